@@ -28,9 +28,6 @@ type Appended struct {
 // once it is durable. An empty tenant means the one that the events name, or
 // else the default. A refusal caused by one event is an [*event.Error].
 func (s *Store) Append(ctx context.Context, tenant string, events ...event.Event) (Appended, error) {
-	if len(events) > event.MaxBatchEvents {
-		return Appended{}, fail(ErrTooLarge, "the batch has %d events, past the limit of %d: split it", len(events), event.MaxBatchEvents)
-	}
 	if tenant == "" && len(events) > 0 {
 		tenant = events[0].TenantID
 		if err := event.CheckName("tenant_id", tenant); err != nil {
@@ -41,16 +38,40 @@ func (s *Store) Append(ctx context.Context, tenant string, events ...event.Event
 	if err != nil {
 		return Appended{}, err
 	}
-	batch, sizeBytes, schemas := slices.Clone(events), 0, s.setup.Load().schemas
-	for i := range batch {
-		if err := admit(&batch[i], tenant, schemas); err != nil {
-			return Appended{}, atIndex(err, i)
-		}
-		if sizeBytes += batch[i].Size(); sizeBytes > event.MaxBatchBytes {
-			return Appended{}, fail(ErrTooLarge, "the batch is past the limit of %d MiB: split it", event.MaxBatchBytes>>20)
-		}
+	batch, err := s.admitBatch(ctx, tenant, "", events)
+	if err != nil {
+		return Appended{}, err
 	}
 	return s.store(ctx, tenant, batch)
+}
+
+// admitBatch returns a writer's events as the log takes them, checked and
+// stamped for the context's caller and a route of entry.
+func (s *Store) admitBatch(ctx context.Context, tenant, route string, events []event.Event) ([]event.Event, error) {
+	if len(events) > event.MaxBatchEvents {
+		return nil, fail(ErrTooLarge, "the batch has %d events, past the limit of %d: split it", len(events), event.MaxBatchEvents)
+	}
+	if IsThroughMCP(ctx) {
+		route = event.RouteMCP
+	}
+	batch, sizeBytes, schemas, caller := slices.Clone(events), 0, s.setup.Load().schemas, callerOf(ctx)
+	for i := range batch {
+		e := &batch[i]
+		err := admit(e, tenant, schemas)
+		if err == nil {
+			err = s.sanitise(e, route)
+		}
+		if err == nil {
+			err = caller.stamp(e, route)
+		}
+		if err != nil {
+			return nil, atIndex(err, i)
+		}
+		if sizeBytes += e.Size(); sizeBytes > event.MaxBatchBytes {
+			return nil, fail(ErrTooLarge, "the batch is past the limit of %d MiB: split it", event.MaxBatchBytes>>20)
+		}
+	}
+	return batch, s.checkClaims(ctx, tenant, batch)
 }
 
 func atIndex(err error, index int) error {
@@ -76,7 +97,7 @@ func admit(e *event.Event, tenant string, schemas map[string]*schema.Schema) err
 		return &event.Error{Kind: ErrInvalid, Field: "event_type", Reason: fmt.Sprintf(
 			"cannot begin with %q, which is kept for the runtime's own events", abi.ReservedPrefix)}
 	}
-	e.TenantID, e.Offset, e.RecordedAt = tenant, 0, time.Time{}
+	e.TenantID, e.Offset, e.Position, e.RecordedAt, e.Stamp = tenant, 0, 0, time.Time{}, event.Stamp{}
 	return checkPayload(e, schemas[e.Type])
 }
 
@@ -118,7 +139,7 @@ func (s *Store) store(ctx context.Context, tenant string, batch []event.Event) (
 	s.duplicates.Add(uint64(result.Duplicates))
 	if s.follower != nil && result.Appended > 0 {
 		s.follower.Notify(tenant)
-		if s.embedder != nil {
+		if s.embedder != nil && s.owns(tenant) {
 			s.embedder.Notify(tenant)
 		}
 	}

@@ -22,6 +22,13 @@ var (
 	// ErrContract means that a plugin or a schema does not fit the other side.
 	// The request's Force overrides it.
 	ErrContract = errors.New("broken contract")
+	// ErrForbidden means that the caller may not do that.
+	ErrForbidden = errors.New("forbidden")
+	// ErrUnavailable means that the log's brokers did not answer in time.
+	ErrUnavailable = log.ErrUnavailable
+	// ErrOutcomeUnknown comes with ErrUnavailable if the write may have been
+	// stored. Sending it again with the same ids is safe.
+	ErrOutcomeUnknown = log.ErrOutcomeUnknown
 	// ErrOwned means that another process, or another Store, has the directory.
 	ErrOwned = errors.New("the data directory is in use")
 	// ErrClosed means that the store was closed.

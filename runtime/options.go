@@ -44,6 +44,15 @@ type Options struct {
 	Embedder provider.Embedder
 	Reranker provider.Reranker
 
+	// Kafka, unless nil, keeps the log in a topic, and Dir is only a cache.
+	Kafka *KafkaOptions
+	// Cluster, unless nil, shares that topic's partitions with other daemons.
+	Cluster *ClusterOptions
+	// Sources are topics that others write, whose records are admitted as events.
+	Sources []SourceOptions
+	// Capture says what is done with an agent's observations.
+	Capture CaptureOptions
+
 	// Logger is told of recoveries, dropped checkpoints and halts. By default
 	// nothing is logged.
 	Logger *slog.Logger

@@ -101,10 +101,26 @@ func (s *Store) ask(ctx context.Context, plugin *projection.Plugin, at projectio
 	if err != nil {
 		return Answer{}, err
 	}
+	reason := answer.Reason
+	if !at.Exact {
+		reason = joinReasons(reason, s.caveat(at.Tenant))
+	}
 	return Answer{
-		Result: answer.Result, Offset: answer.Offset, Status: health(answer.Result != nil, answer.Reason),
-		Reason: answer.Reason, Lag: answer.Lag, DeadLetters: answer.DeadLetters,
+		Result: answer.Result, Offset: answer.Offset, Status: health(answer.Result != nil, reason),
+		Reason: reason, Lag: answer.Lag, DeadLetters: answer.DeadLetters,
 	}, nil
+}
+
+// caveat says why a tenant's log may lack events that others have been given.
+func (s *Store) caveat(tenant string) string {
+	return joinReasons(s.logCaveat(tenant), s.sourceCaveat(tenant))
+}
+
+func joinReasons(a, b string) string {
+	if a == "" || b == "" {
+		return a + b
+	}
+	return a + "; " + b
 }
 
 // consult asks a plugin on the runtime's own behalf, and decodes its result.
@@ -146,7 +162,7 @@ func (a Answer) limitedBy(other Answer) Answer {
 	if other.Status == OK || strings.Contains(a.Reason, other.Reason) {
 		return a
 	}
-	a.Reason = strings.TrimPrefix(a.Reason+"; "+other.Reason, "; ")
+	a.Reason = joinReasons(a.Reason, other.Reason)
 	a.Status = health(a.Status != Unavailable, a.Reason)
 	a.Offset, a.Lag, a.DeadLetters = min(a.Offset, other.Offset), max(a.Lag, other.Lag), a.DeadLetters+other.DeadLetters
 	return a

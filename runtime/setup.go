@@ -92,6 +92,9 @@ func (s *Store) refresh(ctx context.Context, ready *projection.Plugin) error {
 	if err != nil {
 		return err
 	}
+	if err := s.refreshAccess(context.WithoutCancel(ctx)); err != nil {
+		return err
+	}
 	next := &setup{state: state, plugins: map[string]*installed{}, schemas: maps.Clone(schema.Builtins())}
 	for eventType, source := range state.Schemas {
 		if next.schemas[eventType] = old.schemas[eventType]; next.schemas[eventType] == nil || !slices.Equal(old.state.Schemas[eventType], source) {

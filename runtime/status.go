@@ -25,6 +25,8 @@ type Status struct {
 	Tenant string `json:"tenant"`
 	// Status is OK if every projection and the embedding are, and Partial otherwise.
 	Status Health `json:"status"`
+	// Reason says why the log itself may be behind: its brokers, or a source.
+	Reason string `json:"reason,omitempty"`
 	// Offset is that of the tenant's last event.
 	Offset uint64 `json:"offset"`
 	// Events leaves out the runtime's own, such as embeddings.
@@ -34,6 +36,11 @@ type Status struct {
 	Projections []ProjectionStatus `json:"projections"`
 	// Embedding is absent if no embedder is set.
 	Embedding *EmbeddingStatus `json:"embedding,omitempty"`
+	// Log and Cluster are absent for a local log, and Hooks if none has run.
+	Log     *LogStatus     `json:"log,omitempty"`
+	Cluster *ClusterStatus `json:"cluster,omitempty"`
+	Sources []SourceStatus `json:"sources,omitempty"`
+	Hooks   *HookStatus    `json:"hooks,omitempty"`
 }
 
 // ProjectionStatus is the state of one plugin for one tenant.
@@ -72,6 +79,9 @@ func (s *Store) Sync(ctx context.Context, request StatusRequest) (Status, error)
 	deadline := time.Now().Add(cmp.Or(request.Wait, 30*time.Minute))
 	tenant, err := tenantName(request.Tenant)
 	if err != nil {
+		return Status{}, err
+	}
+	if err := errors.Join(s.admitSpool(ctx), s.syncSources(ctx, deadline), s.syncCapture(ctx, tenant, deadline)); err != nil {
 		return Status{}, err
 	}
 	if s.embedder != nil {
@@ -134,7 +144,23 @@ func (s *Store) status(ctx context.Context, tenant string, deadline time.Time) (
 	if status.Embedding, err = s.embeddingStatus(ctx, at); status.Embedding != nil && status.Embedding.Status != OK {
 		status.Status = Partial
 	}
+	if err == nil {
+		err = s.describeInputs(ctx, &status)
+	}
 	return status, err
+}
+
+// describeInputs adds the state of whatever feeds the log.
+func (s *Store) describeInputs(ctx context.Context, status *Status) error {
+	var errs [4]error
+	status.Log, errs[0] = s.logStatus(ctx)
+	status.Cluster, errs[1] = s.clusterStatus(ctx)
+	status.Sources, errs[2] = s.sourceStatus(ctx, status.Tenant)
+	status.Hooks, errs[3] = s.hookStatus(ctx, status.Tenant)
+	if status.Reason = s.caveat(status.Tenant); status.Reason != "" {
+		status.Status = Partial
+	}
+	return errors.Join(errs[:]...)
 }
 
 // report catches a projection up, and describes it.

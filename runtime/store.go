@@ -50,6 +50,12 @@ type Store struct {
 	background sync.WaitGroup
 	close      func() error
 
+	access  accessState
+	cluster clusterState
+	sources sourcesState
+	capture captureState
+	spool   spoolState
+
 	tasks                tasks
 	appended, duplicates atomic.Uint64
 }
@@ -69,7 +75,7 @@ func Open(ctx context.Context, options Options) (_ *Store, err error) {
 			err = errors.Join(err, s.close())
 		}
 	}()
-	files, err := s.openLog()
+	files, err := s.openLog(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +84,7 @@ func Open(ctx context.Context, options Options) (_ *Store, err error) {
 	}
 	s.engine = projection.New(projection.Config{
 		Log: s.log, Sandbox: s.sandbox, FS: files, Dir: filepath.Join(s.options.Dir, "projections"),
-		MemoryBytes: s.options.PluginMemoryBytes, ResidentBytes: s.options.ResidentBytes,
+		MemoryBytes: s.pluginMemoryBytes, ResidentBytes: s.options.ResidentBytes,
 		IdleAfter: s.options.IdleAfter, Logger: s.options.Logger,
 	})
 	if err := s.loadSetup(ctx); err != nil {
@@ -91,6 +97,11 @@ func Open(ctx context.Context, options Options) (_ *Store, err error) {
 	if !s.options.Lazy {
 		s.follower = s.engine.Follow(s.pluginsFor)
 		s.background.Go(s.warmUp)
+	}
+	for _, start := range []func(context.Context) error{s.startCluster, s.startCapture, s.startSpool, s.startSources} {
+		if err := start(ctx); err != nil {
+			return nil, err
+		}
 	}
 	return s, nil
 }
@@ -108,12 +119,19 @@ func withDefaults(o Options) Options {
 
 // openLog takes the directory and opens its log. It returns the file system
 // that holds them.
-func (s *Store) openLog() (vfs.FS, error) {
+func (s *Store) openLog(ctx context.Context) (vfs.FS, error) {
 	files, dir := vfs.OS(), s.options.Dir
 	if s.options.InMemory {
 		files = vfs.NewMem()
 	} else if err := s.takeLock(); err != nil {
 		return nil, err
+	}
+	if s.options.Kafka != nil {
+		opened, err := s.openKafka(ctx, files)
+		if err == nil {
+			s.log = opened
+		}
+		return files, err
 	}
 	opened, err := segment.Open(filepath.Join(dir, "log"), segment.Options{FS: files, SyncInterval: s.options.SyncInterval, Logger: s.options.Logger})
 	if err != nil {

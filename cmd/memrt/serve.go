@@ -5,14 +5,22 @@ import (
 	"net"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/memrt/memrt/cmd/memrt/internal/access"
 )
 
 func init() { register("", newServe) }
 
+// A serveFeature adds its flags to serve, and returns what applies them. Each
+// has a file, which adds it to serveFeatures from init.
+type serveFeature func(a *app, flags *pflag.FlagSet) (apply func(*access.ServeConfig) error)
+
+var serveFeatures []serveFeature
+
 func newServe(a *app) *cobra.Command {
 	var config access.ServeConfig
+	var features []func(*access.ServeConfig) error
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the daemon",
@@ -32,6 +40,11 @@ Ctrl-C or SIGTERM lets requests finish, and closes the store.`,
 			if err := a.withModels(&config.Store); err != nil {
 				return err
 			}
+			for _, apply := range features {
+				if err := apply(&config); err != nil {
+					return err
+				}
+			}
 			config.Waiting = a.waiting
 			config.Ready = func(address string) {
 				a.notes.linef("Serving %s on %s", a.data, accent("http://"+address))
@@ -48,5 +61,8 @@ Ctrl-C or SIGTERM lets requests finish, and closes the store.`,
 	flags.Var(size(&config.Store.PluginMemoryBytes), "plugin-memory", "halt a projection that outgrows this `SIZE` (default 2GiB)")
 	flags.Var(size(&config.Store.ResidentBytes), "resident-memory", "evict unused projections once all together pass this `SIZE` (default 512MiB)")
 	flags.Var(duration(&config.Store.IdleAfter), "idle-after", "evict a projection that goes unused for this `DURATION` (default 10m)")
+	for _, feature := range serveFeatures {
+		features = append(features, feature(a, flags))
+	}
 	return cmd
 }

@@ -12,6 +12,9 @@ import (
 
 func init() { register("", newStatus) }
 
+// statusRows holds what other files add, from init, to the head of a status.
+var statusRows []func(runtime.Status) [][]any
+
 func newStatus(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "status",
@@ -31,6 +34,9 @@ func newStatus(a *app) *cobra.Command {
 				}
 				if e := status.Embedding; e != nil {
 					rows = append(rows, []any{dim("Model"), e.Model + ": " + cmp.Or(e.Reason, "every event with text is embedded")})
+				}
+				for _, describe := range statusRows {
+					rows = append(rows, describe(status)...)
 				}
 				p.table(nil, rows)
 				p.linef("")

@@ -37,6 +37,10 @@ type Event struct {
 	// Offset and RecordedAt are set by the log, and ignored in an append.
 	Offset     uint64    `json:"offset,omitempty"`
 	RecordedAt time.Time `json:"recorded_at,omitzero"`
+	// Stamp is set by the runtime, and ignored in an append.
+	Stamp Stamp `json:"stamp,omitzero"`
+	// Position is where a log in Kafka has the event's record, counted from 1.
+	Position uint64 `json:"-"`
 }
 
 // Ack is the log's answer for one event of a stored batch.
@@ -45,6 +49,8 @@ type Ack struct {
 	Offset uint64 `json:"offset"`
 	// Duplicate means that the log already had this event, at Offset.
 	Duplicate bool `json:"duplicate,omitempty"`
+	// Forgotten marks a duplicate whose original was erased. It stays erased.
+	Forgotten bool `json:"forgotten,omitempty"`
 }
 
 // NewID returns a random event id. A client that makes its ids before the

@@ -103,6 +103,10 @@ func (e *Event) set(name string, value jsontext.Value) (known bool, err error) {
 		e.Payload = json.RawMessage(slices.Clone(value))
 	case "metadata":
 		e.Metadata = json.RawMessage(slices.Clone(value))
+	case "stamp":
+		if json.Unmarshal(value, &e.Stamp) != nil {
+			err = errors.New("is the runtime's to set, and is not in its form: remove it")
+		}
 	case "offset":
 		e.Offset, err = parseOffset(value)
 	case "expected_offset":

@@ -23,6 +23,14 @@ const (
 	TypeEdgeDeleted      = "prime.edge.deleted"
 )
 
+// TextKey is the key of a correction or retraction whose target is not a fact,
+// such as a note or a message.
+const TextKey = "text"
+
+// DerivedFrom is the metadata key that lists the ids of the events that this one
+// was made from. Forgetting any of them forgets this one too.
+const DerivedFrom = "derived_from"
+
 // Payload is the body of an event that knows its type.
 type Payload interface {
 	EventType() string

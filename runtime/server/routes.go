@@ -20,12 +20,18 @@ type router struct {
 	api huma.API
 }
 
+// routeGroups holds the routes of the other files, which add to it from init.
+var routeGroups []func(*router)
+
 func (s *Server) buildRoutes() http.Handler {
 	r := &router{Server: s, mux: http.NewServeMux()}
 	r.api = newAPI(r.mux)
 	r.addMetrics()
 	r.addEvents()
 	r.addPlugins()
+	for _, add := range routeGroups {
+		add(r)
+	}
 
 	handle(r, wire.Query, s.store.Query)
 	handle(r, wire.Recall, s.store.Recall)

@@ -29,6 +29,9 @@ func tally(t *testing.T, version string) string {
 	return string(module)
 }
 
+// walks call the routes of the other files, each on a daemon of its own.
+var walks []func(*daemon)
+
 func TestEveryRouteAnswersAsDocumented(t *testing.T) {
 	d := newDaemon(t)
 	walkFixedRoutes(d)
@@ -41,6 +44,11 @@ func TestEveryRouteAnswersAsDocumented(t *testing.T) {
 		`memrt_events_duplicate_total 1`, `memrt_projections_resident{plugin="bm25"} 1`)
 	if document := d.send("GET /openapi.json", "").has(200, `{"openapi": "3.1.0"}`); strings.Contains(document.text, `"$schema"`) {
 		t.Error("the document promises $schema members")
+	}
+	for _, walk := range walks {
+		own := newDaemon(t)
+		own.unanswered = d.unanswered
+		walk(own)
 	}
 	if len(d.unanswered) > 0 {
 		t.Errorf("the document has routes that this test did not call: %v", d.unanswered)

@@ -1,12 +1,13 @@
 // Package log defines the ordered event log: the interface that every backend
 // implements, and the verdict on a batch that they all share.
 //
-// It may import runtime/event and sdk/abi.
+// It may import runtime/event, the binder and sdk/abi.
 package log
 
 import (
 	"context"
 	"errors"
+	"fmt"
 	"iter"
 	"time"
 
@@ -20,8 +21,14 @@ const SystemTenant = ""
 var (
 	// ErrNotFound means that the tenant has no such event.
 	ErrNotFound = errors.New("not found")
+	// ErrForgotten is the ErrNotFound of an id that was erased.
+	ErrForgotten = fmt.Errorf("%w: it was forgotten", ErrNotFound)
 	// ErrClosed means that the log was closed.
 	ErrClosed = errors.New("closed")
+	// ErrUnavailable means that the backend did not answer in time.
+	ErrUnavailable = errors.New("unavailable")
+	// ErrOutcomeUnknown is an ErrUnavailable after which a batch may be stored.
+	ErrOutcomeUnknown = fmt.Errorf("%w, and the outcome is unknown", ErrUnavailable)
 	// ErrDamaged means that stored data fails its checks. The error that wraps
 	// it names the file and the position.
 	ErrDamaged = errors.New("damaged")
@@ -29,10 +36,11 @@ var (
 
 // Log is an ordered store of events, safe for concurrent use.
 //
-// Offsets start at 1, rise, and may have gaps. They are comparable within a
-// tenant. A reader sees an event only once it may be acknowledged, and never
-// sees one before an earlier event of the same tenant. Events handed to a
-// reader are its to keep, but their bytes must not be changed.
+// Each tenant has offsets of its own, which start at 1, rise, and may have gaps.
+// The same appends give the same offsets in every backend. A reader sees an
+// event only once it may be acknowledged, and never sees one before an earlier
+// event of the same tenant. Events handed to a reader are its to keep, but their
+// bytes must not be changed.
 type Log interface {
 	// ID tells this log from every other, including one made later in its place.
 	ID() string
@@ -42,8 +50,15 @@ type Log interface {
 	// Duplicates are judged before expected offsets, and a refusal is an
 	// *event.Error. The log stamps RecordedAt, or keeps one that is given, and
 	// raises it so that it never decreases within the tenant. A zero Timestamp
-	// reads back as RecordedAt. Both read back in UTC.
+	// reads back as RecordedAt. Both read back in UTC. An Offset that is given,
+	// as in a copy from another log, is kept, and must be past the head.
 	Append(ctx context.Context, tenant string, batch []event.Event) ([]event.Ack, error)
+
+	// Purge removes the events that the tenant's receipts name: see [Receipt].
+	// It returns the offset of the last receipt, or 0 if there is none. Once it
+	// has returned, no reader that begins meets them and no local file holds
+	// them. With nothing left to remove it is as cheap as Head.
+	Purge(ctx context.Context, tenant string) (uint64, error)
 
 	// Head returns the offset of the tenant's last event, or 0 if it has none.
 	Head(ctx context.Context, tenant string) (uint64, error)
@@ -53,7 +68,8 @@ type Log interface {
 	// an event, so the caller may read and append meanwhile.
 	Read(ctx context.Context, tenant string, filter Filter) iter.Seq2[event.Event, error]
 
-	// ByID and ByOffset return one event, or ErrNotFound.
+	// ByID and ByOffset return one event, or ErrNotFound, which from ByID may
+	// be ErrForgotten.
 	ByID(ctx context.Context, tenant, id string) (event.Event, error)
 	ByOffset(ctx context.Context, tenant string, offset uint64) (event.Event, error)
 

@@ -12,24 +12,27 @@ type Pending struct {
 	stored      History
 	byID        map[string]*event.Event
 	entityHeads map[string]uint64
+	head        uint64
 	recordedAt  time.Time
 }
 
 // NewPending returns the history with nothing added, and room for some events.
 func NewPending(stored History, events int) *Pending {
-	return &Pending{
+	p := &Pending{
 		stored:      stored,
 		byID:        make(map[string]*event.Event, events),
 		entityHeads: map[string]uint64{},
-		recordedAt:  stored.RecordedAt(),
 	}
+	p.head, p.recordedAt = stored.Last()
+	return p
 }
 
 // Add appends the fresh events of a verdict. It keeps the slice.
 func (p *Pending) Add(fresh []event.Event) {
 	for i := range fresh {
 		e := &fresh[i]
-		p.byID[e.ID], p.entityHeads[e.EntityID], p.recordedAt = e, e.Offset, e.RecordedAt
+		p.byID[e.ID], p.entityHeads[e.EntityID] = e, e.Offset
+		p.head, p.recordedAt = e.Offset, e.RecordedAt
 	}
 }
 
@@ -49,5 +52,9 @@ func (p *Pending) EntityHead(entityID string) (uint64, error) {
 	return p.stored.EntityHead(entityID)
 }
 
-// RecordedAt implements [History].
-func (p *Pending) RecordedAt() time.Time { return p.recordedAt }
+// Forgotten implements [History]. An event whose receipt is pending is still
+// there for Find.
+func (p *Pending) Forgotten(id string) (uint64, error) { return p.stored.Forgotten(id) }
+
+// Last implements [History].
+func (p *Pending) Last() (uint64, time.Time) { return p.head, p.recordedAt }

@@ -1,6 +1,7 @@
 package log
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -13,8 +14,10 @@ type History interface {
 	Find(id string) (*event.Event, error)
 	// EntityHead returns the offset of the entity's last event, or 0.
 	EntityHead(entityID string) (uint64, error)
-	// RecordedAt returns that time of the last event, or the zero time.
-	RecordedAt() time.Time
+	// Forgotten returns the offset that an erased id had, or 0.
+	Forgotten(id string) (uint64, error)
+	// Last returns the offset and RecordedAt of the last event, or zeros.
+	Last() (uint64, time.Time)
 }
 
 // Verdict is the outcome for a batch that was not refused.
@@ -29,9 +32,8 @@ type Verdict struct {
 // is judged as if those before it in the batch were stored. A refusal is an
 // *event.Error; any other error is the history's.
 //
-// offsetFor is called once for each fresh event, in order, with its index in
-// the batch. now stamps the events that have no RecordedAt.
-func Judge(history History, batch []event.Event, now time.Time, offsetFor func(index int) uint64) (Verdict, error) {
+// now stamps the events that have no RecordedAt.
+func Judge(history History, batch []event.Event, now time.Time) (Verdict, error) {
 	verdict := Verdict{Acks: make([]event.Ack, len(batch)), Fresh: make([]event.Event, 0, len(batch))}
 	pending := NewPending(history, len(batch))
 	for i := range batch {
@@ -47,12 +49,23 @@ func Judge(history History, batch []event.Event, now time.Time, offsetFor func(i
 			verdict.Acks[i] = event.Ack{ID: e.ID, Offset: original.Offset, Duplicate: true}
 			continue
 		}
+		if offset, err := pending.Forgotten(e.ID); err != nil {
+			return Verdict{}, err
+		} else if offset != 0 {
+			verdict.Acks[i] = event.Ack{ID: e.ID, Offset: offset, Duplicate: true, Forgotten: true}
+			continue
+		}
 		if err := checkExpected(pending, i, e); err != nil {
 			return Verdict{}, err
 		}
-		offset := offsetFor(i)
+		head, floor := pending.Last()
+		offset := cmp.Or(e.Offset, head+1)
+		if offset <= head {
+			return Verdict{}, &event.Error{Kind: event.ErrConflict, Index: i, Field: "offset", Reason: fmt.Sprintf(
+				"is %d, but the tenant has events up to offset %d already", offset, head)}
+		}
 		verdict.Acks[i] = event.Ack{ID: e.ID, Offset: offset}
-		verdict.Fresh = append(verdict.Fresh, stamp(*e, offset, now, pending.RecordedAt()))
+		verdict.Fresh = append(verdict.Fresh, stamp(*e, offset, now, floor))
 		if i < len(batch)-1 {
 			pending.Add(verdict.Fresh[len(verdict.Fresh)-1:])
 		}

@@ -29,10 +29,12 @@ type Config struct {
 	// FS and Dir are where checkpoints are kept.
 	FS  vfs.FS
 	Dir string
-	// MemoryBytes bounds one projection, and ResidentBytes the idle ones together.
-	MemoryBytes, ResidentBytes uint64
-	IdleAfter                  time.Duration
-	Logger                     *slog.Logger
+	// MemoryBytes bounds one projection of a tenant, and ResidentBytes the idle
+	// ones together.
+	MemoryBytes   func(tenant string) uint64
+	ResidentBytes uint64
+	IdleAfter     time.Duration
+	Logger        *slog.Logger
 }
 
 // Engine runs one projection for each tenant and plugin in use.

@@ -74,7 +74,7 @@ func (t terms) open(ctx context.Context, through uint64) (*fold, error) {
 }
 
 func (f *fold) config() sandbox.Config {
-	return sandbox.Config{MemoryBytes: f.engine.MemoryBytes, Seed: f.seed, Log: f.output}
+	return sandbox.Config{MemoryBytes: f.engine.MemoryBytes(f.tenant), Seed: f.seed, Log: f.output}
 }
 
 // start gives the fold an instance if it has none. The caller holds the whole gate.

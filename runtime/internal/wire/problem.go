@@ -16,7 +16,7 @@ var (
 	// ErrUnreachable means that a call did not begin.
 	ErrUnreachable = errors.New("the server cannot be reached")
 	// ErrForbidden means that a request came from where it may not.
-	ErrForbidden = errors.New("forbidden")
+	ErrForbidden = runtime.ErrForbidden
 	// ErrMethod means that a path has routes, but none for the method.
 	ErrMethod = errors.New("method not allowed")
 )
@@ -35,6 +35,8 @@ var kinds = []struct {
 }{
 	{ErrUnreachable, "stopping", http.StatusServiceUnavailable, "The server is stopping"},
 	{runtime.ErrClosed, "closed", http.StatusServiceUnavailable, "The store was closed"},
+	{runtime.ErrOutcomeUnknown, "outcome-unknown", http.StatusServiceUnavailable, "The write may or may not be stored"},
+	{runtime.ErrUnavailable, "unavailable", http.StatusServiceUnavailable, "The log cannot be reached"},
 	{runtime.ErrDamaged, "damaged", http.StatusInternalServerError, "Stored data is damaged"},
 	{runtime.ErrContract, "contract", http.StatusUnprocessableEntity, "A contract is broken"},
 	{runtime.ErrTooLarge, "too-large", http.StatusRequestEntityTooLarge, "The request is past a limit"},

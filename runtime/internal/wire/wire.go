@@ -29,6 +29,11 @@ type Route[R, T any] struct {
 	ID           string
 	Method, Path string
 	Summary      string
+	// Needs is the right that a token must have.
+	Needs Need
+	// Scoped means that the operation keeps to its caller's projects. A token
+	// that is bound to projects is refused any other.
+	Scoped bool
 	// Appends means that a refusal is to say that nothing was stored.
 	Appends bool
 	// Waits means that the call may wait so long that a stopping server ends it.
@@ -36,6 +41,19 @@ type Route[R, T any] struct {
 	// Layout says where each field of the request travels. It is nil for None.
 	Layout func(*R) Layout
 }
+
+// Need is what a route asks of a token.
+type Need int
+
+// The zero value is the strictest, so a route that says nothing is closed.
+const (
+	NeedStoreAdmin Need = iota
+	NeedAdmin
+	NeedApprove
+	NeedWrite
+	NeedRead
+	NeedNothing
+)
 
 // None is the request or the reply of a call that has none.
 type None struct{}

@@ -50,6 +50,14 @@ type Memory interface {
 	Schemas(ctx context.Context) ([]runtime.Schema, error)
 	Impact(ctx context.Context, request runtime.ImpactRequest) (runtime.Impact, error)
 
+	claims
+	provenance
+	erasure
+	tokens
+	sources
+	capture
+	archive
+
 	// Close lets go of the store. If this process owns it, the requests of other
 	// processes get a little time to finish first.
 	Close() error

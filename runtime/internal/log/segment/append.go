@@ -42,15 +42,14 @@ func (l *Log) commit(group []*request) error {
 		return err
 	}
 	batches := l.judge(group)
-	durable := l.options.SyncInterval == 0 || slices.ContainsFunc(group, l.repeatsUnsynced)
+	durable := l.options.SyncInterval == 0 || slices.ContainsFunc(group, hasDuplicate)
 	return l.store(batches, durable)
 }
 
-// repeatsUnsynced reports whether a duplicate's original is not yet durable.
-func (l *Log) repeatsUnsynced(r *request) bool {
-	return slices.ContainsFunc(r.acks, func(ack event.Ack) bool {
-		return ack.Duplicate && ack.Offset > l.writer.syncedOffset
-	})
+// hasDuplicate reports whether an answer rests on an original, which may not be
+// durable yet.
+func hasDuplicate(r *request) bool {
+	return slices.ContainsFunc(r.acks, func(ack event.Ack) bool { return ack.Duplicate })
 }
 
 // judge gives each request its verdict, as if the earlier ones were stored, and
@@ -58,19 +57,18 @@ func (l *Log) repeatsUnsynced(r *request) bool {
 func (l *Log) judge(group []*request) []batch {
 	batches := make([]batch, 0, len(group))
 	histories := map[string]*log.Pending{}
-	now, lastOffset := l.options.Now(), l.index.lastOffset
+	now := l.options.Now()
 	for i, r := range group {
 		history := histories[r.tenant]
 		if history == nil {
 			history = log.NewPending(l.view(r.tenant), 0)
 			histories[r.tenant] = history
 		}
-		offset := lastOffset
-		verdict, err := log.Judge(history, r.events, now, func(int) uint64 { offset++; return offset })
+		verdict, err := log.Judge(history, r.events, now)
 		if r.acks, r.err = verdict.Acks, err; len(verdict.Fresh) == 0 {
 			continue
 		}
-		batches, lastOffset = append(batches, batch{r.tenant, verdict.Fresh}), offset
+		batches = append(batches, batch{r.tenant, verdict.Fresh})
 		if i < len(group)-1 {
 			history.Add(verdict.Fresh)
 		}

@@ -69,11 +69,12 @@ func (s *segment) decodeFrameHeader(data []byte, at int64) (h frameHeader, ok bo
 }
 
 // decodeFrameBody decodes the body of the frame at a position. Its offsets must
-// rise from lastOffset.
-func decodeFrameBody(body []byte, at int64, lastOffset uint64, keys *identity) (f frame, ok bool) {
+// rise from its tenant's head.
+func decodeFrameBody(body []byte, at int64, head func(tenant string) uint64, keys *identity) (f frame, ok bool) {
 	d := decoder{data: body}
 	f = frame{at: at, end: at + frameHeaderBytes + int64(len(body)), tenant: string(d.bytes())}
 	var e event.Event
+	lastOffset := head(f.tenant)
 	for rest := d.data; len(rest) > 0; {
 		size := decodeRecord(rest, &e)
 		if size == 0 || e.Offset <= lastOffset {

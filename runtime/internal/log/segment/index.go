@@ -2,8 +2,7 @@ package segment
 
 // The index locates every stored event.
 type index struct {
-	tenants    map[string]*tenant
-	lastOffset uint64
+	tenants map[string]*tenant
 }
 
 type tenant struct {
@@ -25,6 +24,14 @@ func (x *index) tenant(name string) *tenant {
 	return t
 }
 
+// head returns the offset of a tenant's last event, or 0.
+func (x *index) head(name string) uint64 {
+	if t := x.tenants[name]; t != nil {
+		return t.rows.head()
+	}
+	return 0
+}
+
 // addFrame indexes the next frame of the log.
 func (x *index) addFrame(s *segment, f frame) {
 	t := x.tenant(f.tenant)
@@ -35,15 +42,13 @@ func (x *index) addFrame(s *segment, f frame) {
 	for i := range f.entries {
 		e := &f.entries[i]
 		last.data = appendRow(last.data, e, t.typeNumber(e.eventType))
-		last.recordedAt, x.lastOffset = e.recordedAt, e.offset
+		last.recordedAt = e.recordedAt
 	}
 }
 
 // addSection takes a tenant's rows from the index file of the next segment.
 func (x *index) addSection(name string, s section) {
-	t := x.tenant(name)
-	t.push(s)
-	x.lastOffset = max(x.lastOffset, t.rows.head())
+	x.tenant(name).push(s)
 }
 
 // sectionsIn returns each tenant's rows in a segment.

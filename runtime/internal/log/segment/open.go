@@ -66,7 +66,6 @@ func (l *Log) load() error {
 			return err
 		}
 	}
-	l.writer.syncedOffset = l.index.lastOffset
 	return nil
 }
 
@@ -93,7 +92,7 @@ func (l *Log) loadSegment(s *segment, sealedBytes int64, isLast bool) error {
 	badIndex := l.loadIndex(s, fileBytes)
 	sc := &scanner{
 		segment: s, keys: &l.identity, at: s.sizeBytes, limit: fileBytes,
-		lastOffset: l.index.lastOffset, syncedBytes: sealedBytes,
+		head: l.index.head, syncedBytes: sealedBytes,
 	}
 	if err := sc.run(func(f frame) error { l.addFrame(s, f); return nil }); err != nil {
 		return err

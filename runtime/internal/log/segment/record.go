@@ -15,6 +15,8 @@ const recordHeaderBytes = checksumBytes + 4
 const (
 	tagTimestamp = 1 // absent if equal to recorded_at
 	tagMetadata  = 2
+	tagStamp     = 3
+	tagPosition  = 4
 )
 
 func appendRecord(out []byte, e *event.Event) []byte {
@@ -29,6 +31,15 @@ func appendRecord(out []byte, e *event.Event) []byte {
 	}
 	if len(e.Metadata) > 0 {
 		out = appendBytes(append(out, tagMetadata), e.Metadata)
+	}
+	if s := &e.Stamp; *s != (event.Stamp{}) {
+		var value [128]byte
+		fields := appendBytes(appendBytes(value[:0], string(s.Standing)), s.Source)
+		out = appendBytes(append(out, tagStamp), appendBytes(appendBytes(fields, s.Writer), s.Route))
+	}
+	if e.Position != 0 {
+		var value [binary.MaxVarintLen64]byte
+		out = appendBytes(append(out, tagPosition), binary.AppendUvarint(value[:0], e.Position))
 	}
 	record := out[start:]
 	le.PutUint32(record[checksumBytes:], uint32(len(record)-recordHeaderBytes))
@@ -52,7 +63,7 @@ func decodeRecord(data []byte, e *event.Event) (sizeBytes int) {
 		e.Type = string(eventType)
 	}
 	e.EntityID, e.Payload = string(d.bytes()), d.bytes()
-	e.Timestamp, e.Metadata = e.RecordedAt, nil
+	e.Timestamp, e.Metadata, e.Stamp, e.Position = e.RecordedAt, nil, event.Stamp{}, 0
 	if len(e.Payload) == 0 {
 		e.Payload = nil // An empty json.RawMessage does not marshal.
 	}
@@ -63,6 +74,13 @@ func decodeRecord(data []byte, e *event.Event) (sizeBytes int) {
 			e.Timestamp = value.time()
 		case tagMetadata:
 			e.Metadata = value.data
+		case tagStamp:
+			e.Stamp = event.Stamp{
+				Standing: event.Standing(value.bytes()), Source: string(value.bytes()),
+				Writer: string(value.bytes()), Route: string(value.bytes()),
+			}
+		case tagPosition:
+			e.Position = value.uvarint()
 		}
 		if value.failed {
 			return 0

@@ -9,10 +9,11 @@ const scanWindowBytes = 256 << 10
 
 // A scanner parses the frames of a segment, from a position up to a limit.
 type scanner struct {
-	segment    *segment
-	keys       *identity
-	at, limit  int64
-	lastOffset uint64
+	segment   *segment
+	keys      *identity
+	at, limit int64
+	// head returns the last offset that a tenant has before the next frame.
+	head func(tenant string) uint64
 	// syncedBytes is the highest mark among the frames so far.
 	syncedBytes int64
 
@@ -53,12 +54,12 @@ func (sc *scanner) run(visit func(frame) error) error {
 		if checksum(body) != header.bodyChecksum {
 			return nil
 		}
-		f, ok := decodeFrameBody(body, sc.at, sc.lastOffset, sc.keys)
+		f, ok := decodeFrameBody(body, sc.at, sc.head, sc.keys)
 		if !ok {
 			// No torn write has a right checksum.
 			return sc.segment.damage(sc.at, "the frame has malformed records or offsets out of order")
 		}
-		sc.at, sc.lastOffset = f.end, f.entries[len(f.entries)-1].offset
+		sc.at = f.end
 		sc.syncedBytes = max(sc.syncedBytes, header.syncedBytes)
 		if err := visit(f); err != nil {
 			return err

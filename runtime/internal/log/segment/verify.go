@@ -19,8 +19,8 @@ type verification struct {
 	log      *Log
 	report   log.Report
 	progress func(doneBytes int64)
-	// lastOffset is that of the last event checked.
-	lastOffset uint64
+	// heads holds the offset of each tenant's last event checked.
+	heads map[string]uint64
 }
 
 // A segmentSnapshot is what the log believed of a segment when Verify began.
@@ -37,7 +37,7 @@ func (l *Log) Verify(ctx context.Context, progress func(doneBytes, totalBytes in
 		return log.Report{}, err
 	}
 	snapshots, totalBytes := l.snapshotSegments()
-	v := &verification{log: l, progress: func(doneBytes int64) {
+	v := &verification{log: l, heads: map[string]uint64{}, progress: func(doneBytes int64) {
 		if progress != nil {
 			progress(doneBytes, totalBytes)
 		}
@@ -64,6 +64,8 @@ func (l *Log) snapshotSegments() (snapshots []segmentSnapshot, totalBytes int64)
 	}
 	return snapshots, totalBytes
 }
+
+func (v *verification) head(tenant string) uint64 { return v.heads[tenant] }
 
 // note counts a file and puts its damage in the report. Other errors pass.
 func (v *verification) note(err error) error {
@@ -96,16 +98,17 @@ func (v *verification) checkSegment(ctx context.Context, snapshot *segmentSnapsh
 		return err
 	}
 	var scanned index
-	sc := &scanner{segment: s, keys: &v.log.identity, at: segmentHeaderBytes, limit: s.sizeBytes, lastOffset: v.lastOffset}
+	sc := &scanner{segment: s, keys: &v.log.identity, at: segmentHeaderBytes, limit: s.sizeBytes, head: v.head}
 	err := sc.run(func(f frame) error {
 		scanned.addFrame(s, f)
+		v.heads[f.tenant] = f.entries[len(f.entries)-1].offset
 		v.report.Events += uint64(len(f.entries))
 		if f.at/progressStepBytes != f.end/progressStepBytes {
 			v.progress(v.report.Bytes + f.end)
 		}
 		return v.log.ready(ctx)
 	})
-	if v.lastOffset = sc.lastOffset; err != nil {
+	if err != nil {
 		return err
 	}
 	if sc.at < s.sizeBytes {

@@ -77,7 +77,9 @@ func (v *view) EntityHead(entityID string) (uint64, error) {
 	return e.Offset, nil
 }
 
-func (v *view) RecordedAt() time.Time { return v.rows.last.recordedAt }
+func (v *view) Forgotten(string) (uint64, error) { return 0, nil }
+
+func (v *view) Last() (uint64, time.Time) { return v.rows.head(), v.rows.last.recordedAt }
 
 // clip returns the part of a rising list that lies in [from, to).
 func clip(numbers []uint32, from, to int) []uint32 {

@@ -23,9 +23,10 @@ type writer struct {
 	// file is nil until the log has something to write.
 	file vfs.File
 	// fileBytes counts the zeros ahead as well.
-	fileBytes    int64
-	syncedBytes  int64
-	syncedOffset uint64
+	fileBytes   int64
+	syncedBytes int64
+	// unsynced means that some frame is not yet durable.
+	unsynced bool
 	// writtenBytes counts since Open. It bounds the zeros, so that a process
 	// that appends little leaves little behind if it is killed.
 	writtenBytes int64
@@ -70,9 +71,6 @@ func (l *Log) store(batches []batch, durable bool) error {
 		}
 		return nil
 	}
-	if err := l.checkOrder(batches); err != nil {
-		return err
-	}
 	if err := l.makeRoom(); err != nil {
 		return err
 	}
@@ -88,22 +86,10 @@ func (l *Log) store(batches []batch, durable bool) error {
 	l.publish(frames)
 	if durable {
 		l.markSynced()
-	} else if l.writer.syncTimer == nil {
-		l.writer.syncTimer = time.AfterFunc(l.options.SyncInterval, l.syncWhenDue)
+		return nil
 	}
-	return nil
-}
-
-// checkOrder keeps out a frame that would read as damage.
-func (l *Log) checkOrder(batches []batch) error {
-	last := l.index.lastOffset
-	for _, b := range batches {
-		for i := range b.events {
-			if b.events[i].Offset <= last {
-				return fmt.Errorf("cannot store offset %d after offset %d", b.events[i].Offset, last)
-			}
-			last = b.events[i].Offset
-		}
+	if l.writer.unsynced = true; l.writer.syncTimer == nil {
+		l.writer.syncTimer = time.AfterFunc(l.options.SyncInterval, l.syncWhenDue)
 	}
 	return nil
 }
@@ -186,7 +172,7 @@ func (l *Log) syncWhenDue() {
 }
 
 func (l *Log) sync() error {
-	if l.writer.syncedOffset == l.index.lastOffset {
+	if !l.writer.unsynced {
 		return nil
 	}
 	return l.syncFile()
@@ -201,5 +187,5 @@ func (l *Log) syncFile() error {
 }
 
 func (l *Log) markSynced() {
-	l.writer.syncedBytes, l.writer.syncedOffset = l.lastSegment().sizeBytes, l.index.lastOffset
+	l.writer.syncedBytes, l.writer.unsynced = l.lastSegment().sizeBytes, false
 }

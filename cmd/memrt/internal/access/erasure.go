@@ -1,0 +1,3 @@
+package access
+
+type erasure interface{}

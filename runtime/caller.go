@@ -1,0 +1,80 @@
+package runtime
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/runtime/event"
+)
+
+// Caller is who a call is made for. A call with none is the store's owner's,
+// who sees every project and may claim any origin and source.
+type Caller struct {
+	// Name is stamped on what the caller writes.
+	Name string
+	// Projects, unless empty, are the only ones that it reads and writes.
+	Projects []string
+	// Origins and Sources are what its events' metadata is believed in. "*"
+	// among the sources stands for any.
+	Origins []event.Standing
+	Sources []string
+}
+
+var owner = Caller{Origins: []event.Standing{event.StandingUser, event.StandingTool}, Sources: []string{"*"}}
+
+type (
+	callerKey struct{}
+	mcpKey    struct{}
+)
+
+// WithCaller returns a context whose calls are made for a caller. It narrows
+// what they see and claim. Which calls the caller may make at all is for
+// whoever authenticated it to decide, as package server does.
+func WithCaller(ctx context.Context, caller Caller) context.Context {
+	return context.WithValue(ctx, callerKey{}, caller)
+}
+
+// ThroughMCP returns a context whose writes are an agent's own report, whatever
+// their metadata says and whoever the caller is. Package client passes it on.
+func ThroughMCP(ctx context.Context) context.Context {
+	return context.WithValue(ctx, mcpKey{}, true)
+}
+
+// IsThroughMCP reports whether a context comes from [ThroughMCP].
+func IsThroughMCP(ctx context.Context) bool { return ctx.Value(mcpKey{}) != nil }
+
+func callerOf(ctx context.Context) Caller {
+	if caller, ok := ctx.Value(callerKey{}).(Caller); ok {
+		return caller
+	}
+	return owner
+}
+
+// sees reports whether an event is in one of the caller's projects.
+func (c *Caller) sees(e *event.Event) bool {
+	return len(c.Projects) == 0 || slices.Contains(c.Projects, bind.StringMember(e.Metadata, "project"))
+}
+
+// stamp vouches for as much of an event's metadata as the caller may claim. It
+// refuses an event outside the caller's projects.
+func (c *Caller) stamp(e *event.Event, route string) error {
+	if !c.sees(e) {
+		return &event.Error{Kind: ErrForbidden, Field: "metadata.project", Reason: fmt.Sprintf(
+			"must be one of %q, the projects that this caller is bound to", c.Projects)}
+	}
+	e.Stamp = event.Stamp{Writer: c.Name, Route: route}
+	if route == event.RouteMCP || len(e.Metadata) == 0 {
+		return nil
+	}
+	origin := event.Standing(bind.StringMember(e.Metadata, "origin"))
+	if (origin == event.StandingUser || origin == event.StandingTool) && slices.Contains(c.Origins, origin) {
+		e.Stamp.Standing = origin
+	}
+	source := bind.StringMember(e.Metadata, "source")
+	if len(source) <= event.MaxNameBytes && (slices.Contains(c.Sources, source) || slices.Contains(c.Sources, "*")) {
+		e.Stamp.Source = source
+	}
+	return nil
+}

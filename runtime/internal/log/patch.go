@@ -1,0 +1,59 @@
+package log
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/runtime/event"
+)
+
+// Patch says what stands at an offset after an erasure, so that an earlier event
+// stays hidden in every projection, whether or not that knows of erasure. It
+// names that event by offset, and so holds nothing of it.
+type Patch struct {
+	Offset uint64 `json:"offset"`
+	// Hides is an earlier offset. If its event is gone too, so is a stand-in.
+	Hides uint64 `json:"hides"`
+	// StandIn is the type of the event that replaces the erased one: a retraction
+	// or a delete. If it is empty, the event at Offset is a correction or
+	// retraction that stays, and is pointed at Hides in place of its erased target.
+	StandIn string `json:"stand_in,omitempty"`
+}
+
+// NewStandIn returns the event that replaces an erased one. hidden is the event
+// at p.Hides.
+func (p Patch) NewStandIn(hidden *event.Event, recordedAt time.Time) event.Event {
+	payload := []byte("{}")
+	if p.StandIn == event.TypeMemoryRetracted {
+		payload, _ = json.Marshal(event.MemoryRetracted{Key: factKey(hidden), Supersedes: hidden.ID}) // It has only strings.
+	}
+	return event.Event{
+		ID: fmt.Sprintf("memrt:stand-in:%d:%d", p.Offset, p.Hides), Type: p.StandIn, EntityID: hidden.EntityID, TenantID: hidden.TenantID,
+		Offset: p.Offset, Timestamp: recordedAt, RecordedAt: recordedAt, Payload: payload,
+		Stamp: event.Stamp{Route: event.RouteErasure},
+	}
+}
+
+func factKey(e *event.Event) string {
+	if e.Type != event.TypeMemoryObserved && e.Type != event.TypeMemoryCorrected {
+		return event.TextKey
+	}
+	return cmp.Or(bind.StringMember(e.Payload, "key"), event.TextKey)
+}
+
+// Repointed returns a correction or retraction that supersedes hidden instead.
+func Repointed(e event.Event, hidden *event.Event) (event.Event, error) {
+	if bind.StringMember(e.Payload, "supersedes") == hidden.ID {
+		return e, nil
+	}
+	var members map[string]json.RawMessage
+	err := json.Unmarshal(e.Payload, &members)
+	if err == nil {
+		members["supersedes"], _ = json.Marshal(hidden.ID) // It is a string.
+		e.Payload, err = json.Marshal(members)
+	}
+	return e, err
+}
