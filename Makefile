@@ -2,7 +2,7 @@ GO ?= go
 GOLANGCI_LINT ?= golangci-lint
 export CGO_ENABLED ?= 0
 
-.PHONY: build bundle demo test lint bench clean
+.PHONY: build bundle demo test lint bench kafka kafka-stop clean
 
 # bin/memrt, with the built-in plugins rebuilt first if their sources changed.
 build: bundle
@@ -33,6 +33,13 @@ bench: bundle .cache/bench-venv/installed
 	python3 -m venv .cache/bench-venv
 	.cache/bench-venv/bin/pip install --quiet -r $<
 	touch $@
+
+# A real broker on loopback. It prints the variable that points the tests at it.
+kafka:
+	@scripts/kafka start
+
+kafka-stop:
+	@scripts/kafka stop
 
 clean:
 	rm -rf bin dist

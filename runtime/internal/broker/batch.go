@@ -1,0 +1,220 @@
+package broker
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"time"
+
+	"github.com/segmentio/kafka-go/compress"
+)
+
+// The layout of a record batch of format 2, the only one that Kafka 4 has.
+const (
+	lengthEnd        = 12 // a batch's length counts the bytes after this
+	checksumEnd      = 21 // and its checksum covers those after this
+	batchHeaderBytes = 61
+	batchFormat      = 2
+
+	codecMask     = 7
+	appendTime    = 1 << 3
+	transactional = 1 << 4
+	control       = 1 << 5
+
+	// maxBatchBytes bounds a batch once it is decompressed.
+	maxBatchBytes = 256 << 20
+)
+
+// Record is a Kafka record. The slices of a fetched one point into the whole response.
+type Record struct {
+	Offset  int64     // ignored by Produce
+	Time    time.Time // now, if it is zero
+	Key     []byte
+	Value   []byte // nil in a tombstone
+	Headers []Header
+}
+
+// Header is one header of a record.
+type Header struct {
+	Key   string
+	Value []byte
+}
+
+// Header returns the value of the last header with that key, or nil.
+func (r *Record) Header(key string) []byte {
+	for i := len(r.Headers) - 1; i >= 0; i-- {
+		if r.Headers[i].Key == key {
+			return r.Headers[i].Value
+		}
+	}
+	return nil
+}
+
+// Size returns at least the bytes that the record takes in a batch, before compression.
+func (r *Record) Size() int {
+	size := 36 + len(r.Key) + len(r.Value)
+	for _, h := range r.Headers {
+		size += 10 + len(h.Key) + len(h.Value)
+	}
+	return size
+}
+
+// encodeBatch returns a record batch, after its size as a produce request wants it.
+func encodeBatch(records []Record, codec compress.Compression, now time.Time) ([]byte, error) {
+	if len(records) == 0 {
+		return nil, errors.New("a batch needs a record")
+	}
+	const start = 4 + batchHeaderBytes
+	size := start
+	for i := range records {
+		size += records[i].Size()
+	}
+	out := make([]byte, start, size)
+	firstMs := cmp.Or(records[0].Time, now).UnixMilli()
+	lastMs := firstMs
+	var body []byte
+	for i := range records {
+		ms := cmp.Or(records[i].Time, now).UnixMilli()
+		lastMs = max(lastMs, ms)
+		body = appendRecord(body[:0], &records[i], ms-firstMs, i)
+		out = appendVarBytes(out, body)
+	}
+	if codec != compress.None {
+		packed := bytes.NewBuffer(make([]byte, start, start+len(out)/2))
+		w := codec.Codec().NewWriter(packed)
+		_, err := w.Write(out[start:])
+		if err = errors.Join(err, w.Close()); err != nil {
+			return nil, err
+		}
+		out = packed.Bytes()
+	}
+	be, batch := binary.BigEndian, out[4:]
+	be.PutUint32(out, uint32(len(batch)))
+	be.PutUint32(batch[8:], uint32(len(batch)-lengthEnd))
+	copy(batch[12:], []byte{0xff, 0xff, 0xff, 0xff, batchFormat}) // no leader epoch
+	be.PutUint16(batch[21:], uint16(codec))
+	be.PutUint32(batch[23:], uint32(len(records)-1))
+	be.PutUint64(batch[27:], uint64(firstMs))
+	be.PutUint64(batch[35:], uint64(lastMs))
+	copy(batch[43:], bytes.Repeat([]byte{0xff}, 14)) // no producer id, epoch or sequence
+	be.PutUint32(batch[57:], uint32(len(records)))
+	be.PutUint32(batch[17:], checksum(batch))
+	return out, nil
+}
+
+func checksum(batch []byte) uint32 {
+	return crc32.Checksum(batch[checksumEnd:], crc32.MakeTable(crc32.Castagnoli))
+}
+
+func appendRecord(out []byte, r *Record, deltaMs int64, index int) []byte {
+	out = binary.AppendVarint(binary.AppendVarint(append(out, 0), deltaMs), int64(index))
+	out = appendVarBytes(appendVarBytes(out, r.Key), r.Value)
+	out = binary.AppendVarint(out, int64(len(r.Headers)))
+	for _, h := range r.Headers {
+		out = appendVarBytes(append(binary.AppendVarint(out, int64(len(h.Key))), h.Key...), h.Value)
+	}
+	return out
+}
+
+func appendVarBytes(out, data []byte) []byte {
+	if data == nil {
+		return binary.AppendVarint(out, -1)
+	}
+	return append(binary.AppendVarint(out, int64(len(data))), data...)
+}
+
+// batch is a fetched record batch. kafka-go's own decoder drops next, without which a reader stalls on a batch whose
+// tail was compacted away, and passes over a batch with a bad checksum.
+type batch struct {
+	base, next      int64
+	attributes      int16
+	firstMs, lastMs int64
+	producer        int64
+	count           int32
+	body            []byte
+}
+
+// cutBatch takes the first batch off data. It returns nil when only part of one is left, as a response may end so.
+func cutBatch(data []byte) (b *batch, rest []byte, err error) {
+	c := cursor{data: data}
+	b = &batch{base: c.int64()}
+	c = cursor{data: c.take(int(c.int32())), short: c.short}
+	if c.short {
+		return nil, nil, nil
+	}
+	whole := data[:lengthEnd+len(c.data)]
+	c.int32()
+	if format := c.int8(); format != batchFormat {
+		return nil, nil, fmt.Errorf("the batch at offset %d has format %d, and only that of Kafka 0.11 and later is read", b.base, format)
+	}
+	if sum := uint32(c.int32()); len(whole) < batchHeaderBytes || sum != checksum(whole) {
+		return nil, nil, fmt.Errorf("the batch at offset %d fails its checksum", b.base)
+	}
+	b.attributes, b.next = c.int16(), b.base+int64(c.int32())+1
+	b.firstMs, b.lastMs, b.producer = c.int64(), c.int64(), c.int64()
+	c.take(6)
+	b.count = c.int32()
+	b.body = c.data
+	return b, data[len(whole):], nil
+}
+
+func (b *batch) decompress() error {
+	compression := compress.Compression(b.attributes & codecMask)
+	if compression == compress.None || b.count == 0 {
+		return nil
+	}
+	codec := compression.Codec()
+	if codec == nil {
+		return fmt.Errorf("the batch at offset %d has the unknown codec %d", b.base, compression)
+	}
+	r := codec.NewReader(bytes.NewReader(b.body))
+	plain := bytes.NewBuffer(make([]byte, 0, 4*len(b.body)))
+	_, err := plain.ReadFrom(io.LimitReader(r, maxBatchBytes+1))
+	if err = errors.Join(err, r.Close()); err != nil {
+		return fmt.Errorf("decompress the batch at offset %d: %w", b.base, err)
+	}
+	if b.body = plain.Bytes(); len(b.body) > maxBatchBytes {
+		return fmt.Errorf("the batch at offset %d is over %d MiB once decompressed", b.base, maxBatchBytes>>20)
+	}
+	return nil
+}
+
+// appendRecords adds the batch's records from an offset on.
+func (b *batch) appendRecords(out []Record, from int64) ([]Record, error) {
+	if err := b.decompress(); err != nil {
+		return nil, err
+	}
+	all := cursor{data: b.body}
+	headers := make([]Header, 0, min(max(int(b.count), 0), len(b.body)))
+	var key string // the same in most records, so it is made once
+	for range b.count {
+		c := cursor{data: all.varBytes()}
+		c.int8()
+		ms := b.firstMs + c.varint()
+		if b.attributes&appendTime != 0 {
+			ms = b.lastMs
+		}
+		r := Record{Offset: b.base + c.varint(), Key: c.varBytes(), Value: c.varBytes()}
+		if ms >= 0 {
+			r.Time = time.UnixMilli(ms)
+		}
+		first := len(headers)
+		for n := c.varint(); n > 0 && !c.short; n-- {
+			if name := c.varBytes(); key != string(name) {
+				key = string(name)
+			}
+			headers = append(headers, Header{key, c.varBytes()})
+		}
+		if c.short {
+			return nil, fmt.Errorf("the batch at offset %d has a malformed record", b.base)
+		}
+		if r.Headers = headers[first:len(headers):len(headers)]; r.Offset >= from {
+			out = append(out, r)
+		}
+	}
+	return out, nil
+}
