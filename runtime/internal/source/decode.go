@@ -1,0 +1,143 @@
+package source
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/runtime/event"
+)
+
+const convertIt = "have the producer, or a stream job, write JSON to a topic"
+
+// frameBytes is the length of Schema Registry's prefix: a zero, and a schema's id.
+const frameBytes = 5
+
+func framed(data []byte) bool { return len(data) >= frameBytes && data[0] == 0 }
+
+// parseJSON returns compact JSON, out of its Schema Registry frame if it has one.
+// A refusal's reason continues a sentence that begins "the value" or "the key".
+func parseJSON(data []byte) ([]byte, *Refusal) {
+	body := data
+	if framed(data) {
+		body = data[frameBytes:]
+	}
+	body = bytes.TrimPrefix(body, []byte("\ufeff"))
+	compact, err := jsontext.AppendFormat(make([]byte, 0, len(body)), body, jsontext.PreserveRawStrings(true))
+	switch {
+	case err == nil:
+		return compact, nil
+	case framed(data) && !bytes.HasPrefix(body, []byte(`{"`)):
+		// Only the registry knows which of the two it is.
+		return nil, refuse("is in Schema Registry framing but is not JSON, so it is probably Avro or Protobuf, which memrt does not read: %s", convertIt).
+			because(fmt.Sprintf("its schema id is %d", binary.BigEndian.Uint32(data[1:])))
+	case bytes.HasPrefix(data, []byte("Obj\x01")) || bytes.HasPrefix(data, []byte("\xc3\x01")):
+		return nil, refuse("is Avro, which memrt does not read: %s", convertIt)
+	default:
+		return nil, refuse("is not valid JSON").because(err)
+	}
+}
+
+func parseValue(data []byte) ([]byte, *Refusal) {
+	document, refusal := parseJSON(data)
+	if refusal != nil {
+		refusal.Reason = "the value " + refusal.Reason
+	}
+	return document, refusal
+}
+
+// mediaType strips a content type of its parameters and its case.
+func mediaType(contentType string) string {
+	name, _, _ := strings.Cut(contentType, ";")
+	return strings.ToLower(strings.TrimSpace(name))
+}
+
+func declaresJSON(media string) bool {
+	return strings.HasSuffix(media, "/json") || strings.HasSuffix(media, "+json")
+}
+
+// refuseEncoding names the encodings that need a schema to be read.
+func refuseEncoding(media string) *Refusal {
+	switch {
+	case declaresJSON(media):
+	case strings.Contains(media, "avro"):
+		return refuse("the content type is Avro, which memrt does not read: %s", convertIt)
+	case strings.Contains(media, "protobuf") || strings.HasSuffix(media, "proto"):
+		return refuse("the content type is Protobuf, which memrt does not read: %s", convertIt)
+	}
+	return nil
+}
+
+// isBinaryCloudEvent reports whether a record has a CloudEvent's attributes as
+// headers. A structured one may have them too, and its content type decides.
+func (m *Mapping) isBinaryCloudEvent(r *Record) bool {
+	return (m.format == formatAuto || m.format == formatCloudEvents) &&
+		r.header(attributePrefix+"specversion") != nil && !isStructuredCloudEvent(r)
+}
+
+func isStructuredCloudEvent(r *Record) bool {
+	return strings.HasPrefix(mediaType(r.contentType()), "application/cloudevents")
+}
+
+// decode returns what a record says of itself, and sets the scope's document.
+func (m *Mapping) decode(in *scope) (e event.Event, refusal *Refusal) {
+	media := mediaType(in.contentType())
+	if refusal := refuseEncoding(media); refusal != nil {
+		return e, refusal
+	}
+	if m.isBinaryCloudEvent(in.Record) {
+		return decodeBinary(in)
+	}
+	if strings.HasPrefix(media, "application/cloudevents-batch") {
+		return e, refuse("the value is a batch of CloudEvents, which their Kafka binding does not allow: send one event a record")
+	}
+	if in.document, refusal = parseValue(in.Value); refusal != nil {
+		return e, refusal
+	}
+	switch m.formatOf(in) {
+	case formatCloudEvents:
+		return decodeStructured(in)
+	case formatEnvelope:
+		e, err := event.Parse(in.document)
+		if err != nil {
+			return e, Explain(err)
+		}
+		return e, nil
+	default:
+		return event.Event{Payload: in.document}, nil
+	}
+}
+
+func (m *Mapping) formatOf(in *scope) string {
+	has := func(name string) bool { return bind.Member(in.document, name) != nil }
+	switch {
+	case m.format != formatAuto:
+		return m.format
+	case isStructuredCloudEvent(in.Record) || has("specversion"):
+		return formatCloudEvents
+	// Bare JSON may have these two names too, and would lose its other members.
+	case has("event_type") && has("entity_id") && (has("payload") || m.templates["type"] == nil && onlyEnvelope(in.document)):
+		return formatEnvelope
+	default:
+		return formatJSON
+	}
+}
+
+// onlyEnvelope reports whether an object has no member that an envelope lacks.
+func onlyEnvelope(document []byte) bool {
+	for name := range members(document) {
+		if !envelopeFields[name] {
+			return false
+		}
+	}
+	return true
+}
+
+var envelopeFields = map[string]bool{
+	"id": true, "event_type": true, "entity_id": true, "tenant_id": true, "timestamp": true, "payload": true,
+	"metadata": true, "expected_offset": true, "offset": true, "recorded_at": true, "stamp": true,
+}

@@ -1,0 +1,172 @@
+package source
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/memrt/memrt/runtime/event"
+)
+
+// TypeEntry is the type of an [Entry], in the system tenant.
+const TypeEntry = "memrt.source.advanced"
+
+const entryFormat = 1
+
+// The kinds of dead letter. Only a refused record can be fetched again.
+const (
+	KindRefused   = "refused"
+	KindLost      = "lost"
+	KindRecreated = "recreated"
+)
+
+// Letter is a dead letter: a run of one partition's records that were not
+// admitted, for one reason. It holds nothing of their content.
+type Letter struct {
+	TopicID   string `json:"topic_id"`
+	Partition int    `json:"partition"`
+	Offset    int64  `json:"offset"`
+	Last      int64  `json:"last"`
+	Records   uint64 `json:"records"`
+	Kind      string `json:"kind"`
+	Reason    string `json:"reason"`
+	// At is when it was written to the log.
+	At time.Time `json:"-"`
+}
+
+// Key tells a letter from the others.
+type Key struct {
+	TopicID   string `json:"topic_id"`
+	Partition int    `json:"partition"`
+	Offset    int64  `json:"offset"`
+	Last      int64  `json:"last"`
+	Kind      string `json:"kind"`
+}
+
+// Key returns the letter's key.
+func (l Letter) Key() Key { return Key{l.TopicID, l.Partition, l.Offset, l.Last, l.Kind} }
+
+// Entry is one change to a source's ledger. Daemons write entries with no lock
+// between them, so each part says when it counts, and every reader agrees.
+type Entry struct {
+	Format  int    `json:"format"`
+	Topic   string `json:"topic"`
+	TopicID string `json:"topic_id"`
+	// Begin is each partition's first position. It counts once for a topic id.
+	Begin []int64 `json:"begin,omitempty"`
+	Moves []Move  `json:"moves,omitempty"`
+	Swaps []Swap  `json:"swaps,omitempty"`
+}
+
+// Move says that a partition is done with up to Next, but for some letters.
+type Move struct {
+	Partition int   `json:"partition"`
+	Next      int64 `json:"next"`
+	// From is where the search for Letters began. If the partition is past that,
+	// another daemon has listed them, and the move does not count.
+	From    int64    `json:"from,omitempty"`
+	Letters []Letter `json:"letters,omitempty"`
+}
+
+// Swap replaces a letter, if it is still open, by what is left of it.
+type Swap struct {
+	Old Key      `json:"old"`
+	New []Letter `json:"new,omitempty"`
+}
+
+// Entity returns the entity of a source's entries.
+func Entity(name string) string { return entityPrefix + name }
+
+const entityPrefix = "memrt:source:"
+
+// Event returns the entry as an event of the system tenant.
+func (entry Entry) Event(name string) (event.Event, error) {
+	entry.Format = entryFormat
+	payload, err := json.Marshal(entry)
+	return event.Event{ID: event.NewID(), Type: TypeEntry, EntityID: Entity(name), Payload: payload}, err
+}
+
+// Ledger is the fold of a source's entries. Its zero value has begun no topic.
+type Ledger struct {
+	// Through is the offset of the last entry.
+	Through uint64
+	Topic   Topic
+	// Next is each partition's position. One that was added later starts at 0.
+	Next    map[int]int64
+	Letters map[Key]Letter
+
+	begun map[string]bool
+}
+
+// Fold applies the next entry.
+func (l *Ledger) Fold(e *event.Event) error {
+	var entry Entry
+	if json.Unmarshal(e.Payload, &entry) != nil || entry.Format != entryFormat {
+		return fmt.Errorf("the log's %s at offset %d is in a format that this memrt does not know: upgrade memrt", e.Type, e.Offset)
+	}
+	l.Through = e.Offset
+	if entry.Begin != nil && !l.begun[entry.TopicID] {
+		l.begin(&entry, e.RecordedAt)
+	}
+	for _, move := range entry.Moves {
+		if entry.TopicID == l.Topic.ID && (len(move.Letters) == 0 || l.Next[move.Partition] <= move.From) {
+			l.Next[move.Partition] = max(l.Next[move.Partition], move.Next)
+			l.open(e.RecordedAt, move.Letters...)
+		}
+	}
+	for _, swap := range entry.Swaps {
+		if _, isOpen := l.Letters[swap.Old]; isOpen {
+			delete(l.Letters, swap.Old)
+			l.open(e.RecordedAt, swap.New...)
+		}
+	}
+	return nil
+}
+
+func (l *Ledger) begin(entry *Entry, at time.Time) {
+	if l.begun == nil {
+		l.begun, l.Letters = map[string]bool{}, map[Key]Letter{}
+	} else {
+		l.open(at, Letter{TopicID: l.Topic.ID, Kind: KindRecreated, Reason: "the topic was deleted and created again, or replaced by another: " +
+			"what had not been admitted from the old one is lost, and the new one is read from its start"})
+	}
+	l.begun[entry.TopicID], l.Topic, l.Next = true, Topic{entry.Topic, entry.TopicID}, map[int]int64{}
+	for partition, next := range entry.Begin {
+		l.Next[partition] = next
+	}
+}
+
+func (l *Ledger) open(at time.Time, letters ...Letter) {
+	for _, letter := range letters {
+		letter.At = at
+		l.Letters[letter.Key()] = letter
+	}
+}
+
+// Sorted returns the open letters, by partition and offset.
+func (l *Ledger) Sorted() []Letter {
+	return slices.SortedFunc(maps.Values(l.Letters), func(a, b Letter) int {
+		return cmp.Or(cmp.Compare(a.TopicID, b.TopicID), cmp.Compare(a.Partition, b.Partition), cmp.Compare(a.Offset, b.Offset), cmp.Compare(a.Kind, b.Kind))
+	})
+}
+
+// Letters returns the dead letters of consecutive records. Each has a refusal or
+// nil. Neighbours with one reason share a letter, so a wrong mapping makes few.
+func Letters(topic Topic, records []Record, refusals []*Refusal) (letters []Letter) {
+	for i, refusal := range refusals {
+		switch r := &records[i]; {
+		case refusal == nil:
+		case i > 0 && refusals[i-1] != nil && refusals[i-1].Reason == refusal.Reason:
+			letters[len(letters)-1].Last = r.Offset
+			letters[len(letters)-1].Records++
+		default:
+			letters = append(letters, Letter{
+				TopicID: topic.ID, Partition: r.Partition, Offset: r.Offset, Last: r.Offset, Records: 1, Kind: KindRefused, Reason: refusal.Reason,
+			})
+		}
+	}
+	return letters
+}

@@ -1,0 +1,68 @@
+// Package source turns the records of a topic that others write into events,
+// and folds the account of how far each topic has been admitted. It does no I/O.
+//
+// It may import runtime/event and the binder.
+package source
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// Topic is one life of a topic. One that is deleted and created again has another ID.
+type Topic struct {
+	Name, ID string
+}
+
+// Record is one record of a topic. A nil Value is a tombstone.
+type Record struct {
+	Partition  int
+	Offset     int64
+	Time       time.Time
+	Key, Value []byte
+	Headers    []Header
+}
+
+// Header is a header of a record.
+type Header struct {
+	Name  string
+	Value []byte
+}
+
+// header returns the last header of a name, as Kafka's own client does.
+func (r *Record) header(name string) (value []byte) {
+	for _, h := range r.Headers {
+		if h.Name == name {
+			value = h.Value
+		}
+	}
+	return value
+}
+
+// contentType allows any case in the header's name, which bridges from HTTP keep.
+func (r *Record) contentType() (value string) {
+	for _, h := range r.Headers {
+		if strings.EqualFold(h.Name, "content-type") {
+			value = string(h.Value)
+		}
+	}
+	return value
+}
+
+// Refusal says why a record is not an event.
+type Refusal struct {
+	// Reason is made of fixed words and the operator's mapping, so it may be stored.
+	Reason string
+	// Detail may quote the record. It is shown, and never stored or logged.
+	Detail string
+}
+
+func refuse(format string, args ...any) *Refusal {
+	return &Refusal{Reason: fmt.Sprintf(format, args...)}
+}
+
+func (r *Refusal) because(detail any) *Refusal {
+	r.Detail = fmt.Sprintf("%.500v", detail)
+	return r
+}
