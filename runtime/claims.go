@@ -2,9 +2,144 @@ package runtime
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
 
+	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/sdk/abi"
 )
 
-// checkClaims refuses a correction or retraction whose target is wrong.
-func (s *Store) checkClaims(context.Context, string, []event.Event) error { return nil }
+// supersedes returns the id that a correction or retraction names.
+func supersedes(e *event.Event) (id string, ok bool) {
+	if e.Type != event.TypeMemoryCorrected && e.Type != event.TypeMemoryRetracted {
+		return "", false
+	}
+	return bind.StringMember(e.Payload, "supersedes"), true
+}
+
+// claimedKey returns the key that an event gives a value. For any other memory
+// it returns [event.TextKey] and false.
+func claimedKey(e *event.Event) (key string, ok bool) {
+	if e.Type != event.TypeMemoryObserved && e.Type != event.TypeMemoryCorrected {
+		return event.TextKey, false
+	}
+	return bind.StringMember(e.Payload, "key"), true
+}
+
+// checkClaims refuses a correction or retraction whose target is wrong, or is
+// not its writer's to end. A batch that has neither reads nothing.
+func (s *Store) checkClaims(ctx context.Context, tenant string, batch []event.Event) error {
+	if !slices.ContainsFunc(batch, func(e event.Event) bool {
+		return e.Type == event.TypeMemoryCorrected || e.Type == event.TypeMemoryRetracted
+	}) {
+		return nil
+	}
+	check := claimCheck{store: s, tenant: tenant, earlier: make(map[string]*event.Event, len(batch))}
+	for i := range batch {
+		e := &batch[i]
+		if id, ok := supersedes(e); ok {
+			if err := check.admit(ctx, e, id); err != nil {
+				return atIndex(err, i)
+			}
+		}
+		if check.earlier[e.ID] == nil {
+			check.earlier[e.ID] = e
+		}
+	}
+	return nil
+}
+
+// claimCheck holds what the events of one batch share.
+type claimCheck struct {
+	store   *Store
+	tenant  string
+	earlier map[string]*event.Event
+	// policy is nil until it is needed.
+	policy policy
+}
+
+func (c *claimCheck) admit(ctx context.Context, e *event.Event, targetID string) error {
+	target, err := c.store.log.ByID(ctx, c.tenant, targetID)
+	forgotten := errors.Is(err, log.ErrForgotten)
+	// What is stored comes first: an earlier event of the batch with its id is a
+	// mere repeat, and the stamp that counts is the original's.
+	if pending := c.earlier[targetID]; pending != nil && errors.Is(err, ErrNotFound) && !forgotten {
+		target, err = *pending, nil
+	}
+	if caller := callerOf(ctx); errors.Is(err, ErrNotFound) || err == nil && !caller.sees(&target) {
+		err = refuseTarget(ErrInvalid, targetID, "but the tenant %q has no such event: give the id of the memory to end", c.tenant)
+	} else if err == nil {
+		err = c.judge(ctx, e, &target)
+	}
+	if _, refused := errors.AsType[*event.Error](err); !refused {
+		return err
+	}
+	return c.excuseRetry(ctx, e, forgotten, err)
+}
+
+// excuseRetry lifts a refusal from an event whose id the log knows, since the log
+// will store nothing: it answers that the event is a duplicate, or a conflict.
+func (c *claimCheck) excuseRetry(ctx context.Context, e *event.Event, targetForgotten bool, refusal error) error {
+	stored, err := c.store.log.ByID(ctx, c.tenant, e.ID)
+	switch {
+	case errors.Is(err, log.ErrForgotten):
+		return nil
+	case errors.Is(err, ErrNotFound):
+		return refusal
+	case err != nil:
+		return err
+	}
+	if now, ok := supersedes(&stored); ok && targetForgotten {
+		// Erasure may have pointed the stored event at what its target had hidden.
+		*e, err = log.Repointed(*e, &event.Event{ID: now})
+	}
+	return err
+}
+
+func (c *claimCheck) judge(ctx context.Context, e, target *event.Event) error {
+	key, isFact := claimedKey(target)
+	switch given := bind.StringMember(e.Payload, "key"); {
+	case target.Type == event.TypeMemoryRetracted:
+		return refuseTarget(ErrInvalid, target.ID, "which is a retraction, and nothing undoes one: observe the value again")
+	case !isFact && !recallable(target):
+		return refuseTarget(ErrInvalid, target.ID, "which is no memory: this %s has no text for recall", target.Type)
+	case target.EntityID != e.EntityID:
+		return refuseTarget(ErrInvalid, target.ID, "which is about the entity %.200q, not %.200q", target.EntityID, e.EntityID)
+	case isFact && key != given:
+		return refuseTarget(ErrInvalid, target.ID, "which is about the key %.200q, not %.200q", key, given)
+	case e.Stamp.Route == event.RouteApproval:
+		return nil
+	case target.Standing() == event.StandingApproved:
+		return refuseTarget(ErrForbidden, target.ID, "which is the approved record %.200q: only an approval revises or withdraws it, so propose a lesson", key)
+	case !isFact || target.Stamp.Source == "" || target.Stamp.Source == e.Stamp.Source:
+		return nil
+	}
+	return c.judgeSource(ctx, e, target, key)
+}
+
+// judgeSource keeps the word of an authoritative source from all other sources.
+func (c *claimCheck) judgeSource(ctx context.Context, e, target *event.Event, key string) (err error) {
+	if c.policy == nil {
+		if c.policy, err = c.store.policy(ctx, c.tenant, AsOf{}); err != nil {
+			return err
+		}
+	}
+	if domain := c.policy.domainOf(target.Stamp.Source, key); domain != "" && c.policy.domainOf(e.Stamp.Source, key) == "" {
+		return refuseTarget(ErrForbidden, target.ID,
+			"which is the word of %.200q, an authority on %.200q: write as an authoritative source, or observe your value, which will show as overruled",
+			target.Stamp.Source, domain)
+	}
+	return nil
+}
+
+func recallable(e *event.Event) bool {
+	return !strings.HasPrefix(e.Type, abi.ReservedPrefix) && (bind.NeedsHistory(e.Type) || bind.Text(e.Type, e.Payload) != "")
+}
+
+func refuseTarget(kind error, id, format string, args ...any) error {
+	return &event.Error{Kind: kind, Field: "payload.supersedes", Reason: fmt.Sprintf("is %.200q, ", id) + fmt.Sprintf(format, args...)}
+}

@@ -1,3 +1,45 @@
 package access
 
-type claims interface{}
+import (
+	"cmp"
+	"context"
+
+	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/event"
+)
+
+type claims interface {
+	Observe(ctx context.Context, request runtime.ObserveRequest) (runtime.Claimed, error)
+	Correct(ctx context.Context, request runtime.CorrectRequest) (runtime.Claimed, error)
+	Retract(ctx context.Context, request runtime.RetractRequest) (runtime.Claimed, error)
+	Authorities(ctx context.Context, request runtime.AuthoritiesRequest) (runtime.Authorities, error)
+	SetAuthority(ctx context.Context, request runtime.AuthorityRequest) (runtime.Authority, error)
+	RemoveAuthority(ctx context.Context, request runtime.AuthorityRequest) (runtime.Authority, error)
+}
+
+func (s *shared) Observe(ctx context.Context, request runtime.ObserveRequest) (runtime.Claimed, error) {
+	request.ID = cmp.Or(request.ID, event.NewID())
+	return call(ctx, s, repeatable, Memory.Observe, request)
+}
+
+func (s *shared) Correct(ctx context.Context, request runtime.CorrectRequest) (runtime.Claimed, error) {
+	request.ID = cmp.Or(request.ID, event.NewID())
+	return call(ctx, s, repeatable, Memory.Correct, request)
+}
+
+func (s *shared) Retract(ctx context.Context, request runtime.RetractRequest) (runtime.Claimed, error) {
+	request.ID = cmp.Or(request.ID, event.NewID())
+	return call(ctx, s, repeatable, Memory.Retract, request)
+}
+
+func (s *shared) Authorities(ctx context.Context, request runtime.AuthoritiesRequest) (runtime.Authorities, error) {
+	return call(ctx, s, repeatable, Memory.Authorities, request)
+}
+
+func (s *shared) SetAuthority(ctx context.Context, request runtime.AuthorityRequest) (runtime.Authority, error) {
+	return call(ctx, s, repeatable, Memory.SetAuthority, request)
+}
+
+func (s *shared) RemoveAuthority(ctx context.Context, request runtime.AuthorityRequest) (runtime.Authority, error) {
+	return call(ctx, s, single, Memory.RemoveAuthority, request)
+}

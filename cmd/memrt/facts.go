@@ -1,0 +1,152 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/memrt/memrt/cmd/memrt/internal/access"
+	"github.com/memrt/memrt/runtime"
+)
+
+func init() { register("", newFacts) }
+
+// factClaim is what is shown of a claim, or of an event of a history.
+type factClaim struct {
+	Kind, Status, Reason, Standing string
+	Value                          json.RawMessage
+	EventID                        string `json:"event_id"`
+	Source                         string `json:"vouched_source"`
+	Timestamp                      time.Time
+	Support                        int
+}
+
+type factsPage struct {
+	Facts []struct {
+		Key string
+		factClaim
+		Claims, Overruled []factClaim
+	}
+	Events []factClaim
+	Next   *string
+}
+
+func newFacts(a *app) *cobra.Command {
+	var (
+		request = runtime.QueryRequest{Plugin: "facts", Query: "current"}
+		history bool
+		after   string
+		limit   = 100
+	)
+	cmd := &cobra.Command{
+		Use:   "facts ENTITY [KEY]",
+		Short: "Show what is believed of an entity, and on whose word",
+		Example: `  memrt facts user:42
+  memrt facts user:42 response_style --history
+  memrt facts user:42 --as-of 41`,
+		GroupID: groupMemory,
+		Args:    arguments(1, 2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			given := map[string]any{"entity_id": args[0], "limit": limit}
+			if len(args) == 2 {
+				given["key"] = args[1]
+			} else if history {
+				return usagef("--history is that of one fact: give its KEY")
+			}
+			if after != "" {
+				given["after"] = after
+			}
+			if history {
+				request.Query = "history"
+			}
+			return showQuery(cmd.Context(), a, request, given, func(page factsPage) {
+				if printFacts(a.out, page, time.Now()); len(page.Facts)+len(page.Events) == 0 {
+					a.notes.linef("No facts.")
+				} else if page.Next != nil {
+					a.notes.linef("There is more: add --after %q.", *page.Next)
+				}
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&history, "history", false, "list every event of the fact, newest first")
+	cmd.Flags().Var(atLeast(1, &limit), "limit", "show at most `N` (default 100)")
+	cmd.Flags().Var(nonEmpty(&after), "after", "go on from `NEXT`, which the page before gave")
+	addAsOf(cmd, &request.AsOf)
+	return cmd
+}
+
+// showQuery asks a built-in query. It prints the answer as 'memrt query' does
+// under --json, and through readable otherwise.
+func showQuery[T any](ctx context.Context, a *app, request runtime.QueryRequest, given map[string]any, readable func(T)) (err error) {
+	request.Tenant, request.Wait = a.tenant, a.wait
+	if request.Arguments, err = json.Marshal(given); err != nil {
+		return err
+	}
+	answer, err := call(ctx, a, access.Memory.Query, request)
+	if err != nil {
+		return err
+	}
+	if a.json || answer.Status == runtime.Unavailable {
+		return a.printAnswer(request.Plugin, answer)
+	}
+	var result T
+	if err := json.Unmarshal(answer.Result, &result); err != nil {
+		return fmt.Errorf("%s %s gave an answer of the wrong shape, which --json shows: %w", request.Plugin, request.Query, err)
+	}
+	if readable(result); answer.Status == runtime.Partial {
+		a.warn("the answer is partial: " + answer.Reason)
+	}
+	return nil
+}
+
+func printFacts(p *printer, page factsPage, now time.Time) {
+	const valueCharacters = 60
+	var rows [][]any
+	add := func(label string, status styled, c factClaim) {
+		value := cmp.Or(string(c.Value), c.Reason)
+		if c.Support > 1 {
+			status.text += fmt.Sprintf(" ×%d", c.Support)
+		}
+		rows = append(rows, []any{label, clip(value, valueCharacters), status, c.Standing, cmp.Or(c.Source, "-"), claimAge(now.Sub(c.Timestamp)), accent(c.EventID)})
+	}
+	first := "KEY"
+	for _, f := range page.Facts {
+		if len(f.Claims) == 0 {
+			add(f.Key, good(f.Status), f.factClaim)
+		}
+		for _, c := range f.Claims {
+			add(f.Key, caution(f.Status), c)
+		}
+		for _, c := range f.Overruled {
+			add(f.Key, dim("overruled"), c)
+		}
+	}
+	for _, e := range page.Events {
+		first = "KIND"
+		add(e.Kind, dim(cmp.Or(e.Status, "-")), e)
+	}
+	if len(rows) > 0 {
+		p.table([]string{first, "VALUE", "STATUS", "STANDING", "SOURCE", "AGE", "EVENT"}, rows)
+	}
+}
+
+// claimAge writes an age in its largest whole unit.
+func claimAge(age time.Duration) string {
+	const day = 24 * time.Hour
+	switch {
+	case age <= -time.Minute:
+		return "future"
+	case age < time.Minute:
+		return fmt.Sprintf("%ds", max(age, 0)/time.Second)
+	case age < time.Hour:
+		return fmt.Sprintf("%dm", age/time.Minute)
+	case age < 2*day:
+		return fmt.Sprintf("%dh", age/time.Hour)
+	default:
+		return fmt.Sprintf("%dd", age/day)
+	}
+}

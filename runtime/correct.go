@@ -1,0 +1,203 @@
+package runtime
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/log"
+)
+
+// CorrectRequest replaces a memory.
+type CorrectRequest struct {
+	Tenant string `json:"-"`
+	// Supersedes is the id of any event that recall can return.
+	Supersedes string `json:"supersedes"`
+	// Value is any JSON. For a memory that is no fact, it is the new text.
+	Value json.RawMessage `json:"value"`
+	// Attribution's Project, Agent and SessionID are the target's by default.
+	Attribution
+	// ID names the event. With it, a retry stores nothing twice.
+	ID string `json:"id,omitempty"`
+	// ExpectedOffset refuses the correction if the entity has an event after this offset.
+	ExpectedOffset *uint64 `json:"expected_offset,omitempty"`
+}
+
+// RetractRequest withdraws a memory. Its other fields are those of [CorrectRequest].
+type RetractRequest struct {
+	Tenant     string `json:"-"`
+	Supersedes string `json:"supersedes"`
+	Reason     string `json:"reason,omitempty"`
+	Attribution
+	ID             string  `json:"id,omitempty"`
+	ExpectedOffset *uint64 `json:"expected_offset,omitempty"`
+}
+
+// Correct ends a memory and puts a value in its place. The old one leaves recall,
+// and stays in the history. A corrected note gets its new text in the graph too.
+func (s *Store) Correct(ctx context.Context, request CorrectRequest) (Claimed, error) {
+	if err := checkValue(request.Value); err != nil {
+		return Claimed{}, err
+	}
+	ending := RetractRequest{
+		Tenant: request.Tenant, Supersedes: request.Supersedes, Attribution: request.Attribution,
+		ID: request.ID, ExpectedOffset: request.ExpectedOffset,
+	}
+	return s.supersede(ctx, ending, request.Value)
+}
+
+// Retract ends a memory with nothing in its place. It leaves recall, and stays in
+// the history. A retracted node is deleted from the graph too.
+func (s *Store) Retract(ctx context.Context, request RetractRequest) (Claimed, error) {
+	return s.supersede(ctx, request, nil)
+}
+
+// supersede stores a correction to a value or, with none, a retraction.
+func (s *Store) supersede(ctx context.Context, request RetractRequest, value json.RawMessage) (Claimed, error) {
+	if request.Supersedes == "" {
+		return Claimed{}, fail(ErrInvalid, "supersedes is missing: give the id of the memory to end")
+	}
+	tenant, err := tenantName(request.Tenant)
+	if err = cmp.Or(err, checkText(request.Reason, request.Supersedes), request.check()); err != nil {
+		return Claimed{}, err
+	}
+	request.ID = cmp.Or(request.ID, event.NewID())
+	t, err := s.findTarget(ctx, tenant, request.Supersedes, request.ID)
+	if err != nil {
+		return Claimed{}, err
+	}
+	var payload event.Payload = event.MemoryRetracted{Key: t.key, Supersedes: request.Supersedes, Reason: request.Reason}
+	if value != nil {
+		payload = event.MemoryCorrected{Key: t.key, Value: value, Supersedes: request.Supersedes}
+	}
+	e, err := event.New(t.entityID, payload)
+	if err != nil {
+		return Claimed{}, err
+	}
+	e.ID, e.ExpectedOffset = request.ID, request.ExpectedOffset
+	if e.Metadata, err = t.metadata(request.within(callerOf(ctx))); err != nil {
+		return Claimed{}, err
+	}
+	echo, err := t.echo(e.ID, value)
+	if err != nil {
+		return Claimed{}, err
+	}
+	return s.claim(ctx, tenant, t.key, append([]event.Event{e}, echo...)...)
+}
+
+// claimTarget is what a correction takes from the memory that it ends.
+type claimTarget struct {
+	entityID, key string
+	// scope is raw, since a project need not be a string.
+	scope map[string]any
+	// liveNode means that the memory is that of a node which the graph still has.
+	liveNode bool
+}
+
+// findTarget finds a memory for the event byID to end.
+func (s *Store) findTarget(ctx context.Context, tenant, targetID, byID string) (claimTarget, error) {
+	t, caller := claimTarget{scope: map[string]any{}}, callerOf(ctx)
+	// A retry is built from what it stored, because its target may be gone.
+	switch stored, err := s.log.ByID(ctx, tenant, byID); {
+	case errors.Is(err, log.ErrForgotten):
+		if t.entityID = "forgotten"; len(caller.Projects) > 0 {
+			t.scope["project"] = caller.Projects[0]
+		}
+		return t, nil
+	case err == nil && caller.sees(&stored):
+		t.entityID, t.key = stored.EntityID, bind.StringMember(stored.Payload, "key")
+		t.inherit(&stored)
+		return t, nil
+	case err != nil && !errors.Is(err, ErrNotFound):
+		return t, err
+	}
+	target, err := s.log.ByID(ctx, tenant, targetID)
+	if errors.Is(err, ErrNotFound) || err == nil && !caller.sees(&target) {
+		return t, fail(ErrNotFound, "the tenant %q has no event %.200q: give the id of a memory, as recall or facts shows it", tenant, targetID)
+	} else if err != nil {
+		return t, err
+	}
+	t.entityID = target.EntityID
+	if t.key, _ = claimedKey(&target); t.key == event.TextKey && strings.HasPrefix(t.entityID, "node:") {
+		err = s.traceNode(ctx, tenant, &target, &t)
+	}
+	t.inherit(&target)
+	return t, err
+}
+
+// traceNode finds the scope that a node's update did not restate, and whether
+// the target speaks of the node as the graph has it now.
+func (s *Store) traceNode(ctx context.Context, tenant string, target *event.Event, t *claimTarget) error {
+	caller, life := callerOf(ctx), map[string]bool{} // the events since it was last created
+	for e, err := range s.log.Read(ctx, tenant, log.Filter{EntityID: target.EntityID}) {
+		if err != nil {
+			return err
+		}
+		ended, _ := supersedes(&e)
+		switch {
+		case e.Type == event.TypeNodeDeleted:
+			clear(life)
+		case e.Type == event.TypeNodeCreated:
+			if clear(life); caller.sees(&e) {
+				life[e.ID] = true
+			}
+			if e.Offset <= target.Offset {
+				clear(t.scope)
+			}
+		case e.Type == event.TypeNodeUpdated && len(life) > 0, life[ended]:
+			life[e.ID] = true
+		}
+		if bind.NeedsHistory(target.Type) && e.Offset < target.Offset && (e.Type == event.TypeNodeCreated || e.Type == event.TypeNodeUpdated) {
+			t.inherit(&e)
+		}
+	}
+	t.liveNode = life[target.ID]
+	return nil
+}
+
+func (t *claimTarget) inherit(e *event.Event) {
+	for _, name := range []string{"project", "agent", "session_id"} {
+		if value := bind.Member(e.Metadata, name); len(value) > 0 {
+			t.scope[name] = json.RawMessage(value)
+		}
+	}
+}
+
+// metadata lays a request's attribution over the target's scope.
+func (t *claimTarget) metadata(a Attribution) (json.RawMessage, error) {
+	given, err := json.Marshal(a)
+	if err == nil {
+		err = json.Unmarshal(given, &t.scope)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(t.scope)
+}
+
+// echo returns the event, if any, that tells the graph of a correction or retraction.
+func (t *claimTarget) echo(claimID string, value json.RawMessage) ([]event.Event, error) {
+	var payload event.Payload
+	switch {
+	case t.liveNode && value == nil:
+		payload = event.NodeDeleted{}
+	case t.liveNode && strings.HasPrefix(t.entityID, event.NodeEntity(noteType, "")):
+		payload = event.NodeUpdated{Properties: map[string]any{"text": value}}
+		t.scope[event.DerivedFrom] = []string{claimID}
+	default:
+		return nil, nil
+	}
+	e, err := event.New(t.entityID, payload)
+	if err != nil {
+		return nil, err
+	}
+	e.ID = fmt.Sprintf("graph-%.12x", sha256.Sum256([]byte(claimID)))
+	e.Metadata, err = json.Marshal(t.scope)
+	return []event.Event{e}, err
+}
