@@ -126,22 +126,25 @@ func (s *Store) takeOver(ctx context.Context, next *installed, commit func(*back
 	next.SetSkips(s.setup.Load().state.Skips[next.Hash])
 	var warnings []string
 	b, err := s.backfill(ctx, next)
+	withdraw := s.offer(next.Plugin)
 	if err == nil {
 		warnings, err = commit(b)
 	}
-	if err != nil {
-		s.engine.Retire(next.Plugin)
+	if err == nil {
+		err = s.refresh(ctx, next.Plugin)
+	}
+	if withdraw(); err != nil {
 		// The refresh sweeps away the checkpoints that the attempt wrote.
 		if swept := s.refresh(ctx, nil); swept != nil && !errors.Is(swept, ErrClosed) {
 			err = errors.Join(err, swept)
 		}
 		return Installed{}, err
 	}
-	if err := s.refresh(ctx, next.Plugin); err != nil {
-		return Installed{}, err
+	now := s.setup.Load().plugins[next.Name()]
+	if now == nil || now.Hash != next.Hash {
+		now, warnings = next, append(warnings, "another daemon replaced or removed it straight afterwards: `memrt plugin list` shows what holds")
 	}
-	described := s.setup.Load().plugins[next.Name()].describe()
-	return Installed{Plugin: described, Folded: b.folded, DeadLetters: b.deadLetters, Warnings: warnings}, nil
+	return Installed{Plugin: now.describe(), Folded: b.folded, DeadLetters: b.deadLetters, Warnings: warnings}, nil
 }
 
 func (s *Store) candidate(ctx context.Context, request InstallRequest) (*installed, error) {

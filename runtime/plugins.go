@@ -68,10 +68,11 @@ type PluginLog struct {
 }
 
 // Plugins lists the installed plugins by name.
-func (s *Store) Plugins(context.Context) ([]Plugin, error) {
+func (s *Store) Plugins(ctx context.Context) ([]Plugin, error) {
 	if s.closing.Err() != nil {
 		return nil, ErrClosed
 	}
+	s.keepCurrent(ctx)
 	plugins := []Plugin{}
 	for _, p := range s.setup.Load().sorted() {
 		plugins = append(plugins, p.describe())

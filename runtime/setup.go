@@ -17,7 +17,9 @@ import (
 
 // setup is the plugins and schemas in force. A change makes a new one.
 type setup struct {
-	state   *registry.State
+	state *registry.State
+	// offset is how much of the system tenant it is known to cover.
+	offset  uint64
 	plugins map[string]*installed
 	// schemas holds the built-in and the registered, by event type.
 	schemas map[string]*schema.Schema
@@ -29,6 +31,8 @@ type installed struct {
 	release registry.Release
 	// previous is what a rollback returns to, or nil.
 	previous *installed
+	// outgoing is the version that answers while this one catches up, or nil.
+	outgoing *outgoing
 }
 
 var builtinIndex = sync.OnceValues(bundle.Read)
@@ -75,73 +79,6 @@ func (s *Store) instantiate(release registry.Release) (*installed, error) {
 	return &installed{Plugin: plugin, release: release}, nil
 }
 
-func (s *Store) loadSetup(ctx context.Context) error {
-	if _, err := builtinIndex(); err != nil {
-		return err
-	}
-	s.setup.Store(&setup{state: registry.Initial(Builtins())})
-	return s.refresh(ctx, nil)
-}
-
-// refresh brings the setup in line with the log. ready, unless nil, takes over
-// under its name. What was replaced or removed is retired, with the checkpoints
-// that no rollback needs. The caller has the admin turn.
-func (s *Store) refresh(ctx context.Context, ready *projection.Plugin) error {
-	old := s.setup.Load()
-	state, err := old.state.Refreshed(context.WithoutCancel(ctx), s.log)
-	if err != nil {
-		return err
-	}
-	if err := s.refreshAccess(context.WithoutCancel(ctx)); err != nil {
-		return err
-	}
-	next := &setup{state: state, plugins: map[string]*installed{}, schemas: maps.Clone(schema.Builtins())}
-	for eventType, source := range state.Schemas {
-		if next.schemas[eventType] = old.schemas[eventType]; next.schemas[eventType] == nil || !slices.Equal(old.state.Schemas[eventType], source) {
-			next.schemas[eventType] = schema.New(source)
-		}
-	}
-	var keep []*projection.Plugin
-	for name, slot := range state.Plugins {
-		p, err := s.resolve(slot, old.plugins[name], ready)
-		if err != nil {
-			return err
-		}
-		p.SetSkips(state.Skips[p.Hash])
-		next.plugins[name], keep = p, append(keep, p.Plugin)
-		if p.previous != nil {
-			keep = append(keep, p.previous.Plugin)
-		}
-	}
-	s.setup.Store(next)
-	for name, p := range old.plugins {
-		if now := next.plugins[name]; now == nil || now.Plugin != p.Plugin {
-			s.engine.Retire(p.Plugin)
-		}
-	}
-	if err := s.engine.Sweep(keep); err != nil {
-		s.options.Logger.Warn("could not remove old checkpoints", "error", err)
-	}
-	return nil
-}
-
-// resolve finds the plugin for a slot: the one made ready, the one running, or a new one.
-func (s *Store) resolve(slot registry.Slot, running *installed, ready *projection.Plugin) (*installed, error) {
-	p, err := s.instantiate(slot.Current)
-	if err == nil && slot.Previous != nil {
-		p.previous, err = s.instantiate(*slot.Previous)
-	}
-	switch {
-	case err != nil:
-		return nil, err
-	case ready != nil && ready.Name() == p.Name():
-		p.Plugin = ready
-	case running != nil && running.Hash == p.Hash:
-		p.Plugin = running.Plugin
-	}
-	return p, nil
-}
-
 func (t *setup) sorted() []*installed {
 	return slices.SortedFunc(maps.Values(t.plugins), func(a, b *installed) int { return strings.Compare(a.Name(), b.Name()) })
 }
@@ -168,16 +105,28 @@ func (t *setup) plugin(name string) (*installed, error) {
 	return nil, fail(ErrNotFound, "no plugin %.80q is installed: there are %s", name, strings.Join(slices.Sorted(maps.Keys(t.plugins)), ", "))
 }
 
+func (t *setup) servingAs(name, tenant string) (*installed, error) {
+	p, err := t.plugin(name)
+	if err == nil && !p.release.Serves(tenant) {
+		return nil, fail(ErrNotFound, "the plugin %s is not installed for the tenant %q", name, tenant)
+	}
+	return p, err
+}
+
 // withPlugin calls use with the plugin that serves a tenant under a name, and
 // again with its successor if an upgrade got in between.
 func withPlugin[T any](s *Store, name, tenant string, use func(*installed) (T, error)) (result T, err error) {
 	for {
-		p, err := s.setup.Load().plugin(name)
+		p, err := s.setup.Load().servingAs(name, tenant)
+		if err != nil {
+			s.keepCurrent(s.closing) // Another daemon may just have installed it.
+			p, err = s.setup.Load().servingAs(name, tenant)
+		}
 		if err != nil {
 			return result, err
 		}
-		if !p.release.Serves(tenant) {
-			return result, fail(ErrNotFound, "the plugin %s is not installed for the tenant %q", name, tenant)
+		if result, answered := askOutgoing(s, p, tenant, use); answered {
+			return result, nil
 		}
 		if result, err = use(p); !errors.Is(err, projection.ErrRetired) {
 			return result, err
