@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/schema"
 	"github.com/memrt/memrt/sdk/abi"
 )
@@ -97,6 +98,9 @@ func admit(e *event.Event, tenant string, schemas map[string]*schema.Schema) err
 		return &event.Error{Kind: ErrInvalid, Field: "event_type", Reason: fmt.Sprintf(
 			"cannot begin with %q, which is kept for the runtime's own events", abi.ReservedPrefix)}
 	}
+	if e.ID == log.KeyID {
+		return &event.Error{Kind: ErrInvalid, Field: "id", Reason: "is kept for one of the runtime's own events: choose another"}
+	}
 	e.TenantID, e.Offset, e.Position, e.RecordedAt, e.Stamp = tenant, 0, 0, time.Time{}, event.Stamp{}
 	return checkPayload(e, schemas[e.Type])
 }
@@ -123,7 +127,7 @@ func (s *Store) store(ctx context.Context, tenant string, batch []event.Event) (
 	if len(batch) == 0 {
 		return Appended{}, nil
 	}
-	acks, err := s.log.Append(ctx, tenant, batch)
+	acks, err := s.appendUnlessOrphaned(ctx, tenant, batch)
 	if err != nil {
 		return Appended{}, err
 	}
@@ -137,11 +141,18 @@ func (s *Store) store(ctx context.Context, tenant string, batch []event.Event) (
 	result.Appended = len(acks) - result.Duplicates
 	s.appended.Add(uint64(result.Appended))
 	s.duplicates.Add(uint64(result.Duplicates))
-	if s.follower != nil && result.Appended > 0 {
+	if result.Appended > 0 {
+		s.notify(tenant)
+	}
+	return result, nil
+}
+
+// notify sets the background work going for a tenant whose log has changed.
+func (s *Store) notify(tenant string) {
+	if s.follower != nil {
 		s.follower.Notify(tenant)
 		if s.embedder != nil && s.owns(tenant) {
 			s.embedder.Notify(tenant)
 		}
 	}
-	return result, nil
 }

@@ -1,9 +1,97 @@
 package runtime
 
-import "context"
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
 
-// settle carries out whatever a tenant's receipts demand of the log and the checkpoints.
+	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/vfs"
+)
+
+const intentFormat = 1
+
+// intent is an erasure under way, as the data directory keeps it. The receipts of
+// a large one fit no single batch, and a restart must know whose files to clear
+// without reading every tenant's.
+type intent struct {
+	Format   int           `json:"format"`
+	Log      string        `json:"log"`
+	Tenant   string        `json:"tenant"`
+	Receipts []event.Event `json:"receipts"`
+}
+
+func (s *Store) intentPath() string { return filepath.Join(s.options.Dir, "erasing") }
+
+// beginErasure stores receipts. From here on a crash only delays the erasure.
+func (s *Store) beginErasure(ctx context.Context, i intent) error {
+	i.Format, i.Log = intentFormat, s.log.ID()
+	data, err := json.Marshal(i)
+	if err == nil {
+		err = vfs.Replace(s.files, s.intentPath(), data)
+	}
+	if err == nil {
+		err = s.storeReceipts(ctx, i)
+	}
+	if err != nil {
+		return fmt.Errorf("the erasure may be begun but is not finished; forget again to finish it: %w", err)
+	}
+	return nil
+}
+
+func (s *Store) storeReceipts(ctx context.Context, i intent) error {
+	for _, receipt := range i.Receipts {
+		if _, err := s.log.Append(ctx, i.Tenant, []event.Event{receipt}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// finishErasure completes the erasure under way, if there is one.
+func (s *Store) finishErasure(ctx context.Context) error {
+	data, err := vfs.ReadFile(s.files, s.intentPath())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	var i intent
+	if json.Unmarshal(data, &i) != nil || i.Format != intentFormat {
+		return fail(ErrDamaged, "%s is damaged, or from a later memrt: upgrade, or else remove it and repeat the last forget", s.intentPath())
+	}
+	if i.Log == s.log.ID() {
+		defer s.tasks.begin("forgetting").end()
+		if err := s.storeReceipts(ctx, i); err != nil {
+			return err
+		}
+		if err := s.settle(ctx, i.Tenant); err != nil {
+			return err
+		}
+	}
+	return s.files.Remove(s.intentPath())
+}
+
+// settle carries out whatever a tenant's receipts demand of the log and the
+// projections. Every read begins with it, so none sees what a receipt names.
 func (s *Store) settle(ctx context.Context, tenant string) error {
-	_, err := s.log.Purge(ctx, tenant)
-	return err
+	lastReceipt, err := s.log.Purge(ctx, tenant)
+	if err != nil || lastReceipt == 0 {
+		return err
+	}
+	t := s.erasure.of(tenant)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.settled >= lastReceipt {
+		return nil
+	}
+	if err := s.engine.Erase(ctx, tenant); err != nil {
+		return fmt.Errorf("drop the checkpoints that hold forgotten events: %w", err)
+	}
+	t.settled = lastReceipt
+	s.notify(tenant)
+	return nil
 }

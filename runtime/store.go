@@ -33,6 +33,7 @@ import (
 type Store struct {
 	options  Options
 	lock     *flock.Flock
+	files    vfs.FS
 	log      log.Log
 	sandbox  *sandbox.Engine
 	engine   *projection.Engine
@@ -50,6 +51,7 @@ type Store struct {
 	background sync.WaitGroup
 	close      func() error
 
+	erasure erasureState
 	access  accessState
 	cluster clusterState
 	sources sourcesState
@@ -75,15 +77,14 @@ func Open(ctx context.Context, options Options) (_ *Store, err error) {
 			err = errors.Join(err, s.close())
 		}
 	}()
-	files, err := s.openLog(ctx)
-	if err != nil {
+	if s.files, err = s.openLog(ctx); err != nil {
 		return nil, err
 	}
 	if s.sandbox, err = sandbox.NewEngine(filepath.Join(s.options.CacheDir, "compiled")); err != nil {
 		return nil, err
 	}
 	s.engine = projection.New(projection.Config{
-		Log: s.log, Sandbox: s.sandbox, FS: files, Dir: filepath.Join(s.options.Dir, "projections"),
+		Log: s.log, Sandbox: s.sandbox, FS: s.files, Dir: filepath.Join(s.options.Dir, "projections"),
 		MemoryBytes: s.pluginMemoryBytes, ResidentBytes: s.options.ResidentBytes,
 		IdleAfter: s.options.IdleAfter, Logger: s.options.Logger,
 	})
@@ -98,7 +99,7 @@ func Open(ctx context.Context, options Options) (_ *Store, err error) {
 		s.follower = s.engine.Follow(s.pluginsFor)
 		s.background.Go(s.warmUp)
 	}
-	for _, start := range []func(context.Context) error{s.startCluster, s.startCapture, s.startSpool, s.startSources} {
+	for _, start := range []func(context.Context) error{s.finishErasure, s.startRetention, s.startCluster, s.startCapture, s.startSpool, s.startSources} {
 		if err := start(ctx); err != nil {
 			return nil, err
 		}
@@ -220,10 +221,11 @@ func (s *Store) point(ctx context.Context, tenant string, asOf AsOf, wait time.D
 	}
 	if asOf.byTime {
 		at.Offset, err = s.log.OffsetAt(ctx, at.Tenant, asOf.time)
-		return at, err
-	}
-	if at.Offset, err = s.log.Head(ctx, at.Tenant); asOf.byOffset {
+	} else if at.Offset, err = s.log.Head(ctx, at.Tenant); asOf.byOffset {
 		at.Offset = min(at.Offset, asOf.offset)
 	}
-	return at, err
+	if err != nil {
+		return at, err
+	}
+	return at, s.settle(ctx, at.Tenant)
 }

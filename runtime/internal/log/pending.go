@@ -52,8 +52,7 @@ func (p *Pending) EntityHead(entityID string) (uint64, error) {
 	return p.stored.EntityHead(entityID)
 }
 
-// Forgotten implements [History]. An event whose receipt is pending is still
-// there for Find.
+// Forgotten implements [History]. A receipt counts once it is stored.
 func (p *Pending) Forgotten(id string) (uint64, error) { return p.stored.Forgotten(id) }
 
 // Last implements [History].

@@ -2,6 +2,7 @@ package log
 
 import (
 	"crypto/hmac"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/json"
@@ -38,6 +39,19 @@ func (k Key) Hash(name string) Hash {
 	mac := hmac.New(sha256.New, k.Secret)
 	mac.Write([]byte(name))
 	return Hash(mac.Sum(nil))
+}
+
+// Erased returns what is to remain of an event.
+func (k Key) Erased(e *event.Event) Erased {
+	return Erased{Offset: e.Offset, RecordedAt: e.RecordedAt, ID: k.Hash(e.ID), Entity: k.Hash(e.EntityID)}
+}
+
+// NewKey returns an event that holds a random key.
+func NewKey() event.Event {
+	k := Key{Format: receiptFormat, Secret: make([]byte, sha256.Size)}
+	rand.Read(k.Secret)
+	payload, _ := json.Marshal(k) // It has only a number and bytes.
+	return event.Event{ID: KeyID, Type: TypeKey, EntityID: KeyID, Payload: payload}
 }
 
 // ReadKey reads an event of [TypeKey].

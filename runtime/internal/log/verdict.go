@@ -38,6 +38,12 @@ func Judge(history History, batch []event.Event, now time.Time) (Verdict, error)
 	pending := NewPending(history, len(batch))
 	for i := range batch {
 		e := &batch[i]
+		if offset, err := pending.Forgotten(e.ID); err != nil {
+			return Verdict{}, err
+		} else if offset != 0 {
+			verdict.Acks[i] = event.Ack{ID: e.ID, Offset: offset, Duplicate: true, Forgotten: true}
+			continue
+		}
 		original, err := pending.Find(e.ID)
 		if err != nil {
 			return Verdict{}, err
@@ -47,12 +53,6 @@ func Judge(history History, batch []event.Event, now time.Time) (Verdict, error)
 				return Verdict{}, idTaken(i, original, pending.byID[e.ID] != nil)
 			}
 			verdict.Acks[i] = event.Ack{ID: e.ID, Offset: original.Offset, Duplicate: true}
-			continue
-		}
-		if offset, err := pending.Forgotten(e.ID); err != nil {
-			return Verdict{}, err
-		} else if offset != 0 {
-			verdict.Acks[i] = event.Ack{ID: e.ID, Offset: offset, Duplicate: true, Forgotten: true}
 			continue
 		}
 		if err := checkExpected(pending, i, e); err != nil {

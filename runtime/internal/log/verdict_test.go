@@ -2,7 +2,6 @@ package log
 
 import (
 	"errors"
-	"reflect"
 	"testing"
 	"time"
 
@@ -13,20 +12,8 @@ type emptyHistory struct{ err error }
 
 func (h emptyHistory) Find(string) (*event.Event, error) { return nil, h.err }
 func (h emptyHistory) EntityHead(string) (uint64, error) { return 0, h.err }
-func (h emptyHistory) RecordedAt() time.Time             { return time.Time{} }
-
-// from places a batch as a Kafka partition does: duplicates use up offsets too.
-func from(base uint64) func(int) uint64 {
-	return func(index int) uint64 { return base + uint64(index) }
-}
-
-func TestJudgeTakesGivenOffsets(t *testing.T) {
-	verdict, err := Judge(emptyHistory{}, []event.Event{{ID: "a"}, {ID: "a"}, {ID: "b"}}, time.Now(), from(8))
-	want := []event.Ack{{ID: "a", Offset: 8}, {ID: "a", Offset: 8, Duplicate: true}, {ID: "b", Offset: 10}}
-	if err != nil || !reflect.DeepEqual(verdict.Acks, want) || len(verdict.Fresh) != 2 {
-		t.Fatalf("got %+v, %v", verdict, err)
-	}
-}
+func (h emptyHistory) Forgotten(string) (uint64, error)  { return 0, h.err }
+func (h emptyHistory) Last() (uint64, time.Time)         { return 0, time.Time{} }
 
 func TestRefusalsSayWhatToDo(t *testing.T) {
 	history := NewPending(emptyHistory{}, 1)
@@ -45,7 +32,7 @@ func TestRefusalsSayWhatToDo(t *testing.T) {
 			{ID: "b", EntityID: "e"}, {ID: "c", EntityID: "e", ExpectedOffset: new(uint64(7))},
 		},
 	} {
-		if _, err := Judge(history, batch, time.Now(), from(8)); err == nil || err.Error() != want {
+		if _, err := Judge(history, batch, time.Now()); err == nil || err.Error() != want {
 			t.Errorf("got  %v\nwant %s", err, want)
 		}
 	}
@@ -53,7 +40,7 @@ func TestRefusalsSayWhatToDo(t *testing.T) {
 
 func TestJudgeDoesNotGuessWhenTheHistoryFails(t *testing.T) {
 	broken := errors.New("broken")
-	if _, err := Judge(emptyHistory{broken}, []event.Event{{ID: "a"}}, time.Now(), from(1)); !errors.Is(err, broken) {
+	if _, err := Judge(emptyHistory{broken}, []event.Event{{ID: "a"}}, time.Now()); !errors.Is(err, broken) {
 		t.Fatalf("got %v", err)
 	}
 }

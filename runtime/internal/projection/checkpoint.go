@@ -2,6 +2,7 @@ package projection
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
@@ -48,8 +49,10 @@ type origin struct {
 
 type header struct {
 	Origin origin `json:"origin"`
-	State  State  `json:"state"`
-	Output string `json:"output,omitempty"`
+	// Receipt is the offset of the last receipt that the state heeds.
+	Receipt uint64 `json:"receipt,omitempty"`
+	State   State  `json:"state"`
+	Output  string `json:"output,omitempty"`
 }
 
 func (t *terms) origin(ctx context.Context, offset uint64) (origin, error) {
@@ -72,7 +75,7 @@ func (f *fold) write(ctx context.Context, w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	content, err := json.Marshal(header{origin, f.state, f.output.String()})
+	content, err := json.Marshal(header{origin, f.receipt, f.state, f.output.String()})
 	if err != nil {
 		return err
 	}
@@ -116,6 +119,9 @@ func (f *fold) read(ctx context.Context, r io.Reader, offset uint64) error {
 	h, err := readHeader(r)
 	if err != nil {
 		return err
+	}
+	if erased, err := f.engine.erasedSince(ctx, f.tenant, h.Receipt); err != nil || offset >= erased {
+		return cmp.Or(err, errErased)
 	}
 	origin, err := f.origin(ctx, offset)
 	if err != nil {

@@ -41,6 +41,8 @@ type Config struct {
 type Engine struct {
 	Config
 	texts sharedTexts
+	// saving is shared by those who write checkpoints, and held by Erase.
+	saving sync.RWMutex
 
 	// ctx ends when the engine closes, and background counts what runs under it.
 	ctx        context.Context

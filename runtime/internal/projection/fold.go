@@ -42,6 +42,8 @@ type terms struct {
 type fold struct {
 	terms
 	texts texts
+	// receipt is the last that had been carried out when the fold was opened.
+	receipt uint64
 
 	// gate lets in one batch or up to maxViews queries, in turn.
 	gate *semaphore.Weighted
@@ -66,7 +68,11 @@ func (e *Engine) terms(plugin *Plugin, tenant string) terms {
 // open returns a fold at the newest good checkpoint up to an offset, or else at
 // the start of the log.
 func (t terms) open(ctx context.Context, through uint64) (*fold, error) {
-	f := &fold{terms: t, gate: semaphore.NewWeighted(maxViews), state: newState(t.plugin.Binder)}
+	receipt, err := t.engine.Log.Purge(ctx, t.tenant)
+	if err != nil {
+		return nil, err
+	}
+	f := &fold{terms: t, receipt: receipt, gate: semaphore.NewWeighted(maxViews), state: newState(t.plugin.Binder)}
 	if err := f.restore(ctx, through); err != nil {
 		return nil, err
 	}

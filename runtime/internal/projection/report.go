@@ -27,10 +27,21 @@ type Report struct {
 // CatchUp waits until a projection has folded all that its tenant has now, or
 // can go no further, and describes it. A zero deadline waits as long as ctx lasts.
 func (e *Engine) CatchUp(ctx context.Context, plugin *Plugin, tenant string, deadline time.Time) (Report, error) {
-	p, err := e.acquire(plugin, tenant)
-	if err != nil {
-		return Report{}, err
+	for {
+		p, err := e.acquire(plugin, tenant)
+		if err != nil {
+			return Report{}, err
+		}
+		// If only the projection was replaced, as by an erasure, there is a new one.
+		if report, err := p.report(ctx, deadline); !errors.Is(err, ErrRetired) {
+			return report, err
+		}
 	}
+}
+
+// report releases the projection when it is done.
+func (p *projection) report(ctx context.Context, deadline time.Time) (Report, error) {
+	e, plugin, tenant := p.engine, p.plugin, p.tenant
 	defer e.release(p)
 	head, err := e.Log.Head(ctx, tenant)
 	if err != nil {

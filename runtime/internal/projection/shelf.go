@@ -150,7 +150,7 @@ func (f *fold) restore(ctx context.Context, through uint64) error {
 		if !errors.Is(err, errBadCheckpoint) && !unreadable {
 			return err
 		}
-		if !errors.Is(err, errOtherSkips) && !errors.Is(err, fs.ErrNotExist) {
+		if !errors.Is(err, errOtherSkips) && !errors.Is(err, errErased) && !errors.Is(err, fs.ErrNotExist) {
 			f.note("dropped %s and folded those events again: %v", path, err)
 		}
 		_ = f.shelf.fs.Remove(path) // If it stays, it is passed over again.
@@ -193,7 +193,7 @@ func (f *fold) save(ctx context.Context) {
 	// A checkpoint must not be ahead of what the log would hold after a power failure.
 	err := f.engine.Log.Sync(ctx)
 	if err == nil {
-		err = f.shelf.put(f.state.Offset, func(w io.Writer) error { return f.write(ctx, w) })
+		err = f.putUnlessErased(ctx)
 	}
 	if err != nil {
 		f.note("could not write a checkpoint, so a restart will be slower: %v", err)

@@ -88,6 +88,17 @@ func (m *Mem) Crash(seed uint64) *Mem {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.crashed = true
+	return m.afterCrash(seed)
+}
+
+// IfCrashed returns what [Mem.Crash] would, and leaves the power on.
+func (m *Mem) IfCrashed(seed uint64) *Mem {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.afterCrash(seed)
+}
+
+func (m *Mem) afterCrash(seed uint64) *Mem {
 	random := rand.New(rand.NewPCG(seed, 0))
 	keptShare := []float64{0, 0.5, 0.9, 1}[random.IntN(4)]
 	keep := func() bool { return random.Float64() < keptShare }

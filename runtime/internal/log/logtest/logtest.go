@@ -1,5 +1,4 @@
-// Package logtest is the conformance suite that every [log.Log] must pass. It
-// assumes of offsets only that they rise within a tenant.
+// Package logtest is the conformance suite that every [log.Log] must pass.
 //
 // It may import internal/log, runtime/event and sdk/abi.
 package logtest
@@ -34,6 +33,10 @@ func Run(t *testing.T, backend Backend) {
 		{"Duplicates", testDuplicates},
 		{"ConflictingID", testConflictingID},
 		{"ExpectedOffset", testExpectedOffset},
+		{"GivenOffsets", testGivenOffsets},
+		{"Erase", testErase},
+		{"Patches", testPatches},
+		{"ReadOutlivesAnErasure", testReadOutlivesAnErasure},
 		{"Queries", testQueries},
 		{"ReadIsASnapshot", testReadIsASnapshot},
 		{"Wait", testWait},

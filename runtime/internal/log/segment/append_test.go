@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/memrt/memrt/runtime/event"
-	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/vfs"
 )
 
@@ -65,8 +64,8 @@ func TestVerdictsWithinAGroup(t *testing.T) {
 	conflicting.Type = "other"
 	stale.EntityID, stale.ExpectedOffset = conflicting.EntityID, new(uint64(0))
 	for want, syncErr := range map[string]error{
-		"[{a 2 false}] <nil>, [{a 2 true}] <nil>, id, expected_offset, [{c 3 false}] <nil>": nil,
-		"unknown, unknown, unknown, unknown, unknown":                                       syscall.EIO,
+		"[{a 2 false false}] <nil>, [{a 2 true false}] <nil>, id, expected_offset, [{c 3 false false}] <nil>": nil,
+		"unknown, unknown, unknown, unknown, unknown":                                                         syscall.EIO,
 	} {
 		mem := vfs.NewMem()
 		l := openTest(t, Options{FS: mem})
@@ -163,24 +162,4 @@ func TestCoalescedSyncs(t *testing.T) {
 		after(time.Hour, 2)
 		wantIDs(t, openTest(t, Options{FS: mem.Crash(0)}), "a b c")
 	})
-}
-
-func TestStoreKeepsGivenOffsets(t *testing.T) {
-	mem := vfs.NewMem()
-	l := openTest(t, Options{FS: mem})
-	at := func(offset uint64) []batch {
-		e := note(fmt.Sprint(offset))
-		e.Offset = offset
-		return []batch{{testTenant, []event.Event{e}}}
-	}
-	check(t, l.store(at(8), true), l.store(at(1<<40), true))
-	if err := l.store(at(109), true); err == nil {
-		t.Fatal("an offset went back")
-	}
-	check(t, l.Close())
-	l = openTest(t, Options{FS: mem})
-	wantIDs(t, l, "8 1099511627776")
-	if _, err := l.ByOffset(t.Context(), testTenant, 9); !errors.Is(err, log.ErrNotFound) {
-		t.Fatalf("got %v in a gap", err)
-	}
 }

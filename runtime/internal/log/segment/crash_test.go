@@ -1,6 +1,7 @@
 package segment
 
 import (
+	"bytes"
 	"errors"
 	"flag"
 	"fmt"
@@ -62,6 +63,9 @@ func (s *simulation) open() (ok bool) {
 	}
 	var got []event.Event
 	for _, tenant := range simulatedTenants {
+		if _, err := s.log.Purge(s.t.Context(), tenant); !s.allow(err) {
+			return false
+		}
 		events, err := readAll(s.t, s.log, tenant, log.Filter{})
 		if !s.allow(err) {
 			return false
@@ -69,18 +73,67 @@ func (s *simulation) open() (ok bool) {
 		got = append(got, events...)
 	}
 	slices.SortFunc(got, func(a, b event.Event) int { return int(a.Offset) - int(b.Offset) })
-	kept := 0
-	for ; kept < len(s.batches) && len(got) >= len(s.batches[kept]); kept++ {
-		if want := s.batches[kept]; !reflect.DeepEqual(got[:len(want)], want) {
-			s.t.Fatalf("batch %d: got %v, want %v", kept, got[:len(want)], want)
-		}
-		got = got[len(s.batches[kept]):]
+	kept := len(s.batches)
+	for kept > 0 && (len(got) == 0 || s.batches[kept-1][0].Offset > got[len(got)-1].Offset) {
+		kept--
 	}
-	if kept < s.durable || len(got) > 0 {
-		s.t.Fatalf("found %d batches of the %d that were durable, and %d stray events", kept, s.durable, len(got))
+	if kept < s.durable {
+		s.t.Fatalf("found %d batches of the %d that were durable", kept, s.durable)
 	}
 	s.batches, s.durable = s.batches[:kept], kept
+	want, erased := s.model()
+	if len(got)+len(want) > 0 && !reflect.DeepEqual(got, want) {
+		s.t.Fatalf("got %v, want %v", got, want)
+	}
+	s.wantGone(erased)
 	return true
+}
+
+// model sorts the events of the batches by what their receipts say.
+func (s *simulation) model() (kept, erased []event.Event) {
+	for _, e := range slices.Concat(s.batches...) {
+		if kept = append(kept, e); e.Type != log.TypeReceipt {
+			continue
+		}
+		receipt, err := log.ReadReceipt(&e)
+		check(s.t, err)
+		if i := slices.IndexFunc(kept, func(e event.Event) bool { return e.Offset == receipt.First }); i >= 0 {
+			erased = append(erased, kept[i])
+			kept = slices.Delete(kept, i, i+1)
+		}
+	}
+	return kept, erased
+}
+
+// wantGone checks that no file would hold the events after a power cut.
+func (s *simulation) wantGone(erased []event.Event) {
+	disk := s.mem.IfCrashed(s.random.Uint64())
+	names, _ := disk.List(testDir)
+	for _, name := range names {
+		data, err := vfs.ReadFile(disk, testDir+"/"+name)
+		check(s.t, err)
+		for _, e := range erased {
+			if bytes.Contains(data, []byte(e.ID)) {
+				s.t.Fatalf("%s holds the erased event %s", name, e.ID)
+			}
+		}
+	}
+}
+
+// newReceipt returns a batch that erases one of a new batch's elders, or that batch.
+func (s *simulation) newReceipt() []event.Event {
+	batch, key := s.newBatch(), log.Key{Format: 1, Secret: []byte("secret")}
+	kept, _ := s.model()
+	kept = slices.DeleteFunc(kept, func(e event.Event) bool { return e.TenantID != batch[0].TenantID || e.Type != note("").Type })
+	if len(kept) == 0 || len(batch) < 2 {
+		return batch
+	}
+	target := &kept[s.random.IntN(len(kept))]
+	receipt, err := log.Receipt{First: target.Offset, Erased: log.Erasures{key.Erased(target)}}.Event("", "")
+	check(s.t, err)
+	batch[0].Type, batch[0].Payload = log.TypeKey, []byte(`{"format":1,"secret":"c2VjcmV0"}`)
+	batch[1].Type, batch[1].Payload = receipt.Type, receipt.Payload
+	return batch
 }
 
 func (s *simulation) newBatch() []event.Event {
@@ -91,7 +144,7 @@ func (s *simulation) newBatch() []event.Event {
 		s.nextID++
 		offset++
 		// Few sizes, so that a new frame often ends where a lost one did.
-		batch[i] = note(fmt.Sprintf("%05d%s", s.nextID, strings.Repeat("x", 40*s.random.IntN(2))))
+		batch[i] = note(fmt.Sprintf("id%05d%s", s.nextID, strings.Repeat("x", 40*s.random.IntN(2))))
 		batch[i].TenantID, batch[i].Offset, batch[i].Timestamp, batch[i].RecordedAt = tenant, offset, now, now
 	}
 	return batch
@@ -115,12 +168,22 @@ func (s *simulation) step() (ok bool) {
 		}
 	default:
 		batch := s.newBatch()
+		if choice < 5 {
+			batch = s.newReceipt()
+		}
 		_, err = s.log.Append(ctx, batch[0].TenantID, batch)
 		if err == nil || errors.Is(err, ErrWritesRefused) { // Any other error means that nothing was stored.
 			s.batches = append(s.batches, batch)
 		}
 		if err == nil && s.options.SyncInterval == 0 {
 			s.durable = len(s.batches)
+		}
+		if err == nil && batch[0].Type == log.TypeKey {
+			if _, err = s.log.Purge(ctx, batch[0].TenantID); err == nil {
+				s.durable = len(s.batches)
+				_, erased := s.model()
+				s.wantGone(erased[len(erased)-1:])
+			}
 		}
 	}
 	s.allow(err)

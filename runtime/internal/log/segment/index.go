@@ -1,5 +1,11 @@
 package segment
 
+import (
+	"slices"
+
+	"github.com/memrt/memrt/runtime/internal/log"
+)
+
 // The index locates every stored event.
 type index struct {
 	tenants map[string]*tenant
@@ -9,7 +15,10 @@ type tenant struct {
 	rows rows
 	// typeNumbers inverts rows.last.types. It is made on the first append.
 	typeNumbers map[string]uint32
-	lookups     lookups
+	lookups     *lookups
+	// No receipt lies past erasureHead, which is 0 if there is none.
+	erasureHead uint64
+	erasures    erasures
 }
 
 func (x *index) tenant(name string) *tenant {
@@ -18,7 +27,7 @@ func (x *index) tenant(name string) *tenant {
 	}
 	t := x.tenants[name]
 	if t == nil {
-		t = &tenant{}
+		t = &tenant{lookups: &lookups{}}
 		x.tenants[name] = t
 	}
 	return t
@@ -42,13 +51,38 @@ func (x *index) addFrame(s *segment, f frame) {
 	for i := range f.entries {
 		e := &f.entries[i]
 		last.data = appendRow(last.data, e, t.typeNumber(e.eventType))
-		last.recordedAt = e.recordedAt
+		if last.recordedAt = e.recordedAt; e.eventType == log.TypeReceipt {
+			t.erasureHead = e.offset
+		}
 	}
 }
 
 // addSection takes a tenant's rows from the index file of the next segment.
 func (x *index) addSection(name string, s section) {
-	x.tenant(name).push(s)
+	t := x.tenant(name)
+	if t.push(s); slices.Contains(s.types, log.TypeReceipt) {
+		t.erasureHead = t.rows.head()
+	}
+}
+
+// replace puts the sections of a segment's copy in place of the original's.
+func (x *index) replace(old *segment, sections map[string]section) {
+	for name, t := range x.tenants {
+		if t.rows.sectionIn(old) == nil {
+			continue
+		}
+		before := t.rows
+		t.rows = rows{}
+		for _, s := range append(slices.Clone(before.earlier), before.last) {
+			if s.segment == old {
+				s = sections[name]
+			}
+			if len(s.data) > 0 {
+				t.push(s)
+			}
+		}
+		t.lookups = &lookups{}
+	}
 }
 
 // sectionsIn returns each tenant's rows in a segment.

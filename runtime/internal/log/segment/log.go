@@ -59,6 +59,9 @@ type Log struct {
 	closed   atomic.Bool
 	queue    queue
 
+	// purgeMu keeps segments from being swapped. It is taken before writeMu.
+	purgeMu sync.Mutex
+
 	// writeMu is held over all writing, and is taken before mu.
 	writeMu sync.Mutex
 	writer  writer

@@ -66,7 +66,7 @@ func (l *Log) load() error {
 			return err
 		}
 	}
-	return nil
+	return l.removeReplaced()
 }
 
 func (l *Log) create() error {

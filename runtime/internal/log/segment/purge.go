@@ -1,6 +1,111 @@
 package segment
 
-import "context"
+import (
+	"bytes"
+	"context"
+	"fmt"
 
-// Purge implements [log.Log].
-func (l *Log) Purge(context.Context, string) (uint64, error) { return 0, nil }
+	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/log"
+)
+
+// changes holds what is to stand at some offsets of a tenant, where nil is nothing.
+type changes map[uint64]*event.Event
+
+// Purge implements [log.Log]. It swaps one segment at a time for a copy. The
+// receipts alone say what is to be done, so after a crash it just goes on.
+func (l *Log) Purge(ctx context.Context, tenant string) (uint64, error) {
+	if err := l.ready(ctx); err != nil {
+		return 0, err
+	}
+	var due bool
+	lastReceipt, err := viewing(l, tenant, func(v *view) (last uint64, err error) {
+		if v.erasureHead != 0 {
+			last, due, err = v.erasures.standing(v)
+		}
+		return last, err
+	})
+	if err != nil || !due {
+		return lastReceipt, err
+	}
+	if lastReceipt, err = l.purge(ctx, tenant); err != nil {
+		return 0, fmt.Errorf("an erasure is recorded but not finished, and the tenant cannot be read until it is: %w", err)
+	}
+	return lastReceipt, nil
+}
+
+func (l *Log) purge(ctx context.Context, tenant string) (uint64, error) {
+	l.purgeMu.Lock()
+	defer l.purgeMu.Unlock()
+	erasures := l.view(tenant).erasures
+	due, lastReceipt := erasures.fates()
+	bySegment, err := l.view(tenant).changesFor(due)
+	if err != nil {
+		return 0, err
+	}
+	for s, changes := range bySegment {
+		if err := l.ready(ctx); err != nil {
+			return 0, err
+		}
+		if err := l.replace(s, tenant, changes); err != nil {
+			return 0, err
+		}
+	}
+	l.writeMu.Lock()
+	defer l.writeMu.Unlock()
+	if err := l.writable(); err != nil {
+		return 0, err
+	}
+	if err := l.removeReplaced(); err != nil {
+		return 0, err
+	}
+	erasures.carriedOut(lastReceipt)
+	return lastReceipt, nil
+}
+
+// changesFor leaves out the fates that have been met.
+func (v *view) changesFor(due map[uint64]fate) (map[*segment]changes, error) {
+	bySegment := map[*segment]changes{}
+	for offset, f := range due {
+		number, stored := v.rows.find(offset)
+		if !stored {
+			continue
+		}
+		var next *event.Event
+		if f.patch != nil {
+			now, err := v.load(number)
+			if err != nil {
+				return nil, err
+			}
+			if next, err = v.patched(now, f, due); err != nil {
+				return nil, err
+			}
+			if next != nil && next.ID == now.ID && bytes.Equal(next.Payload, now.Payload) {
+				continue
+			}
+		}
+		s := v.rows.sectionOf(number).segment
+		if bySegment[s] == nil {
+			bySegment[s] = changes{}
+		}
+		bySegment[s][offset] = next
+	}
+	return bySegment, nil
+}
+
+func (v *view) patched(now *event.Event, f fate, due map[uint64]fate) (*event.Event, error) {
+	hidden, err := v.at(f.patch.Hides)
+	switch gone := hidden == nil || due[f.patch.Hides].erased; {
+	case err != nil || gone && f.erased:
+		return nil, err
+	case gone:
+		return now, nil
+	case f.erased:
+		standIn := f.patch.NewStandIn(hidden, f.recordedAt)
+		standIn.Position = now.Position
+		return &standIn, nil
+	default:
+		repointed, err := log.Repointed(*now, hidden)
+		return &repointed, err
+	}
+}

@@ -1,6 +1,7 @@
 package segment
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,7 +48,20 @@ func (u *run) add(sec *section, r row, limitBytes int64) bool {
 // runtime's own included. The JSON of neighbouring events shares one buffer.
 func (l *Log) Read(ctx context.Context, tenant string, filter log.Filter) iter.Seq2[event.Event, error] {
 	return func(yield func(event.Event, error) bool) {
-		err := l.read(ctx, newSelection(l.view(tenant), filter), yield)
+		rest := filter
+		_, err := viewing(l, tenant, func(v *view) (_ struct{}, err error) {
+			if head := v.rows.head(); rest.Through == 0 || rest.Through > head {
+				rest.Through = head
+			}
+			s := newSelection(v, rest)
+			err = l.read(ctx, s, yield)
+			if s.reached != 0 && !rest.Reverse {
+				rest.After = s.reached
+			} else if s.reached != 0 {
+				rest.Through = s.reached - 1 // Had it reached 1, nothing would be left to fail.
+			}
+			return struct{}{}, err
+		})
 		if err != nil && !errors.Is(err, errStopped) {
 			yield(event.Event{}, err)
 		}
@@ -83,7 +97,7 @@ func (l *Log) readRun(ctx context.Context, s *selection, u *run, yield func(even
 		if err := s.decode(u.section, r, data[r.at()-u.at:r.end()-u.at], &e); err != nil {
 			return err
 		}
-		if s.passes(&e) && !yield(e, nil) {
+		if s.reached = e.Offset; s.passes(&e) && !yield(e, nil) {
 			return errStopped
 		}
 	}
@@ -103,14 +117,16 @@ func (l *Log) ByID(ctx context.Context, tenant, id string) (event.Event, error) 
 	if err := l.ready(ctx); err != nil {
 		return event.Event{}, err
 	}
-	e, err := l.view(tenant).Find(id)
-	if err != nil {
-		return event.Event{}, err
-	}
-	if e == nil {
-		return event.Event{}, fmt.Errorf("event %q was %w", id, log.ErrNotFound)
-	}
-	return *e, nil
+	return viewing(l, tenant, func(v *view) (event.Event, error) {
+		if offset, err := v.Forgotten(id); err != nil || offset != 0 {
+			return event.Event{}, cmp.Or(err, fmt.Errorf("event %q was %w", id, log.ErrForgotten))
+		}
+		e, err := v.Find(id)
+		if e == nil {
+			return event.Event{}, cmp.Or(err, fmt.Errorf("event %q was %w", id, log.ErrNotFound))
+		}
+		return *e, nil
+	})
 }
 
 // ByOffset implements [log.Log].
@@ -118,14 +134,9 @@ func (l *Log) ByOffset(ctx context.Context, tenant string, offset uint64) (event
 	if err := l.ready(ctx); err != nil {
 		return event.Event{}, err
 	}
-	v := l.view(tenant)
-	number := v.rows.countThrough(offset) - 1
-	if number < 0 || v.rows.row(number).offset() != offset {
-		return event.Event{}, fmt.Errorf("the event at offset %d was %w", offset, log.ErrNotFound)
-	}
-	e, err := v.load(number)
-	if err != nil {
-		return event.Event{}, err
+	e, err := viewing(l, tenant, func(v *view) (*event.Event, error) { return v.at(offset) })
+	if e == nil {
+		return event.Event{}, cmp.Or(err, fmt.Errorf("the event at offset %d was %w", offset, log.ErrNotFound))
 	}
 	return *e, nil
 }
@@ -142,8 +153,13 @@ func (l *Log) Count(ctx context.Context, tenant string, after, through uint64) (
 // OffsetAt implements [log.Log]. It bisects the records themselves, which saves
 // every row twelve bytes.
 func (l *Log) OffsetAt(ctx context.Context, tenant string, t time.Time) (uint64, error) {
-	err := l.ready(ctx)
-	v := l.view(tenant)
+	if err := l.ready(ctx); err != nil {
+		return 0, err
+	}
+	return viewing(l, tenant, func(v *view) (uint64, error) { return v.offsetAt(t) })
+}
+
+func (v *view) offsetAt(t time.Time) (_ uint64, err error) {
 	count := sort.Search(v.rows.count(), func(number int) bool {
 		var e *event.Event
 		if err == nil {

@@ -75,6 +75,10 @@ func (l *Log) createSegment(s *segment) (vfs.File, error) {
 	if err := vfs.Replace(l.options.FS, s.path(), s.header(l.identity.id)); err != nil {
 		return nil, err
 	}
+	return l.openBothWays(s)
+}
+
+func (l *Log) openBothWays(s *segment) (vfs.File, error) {
 	file, err := l.options.FS.Edit(s.path())
 	if err != nil {
 		return nil, err

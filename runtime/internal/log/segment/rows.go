@@ -70,8 +70,8 @@ func (s *section) row(number int) row {
 	return s.data[start : start+rowBytes]
 }
 
-// rows are a tenant's rows in order of offset, numbered from zero. They only
-// grow, so a copy of this struct is a snapshot that needs no lock.
+// rows are a tenant's rows in order of offset, numbered from zero. They are
+// never changed in place, so a copy of this struct is a snapshot that needs no lock.
 type rows struct {
 	earlier []section
 	last    section
@@ -105,6 +105,12 @@ func (r *rows) head() uint64 {
 		return 0
 	}
 	return r.row(r.count() - 1).offset()
+}
+
+// find returns the number of the row with an offset, if there is one.
+func (r *rows) find(offset uint64) (number int, found bool) {
+	number = r.countThrough(offset) - 1
+	return number, number >= 0 && r.row(number).offset() == offset
 }
 
 // countThrough returns how many rows have at most the offset.

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
+	"sync/atomic"
 
 	"github.com/memrt/memrt/runtime/internal/vfs"
 )
@@ -28,6 +29,8 @@ type segment struct {
 	salt uint32
 	stem string // the path less its suffix
 	file vfs.File
+	// replaced is set before the file is closed for a copy to take its place.
+	replaced *atomic.Bool
 
 	// sizeBytes is where the last frame ends, and lastFrameAt where it begins.
 	sizeBytes, lastFrameAt int64
@@ -43,7 +46,7 @@ func newSalt() uint32 {
 
 func (l *Log) newSegment(number, salt uint32) *segment {
 	return &segment{
-		number: number, salt: salt, stem: filepath.Join(l.dir, fmt.Sprintf(stemFormat, number, salt)),
+		number: number, salt: salt, replaced: new(atomic.Bool), stem: filepath.Join(l.dir, fmt.Sprintf(stemFormat, number, salt)),
 		sizeBytes: segmentHeaderBytes, indexedBytes: segmentHeaderBytes,
 	}
 }
@@ -91,6 +94,8 @@ func (s *segment) readAt(buffer []byte, at int64) error {
 	switch {
 	case errors.Is(err, io.EOF):
 		return s.damage(at+int64(n), "the file is cut short")
+	case errors.Is(err, fs.ErrClosed) && s.replaced.Load():
+		return errReplaced
 	case errors.Is(err, fs.ErrClosed):
 		return errClosed
 	}

@@ -20,6 +20,8 @@ type selection struct {
 	filter                  log.Filter
 	entityHash              uint32
 	firstPeriod, lastPeriod uint32
+	// reached is the offset of the last event read.
+	reached uint64
 }
 
 func newSelection(v *view, filter log.Filter) *selection {

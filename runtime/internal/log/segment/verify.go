@@ -36,6 +36,8 @@ func (l *Log) Verify(ctx context.Context, progress func(doneBytes, totalBytes in
 	if err := l.ready(ctx); err != nil {
 		return log.Report{}, err
 	}
+	l.purgeMu.Lock()
+	defer l.purgeMu.Unlock()
 	snapshots, totalBytes := l.snapshotSegments()
 	v := &verification{log: l, heads: map[string]uint64{}, progress: func(doneBytes int64) {
 		if progress != nil {

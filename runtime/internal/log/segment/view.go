@@ -1,6 +1,7 @@
 package segment
 
 import (
+	"errors"
 	"slices"
 	"time"
 
@@ -13,6 +14,9 @@ type view struct {
 	rows    rows
 	lookups *lookups
 	keys    *identity
+	// erasures may be nil if erasureHead is 0.
+	erasures    *erasures
+	erasureHead uint64
 }
 
 func (l *Log) view(tenant string) *view {
@@ -20,11 +24,21 @@ func (l *Log) view(tenant string) *view {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
 	if t := l.index.tenants[tenant]; t != nil {
-		v.rows, v.lookups = t.rows, &t.lookups
+		v.rows, v.lookups, v.erasures, v.erasureHead = t.rows, t.lookups, &t.erasures, t.erasureHead
 	} else {
 		v.lookups = &lookups{}
 	}
 	return v
+}
+
+// viewing calls use with a view, and again with a new one if an erasure has
+// swapped a segment under it.
+func viewing[T any](l *Log, tenant string, use func(*view) (T, error)) (T, error) {
+	for {
+		if result, err := use(l.view(tenant)); !errors.Is(err, errReplaced) {
+			return result, err
+		}
+	}
 }
 
 // decode makes an event of a row and the bytes of its record.
@@ -53,6 +67,14 @@ func (v *view) load(number int) (*event.Event, error) {
 	return e, nil
 }
 
+// at returns the event at an offset, or nil.
+func (v *view) at(offset uint64) (*event.Event, error) {
+	if number, found := v.rows.find(offset); found {
+		return v.load(number)
+	}
+	return nil, nil
+}
+
 // newest returns the last event that fits among rows that share a hash, or nil.
 func (v *view) newest(numbers []uint32, fits func(*event.Event) bool) (*event.Event, error) {
 	for _, number := range slices.Backward(clip(numbers, 0, v.rows.count())) {
@@ -76,8 +98,6 @@ func (v *view) EntityHead(entityID string) (uint64, error) {
 	}
 	return e.Offset, nil
 }
-
-func (v *view) Forgotten(string) (uint64, error) { return 0, nil }
 
 func (v *view) Last() (uint64, time.Time) { return v.rows.head(), v.rows.last.recordedAt }
 

@@ -27,6 +27,8 @@ type writer struct {
 	syncedBytes int64
 	// unsynced means that some frame is not yet durable.
 	unsynced bool
+	// unsyncedRemoval means that a replaced segment could come back in a crash.
+	unsyncedRemoval bool
 	// writtenBytes counts since Open. It bounds the zeros, so that a process
 	// that appends little leaves little behind if it is killed.
 	writtenBytes int64

@@ -1,0 +1,131 @@
+package runtime
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"slices"
+
+	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/erasure"
+	"github.com/memrt/memrt/runtime/internal/log"
+)
+
+// ForgetRequest selects what to erase, in exactly one way.
+type ForgetRequest struct {
+	Tenant   string   `json:"-"`
+	IDs      []string `json:"ids,omitempty"`
+	EntityID string   `json:"entity_id,omitempty"`
+	// SessionID and Project select by those keys of metadata.
+	SessionID string `json:"session_id,omitempty"`
+	Project   string `json:"project,omitempty"`
+	// All selects the whole tenant.
+	All bool `json:"all,omitempty"`
+	// DryRun only says what would go.
+	DryRun bool `json:"dry_run,omitempty"`
+}
+
+// Forgotten tells of an erasure.
+type Forgotten struct {
+	// Receipt is the erasure's id. It is empty if nothing was erased.
+	Receipt string `json:"receipt,omitempty"`
+	// Events counts what was selected, and Derived what went with it.
+	Events  int `json:"events"`
+	Derived int `json:"derived"`
+	// Types counts both by event type.
+	Types  map[string]int `json:"types"`
+	DryRun bool           `json:"dry_run,omitempty"`
+}
+
+// Forget erases events for good, with all that was derived from them. Once it
+// has returned, no answer shows them and no file in the data directory holds
+// them. Projections fold again from before the first of them. A receipt without
+// content stays, by which their ids are never stored again.
+func (s *Store) Forget(ctx context.Context, request ForgetRequest) (Forgotten, error) {
+	tenant, err := tenantName(request.Tenant)
+	if err != nil {
+		return Forgotten{}, err
+	}
+	cause, err := request.cause()
+	if err != nil {
+		return Forgotten{}, err
+	}
+	if len(callerOf(ctx).Projects) > 0 {
+		return Forgotten{}, fail(ErrForbidden, "a caller that is bound to projects cannot forget, since what is derived may lie outside them")
+	}
+	if err := s.admitSpool(ctx); err != nil {
+		return Forgotten{}, err
+	}
+	if !request.DryRun {
+		if err := s.forgetSpooled(ctx, tenant, request.matches); err != nil {
+			return Forgotten{}, err
+		}
+	}
+	return s.erase(ctx, tenant, cause, request.DryRun, erasure.Selection{Events: s.selected(ctx, tenant, &request), Entity: request.EntityID})
+}
+
+// cause names the way that the request selects.
+func (r *ForgetRequest) cause() (string, error) {
+	var causes []string
+	for cause, given := range map[string]bool{
+		"event": len(r.IDs) > 0, "entity": r.EntityID != "", "session": r.SessionID != "", "project": r.Project != "", "tenant": r.All,
+	} {
+		if given {
+			causes = append(causes, cause)
+		}
+	}
+	if len(causes) != 1 {
+		return "", fail(ErrInvalid, "say what to forget with exactly one of ids, entity_id, session_id, project and all")
+	}
+	if len(r.IDs) > event.MaxBatchEvents {
+		return "", fail(ErrTooLarge, "there are %d ids, past the limit of %d: split them", len(r.IDs), event.MaxBatchEvents)
+	}
+	return causes[0], nil
+}
+
+func (r *ForgetRequest) matches(e *event.Event) bool {
+	switch {
+	case r.EntityID != "":
+		return e.EntityID == r.EntityID
+	case r.SessionID != "":
+		return bind.StringMember(e.Metadata, "session_id") == r.SessionID
+	case r.Project != "":
+		return bind.StringMember(e.Metadata, "project") == r.Project
+	default:
+		return r.All || slices.Contains(r.IDs, e.ID)
+	}
+}
+
+// selected yields what a request names. An id that is forgotten already is no error.
+func (s *Store) selected(ctx context.Context, tenant string, r *ForgetRequest) iter.Seq2[event.Event, error] {
+	if len(r.IDs) == 0 {
+		return where(s.log.Read(ctx, tenant, log.Filter{EntityID: r.EntityID}), r.matches)
+	}
+	return func(yield func(event.Event, error) bool) {
+		for _, id := range r.IDs {
+			e, err := s.log.ByID(ctx, tenant, id)
+			switch {
+			case errors.Is(err, log.ErrForgotten):
+				continue
+			case errors.Is(err, ErrNotFound):
+				err = fail(ErrNotFound, "the tenant %q has no event %.200q, so nothing was forgotten", tenant, id)
+			case e.Type == log.TypeKey || e.Type == log.TypeReceipt || e.Stamp.Route == event.RouteErasure:
+				err = fail(ErrInvalid, "%.200q is part of the record of an erasure, and holds no content to forget", id)
+			}
+			if !yield(e, err) {
+				return
+			}
+		}
+	}
+}
+
+func where(events iter.Seq2[event.Event, error], keep func(*event.Event) bool) iter.Seq2[event.Event, error] {
+	return func(yield func(event.Event, error) bool) {
+		for e, err := range events {
+			if (err != nil || keep(&e)) && !yield(e, err) {
+				return
+			}
+		}
+	}
+}

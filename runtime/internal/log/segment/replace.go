@@ -1,0 +1,128 @@
+package segment
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/vfs"
+)
+
+// errReplaced means that a reader's view has a segment which was swapped since.
+var errReplaced = errors.New("the segment was replaced")
+
+// replace swaps a segment for a copy with changes. The manifest is the commit
+// point, and whichever file it does not list is removed afterwards.
+func (l *Log) replace(old *segment, tenant string, changes changes) error {
+	l.writeMu.Lock()
+	defer l.writeMu.Unlock()
+	if err := l.writable(); err != nil {
+		return err
+	}
+	if l.writer.file == nil {
+		if err := l.resume(); err != nil {
+			return err
+		}
+	}
+	// The receipt must be durable before the removal, and so must all that the
+	// manifest is about to vouch for.
+	if err := l.trim(); err != nil {
+		return err
+	}
+	next := l.newSegment(old.number, newSalt())
+	for next.salt == old.salt {
+		next = l.newSegment(old.number, newSalt())
+	}
+	file, copied, err := l.copySegment(old, next, tenant, changes)
+	if err != nil {
+		_ = l.options.FS.Remove(next.path()) // Or else removeReplaced does.
+		return fmt.Errorf("%w; free some space or check the disk", err)
+	}
+	segments := slices.Clone(l.segments)
+	segments[old.number-1] = next
+	if err := l.writeManifest(segments); err != nil {
+		return l.refuseWrites(errors.Join(err, file.Close(), next.file.Close()))
+	}
+	l.mu.Lock()
+	l.segments = segments
+	l.index.replace(old, copied.sectionsIn(next))
+	l.mu.Unlock()
+
+	if next == l.lastSegment() {
+		file, l.writer.file, l.writer.fileBytes = l.writer.file, file, next.sizeBytes
+		l.markSynced()
+	}
+	old.replaced.Store(true)
+	_, _ = file.Close(), old.file.Close() // As in Log.release.
+	if l.hasLongTail(next) {
+		l.saveIndex(next)
+	}
+	return l.removeReplaced()
+}
+
+// copySegment durably writes next and opens it. It returns the file for writing.
+func (l *Log) copySegment(old, next *segment, tenant string, changes changes) (_ vfs.File, copied index, err error) {
+	data := append(make([]byte, 0, old.sizeBytes), next.header(l.identity.id)...)
+	sc := &scanner{segment: old, keys: &l.identity, at: segmentHeaderBytes, limit: old.sizeBytes, head: func(string) uint64 { return 0 }}
+	err = sc.run(func(f frame) error {
+		b := batch{tenant: f.tenant}
+		for _, entry := range f.entries {
+			if changed, named := changes[entry.offset]; !named || f.tenant != tenant {
+				var e event.Event
+				decodeRecord(sc.window[int64(entry.at)-sc.windowAt:], &e) // The scanner has checked it.
+				b.events = append(b.events, e)
+			} else if changed != nil {
+				b.events = append(b.events, *changed)
+			}
+		}
+		if len(b.events) > 0 {
+			var encoded []byte
+			encoded, f = next.appendFrame(data[len(data):], b, 0, &l.identity)
+			data, next.lastFrameAt, next.sizeBytes = append(data, encoded...), f.at, f.end
+			copied.addFrame(next, f)
+		}
+		return nil
+	})
+	if err == nil && sc.at < old.sizeBytes {
+		err = sc.badFrame()
+	}
+	if err == nil {
+		err = vfs.Replace(l.options.FS, next.path(), data)
+	}
+	if err != nil {
+		return nil, copied, err
+	}
+	file, err := l.openBothWays(next)
+	return file, copied, err
+}
+
+// removeReplaced removes the files of listed segments' other versions, finished
+// or not. The caller holds writeMu, or is opening the log.
+func (l *Log) removeReplaced() error {
+	names, err := l.options.FS.List(l.dir)
+	if err != nil {
+		return err
+	}
+	names = slices.DeleteFunc(names, func(name string) bool {
+		number, salt, _, ok := parseName(name)
+		return !ok || number < 1 || int(number) > len(l.segments) || l.segments[number-1].salt == salt
+	})
+	if len(names) == 0 && !l.writer.unsyncedRemoval {
+		return nil
+	}
+	// A process that was killed may have renamed the manifest without syncing.
+	if err := l.options.FS.SyncDir(l.dir); err != nil {
+		return err
+	}
+	l.writer.unsyncedRemoval = true
+	for _, name := range names {
+		if err := l.options.FS.Remove(filepath.Join(l.dir, name)); err != nil {
+			return err
+		}
+	}
+	err = l.options.FS.SyncDir(l.dir)
+	l.writer.unsyncedRemoval = err != nil
+	return err
+}
