@@ -1,0 +1,138 @@
+package hosts
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/rogpeppe/go-internal/diff"
+)
+
+const maxSettingsBytes = 64 << 20
+
+var byteOrderMark = []byte("\ufeff")
+
+// file is a settings file as it was read. One that does not exist is empty.
+type file struct {
+	// target is where the text is, past any symbolic links.
+	target string
+	linked bool
+	mode   fs.FileMode
+	// mark is the byte order mark that came before the text, if any.
+	mark, text []byte
+}
+
+func readSettings(path string) (file, error) {
+	link, err := os.Lstat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return file{target: path, mode: 0o600}, nil
+	}
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return file{}, fmt.Errorf("%s is a link to nothing: mend or remove it", path)
+	case err != nil:
+		return file{}, err
+	case !info.Mode().IsRegular():
+		return file{}, fmt.Errorf("%s is not a regular file", path)
+	case info.Size() > maxSettingsBytes:
+		return file{}, fmt.Errorf("%s is past the limit of %d MiB", path, maxSettingsBytes>>20)
+	}
+	f := file{linked: link.Mode()&fs.ModeSymlink != 0, mode: info.Mode().Perm()}
+	if f.target, err = filepath.EvalSymlinks(path); err != nil {
+		return file{}, err
+	}
+	if f.text, err = os.ReadFile(f.target); err != nil {
+		return file{}, err
+	}
+	if bytes.IndexByte(f.text, 0) >= 0 {
+		return file{}, fmt.Errorf("%s is not UTF-8 text (it may be UTF-16), so its host cannot read it either: save it as UTF-8", path)
+	}
+	if text, marked := bytes.CutPrefix(f.text, byteOrderMark); marked {
+		f.mark, f.text = byteOrderMark, text
+	}
+	return f, nil
+}
+
+// lineBreak returns the one that a text uses.
+func lineBreak(text []byte) string {
+	if bytes.Contains(text, []byte("\r\n")) {
+		return "\r\n"
+	}
+	return "\n"
+}
+
+// Change is an edit of one settings file.
+type Change struct {
+	Path   string
+	before file
+	after  []byte
+}
+
+// Diff returns the lines that go and come, after "-" and "+". It has no lines of
+// context, because settings hold other programs' keys.
+func (c Change) Diff() []string {
+	var lines []string
+	header := 3
+	for line := range strings.Lines(string(diff.Diff("old", c.before.text, "new", c.after))) {
+		if header--; header < 0 && (line[0] == '+' || line[0] == '-') {
+			lines = append(lines, strings.TrimRight(line, "\r\n"))
+		}
+	}
+	return lines
+}
+
+// Apply replaces each file in one step, after it has checked them all.
+func Apply(changes []Change) error {
+	for _, c := range changes {
+		if err := c.check(); err != nil {
+			return fmt.Errorf("%w. Nothing was changed", err)
+		}
+	}
+	for _, c := range changes {
+		if err := c.write(); err != nil {
+			return fmt.Errorf("cannot write %s: %w", c.Path, err)
+		}
+	}
+	return nil
+}
+
+func (c Change) check() error {
+	switch now, err := readSettings(c.Path); {
+	case err != nil:
+		return err
+	case !bytes.Equal(now.text, c.before.text):
+		return fmt.Errorf("%s was changed by another program meanwhile: run this again", c.Path)
+	case now.mode&0o200 == 0:
+		return fmt.Errorf("%s is read-only: make it writable, or make the change that --dry-run shows by hand", c.Path)
+	}
+	return nil
+}
+
+// write removes a file that held nothing but memrt's entries.
+func (c Change) write() error {
+	if !c.before.linked && (len(c.after) == 0 || string(c.after) == emptyDocument) {
+		return os.Remove(c.before.target)
+	}
+	return replace(c.before.target, append(bytes.Clone(c.before.mark), c.after...), c.before.mode)
+}
+
+func replace(path string, text []byte, mode fs.FileMode) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	temp, err := os.CreateTemp(filepath.Dir(path), ".memrt-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(temp.Name())
+	_, err = temp.Write(text)
+	if err := errors.Join(err, temp.Chmod(mode), temp.Sync(), temp.Close()); err != nil {
+		return err
+	}
+	return os.Rename(temp.Name(), path)
+}
