@@ -1,0 +1,115 @@
+package spool
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// Entries yields what waits and then what was rejected, each oldest first.
+func (s Spool) Entries() iter.Seq2[Entry, error] { return s.entries(waitingDir, rejectedDir) }
+
+// Rejected yields what a store has refused, oldest first.
+func (s Spool) Rejected() iter.Seq2[Entry, error] { return s.entries(rejectedDir) }
+
+func (s Spool) entries(parts ...string) iter.Seq2[Entry, error] {
+	return func(yield func(Entry, error) bool) {
+		for _, part := range parts {
+			names, err := s.ordered(part)
+			if err != nil {
+				yield(Entry{}, err)
+				return
+			}
+			for _, name := range names {
+				entry, err := read(filepath.Join(s.dir, part, name))
+				if !errors.Is(err, fs.ErrNotExist) && !yield(entry, err) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// ordered returns names oldest first, with no gap. A listing may miss a file made
+// while it runs and yet show a later one, so a second fills in behind the first.
+func (s Spool) ordered(part string) ([]string, error) {
+	first, err := s.list(part)
+	if len(first) == 0 {
+		return nil, err
+	}
+	last := slices.Max(first)
+	names, err := s.list(part)
+	names = slices.DeleteFunc(names, func(name string) bool { return name > last })
+	slices.Sort(names)
+	return names, err
+}
+
+func read(path string) (Entry, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return Entry{}, err
+	}
+	defer file.Close()
+	entry := Entry{Path: path}
+	err = json.NewDecoder(io.LimitReader(file, 2*maxEntryBytes)).Decode(&entry)
+	if entry.Format > format {
+		return Entry{Path: path, Unreadable: true, Reason: fmt.Sprintf("it has format %d, and this memrt reads %d: upgrade", entry.Format, format)}, nil
+	}
+	if err != nil || entry.Format != format {
+		return Entry{Path: path, Unreadable: true, Reason: "its file is damaged"}, nil
+	}
+	return entry, nil
+}
+
+// Remove durably deletes the entries that match: those that wait, those that were
+// rejected, and those that a killed hook left half written.
+func (s Spool) Remove(match func(*Entry) bool) error {
+	return s.remove(match, partialDir, waitingDir, rejectedDir)
+}
+
+func (s Spool) remove(match func(*Entry) bool, parts ...string) error {
+	for _, part := range parts {
+		removed := false
+		for entry, err := range s.entries(part) {
+			if err == nil && match(&entry) {
+				err, removed = removeFile(entry.Path), true
+			}
+			if err != nil {
+				return err
+			}
+		}
+		if removed {
+			if err := syncDir(filepath.Join(s.dir, part)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func removeFile(path string) error {
+	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// Retry puts what was rejected back among what waits.
+func (s Spool) Retry() error {
+	names, err := s.list(rejectedDir)
+	for _, name := range names {
+		err = errors.Join(err, os.Rename(filepath.Join(s.dir, rejectedDir, name), filepath.Join(s.dir, waitingDir, name)))
+	}
+	return err
+}
+
+// Clear deletes what was rejected, and the faults. What waits stays.
+func (s Spool) Clear() error {
+	return errors.Join(s.remove(func(*Entry) bool { return true }, rejectedDir), s.clearFaults())
+}

@@ -1,0 +1,40 @@
+package spool
+
+import (
+	"os"
+	"path/filepath"
+	"syscall"
+)
+
+// Watch says to hooks that this process drains the spool, until the file is
+// closed. It fails if another has said so, or is asking just then.
+func (s Spool) Watch() (*os.File, error) { return s.lock("watched", syscall.LOCK_EX) }
+
+// Start gives one process at a time the right to start a watcher, until the file
+// and every inherited copy are closed. It returns nil if another has that right, or
+// the spool is watched.
+func (s Spool) Start() *os.File {
+	start, err := s.lock("starting", syscall.LOCK_EX)
+	if err != nil {
+		return nil
+	}
+	probe, err := s.lock("watched", syscall.LOCK_SH)
+	if err != nil {
+		start.Close()
+		return nil
+	}
+	probe.Close()
+	return start
+}
+
+func (s Spool) lock(name string, how int) (*os.File, error) {
+	file, err := os.OpenFile(filepath.Join(s.dir, name), os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	if err := syscall.Flock(int(file.Fd()), how|syscall.LOCK_NB); err != nil {
+		file.Close()
+		return nil, err
+	}
+	return file, nil
+}
