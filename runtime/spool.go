@@ -23,6 +23,8 @@ const (
 	spoolPoll = 200 * time.Millisecond
 	// spoolRetry paces the attempts after a failure.
 	spoolRetry = 5 * time.Second
+	// spoolAtOpen bounds how long a backlog holds up Open.
+	spoolAtOpen = 2 * time.Second
 )
 
 type spoolState struct {
@@ -45,12 +47,13 @@ func withoutSpool(ctx context.Context) context.Context {
 }
 
 // startSpool admits what hooks have left in the spool, and will leave there.
-func (s *Store) startSpool(context.Context) error {
+func (s *Store) startSpool(ctx context.Context) error {
 	if s.options.InMemory {
 		return nil
 	}
 	s.spool.Spool, s.spool.asks = spool.In(s.options.Dir), make(chan chan error)
 	s.background.Go(s.watchSpool)
+	s.awaitSpool(ctx, time.Now().Add(spoolAtOpen))
 	return nil
 }
 
