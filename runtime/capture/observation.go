@@ -2,7 +2,7 @@
 // secrets before it touches a disk.
 //
 // A hook links it and must start in milliseconds, so it imports only the
-// standard library and jsontext, and does no work at init.
+// standard library, jsontext and internal/redact, and does no work at init.
 package capture
 
 import (

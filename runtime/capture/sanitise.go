@@ -1,5 +1,109 @@
 package capture
 
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/memrt/memrt/runtime/internal/redact"
+)
+
+const (
+	// MaxFieldBytes bounds each of Text, Input and Output once sanitised.
+	MaxFieldBytes = 32 << 10
+	maxDepth      = 64
+	// maxRounds bounds the search for a form that sanitising leaves alone. A cut
+	// can make what is left of a line look like a credential.
+	maxRounds = 5
+)
+
 // Sanitise removes private spans and credentials, and then trims what is huge
-// or binary. Doing so again changes nothing.
-func (o *Observation) Sanitise() {}
+// or binary, so that no cut can hide part of a secret from the search. Input or
+// Output that is not JSON becomes a string. Doing so again changes nothing.
+func (o *Observation) Sanitise() {
+	for range maxRounds {
+		text, input, output := o.Text, o.Input, o.Output
+		o.Text, o.Input, o.Output = o.cleanText(text, MaxFieldBytes), o.cleanJSON(input), o.cleanJSON(output)
+		if o.Text == text && bytes.Equal(o.Input, input) && bytes.Equal(o.Output, output) {
+			return
+		}
+	}
+}
+
+func (o *Observation) cleanText(text string, maxBytes int) string {
+	cleaned := redact.Text(text)
+	o.Redacted = o.Redacted || cleaned != text
+	return strings.ToValidUTF8(o.trim(cleaned, maxBytes), "\uFFFD")
+}
+
+// cleanJSON keeps a value's structure if shortening its strings is enough.
+func (o *Observation) cleanJSON(data json.RawMessage) json.RawMessage {
+	if len(data) == 0 {
+		return nil
+	}
+	for _, maxStringBytes := range []int{MaxFieldBytes / 2, MaxFieldBytes / 8, MaxFieldBytes / 64} {
+		cleaned, redacted, err := redact.JSON(data, func(text string) string { return o.trim(text, maxStringBytes) })
+		if err != nil {
+			break
+		}
+		o.Redacted, data = o.Redacted || redacted, cleaned
+		if len(data) <= MaxFieldBytes && !tooDeep(data) {
+			return data
+		}
+	}
+	quoted, _ := jsontext.AppendQuote(nil, o.cleanText(string(data), MaxFieldBytes/4)) // The text is valid UTF-8.
+	return quoted
+}
+
+func tooDeep(data []byte) bool {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(data))
+	for decoder.StackDepth() <= maxDepth {
+		if _, err := decoder.ReadToken(); err != nil {
+			return false
+		}
+	}
+	return true
+}
+
+// trim keeps the start of a long text and its end, where a failure is usually told.
+func (o *Observation) trim(text string, maxBytes int) string {
+	if isBinary(text) {
+		o.Trimmed = true
+		return fmt.Sprintf("[trimmed: %d bytes of binary data]", len(text))
+	}
+	if len(text) <= maxBytes {
+		return text
+	}
+	head, tail := maxBytes/2, len(text)-maxBytes/4
+	for head > 0 && !utf8.RuneStart(text[head]) {
+		head--
+	}
+	for tail < len(text) && !utf8.RuneStart(text[tail]) {
+		tail++
+	}
+	o.Trimmed = true
+	return fmt.Sprintf("%s\n[trimmed: %d bytes]\n%s", text[:head], tail-head, text[tail:])
+}
+
+// isBinary reports whether a text is raw bytes, or a long stretch of base64.
+func isBinary(text string) bool {
+	const leastBytes, leastBase64Bytes, sampleBytes = 8, 2048, 4096
+	sample, odd := text[:min(len(text), sampleBytes)], 0
+	for _, r := range sample {
+		if r == utf8.RuneError || r < ' ' && !strings.ContainsRune("\t\n\r\x1b\b", r) {
+			odd++
+		}
+	}
+	if len(text) >= leastBytes && odd*10 > len(sample) {
+		return true
+	}
+	if _, encoded, ok := strings.Cut(sample, ";base64,"); ok && strings.HasPrefix(sample, "data:") {
+		sample = encoded
+	}
+	return len(sample) >= leastBase64Bytes && strings.ContainsAny(sample, "0123456789") && strings.ToLower(sample) != sample &&
+		strings.Trim(sample, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=") == ""
+}

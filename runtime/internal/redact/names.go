@@ -1,0 +1,86 @@
+package redact
+
+import "strings"
+
+// secrecy is what a name says of its value.
+type secrecy int
+
+const (
+	plain secrecy = iota
+	// likely names, such as "token", also serve lexers and caches. The value decides.
+	likely
+	certain
+)
+
+const maxNameBytes = 64
+
+// secrecyOf judges a name by its last words, so "password_file" and "max_tokens" are plain.
+func secrecyOf(name string) secrecy {
+	name = strings.TrimRight(name[max(0, len(name)-maxNameBytes):], "0123456789_")
+	joined := strings.Map(func(r rune) rune {
+		if r < 128 && isLetter(byte(r)) {
+			return r | 0x20
+		}
+		return -1
+	}, name)
+	ends := func(suffixes ...string) bool {
+		for _, suffix := range suffixes {
+			if strings.HasSuffix(joined, suffix) {
+				return true
+			}
+		}
+		return false
+	}
+	last := strings.ToLower(name[strings.LastIndexAny(name, "_-.")+1:])
+	switch compound := len(last) < len(name); {
+	case ends("password", "passwd", "passphrase", "secret", "secretkey", "secretkeybase", "apikey", "accesskey", "privatekey",
+		"accountkey", "signingkey", "encryptionkey", "masterkey", "licensekey", "clientkeydata", "authorization",
+		"accesstoken", "authtoken", "apitoken", "refreshtoken", "sessiontoken", "bearertoken"),
+		compound && (last == "pass" || last == "pwd" || last == "pw"),
+		compound && last == "token" && isShouted(name):
+		return certain
+	case ends("pagetoken", "nexttoken", "continuationtoken", "publickey"):
+		return plain
+	case ends("token", "credential", "credentials", "cookie", "subscriptionkey"), last == "auth", last == "sig", last == "pwd" && !isShouted(name),
+		compound && (last == "key" || last == "salt") && isShouted(name):
+		return likely
+	}
+	return plain
+}
+
+// isShouted reports whether a name is written like an environment variable's.
+func isShouted(name string) bool { return !has(name, isLower) }
+
+// hides reports whether a literal value under such a name is a secret.
+func (s secrecy) hides(value string) bool {
+	const leastRandomBytes = 8
+	if s == plain || isPlaceholder(value) {
+		return false
+	}
+	return s == certain || len(value) >= leastRandomBytes && value[0] != '/' && !strings.Contains(value, "://") && !isPhrase(value)
+}
+
+// isPlaceholder reports whether a value only points at a secret, or says that there is none.
+func isPlaceholder(value string) bool {
+	switch strings.ToLower(value[:min(len(value), maxNameBytes)]) {
+	case "", "true", "false", "null", "nil", "none", "undefined", "yes", "no", "%s", "%q", "%v", "bearer", "basic", "required", "optional":
+		return true
+	}
+	for _, opening := range []string{"${", "$(", "{{", Mark, PrivateMark, "Bearer " + Mark, "Bearer $", "Bearer {", "Bearer <"} {
+		if strings.HasPrefix(value, opening) {
+			return true
+		}
+	}
+	first, last := value[0], value[len(value)-1]
+	return first == '$' && run(value[1:], func(c byte) bool { return isCapital(c) || c == '_' }) == len(value)-1 ||
+		first == '<' && last == '>' || first == '{' && last == '}' || strings.Trim(value, "*.") == ""
+}
+
+// isTypeName reports whether a word after a colon is a declaration's type.
+func isTypeName(word string) bool {
+	switch word {
+	case "string", "String", "str", "bytes", "bool", "boolean", "number", "int", "any", "text", "object", "SecretStr", "write", "read":
+		return true
+	}
+	return false
+}
