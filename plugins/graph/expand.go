@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -16,9 +17,14 @@ import (
 const (
 	maxSeeds     = 100
 	edgesPerNode = 32
+	// nodesPerHop bounds the nodes that a seed goes on from: all that one hop can reach.
+	nodesPerHop = 2 * edgesPerNode
 )
 
-var hitsRange = argument.Range{Name: "limit", Min: 1, Max: 100_000, Default: 10}
+var (
+	hitsRange = argument.Range{Name: "limit", Min: 1, Max: 100_000, Default: 10}
+	hopsRange = argument.Range{Name: "depth", Min: 1, Max: 5, Default: 2}
+)
 
 type seed struct {
 	ID    string  `json:"id" doc:"An entity id. One that is not a node's is passed over."`
@@ -28,6 +34,7 @@ type seed struct {
 type expandArguments struct {
 	Seeds []seed `json:"seeds"`
 	Limit *int   `json:"limit,omitempty" doc:"The most hits to return; 10 by default."`
+	Depth *int   `json:"depth,omitempty" doc:"The most hops from a seed; 2 by default."`
 	Allow sdk.Allow
 }
 
@@ -38,26 +45,18 @@ func (g *graph) expand(a expandArguments) (sdk.Hits, error) {
 	if err != nil {
 		return sdk.Hits{}, err
 	}
+	depth, err := hopsRange.Read(a.Depth)
+	if err != nil {
+		return sdk.Hits{}, err
+	}
 	if len(a.Seeds) > maxSeeds {
 		return sdk.Hits{}, fmt.Errorf("seeds has %d items, past the limit of %d", len(a.Seeds), maxSeeds)
 	}
 	scores := map[topology.Node]float64{}
 	for _, s := range a.Seeds {
-		start := g.topology.FindNode(s.ID)
-		if start == 0 {
-			continue
+		if start := g.topology.FindNode(s.ID); start != 0 {
+			g.radiate(start, s.Score, depth, scores)
 		}
-		g.lend(start, s.Score, func(near topology.Node, score float64) {
-			if near == start {
-				return
-			}
-			scores[near] = max(scores[near], score)
-			g.lend(near, score, func(far topology.Node, score float64) {
-				if far != start && far != near {
-					scores[far] = max(scores[far], score)
-				}
-			})
-		})
 	}
 	hits := []sdk.Hit{}
 	for n, score := range scores {
@@ -69,6 +68,25 @@ func (g *graph) expand(a expandArguments) (sdk.Hits, error) {
 		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(b.Offset, a.Offset))
 	})
 	return sdk.Hits{Hits: hits[:min(limit, len(hits))], Ideal: 1}, nil
+}
+
+// radiate raises scores to what one seed lends, a hop at a time.
+func (g *graph) radiate(start topology.Node, score float64, depth int, scores map[topology.Node]float64) {
+	reached := map[topology.Node]float64{start: score}
+	for range depth {
+		strongest := slices.SortedFunc(maps.Keys(reached), func(a, b topology.Node) int {
+			return cmp.Or(cmp.Compare(reached[b], reached[a]), cmp.Compare(b, a))
+		})
+		next := map[topology.Node]float64{}
+		for _, near := range strongest[:min(len(strongest), nodesPerHop)] {
+			g.lend(near, reached[near], func(far topology.Node, score float64) {
+				if far != start && far != near {
+					next[far], scores[far] = max(next[far], score), max(scores[far], score)
+				}
+			})
+		}
+		reached = next
+	}
 }
 
 // lend passes a node's score along its edges, in both directions. The more edges

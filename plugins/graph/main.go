@@ -32,7 +32,7 @@ func newPlugin() *sdk.Plugin {
 		sdk.Doc("Finds a shortest path: along the edges' directions if there is one, and otherwise in any."),
 		sdk.Example(pathArguments{From: from, To: to}))
 	sdk.Query(p, "expand", g.expand,
-		sdk.Doc("Ranks the nodes within two hops of some scored seeds, by how closely they are tied to one."),
+		sdk.Doc("Ranks the nodes within a few hops of some scored seeds, by how closely they are tied to one."),
 		sdk.Example(expandArguments{Seeds: []seed{{ID: from, Score: 1}}}))
 	return p
 }
