@@ -2,6 +2,7 @@ package runtime
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/memrt/memrt/internal/bind"
@@ -16,15 +17,22 @@ type Hit struct {
 	EventType string    `json:"event_type"`
 	Offset    uint64    `json:"offset"`
 	Timestamp time.Time `json:"timestamp"`
-	Text      string    `json:"text"`
+	// RecordedAt is when the log took it. A writer chooses only Timestamp.
+	RecordedAt time.Time `json:"recorded_at"`
+	Text       string    `json:"text"`
 	// Truncated means that Text is only the part that best fits the question.
 	// [Store.Expand] gives all of it.
 	Truncated bool    `json:"truncated,omitempty"`
 	Score     float64 `json:"score"`
 	// Shares splits Score by arm. "context" is what the events around it lent.
 	Shares map[string]float64 `json:"shares,omitempty"`
+	// Standing says whose word it is. It and Stamp are what the runtime vouches for.
+	Standing event.Standing `json:"standing"`
+	Stamp    event.Stamp    `json:"stamp,omitzero"`
 	// Source is what the event's metadata says of where it came from.
 	Source Source `json:"source,omitzero"`
+	// Hidden is set on a hit that only IncludeHidden lets through.
+	Hidden State `json:"hidden,omitempty" enum:"superseded,retracted,deleted"`
 }
 
 // Source holds the known keys of an event's metadata. They are its writer's claims.
@@ -38,6 +46,14 @@ type Source struct {
 	Agent     string `json:"agent,omitempty"`
 }
 
+func claimedSource(e *event.Event) Source {
+	key := func(name string) string { return bind.StringMember(e.Metadata, name) }
+	return Source{
+		Name: key("source"), EventID: key("source_event_id"), Version: key("source_version"),
+		Origin: key("origin"), SessionID: key("session_id"), Project: key("project"), Agent: key("agent"),
+	}
+}
+
 // read returns a stored event and its recall text.
 func (s *Store) read(ctx context.Context, tenant string, offset uint64) (event.Event, string, error) {
 	e, err := s.log.ByOffset(ctx, tenant, offset)
@@ -49,7 +65,8 @@ func (s *Store) read(ctx context.Context, tenant string, offset uint64) (event.E
 }
 
 // hit reads a candidate back from the log, with the part of its text that
-// matched: where its words are, or else where its meaning is.
+// matched: where its words are, or else where its meaning is. An event that has
+// been erased since it was ranked gives [ErrNotFound].
 func (s *Store) hit(ctx context.Context, tenant string, c *recall.Candidate, question string) (Hit, error) {
 	e, text, err := s.read(ctx, tenant, c.Offset)
 	if err != nil {
@@ -61,25 +78,24 @@ func (s *Store) hit(ctx context.Context, tenant string, c *recall.Candidate, que
 	} else {
 		excerpt = recall.Excerpt(text, question)
 	}
-	key := func(name string) string { return bind.StringMember(e.Metadata, name) }
 	return Hit{
-		ID: e.ID, EntityID: e.EntityID, EventType: e.Type, Offset: e.Offset, Timestamp: e.Timestamp,
+		ID: e.ID, EntityID: e.EntityID, EventType: e.Type, Offset: e.Offset, Timestamp: e.Timestamp, RecordedAt: e.RecordedAt,
 		Text: excerpt, Truncated: excerpt != text, Score: c.Score, Shares: c.Shares,
-		Source: Source{
-			Name: key("source"), EventID: key("source_event_id"), Version: key("source_version"),
-			Origin: key("origin"), SessionID: key("session_id"), Project: key("project"), Agent: key("agent"),
-		},
+		Standing: e.Standing(), Stamp: e.Stamp, Source: claimedSource(&e),
 	}, nil
 }
 
-// hits reads events that no question has scored.
+// hits reads events that no question has scored, less those erased meanwhile.
 func (s *Store) hits(ctx context.Context, tenant string, scored []recall.Scored, question string) ([]Hit, error) {
-	hits := make([]Hit, len(scored))
+	hits := make([]Hit, 0, len(scored))
 	for i := range scored {
-		var err error
-		if hits[i], err = s.hit(ctx, tenant, &recall.Candidate{Scored: scored[i]}, question); err != nil {
+		hit, err := s.hit(ctx, tenant, &recall.Candidate{Scored: scored[i]}, question)
+		if errors.Is(err, ErrNotFound) {
+			continue
+		} else if err != nil {
 			return nil, err
 		}
+		hits = append(hits, hit)
 	}
 	return hits, nil
 }

@@ -137,17 +137,17 @@ func (q *search) catchUpEmbedding(ctx context.Context, model provider.Model, dea
 
 // rerank orders the best candidates again. If it cannot, they stay as they are
 // and the answer says why.
-func (q *search) rerank(ctx context.Context, ranked []*recall.Candidate) error {
+func (q *search) rerank(ctx context.Context) error {
 	if q.options.Reranker == nil {
 		q.arms[recall.RerankSignal] = Arm{Status: Unavailable, Reason: "no reranker is set: see MEMRT_RERANKER, or Options.Reranker in Go"}
 		return nil
 	}
-	texts := make([]string, min(len(ranked), rerankedHits))
-	for i := range texts {
-		hit, err := q.hit(ctx, q.allow.point.Tenant, ranked[i], q.request.Query)
-		if err != nil {
-			return err
-		}
+	hits, err := q.leading(ctx, rerankedHits)
+	if err != nil {
+		return err
+	}
+	texts := make([]string, len(hits))
+	for i, hit := range hits {
 		texts[i] = hit.Text
 	}
 	scores, reason := withModel(ctx, q.modelDeadline(), "reranker", func(ctx context.Context) ([]float32, error) {
@@ -161,7 +161,7 @@ func (q *search) rerank(ctx context.Context, ranked []*recall.Candidate) error {
 		return scores, err
 	})
 	if q.arms[recall.RerankSignal] = (Arm{Status: health(reason == "", ""), Reason: reason, Hits: len(scores)}); reason == "" {
-		recall.Rerank(ranked, scores)
+		recall.Rerank(q.ranked, scores)
 	}
 	return ctx.Err()
 }

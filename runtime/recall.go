@@ -3,6 +3,7 @@ package runtime
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -16,6 +17,7 @@ import (
 const (
 	defaultHits      = 10
 	maxHits          = 1000
+	maxGraphDepth    = 5
 	maxQuestionBytes = 64 << 10
 )
 
@@ -42,11 +44,23 @@ type RecallRequest struct {
 	Types     []string  `json:"types,omitempty"`
 	Since     time.Time `json:"since,omitzero"`
 	Until     time.Time `json:"until,omitzero"`
+	// NodeType keeps to the nodes of one type.
+	NodeType string `json:"node_type,omitempty"`
+	// IncludeHidden also finds what was superseded, retracted or deleted.
+	IncludeHidden bool `json:"include_hidden,omitempty"`
+	// Depth is how many links the graph arm follows: 2 by default, at most 5.
+	Depth int `json:"depth,omitempty"`
+	// Explain asks for [Recalled.Explanation].
+	Explain bool `json:"explain,omitempty"`
 	// Rerank orders the best hits again with Options.Reranker.
 	Rerank bool `json:"rerank,omitempty"`
 	// Wait bounds the wait for projections and embeddings. Zero means
 	// Options.Wait, and less for embeddings.
 	Wait time.Duration `json:"-"`
+
+	// askedAt is what "yesterday" counts back from, in a recall that is recorded
+	// or replayed.
+	askedAt time.Time
 }
 
 // Recalled is the answer to a recall.
@@ -60,6 +74,8 @@ type Recalled struct {
 	Tokens int `json:"tokens"`
 	// OverBudget counts the hits that MaxTokens left out.
 	OverBudget int `json:"over_budget,omitempty"`
+	// Explanation is there if the request asked for it.
+	Explanation *Explanation `json:"explanation,omitempty"`
 }
 
 // Arm is one arm's part in a recall.
@@ -79,37 +95,100 @@ func (s *Store) Recall(ctx context.Context, request RecallRequest) (Recalled, er
 	if err != nil {
 		return Recalled{}, err
 	}
-	limit := cmp.Or(request.Limit, defaultHits)
-	ranked := q.candidates.Best(max(limit, rerankedHits))
-	if request.Rerank {
-		if err := q.rerank(ctx, ranked); err != nil {
+	return q.answer(ctx)
+}
+
+// answer takes the best candidates, while they fit the limit and the budget.
+func (q *search) answer(ctx context.Context) (result Recalled, err error) {
+	q.ranked, q.cuts = q.candidates.Best(len(q.candidates)), map[uint64]Cut{}
+	if q.request.Rerank {
+		if err := q.rerank(ctx); err != nil {
+			return result, err
+		}
+	}
+	hits, err := q.leading(ctx, q.limit())
+	if err != nil {
+		return result, err
+	}
+	result = Recalled{Hits: []Hit{}, Arms: q.arms, Offset: q.allow.point.Offset}
+	for _, hit := range hits {
+		if !result.pack(hit, q.request.MaxTokens) {
+			q.cuts[hit.Offset] = CutByBudget
+		}
+	}
+	for _, c := range q.ranked[len(hits):] {
+		q.cuts[c.Offset] = CutByLimit
+	}
+	if q.request.IncludeHidden {
+		if result.Hits, err = q.markHidden(ctx, result.Hits); err != nil {
 			return Recalled{}, err
 		}
 	}
-	result := Recalled{Hits: []Hit{}, Arms: q.arms, Offset: q.allow.point.Offset}
-	for _, c := range ranked[:min(limit, len(ranked))] {
-		hit, err := s.hit(ctx, q.allow.point.Tenant, c, request.Query)
-		if err != nil {
-			return Recalled{}, err
-		}
-		result.pack(hit, request.MaxTokens)
+	if q.request.Explain {
+		result.Explanation, err = q.explain(ctx)
 	}
-	return result, nil
+	return result, err
+}
+
+func (q *search) limit() int { return cmp.Or(q.request.Limit, defaultHits) }
+
+// leading reads back the first n of the ranked candidates. One that has been
+// erased since it was ranked leaves the ranking, and the next takes its place.
+func (q *search) leading(ctx context.Context, n int) ([]Hit, error) {
+	var hits []Hit
+	for i := 0; i < min(n, len(q.ranked)); i = len(hits) {
+		hit, err := q.hit(ctx, q.allow.point.Tenant, q.ranked[i], q.request.Query)
+		switch {
+		case errors.Is(err, ErrNotFound):
+			q.ranked = slices.Delete(q.ranked, i, i+1)
+		case err != nil:
+			return nil, err
+		default:
+			hits = append(hits, hit)
+		}
+	}
+	return hits, nil
+}
+
+// markHidden says of each hit that is no longer live what became of it.
+func (q *search) markHidden(ctx context.Context, hits []Hit) ([]Hit, error) {
+	t, err := q.trace(ctx, q.allow.point)
+	if err != nil {
+		return nil, err
+	}
+	marked := hits[:0]
+	for _, hit := range hits {
+		e, err := q.log.ByOffset(ctx, q.allow.point.Tenant, hit.Offset)
+		if errors.Is(err, ErrNotFound) {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		if t.hidden(&e) {
+			if hit.Hidden, _, err = t.fate(ctx, &e); err != nil {
+				return nil, err
+			}
+		}
+		marked = append(marked, hit)
+	}
+	q.impair(t.standing)
+	return marked, nil
 }
 
 // pack adds a hit if it fits the budget.
-func (r *Recalled) pack(hit Hit, maxTokens int) {
+func (r *Recalled) pack(hit Hit, maxTokens int) bool {
 	cost := tokens.Count(hit.Text)
 	if maxTokens > 0 && r.Tokens+cost > maxTokens {
 		if len(r.Hits) > 0 {
 			r.OverBudget++
-			return
+			return false
 		}
 		// Part of the best hit is worth more than an empty answer.
 		hit.Text, hit.Truncated = tokens.Cut(hit.Text, maxTokens), true
 		cost = tokens.Count(hit.Text)
 	}
 	r.Hits, r.Tokens = append(r.Hits, hit), r.Tokens+cost
+	return true
 }
 
 func (r *RecallRequest) check() error {
@@ -120,6 +199,8 @@ func (r *RecallRequest) check() error {
 		return fail(ErrTooLarge, "the query is %d bytes, past the limit of %d KiB", len(r.Query), maxQuestionBytes>>10)
 	case r.Limit < 0 || r.Limit > maxHits:
 		return fail(ErrInvalid, "limit is %d, but it must be from 1 to %d", r.Limit, maxHits)
+	case r.Depth < 0 || r.Depth > maxGraphDepth:
+		return fail(ErrInvalid, "depth is %d, but it must be from 1 to %d", r.Depth, maxGraphDepth)
 	case r.MaxTokens < 0:
 		return fail(ErrInvalid, "max_tokens is %d, but it cannot be negative", r.MaxTokens)
 	case !r.Until.IsZero() && r.Since.After(r.Until):

@@ -2,12 +2,15 @@ package runtime
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/RoaringBitmap/roaring/v2/roaring64"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/memrt/memrt/runtime/event"
@@ -46,6 +49,11 @@ type search struct {
 	rankings   map[string]recall.Ranking
 	arms       map[string]Arm
 	candidates recall.Candidates
+
+	// ranked is every candidate in its final order, and cuts says what kept each
+	// one that is no hit out of the answer.
+	ranked []*recall.Candidate
+	cuts   map[uint64]Cut
 }
 
 func (s *Store) search(ctx context.Context, request RecallRequest) (*search, error) {
@@ -67,7 +75,7 @@ func (s *Store) search(ctx context.Context, request RecallRequest) (*search, err
 		}
 	}
 	q := &search{Store: s, request: request, chosen: chosen, rankings: map[string]recall.Ranking{}, arms: map[string]Arm{}}
-	if q.allow, err = s.allow(ctx, at, q.scope()); err != nil {
+	if q.allow, err = q.within(ctx, at, q.scope()); err != nil {
 		return nil, err
 	}
 	if q.allow.Status == Unavailable {
@@ -86,7 +94,32 @@ func (s *Store) search(ctx context.Context, request RecallRequest) (*search, err
 
 func (q *search) scope() scope {
 	r := &q.request
-	return scope{Project: r.Project, Agent: r.Agent, SessionID: r.SessionID, Types: r.Types, Since: r.Since, Until: r.Until}
+	return scope{
+		Project: r.Project, Agent: r.Agent, SessionID: r.SessionID, Types: r.Types,
+		Since: r.Since, Until: r.Until, IncludeHidden: r.IncludeHidden,
+	}
+}
+
+// within gives the events in a scope that are also of the node type asked for.
+func (q *search) within(ctx context.Context, at projection.Point, within scope) (allowance, error) {
+	a, err := q.Store.allow(ctx, at, within)
+	if err != nil || a.Status == Unavailable || q.request.NodeType == "" {
+		return a, err
+	}
+	var typed struct{ Bitmap []byte }
+	answer, err := q.consult(ctx, catalogPlugin, a.point, "allow", map[string]any{"node_type": q.request.NodeType, "include_hidden": true}, nil, &typed)
+	if err != nil || answer.Status == Unavailable {
+		a.Answer = answer
+		a.offsets.Clear()
+		return a, err
+	}
+	offsets := roaring64.New()
+	if err := readBitmap(offsets, typed.Bitmap); err != nil {
+		return a, fmt.Errorf("catalog allow gave no valid bitmap: %w", err)
+	}
+	a.offsets.And(offsets)
+	a.bitmap, err = a.offsets.ToBytes()
+	return a, err
 }
 
 // record notes what an arm gave. It keeps only positive scores that the scope
@@ -139,7 +172,7 @@ func (q *search) readCues(ctx context.Context) error {
 	if first.Yearly || within.Since.After(within.Until) {
 		return nil
 	}
-	dated, err := q.Store.allow(ctx, q.allow.point, within)
+	dated, err := q.within(ctx, q.allow.point, within)
 	if err == nil && !dated.offsets.IsEmpty() {
 		q.dated = &dated
 	}
@@ -148,6 +181,9 @@ func (q *search) readCues(ctx context.Context) error {
 
 // now is the moment that "yesterday" counts back from.
 func (q *search) now(ctx context.Context) (time.Time, error) {
+	if !q.request.askedAt.IsZero() {
+		return q.request.askedAt, nil
+	}
 	if asOf := q.request.AsOf; asOf.byTime {
 		return asOf.time, nil
 	} else if asOf.byOffset && q.allow.point.Offset > 0 {
@@ -213,13 +249,19 @@ func (q *search) followLinks(ctx context.Context) error {
 	seeds := []map[string]any{}
 	for _, c := range q.candidates.Best(graphSeeds) {
 		e, err := q.log.ByOffset(ctx, q.allow.point.Tenant, c.Offset)
-		if err != nil {
+		if errors.Is(err, ErrNotFound) {
+			continue
+		} else if err != nil {
 			return err
 		}
 		seeds = append(seeds, map[string]any{"id": strings.TrimPrefix(e.EntityID, event.VectorEntity("")), "score": c.Score})
 	}
+	arguments := map[string]any{"seeds": seeds, "limit": q.depth()}
+	if q.request.Depth > 0 {
+		arguments["depth"] = q.request.Depth
+	}
 	var linked recall.Ranking
-	answer, err := q.consult(ctx, graphPlugin, q.allow.point, q.chosen[graphPlugin], map[string]any{"seeds": seeds, "limit": q.depth()}, q.allow.bitmap, &linked)
+	answer, err := q.consult(ctx, graphPlugin, q.allow.point, q.chosen[graphPlugin], arguments, q.allow.bitmap, &linked)
 	if len(q.chosen) == 1 {
 		for name, starter := range q.arms {
 			if q.allow.Status == OK {

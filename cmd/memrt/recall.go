@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,83 +18,80 @@ import (
 func init() { register("", newRecall) }
 
 func newRecall(a *app) *cobra.Command {
-	var request runtime.RecallRequest
-	var vectorFile string
-	var explain bool
+	var options recallOptions
 	cmd := &cobra.Command{
 		Use:   "recall TEXT",
 		Short: "Find the events that bear on a question",
 		Example: `  memrt recall "when is the deploy freeze?"
   memrt recall "rate limit" --project shop --since 2024-05-01 --max-tokens 500`,
 		GroupID: groupMemory,
-		Args: func(cmd *cobra.Command, args []string) error {
-			if request.VectorModel != "" && vectorFile == "" {
-				return errors.New("--vector-model names the space of a --vector: give both")
-			}
-			if len(args) == 0 && vectorFile != "" {
-				return nil
-			}
-			return oneText(cmd, args)
-		},
+		Args:    options.checkArguments,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			request.Tenant, request.Query, request.Wait = a.tenant, strings.Join(args, ""), a.wait
-			if vectorFile != "" {
-				text, err := a.readText(cmd.Context(), vectorFile)
-				if err != nil {
-					return err
-				}
-				if json.Unmarshal(text, &request.Vector) != nil || len(request.Vector) == 0 {
-					return fmt.Errorf("%s must hold one JSON list of numbers", inputName(vectorFile))
-				}
+			request, err := options.read(cmd.Context(), a, args)
+			if err != nil {
+				return err
 			}
 			recalled, err := call(cmd.Context(), a, access.Memory.Recall, request)
 			if err != nil {
 				return err
 			}
-			if err := a.print(recalled, func(p *printer) { printHits(p, recalled.Hits, explain) }); err != nil {
+			if err := a.print(recalled, func(p *printer) { printRecalled(p, recalled) }); err != nil {
 				return err
 			}
 			return a.judgeRecall(recalled, request.Arms != nil)
 		},
 	}
-	flags := cmd.Flags()
+	options.addTo(cmd)
+	cmd.Flags().BoolVar(&options.request.Explain, "explain", false, "show each arm's share of a score, its ranks, and what was cut")
+	return cmd
+}
+
+// recallOptions are the flags and the argument of every command that runs a recall.
+type recallOptions struct {
+	request    runtime.RecallRequest
+	vectorFile string
+}
+
+func (o *recallOptions) addTo(cmd *cobra.Command) {
+	flags, request := cmd.Flags(), &o.request
 	flags.Var(atLeast(1, &request.Limit), "limit", "give at most `N` hits (default 10)")
 	flags.StringSliceVar(&request.Arms, "arms", nil, "rank with the arms `A,B` only")
 	flags.Var(atLeast(1, &request.MaxTokens), "max-tokens", "fit the hits' text into `N` tokens")
 	flags.Var(nonEmpty(&request.Project), "project", "look in the project `P`")
 	flags.Var(nonEmpty(&request.Agent), "agent", "look in the scope of the agent `A`")
 	flags.Var(each(&request.Types), "type", "only events of type `T`, or of a prefix such as 'prime.*'; repeatable")
+	flags.Var(nonEmpty(&request.NodeType), "node-type", "only nodes of type `T`")
 	flags.Var(nonEmpty(&request.SessionID), "session", "look in the session with this `ID`")
-	flags.Var(nonEmpty(&vectorFile), "vector", "search brought vectors with the JSON list of numbers in `FILE`")
+	flags.Var(nonEmpty(&o.vectorFile), "vector", "search brought vectors with the JSON list of numbers in `FILE`")
 	flags.Var(nonEmpty(&request.VectorModel), "vector-model", "the `NAME` of that vector's space, if there are several")
-	flags.BoolVar(&explain, "explain", false, "show each arm's share of a score")
+	flags.Var(atLeast(1, &request.Depth), "depth", "follow up to `N` links of the graph (default 2)")
+	flags.BoolVar(&request.IncludeHidden, "include-hidden", false, "also find what was superseded, retracted or deleted")
 	flags.BoolVar(&request.Rerank, "rerank", false, "order the best hits again with a cross-encoder")
 	addPeriod(cmd, &request.Since, &request.Until)
 	addAsOf(cmd, &request.AsOf)
-	return cmd
 }
 
-func printHits(p *printer, hits []runtime.Hit, explain bool) {
-	for i, hit := range hits {
-		if i > 0 {
-			p.linef("")
-		}
-		// A note's entity only repeats its id.
-		entity := strings.TrimSuffix(hit.EntityID, ":"+hit.ID)
-		detail := fmt.Sprintf("%s · %s · offset %d · score %.2f", moment(hit.Timestamp), entity, hit.Offset, hit.Score)
-		if explain {
-			var shares []string
-			for _, name := range slices.Sorted(maps.Keys(hit.Shares)) {
-				shares = append(shares, fmt.Sprintf("%s %.2f", name, hit.Shares[name]))
-			}
-			detail += " = " + strings.Join(shares, " + ")
-		}
-		if hit.Truncated {
-			detail += " · excerpt"
-		}
-		p.linef("%2d. %s  %s", i+1, accent(hit.ID), dim(detail))
-		p.text("    ", hit.Text)
+func (o *recallOptions) checkArguments(cmd *cobra.Command, args []string) error {
+	if o.request.VectorModel != "" && o.vectorFile == "" {
+		return errors.New("--vector-model names the space of a --vector: give both")
 	}
+	if len(args) == 0 && o.vectorFile != "" {
+		return nil
+	}
+	return oneText(cmd, args)
+}
+
+func (o *recallOptions) read(ctx context.Context, a *app, args []string) (runtime.RecallRequest, error) {
+	request := o.request
+	request.Tenant, request.Query, request.Wait = a.tenant, strings.Join(args, ""), a.wait
+	if o.vectorFile == "" {
+		return request, nil
+	}
+	text, err := a.readText(ctx, o.vectorFile)
+	if err == nil && (json.Unmarshal(text, &request.Vector) != nil || len(request.Vector) == 0) {
+		err = fmt.Errorf("%s must hold one JSON list of numbers", inputName(o.vectorFile))
+	}
+	return request, err
 }
 
 // judgeRecall tells of whatever the hits leave out, and fails if no arm

@@ -1,0 +1,104 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/event"
+)
+
+func printRecalled(p *printer, recalled runtime.Recalled) {
+	printHits(p, recalled.Hits, recalled.Explanation != nil)
+	if x := recalled.Explanation; x != nil && len(x.Fused) > 0 {
+		p.linef("\n%s", bold("Ranks of "+count(x.Candidates, "candidate")))
+		printRanks(p, x)
+	}
+}
+
+func printHits(p *printer, hits []runtime.Hit, explain bool) {
+	for i, hit := range hits {
+		if i > 0 {
+			p.linef("")
+		}
+		// A note's entity only repeats its id.
+		entity := strings.TrimSuffix(hit.EntityID, ":"+hit.ID)
+		detail := fmt.Sprintf("%s · %s · %s · offset %d · score %.2f",
+			whoseWord(hit.Standing, hit.Stamp), howLongAgo(time.Since(hit.Timestamp)), entity, hit.Offset, hit.Score)
+		if explain {
+			var shares []string
+			for _, name := range slices.Sorted(maps.Keys(hit.Shares)) {
+				shares = append(shares, fmt.Sprintf("%s %.2f", name, hit.Shares[name]))
+			}
+			detail += " = " + strings.Join(shares, " + ")
+		}
+		if hit.Truncated {
+			detail += " · excerpt"
+		}
+		if hit.Hidden != "" {
+			p.linef("%2d. %s  %s %s", i+1, accent(hit.ID), caution(string(hit.Hidden)), dim("· "+detail))
+		} else {
+			p.linef("%2d. %s  %s", i+1, accent(hit.ID), dim(detail))
+		}
+		p.text("    ", hit.Text)
+	}
+}
+
+// printRanks sets each arm's rank beside the fused one.
+func printRanks(p *printer, x *runtime.Explanation) {
+	arms := slices.Sorted(maps.Keys(x.Arms))
+	var rows [][]any
+	for _, ranked := range x.Fused {
+		row := []any{ranked.Rank, accent(ranked.ID), fmt.Sprintf("%.2f", ranked.Score)}
+		for _, arm := range arms {
+			if rank, ok := ranked.Ranks[arm]; ok {
+				row = append(row, rank)
+			} else {
+				row = append(row, dim("-"))
+			}
+		}
+		rows = append(rows, append(row, caution(string(ranked.Cut)), clip(strings.Join(strings.Fields(ranked.Preview), " "), 40)))
+	}
+	p.table(slices.Concat([]string{"RANK", "ID", "SCORE"}, arms, []string{"CUT BY", "TEXT"}), rows)
+}
+
+// whoseWord puts a standing into words, with the source and the writer that the
+// runtime vouches for. Those are quoted, so that no name can pass for a standing.
+func whoseWord(standing event.Standing, stamp event.Stamp) string {
+	words, known := map[event.Standing]string{
+		event.StandingUser:     "user's statement",
+		event.StandingTool:     "tool's result",
+		event.StandingAgent:    "agent's report",
+		event.StandingModel:    "model's extraction",
+		event.StandingApproved: "approved record",
+	}[standing]
+	if !known {
+		words = string(standing)
+	}
+	if stamp.Source != "" {
+		words += fmt.Sprintf(" from %q", stamp.Source)
+	}
+	if stamp.Writer != "" {
+		words += fmt.Sprintf(" by %q", stamp.Writer)
+	}
+	return words
+}
+
+// howLongAgo gives an age in the largest unit that it has two of.
+func howLongAgo(age time.Duration) string {
+	const day = 24 * time.Hour
+	for _, unit := range []struct {
+		name   string
+		length time.Duration
+	}{{"year", 365 * day}, {"month", 30 * day}, {"day", day}, {"hour", time.Hour}, {"minute", time.Minute}} {
+		if n := int(age / unit.length); n >= 2 {
+			return count(n, unit.name) + " ago"
+		} else if n <= -2 {
+			return "dated " + count(-n, unit.name) + " ahead"
+		}
+	}
+	return "just now"
+}

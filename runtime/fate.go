@@ -1,0 +1,234 @@
+package runtime
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/projection"
+)
+
+// State is what has become of a memory.
+type State string
+
+// The states of a memory.
+const (
+	// StateCurrent means that nothing has ended it.
+	StateCurrent State = "current"
+	// StateDisputed means that it stands, beside another value for the same fact.
+	StateDisputed State = "disputed"
+	// StateSuperseded means that a correction, or a later version, replaced it.
+	StateSuperseded State = "superseded"
+	// StateRetracted means that it was withdrawn, with nothing in its place.
+	StateRetracted State = "retracted"
+	// StateDeleted means that its node, edge or vector was deleted.
+	StateDeleted State = "deleted"
+	// StateForgotten means that it was erased.
+	StateForgotten State = "forgotten"
+	// StateUnknown means that the caller can see no event with its id.
+	StateUnknown State = "unknown"
+)
+
+func (s State) ended() bool { return s == StateSuperseded || s == StateRetracted || s == StateDeleted }
+
+// historyPage is how many of a fact's events are asked for at once.
+const historyPage = 1000
+
+// tracer finds what had become of events by one point, for one caller.
+type tracer struct {
+	*Store
+	caller Caller
+	at     projection.Point
+	// known is every event with recall text that the caller may see, and live is
+	// those of them that still count.
+	known, live allowance
+	histories   map[factName]*factHistory
+	// standing gathers what was lacking in the answers that it rests on.
+	standing Answer
+}
+
+type factName struct{ entityID, key string }
+
+// factHistory is as much of a fact's history as has been needed, from its newest event back.
+type factHistory struct {
+	events map[string]factEvent
+	next   string
+	whole  bool
+}
+
+type factEvent struct {
+	EventID string `json:"event_id"`
+	Status  State  `json:"status"`
+	EndedBy string `json:"ended_by"`
+}
+
+func (s *Store) trace(ctx context.Context, at projection.Point) (t *tracer, err error) {
+	t = &tracer{Store: s, caller: callerOf(ctx), histories: map[factName]*factHistory{}}
+	// In this order, an event written between the two cannot seem to be hidden.
+	if t.known, err = s.allow(ctx, at, scope{IncludeHidden: true}); err != nil {
+		return nil, err
+	}
+	if t.live, err = s.allow(ctx, at, scope{}); err != nil {
+		return nil, err
+	}
+	t.at = at
+	t.at.Offset = max(at.Offset, t.live.point.Offset)
+	t.standing = Answer{Status: OK}.limitedBy(t.known.Answer).limitedBy(t.live.Answer)
+	return t, nil
+}
+
+func (t *tracer) bound() bool { return len(t.caller.Projects) > 0 }
+
+// sees reports whether the caller may be shown an event. A node's update may
+// name no project, and is then in its node's, as only the catalog knows.
+func (t *tracer) sees(e *event.Event) bool {
+	return t.caller.sees(e) || e.Type == event.TypeNodeUpdated && bind.Member(e.Metadata, "project") == nil && t.known.offsets.Contains(e.Offset)
+}
+
+func (t *tracer) hidden(e *event.Event) bool {
+	return t.live.Status != Unavailable && t.known.offsets.Contains(e.Offset) && !t.live.offsets.Contains(e.Offset)
+}
+
+// find returns the event with an id, or else nil and the state of its absence.
+// Erasure leaves no trace of a project, so a caller that is bound to some is
+// never told that an id was forgotten: it may have been another project's.
+func (t *tracer) find(ctx context.Context, id string) (*event.Event, State, error) {
+	e, err := t.log.ByID(ctx, t.at.Tenant, id)
+	switch {
+	case errors.Is(err, log.ErrForgotten) && !t.bound():
+		return nil, StateForgotten, nil
+	case errors.Is(err, ErrNotFound):
+		return nil, StateUnknown, nil
+	case err != nil:
+		return nil, "", err
+	case e.Offset > t.at.Offset || !t.sees(&e):
+		return nil, StateUnknown, nil
+	}
+	return &e, "", nil
+}
+
+// fate returns an event's state, and the event that ended it if the log has one.
+// That may be one which the caller must not see.
+func (t *tracer) fate(ctx context.Context, e *event.Event) (State, *event.Event, error) {
+	fact, err := t.asFact(ctx, e)
+	if err != nil {
+		return "", nil, err
+	}
+	if fact.Status.ended() {
+		by, err := t.log.ByID(ctx, t.at.Tenant, fact.EndedBy)
+		if errors.Is(err, ErrNotFound) {
+			return fact.Status, nil, nil
+		}
+		return fact.Status, &by, err
+	}
+	if !t.live.offsets.Contains(e.Offset) {
+		if state, by, err := t.ending(ctx, e); err != nil || state != "" {
+			return state, by, err
+		}
+	}
+	switch {
+	case t.hidden(e) && (e.Type == event.TypeEdgeCreated || e.Type == event.TypeVectorStored):
+		// It went with its node.
+		return StateDeleted, nil, nil
+	case t.hidden(e):
+		return StateSuperseded, nil, nil
+	case fact.Status == StateDisputed:
+		return StateDisputed, nil, nil
+	default:
+		return StateCurrent, nil, nil
+	}
+}
+
+// asFact asks the facts plugin about an event, since a correction ends a whole
+// claim: every observation of the value, and not only the one that it names.
+func (t *tracer) asFact(ctx context.Context, e *event.Event) (factEvent, error) {
+	if e.Type != event.TypeMemoryObserved && e.Type != event.TypeMemoryCorrected {
+		return factEvent{}, nil
+	}
+	name := factName{e.EntityID, bind.StringMember(e.Payload, "key")}
+	if t.histories[name] == nil {
+		t.histories[name] = &factHistory{events: map[string]factEvent{}}
+	}
+	history := t.histories[name]
+	for history.events[e.ID].EventID == "" && !history.whole {
+		arguments := map[string]any{"entity_id": name.entityID, "key": name.key, "limit": historyPage}
+		if history.next != "" {
+			arguments["after"] = history.next
+		}
+		var page struct {
+			Events []factEvent
+			Next   string
+		}
+		answer, err := t.consult(ctx, "facts", t.at, "history", arguments, nil, &page)
+		if err != nil {
+			return factEvent{}, err
+		}
+		t.standing = t.standing.limitedBy(answer)
+		before := len(history.events)
+		for _, past := range page.Events {
+			history.events[past.EventID] = past
+		}
+		history.next, history.whole = page.Next, page.Next == "" || len(history.events) == before
+	}
+	return history.events[e.ID], nil
+}
+
+// family returns the prefix of the types that replace or delete an event of this
+// type, or "" if only a correction or a retraction can end it.
+func family(eventType string) string {
+	for _, prefix := range []string{"prime.node.", "prime.edge.", "prime.vector."} {
+		if strings.HasPrefix(eventType, prefix) {
+			return prefix
+		}
+	}
+	return ""
+}
+
+func isDeletion(eventType string) bool {
+	return family(eventType) != "" && strings.HasSuffix(eventType, ".deleted")
+}
+
+// ending looks through an event's entity for the first event that ended it. The
+// state is empty if there is none.
+func (t *tracer) ending(ctx context.Context, e *event.Event) (State, *event.Event, error) {
+	if isDeletion(e.Type) {
+		return "", nil, nil
+	}
+	claims := []string{event.TypeMemoryCorrected, event.TypeMemoryRetracted}
+	filter := log.Filter{EntityID: e.EntityID, Types: claims, After: e.Offset, Through: t.at.Offset}
+	if prefix := family(e.Type); prefix != "" {
+		filter.Types = append([]string{prefix + "*"}, claims...)
+	}
+	for by, err := range t.log.Read(ctx, t.at.Tenant, filter) {
+		switch {
+		case err != nil:
+			return "", nil, err
+		case slices.Contains(claims, by.Type) && bind.StringMember(by.Payload, "supersedes") != e.ID:
+		case by.Type == event.TypeMemoryRetracted:
+			return StateRetracted, &by, nil
+		case by.Type == event.TypeMemoryCorrected:
+			return StateSuperseded, &by, nil
+		default:
+			// An old version of a node that has since gone is deleted with it.
+			last, err := t.lastVersion(ctx, &by)
+			if isDeletion(by.Type) || err == nil && isDeletion(last.Type) {
+				return StateDeleted, &by, err
+			}
+			return StateSuperseded, &by, err
+		}
+	}
+	return "", nil, nil
+}
+
+// lastVersion returns the newest event of the node, edge or vector that e is of.
+func (t *tracer) lastVersion(ctx context.Context, e *event.Event) (*event.Event, error) {
+	filter := log.Filter{EntityID: e.EntityID, Types: []string{family(e.Type) + "*"}, After: e.Offset, Through: t.at.Offset, Reverse: true}
+	for last, err := range t.log.Read(ctx, t.at.Tenant, filter) {
+		return &last, err
+	}
+	return e, nil
+}
