@@ -47,6 +47,8 @@ type tracer struct {
 	// those of them that still count.
 	known, live allowance
 	histories   map[factName]*factHistory
+	// ancestorCount counts the sources that have been traced.
+	ancestorCount int
 	// standing gathers what was lacking in the answers that it rests on.
 	standing Answer
 }

@@ -58,8 +58,7 @@ type RecallRequest struct {
 	// Options.Wait, and less for embeddings.
 	Wait time.Duration `json:"-"`
 
-	// askedAt is what "yesterday" counts back from, in a recall that is recorded
-	// or replayed.
+	// askedAt is what "yesterday" counts back from, in a recall that is replayed.
 	askedAt time.Time
 }
 

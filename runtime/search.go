@@ -41,6 +41,8 @@ type search struct {
 	// Arms rank it as well, since their best overall may all lie elsewhere.
 	dated *allowance
 	cues  recall.Cues
+	// askedAt is the moment that "yesterday" counts back from.
+	askedAt time.Time
 	// topic is the question less the names of speakers. Every message begins
 	// with its speaker's name, which would otherwise drown its meaning.
 	topic string
@@ -155,11 +157,11 @@ func (q *search) readCues(ctx context.Context) error {
 	if q.cues.Speakers, q.topic = named.Speakers, named.Rest; !strings.ContainsFunc(q.topic, isWordy) {
 		q.topic = q.request.Query
 	}
-	now, err := q.now(ctx)
-	if err != nil {
+	var err error
+	if q.askedAt, err = q.now(ctx); err != nil {
 		return err
 	}
-	if q.cues.Periods = recall.Periods(q.request.Query, now); len(q.cues.Periods) == 0 || q.allow.offsets.GetCardinality() <= armDepth {
+	if q.cues.Periods = recall.Periods(q.request.Query, q.askedAt); len(q.cues.Periods) == 0 || q.allow.offsets.GetCardinality() <= armDepth {
 		return nil
 	}
 	within, first := q.scope(), q.cues.Periods[0]
@@ -179,7 +181,7 @@ func (q *search) readCues(ctx context.Context) error {
 	return err
 }
 
-// now is the moment that "yesterday" counts back from.
+// now is the moment at which the question counts as asked.
 func (q *search) now(ctx context.Context) (time.Time, error) {
 	if !q.request.askedAt.IsZero() {
 		return q.request.askedAt, nil

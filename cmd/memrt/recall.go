@@ -19,6 +19,7 @@ func init() { register("", newRecall) }
 
 func newRecall(a *app) *cobra.Command {
 	var options recallOptions
+	var action string
 	cmd := &cobra.Command{
 		Use:   "recall TEXT",
 		Short: "Find the events that bear on a question",
@@ -30,6 +31,9 @@ func newRecall(a *app) *cobra.Command {
 			request, err := options.read(cmd.Context(), a, args)
 			if err != nil {
 				return err
+			}
+			if action != "" {
+				return a.decide(cmd.Context(), runtime.DecideRequest{Action: action, Recall: &request})
 			}
 			recalled, err := call(cmd.Context(), a, access.Memory.Recall, request)
 			if err != nil {
@@ -43,6 +47,7 @@ func newRecall(a *app) *cobra.Command {
 	}
 	options.addTo(cmd)
 	cmd.Flags().BoolVar(&options.request.Explain, "explain", false, "show each arm's share of a score, its ranks, and what was cut")
+	cmd.Flags().Var(nonEmpty(&action), "decision", "record that the hits led to `ACTION`, for 'memrt why'")
 	return cmd
 }
 

@@ -1,0 +1,171 @@
+package runtime
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/recall"
+)
+
+const (
+	typeRecallRecorded = "memrt.recall.recorded"
+	recallRecordFormat = 1
+)
+
+// recallRecord is the payload of a [typeRecallRecorded]. It is an event of its
+// own so that erasure can take the query and leave the decision.
+type recallRecord struct {
+	Format   int            `json:"format"`
+	Request  RecallRequest  `json:"request"`
+	AskedAt  time.Time      `json:"asked_at"`
+	Offset   uint64         `json:"offset"`
+	Selected []string       `json:"selected"`
+	Arms     map[string]Arm `json:"arms"`
+	// Projects are those that the caller was bound to.
+	Projects []string `json:"projects,omitempty"`
+
+	// stored means that it was read from the log.
+	stored bool
+}
+
+// recallRecordID is the id, and the entity, of a decision's recall.
+func recallRecordID(decisionID string) string {
+	return fmt.Sprintf("memrt:recall:%.16x", sha256.Sum256([]byte(decisionID)))
+}
+
+// recallFor runs a decision's recall. A retry gets the first attempt's selection
+// instead: run again, the recall could find the decision itself.
+func (s *Store) recallFor(ctx context.Context, tenant, decisionID string, request *DecideRequest) (*recallRecord, *Recalled, error) {
+	asked := *request.Recall
+	asked.Tenant, asked.Wait = tenant, request.Wait
+	switch _, err := s.log.ByID(ctx, tenant, decisionID); {
+	case err == nil, errors.Is(err, log.ErrForgotten):
+		return s.recallOnceMore(ctx, decisionID, asked)
+	case !errors.Is(err, ErrNotFound):
+		return nil, nil, err
+	}
+	q, err := s.search(ctx, asked)
+	if err != nil {
+		return nil, nil, err
+	}
+	recalled, err := q.answer(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	if reasons := unanswered(recalled.Arms); reasons != "" {
+		return nil, nil, fail(ErrUnavailable, "no arm could answer, so no decision was recorded: %s", reasons)
+	}
+	return &recallRecord{
+		Format: recallRecordFormat, Request: asked, AskedAt: q.askedAt.UTC(), Offset: recalled.Offset,
+		Selected: idsOfHits(recalled.Hits), Arms: recalled.Arms, Projects: callerOf(ctx).Projects,
+	}, &recalled, nil
+}
+
+func (s *Store) recallOnceMore(ctx context.Context, decisionID string, asked RecallRequest) (*recallRecord, *Recalled, error) {
+	record, _, err := s.recordedRecall(ctx, asked.Tenant, decisionID)
+	if err != nil {
+		return nil, nil, err
+	}
+	if record == nil || !slices.Equal(record.Projects, callerOf(ctx).Projects) || !s.asksTheSame(ctx, record, asked) {
+		return nil, nil, fail(ErrConflict, "the id %.200q is taken, by another event or by a decision with another recall: choose a new one", decisionID)
+	}
+	recalled := &Recalled{Hits: []Hit{}, Arms: record.Arms, Offset: record.Offset}
+	for _, id := range record.Selected {
+		e, err := s.log.ByID(ctx, asked.Tenant, id)
+		if errors.Is(err, ErrNotFound) {
+			continue
+		} else if err != nil {
+			return nil, nil, err
+		}
+		hits, err := s.hits(ctx, asked.Tenant, unscored([]uint64{e.Offset}), asked.Query)
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, hit := range hits {
+			recalled.pack(hit, asked.MaxTokens)
+		}
+	}
+	return record, recalled, nil
+}
+
+// asksTheSame compares a request with a recorded one, which may have been redacted.
+func (s *Store) asksTheSame(ctx context.Context, record *recallRecord, asked RecallRequest) bool {
+	again := *record
+	again.Request = asked
+	a, errA := s.recallEvent(ctx, &event.Event{}, record)
+	b, errB := s.recallEvent(ctx, &event.Event{}, &again)
+	return errA == nil && errB == nil && bytes.Equal(a.Payload, b.Payload)
+}
+
+// recordedRecall returns a decision's recall, or nil. forgotten tells one that
+// was erased from one that was never kept.
+func (s *Store) recordedRecall(ctx context.Context, tenant, decisionID string) (record *recallRecord, forgotten bool, err error) {
+	e, err := s.log.ByID(ctx, tenant, recallRecordID(decisionID))
+	switch {
+	case errors.Is(err, ErrNotFound):
+		return nil, errors.Is(err, log.ErrForgotten), nil
+	case err != nil:
+		return nil, false, err
+	case e.Type != typeRecallRecorded:
+		// A writer may take any id, but not that type.
+		return nil, false, nil
+	}
+	record = &recallRecord{stored: true}
+	if json.Unmarshal(e.Payload, record) != nil || record.Format != recallRecordFormat {
+		return nil, false, fmt.Errorf("the %s at offset %d is in a format that this memrt does not know: upgrade memrt", e.Type, e.Offset)
+	}
+	return record, false, nil
+}
+
+// recallEvent returns the event that keeps a recall, in its decision's scope.
+func (s *Store) recallEvent(ctx context.Context, decision *event.Event, record *recallRecord) (e event.Event, err error) {
+	id, within := recallRecordID(decision.ID), claimedSource(decision)
+	e = event.Event{ID: id, Type: typeRecallRecorded, EntityID: id, TenantID: decision.TenantID, Stamp: decision.Stamp}
+	if e.Payload, err = json.Marshal(record); err != nil {
+		return e, fail(ErrInvalid, "the recall cannot be recorded: %w", err)
+	}
+	if e.Metadata, err = json.Marshal(struct {
+		Source
+		DerivedFrom []string `json:"derived_from"`
+	}{within, append([]string{decision.ID}, record.Selected...)}); err != nil {
+		return e, err
+	}
+	route := ""
+	if IsThroughMCP(ctx) {
+		route = event.RouteMCP
+	}
+	if err := e.Normalize(); err != nil {
+		return e, err
+	}
+	err = s.sanitise(&e, route)
+	return e, err
+}
+
+func idsOfHits(hits []Hit) []string {
+	ids := make([]string, len(hits))
+	for i := range hits {
+		ids[i] = hits[i].ID
+	}
+	return ids
+}
+
+// unanswered returns the arms' reasons if none of them could answer, and else "".
+func unanswered(arms map[string]Arm) string {
+	all := Answer{Status: OK}
+	for _, name := range slices.Sorted(maps.Keys(arms)) {
+		if name != recall.RerankSignal && arms[name].Status != Unavailable {
+			return ""
+		}
+		all = all.limitedBy(arms[name].standing())
+	}
+	return all.Reason
+}

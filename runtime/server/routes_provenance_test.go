@@ -1,0 +1,13 @@
+package server_test
+
+func init() {
+	walks = append(walks, func(d *daemon) {
+		d.send("POST /api/v1/events", message("m1", "we deploy on Tuesdays")).has(200, `{"id": "m1"}`)
+		d.send("POST /api/v1/decide", `{"id": "d1", "action": "wait a day", "recall": {"query": "deploy", "explain": true}}`).
+			has(200, `{"memory_event_ids": ["m1"], "recalled": {"hits": [{"standing": "agent"}], "explanation": {"candidates": 1}}}`)
+		d.send("POST /api/v1/why", `{"id": "d1"}`).
+			has(200, `{"kind": "decision", "memories": [{"id": "m1", "state": "current"}], "recall": {"replay": {"same": true}}}`)
+		d.send("POST /api/v1/why", `{"id": "m1"}`).has(200, `{"kind": "memory", "decisions": [{"decision": {"id": "d1"}}]}`)
+		d.send("POST /api/v1/why", `{"id": "m2"}`).has(404, `{"type": "urn:memrt:problem:not-found"}`)
+	})
+}
