@@ -29,6 +29,8 @@ type Options struct {
 	// Events are files of events, best made by `memrt contract record`. They are
 	// folded in turn.
 	Events []string
+	// Topics are sampled as by [recording.FromTopic], and folded after the files.
+	Topics []runtime.SampleRequest
 	// Builtin puts the output of memrt's own writers before the Events.
 	Builtin bool
 	// Examples are asked as well as the plugin's own, which suits a recording

@@ -22,6 +22,8 @@ type input struct {
 	places  []string
 	byID    map[string]int
 	sources []Source
+	// notes say what the samples of topics leave out.
+	notes []string
 }
 
 // gather reads the events. The files come first, so that a bad one costs no compile.
@@ -32,7 +34,14 @@ func gather(ctx context.Context, module []byte, options Options) (_ *input, err 
 			return nil, err
 		}
 	}
-	in := &input{byID: map[string]int{}}
+	in, names := &input{byID: map[string]int{}}, slices.Clone(options.Events)
+	for _, topic := range options.Topics {
+		r, err := recording.FromTopic(ctx, topic, recording.Options{})
+		if err != nil {
+			return nil, err
+		}
+		files, names, in.notes = append(files, r), append(names, "the topic "+topic.Source.Address.Topic), append(in.notes, r.Notes...)
+	}
 	if options.Builtin || len(files) == 0 {
 		r, err := builtinFor(ctx, module, options.CacheDir)
 		if err != nil {
@@ -40,8 +49,8 @@ func gather(ctx context.Context, module []byte, options Options) (_ *input, err 
 		}
 		in.add(builtinSource, r)
 	}
-	for i, path := range options.Events {
-		in.add(path, files[i])
+	for i, name := range names {
+		in.add(name, files[i])
 	}
 	return in, nil
 }
@@ -100,6 +109,9 @@ func (in *input) locate(err error) error {
 
 func (s *suite) checkProvenance() {
 	const remedy = "An event made by hand agrees with its reader, right or wrong. Record the real writer with 'memrt contract record'."
+	for _, note := range s.input.notes {
+		s.report.warn(Finding{Check: checkProvenance}, "%s", note)
+	}
 	for _, source := range s.input.sources {
 		switch {
 		case source.Unrecorded == source.Events:

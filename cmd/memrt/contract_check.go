@@ -20,6 +20,7 @@ func newContractTest(a *app) *cobra.Command {
 	var (
 		options  contracts.Options
 		examples []string
+		topics   topicFlags
 		junit    string
 		verbose  bool
 	)
@@ -30,10 +31,11 @@ func newContractTest(a *app) *cobra.Command {
 field or a type that no writer sends, faults on an event, loses events without
 a sign, or gives answers that could differ between replicas.
 
-With no --events, memrt's own writers are run to make the events. To see them,
+With no --events or --source, memrt's own writers make the events. To see them,
 run 'memrt contract record --builtin'. No store is read or written.`,
 		Example: `  memrt contract test orders.wasm
   memrt contract test orders.wasm --events testdata/orders.jsonl --junit report.xml
+  memrt contract test orders.wasm --source 'kafka://localhost:9092/orders?mapping=orders.toml'
   memrt contract test orders.wasm --golden testdata/answers.json --update`,
 		Args: arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
@@ -41,6 +43,9 @@ run 'memrt contract record --builtin'. No store is read or written.`,
 				return usagef("--update needs --golden FILE")
 			}
 			if options.Examples, err = parseExamples(examples); err != nil {
+				return err
+			}
+			if options.Topics, err = topics.requests(); err != nil {
 				return err
 			}
 			module, err := a.readModule(cmd.Context(), args[0])
@@ -56,6 +61,7 @@ run 'memrt contract record --builtin'. No store is read or written.`,
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&options.Events, "events", nil, "test on the events in `FILE`; may be repeated")
+	topics.add(flags, "test on a sample of the topic at `kafka://BROKERS/TOPIC[?MAPPING]`; may be repeated")
 	flags.BoolVar(&options.Builtin, "builtin", false, "test on memrt's own writers as well as --events")
 	flags.StringArrayVar(&examples, "example", nil, "also ask `'QUERY JSON'`; may be repeated")
 	flags.StringVar(&options.Golden, "golden", "", "compare the examples' answers with `FILE`")

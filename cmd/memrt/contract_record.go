@@ -22,6 +22,7 @@ type recordCall struct {
 	file           string
 	writer         []string
 	builtin, check bool
+	topic          topicFlags
 }
 
 func newContractRecord(a *app) *cobra.Command {
@@ -30,15 +31,16 @@ func newContractRecord(a *app) *cobra.Command {
 		Use:   "record [FILE] [-- COMMAND...]",
 		Short: "Record what a writer really emits, for contract tests",
 		Long: `Record a small sample of events that covers each shape of each type, into FILE
-or to stdout. The events come from the store, from the daemon at --server, or
-from COMMAND, which is run against a throw-away daemon whose URL it finds in
-$MEMRT_SERVER.
+or to stdout. The events come from the store, from the daemon at --server,
+from the Kafka topic at --source, or from COMMAND, which is run against a
+throw-away daemon whose URL it finds in $MEMRT_SERVER.
 
 With --check, FILE is read instead, and the command fails if the writer's
 shapes have moved away from it.`,
 		Example: `  memrt contract record testdata/orders.jsonl -- python3 writer.py
   memrt contract record testdata/orders.jsonl --check -- python3 writer.py
-  memrt contract record testdata/live.jsonl --type 'order.*' --mask`,
+  memrt contract record testdata/live.jsonl --type 'order.*' --mask
+  memrt contract record testdata/orders.jsonl --source kafka://localhost:9092/orders --mask`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			c.Tenant = a.tenant
 			if err := c.parse(cmd, args); err != nil {
@@ -54,6 +56,7 @@ shapes have moved away from it.`,
 	flags.StringVarP(&c.file, "output", "o", "", "the same as `FILE`")
 	flags.BoolVar(&c.check, "check", false, "compare with FILE instead of writing it")
 	flags.BoolVar(&c.builtin, "builtin", false, "record all that memrt's own writers emit")
+	c.topic.add(flags, "record the topic at `kafka://BROKERS/TOPIC[?MAPPING]`")
 	flags.StringArrayVar(&c.Types, "type", nil, "record this `TYPE`, or a prefix followed by *; may be repeated")
 	flags.IntVar(&c.PerShape, "per-shape", 3, "keep `N` events of each shape")
 	flags.BoolVar(&c.Mask, "mask", false, "replace values with stand-ins, keeping equality, formats and enums")
@@ -78,6 +81,8 @@ func (c *recordCall) parse(cmd *cobra.Command, args []string) error {
 		return usagef("--keep and --hide need --mask")
 	case c.builtin && (dash >= 0 || c.Mask || len(c.Types) > 0 || cmd.Flags().Changed("per-shape")):
 		return usagef("--builtin records everything as it is, and takes no command, --type, --per-shape or --mask")
+	case len(c.topic.urls) > 0 && (dash >= 0 || c.builtin):
+		return usagef("record one of --source, --builtin and a command")
 	case len(args) == 1:
 		c.file = args[0]
 	}
@@ -91,7 +96,13 @@ func (c *recordCall) parse(cmd *cobra.Command, args []string) error {
 }
 
 func (c *recordCall) record(ctx context.Context, a *app) (*recording.Recording, error) {
-	switch {
+	switch topics, err := c.topic.requests(); {
+	case err != nil:
+		return nil, err
+	case len(topics) > 1:
+		return nil, usagef("record one topic at a time")
+	case len(topics) == 1:
+		return recording.FromTopic(ctx, topics[0], c.Options)
 	case c.builtin:
 		return recording.Builtin(ctx)
 	case len(c.writer) > 0:

@@ -16,8 +16,8 @@ func init() { register("", newSync) }
 func newSync(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "sync",
-		Short:   "Wait until every projection and embedding has caught up",
-		Long:    "Wait until every projection has caught up with the log, and every event is embedded.\nExits 1 if one cannot.",
+		Short:   "Wait until every source, projection and embedding has caught up",
+		Long:    "Wait until every source's records are admitted, every projection has caught up\nwith the log, and every event is embedded. Exits 1 if one cannot.",
 		GroupID: groupOperate,
 		Args:    arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -44,6 +44,13 @@ func newSync(a *app) *cobra.Command {
 			}
 			if e := status.Embedding; e != nil && e.Status != runtime.OK {
 				err = errors.Join(err, fmt.Errorf("the embedding could not catch up: %s", e.Reason))
+			}
+			for _, s := range status.Sources {
+				if s.Behind {
+					err = errors.Join(err, fmt.Errorf("a source could not catch up: %s", s.Reason))
+				} else if s.Status != runtime.OK {
+					a.warn(s.Reason)
+				}
 			}
 			return err
 		},

@@ -36,12 +36,13 @@ const (
 	SourceBuiltin = "builtin"
 	SourceStore   = "store"
 	SourceCommand = "command"
+	SourceTopic   = "topic"
 )
 
 // Provenance says where events came from.
 type Provenance struct {
 	Source string `json:"source"`
-	// Writer names the program, for SourceCommand.
+	// Writer names the program for SourceCommand, and the topic for SourceTopic.
 	Writer string `json:"writer,omitempty"`
 	Masked bool   `json:"masked,omitempty"`
 }

@@ -78,9 +78,7 @@ type Swap struct {
 }
 
 // Entity returns the entity of a source's entries.
-func Entity(name string) string { return entityPrefix + name }
-
-const entityPrefix = "memrt:source:"
+func Entity(name string) string { return "memrt:source:" + name }
 
 // Event returns the entry as an event of the system tenant.
 func (entry Entry) Event(name string) (event.Event, error) {
@@ -145,6 +143,9 @@ func (l *Ledger) open(at time.Time, letters ...Letter) {
 		l.Letters[letter.Key()] = letter
 	}
 }
+
+// Begun reports whether the source follows a topic, or ever has.
+func (l *Ledger) Begun(topicID string) bool { return l.begun[topicID] }
 
 // Sorted returns the open letters, by partition and offset.
 func (l *Ledger) Sorted() []Letter {

@@ -1,0 +1,116 @@
+package main
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/memrt/memrt/cmd/memrt/internal/access"
+	"github.com/memrt/memrt/runtime"
+)
+
+func init() {
+	register("source", newSourceDeadLetters)
+	register("source", newSourceRetry)
+	register("source", newSourceDismiss)
+}
+
+func sourceRequest(args []string) runtime.SourceRequest {
+	request := runtime.SourceRequest{Source: args[0]}
+	if len(args) > 1 {
+		request.Record = args[1]
+	}
+	return request
+}
+
+func newSourceDeadLetters(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "dead-letters NAME [PARTITION:OFFSET]",
+		Short: "List the records that a source has not admitted",
+		Args:  arguments(1, 2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			letters, err := call(cmd.Context(), a, access.Memory.SourceDeadLetters, sourceRequest(args))
+			if err != nil {
+				return err
+			}
+			return a.print(letters, func(p *printer) {
+				if len(letters.Letters) == 0 {
+					a.notes.linef("%s has no dead letters.", args[0])
+					return
+				}
+				printSourceLetters(p, letters)
+				a.notes.linef("To fetch them again, and see what is wrong with any that still fail: memrt source retry %s", args[0])
+			})
+		},
+	}
+}
+
+func printSourceLetters(p *printer, letters runtime.SourceDeadLetters) {
+	var rows [][]any
+	for _, l := range letters.Letters {
+		row := []any{l.Partition, strconv.FormatInt(l.Offset, 10), l.Records, caution(l.Kind), l.Reason}
+		if l.Records == 0 {
+			row[0], row[1], row[2] = "all", "all", "unknown"
+		} else if l.LastOffset > l.Offset {
+			row[1] = fmt.Sprintf("%d-%d", l.Offset, l.LastOffset)
+		}
+		rows = append(rows, row)
+	}
+	p.table([]string{"PARTITION", "OFFSETS", "RECORDS", "KIND", "REASON"}, rows)
+}
+
+func newSourceRetry(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "retry NAME [PARTITION:OFFSET]",
+		Short: "Fetch refused records again, and admit those that now fit",
+		Long: `Fetch a source's refused records from its topic again, and admit those that the
+daemon's mapping and schemas now let in. They come after whatever was admitted
+meanwhile. Exits 1 if any is refused again, or is no longer in the topic.`,
+		Args: arguments(1, 2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			retried, err := call(cmd.Context(), a, access.Memory.RetrySource, sourceRequest(args))
+			if err != nil {
+				return err
+			}
+			err = a.print(retried, func(p *printer) {
+				for _, r := range retried.Refusals {
+					p.labelled(bad(fmt.Sprintf("%d:%d", r.Partition, r.Offset)), explainRefusal(r.Reason, r.Detail))
+				}
+				p.linef("Admitted %s; %d refused again, and %d no longer in the topic.", count(retried.Admitted, "record"), retried.Refused, retried.Lost)
+			})
+			if err == nil && retried.Refused+retried.Lost > 0 {
+				return errReported
+			}
+			return err
+		},
+	}
+}
+
+func explainRefusal(reason, detail string) string {
+	if detail == "" {
+		return reason
+	}
+	return reason + " (" + detail + ")"
+}
+
+func newSourceDismiss(a *app) *cobra.Command {
+	var all bool
+	cmd := &cobra.Command{
+		Use:   "dismiss NAME (PARTITION:OFFSET | --all)",
+		Short: "Give dead letters up for good, so that answers no longer report them",
+		Args:  arguments(1, 2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if request := sourceRequest(args); all == (request.Record != "") {
+				return usagef("give either the PARTITION:OFFSET of one dead letter, or --all")
+			}
+			letters, err := call(cmd.Context(), a, access.Memory.DismissSource, sourceRequest(args))
+			if err != nil {
+				return err
+			}
+			return a.print(letters, func(p *printer) { p.linef("Dismissed %s of %s.", count(len(letters.Letters), "dead letter"), args[0]) })
+		},
+	}
+	cmd.Flags().BoolVar(&all, "all", false, "dismiss every dead letter of the source")
+	return cmd
+}
