@@ -27,6 +27,9 @@ type enriched struct{ *Store }
 
 // Missing covers hidden events too, since a question about the past may need them.
 func (s enriched) Missing(ctx context.Context, tenant string, model provider.Model, limit int) ([]uint64, uint64, error) {
+	if err := s.beginTurn(ctx, tenant); err != nil {
+		return nil, 0, err
+	}
 	at, err := s.point(ctx, tenant, AsOf{}, 0)
 	if err != nil {
 		return nil, 0, err
@@ -45,22 +48,6 @@ func (s enriched) Missing(ctx context.Context, tenant string, model provider.Mod
 func (s enriched) Source(ctx context.Context, tenant string, offset uint64) (embedding.Source, error) {
 	e, text, err := s.read(ctx, tenant, offset)
 	return embedding.Source{ID: e.ID, Offset: offset, Text: text}, err
-}
-
-func (s enriched) Has(ctx context.Context, tenant, id string) (bool, error) {
-	_, err := s.log.ByID(ctx, tenant, id)
-	if errors.Is(err, ErrNotFound) {
-		return false, nil
-	}
-	return err == nil, err
-}
-
-func (s enriched) Append(ctx context.Context, tenant string, derived []event.Event) error {
-	_, err := s.log.Append(ctx, tenant, derived)
-	if err == nil && s.follower != nil {
-		s.follower.Notify(tenant)
-	}
-	return err
 }
 
 type missingVectors struct {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/erasure"
@@ -24,6 +25,8 @@ type tenantErasure struct {
 	// planning is held from the plan to the receipt, and shared by the writes
 	// that rest on events which the plan may take.
 	planning sync.RWMutex
+	// embedding is the last receipt from before the embedder's turn.
+	embedding atomic.Uint64
 
 	mu sync.Mutex
 	// settled is the last receipt that the projections are known to heed.

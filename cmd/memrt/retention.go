@@ -1,0 +1,123 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/memrt/memrt/cmd/memrt/internal/access"
+	"github.com/memrt/memrt/runtime"
+)
+
+const daySeconds = 24 * 60 * 60
+
+func init() {
+	register("", func(*app) *cobra.Command {
+		return &cobra.Command{Use: "retention", Short: "Erase events by type and age", GroupID: groupOperate}
+	})
+	register("retention", newRetentionList, newRetentionSet, newRetentionRemove, newRetentionRun)
+}
+
+func newRetentionList(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "list",
+		Short: "List the tenant's rules",
+		Args:  arguments(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return a.printRetention(call(cmd.Context(), a, access.Memory.Retention, a.tenant))
+		},
+	}
+}
+
+func newRetentionSet(a *app) *cobra.Command {
+	var rule runtime.RetentionRule
+	cmd := &cobra.Command{
+		Use:   "set TYPE AGE",
+		Short: "Erase events of a type once they have been stored for some time",
+		Long:  "Add or replace a rule. A daemon applies the rules by itself, and 'memrt retention run' does at once.",
+		Example: `  memrt retention set 'agent.message.*' 90d
+  memrt retention set agent.tool.observed 7d --route hook --keep-derived`,
+		Args: arguments(2, 2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if rule.Tenant, rule.Type, rule.MaxAgeSeconds = a.tenant, args[0], ageSeconds(args[1]); rule.MaxAgeSeconds == 0 {
+				return usagef("%q is not an age: give a second or more, such as 12h or 30d", args[1])
+			}
+			return a.printRetention(call(cmd.Context(), a, access.Memory.SetRetention, rule))
+		},
+	}
+	cmd.Flags().Var(nonEmpty(&rule.Route), "route", "only the events that came by the route `R`, such as hook or source")
+	cmd.Flags().BoolVar(&rule.KeepDerived, "keep-derived", false, "keep what was shaped or summarised from them")
+	return cmd
+}
+
+// ageSeconds returns 0 for text that is no age.
+func ageSeconds(text string) uint64 {
+	if digits, inDays := strings.CutSuffix(text, "d"); inDays {
+		days, _ := strconv.ParseUint(digits, 10, 32)
+		return days * daySeconds
+	}
+	age, _ := time.ParseDuration(text)
+	return uint64(max(0, age/time.Second))
+}
+
+func newRetentionRemove(a *app) *cobra.Command {
+	var rule runtime.RetentionRule
+	cmd := &cobra.Command{
+		Use:   "remove TYPE",
+		Short: "Remove a rule",
+		Args:  arguments(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			rule.Tenant, rule.Type = a.tenant, args[0]
+			return a.printRetention(call(cmd.Context(), a, access.Memory.SetRetention, rule))
+		},
+	}
+	cmd.Flags().Var(nonEmpty(&rule.Route), "route", "the rule that has the route `R`")
+	return cmd
+}
+
+func newRetentionRun(a *app) *cobra.Command {
+	var request runtime.ExpireRequest
+	cmd := &cobra.Command{
+		Use:   "run",
+		Short: "Erase what has outlived the rules",
+		Args:  arguments(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			request.Tenant = a.tenant
+			forgotten, err := call(cmd.Context(), a, access.Memory.Expire, request)
+			if err != nil {
+				return err
+			}
+			return a.print(forgotten, func(p *printer) { printForgotten(p, forgotten) })
+		},
+	}
+	cmd.Flags().BoolVar(&request.DryRun, "dry-run", false, "show what would go, and erase nothing")
+	return cmd
+}
+
+func (a *app) printRetention(retention runtime.Retention, err error) error {
+	if err != nil {
+		return err
+	}
+	return a.print(retention, func(p *printer) {
+		if len(retention.Rules) == 0 {
+			p.linef("There are no rules, so nothing expires.")
+			return
+		}
+		var rows [][]any
+		for _, rule := range retention.Rules {
+			age, derived := (time.Duration(rule.MaxAgeSeconds) * time.Second).String(), "erased too"
+			if rule.MaxAgeSeconds%daySeconds == 0 {
+				age = fmt.Sprint(rule.MaxAgeSeconds/daySeconds, "d")
+			}
+			if rule.KeepDerived {
+				derived = "kept"
+			}
+			rows = append(rows, []any{bold(rule.Type), cmp.Or(rule.Route, "any"), age, derived})
+		}
+		p.table([]string{"TYPE", "ROUTE", "AGE", "DERIVED EVENTS"}, rows)
+	})
+}
