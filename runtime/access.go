@@ -1,12 +1,130 @@
 package runtime
 
-import "context"
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"sync"
 
-// accessState is the tokens and limits in force.
-type accessState struct{}
+	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/log"
+)
+
+const (
+	accessFormat = 1
+
+	typeTokenCreated = "memrt.token.created" //nolint:gosec // An event type.
+	typeTokenRevoked = "memrt.token.revoked" //nolint:gosec // An event type.
+	typeLimitsSet    = "memrt.limits.set"
+)
+
+// accessRecord is the payload of those events.
+type accessRecord struct {
+	Format int `json:"format"`
+	// By is the writer that made the change. It is empty for the owner.
+	By    string `json:"by,omitempty"`
+	Token *Token `json:"token,omitempty"`
+	// Hash is the SHA-256 of a token's secret, in hex.
+	Hash   string        `json:"sha256,omitempty"`
+	Limits *TenantLimits `json:"limits,omitempty"`
+}
+
+// accessState is the tokens and limits in force. It does not wait for the admin
+// turn, so that no install can hold up a revocation.
+type accessState struct {
+	mu     sync.RWMutex
+	offset uint64
+	// tokens holds every token ever made, by its hash.
+	tokens map[string]*issued
+	limits map[string]*limited
+	// resized holds the tenants whose projections run under an old memory limit.
+	resized []string
+	// open ends when the first token is made.
+	open context.Context
+	lock context.CancelCauseFunc
+}
+
+// issued is a token with the lifetime that its calls run under.
+type issued struct {
+	Token
+	life   context.Context
+	revoke context.CancelCauseFunc
+}
 
 // refreshAccess folds what the system tenant has gained of tokens and limits.
-func (s *Store) refreshAccess(context.Context) error { return nil }
+// It may be called at any time.
+func (s *Store) refreshAccess(ctx context.Context) error {
+	a := &s.access
+	a.mu.Lock()
+	if a.tokens == nil {
+		a.tokens, a.limits = map[string]*issued{}, map[string]*limited{}
+		a.open, a.lock = context.WithCancelCause(context.Background())
+	}
+	filter := log.Filter{After: a.offset, Types: []string{"memrt.token.*", "memrt.limits.*"}}
+	a.mu.Unlock()
 
-// pluginMemoryBytes bounds one projection of a tenant.
-func (s *Store) pluginMemoryBytes(string) uint64 { return s.options.PluginMemoryBytes }
+	defer s.applyMemoryLimits()
+	for e, err := range s.log.Read(ctx, log.SystemTenant, filter) {
+		if err != nil {
+			return err
+		}
+		var r accessRecord
+		if err := json.Unmarshal(e.Payload, &r); err != nil || r.Format != accessFormat || !a.fold(&e, &r) {
+			return fmt.Errorf("the log's %s at offset %d is in a format that this memrt does not know: upgrade memrt", e.Type, e.Offset)
+		}
+	}
+	return nil
+}
+
+func (a *accessState) fold(e *event.Event, r *accessRecord) (known bool) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	switch {
+	case e.Offset <= a.offset:
+		return true // Another refresh got there first.
+	case e.Type == typeTokenCreated && r.Token != nil:
+		t := &issued{Token: *r.Token}
+		t.CreatedAt, t.CreatedBy = e.RecordedAt, r.By
+		t.life, t.revoke = context.WithCancelCause(context.Background())
+		if a.tokens[r.Hash] == nil { // A copy, as from a restore, must not undo a revocation.
+			a.tokens[r.Hash] = t
+		}
+		a.lock(errNoToken)
+	case e.Type == typeTokenRevoked:
+		if t := a.tokens[r.Hash]; t != nil && t.RevokedAt.IsZero() {
+			t.RevokedAt = e.RecordedAt
+			t.revoke(fail(ErrUnauthenticated, "the token was revoked: ask an admin for another"))
+		}
+	case e.Type == typeLimitsSet && r.Limits != nil:
+		if old := a.limits[r.Limits.Tenant]; cmp.Or(old, new(limited)).PluginMemoryBytes != r.Limits.PluginMemoryBytes {
+			a.resized = append(a.resized, r.Limits.Tenant)
+		}
+		a.limits[r.Limits.Tenant] = newLimited(r.Limits.Limits)
+	default:
+		return false
+	}
+	a.offset = e.Offset
+	return true
+}
+
+// recordAccess appends a change, and has it in force when it returns.
+func (s *Store) recordAccess(ctx context.Context, eventType, entity string, r accessRecord) error {
+	r.Format, r.By = accessFormat, callerOf(ctx).Name
+	payload, err := json.Marshal(r)
+	if err != nil {
+		return err
+	}
+	if err := context.Cause(ctx); err != nil {
+		return err
+	}
+	// A change that reached the log must be folded, though its caller has gone.
+	ctx = context.WithoutCancel(ctx)
+	if _, err := s.log.Append(ctx, log.SystemTenant, []event.Event{{ID: event.NewID(), Type: eventType, EntityID: entity, Payload: payload}}); err != nil {
+		return err
+	}
+	if err := s.refreshAccess(ctx); err != nil {
+		return err
+	}
+	return s.log.Sync(ctx)
+}

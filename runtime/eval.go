@@ -111,7 +111,7 @@ func (s *Store) checkQuestions(ctx context.Context, tenant string, questions []L
 		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(ids)) {
-		if _, err := s.log.ByID(ctx, tenant, id); errors.Is(err, ErrNotFound) {
+		if _, err := s.Event(ctx, tenant, id); errors.Is(err, ErrNotFound) {
 			unknown = append(unknown, id)
 		} else if err != nil {
 			return nil, err

@@ -49,17 +49,25 @@ const (
 	maxFollowWait     = 5 * time.Minute
 )
 
-// Event returns the event with an id, or [ErrNotFound].
+// Event returns the event with an id, or [ErrNotFound], which is also all that
+// a caller is told of an event outside its projects.
 func (s *Store) Event(ctx context.Context, tenant, id string) (event.Event, error) {
 	tenant, err := tenantName(tenant)
 	if err != nil {
 		return event.Event{}, err
 	}
 	e, err := s.log.ByID(ctx, tenant, id)
-	if errors.Is(err, ErrNotFound) {
-		return e, fail(ErrNotFound, "the tenant %q has no event %.200q", tenant, id)
+	found := err == nil
+	if found {
+		found, err = s.visible(ctx, tenant, &e)
 	}
-	return e, err
+	switch {
+	case err != nil && !errors.Is(err, ErrNotFound):
+		return event.Event{}, err
+	case !found:
+		return event.Event{}, fail(ErrNotFound, "the tenant %q has no event %.200q", tenant, id)
+	}
+	return e, nil
 }
 
 // Events returns a page of a tenant's events.
@@ -120,10 +128,13 @@ func (s *Store) page(ctx context.Context, request EventsRequest) (EventsPage, er
 	if filter.Through <= filter.After {
 		return page, nil
 	}
-	sizeBytes := 0
+	sizeBytes, caller := 0, callerOf(ctx)
 	for e, err := range s.log.Read(ctx, at.Tenant, filter) {
 		if err != nil {
 			return EventsPage{}, err
+		}
+		if !caller.sees(&e) {
+			continue
 		}
 		if sizeBytes += e.Size(); page.Count == cmp.Or(request.Limit, defaultPageEvents) || sizeBytes > maxPageBytes {
 			page.More, page.Cursor = true, page.Events[page.Count-1].Offset

@@ -75,7 +75,13 @@ func (s *Store) Query(ctx context.Context, request QueryRequest) (Answer, error)
 
 // queryScoped asks a plugin, with the catalog's bitmap if the query honours one.
 func (s *Store) queryScoped(ctx context.Context, plugin *projection.Plugin, at projection.Point, q Question) (Answer, error) {
-	if declared := plugin.Manifest.Query(q.Query); declared == nil || !declared.Allow {
+	declared := plugin.Manifest.Query(q.Query)
+	// The vector plugin's similar starts from any event, whether allowed or not.
+	if declared != nil && len(callerOf(ctx).Projects) > 0 && (!declared.Allow || plugin.Name() == vectorPlugin && q.Query == "similar") {
+		return Answer{}, fail(ErrForbidden, "%s %s reads all of a tenant, and this caller is bound to projects: use recall, or a query that honours allow",
+			plugin.Name(), q.Query)
+	}
+	if declared == nil || !declared.Allow {
 		return s.ask(ctx, plugin, at, q, nil)
 	}
 	allow, err := s.allow(ctx, at, scope{})
@@ -102,6 +108,10 @@ func (s *Store) ask(ctx context.Context, plugin *projection.Plugin, at projectio
 		return Answer{}, err
 	}
 	reason := answer.Reason
+	if reason != "" && len(callerOf(ctx).Projects) > 0 {
+		// The engine's own words may quote an event of another project.
+		reason = plugin.Name() + " is behind, halted or skipping events: `memrt status` says which, to a caller that sees the whole tenant"
+	}
 	if !at.Exact {
 		reason = joinReasons(reason, s.caveat(at.Tenant))
 	}

@@ -46,7 +46,37 @@ type allowance struct {
 	point projection.Point
 }
 
-func (s *Store) allow(ctx context.Context, at projection.Point, within scope) (a allowance, err error) {
+// allow returns the events in a scope that the caller may see.
+func (s *Store) allow(ctx context.Context, at projection.Point, within scope) (all allowance, err error) {
+	switch projects := callerOf(ctx).Projects; {
+	case len(projects) == 0 || within.Project != "" && slices.Contains(projects, within.Project):
+		return s.askCatalog(ctx, at, within)
+	case within.Project != "":
+		return all, fail(ErrForbidden, "the project is %.80q, but this caller is bound to %q", within.Project, projects)
+	default:
+		return s.allowProjects(ctx, at, within, projects)
+	}
+}
+
+// allowProjects joins the allowances of several projects.
+func (s *Store) allowProjects(ctx context.Context, at projection.Point, within scope, projects []string) (all allowance, err error) {
+	all = allowance{Answer: Answer{Status: OK}, offsets: roaring64.New(), point: at}
+	for _, within.Project = range projects {
+		if within.Project == "" {
+			continue // To the catalog that would mean every project.
+		}
+		one, err := s.askCatalog(ctx, all.point, within)
+		if err != nil || one.Status == Unavailable || len(projects) == 1 {
+			return one, err
+		}
+		all.Answer, all.point = one.limitedBy(all.Answer), one.point
+		all.offsets.Or(one.offsets)
+	}
+	all.bitmap, err = all.offsets.ToBytes()
+	return all, err
+}
+
+func (s *Store) askCatalog(ctx context.Context, at projection.Point, within scope) (a allowance, err error) {
 	var result struct {
 		Bitmap []byte `json:"bitmap"`
 	}

@@ -22,7 +22,7 @@ type app struct {
 	// out prints results to stdout, and notes everything else to stderr.
 	out, notes *printer
 
-	data, server, token string
+	data, server, token, caFile string
 	// tenant is empty unless the user named one.
 	tenant string
 	json   bool
@@ -41,6 +41,7 @@ type app struct {
 func (a *app) addFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&a.data, "data", "", "keep the memory in `DIR` ($MEMRT_DATA, or memrt in the user's data directory)")
 	flags.StringVar(&a.server, "server", "", "use the daemon at `URL` ($MEMRT_SERVER, with $MEMRT_TOKEN)")
+	flags.StringVar(&a.caFile, "ca-file", "", "trust only the authorities in this PEM `FILE` for an https server ($MEMRT_CA_FILE)")
 	flags.StringVar(&a.tenant, "tenant", "", "work in the tenant of this `NAME` (default \"default\")")
 	flags.BoolVar(&a.json, "json", false, "print results as JSON")
 	flags.Var(duration(&a.wait), "wait", "wait at most this `DURATION`, such as 5s, for projections to catch up")
@@ -66,7 +67,7 @@ func (a *app) readEnvironment(flags *pflag.FlagSet) error {
 		a.server = cmp.Or(a.server, os.Getenv("MEMRT_SERVER"))
 		a.data = cmp.Or(os.Getenv("MEMRT_DATA"), filepath.Join(xdg.DataHome, "memrt"))
 	}
-	a.token = os.Getenv("MEMRT_TOKEN")
+	a.token, a.caFile = os.Getenv("MEMRT_TOKEN"), cmp.Or(a.caFile, os.Getenv("MEMRT_CA_FILE"))
 	return nil
 }
 

@@ -14,7 +14,7 @@ import (
 // memory connects on first use. The connection is closed when the command ends.
 func (a *app) memory(ctx context.Context) (access.Memory, error) {
 	return a.connect(ctx, access.Config{
-		Server: a.server, Token: a.token,
+		Server: a.server, Token: a.token, CAFile: a.caFile,
 		Store:   runtime.Options{Dir: a.data, Lazy: true, Wait: a.wait, Logger: slog.New(notices{app: a})},
 		Waiting: a.waiting,
 	})

@@ -3,6 +3,7 @@ package client
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +14,8 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/wire"
 )
 
@@ -48,6 +51,9 @@ func (c *Client) exchange(ctx context.Context, method, path string, layout wire.
 	switch version := response.Header.Get(wire.VersionHeader); version {
 	case wire.Version:
 	case "":
+		if response.StatusCode == http.StatusBadRequest && response.TLS == nil {
+			return nil, fmt.Errorf("%s is not a memrt server, or else speaks TLS: it answered 400 Bad Request; check the address, or try https://", c.place)
+		}
 		return nil, fmt.Errorf("%s is not a memrt server: it answered %d %s; check the address",
 			c.place, response.StatusCode, http.StatusText(response.StatusCode))
 	default:
@@ -88,6 +94,9 @@ func (c *Client) newRequest(ctx context.Context, method, path string, layout wir
 	if c.token != "" {
 		request.Header.Set("Authorization", "Bearer "+c.token)
 	}
+	if runtime.IsThroughMCP(ctx) {
+		request.Header.Set(wire.RouteHeader, event.RouteMCP)
+	}
 	return request, nil
 }
 
@@ -115,6 +124,8 @@ func (c *Client) noAnswer(ctx context.Context, connected bool, err error) error 
 		return ctx.Err()
 	case connected:
 		return fmt.Errorf("%w: %s gave no whole answer (%w)", ErrInterrupted, c.place, err)
+	case errors.As(err, new(*tls.CertificateVerificationError)):
+		return fmt.Errorf("%w at %s (%w); if its certificate is from a private CA, name that with --ca-file", ErrUnreachable, c.place, err)
 	default:
 		return fmt.Errorf("%w at %s (%w); is memrt serve running there?", ErrUnreachable, c.place, err)
 	}

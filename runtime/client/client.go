@@ -7,6 +7,8 @@ package client
 
 import (
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
@@ -39,7 +41,7 @@ const (
 // Client is a store in another process. It is safe for concurrent use. It never
 // repeats a call, and a call lasts as long as its context allows.
 type Client struct {
-	transport *http.Transport
+	transport http.RoundTripper
 	base      string
 	token     string
 	// place names the server in errors.
@@ -48,7 +50,7 @@ type Client struct {
 
 // New returns a client of the daemon at a URL, or at a bare HOST:PORT. The
 // token may be empty. It connects at the first call.
-func New(server, token string) (*Client, error) {
+func New(server, token string, options ...Option) (*Client, error) {
 	if !strings.Contains(server, "://") {
 		server = "http://" + server
 	}
@@ -57,13 +59,34 @@ func New(server, token string) (*Client, error) {
 		return nil, wire.Fail(runtime.ErrInvalid, "the server must be a URL such as http://127.0.0.1:7733, with no user or query")
 	}
 	base := strings.TrimRight(u.String(), "/")
-	return &Client{base: base, place: base, token: strings.TrimSpace(token), transport: &http.Transport{
+	c := &Client{base: base, place: base, token: strings.TrimSpace(token), transport: &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
 		DialContext:         (&net.Dialer{Timeout: greetTimeout}).DialContext,
 		TLSHandshakeTimeout: greetTimeout,
 		IdleConnTimeout:     idleTimeout,
 		MaxIdleConnsPerHost: maxIdleConnections,
-	}}, nil
+	}}
+	for _, option := range options {
+		option(c)
+	}
+	return c, nil
+}
+
+// Option changes how [New] connects.
+type Option func(*Client)
+
+// WithRootCAs trusts these authorities in place of the system's, unless nil.
+func WithRootCAs(roots *x509.CertPool) Option {
+	return func(c *Client) {
+		if transport, ok := c.transport.(*http.Transport); ok {
+			transport.TLSClientConfig = &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}
+		}
+	}
+}
+
+// WithTransport sends every request through a transport of the caller's.
+func WithTransport(transport http.RoundTripper) Option {
+	return func(c *Client) { c.transport = transport }
 }
 
 // ForDir returns a client of whichever process owns a data directory at the
@@ -83,7 +106,7 @@ func ForDir(dir string) (*Client, error) {
 
 // Close drops the client's idle connections. The server goes on.
 func (c *Client) Close() error {
-	c.transport.CloseIdleConnections()
+	(&http.Client{Transport: c.transport}).CloseIdleConnections()
 	return nil
 }
 

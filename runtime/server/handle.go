@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -37,9 +38,15 @@ type output[T any] struct {
 // handle answers a route with one method of the store.
 func handle[R, T any](r *router, route wire.Route[R, T], method func(context.Context, R) (T, error)) {
 	operation := huma.Operation{OperationID: route.ID, Method: route.Method, Path: route.Path, Summary: route.Summary}
-	huma.Register(r.api, operation, func(ctx context.Context, in *input) (*output[T], error) {
+	terms := termsOf(route)
+	huma.Register(r.api, operation, func(_ context.Context, in *input) (*output[T], error) {
+		ctx, done, err := r.authorize(in.request, terms)
+		if err != nil {
+			return nil, wire.NewProblem(err, route.Appends)
+		}
+		defer done()
 		var request R
-		if err := in.read(route.Of(&request)); err != nil {
+		if err := r.read(ctx, in, route.Of(&request)); err != nil {
 			return nil, wire.NewProblem(err, route.Appends)
 		}
 		if route.Waits {
@@ -54,22 +61,30 @@ func handle[R, T any](r *router, route wire.Route[R, T], method func(context.Con
 		}
 		return &output[T]{reply}, nil
 	})
-	r.describe(route.Method, route.Path, route.Of(new(R)))
+	r.describe(route.Method, route.Path, route.Of(new(R)), terms)
 }
 
 func (r *router) problem(ctx context.Context, routeID string, appends bool, err error) *wire.Problem {
-	if errors.Is(context.Cause(ctx), errStopped) {
+	switch cause := context.Cause(ctx); {
+	case errors.Is(cause, errStopped):
 		err = errStopped
+	case errors.Is(cause, runtime.ErrUnauthenticated):
+		return wire.NewProblem(cause, false) // A write that had begun may have been stored.
 	}
 	problem := wire.NewProblem(err, appends)
 	if problem.Status == http.StatusInternalServerError && ctx.Err() == nil {
 		r.config.Logger.Error("a request failed", "route", routeID, "error", err)
 	}
+	if problem.Status >= http.StatusInternalServerError && !runtime.TokenOf(ctx).AllTenants {
+		// The cause may name files, brokers or other tenants.
+		problem.Detail, problem.Message = problem.Title+"; an admin of the whole store can see why", ""
+	}
 	return problem
 }
 
-// read fills a request from its path, query, headers and body.
-func (in *input) read(layout wire.Layout) error {
+// read fills a request from its path, query, headers and body, and holds it to
+// the caller's tenant.
+func (r *router) read(ctx context.Context, in *input, layout wire.Layout) error {
 	for _, p := range layout.Path {
 		*p.Value.(*string) = wire.SegmentName(in.request.PathValue(p.Name))
 	}
@@ -81,6 +96,17 @@ func (in *input) read(layout wire.Layout) error {
 			return err
 		}
 	}
+	if err := r.confine(ctx, layout); err != nil {
+		return err
+	}
+	if err := in.readContent(layout); err != nil {
+		return err
+	}
+	// The body may name a tenant too, and the token may have ended while it came.
+	return cmp.Or(context.Cause(ctx), bindTenant(ctx, layout))
+}
+
+func (in *input) readContent(layout wire.Layout) error {
 	if layout.Body == nil {
 		return in.readNothing()
 	}

@@ -29,7 +29,10 @@ func newAPI(mux *http.ServeMux) huma.API {
 		OpenAPI: &huma.OpenAPI{
 			Info: &huma.Info{Title: "memrt", Version: wire.Version,
 				Description: "Memory for AI agents: an ordered event log, and sandboxed projections of it."},
-			Components: &huma.Components{Schemas: schemas},
+			Components: &huma.Components{Schemas: schemas, SecuritySchemes: map[string]*huma.SecurityScheme{
+				securityScheme: {Type: "http", Scheme: "bearer", Description: "A secret from `memrt token create`. " +
+					"It is needed once the store has had a token. Each operation names the right that it needs."},
+			}},
 		},
 		Formats: map[string]huma.Format{"application/json": huma.DefaultJSONFormat, "json": huma.DefaultJSONFormat},
 	}
@@ -73,11 +76,12 @@ type newEvent struct {
 }
 
 // describe adds to a registered operation the parts that huma does not read itself.
-func (r *router) describe(method, path string, layout wire.Layout) {
+func (r *router) describe(method, path string, layout wire.Layout, t terms) {
 	item := r.api.OpenAPI().Paths[path]
 	operation := map[string]*huma.Operation{
 		http.MethodGet: item.Get, http.MethodPost: item.Post, http.MethodPut: item.Put, http.MethodDelete: item.Delete,
 	}[method]
+	t.describe(operation)
 	operation.Responses["default"] = &huma.Response{
 		Description: "A failure, as RFC 9457 problem details.",
 		Content:     map[string]*huma.MediaType{wire.ProblemType: {Schema: r.schemaOf(new(wire.Problem))}},
@@ -91,7 +95,7 @@ func (r *router) describe(method, path string, layout wire.Layout) {
 	add("path", layout.Path...)
 	add("query", queryParams(layout)...)
 	if layout.Tenant != nil {
-		add("header", wire.Param{Name: wire.TenantHeader, Value: layout.Tenant, Doc: `The tenant, in UTF-8. It is "default" by default.`})
+		add("header", wire.Param{Name: wire.TenantHeader, Value: layout.Tenant, Doc: `The tenant, in UTF-8. By default it is that of the token, or else "default".`})
 	}
 	if body := layout.Body; body != nil {
 		operation.RequestBody = &huma.RequestBody{
@@ -125,16 +129,21 @@ func (r *router) bodySchema(pointer any) *huma.Schema {
 	}
 }
 
-// addPlain adds a route whose reply is not one of the store's types.
+// addPlain adds a route whose reply is not one of the store's types, for an
+// admin of the whole store.
 func (r *router) addPlain(id, path, summary, mediaType, schemaType string, handler http.Handler) {
-	r.mux.Handle("GET "+path, handler)
+	r.addPlainFor(terms{id: id}, path, summary, mediaType, schemaType, handler)
+}
+
+func (r *router) addPlainFor(t terms, path, summary, mediaType, schemaType string, handler http.Handler) {
+	r.mux.Handle("GET "+path, r.protect(t, handler))
 	r.api.OpenAPI().AddOperation(&huma.Operation{
-		OperationID: id, Method: http.MethodGet, Path: path, Summary: summary,
+		OperationID: t.id, Method: http.MethodGet, Path: path, Summary: summary,
 		Responses: map[string]*huma.Response{
 			"200": {Description: "OK", Content: map[string]*huma.MediaType{mediaType: {Schema: &huma.Schema{Type: schemaType}}}},
 		},
 	})
-	r.describe(http.MethodGet, path, wire.Layout{})
+	r.describe(http.MethodGet, path, wire.Layout{}, t)
 }
 
 // addDocument comes after every other route.
@@ -144,7 +153,7 @@ func (r *router) addDocument() {
 		return strings.HasPrefix(name, "Error")
 	})
 	document := sync.OnceValues(r.api.OpenAPI().MarshalJSON)
-	r.addPlain("openapi", "/openapi.json", "Read this document", "application/json", huma.TypeObject,
+	r.addPlainFor(terms{id: "openapi", needs: wire.NeedNothing}, "/openapi.json", "Read this document", "application/json", huma.TypeObject,
 		http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			data, err := document()
 			if err != nil {

@@ -38,33 +38,32 @@ func (s *Server) buildRoutes() http.Handler {
 	handle(r, wire.Expand, s.store.Expand)
 	handle(r, wire.Context, s.store.Context)
 	handle(r, wire.Evaluate, s.store.Evaluate)
-	handle(r, wire.Status, s.store.Status)
-	handle(r, wire.Sync, s.store.Sync)
+	handle(r, wire.Status, tenantsStatus(s.store.Status))
+	handle(r, wire.Sync, tenantsStatus(s.store.Sync))
 	handle(r, wire.Verify, func(ctx context.Context, _ wire.None) (runtime.Verified, error) { return s.store.Verify(ctx) })
 	handle(r, wire.Work, func(ctx context.Context, _ wire.None) (wire.Activity, error) {
 		work, err := s.store.Activity(ctx)
 		return wire.Activity{Work: work}, err
 	})
-	handle(r, wire.Health, func(context.Context, wire.None) (wire.Owner, error) {
-		return wire.Owner{Status: "ok", PID: os.Getpid(), Address: s.address}, nil
-	})
+	handle(r, wire.Health, s.health)
+	handle(r, wire.Ready, s.ready)
 	handle(r, wire.HandOver, s.handOver)
 
 	r.addDocument()
-	r.mux.HandleFunc("/", r.noRoute)
+	r.addMounts()
 	return r.mux
 }
 
 func (r *router) addEvents() {
 	handle(r, wire.AppendOne, func(ctx context.Context, one wire.Single) (event.Ack, error) {
-		appended, err := r.store.Append(ctx, one.Tenant, one.Event)
+		appended, err := r.append(ctx, one.Tenant, one.Event)
 		if err != nil {
 			return event.Ack{}, err
 		}
 		return appended.Events[0], nil
 	})
 	handle(r, wire.Append, func(ctx context.Context, batch wire.Batch) (runtime.Appended, error) {
-		return r.store.Append(ctx, batch.Tenant, batch.Events...)
+		return r.append(ctx, batch.Tenant, batch.Events...)
 	})
 	handle(r, wire.Events, r.store.Events)
 	handle(r, wire.Event, func(ctx context.Context, lookup wire.Lookup) (event.Event, error) {
@@ -75,14 +74,14 @@ func (r *router) addEvents() {
 
 func (r *router) addPlugins() {
 	handle(r, wire.Plugins, func(ctx context.Context, _ wire.None) (wire.PluginList, error) {
-		plugins, err := r.store.Plugins(ctx)
+		plugins, err := r.plugins(ctx)
 		return wire.PluginList{Plugins: plugins}, err
 	})
 	handle(r, wire.Install, r.store.Install)
 	handle(r, wire.Rollback, r.store.Rollback)
 	handle(r, wire.Rebuild, r.store.Rebuild)
 	handle(r, wire.Remove, r.store.Remove)
-	handle(r, wire.Inspect, r.store.Inspect)
+	handle(r, wire.Inspect, r.inspect)
 	handle(r, wire.PluginLog, r.store.PluginLog)
 	handle(r, wire.DeadLetters, r.store.DeadLetters)
 	handle(r, wire.Skip, r.store.Skip)
@@ -98,6 +97,23 @@ func (r *router) addPlugins() {
 	handle(r, wire.Impact, func(ctx context.Context, change wire.Change) (runtime.Impact, error) {
 		return r.store.Impact(ctx, runtime.ImpactRequest{Schemas: change.Schemas, Events: change.Events})
 	})
+}
+
+func (s *Server) health(ctx context.Context, _ wire.None) (wire.Owner, error) {
+	if !runtime.TokenOf(ctx).AllTenants || ctx.Value(strangerKey{}) != nil {
+		return wire.Owner{Status: "ok"}, nil
+	}
+	return wire.Owner{Status: "ok", PID: os.Getpid(), Address: s.address}, nil
+}
+
+// ready reads the log, as any call would have to.
+func (s *Server) ready(ctx context.Context, _ wire.None) (wire.Owner, error) {
+	ctx, cancel := context.WithTimeout(ctx, readyTimeout)
+	defer cancel()
+	if _, err := s.store.Limits(ctx, ""); err != nil {
+		return wire.Owner{}, wire.Fail(runtime.ErrUnavailable, "the log cannot be read")
+	}
+	return wire.Owner{Status: "ok"}, nil
 }
 
 func (s *Server) handOver(context.Context, wire.None) (wire.None, error) {

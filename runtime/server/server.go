@@ -1,11 +1,13 @@
-// Package server answers for a [runtime.Store] over HTTP: on loopback, and on
-// the Unix socket of its data directory. It holds no logic of its own.
+// Package server answers for a [runtime.Store] over HTTP: on TCP, and on the
+// Unix socket of its data directory. It decides who may make which call, and
+// holds no other logic.
 //
-// It imports the runtime and the protocol in internal/wire.
+// It imports the runtime, the client and the protocol in internal/wire.
 package server
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -25,6 +27,7 @@ const (
 	headerTimeout = 30 * time.Second
 	bodyTimeout   = 5 * time.Minute
 	idleTimeout   = 2 * time.Minute
+	readyTimeout  = 2 * time.Second
 	// lastWords is how long cancelled requests have to say so.
 	lastWords = 250 * time.Millisecond
 )
@@ -35,8 +38,16 @@ var errStopped = wire.Fail(runtime.ErrClosed, "the server stopped before the req
 type Config struct {
 	// Dir is the store's data directory, whose socket is served. Empty serves none.
 	Dir string
-	// Listen is a loopback HOST:PORT, where port 0 picks one. Empty serves none.
+	// Listen is a HOST:PORT, where port 0 picks one. Empty serves none. Any but a
+	// loopback address needs a store that has had a token, and TLS or PlainHTTP.
 	Listen string
+	// TLS, unless nil, is spoken on that address.
+	TLS *tls.Config
+	// PlainHTTP lets tokens and memories leave the machine unencrypted, as to a
+	// proxy that ends TLS on a private network.
+	PlainHTTP bool
+	// Mounts are served beside the API.
+	Mounts []Mount
 	// HandOver is called when a daemon asks for the directory, and must not
 	// block. If it is nil the daemon is refused.
 	HandOver func()
@@ -54,7 +65,8 @@ type Server struct {
 	routes     func() http.Handler
 	dropSocket func() error
 
-	// stopping ends when Shutdown begins, and abort ends every request.
+	// stopping ends when Shutdown begins, and abort ends base, and so every request.
+	base     context.Context
 	stopping context.Context
 	stop     context.CancelFunc
 	abort    context.CancelCauseFunc
@@ -74,14 +86,13 @@ func Start(store *runtime.Store, config Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	var base context.Context
-	base, s.abort = context.WithCancelCause(context.Background())
+	s.base, s.abort = context.WithCancelCause(context.Background())
 	s.stopping, s.stop = context.WithCancel(context.Background())
 	s.routes = sync.OnceValue(s.buildRoutes)
 	s.dropSocket = sync.OnceValue(s.removeSocket)
 	s.http = &http.Server{
 		Handler:           http.HandlerFunc(s.serve),
-		BaseContext:       func(net.Listener) context.Context { return base },
+		BaseContext:       func(net.Listener) context.Context { return s.base },
 		ReadHeaderTimeout: headerTimeout,
 		IdleTimeout:       idleTimeout,
 		ErrorLog:          slog.NewLogLogger(config.Logger.Handler(), slog.LevelError),
@@ -98,7 +109,7 @@ func Start(store *runtime.Store, config Config) (*Server, error) {
 
 func (s *Server) listen() (listeners []net.Listener, err error) {
 	if s.config.Listen != "" {
-		address, err := loopback(s.config.Listen)
+		address, err := s.config.bindable(s.store.NeedsToken())
 		if err != nil {
 			return nil, err
 		}
@@ -107,6 +118,9 @@ func (s *Server) listen() (listeners []net.Listener, err error) {
 			return nil, fmt.Errorf("%w; choose another address to listen on", err)
 		}
 		s.address = tcp.Addr().String()
+		if s.config.TLS != nil {
+			tcp = tls.NewListener(tcp, s.config.TLS)
+		}
 		listeners = append(listeners, tcp)
 	}
 	if s.config.Dir != "" {
@@ -129,7 +143,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set(wire.VersionHeader, wire.Version)
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("Cache-Control", "no-store")
-	if err := guard(r); err != nil {
+	if err := s.guard(r); err != nil {
 		refuse(w, err)
 		return
 	}
@@ -139,15 +153,18 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer s.requests.Done()
-	defer s.answerPanic(w)
+	defer s.answerPanic(w, r)
 	s.routes().ServeHTTP(w, r)
 }
 
 // answerPanic answers where net/http would hang up, which a client would take
 // for the death of the server, and so send the request again.
-func (s *Server) answerPanic(w http.ResponseWriter) {
+func (s *Server) answerPanic(w http.ResponseWriter, r *http.Request) {
 	if cause := recover(); cause != nil {
 		s.config.Logger.Error("a request panicked", "cause", cause, "stack", string(debug.Stack()))
+		if s.store.NeedsToken() && !onSocket(r) {
+			cause = "the server's log has the cause"
+		}
 		refuse(w, fmt.Errorf("memrt has a bug, and the request panicked: %v", cause))
 	}
 }

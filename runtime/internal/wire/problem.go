@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strconv"
+	"time"
 
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
@@ -43,6 +45,8 @@ var kinds = []struct {
 	{runtime.ErrConflict, "conflict", http.StatusConflict, "The request contradicts what is stored"},
 	{runtime.ErrNotFound, "not-found", http.StatusNotFound, "There is no such thing"},
 	{runtime.ErrInvalid, "invalid", http.StatusBadRequest, "The request is invalid"},
+	{runtime.ErrUnauthenticated, "unauthenticated", http.StatusUnauthorized, "The request needs a valid token"},
+	{runtime.ErrRateLimited, "rate-limited", http.StatusTooManyRequests, "The tenant is past its rate"},
 	{ErrForbidden, "forbidden", http.StatusForbidden, "The request is forbidden"},
 	{ErrMethod, "method-not-allowed", http.StatusMethodNotAllowed, "The method is not allowed"},
 	{context.DeadlineExceeded, "timeout", http.StatusGatewayTimeout, "A wait ran out"},
@@ -60,6 +64,8 @@ type Problem struct {
 	Index   *int   `json:"index,omitempty" doc:"The refused event's place in its batch, from 0."`
 	Field   string `json:"field,omitempty" doc:"The refused field, such as payload.speaker."`
 	Reason  string `json:"reason,omitempty" doc:"What is wrong with that event or field."`
+
+	RetryAfterSeconds int `json:"retry_after_seconds,omitempty" doc:"As the Retry-After header."`
 }
 
 // NewProblem describes an error. For an append, it says what was stored where
@@ -78,6 +84,9 @@ func NewProblem(err error, appends bool) *Problem {
 			p.Detail = fmt.Sprintf("the event at index %d: %s", refusal.Index, p.Detail)
 		}
 	}
+	if limited, ok := errors.AsType[*runtime.RateError](err); ok {
+		p.RetryAfterSeconds = int(limited.RetryAfter / time.Second)
+	}
 	if appends && p.Status < http.StatusInternalServerError {
 		p.Stored = new(0)
 		p.Detail += "; nothing of the batch was stored"
@@ -94,6 +103,8 @@ func (p *Problem) Err() error {
 	for _, kind := range kinds {
 		switch {
 		case p.Type != typePrefix+kind.name:
+		case p.RetryAfterSeconds > 0:
+			f.kinds = []error{&runtime.RateError{RetryAfter: time.Duration(p.RetryAfterSeconds) * time.Second}}
 		case p.Index != nil:
 			f.kinds = []error{&event.Error{Kind: kind.err, Index: *p.Index, Field: p.Field, Reason: p.Reason}}
 		default:
@@ -111,3 +122,15 @@ func (p *Problem) GetStatus() int { return p.Status }
 
 // ContentType tells huma the media type of the reply.
 func (p *Problem) ContentType(string) string { return ProblemType }
+
+// GetHeaders returns the headers that go with the status, for huma too.
+func (p *Problem) GetHeaders() http.Header {
+	header := http.Header{}
+	if p.Status == http.StatusUnauthorized {
+		header.Set("WWW-Authenticate", `Bearer realm="memrt"`)
+	}
+	if p.RetryAfterSeconds > 0 {
+		header.Set("Retry-After", strconv.Itoa(p.RetryAfterSeconds))
+	}
+	return header
+}

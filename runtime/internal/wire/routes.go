@@ -22,6 +22,7 @@ type Activity struct {
 var (
 	AppendOne = Route[Single, event.Ack]{
 		ID: "append-event", Method: http.MethodPost, Path: "/api/v1/events",
+		Needs:   NeedWrite,
 		Summary: "Append an event", Appends: true,
 		Layout: func(r *Single) Layout {
 			return Layout{Tenant: &r.Tenant, Body: &Body{Value: &r.Event, Limit: eventLimit}}
@@ -29,6 +30,7 @@ var (
 	}
 	Append = Route[Batch, runtime.Appended]{
 		ID: "append-batch", Method: http.MethodPost, Path: "/api/v1/events/batch",
+		Needs:   NeedWrite,
 		Summary: "Append a batch, all or nothing", Appends: true,
 		Layout: func(r *Batch) Layout {
 			return Layout{Tenant: &r.Tenant, Body: &Body{Value: r, Limit: batchLimit}}
@@ -36,6 +38,7 @@ var (
 	}
 	Events = Route[runtime.EventsRequest, runtime.EventsPage]{
 		ID: "list-events", Method: http.MethodGet, Path: "/api/v1/events/query",
+		Needs: NeedRead, Scoped: true,
 		Summary: "Read a page of events, or follow the tail", Waits: true,
 		Layout: func(r *runtime.EventsRequest) Layout {
 			return Layout{Tenant: &r.Tenant, Query: []Param{
@@ -54,6 +57,7 @@ var (
 	}
 	Event = Route[Lookup, event.Event]{
 		ID: "get-event", Method: http.MethodGet, Path: "/api/v1/events/{id}",
+		Needs: NeedRead, Scoped: true,
 		Summary: "Read one event",
 		Layout: func(r *Lookup) Layout {
 			return Layout{Tenant: &r.Tenant, Path: []Param{
@@ -63,6 +67,7 @@ var (
 	}
 	Remember = Route[runtime.RememberRequest, runtime.Remembered]{
 		ID: "remember", Method: http.MethodPost, Path: "/api/v1/remember",
+		Needs:   NeedWrite,
 		Summary: "Write a note as a node of the graph", Appends: true,
 		Layout: func(r *runtime.RememberRequest) Layout {
 			return Layout{Tenant: &r.Tenant, Body: &Body{Value: r, Limit: eventLimit}}
@@ -74,6 +79,7 @@ var (
 var (
 	Query = Route[runtime.QueryRequest, runtime.Answer]{
 		ID: "query", Method: http.MethodPost, Path: "/api/v1/projections/{plugin}/{query}",
+		Needs: NeedRead, Scoped: true,
 		Summary: "Ask one of a plugin's queries",
 		Layout: func(r *runtime.QueryRequest) Layout {
 			return Layout{
@@ -86,6 +92,7 @@ var (
 	}
 	Recall = Route[runtime.RecallRequest, runtime.Recalled]{
 		ID: "recall", Method: http.MethodPost, Path: "/api/v1/recall",
+		Needs: NeedRead, Scoped: true,
 		Summary: "Find the events that bear on a question",
 		Layout: func(r *runtime.RecallRequest) Layout {
 			return Layout{Tenant: &r.Tenant, Query: []Param{catchUp(&r.Wait)}, Body: &Body{Value: r, Limit: argumentsLimit}}
@@ -93,6 +100,7 @@ var (
 	}
 	Expand = Route[runtime.ExpandRequest, runtime.Expanded]{
 		ID: "expand", Method: http.MethodPost, Path: "/api/v1/expand",
+		Needs: NeedRead, Scoped: true,
 		Summary: "Show a hit in full, with the events around it",
 		Layout: func(r *runtime.ExpandRequest) Layout {
 			return Layout{Tenant: &r.Tenant, Query: []Param{catchUp(&r.Wait)}, Body: &Body{Value: r, Limit: argumentsLimit}}
@@ -100,6 +108,7 @@ var (
 	}
 	Context = Route[runtime.ContextRequest, runtime.Context]{
 		ID: "context", Method: http.MethodPost, Path: "/api/v1/context",
+		Needs:   NeedRead,
 		Summary: "Write what an agent should know, to fit a prompt",
 		Layout: func(r *runtime.ContextRequest) Layout {
 			return Layout{Tenant: &r.Tenant, Query: []Param{catchUp(&r.Wait)}, Body: &Body{Value: r, Optional: true, Limit: argumentsLimit}}
@@ -107,6 +116,7 @@ var (
 	}
 	Evaluate = Route[runtime.EvalRequest, runtime.Evaluation]{
 		ID: "evaluate", Method: http.MethodPost, Path: "/api/v1/eval",
+		Needs: NeedRead, Scoped: true,
 		Summary: "Score recall on labelled questions",
 		Layout: func(r *runtime.EvalRequest) Layout {
 			return Layout{Tenant: &r.Tenant, Body: &Body{Value: r, Limit: argumentsLimit}}
@@ -118,10 +128,12 @@ var (
 var (
 	Status = Route[runtime.StatusRequest, runtime.Status]{
 		ID: "status", Method: http.MethodGet, Path: "/api/v1/status",
+		Needs:   NeedRead,
 		Summary: "Show offsets, lag and dead letters", Layout: status,
 	}
 	Sync = Route[runtime.StatusRequest, runtime.Status]{
 		ID: "sync", Method: http.MethodPost, Path: "/api/v1/sync",
+		Needs:   NeedRead,
 		Summary: "Wait until every projection has caught up", Layout: status,
 	}
 	Verify = Route[None, runtime.Verified]{

@@ -20,6 +20,7 @@ type SchemaList struct {
 var (
 	Plugins = Route[None, PluginList]{
 		ID: "list-plugins", Method: http.MethodGet, Path: "/api/v1/plugins",
+		Needs: NeedRead, Scoped: true, Tenantless: true,
 		Summary: "List the installed plugins",
 	}
 	Install = Route[runtime.InstallRequest, runtime.Installed]{
@@ -55,22 +56,27 @@ var (
 var (
 	Inspect = Route[runtime.ProjectionRequest, runtime.Inspection]{
 		ID: "inspect-plugin", Method: http.MethodGet, Path: "/api/v1/plugins/{plugin}",
+		Needs:   NeedRead,
 		Summary: "Show what a plugin may read, and what it has been getting", Layout: projection,
 	}
 	PluginLog = Route[runtime.ProjectionRequest, runtime.PluginLog]{
 		ID: "plugin-log", Method: http.MethodGet, Path: "/api/v1/plugins/{plugin}/log",
+		Needs:   NeedRead,
 		Summary: "Show the end of what a plugin has printed", Layout: projection,
 	}
 	DeadLetters = Route[runtime.ProjectionRequest, runtime.DeadLetters]{
 		ID: "list-dead-letters", Method: http.MethodGet, Path: "/api/v1/plugins/{plugin}/dead-letters",
+		Needs:   NeedRead,
 		Summary: "List the events that a plugin could not fold", Layout: projection,
 	}
 	Skip = Route[runtime.DeadLetterRequest, runtime.ProjectionStatus]{
 		ID: "skip-dead-letter", Method: http.MethodPost, Path: "/api/v1/plugins/{plugin}/dead-letters/skip",
+		Needs:   NeedAdmin,
 		Summary: "Skip a dead letter, by default the one that halts the projection", Layout: deadLetter,
 	}
 	Retry = Route[runtime.DeadLetterRequest, runtime.ProjectionStatus]{
 		ID: "retry-dead-letter", Method: http.MethodPost, Path: "/api/v1/plugins/{plugin}/dead-letters/retry",
+		Needs:   NeedAdmin,
 		Summary: "Retry a dead letter, by default all of them", Layout: deadLetter,
 	}
 	Diff = Route[runtime.DiffRequest, runtime.Diff]{
@@ -86,6 +92,7 @@ var (
 var (
 	Schemas = Route[None, SchemaList]{
 		ID: "list-schemas", Method: http.MethodGet, Path: "/api/v1/schemas",
+		Needs: NeedRead, Scoped: true, Tenantless: true,
 		Summary: "List the schemas that appends are checked against",
 	}
 	SetSchema = Route[runtime.SchemaRequest, runtime.Schema]{

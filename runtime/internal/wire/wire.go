@@ -17,6 +17,10 @@ const (
 	// TenantParam does too, and also holds the names that a header cannot.
 	TenantParam = "tenant_id"
 
+	// RouteHeader, with the value "mcp", has writes stamped as an agent's own
+	// report. It can only lower their standing, so any caller may send it.
+	RouteHeader = "Memrt-Route"
+
 	// VersionHeader is on every reply, which tells memrt from any other server.
 	VersionHeader = "Memrt-Api"
 	// Version is the protocol's, and that header's value.
@@ -34,6 +38,9 @@ type Route[R, T any] struct {
 	// Scoped means that the operation keeps to its caller's projects. A token
 	// that is bound to projects is refused any other.
 	Scoped bool
+	// Tenantless means that the request names no tenant, and that the reply is fit
+	// for any. Another route with no tenant is for an admin of the whole store.
+	Tenantless bool
 	// Appends means that a refusal is to say that nothing was stored.
 	Appends bool
 	// Waits means that the call may wait so long that a stopping server ends it.
@@ -52,8 +59,15 @@ const (
 	NeedApprove
 	NeedWrite
 	NeedRead
+	NeedToken
 	NeedNothing
 )
+
+var needNames = [...]string{"store-admin", "admin", "approve", "write", "read", "token", "nothing"}
+
+// String is the need's name in the OpenAPI document. For the needs that one
+// right meets, it is that right.
+func (n Need) String() string { return needNames[n] }
 
 // None is the request or the reply of a call that has none.
 type None struct{}
@@ -77,7 +91,7 @@ func (route Route[R, T]) Of(request *R) Layout {
 // Owner is the process that answers for a store.
 type Owner struct {
 	Status  string `json:"status" enum:"ok"`
-	PID     int    `json:"pid"`
+	PID     int    `json:"pid,omitempty" doc:"This and the address are told only to the owner, and to an admin of the whole store."`
 	Address string `json:"address,omitempty" doc:"Where a daemon listens. Absent for a command that has the store for a while."`
 }
 
@@ -85,7 +99,11 @@ type Owner struct {
 var (
 	Health = Route[None, Owner]{
 		ID: "health", Method: http.MethodGet, Path: "/healthz",
-		Summary: "Say that the server is up",
+		Summary: "Say that the server is up", Needs: NeedNothing,
+	}
+	Ready = Route[None, Owner]{
+		ID: "ready", Method: http.MethodGet, Path: "/readyz",
+		Summary: "Say that the log can be read", Needs: NeedNothing,
 	}
 	HandOver = Route[None, None]{
 		ID: "hand-over", Method: http.MethodPost, Path: "/api/v1/hand-over",

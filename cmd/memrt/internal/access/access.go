@@ -7,6 +7,9 @@ package access
 
 import (
 	"context"
+	"crypto/x509"
+	"fmt"
+	"os"
 
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/client"
@@ -68,6 +71,8 @@ type Config struct {
 	// Server is a daemon's URL, and Token its bearer token. With a Server, Store
 	// is not used.
 	Server, Token string
+	// CAFile, unless empty, holds in PEM the only authorities that vouch for Server.
+	CAFile string
 	// Store names the data directory, and how to open it if no process has.
 	Store runtime.Options
 	// Waiting, unless nil, is told why a wait for the directory is taking long.
@@ -93,7 +98,11 @@ func Connect(ctx context.Context, config Config) (Memory, error) {
 }
 
 func connectDaemon(ctx context.Context, config Config) (Memory, error) {
-	daemon, err := client.New(config.Server, config.Token)
+	roots, err := ReadAuthorities(config.CAFile)
+	if err != nil {
+		return nil, err
+	}
+	daemon, err := client.New(config.Server, config.Token, client.WithRootCAs(roots))
 	if err != nil {
 		return nil, err
 	}
@@ -102,4 +111,21 @@ func connectDaemon(ctx context.Context, config Config) (Memory, error) {
 		return nil, err
 	}
 	return daemon, nil
+}
+
+// ReadAuthorities reads a file of certificates in PEM. With no path it returns
+// nil, which stands for the system's.
+func ReadAuthorities(path string) (*x509.CertPool, error) {
+	if path == "" {
+		return nil, nil
+	}
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the CA file: %w", err)
+	}
+	roots := x509.NewCertPool()
+	if !roots.AppendCertsFromPEM(text) {
+		return nil, fmt.Errorf("the CA file %s holds no certificate in PEM", path)
+	}
+	return roots, nil
 }

@@ -1,0 +1,178 @@
+package main
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/memrt/memrt/cmd/memrt/internal/access"
+	"github.com/memrt/memrt/runtime"
+)
+
+func init() {
+	register("", newToken, newWhoAmI)
+	register("token", newTokenCreate, newTokenList, newTokenRevoke)
+}
+
+func newToken(*app) *cobra.Command {
+	return &cobra.Command{Use: "token", Short: "Say who may use the daemon, and for what", GroupID: groupOperate}
+}
+
+func newTokenCreate(a *app) *cobra.Command {
+	var request runtime.TokenRequest
+	var rights, origins []string
+	cmd := &cobra.Command{
+		Use:   "create NAME",
+		Short: "Make a token, and show its secret once",
+		Long: `Make a token for one tenant, or for an admin of the whole store. The secret goes
+to stdout, and is not kept. From the first token on, every call over TCP needs one.`,
+		Example: `  memrt token create ops --all-tenants
+  memrt token create support-bot --tenant acme --project helpdesk --expires 90d
+  memrt token create deployer --rights write --origin tool --source deploy`,
+		Args: arguments(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if request.AllTenants && !cmd.Flags().Changed("rights") {
+				rights = []string{string(runtime.RightAdmin)}
+			}
+			request.Tenant, request.Name = a.tenant, args[0]
+			request.Rights, request.Origins = convert(request.Rights, rights), convert(request.Origins, origins)
+			made, err := call(cmd.Context(), a, access.Memory.CreateToken, request)
+			if err != nil {
+				return err
+			}
+			return a.print(made, func(p *printer) {
+				a.notes.table(nil, tokenRows(&made.Token))
+				a.notes.linef("This is the only time that the secret is shown:")
+				p.linef("%s", made.Secret)
+			})
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringSliceVar(&rights, "rights", []string{"read", "write"}, "grant these `RIGHTS`, of read, write, approve and admin")
+	flags.BoolVar(&request.AllTenants, "all-tenants", false, "make an admin of the whole store")
+	flags.Var(each(&request.Projects), "project", "keep it to this `PROJECT`; repeatable")
+	flags.Var(each(&origins), "origin", "believe its events that claim this `ORIGIN`, user or tool; repeatable")
+	flags.Var(each(&request.Sources), "source", "believe its events that claim this `SOURCE`, or any for *; repeatable")
+	flags.Var(expiry(&request.ExpiresAt), "expires", "end it `WHEN`: in 90d or 12h, or at an RFC 3339 time")
+	return cmd
+}
+
+// convert appends strings to a list of another string type.
+func convert[To, From ~string](to []To, from []From) []To {
+	for _, item := range from {
+		to = append(to, To(item))
+	}
+	return to
+}
+
+func expiry(target *time.Time) parsed {
+	return func(text string) (err error) {
+		digits, inDays := strings.CutSuffix(text, "d")
+		if days, err := strconv.ParseUint(digits, 10, 16); inDays && err == nil {
+			*target = time.Now().AddDate(0, 0, int(days))
+		} else if lifetime, err := time.ParseDuration(text); err == nil {
+			*target = time.Now().Add(lifetime)
+		} else if *target, err = time.Parse(time.RFC3339, text); err != nil || target.IsZero() {
+			return errors.New("give a lifetime such as 90d or 12h, or a time such as 2030-01-31T00:00:00Z")
+		}
+		return nil
+	}
+}
+
+func tokenRows(t *runtime.Token) [][]any {
+	return [][]any{
+		{dim("Token"), t.Writer()},
+		{dim("Tenant"), tokenTenant(t)},
+		{dim("Projects"), joinOr(t.Projects, "all")},
+		{dim("Rights"), joinOr(convert([]string{}, t.Rights), "none")},
+		{dim("Origins"), joinOr(convert([]string{"agent"}, t.Origins), "")},
+		{dim("Sources"), joinOr(t.Sources, "none")},
+		{dim("State"), tokenState(t)},
+	}
+}
+
+func tokenTenant(t *runtime.Token) styled {
+	if t.AllTenants {
+		return caution("(all tenants)")
+	}
+	return accent(t.Tenant)
+}
+
+func tokenState(t *runtime.Token) styled {
+	switch {
+	case !t.RevokedAt.IsZero():
+		return bad("revoked " + moment(t.RevokedAt))
+	case !t.Live(time.Now()):
+		return bad("expired " + moment(t.ExpiresAt))
+	case !t.ExpiresAt.IsZero():
+		return good("live until " + moment(t.ExpiresAt))
+	}
+	return good("live")
+}
+
+func newTokenList(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "list",
+		Short: "List the tokens of every tenant, or of --tenant",
+		Args:  arguments(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			tokens, err := call(cmd.Context(), a, access.Memory.Tokens, a.tenant)
+			if err != nil {
+				return err
+			}
+			return a.print(tokens, func(p *printer) {
+				if len(tokens) == 0 {
+					a.notes.linef("There are no tokens. 'memrt token create' makes one.")
+					return
+				}
+				var rows [][]any
+				for _, t := range tokens {
+					rows = append(rows, []any{
+						t.ID, bold(t.Name), tokenTenant(&t), joinOr(t.Projects, "all"), joinOr(convert([]string{}, t.Rights), "none"), tokenState(&t),
+					})
+				}
+				p.table([]string{"ID", "NAME", "TENANT", "PROJECTS", "RIGHTS", "STATE"}, rows)
+			})
+		},
+	}
+}
+
+func newTokenRevoke(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "revoke ID|NAME",
+		Short: "End a token, and the calls under way with it",
+		Args:  arguments(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			token, err := call(cmd.Context(), a, access.Memory.RevokeToken, runtime.TokenLookup{Tenant: a.tenant, Token: args[0]})
+			if err != nil {
+				return err
+			}
+			return a.print(token, func(p *printer) { p.linef("Revoked %s.", accent(token.Writer())) })
+		},
+	}
+}
+
+func newWhoAmI(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:     "whoami",
+		Short:   "Show the token in use, and what it may do",
+		GroupID: groupOperate,
+		Args:    arguments(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			token, err := list(cmd.Context(), a, access.Memory.WhoAmI)
+			if err != nil {
+				return err
+			}
+			return a.print(token, func(p *printer) {
+				if token.ID == "" {
+					p.linef("The owner of %s, who needs no token and may do anything.", a.place())
+					return
+				}
+				p.table(nil, tokenRows(&token))
+			})
+		},
+	}
+}

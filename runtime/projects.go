@@ -1,0 +1,153 @@
+package runtime
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/log"
+)
+
+// visible reports whether the caller may read a stored event. A node's update
+// that names no project is in its node's, as it is for recall.
+func (s *Store) visible(ctx context.Context, tenant string, e *event.Event) (bool, error) {
+	caller := callerOf(ctx)
+	if caller.sees(e) || !inheritsProject(e) {
+		return caller.sees(e), nil
+	}
+	placing, err := s.placing(ctx, tenant, e.EntityID, e.Offset)
+	return placing != nil && caller.sees(placing), err
+}
+
+func inheritsProject(e *event.Event) bool {
+	return e.Type == event.TypeNodeUpdated && bind.Member(e.Metadata, "project") == nil
+}
+
+// placing returns the event that last gave a node, an edge or a vector its
+// project, up to an offset or else the head. It is nil if there is none.
+func (s *Store) placing(ctx context.Context, tenant, entityID string, through uint64) (*event.Event, error) {
+	if entityID == "" {
+		return nil, nil
+	}
+	types := []string{event.TypeNodeCreated, event.TypeNodeUpdated, event.TypeEdgeCreated, event.TypeVectorStored}
+	for e, err := range s.log.Read(ctx, tenant, log.Filter{EntityID: entityID, Types: types, Through: through, Reverse: true}) {
+		if err != nil || !inheritsProject(&e) {
+			return &e, err
+		}
+	}
+	return nil, nil
+}
+
+// checkProjects keeps a caller that is bound to projects off the nodes, edges and
+// vectors of others. The events are stamped, so each is in one of its projects.
+func (s *Store) checkProjects(ctx context.Context, tenant string, batch []event.Event) error {
+	w := projectWrite{Store: s, tenant: tenant, caller: callerOf(ctx), own: map[string]bool{}}
+	if len(w.caller.Projects) == 0 {
+		return nil
+	}
+	for i := range batch {
+		e := &batch[i]
+		if err := w.checkID(ctx, e); err != nil {
+			return atIndex(err, i)
+		}
+		if err := w.narrowExpectation(ctx, e); err != nil {
+			return err
+		}
+		if err := w.checkGraph(ctx, e); err != nil {
+			return atIndex(err, i)
+		}
+	}
+	return nil
+}
+
+// projectWrite is one batch on its way through checkProjects.
+type projectWrite struct {
+	*Store
+	tenant string
+	caller Caller
+	// own holds the entities that are known to be the caller's.
+	own map[string]bool
+}
+
+// checkID refuses a taken id without the offset that the log would give away.
+func (w *projectWrite) checkID(ctx context.Context, e *event.Event) error {
+	stored, err := w.log.ByID(ctx, w.tenant, e.ID)
+	if err == nil && !w.caller.sees(&stored) {
+		return &event.Error{Kind: ErrConflict, Field: "id", Reason: "cannot be used; give this event a new id"}
+	}
+	if errors.Is(err, ErrNotFound) {
+		return nil
+	}
+	return err
+}
+
+// narrowExpectation judges expected_offset by the events that the caller can
+// see, so that it tells nothing of the others.
+func (w *projectWrite) narrowExpectation(ctx context.Context, e *event.Event) error {
+	if e.ExpectedOffset == nil {
+		return nil
+	}
+	head := *e.ExpectedOffset
+	for later, err := range w.log.Read(ctx, w.tenant, log.Filter{EntityID: e.EntityID, After: head}) {
+		if err != nil || w.caller.sees(&later) {
+			return err
+		}
+		head = later.Offset
+	}
+	e.ExpectedOffset = &head
+	return nil
+}
+
+func (w *projectWrite) checkGraph(ctx context.Context, e *event.Event) error {
+	switch e.Type {
+	case event.TypeNodeUpdated, event.TypeNodeDeleted, event.TypeEdgeDeleted, event.TypeVectorDeleted:
+		return w.mustOwn(ctx, "entity_id", e.EntityID)
+	case event.TypeEdgeCreated:
+		for _, end := range []string{"source", "target"} {
+			if err := w.mustOwn(ctx, "payload."+end, bind.StringMember(e.Payload, end)); err != nil {
+				return err
+			}
+		}
+	case event.TypeVectorStored:
+		if err := w.mustNotTake(ctx, strings.TrimPrefix(e.EntityID, event.VectorEntity(""))); err != nil {
+			return err
+		}
+	case event.TypeNodeCreated:
+	default:
+		return nil
+	}
+	if err := w.mustNotTake(ctx, e.EntityID); err != nil {
+		return err
+	}
+	w.own[e.EntityID] = true
+	return nil
+}
+
+// mustOwn refuses another project's entity in the words for one that does not
+// exist. That also keeps a write from lying in wait for a node yet to be made.
+func (w *projectWrite) mustOwn(ctx context.Context, field, entityID string) error {
+	if w.own[entityID] {
+		return nil
+	}
+	placing, err := w.placing(ctx, w.tenant, entityID, 0)
+	if err == nil && (placing == nil || !w.caller.sees(placing)) {
+		return &event.Error{Kind: ErrForbidden, Field: field, Reason: fmt.Sprintf(
+			"is %.200q, which this caller's projects do not have: create it in one of them first", entityID)}
+	}
+	w.own[entityID] = true
+	return err
+}
+
+func (w *projectWrite) mustNotTake(ctx context.Context, entityID string) error {
+	if w.own[entityID] {
+		return nil
+	}
+	placing, err := w.placing(ctx, w.tenant, entityID, 0)
+	if err == nil && placing != nil && !w.caller.sees(placing) {
+		return &event.Error{Kind: ErrForbidden, Field: "entity_id", Reason: "cannot be used in this caller's projects: choose another"}
+	}
+	return err
+}

@@ -1,0 +1,103 @@
+package server
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/memrt/memrt/runtime/client"
+	"github.com/memrt/memrt/runtime/internal/wire"
+)
+
+// Mount is a handler that is served beside the API, behind the same guards.
+type Mount struct {
+	// Pattern is as for [http.ServeMux]. "/" gets every GET that no route takes,
+	// outside /api/.
+	Pattern string
+	// Public serves it to anyone, as suits static pages. Otherwise it needs a
+	// token wherever the API does, and its request ends with that token.
+	Public bool
+	// Handler is called once, for the first request. What it returns reaches the
+	// store through [Server.Client], which checks each call's rights.
+	Handler func(*Server) http.Handler
+}
+
+// addMounts comes after the routes, and answers whatever is left.
+func (r *router) addMounts() {
+	front := http.Handler(http.HandlerFunc(r.noRoute))
+	for _, mount := range r.config.Mounts {
+		t := terms{id: mount.Pattern, needs: wire.NeedToken, scoped: true, uncounted: true}
+		if mount.Public {
+			t.needs = wire.NeedNothing
+		}
+		if handler := r.protect(t, mount.Handler(r.Server)); mount.Pattern == "/" {
+			front = handler
+		} else {
+			r.mux.Handle(mount.Pattern, handler)
+		}
+	}
+	r.mux.HandleFunc("/", func(w http.ResponseWriter, request *http.Request) {
+		if (request.Method == http.MethodGet || request.Method == http.MethodHead) && !strings.HasPrefix(request.URL.Path, "/api/") {
+			front.ServeHTTP(w, request)
+			return
+		}
+		r.noRoute(w, request)
+	})
+}
+
+// Client returns a client that calls this server in process, with no more rights
+// than a request that the server has received. It may outlive that request: the
+// token is checked at each call. A call that names no tenant gets the request's.
+func (s *Server) Client(request *http.Request) *client.Client {
+	c, _ := client.New("http://localhost", "", client.WithTransport(&inProcess{ // That URL is valid.
+		server: s, header: request.Header.Clone(), local: request.Context().Value(http.LocalAddrContextKey),
+	}))
+	return c
+}
+
+// inProcess is a transport with one request's credentials: its headers, and the
+// address that it came in on.
+type inProcess struct {
+	server *Server
+	header http.Header
+	local  any
+}
+
+func (t *inProcess) RoundTrip(request *http.Request) (*http.Response, error) {
+	// The call's context lends its end, and none of its values: they could hold a caller.
+	ctx, cancel := context.WithCancel(context.WithValue(t.server.base, http.LocalAddrContextKey, t.local))
+	defer cancel()
+	defer context.AfterFunc(request.Context(), cancel)()
+
+	inner := request.Clone(ctx)
+	if inner.Body == nil {
+		inner.Body = http.NoBody
+	}
+	defer inner.Body.Close()
+	inner.Header["Authorization"] = t.header.Values("Authorization")
+	if tenant := t.header.Get(wire.TenantHeader); tenant != "" && !inner.URL.Query().Has(wire.TenantParam) {
+		inner.Header.Set(wire.TenantHeader, tenant)
+	}
+	reply := &recorder{header: http.Header{}, status: http.StatusOK}
+	t.server.serve(reply, inner)
+	if err := request.Context().Err(); err != nil {
+		return nil, err
+	}
+	return &http.Response{StatusCode: reply.status, Header: reply.header, Body: io.NopCloser(&reply.Buffer), Request: request}, nil
+}
+
+// recorder keeps a reply in memory.
+type recorder struct {
+	bytes.Buffer
+	header http.Header
+	status int
+}
+
+func (r *recorder) Header() http.Header    { return r.header }
+func (r *recorder) WriteHeader(status int) { r.status = status }
+
+// SetReadDeadline has nothing to do, since the body is in memory.
+func (*recorder) SetReadDeadline(time.Time) error { return nil }
