@@ -21,6 +21,7 @@ import (
 // daemon is a served store. Each of its replies is checked against its own OpenAPI document.
 type daemon struct {
 	*server.Server
+	store   *runtime.Store
 	t       *testing.T
 	schemas *jsonschema.Compiler
 	// routes matches a request to its operation in the document.
@@ -41,16 +42,22 @@ func openStore(t *testing.T) *runtime.Store {
 
 func start(t *testing.T, config server.Config) *server.Server {
 	t.Helper()
-	s, err := server.Start(openStore(t), config)
+	return serve(t, openStore(t), config)
+}
+
+func serve(t *testing.T, store *runtime.Store, config server.Config) *server.Server {
+	t.Helper()
+	s, err := server.Start(store, config)
 	check(t, err)
 	t.Cleanup(func() { check(t, s.Shutdown(context.Background())) })
 	return s
 }
 
-func newDaemon(t *testing.T) *daemon {
+func newDaemon(t *testing.T, mounts ...server.Mount) *daemon {
 	t.Helper()
+	store := openStore(t)
 	d := &daemon{
-		Server: start(t, server.Config{Listen: "127.0.0.1:0", HandOver: func() {}}), t: t,
+		Server: serve(t, store, server.Config{Listen: "127.0.0.1:0", HandOver: func() {}, Mounts: mounts}), store: store, t: t,
 		schemas: jsonschema.NewCompiler(), routes: http.NewServeMux(), unanswered: map[string]bool{},
 	}
 	document := d.roundTrip(d.request("GET /openapi.json", "")).json

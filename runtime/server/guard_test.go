@@ -8,11 +8,11 @@ import (
 	"github.com/memrt/memrt/runtime/server"
 )
 
-func TestOnlyLoopbackIsAccepted(t *testing.T) {
+func TestAnAddressIsAnIPAndAPort(t *testing.T) {
 	for _, address := range []string{"127.0.0.1:0", "127.0.0.2:80", "[::1]:7733", "LocalHost:7733"} {
 		check(t, server.CheckAddress(address))
 	}
-	for _, address := range []string{"", ":7733", "0.0.0.0:7733", "[::]:7733", "192.0.2.1:80", "localhost.invalid:80", "127.0.0.1", "127.0.0.1:http", "127.0.0.1:65536"} {
+	for _, address := range []string{"", "localhost.invalid:80", "127.0.0.1", "127.0.0.1:http", "127.0.0.1:65536"} {
 		if err := server.CheckAddress(address); !errors.Is(err, runtime.ErrInvalid) {
 			t.Errorf("%q: got %v", address, err)
 		}

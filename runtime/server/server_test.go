@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -56,7 +57,7 @@ func TestTheSocketIsFoundFromTheDirectory(t *testing.T) {
 }
 
 // begin returns once a handler is waiting for the body. Finish sends it, and returns the status.
-func begin(t *testing.T, address, line, body string) (finish func() int) {
+func begin(t *testing.T, address, line, body string, header ...string) (finish func() int) {
 	t.Helper()
 	conn, err := net.Dial("tcp", address)
 	check(t, err)
@@ -71,7 +72,11 @@ func begin(t *testing.T, address, line, body string) (finish func() int) {
 		defer response.Body.Close()
 		return response.StatusCode
 	}
-	head := fmt.Sprintf("%s HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n", line, len(body))
+	head := fmt.Sprintf("%s HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\nContent-Length: %d\r\n", line, len(body))
+	for pair := range slices.Chunk(header, 2) {
+		head += pair[0] + ": " + pair[1] + "\r\n"
+	}
+	head += "\r\n"
 	if status := exchange(head); status != http.StatusContinue {
 		t.Fatalf("got %d", status)
 	}
