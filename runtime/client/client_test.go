@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -30,7 +31,8 @@ func clientOf(t *testing.T, token string, handler http.HandlerFunc) (*client.Cli
 func TestItHasTheMethodsOfAStore(t *testing.T) {
 	store, remote := reflect.ValueOf(new(runtime.Store)), reflect.ValueOf(new(client.Client))
 	for method := range store.Type().Methods() {
-		if method.Name == "Metrics" {
+		// These are for the process that serves the store.
+		if slices.Contains([]string{"Authenticate", "CountRequest", "Metrics", "NeedsToken"}, method.Name) {
 			continue
 		}
 		if got := remote.MethodByName(method.Name); !got.IsValid() || got.Type() != store.Method(method.Index).Type() {

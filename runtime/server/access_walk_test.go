@@ -42,7 +42,7 @@ var (
 	// storeWide matches what stays with an admin of the whole store.
 	storeWide = regexp.MustCompile(`^(POST|PUT|DELETE) /api/v1/(plugins(/\{plugin\}(/rollback|/rebuild)?)?|schemas.*|diff|limits)$|/metrics|/activity`)
 	// asking matches the routes that change nothing, though they are not a GET.
-	asking = regexp.MustCompile(`^POST /api/v1/(projections/.*|recall|expand|context|eval|sync|why.*)$`)
+	asking = regexp.MustCompile(`^POST /api/v1/(projections/.*|recall|expand|context|eval|sync|deliver|why.*)$`)
 )
 
 func TestEveryRouteRefusesWhomItShould(t *testing.T) {
