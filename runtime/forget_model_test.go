@@ -160,7 +160,7 @@ func TestHistoriesAgainstAModel(t *testing.T) {
 					h.check(runtime.AsOf{}, 1<<62)
 				case choice < 14:
 					offset := h.deeds[h.random.IntN(len(h.deeds))].Offset
-					h.check(runtime.AtOffset(offset), offset)
+					h.check(runtime.AsOfOffset(offset), offset)
 				default:
 					h.write()
 				}

@@ -77,7 +77,7 @@ func TestForgottenIsGoneFromAPluginThatKnowsNothingOfIt(t *testing.T) {
 			t.Fatalf("only %v hold %s: the log, bm25 and both versions should", held, secret)
 		}
 	}
-	if !strings.Contains(s.hoarded(runtime.AtOffset(then-1)), "xyzzy") {
+	if !strings.Contains(s.hoarded(runtime.AsOfOffset(then-1)), "xyzzy") {
 		t.Fatal("the past lacks the secret")
 	}
 
@@ -92,7 +92,7 @@ func TestForgottenIsGoneFromAPluginThatKnowsNothingOfIt(t *testing.T) {
 	}
 	for _, step := range []func(){func() {}, s.restart, func() { must(s.Rollback(t.Context(), "hoarder"))(t) }} {
 		step()
-		shown := s.hoarded(runtime.AsOf{}) + s.hoarded(runtime.AtOffset(then-1)) +
+		shown := s.hoarded(runtime.AsOf{}) + s.hoarded(runtime.AsOfOffset(then-1)) +
 			fmt.Sprint(must(s.PluginLog(t.Context(), runtime.ProjectionRequest{Plugin: "hoarder"}))(t), s.recall(runtime.RecallRequest{Query: "xyzzy"}))
 		if strings.Contains(shown, "xyzzy") || strings.Contains(shown, "quiet") || strings.Count(shown, `"filler 299"`) != 4 {
 			t.Fatalf("got %.200s", shown[len(shown)-200:])
