@@ -121,6 +121,8 @@ func (s *suite) presence(read *bind.Read, survey *drift.Survey) []bool {
 		if field.Path == abi.PartText && !present[i] {
 			present[i] = s.anyText(read)
 		}
+		// The host writes the stamp, and has checked its declaration already.
+		present[i] = present[i] || part == abi.PartStamp
 		if present[i] && field.Parent >= 0 {
 			present[field.Parent] = true
 		}

@@ -65,7 +65,8 @@ func (s *suite) bindAlone(read *bind.Read, schema *abi.Schema, misfits map[uint6
 		if bind.NeedsHistory(e.Type) && letter.Field != abi.PartText {
 			text = "the node's text"
 		}
-		if m := binder.Reads[0].Bind(&record, &bind.Event{Payload: e.Payload, Metadata: e.Metadata, Text: text}); m != nil {
+		stamp := bind.Stamp{Standing: string(e.Stamp.Standing), Source: e.Stamp.Source, Writer: e.Stamp.Writer, Route: e.Stamp.Route}
+		if m := binder.Reads[0].Bind(&record, &bind.Event{Payload: e.Payload, Metadata: e.Metadata, Stamp: stamp, Text: text}); m != nil {
 			if found++; first == nil {
 				first, why = e, m
 			}

@@ -31,8 +31,8 @@ func envelopeCodec(t reflect.Type) (*codec, error) {
 			payloadFields = append(payloadFields, f)
 			continue
 		}
-		if part != abi.PartText && part != abi.PartMetadata {
-			return nil, fmt.Errorf("%s: the memrt tag is \"text\" or \"metadata\", not %q", f.name, part)
+		if part != abi.PartText && part != abi.PartMetadata && part != abi.PartStamp {
+			return nil, fmt.Errorf("%s: the memrt tag is \"text\", \"metadata\" or \"stamp\", not %q", f.name, part)
 		}
 		if slices.ContainsFunc(parts, func(m member) bool { return m.name == part }) {
 			return nil, fmt.Errorf("%s: only one field may be tagged memrt:%q", f.name, part)

@@ -14,6 +14,7 @@
 //
 //	memrt:"text"        the event's recall text, not a payload field
 //	memrt:"metadata"    a struct or map read from the event's metadata
+//	memrt:"stamp"       a [Stamp], or a struct with some of its fields
 //	fallback:"old.path" where to look when the field is absent
 //	rare:"reason"       contract tests need not see this field
 //	enum:"a,b"          the values that a string may have
@@ -45,6 +46,19 @@ type Event struct {
 	// Timestamp is when it happened, and RecordedAt when the log took it.
 	Timestamp  time.Time
 	RecordedAt time.Time
+}
+
+// Stamp is what the runtime vouches for in an event, where metadata is only its
+// writer's word. A handler reads it with a field tagged memrt:"stamp".
+type Stamp struct {
+	// Standing is "user", "tool", "agent", "model" or "approved".
+	Standing string `json:"standing"`
+	// Source is metadata.source, if the writer may claim that source.
+	Source string `json:"source,omitempty"`
+	// Writer names the token, and is empty for the store's owner.
+	Writer string `json:"writer,omitempty"`
+	// Route is the way in, such as "mcp", and is empty for a plain append.
+	Route string `json:"route,omitempty"`
 }
 
 // Plugin collects a plugin's handlers and queries.

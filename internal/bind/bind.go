@@ -53,6 +53,7 @@ type Event struct {
 	Offset                uint64
 	Timestamp, RecordedAt time.Time
 	Payload, Metadata     []byte
+	Stamp                 Stamp
 	// Text is the recall text, or empty if the event has none.
 	Text string
 }
@@ -123,6 +124,8 @@ func (e *encoder) part(p *property, event *Event) *Mismatch {
 		return nil
 	case abi.PartMetadata:
 		e.root = event.Metadata
+	case abi.PartStamp:
+		e.root = event.Stamp.object()
 	default:
 		e.root = event.Payload
 	}

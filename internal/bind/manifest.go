@@ -94,7 +94,7 @@ func (b *Binder) addRead(declared abi.Read) error {
 		return err
 	}
 	if s.kind != abi.Object {
-		return errors.New("its schema must be an object with payload, metadata or text")
+		return errors.New("its schema must be an object with payload, metadata, stamp or text")
 	}
 	r := &Read{Read: declared, Index: len(b.Reads), Wildcard: wildcard, Fields: c.fields, shape: s}
 	for _, p := range s.properties {
@@ -117,12 +117,15 @@ func checkPart(p property) error {
 		if p.shape.kind != abi.String || len(p.shape.schema.Enum) > 0 {
 			return errors.New("the text must be read as a plain string")
 		}
-	case abi.PartPayload, abi.PartMetadata:
+	case abi.PartPayload, abi.PartMetadata, abi.PartStamp:
 		if p.shape.kind != abi.JSON && p.shape.jsonType != "object" {
 			return fmt.Errorf("the %s is an object, not %s", p.name, p.shape.expected())
 		}
+		if p.name == abi.PartStamp {
+			return checkStamp(p.shape)
+		}
 	default:
-		return fmt.Errorf("an event has payload, metadata and text, but no %.80q: the plugin may need a newer memrt", p.name)
+		return fmt.Errorf("an event has payload, metadata, stamp and text, but no %.80q: the plugin may need a newer memrt", p.name)
 	}
 	return nil
 }

@@ -26,7 +26,11 @@ func Text(eventType string, payload []byte) string {
 	case "agent.message.recorded":
 		return labelled(StringMember(payload, "speaker"), StringMember(payload, "text"))
 	case "agent.memory.observed", "agent.memory.corrected":
-		return labelled(StringMember(payload, "key"), spell(Member(payload, "value")))
+		key := StringMember(payload, "key")
+		if key == "text" && eventType == "agent.memory.corrected" {
+			key = "" // It is the new text of a note or a message.
+		}
+		return labelled(key, spell(Member(payload, "value")))
 	case "agent.memory.retracted":
 		return memberStrings(payload, "reason")
 	case "agent.decision.recorded":

@@ -27,7 +27,7 @@ type Read struct {
 	// EventType is a pattern: see [Match].
 	EventType string `json:"event_type"`
 	// Schema describes an object whose properties are among PartPayload,
-	// PartMetadata and PartText.
+	// PartMetadata, PartStamp and PartText.
 	Schema *Schema `json:"schema"`
 	// Rare is the reason why contract tests may find no event of this type.
 	Rare string `json:"rare,omitempty"`
@@ -37,6 +37,7 @@ type Read struct {
 const (
 	PartMetadata = "metadata"
 	PartPayload  = "payload"
+	PartStamp    = "stamp"
 	PartText     = "text"
 )
 

@@ -89,10 +89,12 @@ func TestAbsentIsNotNull(t *testing.T) {
 	})
 }
 
-func TestMetadataTextAndFallbacks(t *testing.T) {
+func TestMetadataStampTextAndFallbacks(t *testing.T) {
 	parts := func(payload, metadata string) event.Event {
 		e := emit("parts", payload)
-		e.Metadata = json.RawMessage(metadata)
+		if e.Metadata = json.RawMessage(metadata); metadata == `{"from": "fax"}` {
+			e.Stamp = event.Stamp{Standing: event.StandingTool, Source: "<ci>", Writer: "bot", Route: event.RouteHook}
+		}
 		return e
 	}
 	eachSDK(t, func(t *testing.T, module []byte) {
@@ -103,7 +105,7 @@ func TestMetadataTextAndFallbacks(t *testing.T) {
 			parts(`{"owner": {}}`, ``),
 			emit("raw", `{"n": 123456789012345678901234567890}`),
 		), runtime.Conditions{}, "notes")
-		wantResult(t, outcome.Replies[0], `["mail|new|hello", "fax|old|none", "|new|none", "{\"n\":123456789012345678901234567890}"]`)
+		wantResult(t, outcome.Replies[0], `["mail|new|hello|agent", "fax|old|none|tool<ci>bothook", "|new|none|agent", "{\"n\":123456789012345678901234567890}"]`)
 		wantDeadLetters(t, outcome, "4 mismatch payload.owner.team")
 	})
 }

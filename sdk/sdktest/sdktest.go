@@ -56,7 +56,7 @@ func (p *Projection) Offset() uint64 { return p.offset }
 
 // Apply folds events, and fails the test at a dead letter. An event is JSON in
 // a string or a []byte, or any value that marshals to an event. One with no
-// offset gets the next.
+// offset gets the next, and one with no stamp is an agent's own report.
 func (p *Projection) Apply(events ...any) {
 	p.t.Helper()
 	for _, e := range events {
@@ -154,6 +154,7 @@ func (p *Projection) parse(event any) (*bind.Event, error) {
 		RecordedAt time.Time       `json:"recorded_at"`
 		Payload    json.RawMessage `json:"payload"`
 		Metadata   json.RawMessage `json:"metadata"`
+		Stamp      bind.Stamp      `json:"stamp"`
 	}
 	if err := json.Unmarshal(data, &given); err != nil {
 		return nil, fmt.Errorf("not an event: %w", err)
@@ -165,7 +166,7 @@ func (p *Projection) parse(event any) (*bind.Event, error) {
 	e := &bind.Event{
 		ID: given.ID, Type: given.Type, EntityID: given.EntityID, Offset: p.offset,
 		Timestamp: given.Timestamp, RecordedAt: given.RecordedAt,
-		Payload: withoutNull(given.Payload), Metadata: withoutNull(given.Metadata),
+		Payload: withoutNull(given.Payload), Metadata: withoutNull(given.Metadata), Stamp: given.Stamp,
 	}
 	if e.ID == "" {
 		e.ID = fmt.Sprintf("event-%d", e.Offset)

@@ -161,5 +161,6 @@ func Bindable(e *event.Event) bind.Event {
 	return bind.Event{
 		ID: e.ID, Type: e.Type, EntityID: e.EntityID, Offset: e.Offset,
 		Timestamp: e.Timestamp, RecordedAt: e.RecordedAt, Payload: e.Payload, Metadata: e.Metadata,
+		Stamp: bind.Stamp{Standing: string(e.Stamp.Standing), Source: e.Stamp.Source, Writer: e.Stamp.Writer, Route: e.Stamp.Route},
 	}
 }

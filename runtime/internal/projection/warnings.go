@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/sdk/abi"
 )
 
 // warnings names the declared fields that have stopped arriving, or never did.
@@ -32,7 +33,7 @@ func fieldWarnings(read *bind.Read, tally *Tally) []string {
 	quiet := make([]bool, len(read.Fields))
 	for i, field := range read.Fields {
 		streak, path := tally.Fields[i], strings.TrimPrefix(field.Path, "payload.")
-		if quiet[i] = field.Schema.Rare != "" || field.Parent >= 0 && quiet[field.Parent]; quiet[i] || !streak.stopped(tally.Fit.Count) {
+		if quiet[i] = field.Schema.Rare != "" || field.Path == abi.PartStamp || field.Parent >= 0 && quiet[field.Parent]; quiet[i] || !streak.stopped(tally.Fit.Count) {
 			continue
 		}
 		quiet[i] = true

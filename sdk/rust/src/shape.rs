@@ -30,6 +30,7 @@ use crate::derived::{Depth, Property, Reader, Schema, Writer};
 /// | `fallback = "old.path"` | Read when the field is absent. The path starts at the root of the payload, metadata or arguments |
 /// | `rare = "reason"` | Contract tests need not see this field |
 /// | `metadata` | A struct, map or `Json` read from the event's metadata |
+/// | `stamp` | A struct with any of `standing`, `source`, `writer` and `route`: what the runtime vouches for |
 /// | `text` | The event's recall text |
 ///
 /// A field's doc comment is its description in the manifest.

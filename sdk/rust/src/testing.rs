@@ -154,7 +154,11 @@ fn parts(event: &Value) -> Map<String, Value> {
     let text = event["payload"]["text"]
         .as_str()
         .map(|text| ("text".to_owned(), text.into()));
-    [object("metadata"), object("payload")]
+    let mut stamp = object("stamp");
+    if let Some(members) = stamp.1.as_object_mut() {
+        members.entry("standing").or_insert("agent".into());
+    }
+    [object("metadata"), object("payload"), stamp]
         .into_iter()
         .chain(text)
         .collect()

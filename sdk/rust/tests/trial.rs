@@ -167,7 +167,7 @@ fn every_mistake_in_a_declaration_is_named() {
     );
     assert_fails(
         trial.manifest(),
-        "note.held: Note has a metadata or text field",
+        "note.held: Note has a metadata, stamp or text field",
     );
     assert_fails(trial.manifest(), r#"an example of "near""#);
 }

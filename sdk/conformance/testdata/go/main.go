@@ -53,6 +53,7 @@ type parts struct {
 	Origin struct {
 		Source string `json:"source,omitempty" fallback:"from"`
 	} `memrt:"metadata"`
+	Stamp sdk.Stamp `memrt:"stamp"`
 }
 
 type word struct {
@@ -134,7 +135,7 @@ func declareReads(p *sdk.Plugin) {
 	sdk.On(p, "nested", func(_ sdk.Event, n nested) error { allNested = append(allNested, n); return nil })
 	sdk.On(p, "presence", onPresence)
 	sdk.On(p, "parts", func(e sdk.Event, p parts) error {
-		return note(e, p.Origin.Source+"|"+p.Owner.Team+"|"+orNone(p.Body))
+		return note(e, p.Origin.Source+"|"+p.Owner.Team+"|"+orNone(p.Body)+"|"+p.Stamp.Standing+p.Stamp.Source+p.Stamp.Writer+p.Stamp.Route)
 	})
 	sdk.On(p, "raw", func(e sdk.Event, payload json.RawMessage) error { return note(e, string(payload)) },
 		sdk.Rare("it is only for debugging"))

@@ -10,6 +10,7 @@ pub struct Attributes {
     pub rare: String,
     pub default: bool,
     pub metadata: bool,
+    pub stamp: bool,
     pub text: bool,
 }
 
@@ -33,6 +34,7 @@ impl Attributes {
                     Some("rare") => found.rare = text()?,
                     Some("default") => found.default = true,
                     Some("metadata") => found.metadata = true,
+                    Some("stamp") => found.stamp = true,
                     Some("text") => found.text = true,
                     _ if allowed.is_empty() => return Err(meta.error("put this on a named field")),
                     _ => return Err(meta.error(format!("expected one of: {}", allowed.join(", ")))),

@@ -90,7 +90,7 @@ fn value_methods(fields: &[&Field], schema: &TokenStream, decode: TokenStream) -
 
 fn refusals(name: &Ident) -> TokenStream {
     let message = format!(
-        "{name} has a metadata or text field, so it can only be the whole of what a handler reads"
+        "{name} has a metadata, stamp or text field, so it can only be the whole of what a handler reads"
     );
     let refuse = quote!(::core::result::Result::Err(#message.into()));
     quote! {
@@ -105,10 +105,13 @@ impl<'a> Field<'a> {
         let Some(ident) = &field.ident else {
             return Err(Error::new_spanned(field, "give the struct's fields names"));
         };
-        let all = ["rename", "default", "fallback", "rare", "metadata", "text"];
+        let all = [
+            "rename", "default", "fallback", "rare", "metadata", "stamp", "text",
+        ];
         let attributes = Attributes::parse(&field.attrs, &all)?;
         let (name, allowed): (String, &[&str]) = match &attributes {
             Attributes { metadata: true, .. } => ("metadata".into(), &["metadata", "rare"]),
+            Attributes { stamp: true, .. } => ("stamp".into(), &["stamp"]),
             Attributes { text: true, .. } => ("text".into(), &["text", "default", "rare"]),
             Attributes { rename, .. } => (
                 rename.clone().unwrap_or_else(|| ident.unraw().to_string()),
@@ -125,7 +128,7 @@ impl<'a> Field<'a> {
     }
 
     fn is_part(&self) -> bool {
-        self.attributes.metadata || self.attributes.text
+        self.attributes.metadata || self.attributes.stamp || self.attributes.text
     }
 
     fn local(&self) -> Ident {

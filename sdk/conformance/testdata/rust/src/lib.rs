@@ -60,6 +60,19 @@ struct Parts {
     owner: Owner,
     #[memrt(metadata)]
     origin: Origin,
+    #[memrt(stamp)]
+    stamp: Stamp,
+}
+
+#[derive(Shape)]
+struct Stamp {
+    standing: String,
+    #[memrt(default)]
+    source: String,
+    #[memrt(default)]
+    writer: String,
+    #[memrt(default)]
+    route: String,
 }
 
 #[derive(Shape)]
@@ -146,10 +159,11 @@ impl State {
         self.note(
             event,
             format!(
-                "{}|{}|{}",
+                "{}|{}|{}|{}",
                 p.origin.source,
                 p.owner.team,
-                p.body.as_deref().unwrap_or("none")
+                p.body.as_deref().unwrap_or("none"),
+                p.stamp.standing + &p.stamp.source + &p.stamp.writer + &p.stamp.route
             ),
         )
     }
