@@ -50,9 +50,9 @@ func (c *catalog) allow(a allowArguments) (allowResult, error) {
 	if err := a.check(); err != nil {
 		return allowResult{}, err
 	}
-	allowed := c.live
-	if a.IncludeHidden != nil && *a.IncludeHidden {
-		allowed = c.all
+	allowed := c.all
+	if a.IncludeHidden == nil || !*a.IncludeHidden {
+		allowed = c.recallable()
 	}
 	for _, filter := range [...]struct {
 		facet *facet

@@ -2,12 +2,12 @@ package main
 
 import (
 	"encoding/binary"
-	"math"
 	"sort"
 	"time"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
+	"github.com/memrt/memrt/plugins/internal/claims"
 	"github.com/memrt/memrt/plugins/internal/packed"
 	"github.com/memrt/memrt/plugins/internal/topology"
 	"github.com/memrt/memrt/sdk"
@@ -15,9 +15,6 @@ import (
 
 // entry numbers the events that have recall text, from 1. Zero is no entry.
 type entry = uint32
-
-// superseded stands in entryOfID for an id that was superseded before it came.
-const superseded entry = math.MaxUint32
 
 type catalog struct {
 	entries   packed.Column[entryRecord]
@@ -41,6 +38,9 @@ type catalog struct {
 	vectors       packed.Names
 	entryOfVector packed.Column[entry]
 
+	claims       claims.Ledger
+	entryOfClaim packed.Column[entry] // by entry of the ledger
+
 	speakers speakers
 }
 
@@ -50,23 +50,26 @@ type entryRecord struct {
 	nanos   int32
 	thread  uint32
 	speaker uint32
+	// project and agent are kept for a correction to inherit.
+	project, agent uint32
 	// before and after link the entries of a thread that are not retired. A
 	// retired entry keeps the before that it last had.
-	before, after entry
-	retired       bool
+	before, after   entry
+	retired, ofNode bool
 }
 
 func (r *entryRecord) timestamp() time.Time { return time.Unix(r.seconds, int64(r.nanos)) }
 
 // thread is the entries of one entity and session.
 type thread struct {
-	first, last entry
-	session     uint32
+	first, last     entry
+	entity, session uint32
 }
 
 func newCatalog() *catalog {
 	c := &catalog{all: roaring64.New(), live: roaring64.New(), speakers: speakers{byWord: map[string][]uint32{}}}
 	c.entries.Append(entryRecord{})
+	c.claims.OnEnd = c.retireClaim
 	return c
 }
 
@@ -85,14 +88,12 @@ func (c *catalog) add(e sdk.Event, text string, s scope) entry {
 	c.all.Add(e.Offset)
 	c.live.Add(e.Offset)
 
-	added := c.entries.Append(entryRecord{offset: e.Offset, seconds: e.Timestamp.Unix(), nanos: int32(e.Timestamp.Nanosecond())})
+	added := c.entries.Append(entryRecord{
+		offset: e.Offset, seconds: e.Timestamp.Unix(), nanos: int32(e.Timestamp.Nanosecond()), project: s.project, agent: s.agent,
+	})
 	c.extendPeriod(added)
 	c.link(added, entity, s.session)
-	known := c.entryOfID.Reach(c.ids.Add(e.ID))
-	if *known == superseded {
-		c.retire(added)
-	}
-	*known = added
+	*c.entryOfID.Reach(c.ids.Add(e.ID)) = added
 	if added >= c.optimizeAt {
 		// Done here, it leaves little for the query that comes before every recall.
 		c.all.RunOptimize()
@@ -110,7 +111,7 @@ func (c *catalog) link(added entry, entity, session uint32) {
 	record.thread = c.threadKeys.Add(packed.View(key[:]))
 	t := c.threads.Reach(record.thread)
 	if record.before = t.last; t.last == 0 {
-		t.first, t.session = added, session
+		t.first, t.entity, t.session = added, entity, session
 	} else {
 		c.entries.At(t.last).after = added
 	}
@@ -151,7 +152,7 @@ func (c *catalog) find(offset uint64) entry {
 type statsResult struct {
 	Events   uint64 `json:"events" doc:"Events that have recall text."`
 	Live     uint64 `json:"live"`
-	Hidden   uint64 `json:"hidden" doc:"Replaced, deleted, superseded or retracted."`
+	Hidden   uint64 `json:"hidden" doc:"Replaced, deleted, superseded, retracted or overruled."`
 	Projects uint32 `json:"projects"`
 	Agents   uint32 `json:"agents"`
 	Sessions uint32 `json:"sessions"`
@@ -160,7 +161,7 @@ type statsResult struct {
 }
 
 func (c *catalog) stats(struct{}) (statsResult, error) {
-	events, live := c.all.GetCardinality(), c.live.GetCardinality()
+	events, live := c.all.GetCardinality(), c.recallable().GetCardinality()
 	return statsResult{
 		Events: events, Live: live, Hidden: events - live,
 		Projects: c.projects.used, Agents: c.agents.used, Sessions: c.sessions.used,

@@ -35,25 +35,13 @@ type change struct {
 	Metadata metadata `memrt:"metadata" json:",omitzero"`
 }
 
-type supersession struct {
-	change
-	Supersedes string `json:"supersedes"`
-}
-
-func (c *catalog) supersede(e sdk.Event, fields supersession) error {
-	c.add(e, fields.Text, c.scope(fields.Metadata, scope{}))
-	switch known := c.entryOfID.Reach(c.ids.Add(fields.Supersedes)); *known {
-	case 0, superseded:
-		*known = superseded
-	default:
-		c.retire(*known)
-	}
-	return nil
-}
-
 type nodeRecord struct {
 	latest entry
 	scope  scope
+	// since is the lowest entry that can be of the node as it was last created.
+	since entry
+	// silenced means that it has been corrected or retracted since then.
+	silenced bool
 }
 
 type nodeCreated struct {
@@ -64,6 +52,8 @@ type nodeCreated struct {
 func (c *catalog) createNode(e sdk.Event, fields nodeCreated) error {
 	returns := c.topology.WasDeleted(e.EntityID)
 	n := c.topology.CreateNode(e.EntityID)
+	record := c.nodes.Reach(n)
+	record.since, record.silenced = c.entries.Len(), false
 	c.replaceNode(n, e, fields.change, scope{nodeType: c.nodeTypes.names.Add(fields.NodeType)})
 	if returns {
 		c.eachEdgeAt(n, c.showIfEndsRemain)
@@ -82,7 +72,12 @@ func (c *catalog) replaceNode(n topology.Node, e sdk.Event, fields change, inher
 	record := c.nodes.Reach(n)
 	c.retire(record.latest)
 	record.scope = c.scope(fields.Metadata, inherited)
-	record.latest = c.add(e, fields.Text, record.scope)
+	if record.latest = c.add(e, fields.Text, record.scope); record.latest != 0 {
+		c.entries.At(record.latest).ofNode = true
+	}
+	if record.silenced {
+		c.retire(record.latest)
+	}
 }
 
 func (c *catalog) deleteNode(e sdk.Event, _ struct{}) error {

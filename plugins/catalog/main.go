@@ -12,11 +12,13 @@ func main() {}
 
 func newPlugin() *sdk.Plugin {
 	c := newCatalog()
-	p := sdk.New("catalog", "1.0.0", sdk.Doc("The scope, liveness and neighbours of every event that has recall text."))
+	p := sdk.New("catalog", "1.1.0", sdk.Doc("The scope, liveness and neighbours of every event that has recall text."))
 	sdk.On(p, "*", c.record)
 	sdk.On(p, "agent.message.recorded", c.recordMessage)
-	sdk.On(p, "agent.memory.corrected", c.supersede)
-	sdk.On(p, "agent.memory.retracted", c.supersede)
+	sdk.On(p, "agent.memory.observed", c.observe)
+	sdk.On(p, "agent.memory.corrected", c.correct)
+	sdk.On(p, "agent.memory.retracted", c.retract)
+	sdk.On(p, "memrt.authority.set", c.claims.SetAuthority, sdk.Rare("Many tenants name no authority."))
 	sdk.On(p, "prime.node.created", c.createNode)
 	sdk.On(p, "prime.node.updated", c.updateNode)
 	sdk.On(p, "prime.node.deleted", c.deleteNode)

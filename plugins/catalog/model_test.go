@@ -29,7 +29,9 @@ type model struct {
 	latest     map[string]uint64 // by entity, of the events that changed the graph
 	scopes     map[string]object // by node
 	deleted    map[string]bool
-	superseded map[string]bool
+	superseded map[string]bool // by entity and id
+	created    map[string]uint64
+	silenced   map[string]bool
 	count      int
 	offset     uint64
 }
@@ -37,7 +39,7 @@ type model struct {
 func newModel() *model {
 	return &model{
 		graph: plugintest.NewModel(), latest: map[string]uint64{}, scopes: map[string]object{},
-		deleted: map[string]bool{}, superseded: map[string]bool{},
+		deleted: map[string]bool{}, superseded: map[string]bool{}, created: map[string]uint64{}, silenced: map[string]bool{},
 	}
 }
 
@@ -51,9 +53,13 @@ func (m *model) next(r *rand.Rand) event.Event {
 	victim := fmt.Sprint("e", m.count+10-r.IntN(40))
 	if roll := r.IntN(10); roll < 5 {
 		entity = plugintest.Pick(r, "user:1", "user:2", entity)
+		if roll > 2 && len(m.events) > 0 && r.IntN(2) == 0 {
+			target := plugintest.Pick(r, m.events[max(0, len(m.events)-40):]...)
+			entity, victim = target.EntityID, target.ID
+		}
 		payload = []event.Payload{
 			event.MessageRecorded{Text: "hello"}, event.MessageRecorded{Text: "again"}, event.RunStarted{},
-			event.MemoryCorrected{Key: "k", Value: 1, Supersedes: victim}, event.MemoryRetracted{Key: "k", Supersedes: victim},
+			event.MemoryCorrected{Key: "k", Value: m.count, Supersedes: victim}, event.MemoryRetracted{Key: "k", Supersedes: victim},
 		}[roll]
 	}
 	metadata := object{}
@@ -80,9 +86,10 @@ func (m *model) fold(e recalled, payload event.Payload) {
 	case event.MessageRecorded:
 		hasText = true
 	case event.MemoryCorrected:
-		hasText, m.superseded[p.Supersedes] = true, true
+		hasText = true
+		m.supersede(&e, p.Supersedes)
 	case event.MemoryRetracted:
-		m.superseded[p.Supersedes] = true
+		m.supersede(&e, p.Supersedes)
 	case event.NodeCreated, event.NodeUpdated:
 		if !m.graph.Has(e.EntityID) {
 			return
@@ -91,6 +98,8 @@ func (m *model) fold(e recalled, payload event.Payload) {
 			merged := maps.Clone(m.scopes[e.EntityID])
 			maps.Copy(merged, e.scope)
 			e.scope = merged
+		} else {
+			m.created[e.EntityID], m.silenced[e.EntityID] = e.Offset, false
 		}
 		m.latest[e.EntityID], m.scopes[e.EntityID], m.deleted[e.EntityID] = e.Offset, e.scope, false
 		hasText, e.nodeType = hasString(node.Properties), node.NodeType
@@ -99,8 +108,24 @@ func (m *model) fold(e recalled, payload event.Payload) {
 	case event.EdgeCreated:
 		hasText, m.latest[e.EntityID] = hasString(p.Properties), e.Offset
 	}
+	if e.Type != event.TypeMemoryCorrected {
+		// Only a fact's event can be superseded before it comes.
+		delete(m.superseded, e.EntityID+" "+e.ID)
+	}
 	if hasText {
 		m.events = append(m.events, e)
+	}
+}
+
+func (m *model) supersede(by *recalled, id string) {
+	m.superseded[by.EntityID+" "+id] = true
+	for _, target := range m.events {
+		if target.ID == id && target.EntityID == by.EntityID {
+			merged := maps.Clone(target.scope)
+			maps.Copy(merged, by.scope)
+			by.scope = merged
+			m.silenced[by.EntityID] = m.silenced[by.EntityID] || target.nodeType != "" && target.Offset >= m.created[by.EntityID]
+		}
 	}
 }
 
@@ -114,10 +139,10 @@ func hasString(properties object) bool {
 func (m *model) live(e recalled) bool {
 	edge, kept := m.graph.Edges[e.EntityID]
 	switch latest := m.latest[e.EntityID] == e.Offset; {
-	case m.superseded[e.ID]:
+	case m.superseded[e.EntityID+" "+e.ID]:
 		return false
 	case e.nodeType != "":
-		return latest && m.graph.Has(e.EntityID)
+		return latest && m.graph.Has(e.EntityID) && !m.silenced[e.EntityID]
 	case e.Type == event.TypeEdgeCreated:
 		return latest && kept && !m.deleted[edge.Source] && !m.deleted[edge.Target]
 	}

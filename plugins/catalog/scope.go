@@ -1,12 +1,12 @@
 package main
 
 import (
-	"bytes"
 	"encoding/json"
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
+	"github.com/memrt/memrt/plugins/internal/claims"
 	"github.com/memrt/memrt/plugins/internal/packed"
 )
 
@@ -63,24 +63,14 @@ func (f *facet) offsets(value uint32) *roaring64.Bitmap {
 }
 
 // number returns the number of a metadata value, or inherited if it is absent.
-// Null and "" are no value, and any JSON but a string stands for its own text.
 func (f *facet) number(value json.RawMessage, inherited uint32) uint32 {
-	var text string
-	switch {
-	case len(value) == 0:
+	if len(value) == 0 {
 		return inherited
-	case string(value) == "null", string(value) == `""`:
-		return 0
-	case value[0] == '"' && bytes.IndexByte(value, '\\') < 0:
-		return f.names.Add(packed.View(value[1 : len(value)-1]))
-	case value[0] == '"' && json.Unmarshal(value, &text) == nil:
-		return f.names.Add(text)
-	default:
-		return f.names.Add(packed.View(value))
 	}
+	return claims.Name(&f.names, value)
 }
 
-// scope holds an event's numbers in the facets that a node's update inherits.
+// scope holds an event's numbers in the facets that a node's update or a correction inherits.
 type scope struct{ project, agent, session, nodeType uint32 }
 
 // metadata is read raw: it is free-form, and a value of an unexpected type

@@ -29,20 +29,23 @@ func (a *answer) spend(text string) string {
 	return text
 }
 
-func (a *answer) eventID(id uint32) string { return a.spend(a.eventIDs.Name(id)) }
+func (a *answer) text(number uint32) string { return a.spend(a.texts.Name(number)) }
 
 func (a *answer) value(e entry) json.RawMessage {
-	return json.RawMessage(a.spend(a.values.texts.Name(a.entries.At(e).value)))
+	return json.RawMessage(a.text(a.entries.At(e).value))
 }
 
 // evidence is what every answer says of an event.
 type evidence struct {
-	EventID    string    `json:"event_id"`
-	Kind       string    `json:"kind" enum:"observed,corrected,retracted"`
-	Offset     uint64    `json:"offset"`
-	Timestamp  time.Time `json:"timestamp"`
-	RecordedAt time.Time `json:"recorded_at"`
-	Confidence *float64  `json:"confidence,omitempty"`
+	EventID       string    `json:"event_id"`
+	Kind          string    `json:"kind" enum:"observed,corrected,retracted"`
+	Offset        uint64    `json:"offset"`
+	Timestamp     time.Time `json:"timestamp"`
+	RecordedAt    time.Time `json:"recorded_at"`
+	Confidence    *float64  `json:"confidence,omitempty"`
+	Standing      string    `json:"standing" doc:"Whose word it is, by its stamp. source and origin are only what its writer said."`
+	VouchedSource string    `json:"vouched_source,omitempty" doc:"The source, if its writer may claim it."`
+	Route         string    `json:"route,omitempty"`
 	source
 	Supersedes string `json:"supersedes,omitempty"`
 	Unmatched  string `json:"unmatched,omitempty" enum:"unknown,other_fact" doc:"Why supersedes names no event of this fact."`
@@ -52,19 +55,20 @@ var kindNames = [...]string{observed: "observed", corrected: "corrected", retrac
 
 func (a *answer) evidence(e entry) evidence {
 	record := a.entries.At(e)
-	text := func(number uint32) json.RawMessage { return json.RawMessage(a.spend(a.texts.Name(number))) }
+	text := func(number uint32) json.RawMessage { return json.RawMessage(a.text(number)) }
 	a.bytes += evidenceBytes
 	return evidence{
-		EventID: a.eventID(record.id), Kind: kindNames[record.kind], Offset: record.offset,
-		Timestamp: record.timestamp.time(), RecordedAt: record.recordedAt.time(), Confidence: record.confidence.stated(),
+		EventID: a.spend(a.EventID(e)), Kind: kindNames[record.kind], Offset: record.offset,
+		Timestamp: record.timestamp.time(), RecordedAt: record.recordedAt.time(), Confidence: stated(record.confidence),
+		Standing: a.text(record.standing), VouchedSource: a.text(record.vouched), Route: a.text(record.route),
 		source:     source{text(record.source.name), text(record.source.eventID), text(record.source.version), text(record.source.origin)},
-		Supersedes: a.eventID(record.supersedes), Unmatched: a.unmatched(record),
+		Supersedes: a.spend(a.Supersedes(e)), Unmatched: a.unmatched(e),
 	}
 }
 
-func (l *ledger) unmatched(record *entryRecord) string {
-	switch target := l.factOf(record.supersedes); {
-	case record.kind == observed || target == record.fact:
+func (l *ledger) unmatched(e entry) string {
+	switch f, target := l.FactOf(e), l.FactOf(l.FindEntry(l.Supersedes(e))); {
+	case l.entries.At(e).kind == observed || target == f || l.OfText(f):
 		return ""
 	case target == 0:
 		return "unknown"

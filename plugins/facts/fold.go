@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 
+	"github.com/memrt/memrt/plugins/internal/claims"
 	"github.com/memrt/memrt/plugins/internal/packed"
 	"github.com/memrt/memrt/sdk"
 )
@@ -17,8 +18,16 @@ type source struct {
 }
 
 type subject struct {
-	Key    string `json:"key"`
-	Source source `memrt:"metadata" json:",omitzero" rare:"Many writers name no source."`
+	Key      string       `json:"key"`
+	Stamp    claims.Stamp `memrt:"stamp"`
+	Metadata struct {
+		source
+		Project json.RawMessage `json:"project,omitempty"`
+	} `memrt:"metadata" json:",omitzero" rare:"Many writers name no source."`
+}
+
+func (s *subject) event(e sdk.Event) claims.Event {
+	return claims.EventOf(e, s.Key, s.Stamp, s.Metadata.Project)
 }
 
 type observation struct {
@@ -28,11 +37,12 @@ type observation struct {
 }
 
 func (l *ledger) observe(e sdk.Event, o observation) error {
-	added := l.add(e, observed, o.subject)
+	confidence := float64(claims.Unstated)
 	if o.Confidence != nil {
-		l.entries.At(added).confidence = confidence(*o.Confidence)
+		confidence = *o.Confidence
 	}
-	l.support(added, o.Value)
+	record := l.add(l.Observe(o.event(e), o.Value, confidence), e, observed, &o.subject)
+	record.value, record.confidence = l.texts.Add(packed.View(o.Value)), confidence
 	return nil
 }
 
@@ -43,10 +53,7 @@ type correction struct {
 }
 
 func (l *ledger) correct(e sdk.Event, c correction) error {
-	added := l.add(e, corrected, c.subject)
-	// The old claim ends first, or a correction to the same value would end with it.
-	l.supersede(added, c.Supersedes)
-	l.support(added, c.Value)
+	l.add(l.Correct(c.event(e), c.Supersedes, c.Value), e, corrected, &c.subject).value = l.texts.Add(packed.View(c.Value))
 	return nil
 }
 
@@ -57,26 +64,41 @@ type retraction struct {
 }
 
 func (l *ledger) retract(e sdk.Event, r retraction) error {
-	added := l.add(e, retracted, r.subject)
+	record := l.add(l.Retract(r.event(e), r.Supersedes), e, retracted, &r.subject)
 	if r.Reason != nil {
-		l.entries.At(added).reason = l.texts.Add(*r.Reason)
+		record.reason = l.texts.Add(*r.Reason)
 	}
-	l.supersede(added, r.Supersedes)
 	return nil
 }
 
-// add puts an event at the end of its fact's history.
-func (l *ledger) add(e sdk.Event, k kind, s subject) entry {
-	f, id := l.addFact(e.EntityID, s.Key), l.addEventID(e.ID)
-	record := l.facts.At(f)
-	record.latest = appendRow(&l.entries, entryRecord{
+// add puts an entry at the end of its fact's history.
+func (l *ledger) add(added entry, e sdk.Event, k kind, s *subject) *entryRecord {
+	f, m := l.FactOf(added), &s.Metadata
+	history := l.facts.Reach(f)
+	if history.events == 0 {
+		l.list(f)
+	}
+	record := l.entries.Reach(added)
+	*record = entryRecord{
 		offset: e.Offset, timestamp: instantOf(e.Timestamp), recordedAt: instantOf(e.RecordedAt),
-		kind: k, id: id, fact: f, earlier: record.latest, confidence: unstated,
-		source: sourceRecord{l.addJSON(s.Source.Name), l.addJSON(s.Source.EventID), l.addJSON(s.Source.Version), l.addJSON(s.Source.Origin)},
-	})
-	record.events++
-	*l.entryOf.At(id) = record.latest
-	return record.latest
+		kind: k, earlier: history.latest, confidence: claims.Unstated,
+		standing: l.texts.Add(s.Stamp.Standing), vouched: l.texts.Add(s.Stamp.Source), route: l.texts.Add(s.Stamp.Route),
+		source: sourceRecord{l.addJSON(m.Name), l.addJSON(m.EventID), l.addJSON(m.Version), l.addJSON(m.Origin)},
+	}
+	history.latest = added
+	history.events++
+	return record
+}
+
+// list puts a new fact last among its entity's.
+func (l *ledger) list(f fact) {
+	entity := l.entities.Reach(l.Entity(f))
+	if entity.last == 0 {
+		entity.first = f
+	} else {
+		l.facts.At(entity.last).next = f
+	}
+	entity.last = f
 }
 
 func (l *ledger) addJSON(text json.RawMessage) uint32 {
@@ -84,68 +106,4 @@ func (l *ledger) addJSON(text json.RawMessage) uint32 {
 		return 0
 	}
 	return l.texts.Add(packed.View(text))
-}
-
-// supersede ends the claim that the target supports, if it is of the same fact.
-func (l *ledger) supersede(by entry, targetID string) {
-	record := l.entries.At(by)
-	record.supersedes = l.addEventID(targetID)
-	switch target := *l.entryOf.At(record.supersedes); {
-	case target == 0 || target == by:
-		if first := l.awaitedBy.Reach(l.awaitedKeys.Add(pairKey(record.fact, record.supersedes))); *first == 0 {
-			*first = by
-		}
-	case l.entries.At(target).fact == record.fact:
-		l.end(l.entries.At(target).claim, record.fact, by)
-	}
-}
-
-// support adds an event to the standing claim of its value, or starts one.
-func (l *ledger) support(added entry, value json.RawMessage) {
-	record := l.entries.At(added)
-	record.value = l.values.add(value)
-	if awaited := l.awaitedKeys.Find(pairKey(record.fact, record.id)); awaited != 0 {
-		// It ends alone. Out of order, others with its value may be the newer
-		// word: think of a, b, a arriving backwards.
-		record.claim = appendRow(&l.claims, claimRecord{confidence: unstated, endedBy: *l.awaitedBy.At(awaited)})
-	} else {
-		record.claim = l.standingClaim(record.fact, l.values.meaning(record.value))
-	}
-	c := l.claims.At(record.claim)
-	record.earlierAlike, c.latest = c.latest, added
-	c.confidence = max(c.confidence, record.confidence)
-	c.support++
-}
-
-func (l *ledger) standingClaim(f fact, meaning uint32) claim {
-	known := l.claimOf.Reach(l.claimKeys.Add(pairKey(f, meaning)))
-	if *known != 0 && l.claims.At(*known).endedBy == 0 {
-		return *known
-	}
-	record := l.facts.At(f)
-	*known = appendRow(&l.claims, claimRecord{confidence: unstated, older: record.newest})
-	if record.newest != 0 {
-		l.claims.At(record.newest).newer = *known
-	}
-	record.newest = *known
-	record.standing++
-	return *known
-}
-
-// end is for good: nothing that happens to by brings the claim back.
-func (l *ledger) end(ended claim, f fact, by entry) {
-	if ended == 0 || l.claims.At(ended).endedBy != 0 {
-		return
-	}
-	c, record := l.claims.At(ended), l.facts.At(f)
-	c.endedBy = by
-	record.standing--
-	if c.older != 0 {
-		l.claims.At(c.older).newer = c.newer
-	}
-	if c.newer != 0 {
-		l.claims.At(c.newer).older = c.older
-	} else {
-		record.newest = c.older
-	}
 }

@@ -23,12 +23,12 @@ type pastEvent struct {
 	evidence
 	Value   json.RawMessage `json:"value,omitempty"`
 	Reason  string          `json:"reason,omitempty"`
-	Status  string          `json:"status,omitempty" enum:"current,disputed,superseded,retracted" doc:"What became of the value. A retraction has none."`
+	Status  string          `json:"status,omitempty" enum:"current,disputed,overruled,superseded,retracted" doc:"What became of the value. A retraction has none."`
 	EndedBy string          `json:"ended_by,omitempty" doc:"The correction or retraction that ended the value."`
 }
 
 func (l *ledger) history(arguments historyArguments) (historyResult, error) {
-	f := l.findFact(arguments.EntityID, arguments.Key)
+	f := l.FindFact(arguments.EntityID, arguments.Key)
 	e, firstErr := l.firstEntry(f, arguments.After)
 	limit, limitErr := limitRange.Read(arguments.Limit)
 	if err := errors.Join(firstErr, limitErr); err != nil {
@@ -52,8 +52,8 @@ func (l *ledger) history(arguments historyArguments) (historyResult, error) {
 func (l *ledger) firstEntry(f fact, after *string) (entry, error) {
 	switch {
 	case after != nil:
-		if id := l.eventIDs.Find(*after); f != 0 && l.factOf(id) == f {
-			return l.entries.At(*l.entryOf.At(id)).earlier, nil
+		if e := l.FindEntry(*after); f != 0 && l.FactOf(e) == f {
+			return l.entries.At(e).earlier, nil
 		}
 		return 0, fmt.Errorf("after: %.200q is not an event of this fact: give the next of the page before", *after)
 	case f == 0:
@@ -65,19 +65,21 @@ func (l *ledger) firstEntry(f fact, after *string) (entry, error) {
 
 func (a *answer) pastEvent(e entry) pastEvent {
 	record := a.entries.At(e)
-	past := pastEvent{evidence: a.evidence(e), Value: a.value(e), Reason: a.spend(a.texts.Name(record.reason))}
+	past := pastEvent{evidence: a.evidence(e), Value: a.value(e), Reason: a.text(record.reason)}
 	if record.kind == retracted {
 		return past
 	}
-	switch by := a.claims.At(record.claim).endedBy; {
-	case by == 0 && a.facts.At(record.fact).standing == 1:
+	switch by, verdict := a.EndedBy(e), a.Verdict(a.FactOf(e)); {
+	case by == 0 && a.Rank(a.ClaimOf(e)) < verdict.Rank:
+		past.Status = "overruled"
+	case by == 0 && verdict.Leading == 1:
 		past.Status = "current"
 	case by == 0:
 		past.Status = "disputed"
 	case a.entries.At(by).kind == corrected:
-		past.Status, past.EndedBy = "superseded", a.eventID(a.entries.At(by).id)
+		past.Status, past.EndedBy = "superseded", a.spend(a.EventID(by))
 	default:
-		past.Status, past.EndedBy = "retracted", a.eventID(a.entries.At(by).id)
+		past.Status, past.EndedBy = "retracted", a.spend(a.EventID(by))
 	}
 	return past
 }

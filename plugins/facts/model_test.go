@@ -72,7 +72,7 @@ func (m model) claims(entity, key string) (claims []standingClaim) {
 			continue
 		}
 		latest := support[len(support)-1]
-		c := standingClaim{Value: latest.value, EventID: &latest.EventID, Support: uint32(len(support))}
+		c := standingClaim{Value: latest.value, EventID: &latest.EventID, Standing: "agent", Timestamp: latest.Timestamp, Support: uint32(len(support))}
 		for _, e := range slices.Backward(support) {
 			if e.Confidence != nil && (c.Confidence == nil || *e.Confidence > *c.Confidence) {
 				c.Confidence = e.Confidence
@@ -131,6 +131,7 @@ func tell(r *rand.Rand, n int) (*told, event.Event) {
 		entity:   plugintest.Pick(r, "ada", "ada", "ada", "bo"), key: plugintest.Pick(r, "plan", "plan", "plan", ""),
 		value: json.RawMessage(plugintest.Pick(r, `"pro"`, `"pr\u006f"`, `10`, `1.0e1`, `null`, `{"a":1,"b":[2]}`, `{"b":[2.0],"a":1}`)),
 	}
+	e.Standing = "agent"
 	e.Name = plugintest.Pick(r, nil, json.RawMessage(`"crm"`), json.RawMessage(`"chat"`))
 	e.Version = plugintest.Pick(r, nil, json.RawMessage(`7`))
 	e.Origin = plugintest.Pick(r, nil, json.RawMessage(`"user"`))

@@ -1,4 +1,4 @@
-package main
+package claims
 
 import (
 	"encoding/json"
@@ -11,7 +11,7 @@ import (
 )
 
 func (v *values) same(a, b string) bool {
-	return v.meaning(v.add(json.RawMessage(a))) == v.meaning(v.add(json.RawMessage(b)))
+	return v.meaning(json.RawMessage(a)) == v.meaning(json.RawMessage(b))
 }
 
 func TestSameMeaning(t *testing.T) {

@@ -1,4 +1,4 @@
-package main
+package claims
 
 import (
 	"encoding/json"
@@ -9,25 +9,19 @@ import (
 	"github.com/memrt/memrt/plugins/internal/packed"
 )
 
-// values keeps each JSON text once, as it was written, and gives one number to
-// the texts that mean the same.
+// values gives one number to the JSON texts that mean the same.
 type values struct {
-	texts    packed.Names          // as written, and in canonical form
-	meanings packed.Column[uint32] // the canonical form of each written text
+	texts packed.Names // in canonical form
+	room  []byte
 }
 
-// add takes valid JSON, which is all that the host sends.
-func (v *values) add(text json.RawMessage) uint32 {
-	number := v.texts.Add(packed.View(text))
-	if meaning := v.meanings.Reach(number); *meaning == 0 {
-		c := canonicalizer{rest: packed.View(text), out: make([]byte, 0, len(text)), texts: &v.texts}
-		c.value()
-		*meaning = v.texts.Add(packed.View(c.out))
-	}
-	return number
+// meaning takes valid JSON, which is all that the host sends.
+func (v *values) meaning(text json.RawMessage) uint32 {
+	c := canonicalizer{rest: packed.View(text), out: v.room[:0], texts: &v.texts}
+	c.value()
+	v.room = c.out
+	return v.texts.Add(packed.View(c.out))
 }
-
-func (v *values) meaning(number uint32) uint32 { return *v.meanings.At(number) }
 
 // canonicalizer writes JSON in a form that is only for comparing. It builds no
 // tree, which for a large value would take tens of times its size, for good.

@@ -1,0 +1,192 @@
+package claims
+
+import (
+	"encoding/json"
+
+	"github.com/memrt/memrt/plugins/internal/packed"
+	"github.com/memrt/memrt/sdk"
+)
+
+// textKey is the key of a correction or retraction of a memory that is no fact.
+const textKey = "text"
+
+// Unstated is the confidence of an event that states none.
+const Unstated = -1
+
+// Event is what the ledger reads of an observation, a correction or a retraction.
+type Event struct {
+	ID, EntityID, Key string
+	Stamp             Stamp
+	// Project is metadata.project.
+	Project json.RawMessage
+}
+
+// Stamp is the part of an event's stamp that bears on claims.
+type Stamp struct {
+	Standing string `json:"standing"`
+	Source   string `json:"source,omitempty"`
+	Route    string `json:"route,omitempty"`
+}
+
+// EventOf joins an envelope and its fields.
+func EventOf(e sdk.Event, key string, stamp Stamp, project json.RawMessage) Event {
+	return Event{ID: e.ID, EntityID: e.EntityID, Key: key, Stamp: stamp, Project: project}
+}
+
+// Observe supports a value.
+func (l *Ledger) Observe(e Event, value json.RawMessage, confidence float64) Entry {
+	added := l.add(e, l.addFact(e.EntityID, e.Key))
+	l.support(added, e, value, confidence)
+	return added
+}
+
+// Correct ends the claim of the event that it names, and supports a value.
+func (l *Ledger) Correct(e Event, supersedes string, value json.RawMessage) Entry {
+	// The old claim ends first, or a correction to the same value would end with it.
+	added := l.Retract(e, supersedes)
+	l.support(added, e, value, Unstated)
+	return added
+}
+
+// Retract ends the claim of the event that it names, if that is of the same fact.
+func (l *Ledger) Retract(e Event, supersedes string) Entry {
+	targetID := l.addEventID(supersedes)
+	target := *l.entryOf.At(targetID)
+	added := l.add(e, l.factFor(e, supersedes, target))
+	record := l.entries.At(added)
+	switch record.supersedes = targetID; {
+	case target == 0:
+		if first := l.awaitedBy.Reach(l.awaitedKeys.Add(pairKey(record.fact, targetID))); *first == 0 {
+			*first = added
+		}
+	case l.FactOf(target) == record.fact:
+		l.end(l.entries.At(target), added)
+	}
+	return added
+}
+
+// factFor finds the fact of a correction or retraction. Those of a memory that is
+// no fact have one to themselves, or two corrected messages would be a dispute.
+func (l *Ledger) factFor(e Event, supersedes string, target Entry) Fact {
+	f := l.FactOf(target)
+	switch known := f != 0 && l.Entity(f) == l.entityIDs.Find(e.EntityID); {
+	case known && (e.Stamp.Route == "erasure" || e.Key == textKey && l.OfText(f)):
+		return f
+	case f == 0 && e.Key == textKey:
+		f = l.addFact(e.EntityID, textKey+"#"+supersedes)
+		l.facts.At(f).ofText = true
+		return f
+	default:
+		return l.addFact(e.EntityID, e.Key)
+	}
+}
+
+func (l *Ledger) addFact(entityID, key string) Fact {
+	entity := l.entityIDs.Add(entityID)
+	f := l.factKeys.Add(factKey(entity, key))
+	l.facts.Reach(f).entity = entity
+	return f
+}
+
+func (l *Ledger) addEventID(id string) uint32 {
+	number := l.eventIDs.Add(id)
+	l.entryOf.Reach(number)
+	return number
+}
+
+func (l *Ledger) add(e Event, f Fact) Entry {
+	id := l.addEventID(e.ID)
+	*l.entryOf.At(id) = appendRow(&l.entries, entryRecord{fact: f, id: id})
+	return *l.entryOf.At(id)
+}
+
+// support adds an entry to the standing claim of its value, or starts one.
+func (l *Ledger) support(added Entry, e Event, value json.RawMessage, confidence float64) {
+	record := l.entries.At(added)
+	if awaited := l.awaitedKeys.Find(pairKey(record.fact, record.id)); awaited != 0 {
+		// It ends alone. Out of order, others with its value may be the newer
+		// word: think of a, b, a arriving backwards.
+		record.backing = appendRow(&l.backings, backingRecord{latest: added})
+		l.endBacking(l.backings.At(record.backing), *l.awaitedBy.At(awaited))
+		return
+	}
+	v := voice{l.names.Add(e.Stamp.Standing), l.names.Add(e.Stamp.Source), Name(&l.names, e.Project)}
+	record.backing = l.standingBacking(record.fact, l.standingClaim(record.fact, l.values.meaning(value)), v)
+	b := l.backings.At(record.backing)
+	record.earlier, b.latest = b.latest, added
+	b.confidence = max(b.confidence, confidence)
+	b.support++
+}
+
+func (l *Ledger) standingClaim(f Fact, meaning uint32) Claim {
+	known := l.claimOf.Reach(l.claimKeys.Add(pairKey(f, meaning)))
+	if *known != 0 && l.claims.At(*known).first != 0 {
+		return *known
+	}
+	record := l.facts.At(f)
+	*known = appendRow(&l.claims, claimRecord{older: record.newest})
+	if record.newest != 0 {
+		l.claims.At(record.newest).newer = *known
+	}
+	record.newest = *known
+	record.claims[RankPlain]++
+	return *known
+}
+
+func (l *Ledger) standingBacking(f Fact, c Claim, v voice) backing {
+	var room [4 * numberBytes]byte
+	known := l.backingOf.Reach(l.backingKeys.Add(packed.View(key(room[:0], c, v.standing, v.source, v.project))))
+	if *known == 0 || l.backings.At(*known).endedBy != 0 {
+		claim, rank := l.claims.At(c), l.rank(f, v)
+		*known = appendRow(&l.backings, backingRecord{confidence: Unstated, voice: v, claim: c, next: claim.first, rank: rank})
+		claim.first = *known
+		l.setRank(f, claim, max(claim.rank, rank))
+	}
+	return *known
+}
+
+// end ends a target's claim, but for the support that outranks the target or lies
+// outside its project. Otherwise any writer could repeat an authority's value and
+// then retract its own event. The reach is the target's, and not that of by, so
+// that erasure can put a bare retraction in by's place and change nothing.
+//
+// It is for good: nothing that happens to by brings the claim back.
+func (l *Ledger) end(target *entryRecord, by Entry) {
+	if target.backing == 0 || l.backings.At(target.backing).endedBy != 0 {
+		return
+	}
+	named := l.backings.At(target.backing)
+	claim, rank := l.claims.At(named.claim), RankPlain
+	for link := &claim.first; *link != 0; {
+		if b := l.backings.At(*link); b.rank <= named.rank && (named.project == 0 || b.project == named.project) {
+			*link = b.next
+			l.endBacking(b, by)
+		} else {
+			link, rank = &b.next, max(rank, b.rank)
+		}
+	}
+	if l.setRank(target.fact, claim, rank); claim.first == 0 {
+		l.unlink(target.fact, claim)
+	}
+}
+
+func (l *Ledger) endBacking(b *backingRecord, by Entry) {
+	b.endedBy = by
+	for e := b.latest; e != 0 && l.OnEnd != nil; e = l.entries.At(e).earlier {
+		l.OnEnd(e)
+	}
+}
+
+func (l *Ledger) unlink(f Fact, c *claimRecord) {
+	record := l.facts.At(f)
+	if c.older != 0 {
+		l.claims.At(c.older).newer = c.newer
+	}
+	if c.newer != 0 {
+		l.claims.At(c.newer).older = c.older
+	} else {
+		record.newest = c.older
+	}
+	record.claims[c.rank]--
+	l.noteContest(f)
+}

@@ -1,0 +1,49 @@
+package claims
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Support sums up the events behind a claim that stands.
+type Support struct {
+	// Lead is the latest of those whose word weighs most. So an agent that repeats
+	// a tool's result neither takes its standing nor makes it younger.
+	Lead  Entry
+	Count uint32
+	// Confidence is the highest stated, or Unstated.
+	Confidence float64
+	// Latest is newest first.
+	Latest []Entry
+}
+
+// Support returns a claim's support, with up to most of its latest entries.
+func (l *Ledger) Support(c Claim, most int) Support {
+	s := Support{Confidence: Unstated}
+	var lead *backingRecord
+	for b := range l.backingsOf(c) {
+		s.Count, s.Confidence = s.Count+b.support, max(s.Confidence, b.confidence)
+		if lead == nil || cmp.Or(cmp.Compare(b.rank, lead.rank), l.weight(b)-l.weight(lead), cmp.Compare(b.latest, lead.latest)) > 0 {
+			lead = b
+		}
+		for e, n := b.latest, 0; e != 0 && n < most; e, n = l.entries.At(e).earlier, n+1 {
+			s.Latest = append(s.Latest, e)
+		}
+	}
+	slices.Sort(s.Latest)
+	slices.Reverse(s.Latest)
+	s.Lead, s.Latest = lead.latest, s.Latest[:min(most, len(s.Latest))]
+	return s
+}
+
+// weight puts first-hand word before an agent's, and that before a model's.
+func (l *Ledger) weight(b *backingRecord) int {
+	switch l.names.Name(b.standing) {
+	case "user", "tool":
+		return 2
+	case "agent":
+		return 1
+	default:
+		return 0
+	}
+}
