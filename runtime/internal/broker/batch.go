@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/segmentio/kafka-go/compress"
@@ -19,6 +20,7 @@ const (
 	checksumEnd      = 21 // and its checksum covers those after this
 	batchHeaderBytes = 61
 	batchFormat      = 2
+	minRecordBytes   = 7
 
 	codecMask     = 7
 	appendTime    = 1 << 3
@@ -189,7 +191,8 @@ func (b *batch) appendRecords(out []Record, from int64) ([]Record, error) {
 		return nil, err
 	}
 	all := cursor{data: b.body}
-	headers := make([]Header, 0, min(max(int(b.count), 0), len(b.body)))
+	room := min(max(int(b.count), 0), len(b.body)/minRecordBytes)
+	out, headers := slices.Grow(out, room), make([]Header, 0, room)
 	var key string // the same in most records, so it is made once
 	for range b.count {
 		c := cursor{data: all.varBytes()}

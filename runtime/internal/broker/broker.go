@@ -29,6 +29,7 @@ const (
 var (
 	ErrNoTopic    error = kafkago.UnknownTopicOrPartition
 	ErrOutOfRange error = kafkago.OffsetOutOfRange
+	ErrTooLarge   error = kafkago.MessageSizeTooLarge
 	// ErrUnknownOutcome marks a produce that failed after it was sent: its records may be in the partition.
 	ErrUnknownOutcome = errors.New("the outcome is unknown")
 )

@@ -19,6 +19,7 @@ const (
 	fetchVersion = 10 // the first that may carry zstd, from Kafka 2.1
 	// fetchBytes is how much a fetch asks for. A broker sends a larger batch all the same, if it is the first.
 	fetchBytes = 2 << 20
+	peekBytes  = 64 << 10
 	// enoughBytes of decompressed records end a fetch early.
 	enoughBytes = 32 << 20
 )
@@ -34,11 +35,20 @@ type Fetched struct {
 // Fetch reads a partition from an offset, waiting up to wait (at most a few seconds) when there is nothing.
 // It fails with ErrOutOfRange for an offset before the partition's start or past its end.
 func (c *Client) Fetch(ctx context.Context, partition int, from int64, wait time.Duration) (Fetched, error) {
+	return c.fetch(ctx, partition, from, wait, fetchBytes)
+}
+
+// Peek is a Fetch for a few records, which does not wait.
+func (c *Client) Peek(ctx context.Context, partition int, from int64) (Fetched, error) {
+	return c.fetch(ctx, partition, from, 0, peekBytes)
+}
+
+func (c *Client) fetch(ctx context.Context, partition int, from int64, wait time.Duration, maxBytes int32) (Fetched, error) {
 	message, err := c.roundTrip(ctx, &fetchRequest{fetch.Request{
-		ReplicaID: -1, MaxWaitTime: int32(wait.Milliseconds()), MinBytes: 1, MaxBytes: fetchBytes,
+		ReplicaID: -1, MaxWaitTime: int32(wait.Milliseconds()), MinBytes: 1, MaxBytes: maxBytes,
 		IsolationLevel: int8(kafkago.ReadCommitted), SessionEpoch: -1,
 		Topics: []fetch.RequestTopic{{Topic: c.address.Topic, Partitions: []fetch.RequestPartition{{
-			Partition: int32(partition), CurrentLeaderEpoch: -1, FetchOffset: from, LogStartOffset: -1, PartitionMaxBytes: fetchBytes,
+			Partition: int32(partition), CurrentLeaderEpoch: -1, FetchOffset: from, LogStartOffset: -1, PartitionMaxBytes: maxBytes,
 		}}}},
 	}})
 	var fetched Fetched

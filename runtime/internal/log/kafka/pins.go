@@ -1,0 +1,160 @@
+package kafka
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/log"
+)
+
+// typeHole stands in a mirror for an event that was compacted away, until the receipt that erased it is carried out.
+const typeHole = "memrt.erasure.pending"
+
+// A ruling fixes a tenant's verdicts before a position, so that they survive
+// compaction. It is in the topic before any tombstone for the records that it
+// names, and after the tenant's earlier rulings. It holds no content.
+type ruling struct {
+	Tenant  string `json:"tenant_id"`
+	Through int64  `json:"through"`
+	// Receipt is the offset of the receipt that called for it, or 0 if only copies did.
+	Receipt uint64 `json:"receipt,omitempty"`
+	// Void has the positions of the duplicate and refused records since the last ruling.
+	Void   []int64  `json:"void,omitempty"`
+	Erased []erased `json:"erased,omitempty"`
+}
+
+// erased is an event's position, its offset, and its recorded_at in seconds and nanoseconds.
+type erased [4]int64
+
+func (r *ruling) positions() []int64 {
+	positions := slices.Clone(r.Void)
+	for _, e := range r.Erased {
+		positions = append(positions, e[0])
+	}
+	slices.Sort(positions)
+	return positions
+}
+
+// pins are the rulings that lie ahead of the follower. While no record is missing
+// it needs none, and reaches the same verdicts by judging.
+type pins struct {
+	scanned int64 // the position before which rulings are known
+	// lost means that the mirror has holes whose rulings an earlier process knew.
+	lost    bool
+	through map[string]int64
+	void    map[int64]bool
+	holes   []hole // by position
+}
+
+type hole struct {
+	erased
+	tenant string
+}
+
+// lookAhead learns the rulings up to the partition's end. A record that is missing
+// now was compacted after its ruling was written, so that one is among them; a gap
+// that none explains held only bookkeeping.
+func (p *partition) lookAhead(ctx context.Context) error {
+	end, err := p.log.client.End(ctx, p.number)
+	if err != nil {
+		return err
+	}
+	if p.pins.scanned <= p.next {
+		p.pins = pins{scanned: p.next, lost: p.pins.lost, through: map[string]int64{}, void: map[int64]bool{}}
+	}
+	defer func() {
+		slices.SortFunc(p.pins.holes, func(a, b hole) int { return cmp.Compare(a.erased[0], b.erased[0]) })
+	}()
+	for p.pins.scanned < end {
+		fetched, err := p.log.client.Fetch(ctx, p.number, p.pins.scanned, fetchWait)
+		if err != nil {
+			return p.explain(ctx, err)
+		}
+		for i := range fetched.Records {
+			// The follower reports a label that cannot be read, when it gets there.
+			if l, _ := readLabel(&fetched.Records[i]); string(l.kind) == kindRuling && string(l.tag) == p.log.origin.tag() {
+				var r ruling
+				if err := unmarshal(&fetched.Records[i], &r); err != nil {
+					return err
+				}
+				p.pins.add(r)
+			}
+		}
+		p.pins.scanned = fetched.Next
+	}
+	p.pins.lost = false
+	return nil
+}
+
+func (s *pins) add(r ruling) {
+	s.through[r.Tenant] = max(s.through[r.Tenant], r.Through)
+	for _, position := range r.Void {
+		s.void[position] = true
+	}
+	for _, e := range r.Erased {
+		s.holes = append(s.holes, hole{e, r.Tenant})
+	}
+}
+
+// fillHoles moves on to a position, over records that are gone. An erased event
+// still takes its offset and its time, and may be replaced by a stand-in.
+func (p *partition) fillHoles(until int64) error {
+	holes, taken := p.pins.holes, 0
+	var run []event.Event
+	for ; taken < len(holes) && holes[taken].erased[0] < until; taken++ {
+		h := holes[taken]
+		if h.erased[0] < p.next || len(run) > 0 && run[len(run)-1].Position == uint64(h.erased[0])+1 {
+			continue // It was still there, or several rulings name it.
+		}
+		if len(run) > 0 && (run[0].TenantID != h.tenant || len(run) == event.MaxBatchEvents) {
+			if err := p.storeHoles(run); err != nil {
+				return err
+			}
+			run = nil
+		}
+		at := time.Unix(h.erased[2], h.erased[3]).UTC()
+		run = append(run, event.Event{
+			ID: fmt.Sprint("memrt:erased:", h.erased[1]), Type: typeHole, TenantID: h.tenant,
+			Position: uint64(h.erased[0]) + 1, Offset: uint64(h.erased[1]), RecordedAt: at, Timestamp: at,
+		})
+	}
+	if len(run) > 0 {
+		if err := p.storeHoles(run); err != nil {
+			return err
+		}
+	}
+	p.pins.holes, p.next = holes[taken:], max(p.next, until)
+	return nil
+}
+
+func (p *partition) storeHoles(run []event.Event) error {
+	tenant := run[0].TenantID
+	if head, _ := p.mirror.History(tenant).Last(); run[0].Offset <= head {
+		return broken("the ruling on offset %d of partition %d contradicts the records before it", run[0].Position-1, p.number)
+	}
+	if err := p.notePinned(p.pins.through[tenant]); err != nil {
+		return err
+	}
+	return p.store(tenant, run)
+}
+
+// foldPinned stores the events that the rulings do not void. It has no verdict for a writer, who sends again.
+func (p *partition) foldPinned(b *batch) error {
+	kept := slices.DeleteFunc(slices.Clone(b.events), func(e event.Event) bool { return p.pins.void[int64(e.Position)-1] })
+	verdict, err := log.Judge(lenient{p.mirror.History(b.tenant)}, kept, time.Time{})
+	if err != nil {
+		return broken("the ruling on offset %d of partition %d contradicts its records", b.start, p.number)
+	}
+	return p.store(b.tenant, verdict.Fresh)
+}
+
+// lenient is a history that objects to nothing, so that Judge only gives offsets and times.
+type lenient struct{ log.History }
+
+func (lenient) Find(string) (*event.Event, error) { return nil, nil }
+func (lenient) EntityHead(string) (uint64, error) { return 0, nil }
+func (lenient) Forgotten(string) (uint64, error)  { return 0, nil }

@@ -1,0 +1,95 @@
+package kafka
+
+import (
+	"bytes"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"strconv"
+
+	"github.com/memrt/memrt/runtime/internal/broker"
+)
+
+const (
+	headerKey    = "memrt"
+	recordFormat = "1"
+	// tagBytes of the log's id are in each record, so that none counts in another log.
+	tagBytes     = 8
+	batchIDBytes = 20
+)
+
+// The kinds of record. All but the first are bookkeeping, and no part of any tenant.
+const (
+	kindEvent     = "event"
+	kindOrigin    = "origin"
+	kindRuling    = "ruling"
+	kindTombstone = "tombstone"
+	kindSwept     = "swept"
+	kindGone      = "gone"
+	kindTick      = "tick"
+)
+
+// A label is a record's header: FORMAT KIND LOG BATCH INDEX SIZE.
+type label struct {
+	kind, tag, batch []byte
+	index, size      int64
+}
+
+// readLabel returns a label with no kind for a record that memrt did not write.
+func readLabel(r *broker.Record) (label, error) {
+	var fields [6][]byte
+	rest := r.Header(headerKey)
+	for i := range fields {
+		fields[i], rest, _ = bytes.Cut(rest, []byte(" "))
+	}
+	if string(fields[0]) != recordFormat {
+		if _, err := strconv.Atoi(string(fields[0])); err == nil {
+			return label{}, broken("the record at offset %d has format %s, which this memrt does not know: upgrade memrt", r.Offset, fields[0])
+		}
+		return label{}, nil
+	}
+	index, errIndex := strconv.ParseInt(string(fields[4]), 10, 32)
+	size, errSize := strconv.ParseInt(string(fields[5]), 10, 32)
+	if errIndex != nil || errSize != nil || index < 0 || index >= size {
+		return label{}, nil //nolint:nilerr // It is somebody else's header.
+	}
+	return label{fields[1], fields[2], fields[3], index, size}, nil
+}
+
+func newBatchID() string { return rand.Text()[:batchIDBytes] }
+
+// records makes a batch of values. Its id must be new even in a retry: compaction
+// keeps only the last record of a key, and the first copy is the one that counts.
+func (o origin) records(kind, batchID string, values ...[]byte) []broker.Record {
+	prefix := fmt.Sprintf("%s %s %s %s ", recordFormat, kind, o.tag(), batchID)
+	size := " " + strconv.Itoa(len(values))
+	records, headers := make([]broker.Record, len(values)), make([]broker.Header, len(values))
+	text := make([]byte, 0, len(values)*(len(prefix)+batchIDBytes+3*len(size)))
+	for i, value := range values {
+		keyAt := len(text)
+		text = strconv.AppendInt(append(append(text, batchID...), '-'), int64(i), 10)
+		labelAt := len(text)
+		text = append(strconv.AppendInt(append(text, prefix...), int64(i), 10), size...)
+		headers[i] = broker.Header{Key: headerKey, Value: text[labelAt:]}
+		records[i] = broker.Record{Key: text[keyAt:labelAt], Value: value, Headers: headers[i : i+1]}
+	}
+	return records
+}
+
+// bookkeeping returns a batch of one record.
+func (o origin) bookkeeping(kind string, value any) []broker.Record {
+	return o.records(kind, newBatchID(), marshal(value))
+}
+
+// marshal encodes this package's own structs, none of which can fail.
+func marshal(value any) []byte {
+	data, _ := json.Marshal(value)
+	return data
+}
+
+func unmarshal(r *broker.Record, value any) error {
+	if err := json.Unmarshal(r.Value, value); err != nil {
+		return broken("the record at offset %d is malformed: %v", r.Offset, err)
+	}
+	return nil
+}

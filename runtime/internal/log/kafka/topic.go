@@ -1,0 +1,109 @@
+package kafka
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/broker"
+)
+
+const (
+	defaultPartitions    = 8
+	defaultReplicas      = 3
+	defaultCompactWithin = 24 * time.Hour
+	// A record batch holds a whole batch of events, and their envelopes.
+	messageBytes    = 2 * event.MaxBatchBytes
+	minMessageBytes = event.MaxBatchBytes + 4<<20
+)
+
+// settings is what the log needs to know of its topic's configuration.
+type settings struct {
+	compactWithin time.Duration
+	// warnings name what is amiss but loses nothing.
+	warnings []string
+}
+
+func (l *Log) createTopic(ctx context.Context, brokers int) error {
+	replicas := cmp.Or(l.options.Replicas, min(brokers, defaultReplicas))
+	withinMs := strconv.FormatInt(max(l.options.CompactWithin.Milliseconds(), 1), 10)
+	l.options.Logger.Info("creating the log's topic", "topic", l.client.Address().Topic, "partitions", l.options.Partitions, "replicas", replicas)
+	return l.client.Create(ctx, l.options.Partitions, replicas, map[string]string{
+		"cleanup.policy": "compact", "retention.ms": "-1", "retention.bytes": "-1",
+		"max.compaction.lag.ms": withinMs, "min.compaction.lag.ms": "0", "segment.ms": withinMs,
+		"max.message.bytes":   strconv.Itoa(messageBytes),
+		"min.insync.replicas": strconv.Itoa(min(replicas, 2)), "unclean.leader.election.enable": "false",
+	})
+}
+
+// checkSettings refuses a topic that would lose history, or could not store or erase an event.
+func (l *Log) checkSettings(ctx context.Context, replicas int) (*settings, error) {
+	values, err := l.client.Settings(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// A broker that does not report a setting is taken not to have it.
+	number := func(name string, absent int64) int64 {
+		if n, err := strconv.ParseInt(values[name], 10, 64); err == nil {
+			return n
+		}
+		return absent
+	}
+	var faults, fixes []string
+	demand := func(ok bool, name string, want any, harm string) {
+		if !ok {
+			faults, fixes = append(faults, fmt.Sprintf("%s=%s %s", name, values[name], harm)), append(fixes, fmt.Sprintf("%s=%v", name, want))
+		}
+	}
+	lagMs := number("max.compaction.lag.ms", l.options.CompactWithin.Milliseconds())
+	demand(values["cleanup.policy"] == "compact", "cleanup.policy", "compact", "lets history expire")
+	demand(values["unclean.leader.election.enable"] != "true", "unclean.leader.election.enable", false, "can lose acknowledged events")
+	demand(replicas < 3 || number("min.insync.replicas", 2) >= 2, "min.insync.replicas", 2, "acknowledges what only one broker has")
+	demand(number("max.message.bytes", messageBytes) >= minMessageBytes, "max.message.bytes", messageBytes, "is too small for a batch of events")
+	demand(lagMs < math.MaxInt64/int64(time.Millisecond), "max.compaction.lag.ms", l.options.CompactWithin.Milliseconds(), "may keep forgotten events for ever")
+	if address := l.client.Address(); len(faults) > 0 {
+		return nil, refusal{fmt.Errorf("topic %s cannot hold the log: %s; fix it with: kafka-configs.sh --bootstrap-server %s --alter --topic %[1]s --add-config %[4]s",
+			address.Topic, strings.Join(faults, "; "), address.Brokers[0], strings.Join(fixes, ","))}
+	}
+	return &settings{compactWithin: time.Duration(lagMs) * time.Millisecond}, nil
+}
+
+// inspect checks the topic's settings and its partition count, and reports what is amiss.
+func (l *Log) inspect(ctx context.Context) error {
+	metadata, err := l.client.Metadata(ctx)
+	if err != nil {
+		return err
+	}
+	found, err := l.checkSettings(ctx, metadata.Replicas)
+	if _, refused := errors.AsType[refusal](err); refused {
+		found = &settings{compactWithin: l.settings.Load().compactWithin, warnings: []string{err.Error()}}
+	} else if err != nil {
+		return err
+	}
+	// Partitions cannot be taken away again, so a refusal would leave no way out.
+	if metadata.Partitions != l.Partitions() {
+		found.warnings = append(found.warnings, fmt.Sprintf("the partition count of topic %s has changed from %d to %d: tenants stay in the first %[2]d, and the rest are unused",
+			l.client.Address().Topic, l.Partitions(), metadata.Partitions))
+	}
+	if before := l.settings.Swap(found); len(found.warnings) > len(before.warnings) {
+		l.options.Logger.Warn(strings.Join(found.warnings, "; "))
+	}
+	return nil
+}
+
+// A refusal is a fault of the topic that no retry mends.
+type refusal struct{ error }
+
+func (r refusal) Unwrap() error { return r.error }
+
+// lasting reports whether trying again is of no use.
+func lasting(err error) bool {
+	_, refused := errors.AsType[refusal](err)
+	return refused || !broker.Retriable(err)
+}
