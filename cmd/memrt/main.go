@@ -10,9 +10,16 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+
+	"github.com/memrt/memrt/cmd/memrt/internal/hook"
 )
 
 func main() {
+	if hook.Pending != nil {
+		finishHook(hook.Pending, os.Stdout)
+		return
+	}
+
 	// With a handler, a write to a closed pipe fails in place of killing the
 	// process, so the store is still closed.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)

@@ -71,7 +71,11 @@ func prepare(a *app, cmd *cobra.Command) {
 			if err := a.readEnvironment(cmd.Flags()); err != nil {
 				return err
 			}
+			if err := a.resolveProject(cmd.Flags()); err != nil {
+				return err
+			}
 			a.started = true
+			a.catchUpWithHooks(cmd)
 			return body(cmd, args)
 		}
 	case cmd.HasSubCommands():

@@ -8,6 +8,7 @@ package spool
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -184,4 +185,16 @@ func (s Spool) Touched() time.Time {
 		return info.ModTime()
 	}
 	return time.Time{}
+}
+
+// Check says why an observation could not be added now, and adds none.
+func (s Spool) Check() error {
+	if waiting, err := s.Waiting(); err != nil || waiting >= maxEntries {
+		return cmp.Or(err, ErrFull)
+	}
+	name := fmt.Sprintf("check-%08x", rand.Uint32())
+	if err := s.write(partialDir, name, []byte("\n")); err != nil {
+		return fmt.Errorf("the spool cannot be written: %w", err)
+	}
+	return removeFile(filepath.Join(s.dir, partialDir, name))
 }

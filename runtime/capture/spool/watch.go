@@ -1,6 +1,7 @@
 package spool
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -18,13 +19,20 @@ func (s Spool) Start() *os.File {
 	if err != nil {
 		return nil
 	}
-	probe, err := s.lock("watched", syscall.LOCK_SH)
-	if err != nil {
+	if s.IsWatched() {
 		start.Close()
 		return nil
 	}
-	probe.Close()
 	return start
+}
+
+// IsWatched reports whether a process that means to stay drains the spool.
+func (s Spool) IsWatched() bool {
+	probe, err := s.lock("watched", syscall.LOCK_SH)
+	if err == nil {
+		probe.Close()
+	}
+	return errors.Is(err, syscall.EWOULDBLOCK)
 }
 
 func (s Spool) lock(name string, how int) (*os.File, error) {

@@ -1,6 +1,7 @@
 package access
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,8 @@ var errClosed = fmt.Errorf("the store is %w", runtime.ErrClosed)
 type shared struct {
 	config Config
 	remote *client.Client
+	// patience, unless zero, bounds each wait for an owner.
+	patience time.Duration
 	// life ends at Close, and every call with it.
 	life context.Context
 	end  context.CancelCauseFunc
@@ -41,12 +44,16 @@ type link struct {
 	leave   context.CancelFunc
 }
 
-func share(ctx context.Context, config Config) (Memory, error) {
+func share(ctx context.Context, config Config) (Memory, error) { return ConnectSoon(ctx, config, 0) }
+
+// ConnectSoon is [Connect] to a data directory, for a caller that would rather do
+// without than wait this long for an owner that is silent or still opening it.
+func ConnectSoon(ctx context.Context, config Config, patience time.Duration) (Memory, error) {
 	remote, err := client.ForDir(config.Store.Dir)
 	if err != nil {
 		return nil, err
 	}
-	s := &shared{config: config, remote: remote, turn: make(chan struct{}, 1)}
+	s := &shared{config: config, remote: remote, patience: patience, turn: make(chan struct{}, 1)}
 	s.life, s.end = context.WithCancelCause(context.Background())
 	first, err := s.enter(ctx)
 	if err != nil {
@@ -81,6 +88,9 @@ func (s *shared) enter(ctx context.Context) (*link, error) {
 // find reaches the directory's owner, or becomes it.
 func (s *shared) find(ctx context.Context) (*link, error) {
 	wait := newWait(s.config.Store.Dir, s.config.Waiting)
+	if s.patience > 0 {
+		wait.giveUp = time.Now().Add(s.patience)
+	}
 	for {
 		if s.ownerAnswers(ctx) {
 			s.openAfter = time.Time{}
@@ -102,7 +112,7 @@ func (s *shared) find(ctx context.Context) (*link, error) {
 }
 
 func (s *shared) ownerAnswers(ctx context.Context) bool {
-	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(s.patience, probeTimeout))
 	defer cancel()
 	_, err := s.remote.Owner(ctx)
 	return err == nil

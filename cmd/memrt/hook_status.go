@@ -1,0 +1,61 @@
+package main
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/memrt/memrt/cmd/memrt/internal/hook"
+	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/capture/spool"
+)
+
+func init() {
+	statusRows = append(statusRows, func(status runtime.Status) [][]any { return hookRows(status.Hooks) })
+}
+
+func hookRows(hooks *runtime.HookStatus) [][]any {
+	if hooks == nil {
+		return nil
+	}
+	summary := "nothing captured yet"
+	if !hooks.Last.IsZero() {
+		summary = "last captured " + hooks.Last.Local().Format(time.DateTime)
+	}
+	if hooks.Spooled > 0 {
+		summary += ", with " + count(hooks.Spooled, "observation") + " in the spool"
+	}
+	rows := [][]any{{dim("Hooks"), summary}}
+	for _, trouble := range hookTroubles(hooks) {
+		rows = append(rows, []any{"", caution(trouble)})
+	}
+	return rows
+}
+
+func hookTroubles(hooks *runtime.HookStatus) (troubles []string) {
+	if hooks == nil {
+		return nil
+	}
+	if hooks.Reason != "" {
+		troubles = append(troubles, hooks.Reason)
+	}
+	if hooks.Rejected > 0 {
+		troubles = append(troubles, describeRejections(hooks))
+	}
+	for _, fault := range hooks.Faults {
+		troubles = append(troubles, describeFault(fault))
+	}
+	return troubles
+}
+
+func describeRejections(hooks *runtime.HookStatus) string {
+	return fmt.Sprintf("%s rejected and kept (see 'memrt capture --help'), most lately because %s",
+		count(hooks.Rejected, "observation"), hooks.Rejections[len(hooks.Rejections)-1].Reason)
+}
+
+func describeFault(fault spool.Fault) string {
+	text := hook.Explain(fault.Kind)
+	if fault.Detail != "" {
+		text += ": " + fault.Detail
+	}
+	return fmt.Sprintf("%s (%s, last %s)", text, count(fault.Count, "time"), fault.Last.Local().Format(time.DateTime))
+}

@@ -1,0 +1,160 @@
+// Package hook is "memrt hook": it turns an event of an agent's host into an
+// observation in the spool, and whatever goes wrong into a fault there.
+//
+// A host runs it after every tool call, so it must not pay for the libraries of
+// the rest of the binary. Go initialises packages in the order of their import
+// paths, each as soon as its own imports are ready, and this one does its work in
+// init and exits. That comes before every package that needs net, whose imports
+// sort last. So it imports only runtime/capture, its spool, and small packages
+// that do not need net; TestHookStartsBeforeHeavyPackages holds it to that.
+package hook
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/memrt/memrt/runtime/capture"
+	"github.com/memrt/memrt/runtime/capture/spool"
+)
+
+// captureTimeout bounds the wait for stdin and the disk together.
+const captureTimeout = 2 * time.Second
+
+// Call is one run of the hook, once its observation is in the spool.
+type Call struct {
+	Target
+	// Event is the host's name for what happened.
+	Event       string
+	Observation capture.Observation
+	// Spooled is false if the spool would not take the observation.
+	Spooled bool
+}
+
+// Pending is the call that init has begun and main must finish, or nil.
+var Pending *Call
+
+func init() {
+	if args, ok := Arguments(os.Args[1:]); ok {
+		if Pending = Begin(args, os.Stdin); Pending == nil {
+			os.Exit(0)
+		}
+	}
+}
+
+// Begin captures the event on stdin. It returns nil if that is all there is to do,
+// and otherwise a call that needs a store or a server.
+func Begin(args []string, stdin io.Reader) (unfinished *Call) {
+	signal.Ignore(syscall.SIGPIPE, syscall.SIGXFSZ)
+	target, ok := ParseTarget(args)
+	defer target.Guard("capture", max(captureTimeout, target.Wait))()
+	if !ok {
+		// To guess at the store or the tenant could put it in the wrong one.
+		target.Report(faultFlags, "")
+		return nil
+	}
+	call := target.capture(stdin)
+	if call != nil && (call.WantsContext() || target.Server != "") {
+		return call
+	}
+	if call != nil && call.Spooled {
+		target.Autostart()
+	}
+	return nil
+}
+
+// WantsContext reports whether the host takes context in answer to the event.
+func (c *Call) WantsContext() bool { return c.Event == sessionStart || c.Event == userPromptSubmit }
+
+func (t Target) capture(stdin io.Reader) *Call {
+	in, problem := readInput(stdin)
+	rules, err := LoadRules(t.Data)
+	switch {
+	case err != nil:
+		t.Report(faultRules, "")
+		return nil
+	case rules.Paused:
+		return nil
+	case problem != "":
+		t.Report(problem, "")
+		return nil
+	}
+	observation, place, known := in.observation()
+	if !known {
+		t.Report(faultEvent, in.event)
+		return nil
+	}
+	for _, f := range in.faults() {
+		t.Report(f.Kind, f.Detail)
+	}
+	if observation.IsOwnCall() || rules.Excluding(place) != "" || rules.touches(in.cwd, observation.Input) {
+		return nil
+	}
+	call := &Call{Target: t, Event: in.event, Observation: observation}
+	err = t.Spool().Add(t.Tenant, &call.Observation)
+	if call.Spooled = err == nil; errors.Is(err, spool.ErrFull) {
+		t.Report(faultFull, "")
+	} else if err != nil {
+		t.Report(faultWrite, Cause(err))
+	} else if observation.Project == place.Project() {
+		t.noteProject(observation.Project)
+	}
+	return call
+}
+
+// Guard makes sure that a step of the hook ends the process with status 0 if it
+// panics or runs out of time. Defer what it returns.
+func (t Target) Guard(step string, timeout time.Duration) (done func()) {
+	timer := time.AfterFunc(timeout, func() {
+		// The disk may be what hangs.
+		time.AfterFunc(timeout/10, func() { os.Exit(0) })
+		t.Report(faultTimeout, step)
+		os.Exit(0)
+	})
+	return func() {
+		if recover() != nil {
+			t.Report(faultPanic, step)
+			os.Exit(0)
+		}
+		timer.Stop()
+	}
+}
+
+// Report counts a fault where status finds it.
+func (t Target) Report(kind, detail string) {
+	if err := t.Spool().Report(kind, detail); err != nil {
+		fmt.Fprintf(os.Stderr, "memrt hook: %s, and that cannot be recorded: %v\n", Explain(kind), err)
+	}
+}
+
+// Cause returns the system's words for an error, which hold no path or content.
+func Cause(err error) string {
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		return errno.Error()
+	}
+	return ""
+}
+
+// Arguments returns the flags of a command line that runs the hook, and whether it
+// is one. A request for help is not.
+func Arguments(line []string) ([]string, bool) {
+	if slices.Contains(line, "--help") || slices.Contains(line, "-h") {
+		return nil, false
+	}
+	for i := 0; i < len(line); i++ {
+		switch word := line[i]; {
+		case word == "hook":
+			return slices.Concat(line[:i], line[i+1:]), true
+		case slices.Contains(valueFlags, word):
+			i++
+		case word == "" || word[0] != '-':
+			return nil, false
+		}
+	}
+	return nil, false
+}

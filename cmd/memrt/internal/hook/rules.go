@@ -1,0 +1,158 @@
+package hook
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/memrt/memrt/cmd/memrt/internal/repository"
+)
+
+const (
+	rulesFile   = "capture.json"
+	rulesFormat = 1
+
+	// MaxExclusions bounds the patterns that every hook tries.
+	MaxExclusions = 1000
+	maxPathBytes  = 4096
+)
+
+// Rules say what hooks leave alone.
+type Rules struct {
+	Format int  `json:"format"`
+	Paused bool `json:"paused"`
+	// Excluded holds patterns as [filepath.Match] takes them. An absolute one covers a
+	// path and all below it. One with no slash covers that name in any directory.
+	Excluded []string `json:"excluded"`
+}
+
+// LoadRules reads those of a data directory, which need not exist.
+func LoadRules(dataDir string) (Rules, error) {
+	rules, path := Rules{Format: rulesFormat, Excluded: []string{}}, filepath.Join(dataDir, rulesFile)
+	if _, err := os.Lstat(path); err != nil && !errors.Is(err, fs.ErrPermission) {
+		return rules, nil
+	}
+	data, err := os.ReadFile(path)
+	if err == nil {
+		err = json.Unmarshal(data, &rules)
+	}
+	if err == nil && rules.Format != rulesFormat {
+		err = fmt.Errorf("it has format %d, and this memrt reads %d", rules.Format, rulesFormat)
+	}
+	if err != nil {
+		return rules, fmt.Errorf("nothing is captured until %s is mended or removed: %w", path, err)
+	}
+	return rules, nil
+}
+
+// Save replaces the rules of a data directory in one step.
+func (r Rules) Save(dataDir string) error {
+	data, err := json.MarshalIndent(r, "", "  ")
+	if err != nil {
+		return err
+	}
+	temp, err := os.CreateTemp(dataDir, rulesFile+".*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(temp.Name())
+	_, err = temp.Write(append(data, '\n'))
+	if err := errors.Join(err, temp.Sync(), temp.Close()); err != nil {
+		return err
+	}
+	return os.Rename(temp.Name(), filepath.Join(dataDir, rulesFile))
+}
+
+// Excluding returns the pattern that keeps a whole repository out, or "".
+func (r Rules) Excluding(place repository.Repository) string {
+	if pattern := r.Covering(place.Root); pattern != "" {
+		return pattern
+	}
+	return r.Covering(place.Home)
+}
+
+// Covering returns the pattern that excludes an absolute path, or "".
+func (r Rules) Covering(path string) string {
+	if len(r.Excluded) == 0 {
+		return ""
+	}
+	for _, spelling := range slices.Compact([]string{path, repository.Resolve(path)}) {
+		names := strings.Split(spelling, "/")
+		for _, pattern := range r.Excluded {
+			candidates := names[1:]
+			if filepath.IsAbs(pattern) {
+				candidates = []string{"/" + strings.Join(names[1:min(len(names), 1+strings.Count(pattern, "/"))], "/")}
+			}
+			if pattern == "/" || slices.ContainsFunc(candidates, func(name string) bool { return matches(pattern, name) }) {
+				return pattern
+			}
+		}
+	}
+	return ""
+}
+
+// matches takes a pattern literally too, for a directory such as [id].
+func matches(pattern, name string) bool {
+	matched, _ := filepath.Match(pattern, name)
+	return matched || pattern == name
+}
+
+// touches reports whether a tool ran in an excluded directory, or its input names
+// an excluded path: in a field for one, or as a word of a command.
+func (r Rules) touches(cwd string, toolInput json.RawMessage) bool {
+	if len(r.Excluded) == 0 {
+		return false
+	}
+	var fields map[string]any
+	_ = json.Unmarshal(toolInput, &fields) // Any other input names no path.
+	paths := []string{cwd}
+	for name, value := range fields {
+		values, isList := value.([]any)
+		if !isList {
+			values = []any{value}
+		}
+		for _, value := range values {
+			text, _ := value.(string)
+			if name = strings.ToLower(name); name == "command" {
+				paths = append(paths, commandWords(text)...)
+			} else if strings.Contains(name, "path") || strings.Contains(name, "file") || strings.Contains(name, "dir") || name == "glob" {
+				paths = append(paths, text)
+			}
+		}
+	}
+	slices.Sort(paths)
+	return slices.ContainsFunc(slices.Compact(paths), func(path string) bool {
+		return len(path) <= maxPathBytes && r.Covering(absolute(cwd, path)) != ""
+	})
+}
+
+// commandWords returns whatever in a shell command could be a path: each word, and
+// each quoted span.
+func commandWords(command string) []string {
+	words := strings.FieldsFunc(command, func(c rune) bool { return strings.ContainsRune(" \t\n'\"`;|&<>()=,", c) })
+	for _, quote := range []string{`'`, `"`} {
+		for i, span := range strings.Split(command, quote) {
+			if i%2 == 1 {
+				words = append(words, span)
+			}
+		}
+	}
+	return words
+}
+
+func absolute(cwd, path string) string {
+	for _, home := range []string{"~/", "$HOME/", "${HOME}/"} {
+		if rest, ok := strings.CutPrefix(path, home); ok {
+			return filepath.Join(os.Getenv("HOME"), rest)
+		}
+	}
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(cwd, path)
+}

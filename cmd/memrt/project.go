@@ -1,0 +1,72 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/memrt/memrt/cmd/memrt/internal/hook"
+	"github.com/memrt/memrt/cmd/memrt/internal/repository"
+)
+
+// resolveProject lets any command's --project be a directory, such as ".", and
+// turns that into the name that hooks give its repository.
+func (a *app) resolveProject(flags *pflag.FlagSet) error {
+	flag := flags.Lookup("project")
+	if flag == nil || !flag.Changed {
+		return nil
+	}
+	if list, ok := flag.Value.(pflag.SliceValue); ok {
+		projects := list.GetSlice()
+		for i := range projects {
+			var err error
+			if projects[i], err = a.projectNamed(projects[i]); err != nil {
+				return err
+			}
+		}
+		return list.Replace(projects)
+	}
+	project, err := a.projectNamed(flag.Value.String())
+	if err != nil || project == flag.Value.String() {
+		return err
+	}
+	return flag.Value.Set(project)
+}
+
+func (a *app) projectNamed(given string) (string, error) {
+	if literal, ok := strings.CutPrefix(given, "="); ok && literal != "" {
+		return literal, nil
+	}
+	first, _, _ := strings.Cut(given, "/")
+	if first != "." && first != ".." && !filepath.IsAbs(given) {
+		return a.capturedProject(given)
+	}
+	dir, err := filepath.Abs(given)
+	if err != nil {
+		return "", err
+	}
+	project := hook.Project(repository.Holding(dir))
+	switch _, err := os.Stat(dir); {
+	case filepath.IsAbs(given) && !a.hookTarget().HasCaptured(project):
+		return given, nil // Other writers may name a project by its path.
+	case err != nil && !a.hookTarget().HasCaptured(project):
+		return "", fmt.Errorf("--project %s is not a directory; write --project '=%[1]s' if it is a name", given)
+	}
+	return project, nil
+}
+
+// capturedProject completes the name of a repository that hooks have captured in.
+func (a *app) capturedProject(name string) (string, error) {
+	switch projects := a.hookTarget().ProjectsNamed(name); len(projects) {
+	case 0:
+		return name, nil
+	case 1:
+		a.notes.labelled(dim("note:"), fmt.Sprintf("using the repository's project %s; --project '=%s' takes the name as it is", projects[0], name))
+		return projects[0], nil
+	default:
+		return "", fmt.Errorf("%d repositories are named %s: give one's directory as --project, or one of %s", len(projects), name, strings.Join(projects, ", "))
+	}
+}
