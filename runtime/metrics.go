@@ -7,7 +7,10 @@ import (
 // Metrics are the store's counters since it was opened. Reading them wakes nothing.
 type Metrics struct {
 	Appended, Duplicates uint64
-	Tenants              int
+	// Tenants counts, for a log in Kafka, those of the mirrored partitions.
+	Tenants int
+	// Log is nil for a local log.
+	Log *LogStatus
 	// Plugins sums each plugin's projections that are in memory.
 	Plugins []PluginMetrics
 }
@@ -21,15 +24,14 @@ type PluginMetrics struct {
 
 // Metrics returns the store's counters.
 func (s *Store) Metrics(ctx context.Context) (Metrics, error) {
-	tenants, err := s.log.Tenants(ctx)
-	if err != nil {
+	metrics := Metrics{Appended: s.appended.Load(), Duplicates: s.duplicates.Load()}
+	if err := s.measureLog(ctx, &metrics); err != nil {
 		return Metrics{}, err
 	}
 	glances, err := s.engine.Glances(ctx)
 	if err != nil {
 		return Metrics{}, err
 	}
-	metrics := Metrics{Appended: s.appended.Load(), Duplicates: s.duplicates.Load(), Tenants: len(tenants)}
 	for _, p := range s.setup.Load().sorted() {
 		m := PluginMetrics{Plugin: p.Name()}
 		for _, g := range glances {
@@ -45,4 +47,17 @@ func (s *Store) Metrics(ctx context.Context) (Metrics, error) {
 		metrics.Plugins = append(metrics.Plugins, m)
 	}
 	return metrics, nil
+}
+
+// measureLog does not ask a log in Kafka for its tenants, which would have it mirror every partition.
+func (s *Store) measureLog(ctx context.Context, metrics *Metrics) (err error) {
+	if metrics.Log, err = s.logStatus(ctx); metrics.Log != nil {
+		for _, p := range metrics.Log.Mirrored {
+			metrics.Tenants += p.Tenants
+		}
+		return err
+	}
+	tenants, err := s.log.Tenants(ctx)
+	metrics.Tenants = len(tenants)
+	return err
 }

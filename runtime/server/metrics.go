@@ -61,6 +61,10 @@ func (c storeCollector) Collect(out chan<- prometheus.Metric) {
 	total("memrt_events_duplicate_total", "Events that were stored already.", prometheus.CounterValue, metrics.Duplicates)
 	total("memrt_tenants", "Tenants in the store.", prometheus.GaugeValue, uint64(metrics.Tenants))
 
+	if metrics.Log != nil {
+		total("memrt_log_warnings", "Faults in the settings of the log's topic.", prometheus.GaugeValue, uint64(len(metrics.Log.Warnings)))
+		collectPartitions(out, metrics.Log.Mirrored)
+	}
 	for _, p := range metrics.Plugins {
 		gauge := func(name, help string, value uint64) {
 			desc := prometheus.NewDesc(name, help, []string{"plugin"}, nil)
@@ -72,5 +76,23 @@ func (c storeCollector) Collect(out chan<- prometheus.Metric) {
 		gauge("memrt_projection_dead_letters", "Dead letters of projections in memory.", p.DeadLetters)
 		gauge("memrt_projection_memory_bytes", "Memory of projections in memory.", p.MemoryBytes)
 		gauge("memrt_projection_fuel", "Fuel spent by projections in memory.", p.Fuel)
+	}
+}
+
+func collectPartitions(out chan<- prometheus.Metric, partitions []runtime.PartitionStatus) {
+	for _, p := range partitions {
+		send := func(name, help string, kind prometheus.ValueType, value int64) {
+			desc := prometheus.NewDesc(name, help, []string{"partition"}, nil)
+			out <- prometheus.MustNewConstMetric(desc, kind, float64(value), strconv.Itoa(p.Partition))
+		}
+		var up int64
+		if p.Reason == "" {
+			up = 1
+		}
+		send("memrt_log_partition_up", "Whether the partition can be read. If not, its tenants' answers are stale.", prometheus.GaugeValue, up)
+		send("memrt_log_partition_lag_records", "Records of the partition that are yet to be mirrored.", prometheus.GaugeValue, p.Lag)
+		send("memrt_log_partition_end_offset", "The Kafka offset at which the partition was last seen to end.", prometheus.GaugeValue, p.End)
+		send("memrt_log_erasures_pending", "Erasures whose records the broker may still have.", prometheus.GaugeValue, int64(p.Erasures))
+		send("memrt_log_foreign_records_total", "Records of other producers that were ignored.", prometheus.CounterValue, p.Foreign)
 	}
 }

@@ -103,6 +103,9 @@ func (l *Log) PartitionOf(tenant string) int {
 	return int(binary.BigEndian.Uint64(sum[:]) % uint64(l.Partitions()))
 }
 
+// Client returns the log's connection to its topic, which is good until Close.
+func (l *Log) Client() *broker.Client { return l.client }
+
 // OnFold has notify told of each tenant that gets events, from whichever writer,
 // in the partitions that are mirrored. It must not block.
 func (l *Log) OnFold(notify func(tenant string)) { l.onFold.Store(&notify) }

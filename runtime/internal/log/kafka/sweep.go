@@ -217,11 +217,12 @@ type Copy struct {
 	CompactWithin time.Duration
 }
 
-// Copy describes a tenant's erasures up to the receipt at an offset, and any copies that were sent since.
-func (l *Log) Copy(ctx context.Context, tenant string, receipt uint64) (Copy, error) {
-	p, err := l.current(ctx, tenant)
-	if err != nil {
-		return Copy{}, err
+// Copy describes a tenant's erasures up to the receipt at an offset, and any copies
+// that were sent since, as far as the mirror has come. It asks no broker.
+func (l *Log) Copy(tenant string, receipt uint64) Copy {
+	p := l.partitions[l.PartitionOf(tenant)].Load()
+	if p == nil {
+		return Copy{}
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -237,5 +238,5 @@ func (l *Log) Copy(ctx context.Context, tenant string, receipt uint64) (Copy, er
 			}
 		}
 	}
-	return Copy{least >= stageSwept, least == stageGone, at[least], l.settings.Load().compactWithin}, nil
+	return Copy{least >= stageSwept, least == stageGone, at[least], l.settings.Load().compactWithin}
 }
