@@ -68,13 +68,8 @@ func (s *Store) startSources(ctx context.Context) error {
 		if err := s.checkSource(options, s.options.Sources[:i]); err != nil {
 			return err
 		}
-		topic, err := openSourceTopic(options)
+		f, err := s.newFollower(ctx, options)
 		if err != nil {
-			return err
-		}
-		f := &sourceFollower{sourceTopic: topic, store: s, ledger: &sourceLedger{log: s.log, name: topic.name}, wake: make(chan struct{}, 1)}
-		f.view.Store(&sourceView{replaced: make(chan struct{})})
-		if err := f.ledger.refresh(ctx); err != nil {
 			return err
 		}
 		followers = append(followers, f)
@@ -87,6 +82,16 @@ func (s *Store) startSources(ctx context.Context) error {
 		})
 	}
 	return nil
+}
+
+func (s *Store) newFollower(ctx context.Context, options SourceOptions) (*sourceFollower, error) {
+	topic, err := openSourceTopic(options)
+	if err != nil {
+		return nil, err
+	}
+	f := &sourceFollower{sourceTopic: topic, store: s, ledger: &sourceLedger{log: s.log, name: topic.name}, wake: make(chan struct{}, 1)}
+	f.view.Store(&sourceView{replaced: make(chan struct{})})
+	return f, f.ledger.refresh(ctx)
 }
 
 func (s *Store) checkSource(options SourceOptions, earlier []SourceOptions) error {

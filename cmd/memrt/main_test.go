@@ -38,7 +38,7 @@ func TestScripts(t *testing.T) {
 				"MEMRT_EMBEDDER=none", "MEMRT_AUTOSTART=0")
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "await": await, "generate": generate},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "await": await, "generate": generate, "topic": topic},
 	})
 }
 

@@ -1,0 +1,188 @@
+package source
+
+import (
+	"encoding/json"
+	"net/url"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/memrt/memrt/runtime/event"
+)
+
+var orders = Topic{"orders", "T"}
+
+const place = `"kafka":{"topic":"orders","topic_id":"T","partition":2,"offset":7}`
+
+func mapping(t testing.TB, query string) *Mapping {
+	t.Helper()
+	settings, _ := url.ParseQuery(query)
+	m, err := NewMapping(settings)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+// record takes headers as NAME=VALUE. The value "-" is a tombstone.
+func record(key, value string, headers ...string) *Record {
+	r := &Record{Partition: 2, Offset: 7, Time: time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC), Key: []byte(key), Value: []byte(value)}
+	if value == "-" {
+		r.Value = nil
+	}
+	for _, header := range headers {
+		name, value, _ := strings.Cut(header, "=")
+		r.Headers = append(r.Headers, Header{name, []byte(value)})
+	}
+	return r
+}
+
+func binaryMode(value string, more ...string) *Record {
+	return record("k", value, append([]string{"ce_specversion=1.0", "ce_type=t", "ce_source=/s", "ce_id=1"}, more...)...)
+}
+
+func structured(members string) *Record {
+	return record("k", `{"specversion":"1.0","type":"t","source":"/s","id":"1",`+members+`}`, "content-type=Application/CloudEvents+JSON; charset=UTF-8")
+}
+
+func TestRecordsBecomeEvents(t *testing.T) {
+	for name, c := range map[string]struct {
+		query  string
+		record *Record
+		want   string
+	}{
+		"envelope": {"", record("", `{"id":"a","event_type":"t","entity_id":"e","timestamp":"2024-05-08T13:56:00Z","payload":{"n":9007199254740993},"metadata":{"kafka":1,"x":2}}`),
+			`{"id":"a","event_type":"t","entity_id":"e","tenant_id":"default","timestamp":"2024-05-08T13:56:00Z","payload":{"n":9007199254740993},"metadata":{` + place + `,"x":2}}`},
+		"bare": {"type=t", record("k", ` {"a": 1}`),
+			`{"id":"kafka:T:2:7","event_type":"t","entity_id":"k","timestamp":"2020-01-01T00:00:00Z","payload":{"a":1},"metadata":{` + place + `}}`},
+		"bare with an envelope's names": {"type={value.event_type}&entity={value.entity_id}", record("", `{"event_type":"t","entity_id":5,"cents":3}`),
+			`{"entity_id":"5","payload":{"event_type":"t","entity_id":5,"cents":3}}`},
+		"every selector": {"type={topic}.{header.a.b}&entity={{{key.id}}}:{value.l.1.x}:{value/a.b~1c}&tenant={header.t}&tenants=*&id={value.n}-{partition}-{offset}" +
+			"&timestamp={value.at}&timestamp_unit=s&metadata.project={value.p}&metadata.gone={value.none}&payload={value.after}",
+			record("\x00\x00\x00\x00\x09"+`{"id":12345678901234567890}`, "\x00\x00\x00\x00\x01"+`{"l":[0,{"x":"é"}],"a.b/c":true,"n":4,"at":1715176560.25,"p":"shop","after":{"z":1}}`, "a.b=old", "a.b=new", "t=acme"),
+			`{"id":"4-2-7","event_type":"orders.new","entity_id":"{12345678901234567890}:é:true","tenant_id":"acme","timestamp":"2024-05-08T13:56:00.25Z","payload":{"z":1},"metadata":{` + place + `,"project":"shop"}}`},
+		"one tenant": {"type=t&tenants=acme", record("k", `{}`), `{"tenant_id":"acme"}`},
+		"tombstone":  {"type=t&id={value.id}&entity=o:{key}&tombstone=gone", record("k", "-"), `{"id":"kafka:T:2:7","event_type":"gone","entity_id":"o:k"}`},
+		"binary": {"", binaryMode(`{"a":1}`, "content-type=application/vnd.x+json", "ce_time=2018-04-05T03:56:24Z", "ce_subject=s", "ce_ext=5"),
+			`{"id":"/s#1","event_type":"t","entity_id":"s","timestamp":"2018-04-05T03:56:24Z","payload":{"a":1},"metadata":{` + place +
+				`,"source":"/s","source_event_id":"1","cloudevents":{"subject":"s","ext":"5","datacontenttype":"application/vnd.x+json"}}}`},
+		"binary with no data":      {"", binaryMode("-"), `{"event_type":"t","entity_id":"k","payload":null}`},
+		"binary text":              {"", binaryMode("hi", "content-type=text/plain"), `{"payload":{"text":"hi"}}`},
+		"binary bytes":             {"", binaryMode("\xff", "content-type=image/png"), `{"payload":{"data_base64":"/w=="}}`},
+		"structured":               {"", structured(`"subject":null,"time":null,"ext":5,"data":{"a":1}`), `{"id":"/s#1","entity_id":"k","payload":{"a":1},"metadata":{` + place + `,"source":"/s","source_event_id":"1","cloudevents":{"ext":5}}}`},
+		"structured string":        {"", structured(`"data":"{\"a\":1}"`), `{"payload":{"data":"{\"a\":1}"}}`},
+		"structured base64":        {"", structured(`"datacontenttype":"application/json","data_base64":"eyJhIjoxfQ=="`), `{"payload":{"a":1}}`},
+		"structured with a path":   {"entity={value.data.a}", structured(`"data":{"a":1}`), `{"entity_id":"1"}`},
+		"structured, with headers": {"", binaryMode(`{"specversion":"1.0","type":"u","source":"a#b","id":"c"}`, "content-type=application/cloudevents+json"), `{"id":"a%23b#c","event_type":"u"}`},
+		"structured, no header":    {"", record("", `{"specversion":"1.0","type":"u","source":"/s","id":"c"}`), `{"entity_id":"/s"}`},
+	} {
+		mapped, refusal := mapping(t, c.query).Map(orders, c.record)
+		if refusal != nil {
+			t.Errorf("%s: %+v", name, refusal)
+			continue
+		}
+		text, _ := json.Marshal(mapped.Event)
+		for field, want := range members([]byte(c.want)) {
+			if got := members(text)[field]; !event.SameJSON(got, want) {
+				t.Errorf("%s: %s is %s, want %s", name, field, got, want)
+			}
+		}
+	}
+}
+
+func TestRefusalsNameTheCauseAndQuoteNothing(t *testing.T) {
+	for _, c := range []struct {
+		query  string
+		record *Record
+		want   string
+	}{
+		{"type=t", record("k", `{"SECRET":SECRET}`), "not valid JSON"},
+		{"type=t", record("k", ``), "not valid JSON"},
+		{"type=t", record("k", `{"SECRET":1,"SECRET":2}`), "not valid JSON"},
+		{"type=t", record("k", `["SECRET"]`), "not a JSON object"},
+		{"type=t", record("k", "\x00\x00\x00\x00\x07\x0cSECRET"), "Avro or Protobuf"},
+		{"type=t", record("k", "Obj\x01SECRET"), "is Avro"},
+		{"", binaryMode("SECRET", "content-type=application/avro"), "is Avro"},
+		{"", record("k", "SECRET", "Content-Type=application/cloudevents+protobuf"), "is Protobuf"},
+		{"", record("k", "[]", "content-type=application/cloudevents-batch+json"), "a batch"},
+		{"", record("k", `{"a":"SECRET"}`), "no event type"},
+		{"", record("k", `{"event_type":"t","entity_id":"e","cents":"SECRET"}`), "no event type"},
+		{"type=t", record("\x00\x00\x00\x07", `{}`), "key is binary"},
+		{"type=t", record("", `{}`), "names no entity"},
+		{"type=t&entity={value.a}", record("", `{"a":{"SECRET":1}}`), "{value.a}, which is an object"},
+		{"type=t&entity=x{value.a}", record("", `{"a":""}`), "absent or empty"},
+		{"type=t&timestamp={value.a}", record("k", `{"a":1715176560}`), "timestamp_unit"},
+		{"type=t&timestamp={value.a}&timestamp_unit=s", record("k", `{"a":1715176560000}`), "outside the years"},
+		{"type=t&timestamp={value.a}", record("k", `{"a":"SECRET"}`), "RFC 3339"},
+		{"type=t", record("k", "-"), "tombstone=TYPE"},
+		{"", record("", `{"event_type":"t","entity_id":"e","tenant_id":"SECRET","payload":{}}`), "tenant is not one"},
+		{"", record("", `{"event_type":"t","entity_id":"e","timestamp":"SECRET","payload":{}}`), "timestamp is not valid"},
+		{"", record("", `{"event_type":"t","entity_id":"e","payload":{},"metadata":"SECRET"}`), "metadata is not"},
+		{"", record("", `{"specversion":"SECRET","type":"t","source":"s","id":"1"}`), "not 1.0"},
+		{"", record("", `{"specversion":"1.0","type":"t","source":"s","id":1}`), "attribute id"},
+		{"", structured(`"data":1,"data_base64":"AA=="`), "both"},
+		{"", structured(`"data_base64":[1]`), "not base64"},
+		{"", structured(`"time":"SECRET"`), "time is not"},
+	} {
+		_, refusal := mapping(t, c.query).Map(orders, c.record)
+		if refusal == nil || !strings.Contains(refusal.Reason, c.want) || strings.Contains(refusal.Reason, "SECRET") {
+			t.Errorf("%q under %q gave %+v, want %q", c.record.Value, c.query, refusal, c.want)
+		}
+	}
+}
+
+func TestWrongMappingsAreRefused(t *testing.T) {
+	for query, want := range map[string]string{
+		"format=avro": "neither Avro nor Protobuf", "format=protobuf": "neither Avro", "format=json": "no event type",
+		"entity=key": "{key}", "entity=$.id": "{value.PATH}", "entity=header:x": "{header.NAME}", "entity={id}": "which is not", "entity={key": "no partner",
+		"entiy={key}": "unknown", "type=a&type=b": "2 times", "type=": "empty", "id=x": "constant", "tenant={key}": "tenants=*",
+		"tenant=a&tenants=b": "not among", "origins=approved": "user or tool", "start=5": "earliest", "metadata.kafka=x": "another name", "payload={key}": "alone",
+	} {
+		settings, _ := url.ParseQuery(query)
+		if _, err := NewMapping(settings); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gave %v, want %q", query, err, want)
+		}
+	}
+}
+
+func TestAnyRecordGivesValidJSONOrARefusal(t *testing.T) {
+	m := mapping(t, "type=t&metadata.a={value.a.0}&metadata.k={key.a}")
+	pieces := []string{"{", "}", "[", "]", ":", ",", `"a"`, `"specversion"`, `"data"`, `"1.0"`, "null", "1", "\x00\x00\x00\x00\x01", "\xff", `{"a":[`, `{"a":1}`, `\`}
+	text := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 6), func(s []string) string { return strings.Join(s, "") })
+	rapid.Check(t, func(t *rapid.T) {
+		key, value := text.Draw(t, "key"), text.Draw(t, "value")
+		for _, r := range []*Record{record(key, value), binaryMode(value, "ce_x="+key), structured(`"data":` + value)} {
+			if mapped, refusal := m.Map(orders, r); refusal == nil && (!json.Valid(mapped.Metadata) || mapped.Payload != nil && !json.Valid(mapped.Payload)) {
+				t.Fatalf("%q gave %s and %s", r.Value, mapped.Payload, mapped.Metadata)
+			}
+		}
+	})
+}
+
+func TestRacingEntriesCountOnce(t *testing.T) {
+	letter := func(offset, last int64) Letter { return Letter{TopicID: "T", Offset: offset, Last: last} }
+	var l Ledger
+	for _, entry := range []Entry{
+		{TopicID: "T", Begin: []int64{3}},
+		{TopicID: "T", Begin: []int64{50}},
+		{TopicID: "T", Moves: []Move{{From: 3, Next: 10, Letters: []Letter{letter(5, 9)}}}},
+		{TopicID: "T", Moves: []Move{{From: 3, Next: 20, Letters: []Letter{letter(5, 19)}}}},
+		{TopicID: "T", Moves: []Move{{Next: 4}}},
+		{TopicID: "old", Moves: []Move{{Next: 99}}},
+		{TopicID: "T", Swaps: []Swap{{letter(5, 9).Key(), []Letter{letter(6, 6)}}}},
+		{TopicID: "T", Swaps: []Swap{{letter(5, 9).Key(), []Letter{letter(6, 7)}}}},
+	} {
+		e, _ := entry.Event("orders")
+		if err := l.Fold(&e); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if letters := l.Sorted(); l.Next[0] != 10 || len(letters) != 1 || letters[0] != letter(6, 6) {
+		t.Errorf("got position %d and %+v", l.Next[0], letters)
+	}
+	if err := l.Fold(&event.Event{Payload: []byte(`{"format":2}`)}); err == nil {
+		t.Error("a later format was folded")
+	}
+}
