@@ -104,6 +104,7 @@ func (q *search) embedQuestion(ctx context.Context, arguments map[string]any) (A
 	if reason != "" {
 		return Answer{Status: Unavailable, Reason: reason}, nil
 	}
+	q.model = model
 	pending, err := q.catchUpEmbedding(ctx, model, deadline)
 	reason = q.backlogReason(q.allow.point.Tenant, pending)
 	return Answer{Status: health(true, reason), Reason: reason, Offset: q.allow.point.Offset}, err

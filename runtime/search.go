@@ -18,6 +18,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/projection"
 	"github.com/memrt/memrt/runtime/internal/recall"
 	"github.com/memrt/memrt/runtime/internal/tokens"
+	"github.com/memrt/memrt/runtime/provider"
 )
 
 const (
@@ -46,6 +47,8 @@ type search struct {
 	// topic is the question less the names of speakers. Every message begins
 	// with its speaker's name, which would otherwise drown its meaning.
 	topic string
+	// model is the one that embedded the question, if any did.
+	model provider.Model
 
 	mu         sync.Mutex
 	rankings   map[string]recall.Ranking

@@ -27,3 +27,8 @@ func (c *Client) Decide(ctx context.Context, request runtime.DecideRequest) (run
 func (c *Client) Why(ctx context.Context, request runtime.WhyRequest) (runtime.Provenance, error) {
 	return call(ctx, c, wire.Why, request)
 }
+
+// WhyNot is [runtime.Store.WhyNot].
+func (c *Client) WhyNot(ctx context.Context, request runtime.WhyNotRequest) (runtime.Diagnosis, error) {
+	return call(ctx, c, wire.WhyNot, request)
+}

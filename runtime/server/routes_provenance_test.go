@@ -9,5 +9,7 @@ func init() {
 			has(200, `{"kind": "decision", "memories": [{"id": "m1", "state": "current"}], "recall": {"replay": {"same": true}}}`)
 		d.send("POST /api/v1/why", `{"id": "m1"}`).has(200, `{"kind": "memory", "decisions": [{"decision": {"id": "d1"}}]}`)
 		d.send("POST /api/v1/why", `{"id": "m2"}`).has(404, `{"type": "urn:memrt:problem:not-found"}`)
+		d.send("POST /api/v1/why-not", `{"query": "deploy", "project": "shop", "expect": "on tuesdays"}`).
+			has(200, `{"reason": "out_of_scope", "filters": ["project"], "memory": {"id": "m1"}}`)
 	})
 }

@@ -22,4 +22,11 @@ var (
 			return Layout{Tenant: &r.Tenant, Query: []Param{catchUp(&r.Wait)}, Body: &Body{Value: r, Limit: argumentsLimit}}
 		},
 	}
+	WhyNot = Route[runtime.WhyNotRequest, runtime.Diagnosis]{
+		ID: "why-not", Method: http.MethodPost, Path: "/api/v1/why-not",
+		Summary: "Say where a recall loses a memory", Needs: NeedRead, Scoped: true,
+		Layout: func(r *runtime.WhyNotRequest) Layout {
+			return Layout{Tenant: &r.Tenant, Query: []Param{catchUp(&r.Wait)}, Body: &Body{Value: r, Limit: argumentsLimit}}
+		},
+	}
 )

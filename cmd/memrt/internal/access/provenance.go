@@ -10,6 +10,7 @@ import (
 type provenance interface {
 	Decide(ctx context.Context, request runtime.DecideRequest) (runtime.Decided, error)
 	Why(ctx context.Context, request runtime.WhyRequest) (runtime.Provenance, error)
+	WhyNot(ctx context.Context, request runtime.WhyNotRequest) (runtime.Diagnosis, error)
 }
 
 // Decide makes a missing id first, so that every attempt records the same decision.
@@ -25,4 +26,8 @@ func (s *shared) Decide(ctx context.Context, request runtime.DecideRequest) (run
 
 func (s *shared) Why(ctx context.Context, request runtime.WhyRequest) (runtime.Provenance, error) {
 	return call(ctx, s, repeatable, Memory.Why, request)
+}
+
+func (s *shared) WhyNot(ctx context.Context, request runtime.WhyNotRequest) (runtime.Diagnosis, error) {
+	return call(ctx, s, repeatable, Memory.WhyNot, request)
 }

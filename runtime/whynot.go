@@ -1,0 +1,147 @@
+package runtime
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/memrt/memrt/runtime/event"
+)
+
+// WhyNotRequest asks where a recall loses a memory.
+type WhyNotRequest struct {
+	RecallRequest
+	// Expect is the memory's id, or else a phrase of its text, in any case.
+	Expect string `json:"expect"`
+}
+
+// Absence is the reason for what a recall does with a memory.
+type Absence string
+
+// The reasons, in the order of a memory's way to an agent.
+const (
+	AbsenceNeverCaptured Absence = "never_captured"
+	AbsenceSpooled       Absence = "spooled"
+	AbsenceRejected      Absence = "rejected"
+	AbsenceForgotten     Absence = "forgotten"
+	AbsenceSuperseded    Absence = "superseded"
+	AbsenceOutOfScope    Absence = "out_of_scope"
+	AbsenceNotIndexed    Absence = "not_indexed"
+	AbsenceNotEnriched   Absence = "not_enriched"
+	AbsenceNoMatch       Absence = "no_match"
+	AbsenceBelowLimit    Absence = "below_limit"
+	AbsenceOverBudget    Absence = "over_budget"
+	// AbsenceDelivered means that it is not absent.
+	AbsenceDelivered Absence = "delivered"
+)
+
+// Diagnosis says where a memory was lost, and what to do about it.
+type Diagnosis struct {
+	Reason Absence `json:"reason" enum:"never_captured,spooled,rejected,forgotten,superseded,out_of_scope,not_indexed,not_enriched,no_match,below_limit,over_budget,delivered"`
+	// Detail and Remedy are for people to read.
+	Detail string `json:"detail"`
+	Remedy string `json:"remedy"`
+	// Memory is the event that Expect names, if the log has or had one.
+	Memory *Trace `json:"memory,omitempty"`
+	// Matches counts the events that hold Expect, if it was taken as a phrase.
+	// Memory is the one of them that got furthest.
+	Matches int `json:"matches,omitempty"`
+	// Filters names the fields of the request that each leave it out.
+	Filters []string `json:"filters,omitempty"`
+	// Rank is its place among the Candidates, from 1, and 0 if it is not one.
+	Rank       int     `json:"rank,omitempty"`
+	Candidates int     `json:"candidates"`
+	Score      float64 `json:"score,omitempty"`
+	// Tokens is what it costs of the budget, if that is what cut it.
+	Tokens int                   `json:"tokens,omitempty"`
+	Arms   map[string]ArmFinding `json:"arms"`
+	Offset uint64                `json:"offset"`
+	Status Health                `json:"status"`
+	// Caveat says why Status is not ok.
+	Caveat string `json:"caveat,omitempty"`
+}
+
+// ArmFinding is what one arm made of a memory.
+type ArmFinding struct {
+	Arm
+	// Rank is its place among the arm's Hits, from 1, and 0 if it is not one.
+	Rank int `json:"rank,omitempty"`
+	// Score is the arm's own. It may have one and no rank, if others filled the arm's list.
+	Score float64 `json:"score,omitempty"`
+	// Lacks says why the arm does not have the event at all.
+	Lacks string `json:"lacks,omitempty"`
+}
+
+func (d *Diagnosis) conclude(reason Absence, remedy, format string, args ...any) {
+	d.Reason, d.Remedy, d.Detail = reason, remedy, fmt.Sprintf(format, args...)
+}
+
+// inquiry is one WhyNot, with the recall that it is about.
+type inquiry struct {
+	Diagnosis
+	q        *search
+	recalled Recalled
+	// then looks from the recall's point, and now from the head of the log.
+	then, now *tracer
+	// ranks holds each candidate's final rank.
+	ranks map[uint64]int
+}
+
+// WhyNot runs a recall, and follows one memory along its way there to the first
+// step that loses it. To a caller that is bound to projects, whatever lies
+// outside them was never captured.
+func (s *Store) WhyNot(ctx context.Context, request WhyNotRequest) (Diagnosis, error) {
+	if strings.TrimSpace(request.Expect) == "" {
+		return Diagnosis{}, fail(ErrInvalid, "expect is empty: give the id of the missing memory, or a phrase of it")
+	} else if len(request.Expect) > event.MaxNameBytes {
+		return Diagnosis{}, fail(ErrTooLarge, "expect is %d bytes, past the limit of %d: give a shorter phrase", len(request.Expect), event.MaxNameBytes)
+	}
+	tenant, err := tenantName(request.Tenant)
+	if err != nil {
+		return Diagnosis{}, err
+	}
+	// An observation moves from the spool to the log, so looking in that order cannot miss it.
+	spooled, err := s.findSpooled(ctx, tenant, request.Expect)
+	if err != nil {
+		return Diagnosis{}, err
+	}
+	in, err := s.inquire(ctx, request.RecallRequest)
+	if err != nil {
+		return Diagnosis{}, err
+	}
+	e, err := in.locate(ctx, request.Expect, spooled)
+	if err == nil && e != nil {
+		err = in.judge(ctx, e)
+	}
+	if err != nil {
+		return Diagnosis{}, err
+	}
+	standing := in.then.standing.limitedBy(in.now.standing)
+	in.Status, in.Caveat = standing.Status, standing.Reason
+	return in.Diagnosis, nil
+}
+
+func (s *Store) inquire(ctx context.Context, request RecallRequest) (in *inquiry, err error) {
+	in, request.Explain = &inquiry{ranks: map[uint64]int{}}, false
+	if in.q, err = s.search(ctx, request); err != nil {
+		return nil, err
+	}
+	if in.recalled, err = in.q.answer(ctx); err != nil {
+		return nil, err
+	}
+	for i, c := range in.q.ranked {
+		in.ranks[c.Offset] = i + 1
+	}
+	in.Arms, in.Candidates, in.Offset = map[string]ArmFinding{}, len(in.q.ranked), in.recalled.Offset
+	for name, arm := range in.recalled.Arms {
+		in.Arms[name] = ArmFinding{Arm: arm}
+	}
+	if in.then, err = s.trace(ctx, in.q.allow.point); err != nil {
+		return nil, err
+	}
+	head, err := s.present(ctx, in.q.allow.point)
+	if in.now = in.then; err == nil && head.Offset > in.then.at.Offset {
+		in.now, err = s.trace(ctx, head)
+	}
+	return in, err
+}

@@ -1,0 +1,160 @@
+package runtime
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/tokens"
+)
+
+const remedyIndex = "Run `memrt sync`. `memrt status` shows what is behind or halted, and `memrt plugin dead-letters NAME` what a plugin has passed over."
+
+// judge follows a stored event to the step that loses it.
+func (in *inquiry) judge(ctx context.Context, e *event.Event) error {
+	t := in.then
+	if e.Offset > t.at.Offset {
+		t = in.now
+	}
+	memory, err := t.follow(ctx, e.ID)
+	if err != nil {
+		return err
+	}
+	memory.stored, in.Memory = nil, &memory
+	if !in.q.allow.offsets.Contains(e.Offset) {
+		return in.judgeDisallowed(ctx, e)
+	}
+	if err := in.askArms(ctx, e.Offset); err != nil {
+		return err
+	}
+	if in.Rank = in.ranks[e.Offset]; in.Rank > 0 {
+		in.Score = in.q.ranked[in.Rank-1].Score
+	}
+	switch cut := in.q.cuts[e.Offset]; {
+	case in.Rank > 0 && cut == "":
+		in.conclude(AbsenceDelivered, "Nothing is lost here. If an agent missed it, ask again with the agent's own query and options.",
+			"The recall returns it, at rank %d.", in.Rank)
+	case cut == CutByBudget:
+		return in.judgeBudget(ctx)
+	default:
+		in.judgeRanking()
+	}
+	return nil
+}
+
+// judgeDisallowed finds why the arms were not let to rank an event.
+func (in *inquiry) judgeDisallowed(ctx context.Context, e *event.Event) (err error) {
+	r, memory := &in.q.request, in.Memory
+	switch {
+	case e.Offset > in.Offset && !r.AsOf.IsZero():
+		in.Filters = []string{"as_of"}
+		in.conclude(AbsenceOutOfScope, "Ask as of a later point, or without as_of.", "It was recorded at offset %d, and the recall is as of offset %d.", e.Offset, in.Offset)
+	case e.Offset > in.Offset:
+		in.conclude(AbsenceNotIndexed, "Ask again.", "It was recorded while the recall ran.")
+	case memory.Event != nil && (memory.Event.Text == "" || e.Type == event.TypeMemoryRetracted):
+		in.conclude(AbsenceNotIndexed, "Put what should be found in payload.text, or use a built-in type that has text.",
+			"This %q event has no recall text, so no arm reads it.", e.Type)
+	case in.q.allow.Status == Unavailable || !in.then.known.offsets.Contains(e.Offset) && in.then.known.Status != OK:
+		in.conclude(AbsenceNotIndexed, remedyIndex, "The catalog does not have it: %s", in.q.allow.limitedBy(in.then.known.Answer).Reason)
+	case !in.then.known.offsets.Contains(e.Offset):
+		in.conclude(AbsenceNotIndexed, "If it updates a node, create that node first.", "The catalog has read it, and does not count it as a memory.")
+	case in.then.hidden(e) && !r.IncludeHidden:
+		in.judgeHidden()
+	default:
+		in.Filters, err = in.excluding(ctx, e.Offset)
+		in.conclude(AbsenceOutOfScope, "Widen or drop "+strings.Join(in.Filters, " and ")+".", "It is live, but outside the recall's %s.", strings.Join(in.Filters, " and "))
+	}
+	return err
+}
+
+func (in *inquiry) judgeHidden() {
+	remedy, by := "To find it all the same, recall with include_hidden", ""
+	if ending := in.Memory.EndedBy; ending != nil {
+		by = fmt.Sprintf(" by %q at offset %d", ending.ID, ending.Offset)
+		remedy += fmt.Sprintf(", or as of offset %d", ending.Offset-1)
+	}
+	in.conclude(AbsenceSuperseded, remedy+".", "It was %s%s.", in.Memory.State, by)
+}
+
+// excluding tries each filter by itself on the catalog, which alone knows an event's scope.
+func (in *inquiry) excluding(ctx context.Context, offset uint64) (filters []string, err error) {
+	r := &in.q.request
+	for _, filter := range []struct {
+		name  string
+		given bool
+		alone RecallRequest
+	}{
+		{"project", r.Project != "", RecallRequest{Project: r.Project}},
+		{"agent", r.Agent != "", RecallRequest{Agent: r.Agent}},
+		{"session_id", r.SessionID != "", RecallRequest{SessionID: r.SessionID}},
+		{"types", len(r.Types) > 0, RecallRequest{Types: r.Types}},
+		{"node_type", r.NodeType != "", RecallRequest{NodeType: r.NodeType}},
+		{"since", !r.Since.IsZero(), RecallRequest{Since: r.Since}},
+		{"until", !r.Until.IsZero(), RecallRequest{Until: r.Until}},
+	} {
+		if !filter.given {
+			continue
+		}
+		filter.alone.IncludeHidden = true
+		q := &search{Store: in.q.Store, request: filter.alone}
+		allow, err := q.within(ctx, in.q.allow.point, q.scope())
+		if err != nil {
+			return nil, err
+		}
+		if !allow.offsets.Contains(offset) {
+			filters = append(filters, filter.name)
+		}
+	}
+	return filters, nil
+}
+
+func (in *inquiry) judgeBudget(ctx context.Context) error {
+	hit, err := in.q.hit(ctx, in.q.allow.point.Tenant, in.q.ranked[in.Rank-1], in.q.request.Query)
+	if err != nil {
+		return err
+	}
+	in.Tokens = tokens.Count(hit.Text)
+	// A larger budget also lets in the better hits that this one has cut.
+	ahead, err := in.q.leading(ctx, in.Rank)
+	needed := 0
+	for _, hit := range ahead {
+		needed += tokens.Count(hit.Text)
+	}
+	in.conclude(AbsenceOverBudget, fmt.Sprintf("Raise max_tokens to %d.", needed),
+		"It is at rank %d, but its %d tokens did not fit in what better hits had left of %d.", in.Rank, in.Tokens, in.q.request.MaxTokens)
+	return err
+}
+
+// judgeRanking finds why an event that the arms could rank is no hit.
+func (in *inquiry) judgeRanking() {
+	var unindexed, unembedded string
+	matched := false
+	for _, name := range slices.Sorted(maps.Keys(in.Arms)) {
+		finding := in.Arms[name]
+		if matched = matched || finding.Score > 0; finding.Lacks == lacksEmbedding || finding.Lacks == lacksModel {
+			unembedded = finding.Reason
+		} else if finding.Lacks != "" {
+			unindexed = joinReasons(unindexed, name+" "+finding.Lacks)
+		}
+	}
+	switch {
+	case unindexed != "":
+		in.conclude(AbsenceNotIndexed, remedyIndex, "It is in the log, but %s.", unindexed)
+	case unembedded != "" && !matched:
+		in.conclude(AbsenceNotEnriched, "Run `memrt sync`, which embeds what is left. `memrt provider check` tries the model.",
+			"No other arm finds it, and it cannot be found by meaning yet: %s", unembedded)
+	case in.Rank > 0 && in.Rank <= maxHits:
+		in.conclude(AbsenceBelowLimit, fmt.Sprintf("Raise limit to %d, narrow the scope, or use more of its words.", in.Rank),
+			"It is at rank %d of %d, and the limit is %d.", in.Rank, in.Candidates, in.q.limit())
+	case in.Rank > 0 || matched:
+		in.conclude(AbsenceBelowLimit, "Narrow the scope, or use more of its words.",
+			"It matches, but at least %d events match better, and the limit is %d.", in.q.depth(), in.q.limit())
+	case in.q.embedder == nil && in.q.request.Vector == nil:
+		in.conclude(AbsenceNoMatch, "Use words that it has, or set an embedder to search by meaning.", "It is live and in scope, but no arm finds it for this query.")
+	default:
+		in.conclude(AbsenceNoMatch, "Use words that it has, ask every arm, or narrow the scope.", "It is live and in scope, but no arm finds it for this query.")
+	}
+}

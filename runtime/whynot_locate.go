@@ -1,0 +1,85 @@
+package runtime
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/memrt/memrt/runtime/capture/spool"
+	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/log"
+)
+
+// locate returns the event that expect names. If the log has none, it concludes.
+func (in *inquiry) locate(ctx context.Context, expect string, spooled *spool.Entry) (*event.Event, error) {
+	e, absence, err := in.now.find(ctx, expect)
+	if err != nil || e != nil {
+		return e, err
+	}
+	if absence == StateForgotten {
+		in.Memory = &Trace{ID: expect, State: StateForgotten}
+		in.conclude(AbsenceForgotten, "Nothing brings it back. If it is still true, record it again under a new id.",
+			"It was erased, by forget or by a retention rule.")
+		return nil, nil
+	}
+	if spooled == nil || spooled.Observation.ID != expect {
+		if e, err = in.holding(ctx, expect); err != nil || e != nil {
+			return e, err
+		}
+	}
+	const check = "Check the tenant and the spelling. `memrt status` shows hooks that failed, and `memrt doctor` tries the whole way."
+	switch {
+	case spooled != nil && spooled.Reason != "":
+		in.conclude(AbsenceRejected, "Put that right, and send the observation again. `memrt status` lists what was rejected.",
+			"A hook captured it as %q, but the store refused it: %s", spooled.Observation.ID, spooled.Reason)
+	case spooled != nil:
+		in.conclude(AbsenceSpooled, "Run `memrt sync`, which admits the spool or says what stops it.",
+			"A hook captured it as %q, and it waits in the spool.", spooled.Observation.ID)
+	case in.now.bound():
+		in.conclude(AbsenceNeverCaptured, check,
+			"Nothing in this caller's projects has that id or phrase. What was erased or redacted looks the same.")
+	default:
+		in.conclude(AbsenceNeverCaptured, check,
+			"Neither the log nor the spool has that id or phrase. An erased or redacted phrase looks the same: only an id shows as forgotten.")
+	}
+	return nil, nil
+}
+
+// holding returns the event with a phrase that got furthest, the newest among
+// equals. It reads the log itself, since an index may be what has lost the event.
+func (in *inquiry) holding(ctx context.Context, phrase string) (best *event.Event, err error) {
+	t := in.now
+	if t.at.Offset == 0 {
+		return nil, nil
+	}
+	plain := func(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), " ")) }
+	phrase = plain(phrase)
+	for e, err := range t.log.Read(ctx, t.at.Tenant, log.Filter{Types: []string{"*"}, Through: t.at.Offset}) {
+		if err != nil {
+			return nil, err
+		}
+		if !t.sees(&e) {
+			continue
+		}
+		text, err := t.engine.Text(ctx, t.at.Tenant, &e)
+		if err != nil {
+			return nil, err
+		}
+		if strings.Contains(plain(text), phrase) || text == "" && holdsPhrase(e.Payload, phrase) {
+			if in.Matches++; best == nil || slices.Compare(in.progress(e.Offset), in.progress(best.Offset)) >= 0 {
+				best = &e
+			}
+		}
+	}
+	return best, nil
+}
+
+// progress orders events by how far they got: the greater, the further.
+func (in *inquiry) progress(offset uint64) []int {
+	rank := in.ranks[offset]
+	passed := slices.Index([]bool{
+		in.then.known.offsets.Contains(offset), in.then.live.offsets.Contains(offset) || in.q.allow.offsets.Contains(offset),
+		in.q.allow.offsets.Contains(offset), rank > 0, in.q.cuts[offset] == "", false,
+	}, false)
+	return []int{passed, -rank}
+}
