@@ -52,6 +52,9 @@ func (s *Store) Decide(ctx context.Context, request DecideRequest) (d Decided, e
 	if err := request.check(); err != nil {
 		return d, err
 	}
+	if token := TokenOf(ctx); request.Recall != nil && !token.Has(RightRead) {
+		return d, fail(ErrForbidden, "a decision with a recall also needs the right %q: name its memories by id instead", RightRead)
+	}
 	tenant, err := tenantName(request.Tenant)
 	if err != nil {
 		return d, err

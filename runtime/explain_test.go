@@ -1,10 +1,12 @@
 package runtime_test
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
@@ -79,5 +81,28 @@ func TestAnExplanationShowsRanksAndCuts(t *testing.T) {
 	}
 	if want := "best:1::best long:2:budget:long last:3:limit:last"; strings.Join(got, " ") != want || x.Candidates != 3 {
 		t.Errorf("got %q of %d, want %q", got, x.Candidates, want)
+	}
+}
+
+// erasing is a reranker that forgets an event, between its ranking and its reading.
+type erasing struct {
+	store **store
+	id    string
+}
+
+func (r erasing) Rerank(ctx context.Context, _ string, texts []string) ([]float32, error) {
+	_, err := (*r.store).Forget(ctx, runtime.ForgetRequest{IDs: []string{r.id}})
+	return make([]float32, len(texts)), err
+}
+
+func TestACandidateErasedDuringARecallGivesWayToTheNext(t *testing.T) {
+	t.Parallel()
+	var s *store
+	s = open(t, func(o *runtime.Options) { o.Reranker = erasing{&s, "best"} })
+	s.say("best", "otter otter")
+	s.say("next", "an otter swims by")
+	r := must(s.Recall(t.Context(), runtime.RecallRequest{Query: "otter", Limit: 1, Rerank: true, Explain: true, Wait: time.Minute}))(t)
+	if r.Arms["bm25"].Hits != 2 || len(r.Hits) != 1 || r.Hits[0].ID != "next" || len(r.Explanation.Arms["bm25"]) != 1 {
+		t.Errorf("got %+v", r)
 	}
 }

@@ -3,8 +3,6 @@ package runtime
 import (
 	"context"
 	"errors"
-	"slices"
-	"strings"
 
 	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/runtime/event"
@@ -21,6 +19,8 @@ const (
 	StateCurrent State = "current"
 	// StateDisputed means that it stands, beside another value for the same fact.
 	StateDisputed State = "disputed"
+	// StateOverruled means that an approved or authoritative value outranks it.
+	StateOverruled State = "overruled"
 	// StateSuperseded means that a correction, or a later version, replaced it.
 	StateSuperseded State = "superseded"
 	// StateRetracted means that it was withdrawn, with nothing in its place.
@@ -85,10 +85,10 @@ func (s *Store) trace(ctx context.Context, at projection.Point) (t *tracer, err 
 
 func (t *tracer) bound() bool { return len(t.caller.Projects) > 0 }
 
-// sees reports whether the caller may be shown an event. A node's update may
-// name no project, and is then in its node's, as only the catalog knows.
+// sees reports whether the caller may be shown an event. An update or a
+// correction that names no project is in its target's, as only the catalog knows.
 func (t *tracer) sees(e *event.Event) bool {
-	return t.caller.sees(e) || e.Type == event.TypeNodeUpdated && bind.Member(e.Metadata, "project") == nil && t.known.offsets.Contains(e.Offset)
+	return t.caller.sees(e) || bind.Member(e.Metadata, "project") == nil && t.known.offsets.Contains(e.Offset)
 }
 
 func (t *tracer) hidden(e *event.Event) bool {
@@ -133,6 +133,13 @@ func (t *tracer) fate(ctx context.Context, e *event.Event) (State, *event.Event,
 		}
 	}
 	switch {
+	case fact.Status == StateOverruled:
+		return StateOverruled, nil, nil
+	case e.Type == event.TypeMemoryRetracted:
+		// Recall hides its reason, but the retraction itself stands.
+		return StateCurrent, nil, nil
+	case t.hidden(e) && family(e.Type) == "prime.node.":
+		return t.silencing(ctx, e)
 	case t.hidden(e) && (e.Type == event.TypeEdgeCreated || e.Type == event.TypeVectorStored):
 		// It went with its node.
 		return StateDeleted, nil, nil
@@ -177,60 +184,4 @@ func (t *tracer) asFact(ctx context.Context, e *event.Event) (factEvent, error) 
 		history.next, history.whole = page.Next, page.Next == "" || len(history.events) == before
 	}
 	return history.events[e.ID], nil
-}
-
-// family returns the prefix of the types that replace or delete an event of this
-// type, or "" if only a correction or a retraction can end it.
-func family(eventType string) string {
-	for _, prefix := range []string{"prime.node.", "prime.edge.", "prime.vector."} {
-		if strings.HasPrefix(eventType, prefix) {
-			return prefix
-		}
-	}
-	return ""
-}
-
-func isDeletion(eventType string) bool {
-	return family(eventType) != "" && strings.HasSuffix(eventType, ".deleted")
-}
-
-// ending looks through an event's entity for the first event that ended it. The
-// state is empty if there is none.
-func (t *tracer) ending(ctx context.Context, e *event.Event) (State, *event.Event, error) {
-	if isDeletion(e.Type) {
-		return "", nil, nil
-	}
-	claims := []string{event.TypeMemoryCorrected, event.TypeMemoryRetracted}
-	filter := log.Filter{EntityID: e.EntityID, Types: claims, After: e.Offset, Through: t.at.Offset}
-	if prefix := family(e.Type); prefix != "" {
-		filter.Types = append([]string{prefix + "*"}, claims...)
-	}
-	for by, err := range t.log.Read(ctx, t.at.Tenant, filter) {
-		switch {
-		case err != nil:
-			return "", nil, err
-		case slices.Contains(claims, by.Type) && bind.StringMember(by.Payload, "supersedes") != e.ID:
-		case by.Type == event.TypeMemoryRetracted:
-			return StateRetracted, &by, nil
-		case by.Type == event.TypeMemoryCorrected:
-			return StateSuperseded, &by, nil
-		default:
-			// An old version of a node that has since gone is deleted with it.
-			last, err := t.lastVersion(ctx, &by)
-			if isDeletion(by.Type) || err == nil && isDeletion(last.Type) {
-				return StateDeleted, &by, err
-			}
-			return StateSuperseded, &by, err
-		}
-	}
-	return "", nil, nil
-}
-
-// lastVersion returns the newest event of the node, edge or vector that e is of.
-func (t *tracer) lastVersion(ctx context.Context, e *event.Event) (*event.Event, error) {
-	filter := log.Filter{EntityID: e.EntityID, Types: []string{family(e.Type) + "*"}, After: e.Offset, Through: t.at.Offset, Reverse: true}
-	for last, err := range t.log.Read(ctx, t.at.Tenant, filter) {
-		return &last, err
-	}
-	return e, nil
 }

@@ -32,7 +32,7 @@ type Hit struct {
 	// Source is what the event's metadata says of where it came from.
 	Source Source `json:"source,omitzero"`
 	// Hidden is set on a hit that only IncludeHidden lets through.
-	Hidden State `json:"hidden,omitempty" enum:"superseded,retracted,deleted"`
+	Hidden State `json:"hidden,omitempty" enum:"superseded,overruled,retracted,deleted"`
 }
 
 // Source holds the known keys of an event's metadata. They are its writer's claims.

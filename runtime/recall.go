@@ -46,7 +46,7 @@ type RecallRequest struct {
 	Until     time.Time `json:"until,omitzero"`
 	// NodeType keeps to the nodes of one type.
 	NodeType string `json:"node_type,omitempty"`
-	// IncludeHidden also finds what was superseded, retracted or deleted.
+	// IncludeHidden also finds what was superseded, overruled, retracted or deleted.
 	IncludeHidden bool `json:"include_hidden,omitempty"`
 	// Depth is how many links the graph arm follows: 2 by default, at most 5.
 	Depth int `json:"depth,omitempty"`
@@ -163,7 +163,9 @@ func (q *search) markHidden(ctx context.Context, hits []Hit) ([]Hit, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		if t.hidden(&e) {
+		if e.Type == event.TypeMemoryRetracted {
+			hit.Hidden = StateRetracted // Its reason tends to repeat what it withdraws.
+		} else if t.hidden(&e) {
 			if hit.Hidden, _, err = t.fate(ctx, &e); err != nil {
 				return nil, err
 			}

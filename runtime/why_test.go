@@ -145,3 +145,32 @@ func TestAReplayWithOtherArmsSaysHowItDiffers(t *testing.T) {
 		t.Errorf("got %+v", r)
 	}
 }
+
+func TestForgettingAMemoryErasesTheQueryAndLeavesTheDecision(t *testing.T) {
+	t.Parallel()
+	s := open(t)
+	s.say("diet", "I am vegetarian")
+	s.decideOn("menu", "vegetarian zqxjquery")
+	recorded := func() int {
+		return must(s.Events(t.Context(), runtime.EventsRequest{Types: []string{"memrt.recall.recorded"}}))(t).Count
+	}
+	before := recorded()
+	must(s.Forget(t.Context(), runtime.ForgetRequest{IDs: []string{"diet"}}))(t)
+	if p := s.why("menu"); fates(p.Memories...) != "diet:forgotten" || !p.Recall.Forgotten || before != 1 || recorded() != 0 {
+		t.Errorf("got %s with %+v; %d recalls before and %d after", fates(p.Memories...), p.Recall, before, recorded())
+	}
+	if p := s.why("diet"); p.Subject.State != runtime.StateForgotten || p.DecisionCount != 1 {
+		t.Errorf("got %+v", p)
+	}
+}
+
+func TestARetractionOfANodesEarlierEventEndsItsLatest(t *testing.T) {
+	t.Parallel()
+	s := open(t)
+	s.node("v1", map[string]any{"name": "gateway"})
+	s.write("v2", event.NodeEntity("n", "v1"), event.NodeUpdated{Properties: map[string]any{"state": "up"}})
+	s.write("wrong", event.NodeEntity("n", "v1"), event.MemoryRetracted{Key: event.TextKey, Supersedes: "v1"})
+	if got := fates(s.why("v2").Subject, s.why("wrong").Subject); got != "v2:retracted>wrong, wrong:current" {
+		t.Errorf("got %s", got)
+	}
+}

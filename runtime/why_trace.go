@@ -18,7 +18,7 @@ const (
 // Trace is one event, with where it came from and what has become of it.
 type Trace struct {
 	ID    string `json:"id"`
-	State State  `json:"state" enum:"current,disputed,superseded,retracted,deleted,forgotten,unknown"`
+	State State  `json:"state" enum:"current,disputed,overruled,superseded,retracted,deleted,forgotten,unknown"`
 	// Event is absent if it is forgotten or unknown.
 	Event *Evidence `json:"event,omitempty"`
 	// DerivedFrom lists the events that it was made from, then those that they
@@ -41,7 +41,7 @@ type Ancestor struct {
 	ID string `json:"id"`
 	// Of is the id of the event that was made from it.
 	Of    string    `json:"of"`
-	State State     `json:"state" enum:"current,disputed,superseded,retracted,deleted,forgotten,unknown"`
+	State State     `json:"state" enum:"current,disputed,overruled,superseded,retracted,deleted,forgotten,unknown"`
 	Event *Evidence `json:"event,omitempty"`
 }
 

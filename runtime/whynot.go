@@ -101,10 +101,7 @@ func (s *Store) WhyNot(ctx context.Context, request WhyNotRequest) (Diagnosis, e
 		return Diagnosis{}, err
 	}
 	// An observation moves from the spool to the log, so looking in that order cannot miss it.
-	spooled, err := s.findSpooled(ctx, tenant, request.Expect)
-	if err != nil {
-		return Diagnosis{}, err
-	}
+	spooled, spoolErr := s.findSpooled(ctx, tenant, request.Expect)
 	in, err := s.inquire(ctx, request.RecallRequest)
 	if err != nil {
 		return Diagnosis{}, err
@@ -117,6 +114,9 @@ func (s *Store) WhyNot(ctx context.Context, request WhyNotRequest) (Diagnosis, e
 		return Diagnosis{}, err
 	}
 	standing := in.then.standing.limitedBy(in.now.standing)
+	if spoolErr != nil && in.Reason == AbsenceNeverCaptured {
+		standing = standing.limitedBy(Answer{Status: Partial, Reason: "the spool cannot be read: see `memrt status`"})
+	}
 	in.Status, in.Caveat = standing.Status, standing.Reason
 	return in.Diagnosis, nil
 }

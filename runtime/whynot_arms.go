@@ -60,8 +60,8 @@ func (in *inquiry) askAlone(ctx context.Context, name string, alone *allowance, 
 		finding.Lacks = fmt.Sprintf("has not reached offset %d: %s", offset, answer.Reason)
 	case answer.DeadLetters > 0:
 		letters, err := in.q.DeadLetters(ctx, ProjectionRequest{Tenant: alone.point.Tenant, Plugin: name})
-		if i := slices.IndexFunc(letters.DeadLetters, func(l DeadLetter) bool { return l.Offset == offset }); i >= 0 {
-			finding.Lacks = "has passed it over as a dead letter: " + letters.DeadLetters[i].Reason
+		if i := slices.IndexFunc(letters.Letters, func(l DeadLetter) bool { return l.Offset == offset }); i >= 0 {
+			finding.Lacks = "has passed it over as a dead letter: " + letters.Letters[i].Reason
 		}
 		if !errors.Is(err, ErrNotFound) {
 			return err

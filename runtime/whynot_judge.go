@@ -54,7 +54,7 @@ func (in *inquiry) judgeDisallowed(ctx context.Context, e *event.Event) (err err
 		in.conclude(AbsenceOutOfScope, "Ask as of a later point, or without as_of.", "It was recorded at offset %d, and the recall is as of offset %d.", e.Offset, in.Offset)
 	case e.Offset > in.Offset:
 		in.conclude(AbsenceNotIndexed, "Ask again.", "It was recorded while the recall ran.")
-	case memory.Event != nil && (memory.Event.Text == "" || e.Type == event.TypeMemoryRetracted):
+	case memory.Event != nil && memory.Event.Text == "":
 		in.conclude(AbsenceNotIndexed, "Put what should be found in payload.text, or use a built-in type that has text.",
 			"This %q event has no recall text, so no arm reads it.", e.Type)
 	case in.q.allow.Status == Unavailable || !in.then.known.offsets.Contains(e.Offset) && in.then.known.Status != OK:
@@ -65,7 +65,7 @@ func (in *inquiry) judgeDisallowed(ctx context.Context, e *event.Event) (err err
 		in.judgeHidden()
 	default:
 		in.Filters, err = in.excluding(ctx, e.Offset)
-		in.conclude(AbsenceOutOfScope, "Widen or drop "+strings.Join(in.Filters, " and ")+".", "It is live, but outside the recall's %s.", strings.Join(in.Filters, " and "))
+		in.conclude(AbsenceOutOfScope, "Widen or drop "+strings.Join(in.Filters, " and ")+".", "It lies outside the recall's %s.", strings.Join(in.Filters, " and "))
 	}
 	return err
 }
@@ -75,6 +75,12 @@ func (in *inquiry) judgeHidden() {
 	if ending := in.Memory.EndedBy; ending != nil {
 		by = fmt.Sprintf(" by %q at offset %d", ending.ID, ending.Offset)
 		remedy += fmt.Sprintf(", or as of offset %d", ending.Offset-1)
+	}
+	if shown := in.Memory.Event; shown != nil && shown.EventType == event.TypeMemoryRetracted {
+		in.conclude(AbsenceSuperseded, remedy+".", "It is a retraction, whose reason is hidden with what it withdraws.")
+		return
+	} else if in.Memory.State == StateOverruled {
+		by = " by an approved or authoritative value"
 	}
 	in.conclude(AbsenceSuperseded, remedy+".", "It was %s%s.", in.Memory.State, by)
 }

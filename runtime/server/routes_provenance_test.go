@@ -1,5 +1,21 @@
 package server_test
 
+import (
+	"testing"
+
+	"github.com/memrt/memrt/runtime"
+)
+
+func TestADecisionIsNoWayForAWriterToRead(t *testing.T) {
+	d := newDaemon(t)
+	writer, both := d.bearer("acme", rights(runtime.RightWrite)), d.bearer("acme", rights(runtime.RightWrite, runtime.RightRead))
+	d.send("POST /api/v1/events", message("m1", "we deploy on Tuesdays"), writer...).has(200, `{"id": "m1"}`)
+	const withRecall = `{"action": "wait", "recall": {"query": "deploy"}}`
+	d.send("POST /api/v1/decide", withRecall, writer...).has(403, `{}`).omits("Tuesdays")
+	d.send("POST /api/v1/decide", withRecall, both...).has(200, `{"memory_event_ids": ["m1"]}`)
+	d.send("POST /api/v1/decide", `{"action": "wait", "memory_event_ids": ["m1"]}`, writer...).has(200, `{}`).omits("Tuesdays")
+}
+
 func init() {
 	walks = append(walks, func(d *daemon) {
 		d.send("POST /api/v1/events", message("m1", "we deploy on Tuesdays")).has(200, `{"id": "m1"}`)

@@ -1,0 +1,90 @@
+package runtime
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/log"
+)
+
+// family returns the prefix of the types that replace or delete an event of this
+// type, or "" if only a correction or a retraction can end it.
+func family(eventType string) string {
+	for _, prefix := range []string{"prime.node.", "prime.edge.", "prime.vector."} {
+		if strings.HasPrefix(eventType, prefix) {
+			return prefix
+		}
+	}
+	return ""
+}
+
+func isDeletion(eventType string) bool {
+	return family(eventType) != "" && strings.HasSuffix(eventType, ".deleted")
+}
+
+// ending looks through an event's entity for the first event that ended it. The
+// state is empty if there is none.
+func (t *tracer) ending(ctx context.Context, e *event.Event) (State, *event.Event, error) {
+	if isDeletion(e.Type) {
+		return "", nil, nil
+	}
+	claims := []string{event.TypeMemoryCorrected, event.TypeMemoryRetracted}
+	filter := log.Filter{EntityID: e.EntityID, Types: claims, After: e.Offset, Through: t.at.Offset}
+	if prefix := family(e.Type); prefix != "" {
+		filter.Types = append([]string{prefix + "*"}, claims...)
+	}
+	for by, err := range t.log.Read(ctx, t.at.Tenant, filter) {
+		switch {
+		case err != nil:
+			return "", nil, err
+		case slices.Contains(claims, by.Type) && bind.StringMember(by.Payload, "supersedes") != e.ID:
+		case by.Type == event.TypeMemoryRetracted:
+			return StateRetracted, &by, nil
+		case by.Type == event.TypeMemoryCorrected:
+			return StateSuperseded, &by, nil
+		default:
+			// An old version of a node that has since gone is deleted with it.
+			last, err := t.lastVersion(ctx, &by)
+			if isDeletion(by.Type) || err == nil && isDeletion(last.Type) {
+				return StateDeleted, &by, err
+			}
+			return StateSuperseded, &by, err
+		}
+	}
+	return "", nil, nil
+}
+
+// silencing finds what hides a node's latest event though nothing names it: a
+// correction or retraction of another of the node's events.
+func (t *tracer) silencing(ctx context.Context, e *event.Event) (State, *event.Event, error) {
+	filter := log.Filter{EntityID: e.EntityID, Types: []string{event.TypeMemoryCorrected, event.TypeMemoryRetracted}, Through: t.at.Offset, Reverse: true}
+	for by, err := range t.log.Read(ctx, t.at.Tenant, filter) {
+		if err != nil {
+			return "", nil, err
+		}
+		target, err := t.log.ByID(ctx, t.at.Tenant, bind.StringMember(by.Payload, "supersedes"))
+		switch {
+		case err != nil && !errors.Is(err, ErrNotFound):
+			return "", nil, err
+		case family(target.Type) != family(e.Type):
+		case by.Type == event.TypeMemoryRetracted:
+			return StateRetracted, &by, nil
+		default:
+			return StateSuperseded, &by, nil
+		}
+	}
+	return StateSuperseded, nil, nil
+}
+
+// lastVersion returns the newest event of the node, edge or vector that e is of.
+func (t *tracer) lastVersion(ctx context.Context, e *event.Event) (*event.Event, error) {
+	filter := log.Filter{EntityID: e.EntityID, Types: []string{family(e.Type) + "*"}, After: e.Offset, Through: t.at.Offset, Reverse: true}
+	for last, err := range t.log.Read(ctx, t.at.Tenant, filter) {
+		return &last, err
+	}
+	return e, nil
+}
