@@ -1,0 +1,115 @@
+// Package shape turns observations into memories, and a session's memories into
+// its summary, by rules and with no model.
+//
+// It does no I/O, and imports nothing from memrt but runtime/capture.
+package shape
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/memrt/memrt/runtime/capture"
+)
+
+// The types of a shape.
+const (
+	TypePrompt  = "prompt"
+	TypeReport  = "report"
+	TypeRead    = "file_read"
+	TypeEdit    = "file_edit"
+	TypeSearch  = "search"
+	TypeCommand = "command"
+	TypeTest    = "test"
+	TypeWeb     = "web"
+	TypeTool    = "tool"
+)
+
+const (
+	titleBytes     = 120
+	factBytes      = 200
+	narrativeBytes = 500
+	maxFacts       = 5
+	maxConcepts    = 6
+	maxFiles       = 10
+)
+
+// Shape is what is remembered of one observation.
+type Shape struct {
+	Type string `json:"type"`
+	// Title says what was done, and never how it went.
+	Title     string   `json:"title"`
+	Facts     []string `json:"facts"`
+	Narrative string   `json:"narrative"`
+	Concepts  []string `json:"concepts"`
+	Files     []string `json:"files"`
+	// Importance runs from 1, for a search, to 10.
+	Importance int  `json:"importance"`
+	Failed     bool `json:"failed"`
+	// Text is what recall searches and shows.
+	Text string `json:"text"`
+}
+
+// Of shapes a sanitised prompt, tool call or closing message.
+func Of(o *capture.Observation) Shape {
+	if o.Kind == capture.ToolCall {
+		return ofCall(o)
+	}
+	text := strings.TrimSpace(o.Text)
+	first, _, _ := strings.Cut(text, "\n")
+	s := Shape{
+		Type: TypePrompt, Importance: 7, Title: clip(first, titleBytes), Narrative: clip(text, narrativeBytes), Text: text,
+		Facts: reasons(text), Concepts: concepts(text), Files: mentionedFiles(text, o.Root),
+	}
+	if o.Kind == capture.ClosingMessage {
+		s.Type, s.Importance = TypeReport, 8
+	}
+	if len(s.Facts) > 0 {
+		s.Importance++
+	} else if len(s.Concepts) == 0 {
+		s.Importance = 1
+	}
+	return s
+}
+
+// reasons returns the sentences that give a cause, a choice or a rule.
+func reasons(text string) []string {
+	found := []string{}
+	for sentence := range strings.Lines(strings.ReplaceAll(text, ". ", ".\n")) {
+		padded := " " + strings.ToLower(sentence)
+		if len(found) < maxFacts && containsAny(padded, " because ", " since ", " so that ", " instead of ", " rather than ",
+			" decided ", " chose ", " caused by ", " the reason ", " must ", " never ", " always ") {
+			found = append(found, clip(sentence, 2*factBytes))
+		}
+	}
+	return found
+}
+
+func containsAny(text string, parts ...string) bool {
+	for _, part := range parts {
+		if strings.Contains(text, part) {
+			return true
+		}
+	}
+	return false
+}
+
+// clip puts text on one line of about so many bytes at most.
+func clip(text string, maxBytes int) string {
+	var line strings.Builder
+	for word := range strings.FieldsSeq(text) {
+		if line.Len() > 0 {
+			line.WriteByte(' ')
+		}
+		if room := max(0, maxBytes-line.Len()); len(word) > room {
+			for room > 0 && !utf8.RuneStart(word[room]) {
+				room--
+			}
+			if room > maxBytes/4 {
+				line.WriteString(word[:room])
+			}
+			return line.String() + "…"
+		}
+		line.WriteString(word)
+	}
+	return line.String()
+}

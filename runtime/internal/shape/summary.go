@@ -1,0 +1,137 @@
+package shape
+
+import (
+	"slices"
+	"strings"
+)
+
+const (
+	maxSummaryFiles    = 12
+	maxSummaryFailures = 3
+	maxSummaryConcepts = 5
+)
+
+// Step is a shape with the id of its event.
+type Step struct {
+	ID string
+	Shape
+}
+
+// Summary is a session in a few lines.
+type Summary struct {
+	Goal string `json:"goal"`
+	// Files has those that were edited, and then those that were read.
+	Files    []string `json:"files"`
+	Failures []string `json:"failures"`
+	Outcome  string   `json:"outcome"`
+	Concepts []string `json:"concepts"`
+
+	Text string `json:"-"`
+	// Sources has the id of every step that any of this was taken from.
+	Sources []string `json:"-"`
+}
+
+// Summarise sums up steps, the oldest first. Its Text is empty if the agent has
+// neither done nor said anything.
+func Summarise(steps []Step) Summary {
+	s := Summary{Files: []string{}, Failures: []string{}}
+	if !slices.ContainsFunc(steps, func(step Step) bool { return step.Type != TypePrompt }) {
+		return s
+	}
+	var lines []string
+	line := func(label, text string) {
+		if text != "" {
+			lines = append(lines, label+": "+text)
+		}
+	}
+	if at := slices.IndexFunc(steps, Step.SetsGoal); at >= 0 {
+		s.Goal = clip(s.use(steps[at]).Narrative, factBytes+titleBytes)
+	}
+	line("Session goal", s.Goal)
+	s.Outcome = s.outcome(steps)
+	line("Outcome", s.Outcome)
+	line("Edited", strings.Join(s.addFiles(steps, TypeEdit), ", "))
+	line("Read", strings.Join(s.addFiles(steps, TypeRead), ", "))
+	s.addFailures(steps)
+	line("Failed", strings.Join(s.Failures, "; "))
+	s.addConcepts(steps)
+	s.Text = strings.Join(lines, "\n")
+	return s
+}
+
+// SetsGoal tells a prompt that has a topic from a greeting.
+func (s Step) SetsGoal() bool { return s.Type == TypePrompt && len(s.Concepts) > 0 }
+
+func (s *Summary) use(step Step) Step {
+	if !slices.Contains(s.Sources, step.ID) {
+		s.Sources = append(s.Sources, step.ID)
+	}
+	return step
+}
+
+// outcome is the agent's last word, or the last test if it has said nothing.
+func (s *Summary) outcome(steps []Step) string {
+	for _, step := range slices.Backward(steps) {
+		if step.Type == TypeReport && len(step.Concepts) > 0 {
+			outcome := s.use(step).Narrative
+			if len(step.Facts) > 0 && !strings.Contains(outcome, step.Facts[0]) {
+				outcome += " " + step.Facts[0]
+			}
+			return outcome
+		}
+	}
+	for _, step := range slices.Backward(steps) {
+		if step.Type == TypeTest {
+			heading, _, _ := strings.Cut(s.use(step).Text, "\n")
+			return "no closing message. " + heading
+		}
+	}
+	return ""
+}
+
+// addFiles takes the latest files of one type of step, and returns those.
+func (s *Summary) addFiles(steps []Step, ofType string) []string {
+	before := len(s.Files)
+	for _, step := range slices.Backward(steps) {
+		for _, file := range step.Files {
+			if step.Type == ofType && !step.Failed && len(s.Files) < maxSummaryFiles && !slices.Contains(s.Files, file) {
+				s.use(step)
+				s.Files = append(s.Files, file)
+			}
+		}
+	}
+	return s.Files[before:]
+}
+
+// addFailures takes the latest failure of each call, and says if it worked later.
+func (s *Summary) addFailures(steps []Step) {
+	worked, listed := map[string]Step{}, map[string]bool{}
+	for _, step := range slices.Backward(steps) {
+		if !step.Failed {
+			worked[step.Title] = step
+		} else if !listed[step.Title] && len(s.Failures) < maxSummaryFailures {
+			failure := s.use(step).Title
+			if len(step.Facts) > 0 {
+				failure += " (" + clip(strings.Join(step.Facts, " "), factBytes) + ")"
+			}
+			if later, ok := worked[step.Title]; ok {
+				s.use(later)
+				failure += ", which later succeeded"
+			}
+			s.Failures, listed[step.Title] = append(s.Failures, failure), true
+		}
+	}
+}
+
+// addConcepts draws only on the sources, so that it need name no more of them.
+func (s *Summary) addConcepts(steps []Step) {
+	var t tally
+	for _, step := range steps {
+		if (step.Type == TypePrompt || step.Type == TypeReport) && slices.Contains(s.Sources, step.ID) {
+			for _, concept := range step.Concepts {
+				t.add(concept, step.Importance)
+			}
+		}
+	}
+	s.Concepts = t.best(maxSummaryConcepts)
+}
