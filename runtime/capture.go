@@ -2,27 +2,63 @@ package runtime
 
 import (
 	"context"
-	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/memrt/memrt/runtime/capture"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/redact"
+	"github.com/memrt/memrt/runtime/provider"
+)
+
+const (
+	// MaxObservations bounds one call of [Store.Capture].
+	MaxObservations = 1000
+	// captureBatchBytes is where a call's events are split into another batch.
+	captureBatchBytes = event.MaxBatchBytes / 2
 )
 
 // CaptureOptions say what is done with an agent's observations.
-type CaptureOptions struct{}
+type CaptureOptions struct {
+	// RedactAppends sanitises every event, and not only those of hooks, MCP and
+	// Remember: see [Redact].
+	RedactAppends bool
+	// Summariser, unless nil, rewrites each session's summary in the background.
+	Summariser provider.Summariser
+}
 
-type captureState struct{}
+type captureState struct {
+	// stale holds each session that has gone on since its summary was written.
+	stale     staleSessions
+	enriching enrichmentState
+	gauge     gauge
+	// delivering keeps two deliveries to one session from repeating each other.
+	delivering [64]sync.Mutex
+}
 
-func (s *Store) startCapture(context.Context) error { return nil }
+func (s *Store) startCapture(context.Context) error {
+	s.startEnriching()
+	return nil
+}
 
-func (s *Store) syncCapture(context.Context, string, time.Time) error { return nil }
-
-// sanitise redacts a writer's event, if its route or the options call for that.
-func (s *Store) sanitise(*event.Event, string) error { return nil }
-
-// MaxObservations bounds one call of [Store.Capture].
-const MaxObservations = 1000
+// syncCapture brings a tenant's summaries up to date, and has them enriched.
+func (s *Store) syncCapture(ctx context.Context, tenant string, deadline time.Time) error {
+	for _, stale := range s.capture.stale.of(tenant) {
+		if err := s.summarise(ctx, stale); err != nil {
+			return err
+		}
+	}
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	defer context.AfterFunc(s.closing, cancel)()
+	s.enrich(ctx, tenant)
+	return nil
+}
 
 // CaptureRequest reports what has happened in agents' sessions, in order.
 type CaptureRequest struct {
@@ -35,7 +71,8 @@ type Captured struct {
 	Captured   int `json:"captured"`
 	Duplicates int `json:"duplicates"`
 	// Skipped counts calls of memrt's own tools, and messages with no text.
-	Skipped    int    `json:"skipped"`
+	Skipped int `json:"skipped"`
+	// LastOffset is the highest offset that a new observation was given.
 	LastOffset uint64 `json:"last_offset"`
 }
 
@@ -48,23 +85,130 @@ func (s *Store) Capture(ctx context.Context, request CaptureRequest) (result Cap
 	if err != nil {
 		return result, err
 	}
-	var events []event.Event
-	for i, o := range request.Observations {
-		if err := o.Check(); err != nil {
-			return result, &event.Error{Kind: ErrInvalid, Index: i, Reason: "the observation's " + err.Error()}
-		}
-		events = append(events, observationEvents(&o)...)
-	}
-	if events, err = s.admitBatch(ctx, tenant, event.RouteHook, events); err != nil {
+	observations, err := admitObservations(callerOf(ctx), request.Observations)
+	if err != nil {
 		return result, err
 	}
-	stored, err := s.store(ctx, tenant, events)
-	return Captured{Captured: stored.Appended, Duplicates: stored.Duplicates, LastOffset: stored.LastOffset}, err
+	result.Skipped = len(request.Observations) - len(observations)
+	for rest := observations; len(rest) > 0; {
+		taken, err := s.captureSome(ctx, tenant, rest, &result)
+		if err != nil {
+			return result, err
+		}
+		rest = rest[taken:]
+	}
+	s.followSessions(ctx, tenant, observations)
+	return result, nil
 }
 
-// observationEvents returns the events that a sanitised observation becomes.
-func observationEvents(o *capture.Observation) []event.Event {
-	payload, _ := json.Marshal(map[string]string{"text": o.Text})
-	metadata, _ := json.Marshal(Source{Project: o.Project, SessionID: o.Session, Agent: o.Agent})
-	return []event.Event{{ID: o.ID, Type: "agent.session.observed", EntityID: "session:" + o.Session, Timestamp: o.Time, Payload: payload, Metadata: metadata}}
+// admitObservations returns sanitised copies of those that are worth keeping.
+func admitObservations(caller Caller, given []capture.Observation) (kept []capture.Observation, err error) {
+	if len(given) > MaxObservations {
+		return nil, fail(ErrTooLarge, "there are %d observations, past the limit of %d: split them", len(given), MaxObservations)
+	}
+	for i, o := range given {
+		if err := o.Check(); err != nil {
+			return nil, &event.Error{Kind: ErrInvalid, Index: i, Reason: "the observation's " + err.Error()}
+		}
+		if len(caller.Projects) > 0 && !slices.Contains(caller.Projects, o.Project) {
+			return nil, &event.Error{Kind: ErrForbidden, Index: i, Field: "project", Reason: fmt.Sprintf(
+				"must be one of %q, the projects that this caller is bound to", caller.Projects)}
+		}
+		if o.IsOwnCall() {
+			continue
+		}
+		o.Sanitise()
+		isMessage := o.Kind == capture.Prompt || o.Kind == capture.ClosingMessage
+		if !isMessage || strings.TrimSpace(strings.ReplaceAll(o.Text, redact.PrivateMark, "")) != "" {
+			kept = append(kept, o)
+		}
+	}
+	return kept, nil
+}
+
+// captureSome stores as many observations as fill a batch, and returns how many.
+func (s *Store) captureSome(ctx context.Context, tenant string, observations []capture.Observation, result *Captured) (int, error) {
+	const maxAttempts = 8
+	for attempt := 1; ; attempt++ {
+		b := s.newBatch(tenant)
+		taken, fresh := 0, map[string]bool{}
+		for ; taken < len(observations) && b.hasRoom(); taken++ {
+			o := &observations[taken]
+			if known, err := b.knows(ctx, o.ID); err != nil {
+				return 0, err
+			} else if known {
+				continue
+			}
+			if err := b.observe(ctx, o); err != nil {
+				return 0, err
+			}
+			fresh[o.ID] = true
+		}
+		stored, err := b.commit(ctx)
+		// Another call has just added the same node. The next plan leaves it out.
+		if errors.Is(err, ErrConflict) && attempt < maxAttempts {
+			continue
+		} else if err != nil {
+			return 0, err
+		}
+		result.Duplicates += taken
+		for _, ack := range stored.Events {
+			if fresh[ack.ID] && !ack.Duplicate {
+				result.Captured, result.Duplicates, result.LastOffset = result.Captured+1, result.Duplicates-1, ack.Offset
+			}
+		}
+		return taken, nil
+	}
+}
+
+// captureBatch gathers events that are stored together.
+type captureBatch struct {
+	store     *Store
+	tenant    string
+	events    []event.Event
+	ids       map[string]bool
+	sizeBytes int
+}
+
+func (s *Store) newBatch(tenant string) *captureBatch {
+	return &captureBatch{store: s, tenant: tenant, ids: map[string]bool{}}
+}
+
+func (b *captureBatch) add(events ...event.Event) {
+	for _, e := range events {
+		b.events, b.ids[e.ID], b.sizeBytes = append(b.events, e), true, b.sizeBytes+e.Size()
+	}
+}
+
+func (b *captureBatch) hasRoom() bool {
+	return b.sizeBytes < captureBatchBytes && len(b.events) < event.MaxBatchEvents/2
+}
+
+// find returns nil if the batch or the log has an id, and else what [log.Log.ByID] does.
+func (b *captureBatch) find(ctx context.Context, id string) error {
+	if b.ids[id] {
+		return nil
+	}
+	_, err := b.store.log.ByID(ctx, b.tenant, id)
+	return err
+}
+
+// knows reports whether an id is taken, if only by an event that was forgotten.
+func (b *captureBatch) knows(ctx context.Context, id string) (bool, error) {
+	switch err := b.find(ctx, id); {
+	case err == nil || errors.Is(err, log.ErrForgotten):
+		return true, nil
+	case errors.Is(err, ErrNotFound):
+		return false, nil
+	default:
+		return false, err
+	}
+}
+
+func (b *captureBatch) commit(ctx context.Context) (Appended, error) {
+	admitted, err := b.store.admitBatch(ctx, b.tenant, event.RouteHook, b.events)
+	if err != nil {
+		return Appended{}, err
+	}
+	return b.store.store(ctx, b.tenant, admitted)
 }

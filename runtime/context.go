@@ -3,6 +3,7 @@ package runtime
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -39,6 +40,8 @@ type ContextRequest struct {
 	Tenant string `json:"-"`
 	// Query is read by L2 alone.
 	Query string `json:"query,omitempty"`
+	// Project, unless empty, keeps the context to one project.
+	Project string `json:"project,omitempty"`
 	// Tier is L2 by default if there is a query, and otherwise L1.
 	Tier Tier `json:"tier,omitempty"`
 	// MaxTokens bounds the text. The default is 2,000.
@@ -81,7 +84,7 @@ func (s *Store) Context(ctx context.Context, request ContextRequest) (Context, e
 	var standing Answer
 	switch c.Tier = cmp.Or(c.Tier, L1); c.Tier {
 	case L0, L1:
-		standing, err = s.overview(ctx, at, request.MaxTokens, &c)
+		standing, err = s.overview(ctx, at, request, &c)
 	case L2:
 		standing, err = s.briefing(ctx, at, request, &c)
 	default:
@@ -98,25 +101,27 @@ func (s *Store) Context(ctx context.Context, request ContextRequest) (Context, e
 }
 
 // overview writes L0, and for L1 the recent memories after it.
-func (s *Store) overview(ctx context.Context, at projection.Point, maxTokens int, c *Context) (Answer, error) {
-	allow, err := s.allow(ctx, at, scope{})
+func (s *Store) overview(ctx context.Context, at projection.Point, request ContextRequest, c *Context) (Answer, error) {
+	allow, err := s.allow(ctx, at, scope{Project: request.Project})
 	if err != nil || allow.Status == Unavailable {
 		return allow.Answer, err
 	}
 	var graph struct{ Nodes, Edges uint64 }
-	counted, err := s.consult(ctx, graphPlugin, allow.point, "stats", struct{}{}, nil, &graph)
-	if err != nil {
-		return counted, err
-	}
+	counted, maxTokens := Answer{Status: OK}, request.MaxTokens
 	stats := fmt.Sprintf("Memories: %d.", allow.offsets.GetCardinality())
-	if counted.Status != Unavailable {
-		stats += fmt.Sprintf(" Graph nodes: %d. Graph edges: %d.", graph.Nodes, graph.Edges)
+	// The graph counts the whole tenant.
+	if !request.isScoped(ctx) {
+		if counted, err = s.consult(ctx, graphPlugin, allow.point, "stats", struct{}{}, nil, &graph); err != nil {
+			return counted, err
+		} else if counted.Status != Unavailable {
+			stats += fmt.Sprintf(" Graph nodes: %d. Graph edges: %d.", graph.Nodes, graph.Edges)
+		}
 	}
 	page := prompt.Page{Head: tokens.Cut(stats, maxTokens)}
 	if c.Tier == L1 {
-		var newest []uint64
-		for it := allow.offsets.ReverseIterator(); it.HasNext() && len(newest) < recentMemories; {
-			newest = append(newest, it.Next())
+		newest, err := s.newestMemories(ctx, &allow)
+		if err != nil {
+			return counted, err
 		}
 		if c.Recent, err = s.hits(ctx, at.Tenant, unscored(newest), ""); err != nil {
 			return counted, err
@@ -127,6 +132,42 @@ func (s *Store) overview(ctx context.Context, at projection.Point, maxTokens int
 	return Answer{Status: OK}.limitedBy(allow.Answer).limitedBy(counted), nil
 }
 
+func (r *ContextRequest) isScoped(ctx context.Context) bool {
+	return r.Project != "" || len(callerOf(ctx).Projects) > 0
+}
+
+// newestMemories passes over what capture stores beside a memory: its raw output, and its files' nodes.
+func (s *Store) newestMemories(ctx context.Context, allow *allowance) (newest []uint64, err error) {
+	for it := allow.offsets.ReverseIterator(); it.HasNext() && len(newest) < recentMemories; {
+		e, err := s.log.ByOffset(ctx, allow.point.Tenant, it.Next())
+		if err == nil && shapedID(&e) == "" && !isLandmark(&e) {
+			newest = append(newest, e.Offset)
+		} else if err != nil && !errors.Is(err, ErrNotFound) {
+			return nil, err
+		}
+	}
+	return newest, nil
+}
+
+type domainIndex struct {
+	Text  string
+	Nodes int
+}
+
+// domainIndex sums up the nodes that are allowed.
+func (s *Store) domainIndex(ctx context.Context, allow *allowance, scoped bool, maxTokens int) (index domainIndex, _ Answer, err error) {
+	if allow.Status == Unavailable {
+		return index, allow.Answer, nil
+	}
+	arguments := map[string]any{"max_tokens": min(maxTokens, 100_000)}
+	if scoped {
+		arguments["scoped"] = true
+	}
+	answer, err := s.consult(ctx, domainPlugin, allow.point, "index", arguments, allow.bitmap, &index)
+	index.Text = tokens.Cut(strings.TrimSpace(index.Text), maxTokens)
+	return index, answer.limitedBy(allow.Answer), err
+}
+
 // briefing writes L2. The index gets a third of the budget, or all of it if
 // there is no query.
 func (s *Store) briefing(ctx context.Context, at projection.Point, request ContextRequest, c *Context) (Answer, error) {
@@ -134,7 +175,10 @@ func (s *Store) briefing(ctx context.Context, at projection.Point, request Conte
 	standing, indexTokens := Answer{Status: OK}, request.MaxTokens
 	c.Vectors, c.Nodes = []Hit{}, []Hit{}
 	if request.Query != "" {
-		q, err := s.search(ctx, RecallRequest{Tenant: at.Tenant, Query: request.Query, AsOf: request.AsOf, Wait: request.Wait})
+		q, err := s.search(ctx, RecallRequest{Tenant: at.Tenant, Query: request.Query, Project: request.Project, AsOf: request.AsOf, Wait: request.Wait})
+		if err == nil {
+			err = q.mergeRawOutput(ctx)
+		}
 		if err == nil {
 			c.Vectors, c.Nodes, err = q.vectorsAndNodes(ctx)
 		}
@@ -146,9 +190,12 @@ func (s *Store) briefing(ctx context.Context, at projection.Point, request Conte
 		}
 		indexTokens = max(1, indexTokens/3)
 	}
-	var index struct{ Text string }
-	indexed, err := s.consult(ctx, domainPlugin, at, "index", map[string]any{"max_tokens": min(indexTokens, 100_000)}, nil, &index)
-	c.Index = tokens.Cut(strings.TrimSpace(index.Text), indexTokens)
+	allow, err := s.allow(ctx, at, scope{Project: request.Project})
+	if err != nil {
+		return standing, err
+	}
+	index, indexed, err := s.domainIndex(ctx, &allow, request.isScoped(ctx), indexTokens)
+	c.Index = index.Text
 	page := prompt.Page{Head: c.Index}
 	c.fit(&page, request.MaxTokens, section{"Closest in meaning", &c.Vectors}, section{"In the graph", &c.Nodes})
 	if c.Text = page.String(); c.Text == "" {
@@ -163,7 +210,9 @@ func (q *search) vectorsAndNodes(ctx context.Context) (vectors, nodes []Hit, err
 	vectors, nodes = []Hit{}, []Hit{}
 	for _, c := range q.candidates.Best(len(q.candidates)) {
 		e, err := q.log.ByOffset(ctx, q.allow.point.Tenant, c.Offset)
-		if err != nil {
+		if errors.Is(err, ErrNotFound) {
+			continue
+		} else if err != nil {
 			return nil, nil, err
 		}
 		for list, belongs := range map[*[]Hit]bool{

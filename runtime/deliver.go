@@ -1,8 +1,29 @@
 package runtime
 
 import (
+	"cmp"
 	"context"
+	"hash/crc32"
+	"slices"
+	"strings"
 	"time"
+
+	"github.com/memrt/memrt/runtime/capture"
+	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/projection"
+	"github.com/memrt/memrt/runtime/internal/prompt"
+	"github.com/memrt/memrt/runtime/internal/shape"
+	"github.com/memrt/memrt/runtime/internal/tokens"
+)
+
+const (
+	defaultStartTokens  = 1500
+	defaultPromptTokens = 800
+	maxDeliveryTokens   = 100_000
+	defaultDeliveryWait = 2 * time.Second
+	maxIndexTokens      = 300
+	// maxMemoryTokens keeps one long memory from taking the whole budget.
+	maxMemoryTokens = 250
 )
 
 // DeliverRequest asks for what an agent should be told now.
@@ -10,7 +31,7 @@ type DeliverRequest struct {
 	Tenant  string `json:"-"`
 	Project string `json:"project"`
 	Session string `json:"session"`
-	// Prompt is empty at the start of a session.
+	// Prompt is empty at the start of a session. It is not stored.
 	Prompt string `json:"prompt,omitempty"`
 	// PromptID is the id of the prompt's observation, which need not be stored yet.
 	PromptID string `json:"prompt_id,omitempty"`
@@ -31,8 +52,123 @@ type Delivery struct {
 	Reason    string   `json:"reason,omitempty"`
 }
 
+// delivery is one call of Deliver on its way.
+type delivery struct {
+	*Store
+	request DeliverRequest
+	session session
+	at      projection.Point
+	had     sessionContext
+	// standing gathers whatever the answer lacks.
+	standing Answer
+	// repeats has the memories that would have been offered, had the session not had them.
+	repeats []string
+}
+
 // Deliver writes the project's index and latest sessions, or the memories that
 // bear on a prompt, less what the session has had since its last compaction.
-func (s *Store) Deliver(context.Context, DeliverRequest) (Delivery, error) {
-	return Delivery{Delivered: []string{}, Cut: []string{}, Status: OK}, nil
+// It records what it delivered, and what the budget cut.
+func (s *Store) Deliver(ctx context.Context, request DeliverRequest) (_ Delivery, err error) {
+	if err := request.check(callerOf(ctx)); err != nil {
+		return Delivery{}, err
+	}
+	go tokens.Load()
+	d := &delivery{Store: s, request: request, standing: Answer{Status: OK}}
+	if d.at, err = s.point(ctx, request.Tenant, AsOf{}, cmp.Or(request.Wait, defaultDeliveryWait)); err != nil {
+		return Delivery{}, err
+	}
+	d.session = session{d.at.Tenant, request.Project, request.Session}
+	turn := &s.capture.delivering[crc32.ChecksumIEEE([]byte(request.Session))%uint32(len(s.capture.delivering))]
+	turn.Lock()
+	defer turn.Unlock()
+	if d.had, err = s.sessionContext(ctx, d.session); err != nil {
+		return Delivery{}, err
+	}
+	if !d.had.index {
+		s.wake(domainPlugin, d.at)
+	}
+	choose, maxTokens := d.relevant, cmp.Or(request.MaxTokens, defaultPromptTokens)
+	if request.Prompt == "" {
+		choose, maxTokens = d.latest, cmp.Or(request.MaxTokens, defaultStartTokens)
+	}
+	memories, allow, err := choose(ctx)
+	if err != nil {
+		return Delivery{}, err
+	}
+	var index string
+	if !d.had.index && (request.Prompt == "" || len(memories) > 0) {
+		if index, err = d.index(ctx, &allow, min(maxIndexTokens, maxTokens/4)); err != nil {
+			return Delivery{}, err
+		}
+	}
+	page := prompt.Evidence(index, memories, maxTokens)
+	result := Delivery{Text: page.Text, Tokens: tokens.Count(page.Text), Delivered: page.Quoted, Cut: page.Cut}
+	d.record(ctx, page, maxTokens)
+	result.Status, result.Reason = d.standing.Status, d.standing.Reason
+	return result, nil
+}
+
+func (r *DeliverRequest) check(caller Caller) error {
+	names := capture.Observation{ID: cmp.Or(r.PromptID, "none"), Kind: capture.Prompt, Session: r.Session, Project: r.Project}
+	switch err := names.Check(); {
+	case err != nil:
+		return fail(ErrInvalid, "the delivery's %w", err)
+	case len(caller.Projects) > 0 && !slices.Contains(caller.Projects, r.Project):
+		return fail(ErrForbidden, "the project is %.80q, but this caller is bound to %q", r.Project, caller.Projects)
+	case r.MaxTokens < 0 || r.MaxTokens > maxDeliveryTokens:
+		return fail(ErrInvalid, "max_tokens is %d, but it must be from 1 to %d", r.MaxTokens, maxDeliveryTokens)
+	}
+	return nil
+}
+
+func (d *delivery) lacks(answer Answer) { d.standing = d.standing.limitedBy(answer) }
+
+func (d *delivery) index(ctx context.Context, allow *allowance, maxTokens int) (string, error) {
+	// An index that does not know of every retraction could name what was withdrawn.
+	if maxTokens == 0 || allow.Status == Unavailable || allow.Lag > 0 || allow.offsets.IsEmpty() {
+		return "", nil
+	}
+	index, answer, err := d.domainIndex(ctx, allow, true, maxTokens)
+	if d.lacks(answer); index.Nodes == 0 {
+		return "", err
+	}
+	return index.Text, err
+}
+
+// isNews reports whether an event would tell the session anything.
+func (d *delivery) isNews(e *event.Event) bool {
+	if isLandmark(e) || e.ID == d.request.PromptID {
+		return false
+	}
+	step, shaped := stepOf(e)
+	if sessionOf(d.at.Tenant, e) == d.session {
+		// Its summary repeats its prompt, so that is only for a fresh start.
+		echo := shaped && step.Type == shape.TypePrompt || isSummary(e) && d.request.Prompt != ""
+		if echo || d.had.compacted == 0 || e.Offset > d.had.compacted && !isSummary(e) {
+			return false
+		}
+	}
+	if d.had.memories[cmp.Or(shapedID(e), e.ID)] || d.had.memories[e.ID+rawSuffix] || d.had.memories[e.ID] {
+		d.repeats = append(d.repeats, e.ID)
+		return false
+	}
+	return true
+}
+
+// evidence names an event's source, beside the part of its text that is to be quoted.
+func evidence(e *event.Event, text string) prompt.Memory {
+	source := map[event.Standing]string{
+		event.StandingUser: "the user said", event.StandingTool: "a tool showed", event.StandingAgent: "an agent reported",
+		event.StandingModel: "a model wrote", event.StandingApproved: "approved record",
+	}[e.Standing()]
+	if isSummary(e) {
+		source, text = "session summary", strings.TrimSuffix(text, "\n"+sessionsDomain)
+		if isEnriched(e) {
+			source = "a model's session summary"
+		}
+	}
+	if short := tokens.Cut(text, maxMemoryTokens); short != text {
+		text = short + "…"
+	}
+	return prompt.Memory{ID: e.ID, Timestamp: e.Timestamp, Source: source, Text: text}
 }

@@ -65,6 +65,9 @@ func (s *Store) Remember(ctx context.Context, request RememberRequest) (Remember
 	if e.Metadata, err = json.Marshal(Source{Project: request.Project, Agent: request.Agent}); err != nil {
 		return Remembered{}, err
 	}
+	if err := Redact(&e); err != nil {
+		return Remembered{}, err
+	}
 	appended, err := s.Append(ctx, request.Tenant, e)
 	if err != nil {
 		return Remembered{}, err

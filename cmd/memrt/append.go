@@ -24,6 +24,7 @@ func init() { register("", newAppend) }
 
 func newAppend(a *app) *cobra.Command {
 	var skip int
+	var redact bool
 	cmd := &cobra.Command{
 		Use:   "append [FILE]",
 		Short: "Store events from a file or stdin",
@@ -36,14 +37,15 @@ one is stored a batch at a time, and a failure says how to resume.`,
 		GroupID: groupMemory,
 		Args:    arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.appendFile(cmd.Context(), append(args, "-")[0], skip)
+			return a.appendFile(cmd.Context(), append(args, "-")[0], skip, redact)
 		},
 	}
 	cmd.Flags().Var(atLeast(0, &skip), "skip", "pass over the first `N` events, which an earlier run stored")
+	cmd.Flags().BoolVar(&redact, "redact", false, "remove <private> spans and credentials before anything is sent or stored")
 	return cmd
 }
 
-func (a *app) appendFile(ctx context.Context, path string, skip int) error {
+func (a *app) appendFile(ctx context.Context, path string, skip int, redact bool) error {
 	in, err := a.open(path)
 	if err != nil {
 		return err
@@ -60,7 +62,7 @@ func (a *app) appendFile(ctx context.Context, path string, skip int) error {
 		}
 		return nil, nil
 	})
-	err = pump(ctx, in, batches)
+	err = pump(ctx, in, batches, redact)
 	stop()
 	if err != nil {
 		// Not wrapped: an interrupted append must still say what it stored.
@@ -82,10 +84,10 @@ func (a *app) appendFile(ctx context.Context, path string, skip int) error {
 var errInterrupted = errors.New("interrupted")
 
 // pump moves every event of the input into the store.
-func pump(ctx context.Context, in input, batches *batcher) error {
+func pump(ctx context.Context, in input, batches *batcher, redact bool) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	records := readAhead(ctx, in)
+	records := readAhead(ctx, in, redact)
 	var ticks <-chan time.Time
 	if in.stream {
 		ticks = time.Tick(pipeTick)
@@ -122,12 +124,17 @@ type record struct {
 }
 
 // readAhead reads apart from its caller, who can then notice a pause or Ctrl-C.
-func readAhead(ctx context.Context, in io.Reader) <-chan record {
+func readAhead(ctx context.Context, in io.Reader, redact bool) <-chan record {
 	const aheadEvents = 16
 	records := make(chan record, aheadEvents)
 	go func() {
 		for reader := event.NewReader(in); ; {
 			e, err := readEvent(reader)
+			if err == nil && redact {
+				if err = runtime.Redact(&e); err != nil {
+					err = fmt.Errorf("line %d: %w", reader.Line(), err)
+				}
+			}
 			select {
 			case records <- record{e, reader.Line(), err}:
 			case <-ctx.Done():

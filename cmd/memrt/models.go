@@ -47,6 +47,7 @@ func (a *app) withModels(options *runtime.Options) error {
 	configured, err := a.useModels(options.Logger)
 	if err == nil {
 		options.Embedder, options.Reranker = configured.Embedder, configured.Reranker
+		options.Capture.Summariser = configured.Summariser
 	}
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/RoaringBitmap/roaring/v2/roaring64"
 	"github.com/tiktoken-go/tokenizer/codec"
 
 	"github.com/memrt/memrt/plugins/internal/plugintest"
@@ -16,7 +17,7 @@ import (
 type object = map[string]any
 
 func summarize(p *sdktest.Projection, budget int) (result indexResult) {
-	p.Query("index", indexArguments{&budget}, &result)
+	p.Query("index", object{"max_tokens": budget}, &result)
 	return result
 }
 
@@ -101,5 +102,23 @@ func TestTheBudgetHoldsInRealTokens(t *testing.T) {
 	}
 	if err := p.TryQuery("index", `{"max_tokens":-5}`, nil, new(any)); err == nil {
 		t.Error("a negative budget was accepted")
+	}
+}
+
+func TestOnlyAllowedNodesAreShown(t *testing.T) {
+	p := sdktest.New(t, newPlugin())
+	p.Apply(
+		plugintest.Node("a", object{"name": "Ours", "domain": "here"}), plugintest.Node("b", object{"name": "Theirs", "domain": "there"}),
+		plugintest.Node("textless", object{}), plugintest.Edge("a", "uses", "b"))
+	allow, _ := roaring64.BitmapOf(1).ToBytes()
+	for scoped, nodes := range map[bool]int{true: 1, false: 2} {
+		var got indexResult
+		if err := p.TryQuery("index", object{"scoped": scoped}, allow, &got); err != nil {
+			t.Fatal(err)
+		}
+		if got.Nodes != nodes || got.Domains != 1 || got.CrossDomainLinks != 0 || !strings.Contains(got.Text, "Ours") ||
+			strings.Contains(got.Text, "Theirs") || strings.Contains(got.Text, "there") || strings.Contains(got.Text, "textless") {
+			t.Errorf("scoped %v: %+v", scoped, got)
+		}
 	}
 }

@@ -21,6 +21,8 @@ type knowledge struct {
 type nodeRecord struct {
 	offset uint64 // of its latest event
 	domain uint32
+	// hasText means that the catalog knows the node, and so can allow it.
+	hasText, hasProject bool
 	// names holds a label for each of the properties that can name a node, in
 	// order of preference, and then for its id.
 	names [namingProperties + 1]uint32
@@ -38,7 +40,20 @@ type properties struct {
 	Content json.RawMessage `json:"content,omitempty" rare:"one of several ways to name a node"`
 }
 
+// scope is what decides whether a node with no text is counted.
+type scope struct {
+	Text     string `memrt:"text" json:",omitempty"`
+	Metadata struct {
+		Project json.RawMessage `json:"project,omitempty" rare:"Many writers give no scope."`
+	} `memrt:"metadata" json:",omitzero"`
+}
+
+func (s *scope) mark(record *nodeRecord) {
+	record.hasText, record.hasProject = s.Text != "", record.hasProject || len(s.Metadata.Project) > 0
+}
+
 type nodeCreated struct {
+	scope
 	ID         string     `json:"id"`
 	Properties properties `json:"properties"`
 }
@@ -47,17 +62,20 @@ func (k *knowledge) createNode(e sdk.Event, created nodeCreated) error {
 	record := k.nodes.Reach(k.topology.CreateNode(e.EntityID))
 	*record = nodeRecord{offset: e.Offset}
 	record.names[namingProperties] = k.label(created.ID)
+	created.mark(record)
 	k.merge(record, &created.Properties)
 	return nil
 }
 
 type nodeUpdated struct {
+	scope
 	Properties properties `json:"properties"`
 }
 
 func (k *knowledge) updateNode(e sdk.Event, updated nodeUpdated) error {
 	if n := k.topology.FindNode(e.EntityID); n != 0 {
 		k.nodes.At(n).offset = e.Offset
+		updated.mark(k.nodes.At(n))
 		k.merge(k.nodes.At(n), &updated.Properties)
 	}
 	return nil

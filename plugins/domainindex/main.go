@@ -12,7 +12,7 @@ func main() {}
 
 func newPlugin() *sdk.Plugin {
 	k := new(knowledge)
-	p := sdk.New("domainindex", "1.0.0", sdk.Doc("A compact summary of the graph by domain, for a system prompt."))
+	p := sdk.New("domainindex", "1.1.0", sdk.Doc("A compact summary of the graph by domain, for a system prompt."))
 	sdk.On(p, "prime.node.created", k.createNode)
 	sdk.On(p, "prime.node.updated", k.updateNode)
 	sdk.On(p, "prime.node.deleted", k.deleteNode)

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"sort"
 	"strings"
 	"unicode"
@@ -10,12 +11,15 @@ import (
 	"github.com/memrt/memrt/plugins/domainindex/internal/tokens"
 	"github.com/memrt/memrt/plugins/internal/argument"
 	"github.com/memrt/memrt/plugins/internal/topology"
+	"github.com/memrt/memrt/sdk"
 )
 
 var budgetRange = argument.Range{Name: "max_tokens", Min: 1, Max: 10_000_000, Default: 1000}
 
 type indexArguments struct {
-	MaxTokens *int `json:"max_tokens,omitempty" doc:"The budget for the text; 1000 by default."`
+	MaxTokens *int  `json:"max_tokens,omitempty" doc:"The budget for the text; 1000 by default."`
+	Scoped    *bool `json:"scoped,omitempty" doc:"Leave out the nodes that have no text, and so are in no scope."`
+	Allow     sdk.Allow
 }
 
 type indexResult struct {
@@ -32,7 +36,7 @@ func (k *knowledge) index(a indexArguments) (indexResult, error) {
 	if err != nil {
 		return indexResult{}, err
 	}
-	s := k.survey()
+	s := k.survey(a.Allow, a.Scoped != nil && *a.Scoped)
 	text, truncated := k.fit(&s, budget)
 	return indexResult{text, tokens.Estimate(text), s.nodes, s.domains, s.crossDomainLinks, truncated}, nil
 }
@@ -57,7 +61,7 @@ func (s *survey) extents(budget int) (extents []extent, complete bool) {
 		}
 		at.names = 1
 	}
-	for len(s.groups) > 0 && at.names < len(s.groups[0].leaders) {
+	for slices.ContainsFunc(s.groups, func(g group) bool { return at.names < len(g.leaders) }) {
 		at.names++
 		extents = append(extents, at)
 	}
@@ -121,7 +125,9 @@ func (k *knowledge) renderGroup(text *strings.Builder, g group, names int) {
 		}
 		text.WriteString(` "` + k.name(n) + `"`)
 	}
-	if len(named) < g.count {
+	if len(named) == 0 {
+		text.WriteString(" no text")
+	} else if len(named) < g.count {
 		fmt.Fprintf(text, " and %d more", g.count-len(named))
 	}
 	text.WriteByte('\n')

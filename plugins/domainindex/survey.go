@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/memrt/memrt/plugins/internal/topology"
+	"github.com/memrt/memrt/sdk"
 )
 
 // maxNames is the most nodes named in one domain.
@@ -35,11 +36,11 @@ type bridge struct {
 
 // survey reads every node and edge. Keeping the bridges up to date instead
 // would make each change of a node's domain cost as much as its edges.
-func (k *knowledge) survey() survey {
+func (k *knowledge) survey(allow sdk.Allow, scoped bool) survey {
 	var s survey
-	s.nodes, _, _ = k.topology.Counts()
-	s.groups, s.bridges = k.groups(), k.bridges()
+	s.groups, s.bridges = k.groups(allow, scoped), k.bridges(allow)
 	for _, g := range s.groups {
+		s.nodes += g.count
 		if g.domain != 0 {
 			s.domains++
 		}
@@ -58,12 +59,19 @@ func (k *knowledge) compareNodes(a, b topology.Node) int {
 	return cmp.Compare(k.nodes.At(b).offset, k.nodes.At(a).offset)
 }
 
-func (k *knowledge) groups() []group {
+func (k *knowledge) groups(allow sdk.Allow, scoped bool) []group {
 	groups := make([]group, k.domains.Len()+1)
 	for n := range k.topology.Nodes() {
-		domain := k.nodes.At(n).domain
-		g := &groups[domain]
-		g.domain = domain
+		record := k.nodes.At(n)
+		if !allow.Contains(record.offset) {
+			// No bitmap holds a node without text. One that is in no project is counted, but not named.
+			if !scoped && !record.hasText && !record.hasProject {
+				groups[0].count++
+			}
+			continue
+		}
+		g := &groups[record.domain]
+		g.domain = record.domain
 		g.count++
 		if len(g.leaders) == maxNames {
 			if k.compareNodes(n, g.leaders[maxNames-1]) > 0 {
@@ -79,12 +87,13 @@ func (k *knowledge) groups() []group {
 	return groups
 }
 
-func (k *knowledge) bridges() []bridge {
+func (k *knowledge) bridges(allow sdk.Allow) []bridge {
 	var bridges []bridge
 	places := map[[2]uint32]int{}
 	for e := range k.topology.Edges() {
-		from, to := k.nodes.At(k.topology.End(e, topology.Source)).domain, k.nodes.At(k.topology.End(e, topology.Target)).domain
-		if from == 0 || to == 0 || from == to {
+		source, target := k.nodes.At(k.topology.End(e, topology.Source)), k.nodes.At(k.topology.End(e, topology.Target))
+		from, to := source.domain, target.domain
+		if from == 0 || to == 0 || from == to || !allow.Contains(source.offset) || !allow.Contains(target.offset) {
 			continue
 		}
 		place, known := places[[2]uint32{from, to}]

@@ -18,7 +18,9 @@ import (
 type Memory struct {
 	ID        string
 	Timestamp time.Time
-	Text      string
+	// Source says whose word it is, in [Evidence].
+	Source string
+	Text   string
 }
 
 // Section is a list of memories, the best first.

@@ -30,27 +30,33 @@ var hub = []string{"HF_*", "HUGGINGFACE_HUB_CACHE", "HUGGING_FACE_HUB_TOKEN", "T
 type Models struct {
 	Embedder provider.Embedder
 	Reranker provider.Reranker
+	// Summariser only speaks HTTP, so it needs no process.
+	Summariser provider.Summariser
 	// Settings has the embedder's, then the reranker's.
 	Settings []Setting
 
 	processes []*process.Process
 }
 
-// FromEnv reads MEMRT_EMBEDDER, MEMRT_RERANKER and the variables that go with
-// them. It starts nothing and reads no model. Either argument may be nil.
+// FromEnv reads MEMRT_EMBEDDER, MEMRT_RERANKER, MEMRT_SUMMARISER and the variables
+// that go with them. It starts nothing and reads no model. Either argument may be nil.
 func FromEnv(progress func(label string, done, total int64), logger *slog.Logger) (*Models, error) {
 	embedder, err := read(roleEmbedder)
 	if err != nil {
 		return nil, err
 	}
+	summariser, err := readSummariser()
+	if err != nil {
+		return nil, err
+	}
 	if embedder.Kind == kindNone {
-		return &Models{Settings: []Setting{embedder, {Role: roleReranker, Kind: kindNone}}}, nil
+		return &Models{Summariser: summariser, Settings: []Setting{embedder, {Role: roleReranker, Kind: kindNone}}}, nil
 	}
 	reranker, err := read(roleReranker)
 	if err != nil {
 		return nil, err
 	}
-	m := &Models{Settings: []Setting{embedder, reranker}}
+	m := &Models{Summariser: summariser, Settings: []Setting{embedder, reranker}}
 	supervise := func(setting Setting) *process.Process {
 		options := setting.processOptions()
 		options.Progress, options.Logger = progress, logger

@@ -1,0 +1,121 @@
+package runtime
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/memrt/memrt/runtime/capture"
+	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/prompt"
+)
+
+const (
+	typeDelivered  = "memrt.delivery.recorded"
+	deliveryFormat = 1
+	// maxDeliveries bounds how far back the records of deliveries are read.
+	maxDeliveries = 2000
+)
+
+// deliveryRecord says what one call of Deliver did. It holds ids, and no text.
+type deliveryRecord struct {
+	Format int `json:"format"`
+	// PromptID is empty at the start of a session.
+	PromptID  string   `json:"prompt_id,omitempty"`
+	Index     bool     `json:"index"`
+	Delivered []string `json:"delivered"`
+	// Cut did not fit in MaxTokens, and Repeats had been delivered before.
+	Cut       []string `json:"cut"`
+	Repeats   []string `json:"repeats,omitempty"`
+	MaxTokens int      `json:"max_tokens"`
+	Status    Health   `json:"status"`
+
+	// event is the record's own, once it is read back.
+	event event.Event
+}
+
+// deliveryOf reads a delivery's record. It reports false for any other event.
+func deliveryOf(e *event.Event) (record deliveryRecord, ok bool) {
+	ok = e.Type == typeDelivered && json.Unmarshal(e.Payload, &record) == nil && record.Format == deliveryFormat
+	record.event = *e
+	return record, ok
+}
+
+// lastDelivery returns the newest record that the caller may see in which a
+// memory was delivered or cut, or nil. An empty sessionID means any session.
+func (s *Store) lastDelivery(ctx context.Context, tenant, sessionID, memoryID string) (*deliveryRecord, error) {
+	filter, caller, left := log.Filter{Types: []string{typeDelivered}, Reverse: true}, callerOf(ctx), maxDeliveries
+	if sessionID != "" {
+		filter.EntityID = sessionEntity(sessionID)
+	}
+	for e, err := range s.log.Read(ctx, tenant, filter) {
+		if left--; err != nil || left < 0 {
+			return nil, err
+		}
+		if record, ok := deliveryOf(&e); ok && caller.sees(&e) && slices.Contains(slices.Concat(record.Delivered, record.Cut), memoryID) {
+			return &record, nil
+		}
+	}
+	return nil, nil
+}
+
+// record stores what was delivered. If it cannot, as on a full disk, the agent
+// still gets its context, and the answer says that it may get it again.
+func (d *delivery) record(ctx context.Context, page prompt.Quotation, maxTokens int) {
+	if page.Text == "" && len(page.Cut) == 0 {
+		return
+	}
+	m := captureMetadata{Project: d.session.project, SessionID: d.session.id, DerivedFrom: slices.Concat(page.Quoted, page.Cut, d.repeats)}
+	if _, err := d.log.ByID(ctx, d.at.Tenant, d.request.PromptID); err == nil {
+		m.DerivedFrom = append(m.DerivedFrom, d.request.PromptID)
+	}
+	e := m.event(event.NewID(), typeDelivered, sessionEntity(d.session.id), time.Time{}, deliveryRecord{
+		Format: deliveryFormat, PromptID: d.request.PromptID, Index: page.HasIndex, Delivered: page.Quoted, Cut: page.Cut,
+		Repeats: d.repeats, MaxTokens: maxTokens, Status: d.standing.Status,
+	})
+	e.TenantID, e.Stamp = d.at.Tenant, event.Stamp{Writer: callerOf(ctx).Name}
+	if err := d.storeDerived(ctx, d.at.Tenant, e); err != nil && !errors.Is(err, context.Canceled) {
+		d.lacks(Answer{Status: Partial, Reason: "the delivery was not recorded, so it may be repeated: " + err.Error()})
+	}
+}
+
+// sessionContext is what an agent still has of what it was told.
+type sessionContext struct {
+	index    bool
+	memories map[string]bool
+	// compacted is the offset of the last compaction, or 0.
+	compacted uint64
+}
+
+func (s *Store) sessionContext(ctx context.Context, n session) (sessionContext, error) {
+	had, left := sessionContext{memories: map[string]bool{}}, maxDeliveries
+	// A host may report a fresh start only after it has asked for that start's
+	// context, so a start ends what was delivered before its time, not its offset.
+	var restarted time.Time
+	for e, err := range s.log.Read(ctx, n.tenant, log.Filter{EntityID: sessionEntity(n.id), Types: []string{typeDelivered, typeMarked}, Reverse: true}) {
+		if left--; err != nil || left < 0 {
+			return had, err
+		}
+		var mark markedPayload
+		switch record, isDelivery := deliveryOf(&e); {
+		case !n.holds(&e):
+		case isDelivery && e.RecordedAt.Before(restarted):
+			return had, nil
+		case isDelivery:
+			had.index = had.index || record.Index
+			for _, id := range record.Delivered {
+				had.memories[id] = true
+			}
+		case json.Unmarshal(e.Payload, &mark) != nil:
+		case mark.Kind == capture.Compaction:
+			had.compacted = max(had.compacted, e.Offset)
+			return had, nil
+		case mark.Kind == capture.SessionStart && (mark.Cause == "compact" || mark.Cause == "clear") && had.compacted == 0:
+			had.compacted, restarted = e.Offset, e.Timestamp
+		}
+	}
+	return had, nil
+}

@@ -1,0 +1,105 @@
+package runtime
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"slices"
+
+	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/prompt"
+)
+
+const (
+	startSummaries = 5
+	startNotes     = 8
+	// startEvents bounds what a start reads of the log.
+	startEvents = 5000
+)
+
+// lasting are the types of what someone chose to remember, and of summaries.
+var lasting = []string{
+	event.TypeNodeCreated, event.TypeNodeUpdated, event.TypeMemoryObserved, event.TypeMemoryCorrected, event.TypeDecisionRecorded,
+}
+
+// latest chooses the project's last sessions and notes, turn about and newest first.
+func (d *delivery) latest(ctx context.Context) (memories []prompt.Memory, allow allowance, err error) {
+	if allow, err = d.allow(ctx, d.at, scope{Project: d.session.project, Types: lasting}); err != nil {
+		return nil, allow, err
+	}
+	d.lacks(allow.Answer)
+	events := d.newestAllowed(ctx, &allow)
+	if allow.Status == Unavailable || allow.Lag > 0 {
+		events = d.newestInLog(ctx)
+	}
+	var summaries, notes []prompt.Memory
+	left := startEvents
+	// A repeat keeps its place, or each resumed session would dig further back.
+	places := map[*[]prompt.Memory]int{&summaries: startSummaries, &notes: startNotes}
+	for e, err := range events {
+		if err != nil {
+			return nil, allow, err
+		}
+		list := &notes
+		if isSummary(&e) {
+			list = &summaries
+		}
+		if left--; left < 0 || places[&summaries] == 0 && (places[&notes] == 0 || left < startEvents*9/10) {
+			break
+		}
+		if isLandmark(&e) || places[list] == 0 {
+			continue
+		}
+		if places[list]--; d.isNews(&e) {
+			text, err := d.engine.Text(ctx, d.at.Tenant, &e)
+			if err != nil {
+				return nil, allow, err
+			} else if text != "" {
+				*list = append(*list, evidence(&e, text))
+			}
+		}
+	}
+	for i := range max(len(summaries), len(notes)) {
+		memories = slices.Concat(memories, summaries[min(i, len(summaries)):min(i+1, len(summaries))], notes[min(i, len(notes)):min(i+1, len(notes))])
+	}
+	return memories, allow, nil
+}
+
+func (d *delivery) newestAllowed(ctx context.Context, allow *allowance) iter.Seq2[event.Event, error] {
+	return func(yield func(event.Event, error) bool) {
+		for it := allow.offsets.ReverseIterator(); it.HasNext(); {
+			if e, err := d.log.ByOffset(ctx, d.at.Tenant, it.Next()); !errors.Is(err, ErrNotFound) && !yield(e, err) {
+				return
+			}
+		}
+	}
+}
+
+// newestInLog stands in for a catalog that is behind, as on a first start or
+// during a rebuild. Read backwards, the log shows whatever hides an event
+// before the event itself.
+func (d *delivery) newestInLog(ctx context.Context) iter.Seq2[event.Event, error] {
+	return func(yield func(event.Event, error) bool) {
+		ended, nodes, left := map[string]bool{}, map[string]bool{}, 4*startEvents
+		types := append([]string{event.TypeMemoryRetracted, event.TypeNodeDeleted}, lasting...)
+		for e, err := range d.log.Read(ctx, d.at.Tenant, log.Filter{Types: types, Reverse: true}) {
+			if left--; left < 0 {
+				return
+			}
+			// The facts plugin ends every observation of a value together, so
+			// nothing is taken from before any correction of its key.
+			key, isFact := claimedKey(&e)
+			live := !ended[e.ID] && slices.Contains(lasting, e.Type) && !(isFact && ended[e.EntityID+"\x00"+key])
+			if id, ok := supersedes(&e); ok {
+				ended[id], ended[e.EntityID+"\x00"+bind.StringMember(e.Payload, "key")] = true, true
+			} else if slices.Contains(bind.NodeTypes(), e.Type) {
+				live, nodes[e.EntityID] = live && !nodes[e.EntityID] && e.Type == event.TypeNodeCreated, true
+			}
+			if (err != nil || live && d.session.holds(&e)) && !yield(e, err) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,81 @@
+package openai
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+
+	"github.com/memrt/memrt/runtime/provider"
+)
+
+const maxCompletionBytes = 1 << 20
+
+// Summariser is a [provider.Summariser] behind the chat completions API. It
+// asks once: the runtime comes back to what has failed.
+type Summariser struct {
+	// server lends its checks, its client and its wording of a refusal.
+	server   *Embedder
+	endpoint string
+}
+
+// NewSummariser checks the options, of which it reads URL, Model and APIKey, and sends nothing.
+func NewSummariser(options Options) (*Summariser, error) {
+	server, err := NewEmbedder(Options{URL: options.URL, Model: options.Model, APIKey: options.APIKey})
+	if err != nil {
+		return nil, err
+	}
+	endpoint := *server.endpoint
+	endpoint.Path = strings.TrimSuffix(strings.TrimSuffix(endpoint.Path, "/embeddings"), "/chat/completions") + "/chat/completions"
+	return &Summariser{server, endpoint.String()}, nil
+}
+
+type chatMessage struct {
+	Role    string `json:"role"`
+	Content string `json:"content"`
+}
+
+// Summarise sends the instructions as the system's message, and the record as the user's.
+func (s *Summariser) Summarise(ctx context.Context, instructions, record string) (provider.Summary, error) {
+	model := s.server.options.Model
+	text, err := s.complete(ctx, []chatMessage{{"system", instructions}, {"user", record}})
+	if err != nil {
+		return provider.Summary{}, fmt.Errorf("%s at %s: %w", model, s.server.Host(), err)
+	}
+	return provider.Summary{Text: text, Model: "openai:" + model}, nil
+}
+
+func (s *Summariser) complete(ctx context.Context, messages []chatMessage) (string, error) {
+	body, err := json.Marshal(map[string]any{"model": s.server.options.Model, "messages": messages})
+	if err != nil {
+		return "", err
+	}
+	post, err := http.NewRequestWithContext(ctx, http.MethodPost, s.endpoint, bytes.NewReader(body))
+	if err != nil {
+		return "", err
+	}
+	post.Header.Set("Content-Type", "application/json")
+	if key := s.server.options.APIKey; key != "" {
+		post.Header.Set("Authorization", "Bearer "+key)
+	}
+	response, err := s.server.client.Do(post)
+	if err != nil {
+		return "", unreached(err)
+	}
+	defer response.Body.Close()
+	if body, err = io.ReadAll(io.LimitReader(response.Body, maxCompletionBytes)); err != nil {
+		return "", unreached(err)
+	} else if response.StatusCode != http.StatusOK {
+		return "", s.server.refusal(response.StatusCode, body)
+	}
+	var completion struct {
+		Choices []struct{ Message chatMessage }
+	}
+	if json.Unmarshal(body, &completion) != nil || len(completion.Choices) == 0 {
+		return "", fmt.Errorf("the answer is not a chat completion: %s", s.server.quote(message(body)))
+	}
+	return completion.Choices[0].Message.Content, nil
+}
