@@ -177,7 +177,7 @@ func (s *Store) briefing(ctx context.Context, at projection.Point, request Conte
 	if request.Query != "" {
 		q, err := s.search(ctx, RecallRequest{Tenant: at.Tenant, Query: request.Query, Project: request.Project, AsOf: request.AsOf, Wait: request.Wait})
 		if err == nil {
-			err = q.mergeRawOutput(ctx)
+			err = q.weighCaptured(ctx)
 		}
 		if err == nil {
 			c.Vectors, c.Nodes, err = q.vectorsAndNodes(ctx)

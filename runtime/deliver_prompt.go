@@ -38,7 +38,7 @@ func (d *delivery) relevant(ctx context.Context) (memories []prompt.Memory, allo
 		return nil, allow, err
 	}
 	shares, cosines := rawScores(q.rankings[keywordPlugin]), rawScores(q.rankings[vectorPlugin])
-	said := map[string]bool{}
+	said, told := map[string]bool{}, ""
 	for _, c := range q.candidates.Best(promptCandidates) {
 		e, text, err := d.read(ctx, d.at.Tenant, c.Offset)
 		if errors.Is(err, ErrNotFound) {
@@ -48,17 +48,37 @@ func (d *delivery) relevant(ctx context.Context) (memories []prompt.Memory, allo
 		}
 		text = recall.Excerpt(text, question)
 		near := sense != nil && cosines[c.Offset] >= sense.threshold
-		if said[text] || !near && !topic.IsIn(text, shares[c.Offset]) || isBareRequest(&e, &topic) {
+		if said[text] || e.ID == told || isLandmark(&e) || !near && !topic.IsIn(text, shares[c.Offset]) || isBareRequest(&e, &topic) {
 			continue
 		}
 		if said[text] = true; d.isNews(&e) {
 			memories = append(memories, evidence(&e, text))
 		}
-		if len(memories)+len(d.repeats) == promptMemories {
+		// The best step brings the story that it is part of.
+		if told == "" && isSummary(&e) {
+			told = e.ID
+		} else if told == "" && (e.Type == typeShaped || shapedID(&e) != "") && sessionOf(d.at.Tenant, &e) != d.session {
+			summary, text, err := d.summaryAround(ctx, &e, &q.allow)
+			if err != nil {
+				return nil, allow, err
+			}
+			if told = summary.ID; text != "" && d.isNews(&summary) {
+				memories = append(memories, evidence(&summary, text))
+			}
+		}
+		if len(memories)+len(d.repeats) >= promptMemories {
 			break
 		}
 	}
 	return memories, q.allow, nil
+}
+
+// summaryAround returns the summary of an event's session. The text is empty if none is live.
+func (d *delivery) summaryAround(ctx context.Context, e *event.Event, allow *allowance) (summary event.Event, text string, err error) {
+	if summary, err = d.latestSummary(ctx, sessionOf(d.at.Tenant, e)); err == nil && allow.offsets.Contains(summary.Offset) {
+		text, err = d.engine.Text(ctx, d.at.Tenant, &summary)
+	}
+	return summary, text, err
 }
 
 // isBareRequest reports whether an event is an earlier prompt that says no more than this one.
@@ -99,7 +119,7 @@ func (d *delivery) searchFor(ctx context.Context, question string) (q *search, s
 	for _, name := range request.Arms {
 		d.lacks(q.arms[name].standing())
 	}
-	if err := q.mergeRawOutput(ctx); err != nil || sense == nil || q.allow.Status == Unavailable {
+	if err := q.weighCaptured(ctx); err != nil || sense == nil || q.allow.Status == Unavailable {
 		return q, sense, err
 	}
 	return q, sense, d.noteBacklog(ctx, q, sense)

@@ -42,7 +42,7 @@ func checkTheStory(t *testing.T, s *store, queries ...string) {
 	a := agentSession{s, "shop", "s1"}
 	a.addRateLimiting()
 	a.doRoutineWork()
-	agentSession{s, "shop", "s1"}.report(a.observation("end", capture.SessionEnd, "exit"))
+	a.report(a.observation("end", capture.SessionEnd, "exit"))
 	must(s.Sync(t.Context(), runtime.StatusRequest{}))(t)
 	recall := func(project, query string) (hits []runtime.Hit, text string) {
 		hits = must(s.Recall(t.Context(), runtime.RecallRequest{Query: query, Project: project}))(t).Hits
@@ -62,8 +62,8 @@ func checkTheStory(t *testing.T, s *store, queries ...string) {
 		}
 	}
 	const why = "Why did we limit per token?"
-	if hits, text := recall("shop", why); !strings.Contains(hits[0].Text, "because whole offices") {
-		t.Errorf("the reason is not first:\n%s", text)
+	if hits, text := recall("shop", why); !slices.ContainsFunc(hits[:3], func(hit runtime.Hit) bool { return strings.Contains(hit.Text, "because whole offices") }) {
+		t.Errorf("the reason is not among the first three:\n%s", text)
 	}
 	wantAll(t, agentSession{s, "shop", "asking"}.deliver(why).Text, "because whole offices")
 	for _, prompt := range unrelatedPrompts {
@@ -167,7 +167,7 @@ func TestACallIsDeliveredOnce(t *testing.T) {
 	s := open(t)
 	agentSession{s, "shop", "s1"}.addRateLimiting()
 	for prompt, want := range map[string]string{"zanzibar": "read#raw", "RequireBearer": "read"} {
-		if got := (agentSession{s, "shop", prompt}).deliver(prompt).Delivered; !slices.Equal(got, []string{want}) {
+		if got := (agentSession{s, "shop", prompt}).deliver(prompt).Delivered; len(got) != 2 || got[0] != want || !strings.HasPrefix(got[1], "summary:") {
 			t.Errorf("%s got %q", prompt, got)
 		}
 	}

@@ -109,7 +109,7 @@ func observationEvents(o *capture.Observation) []event.Event {
 		raw.Failed = shaped.Failed
 		// Each names the other, so that forgetting either forgets the call.
 		return []event.Event{
-			m.derivedFrom(o.ID).event(o.ID+rawSuffix, event.TypeToolObserved, entity, o.Time, raw),
+			m.derivedFrom(o.ID).event(o.ID+rawSuffix, event.TypeToolObserved, "output:"+o.ID, o.Time, raw),
 			m.derivedFrom(o.ID+rawSuffix).event(o.ID, typeShaped, entity, o.Time, shaped),
 		}
 	case capture.Prompt:

@@ -50,10 +50,10 @@ func Summarise(steps []Step) Summary {
 	line("Session goal", s.Goal)
 	s.Outcome = s.outcome(steps)
 	line("Outcome", s.Outcome)
-	line("Edited", strings.Join(s.addFiles(steps, TypeEdit), ", "))
-	line("Read", strings.Join(s.addFiles(steps, TypeRead), ", "))
 	s.addFailures(steps)
 	line("Failed", strings.Join(s.Failures, "; "))
+	line("Edited", strings.Join(s.addFiles(steps, TypeEdit), ", "))
+	line("Read", strings.Join(s.addFiles(steps, TypeRead), ", "))
 	s.addConcepts(steps)
 	s.Text = strings.Join(lines, "\n")
 	return s
