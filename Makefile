@@ -2,7 +2,7 @@ GO ?= go
 GOLANGCI_LINT ?= golangci-lint
 export CGO_ENABLED ?= 0
 
-.PHONY: build bundle demo test lint bench kafka kafka-stop clean
+.PHONY: build bundle demo test lint bench dist kafka kafka-stop clean
 
 # bin/memrt, with the built-in plugins rebuilt first if their sources changed.
 build: bundle
@@ -40,6 +40,10 @@ kafka:
 
 kafka-stop:
 	@scripts/kafka stop
+
+# Archives and their checksums in dist/. PLATFORMS narrows them, as in: make dist PLATFORMS=linux/amd64
+dist: bundle
+	GO=$(GO) scripts/dist $(PLATFORMS)
 
 clean:
 	rm -rf bin dist

@@ -95,6 +95,7 @@ func install(t *testing.T) {
 		"PATH":    bin + string(filepath.ListSeparator) + os.Getenv("PATH"),
 		"GOCACHE": strings.TrimSpace(string(buildCache)), "GOPROXY": "off", "GOWORK": "off",
 		"XDG_CACHE_HOME": t.TempDir(), "MEMRT_DATA": t.TempDir(), "MEMRT_EMBEDDER": "none", "MEMRT_AUTOSTART": "0",
+		"MEMRT_CONFIG": os.DevNull,
 	} {
 		t.Setenv(name, value)
 	}

@@ -123,6 +123,7 @@ func (s *Store) recordAccess(ctx context.Context, eventType, entity string, r ac
 	if _, err := s.log.Append(ctx, log.SystemTenant, []event.Event{{ID: event.NewID(), Type: eventType, EntityID: entity, Payload: payload}}); err != nil {
 		return err
 	}
+	s.options.Logger.Info("access has changed", "event", eventType, "entity", entity, "by", cmp.Or(r.By, "the owner"))
 	if err := s.refreshAccess(ctx); err != nil {
 		return err
 	}

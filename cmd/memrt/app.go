@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/memrt/memrt/cmd/memrt/internal/access"
+	"github.com/memrt/memrt/cmd/memrt/internal/config"
 	"github.com/memrt/memrt/cmd/memrt/internal/models"
 )
 
@@ -29,6 +30,12 @@ type app struct {
 	// wait is zero unless the user bounded it.
 	wait time.Duration
 
+	// configPath is empty unless the user named a file. settings holds what that
+	// and the environment give.
+	configPath string
+	config     config.File
+	settings   []chosen
+
 	// started means that the call was well formed, and its command has begun.
 	started bool
 	// connected is nil until a command asks for the memory.
@@ -43,31 +50,48 @@ func (a *app) addFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&a.server, "server", "", "use the daemon at `URL` ($MEMRT_SERVER, with $MEMRT_TOKEN)")
 	flags.StringVar(&a.caFile, "ca-file", "", "trust only the authorities in this PEM `FILE` for an https server ($MEMRT_CA_FILE)")
 	flags.StringVar(&a.tenant, "tenant", "", "work in the tenant of this `NAME` (default \"default\")")
+	flags.StringVar(&a.configPath, "config", "", "read settings from `FILE` ($MEMRT_CONFIG, or memrt/config.toml in the user's config directory)")
 	flags.BoolVar(&a.json, "json", false, "print results as JSON")
 	flags.Var(duration(&a.wait), "wait", "wait at most this `DURATION`, such as 5s, for projections to catch up")
 }
 
-// readEnvironment fills in what the flags left open. A flag outranks a
-// variable, so --data is never sent to $MEMRT_SERVER.
-func (a *app) readEnvironment(flags *pflag.FlagSet) error {
+// readEnvironment fills in what the flags left open, from the environment and
+// then from the config file.
+func (a *app) readEnvironment(flags *pflag.FlagSet) (err error) {
 	// An empty value is most often a shell variable that was never set, and
 	// must not quietly mean the user's own memory.
-	for _, name := range []string{"data", "server", "tenant"} {
+	for _, name := range []string{"data", "server", "tenant", "config"} {
 		if flag := flags.Lookup(name); flag.Changed && flag.Value.String() == "" {
 			return errors.New("--" + name + " is empty")
 		}
 	}
-	switch {
-	case a.data != "" && a.server != "":
+	if a.data != "" && a.server != "" {
 		return errors.New("give --data or --server, not both")
-	case a.wait == 0 && flags.Changed("wait"):
+	}
+	if a.config, err = config.Load(a.configPath); err != nil {
+		return err
+	}
+	if a.settings, err = choose(a.config); err != nil {
+		return err
+	}
+	for _, setting := range a.settings {
+		if key := setting.key(); key != "data" && key != "server" {
+			if err := setting.apply(flags); err != nil {
+				return err
+			}
+		}
+	}
+	if a.wait == 0 && flags.Changed("wait") {
 		a.wait = time.Nanosecond // To the runtime, zero means its default.
 	}
+	// These two go together, so that --data is never sent to $MEMRT_SERVER.
 	if a.data == "" {
-		a.server = cmp.Or(a.server, os.Getenv("MEMRT_SERVER"))
-		a.data = cmp.Or(os.Getenv("MEMRT_DATA"), filepath.Join(xdg.DataHome, "memrt"))
+		data, server := a.config.Place()
+		a.data, a.server = cmp.Or(data, filepath.Join(xdg.DataHome, "memrt")), cmp.Or(a.server, server)
+		// connect passes on a directory that was chosen, and not the default.
+		flags.Lookup("data").Changed = data != "" && a.server == ""
 	}
-	a.token, a.caFile = os.Getenv("MEMRT_TOKEN"), cmp.Or(a.caFile, os.Getenv("MEMRT_CA_FILE"))
+	a.token = os.Getenv("MEMRT_TOKEN")
 	return nil
 }
 

@@ -28,7 +28,7 @@ func TestScripts(t *testing.T) {
 			"-ldflags=-X main.version="+version, "-o", filepath.Join(shared, name), "./testdata/plugins/tickets")
 	}
 	// Compile the built-in plugins once, not in every script at the same time.
-	mustRun(t, []string{cache, "MEMRT_EMBEDDER=none"}, "memrt", "demo")
+	mustRun(t, []string{cache, "MEMRT_EMBEDDER=none", "MEMRT_CONFIG=" + os.DevNull}, "memrt", "demo")
 
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata/script",

@@ -38,6 +38,9 @@ to stdout, and is not kept. From the first token on, every call over TCP needs o
 				rights = []string{string(runtime.RightAdmin)}
 			}
 			request.Tenant, request.Name = a.tenant, args[0]
+			if request.AllTenants && !cmd.Flags().Changed("tenant") {
+				request.Tenant = "" // It is only the config file's default.
+			}
 			request.Rights, request.Origins = convert(request.Rights, rights), convert(request.Origins, origins)
 			made, err := call(cmd.Context(), a, access.Memory.CreateToken, request)
 			if err != nil {

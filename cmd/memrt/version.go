@@ -9,12 +9,30 @@ import (
 
 func init() { register("", newVersion) }
 
-// version is what the Go toolchain stamped on the binary.
+// release is set by the linker in the archives of "make dist".
+var release string
+
+// version is the release's, or else what the Go toolchain stamped on the binary.
 func version() string {
+	if release != "" {
+		return release
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return info.Main.Version
 	}
 	return "(devel)"
+}
+
+// commit is empty for a build from outside a repository.
+func commit() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, setting := range info.Settings {
+			if setting.Key == "vcs.revision" {
+				return setting.Value
+			}
+		}
+	}
+	return ""
 }
 
 func newVersion(a *app) *cobra.Command {
@@ -24,7 +42,7 @@ func newVersion(a *app) *cobra.Command {
 		Args:  arguments(0, 0),
 		RunE: func(*cobra.Command, []string) error {
 			platform := goruntime.GOOS + "/" + goruntime.GOARCH
-			return a.print(map[string]string{"version": version(), "go": goruntime.Version(), "platform": platform}, func(p *printer) {
+			return a.print(map[string]string{"version": version(), "commit": commit(), "go": goruntime.Version(), "platform": platform}, func(p *printer) {
 				p.linef("memrt %s, built with %s for %s", version(), goruntime.Version(), platform)
 			})
 		},

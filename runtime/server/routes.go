@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -27,6 +28,7 @@ func (s *Server) buildRoutes() http.Handler {
 	r := &router{Server: s, mux: http.NewServeMux()}
 	r.api = newAPI(r.mux)
 	r.addMetrics()
+	r.api.UseMiddleware(r.logRequest)
 	r.addEvents()
 	r.addPlugins()
 	for _, add := range routeGroups {
@@ -97,6 +99,14 @@ func (r *router) addPlugins() {
 	handle(r, wire.Impact, func(ctx context.Context, change wire.Change) (runtime.Impact, error) {
 		return r.store.Impact(ctx, runtime.ImpactRequest{Schemas: change.Schemas, Events: change.Events})
 	})
+}
+
+// logRequest names the route and not the URL, which may hold ids and names.
+func (s *Server) logRequest(ctx huma.Context, next func(huma.Context)) {
+	start := time.Now()
+	next(ctx)
+	s.config.Logger.Debug("answered a request", "route", ctx.Operation().OperationID, "status", ctx.Status(),
+		"ms", time.Since(start).Seconds()*1000, "from", ctx.RemoteAddr())
 }
 
 func (s *Server) health(ctx context.Context, _ wire.None) (wire.Owner, error) {

@@ -1,0 +1,42 @@
+// Command library keeps an agent's memory in a directory, with no daemon and no
+// model. Each run adds a note, and recalls from all of them.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+
+	"github.com/memrt/memrt/runtime"
+)
+
+func main() {
+	if len(os.Args) != 3 {
+		log.Fatal("usage: library NOTE QUESTION")
+	}
+	if err := run(context.Background(), os.Args[1], os.Args[2]); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(ctx context.Context, note, question string) (err error) {
+	store, err := runtime.Open(ctx, runtime.Options{Dir: "memory", Lazy: true})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, store.Close()) }()
+
+	if _, err := store.Remember(ctx, runtime.RememberRequest{Text: note}); err != nil {
+		return err
+	}
+	recalled, err := store.Recall(ctx, runtime.RecallRequest{Query: question})
+	if err != nil {
+		return err
+	}
+	for _, hit := range recalled.Hits {
+		fmt.Printf("%d: %s\n", hit.Offset, hit.Text)
+	}
+	return nil
+}
