@@ -56,7 +56,7 @@ to stdout, and is not kept. From the first token on, every call over TCP needs o
 	flags := cmd.Flags()
 	flags.StringSliceVar(&rights, "rights", []string{"read", "write"}, "grant these `RIGHTS`, of read, write, approve and admin")
 	flags.BoolVar(&request.AllTenants, "all-tenants", false, "make an admin of the whole store")
-	flags.Var(each(&request.Projects), "project", "keep it to this `PROJECT`; repeatable")
+	flags.StringArrayVar(&request.Projects, "project", nil, "keep it to this `PROJECT`; repeatable")
 	flags.Var(each(&origins), "origin", "believe its events that claim this `ORIGIN`, user or tool; repeatable")
 	flags.Var(each(&request.Sources), "source", "believe its events that claim this `SOURCE`, or any for *; repeatable")
 	flags.Var(expiry(&request.ExpiresAt), "expires", "end it `WHEN`: in 90d or 12h, or at an RFC 3339 time")
