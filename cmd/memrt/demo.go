@@ -12,7 +12,6 @@ import (
 
 	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
-	"github.com/memrt/memrt/runtime/event"
 )
 
 func init() { register("", newDemo) }
@@ -29,7 +28,9 @@ type tour struct {
 
 // stop is one step of the tour. Whatever it shows, the store has just answered.
 type stop struct {
-	Title   string `json:"title"`
+	Title string `json:"title"`
+	// Before is a command that runs first, and whose result is not shown.
+	Before  string `json:"before,omitempty"`
 	Command string `json:"command"`
 	Result  any    `json:"result"`
 	show    func(*printer)
@@ -60,7 +61,7 @@ func (t *tour) run(ctx context.Context) error {
 		t.out.linef("%s keeps one log of events. Sandboxed WebAssembly plugins fold it into indexes.", bold("memrt"))
 		t.out.linef("This tour runs them on a store in memory, and leaves your own alone.")
 	}
-	if err := t.visit(ctx, t.write, t.recall, t.summarise, t.connectNotes, t.correct, t.lookBack); err != nil {
+	if err := t.visit(ctx, t.write, t.recall, t.summarise, t.connectNotes, t.observe, t.correct, t.lookBack, t.why, t.forget); err != nil {
 		return err
 	}
 	if err := t.visitWithModel(ctx); err != nil {
@@ -81,7 +82,10 @@ func (t *tour) visit(ctx context.Context, steps ...func(context.Context) (stop, 
 			return err
 		}
 		if t.stops = append(t.stops, s); !t.json {
-			t.out.linef("\n%s\n   %s\n", bold(fmt.Sprintf("%d. %s", len(t.stops), s.Title)), dim("$ memrt "+s.Command))
+			if t.out.linef("\n%s", bold(fmt.Sprintf("%d. %s", len(t.stops), s.Title))); s.Before != "" {
+				t.out.linef("   %s", dim("$ memrt "+s.Before))
+			}
+			t.out.linef("   %s\n", dim("$ memrt "+s.Command))
 			s.show(t.out)
 		}
 	}
@@ -97,9 +101,8 @@ func (t *tour) write(ctx context.Context) (stop, error) {
 	if err != nil {
 		return stop{}, err
 	}
-	t.beforeCorrection = appended.LastOffset
 	page, err := t.memory.Events(ctx, runtime.EventsRequest{})
-	return stop{"Store a conversation, some notes and the links between them", "append events.jsonl", appended, func(p *printer) {
+	return stop{Title: "Store a conversation, some notes and the links between them", Command: "append events.jsonl", Result: appended, show: func(p *printer) {
 		var rows [][]any
 		for i, n := 0, 1; i < len(page.Events); i, n = i+1, n+1 {
 			if i+1 == len(page.Events) || page.Events[i+1].Type != page.Events[i].Type {
@@ -120,7 +123,8 @@ func (t *tour) summarise(ctx context.Context) (stop, error) {
 		Text   string
 		Tokens int
 	}
-	s, err := t.query(ctx, "The domain index sums up what is known, to fit a system prompt", "domainindex", "index", "", &index)
+	s, err := t.query(ctx, "The domain index sums up what is known, to fit a system prompt",
+		runtime.QueryRequest{Plugin: "domainindex", Query: "index"}, &index)
 	s.show = func(p *printer) {
 		p.text("   ", index.Text)
 		p.linef("   %s", dim("("+count(index.Tokens, "token")+")"))
@@ -134,8 +138,9 @@ func (t *tour) connectNotes(ctx context.Context) (stop, error) {
 			EntityID string `json:"entity_id"`
 		}
 	}
-	s, err := t.query(ctx, "The graph shows how a cause leads to an effect", "graph", "path",
-		`{"from": "node:note:short-timeout", "to": "node:note:refunds"}`, &path)
+	s, err := t.query(ctx, "The graph shows how a cause leads to an effect", runtime.QueryRequest{
+		Plugin: "graph", Query: "path", Arguments: []byte(`{"from": "node:note:short-timeout", "to": "node:note:refunds"}`),
+	}, &path)
 	s.show = func(p *printer) {
 		for i, node := range path.Nodes {
 			lead := ""
@@ -148,36 +153,10 @@ func (t *tour) connectNotes(ctx context.Context) (stop, error) {
 	return s, err
 }
 
-const timeoutQuestion = "gateway timeout setting"
-
-func (t *tour) correct(ctx context.Context) (stop, error) {
-	correction, err := event.New(demoService, event.MemoryCorrected{Key: "gateway timeout", Value: "10 seconds", Supersedes: demoClaimID})
-	if err != nil {
-		return stop{}, err
-	}
-	correction.ID = "fact-2"
-	if _, err := t.memory.Append(ctx, "", correction); err != nil {
-		return stop{}, err
-	}
-	return t.ask(ctx, "A correction is appended, and the claim that it replaces drops out",
-		runtime.RecallRequest{Query: timeoutQuestion, Types: []string{"agent.memory.*"}})
-}
-
-func (t *tour) lookBack(ctx context.Context) (stop, error) {
-	return t.ask(ctx, "The past is still there: what did the agent believe before?",
-		runtime.RecallRequest{Query: timeoutQuestion, Types: []string{"agent.memory.*"}, AsOf: runtime.AsOfOffset(t.beforeCorrection)})
-}
-
 func (t *tour) ask(ctx context.Context, title string, request runtime.RecallRequest) (stop, error) {
 	command := fmt.Sprintf("recall %q", request.Query)
 	if request.Limit > 0 {
 		command += fmt.Sprintf(" --limit %d", request.Limit)
-	}
-	for _, pattern := range request.Types {
-		command += " --type '" + pattern + "'"
-	}
-	if !request.AsOf.IsZero() {
-		command += " --as-of " + request.AsOf.String()
 	}
 	recalled, err := call(ctx, t.app, access.Memory.Recall, request)
 	if err != nil {
@@ -188,20 +167,20 @@ func (t *tour) ask(ctx context.Context, title string, request runtime.RecallRequ
 	if judged.Arms = maps.Clone(recalled.Arms); judged.Arms["vector"].Status == runtime.Unavailable {
 		delete(judged.Arms, "vector")
 	}
-	return stop{title, command, recalled, func(p *printer) { printBriefly(p, recalled.Hits) }}, t.judgeRecall(judged, false)
+	return stop{Title: title, Command: command, Result: recalled, show: func(p *printer) { printBriefly(p, recalled.Hits) }}, t.judgeRecall(judged, false)
 }
 
-func (t *tour) query(ctx context.Context, title, plugin, query, arguments string, result any) (stop, error) {
-	s := stop{Title: title, Command: "query " + plugin + " " + query}
-	if arguments != "" {
-		s.Command += " '" + arguments + "'"
+func (t *tour) query(ctx context.Context, title string, request runtime.QueryRequest, result any) (stop, error) {
+	s := stop{Title: title, Command: "query " + request.Plugin + " " + request.Query}
+	if len(request.Arguments) > 0 {
+		s.Command += " '" + string(request.Arguments) + "'"
 	}
-	answer, err := call(ctx, t.app, access.Memory.Query, runtime.QueryRequest{Plugin: plugin, Query: query, Arguments: []byte(arguments)})
+	answer, err := call(ctx, t.app, access.Memory.Query, request)
 	if err != nil {
 		return s, err
 	}
 	if answer.Status != runtime.OK {
-		return s, fmt.Errorf("%s is %s: %s", plugin, answer.Status, answer.Reason)
+		return s, fmt.Errorf("%s is %s: %s", request.Plugin, answer.Status, answer.Reason)
 	}
 	s.Result = answer
 	return s, json.Unmarshal(answer.Result, result)

@@ -7,11 +7,6 @@ import (
 	"github.com/memrt/memrt/runtime/event"
 )
 
-const (
-	demoService = "service:checkout"
-	demoClaimID = "fact-1"
-)
-
 // demoEvents is a made-up afternoon of an agent that looks into an incident.
 func demoEvents() (events []event.Event, err error) {
 	add := func(id, entity string, payload event.Payload) {
@@ -28,7 +23,6 @@ func demoEvents() (events []event.Event, err error) {
 	} {
 		add(fmt.Sprintf("turn-%d", i+1), "conversation:checkout", turn)
 	}
-	add(demoClaimID, demoService, event.MemoryObserved{Key: "gateway timeout", Value: "2 seconds"})
 	for _, note := range []struct{ id, domain, text string }{
 		{"short-timeout", "platform", "Gateway calls give up after 2 seconds"},
 		{"blind-retry", "platform", "Checkout retries a payment that timed out"},
