@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/memrt/memrt/internal/bind"
@@ -31,26 +30,37 @@ func claimedKey(e *event.Event) (key string, ok bool) {
 }
 
 // checkClaims refuses a correction or retraction whose target is wrong, or is
-// not its writer's to end. A batch that has neither reads nothing.
+// not its writer's to end, and any event that would pass for an approved record.
+// A batch that has none of these reads nothing.
 func (s *Store) checkClaims(ctx context.Context, tenant string, batch []event.Event) error {
-	if !slices.ContainsFunc(batch, func(e event.Event) bool {
-		return e.Type == event.TypeMemoryCorrected || e.Type == event.TypeMemoryRetracted
-	}) {
-		return nil
-	}
-	check := claimCheck{store: s, tenant: tenant, earlier: make(map[string]*event.Event, len(batch))}
+	check := claimCheck{store: s, tenant: tenant}
 	for i := range batch {
+		var err error
 		e := &batch[i]
-		if id, ok := supersedes(e); ok {
-			if err := check.admit(ctx, e, id); err != nil {
-				return atIndex(err, i)
-			}
+		if e.EntityID == event.RecordsEntity && e.Stamp.Route != event.RouteApproval {
+			err = check.excuseRetry(ctx, e, false, &event.Error{Kind: ErrForbidden, Field: "entity_id", Reason: fmt.Sprintf(
+				"is %s, where only an approval makes, revises or withdraws a record: propose a lesson instead", e.EntityID)})
+		} else if id, ok := supersedes(e); ok {
+			check.passed(batch[:i])
+			err = check.admit(ctx, e, id)
 		}
-		if check.earlier[e.ID] == nil {
-			check.earlier[e.ID] = e
+		if err != nil {
+			return atIndex(err, i)
 		}
 	}
 	return nil
+}
+
+// passed notes the events of the batch that a later one may name.
+func (c *claimCheck) passed(events []event.Event) {
+	if c.earlier == nil {
+		c.earlier = map[string]*event.Event{}
+	}
+	for ; c.noted < len(events); c.noted++ {
+		if e := &events[c.noted]; c.earlier[e.ID] == nil {
+			c.earlier[e.ID] = e
+		}
+	}
 }
 
 // claimCheck holds what the events of one batch share.
@@ -58,6 +68,7 @@ type claimCheck struct {
 	store   *Store
 	tenant  string
 	earlier map[string]*event.Event
+	noted   int
 	// policy is nil until it is needed.
 	policy policy
 }
@@ -111,10 +122,6 @@ func (c *claimCheck) judge(ctx context.Context, e, target *event.Event) error {
 		return refuseTarget(ErrInvalid, target.ID, "which is about the entity %.200q, not %.200q", target.EntityID, e.EntityID)
 	case isFact && key != given:
 		return refuseTarget(ErrInvalid, target.ID, "which is about the key %.200q, not %.200q", key, given)
-	case e.Stamp.Route == event.RouteApproval:
-		return nil
-	case target.Standing() == event.StandingApproved:
-		return refuseTarget(ErrForbidden, target.ID, "which is the approved record %.200q: only an approval revises or withdraws it, so propose a lesson", key)
 	case !isFact || target.Stamp.Source == "" || target.Stamp.Source == e.Stamp.Source:
 		return nil
 	}

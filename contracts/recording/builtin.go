@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"strings"
 
 	"github.com/memrt/memrt/contracts/internal/writers"
 	"github.com/memrt/memrt/runtime"
@@ -13,11 +14,11 @@ import (
 )
 
 // Builtin runs memrt's own writers on a throw-away store, and returns all that
-// they wrote. It is the same every time, until a writer changes.
+// they wrote and any writer could append. It is the same every time, until a writer changes.
 func Builtin(ctx context.Context) (*Recording, error) { return builtin(ctx, runtime.Options{}) }
 
-// BuiltinDerived is [Builtin] followed by the events that the runtime derives,
-// such as embeddings. No writer may append those, and deriving them takes the
+// BuiltinDerived is [Builtin] with the runtime's own events, such as embeddings
+// and approved records. No writer may append those, and deriving them takes the
 // built-in plugins, compiled in cacheDir as in [runtime.Options].
 func BuiltinDerived(ctx context.Context, cacheDir string) (*Recording, error) {
 	return builtin(ctx, runtime.Options{CacheDir: cacheDir, Embedder: writers.Vowels{}})
@@ -43,7 +44,9 @@ func builtin(ctx context.Context, options runtime.Options) (_ *Recording, err er
 		if err != nil {
 			return nil, err
 		}
-		events = append(events, e)
+		if options.Embedder != nil || !strings.HasPrefix(e.Type, abi.ReservedPrefix) && e.EntityID != event.RecordsEntity {
+			events = append(events, e)
+		}
 	}
 	if err := settle(events); err != nil {
 		return nil, err
@@ -87,6 +90,10 @@ func newRecording(events []event.Event, provenance Provenance) *Recording {
 	r := new(Recording)
 	for _, e := range events {
 		kept := event.Event{ID: e.ID, Type: e.Type, EntityID: e.EntityID, Timestamp: e.Timestamp, Payload: e.Payload, Metadata: e.Metadata}
+		// A writer's name is the log's, and masking does not reach a stamp's source.
+		if kept.Stamp = (event.Stamp{Standing: e.Stamp.Standing, Route: e.Stamp.Route}); provenance.Source == SourceBuiltin {
+			kept.Stamp.Source = e.Stamp.Source
+		}
 		r.Entries = append(r.Entries, Entry{Event: kept, Provenance: provenance})
 	}
 	return r

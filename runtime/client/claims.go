@@ -65,3 +65,34 @@ func (c *Client) SetAuthority(ctx context.Context, request runtime.AuthorityRequ
 func (c *Client) RemoveAuthority(ctx context.Context, request runtime.AuthorityRequest) (runtime.Authority, error) {
 	return call(ctx, c, wire.RemoveAuthority, request)
 }
+
+func evidenceTexts(evidence []event.Evidence) (texts []string) {
+	for _, item := range evidence {
+		texts = append(texts, item.EventID, item.Reference, item.Version)
+	}
+	return texts
+}
+
+// Propose is [runtime.Store.Propose]. It makes a missing id as Append does.
+func (c *Client) Propose(ctx context.Context, request runtime.ProposeRequest) (runtime.Claimed, error) {
+	if err := checkClaimText(request.Attribution, append(evidenceTexts(request.Evidence), request.Text, request.ID)...); err != nil {
+		return runtime.Claimed{}, err
+	}
+	request.ID = cmp.Or(request.ID, event.NewID())
+	return call(ctx, c, wire.Propose, request)
+}
+
+// Approve is [runtime.Store.Approve]. It makes a missing id as Append does.
+func (c *Client) Approve(ctx context.Context, request runtime.ApproveRequest) (runtime.Record, error) {
+	texts := append(evidenceTexts(request.Evidence), request.Name, request.Text, request.Owner, request.Project, request.Reason, request.ID)
+	if err := checkClaimText(runtime.Attribution{}, texts...); err != nil {
+		return runtime.Record{}, err
+	}
+	request.ID = cmp.Or(request.ID, event.NewID())
+	return call(ctx, c, wire.Approve, request)
+}
+
+// Records is [runtime.Store.Records].
+func (c *Client) Records(ctx context.Context, request runtime.RecordsRequest) (runtime.Records, error) {
+	return call(ctx, c, wire.Records, request)
+}

@@ -9,7 +9,7 @@ const (
 )
 
 // RecordsEntity is the entity of approved decisions and procedures, each under
-// its name as the key. An event is one only if its stamp says so.
+// its name as the key. Only an approval writes to it.
 const RecordsEntity = "memrt:records"
 
 // LessonProposed is something that an agent believes it has learnt.

@@ -10,5 +10,8 @@ func init() {
 		handle(r, wire.Authorities, r.store.Authorities)
 		handle(r, wire.SetAuthority, r.store.SetAuthority)
 		handle(r, wire.RemoveAuthority, r.store.RemoveAuthority)
+		handle(r, wire.Propose, r.store.Propose)
+		handle(r, wire.Approve, r.store.Approve)
+		handle(r, wire.Records, r.store.Records)
 	})
 }

@@ -14,4 +14,9 @@ func walkClaims(d *daemon) {
 	d.send("DELETE /api/v1/authorities/deploy", "").has(200, `{"sources": ["ci"]}`)
 	d.send("POST /api/v1/retract", `{"supersedes": "c", "reason": "wrong service"}`).has(200, `{"key": "deploy"}`)
 	d.send("POST /api/v1/retract", `{"supersedes": "nothing"}`).has(404, `{}`).says("nothing")
+
+	d.send("POST /api/v1/propose", `{"id": "l", "text": "drain first", "evidence": [{"event_id": "o"}]}`).has(200, `{"id": "l"}`)
+	d.send("GET /api/v1/records", "").has(200, `{"records": [], "lessons": [{"event_id": "l", "standing": "agent"}]}`)
+	d.send("POST /api/v1/approve", `{"name": "migrate", "lesson": "l", "kind": "procedure", "owner": "ops"}`).has(200, `{"text": "drain first", "revision": 1}`)
+	d.send("GET /api/v1/records?limit=5", "").has(200, `{"records": [{"name": "migrate"}], "lessons": []}`)
 }

@@ -38,7 +38,7 @@ func converse(t *teller) {
 	t.write("retract-trial", "account:7", event.MemoryRetracted{Key: "on_trial", Supersedes: "trial"})
 }
 
-// deploy leaves one run completed, one failed and one under way.
+// deploy leaves one run completed, one failed and one under way, at a step that was restarted.
 func deploy(t *teller) {
 	t.in("s3", "release", "agent", "turn-1")
 	t.write("start-1", "run:deploy-1", event.RunStarted{IdempotencyKey: "deploy-1"})
@@ -61,6 +61,7 @@ func deploy(t *teller) {
 
 	t.write("start-3", "run:deploy-3", event.RunStarted{IdempotencyKey: "deploy-3"})
 	t.write("start-3-test", "run:deploy-3", event.RunStarted{Step: "test"})
+	t.write("restart-3-test", "run:deploy-3", event.RunStarted{Step: "test"})
 }
 
 // ticket stands for the types that teams add, which memrt knows nothing of.

@@ -27,6 +27,8 @@ var chapters = []struct {
 	{"a team's own events", fileTickets},
 	{"brought vectors", bringVectors},
 	{"graph events", reviseGraph},
+	{"claims", dispute},
+	{"approvals", approve},
 }
 
 // Run has every writer write to the store's default tenant.

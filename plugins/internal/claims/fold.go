@@ -10,6 +10,9 @@ import (
 // textKey is the key of a correction or retraction of a memory that is no fact.
 const textKey = "text"
 
+// standInRoute marks the bare retraction that erasure puts in the place of an event.
+const standInRoute = "erasure"
+
 // Unstated is the confidence of an event that states none.
 const Unstated = -1
 
@@ -60,7 +63,7 @@ func (l *Ledger) Retract(e Event, supersedes string) Entry {
 			*first = added
 		}
 	case l.FactOf(target) == record.fact:
-		l.end(l.entries.At(target), added)
+		l.end(l.entries.At(target), added, e)
 	}
 	return added
 }
@@ -70,7 +73,7 @@ func (l *Ledger) Retract(e Event, supersedes string) Entry {
 func (l *Ledger) factFor(e Event, supersedes string, target Entry) Fact {
 	f := l.FactOf(target)
 	switch known := f != 0 && l.Entity(f) == l.entityIDs.Find(e.EntityID); {
-	case known && (e.Stamp.Route == "erasure" || e.Key == textKey && l.OfText(f)):
+	case known && (e.Stamp.Route == standInRoute || e.Key == textKey && l.OfText(f)):
 		return f
 	case f == 0 && e.Key == textKey:
 		f = l.addFact(e.EntityID, textKey+"#"+supersedes)
@@ -110,17 +113,22 @@ func (l *Ledger) support(added Entry, e Event, value json.RawMessage, confidence
 		l.endBacking(l.backings.At(record.backing), *l.awaitedBy.At(awaited))
 		return
 	}
-	v := voice{l.names.Add(e.Stamp.Standing), l.names.Add(e.Stamp.Source), Name(&l.names, e.Project)}
-	record.backing = l.standingBacking(record.fact, l.standingClaim(record.fact, l.values.meaning(value)), v)
+	record.backing = l.standingBacking(record.fact, l.standingClaim(record.fact, l.values.meaning(value)), l.voice(e))
 	b := l.backings.At(record.backing)
 	record.earlier, b.latest = b.latest, added
 	b.confidence = max(b.confidence, confidence)
 	b.support++
 }
 
+func (l *Ledger) voice(e Event) voice {
+	return voice{l.names.Add(e.Stamp.Standing), l.names.Add(e.Stamp.Source), Name(&l.names, e.Project)}
+}
+
+func (l *Ledger) stands(c Claim) bool { return c != 0 && l.claims.At(c).first != 0 }
+
 func (l *Ledger) standingClaim(f Fact, meaning uint32) Claim {
 	known := l.claimOf.Reach(l.claimKeys.Add(pairKey(f, meaning)))
-	if *known != 0 && l.claims.At(*known).first != 0 {
+	if l.stands(*known) {
 		return *known
 	}
 	record := l.facts.At(f)
@@ -145,20 +153,24 @@ func (l *Ledger) standingBacking(f Fact, c Claim, v voice) backing {
 	return *known
 }
 
-// end ends a target's claim, but for the support that outranks the target or lies
-// outside its project. Otherwise any writer could repeat an authority's value and
-// then retract its own event. The reach is the target's, and not that of by, so
-// that erasure can put a bare retraction in by's place and change nothing.
+// end ends a target's claim, but for the support that outranks the writer, or lies
+// in neither its project nor the target's. Otherwise any writer could repeat an
+// authority's value and then retract its own event. A stand-in has lost the stamp
+// and project of the event that was erased, and must revive nothing: it ends all.
 //
 // It is for good: nothing that happens to by brings the claim back.
-func (l *Ledger) end(target *entryRecord, by Entry) {
-	if target.backing == 0 || l.backings.At(target.backing).endedBy != 0 {
+func (l *Ledger) end(target *entryRecord, by Entry, e Event) {
+	if target.backing == 0 || !l.stands(l.backings.At(target.backing).claim) {
 		return
 	}
-	named := l.backings.At(target.backing)
+	named, writer := l.backings.At(target.backing), l.voice(e)
+	reach := l.rank(target.fact, writer)
+	if e.Stamp.Route == standInRoute {
+		reach = RankApproved
+	}
 	claim, rank := l.claims.At(named.claim), RankPlain
 	for link := &claim.first; *link != 0; {
-		if b := l.backings.At(*link); b.rank <= named.rank && (named.project == 0 || b.project == named.project) {
+		if b := l.backings.At(*link); b.rank <= reach && (writer.project == 0 || b.project == writer.project || b.project == named.project) {
 			*link = b.next
 			l.endBacking(b, by)
 		} else {

@@ -18,7 +18,8 @@ type Said struct {
 	// Value is 0 for a retraction.
 	Value   int
 	project string
-	endedBy *Said
+	// claim is the event that began its claim.
+	claim, endedBy *Said
 }
 
 // Claims is the slow, obvious model of which memories stand. Both facts and the
@@ -40,6 +41,10 @@ func (m *Claims) Next(r *rand.Rand) event.Event {
 	if recent := m.Said[max(0, len(m.Said)-12):]; len(recent) > 0 && r.IntN(10) > 0 {
 		target = Pick(r, recent...)
 	}
+	s.Stamp = Pick(r, event.Stamp{}, event.Stamp{}, event.Stamp{Standing: event.StandingTool, Source: "ci"}, event.Stamp{Source: "crm"})
+	if r.IntN(25) == 0 {
+		s.Stamp = event.Stamp{Standing: event.StandingApproved}
+	}
 	var payload event.Payload = event.MemoryObserved{Key: s.Key, Value: s.Value}
 	switch roll := r.IntN(10); {
 	case roll == 0:
@@ -50,11 +55,14 @@ func (m *Claims) Next(r *rand.Rand) event.Event {
 		}
 		payload = m.supersede(r, s, entity, target)
 	}
-	s.Event = Event(entity, payload)
+	made := Event(entity, payload)
+	s.Type, s.EntityID, s.Payload = made.Type, made.EntityID, made.Payload
 	s.ID, s.Offset, s.Metadata = fmt.Sprint("e", m.offset), m.offset, json.RawMessage(fmt.Sprintf(`{"project":%q,"source":"ci"}`, s.project))
-	s.Stamp = Pick(r, event.Stamp{}, event.Stamp{}, event.Stamp{Standing: event.StandingTool, Source: "ci"}, event.Stamp{Source: "crm"})
-	if r.IntN(25) == 0 {
-		s.Stamp = event.Stamp{Standing: event.StandingApproved}
+	s.claim = s
+	for _, other := range m.standing(s) {
+		if other.Value == s.Value {
+			s.claim = other.claim
+		}
 	}
 	m.Said = append(m.Said, s)
 	return s.Event
@@ -86,9 +94,9 @@ func (m *Claims) supersede(r *rand.Rand, s *Said, entity string, target *Said) e
 	}
 	if entity == target.EntityID && target.endedBy == nil && target.Key == "" {
 		target.endedBy = s
-	} else if entity == target.EntityID && target.endedBy == nil && target.Key == s.Key {
+	} else if entity == target.EntityID && target.Key == s.Key {
 		for _, other := range m.standing(target) {
-			if other.Value == target.Value && m.rank(other) <= m.rank(target) && (target.project == "" || target.project == other.project) {
+			if other.claim == target.claim && m.rank(other) <= m.rank(s) && (s.project == "" || other.project == s.project || other.project == target.project) {
 				other.endedBy = s
 			}
 		}

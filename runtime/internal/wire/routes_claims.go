@@ -59,3 +59,33 @@ var (
 func authorityDomain(r *runtime.AuthorityRequest) []Param {
 	return []Param{{"domain", &r.Domain, "The domain's name."}}
 }
+
+// The routes of lessons and approved records.
+var (
+	Propose = Route[runtime.ProposeRequest, runtime.Claimed]{
+		ID: "propose", Method: http.MethodPost, Path: "/api/v1/propose",
+		Summary: "Store a candidate lesson", Needs: NeedWrite, Scoped: true, Appends: true,
+		Layout: func(r *runtime.ProposeRequest) Layout {
+			return Layout{Tenant: &r.Tenant, Body: &Body{Value: r, Limit: eventLimit}}
+		},
+	}
+	Approve = Route[runtime.ApproveRequest, runtime.Record]{
+		ID: "approve", Method: http.MethodPost, Path: "/api/v1/approve",
+		Summary: "Approve, revise or withdraw a decision or a procedure", Needs: NeedApprove, Scoped: true, Appends: true,
+		Layout: func(r *runtime.ApproveRequest) Layout {
+			return Layout{Tenant: &r.Tenant, Body: &Body{Value: r, Limit: eventLimit}}
+		},
+	}
+	Records = Route[runtime.RecordsRequest, runtime.Records]{
+		ID: "list-records", Method: http.MethodGet, Path: "/api/v1/records",
+		Summary: "List approved records and candidate lessons", Needs: NeedRead, Scoped: true,
+		Layout: func(r *runtime.RecordsRequest) Layout {
+			return Layout{Tenant: &r.Tenant, Query: []Param{
+				{"name", &r.Name, "Every revision of this record, and no lessons."},
+				asOf(&r.AsOf),
+				{"cursor", &r.Cursor, "The cursor of the page before."},
+				{"limit", &r.Limit, "The most of each in the page: 100 by default, and at most 10,000."},
+			}}
+		},
+	}
+)

@@ -15,6 +15,9 @@ type claims interface {
 	Authorities(ctx context.Context, request runtime.AuthoritiesRequest) (runtime.Authorities, error)
 	SetAuthority(ctx context.Context, request runtime.AuthorityRequest) (runtime.Authority, error)
 	RemoveAuthority(ctx context.Context, request runtime.AuthorityRequest) (runtime.Authority, error)
+	Propose(ctx context.Context, request runtime.ProposeRequest) (runtime.Claimed, error)
+	Approve(ctx context.Context, request runtime.ApproveRequest) (runtime.Record, error)
+	Records(ctx context.Context, request runtime.RecordsRequest) (runtime.Records, error)
 }
 
 func (s *shared) Observe(ctx context.Context, request runtime.ObserveRequest) (runtime.Claimed, error) {
@@ -42,4 +45,18 @@ func (s *shared) SetAuthority(ctx context.Context, request runtime.AuthorityRequ
 
 func (s *shared) RemoveAuthority(ctx context.Context, request runtime.AuthorityRequest) (runtime.Authority, error) {
 	return call(ctx, s, single, Memory.RemoveAuthority, request)
+}
+
+func (s *shared) Propose(ctx context.Context, request runtime.ProposeRequest) (runtime.Claimed, error) {
+	request.ID = cmp.Or(request.ID, event.NewID())
+	return call(ctx, s, repeatable, Memory.Propose, request)
+}
+
+func (s *shared) Approve(ctx context.Context, request runtime.ApproveRequest) (runtime.Record, error) {
+	request.ID = cmp.Or(request.ID, event.NewID())
+	return call(ctx, s, repeatable, Memory.Approve, request)
+}
+
+func (s *shared) Records(ctx context.Context, request runtime.RecordsRequest) (runtime.Records, error) {
+	return call(ctx, s, repeatable, Memory.Records, request)
 }

@@ -1,0 +1,118 @@
+package runtime
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/log"
+)
+
+const maxEvidence = 100
+
+// ProposeRequest stores a candidate lesson.
+type ProposeRequest struct {
+	Tenant   string           `json:"-"`
+	Text     string           `json:"text"`
+	Evidence []event.Evidence `json:"evidence,omitempty"`
+	Attribution
+	// ID names the event. With it, a retry stores nothing twice.
+	ID string `json:"id,omitempty"`
+}
+
+// Propose stores a candidate lesson. Recall finds it, with its writer's standing
+// and no more: only [Store.Approve] makes a record of it.
+func (s *Store) Propose(ctx context.Context, request ProposeRequest) (Claimed, error) {
+	if strings.TrimSpace(request.Text) == "" {
+		return Claimed{}, fail(ErrInvalid, "there is nothing to propose: the text is empty")
+	}
+	tenant, err := tenantName(request.Tenant)
+	if err = cmp.Or(err, checkText(request.Text), request.check()); err != nil {
+		return Claimed{}, err
+	}
+	id := cmp.Or(request.ID, event.NewID())
+	if err := s.checkEvidence(ctx, tenant, id, request.Evidence); err != nil {
+		return Claimed{}, err
+	}
+	e, err := event.New("lesson:"+id, event.LessonProposed{Text: request.Text, Evidence: request.Evidence})
+	if err != nil {
+		return Claimed{}, err
+	}
+	e.ID = id
+	if e.Metadata, err = json.Marshal(request.within(callerOf(ctx))); err != nil {
+		return Claimed{}, err
+	}
+	return s.claim(ctx, tenant, "", e)
+}
+
+// checkEvidence checks the evidence of the event forID. That of a retry may have
+// been forgotten since.
+func (s *Store) checkEvidence(ctx context.Context, tenant, forID string, evidence []event.Evidence) error {
+	if len(evidence) > maxEvidence {
+		return fail(ErrTooLarge, "evidence has %d items, past the limit of %d", len(evidence), maxEvidence)
+	}
+	if _, err := s.log.ByID(ctx, tenant, forID); err == nil || errors.Is(err, log.ErrForgotten) {
+		return nil
+	}
+	for i, item := range evidence {
+		err := checkText(item.EventID, item.Reference, item.Version)
+		switch outside := item.Reference != ""; {
+		case err != nil:
+		case outside == (item.EventID != "") || outside != (item.Version != ""):
+			err = fail(ErrInvalid, "give an event_id, or else a reference with its version")
+		case !outside:
+			_, err = s.citedEvent(ctx, tenant, item.EventID)
+		}
+		if err != nil {
+			return fmt.Errorf("evidence[%d]: %w", i, err)
+		}
+	}
+	return nil
+}
+
+// citedEvent returns an event that the caller names and may see.
+func (s *Store) citedEvent(ctx context.Context, tenant, id string) (event.Event, error) {
+	e, err := s.log.ByID(ctx, tenant, id)
+	if caller := callerOf(ctx); errors.Is(err, ErrNotFound) || err == nil && !caller.sees(&e) {
+		return event.Event{}, fail(ErrNotFound, "the tenant %q has no event %.200q", tenant, id)
+	}
+	return e, err
+}
+
+// Lesson is a candidate that nobody has approved, corrected or retracted.
+type Lesson struct {
+	EventID string `json:"event_id"`
+	Offset  uint64 `json:"offset"`
+	event.LessonProposed
+	Standing event.Standing `json:"standing"`
+	Writer   string         `json:"writer,omitempty"`
+	Project  string         `json:"project,omitempty"`
+}
+
+// lessonOf reads a lesson. The schema of its type has admitted it.
+func lessonOf(e *event.Event) (Lesson, error) {
+	lesson := Lesson{EventID: e.ID, Offset: e.Offset, Standing: e.Standing(), Writer: e.Stamp.Writer, Project: bind.StringMember(e.Metadata, "project")}
+	if err := json.Unmarshal(e.Payload, &lesson.LessonProposed); err != nil {
+		return lesson, fail(ErrInvalid, "the lesson %.200q is malformed, so retract it: %w", e.ID, err)
+	}
+	return lesson, nil
+}
+
+// lessonEndedBy returns the id of what had corrected or retracted a lesson by an offset, or "".
+func (s *Store) lessonEndedBy(ctx context.Context, tenant string, lesson *event.Event, through uint64) (string, error) {
+	later := log.Filter{
+		EntityID: lesson.EntityID, After: lesson.Offset, Through: through,
+		Types: []string{event.TypeMemoryCorrected, event.TypeMemoryRetracted},
+	}
+	for e, err := range s.log.Read(ctx, tenant, later) {
+		if target, _ := supersedes(&e); err != nil || target == lesson.ID {
+			return e.ID, err
+		}
+	}
+	return "", nil
+}
