@@ -39,7 +39,7 @@ func (t *tour) brief(ctx context.Context) (stop, error) {
 	request := runtime.ContextRequest{Query: paraphrase, Tier: runtime.L2, MaxTokens: 300}
 	written, err := call(ctx, t.app, access.Memory.Context, request)
 	command := fmt.Sprintf("context %q --tier %s --max-tokens %d", request.Query, request.Tier, request.MaxTokens)
-	return stop{"Context fits the index and the best evidence into a prompt", command, written, func(p *printer) {
+	return stop{Title: "Context fits the index and the best evidence into a prompt", Command: command, Result: written, show: func(p *printer) {
 		p.text("   ", written.Text)
 		p.linef("   %s", dim("("+count(written.Tokens, "token")+")"))
 	}}, err

@@ -29,13 +29,13 @@ func (t *tour) observe(ctx context.Context) (stop, error) {
 	}
 	const action = "Answer in two sentences"
 	decided, err := t.memory.Decide(ctx, runtime.DecideRequest{
-		ID: demoDecision, Action: action, Recall: &runtime.RecallRequest{Query: demoQuestion, Limit: 1, Arms: []string{"bm25"}},
+		ID: demoDecision, Action: action, Recall: &runtime.RecallRequest{Query: demoQuestion, Limit: 1},
 	})
 	t.beforeCorrection = decided.Offset
 	return stop{
 		Title:   "The user states a preference, and a decision relies on it",
 		Before:  fmt.Sprintf("observe %s %s concise --origin user --source chat --id style-1", demoUser, demoKey),
-		Command: fmt.Sprintf("decide %q --recall %q --limit 1 --arms bm25 --id %s", action, demoQuestion, demoDecision),
+		Command: fmt.Sprintf("decide %q --recall %q --limit 1 --id %s", action, demoQuestion, demoDecision),
 		Result:  decided, show: func(p *printer) { printBriefly(p, decided.Recalled.Hits) },
 	}, err
 }
