@@ -47,7 +47,7 @@ func logRows(status runtime.Status) [][]any {
 	if log == nil {
 		return nil
 	}
-	rows := [][]any{{dim("Log"), fmt.Sprintf("Kafka topic %s, with %d of %d partitions mirrored here", log.Topic, len(log.Mirrored), log.Partitions)}}
+	rows := [][]any{{dim("Topic"), fmt.Sprintf("%s, with %d of %d partitions mirrored here", log.Topic, len(log.Mirrored), log.Partitions)}}
 	for _, p := range log.Mirrored {
 		state := fmt.Sprintf("lag %d, at offset %d", p.Lag, p.End-p.Lag)
 		if p.Erasures > 0 {

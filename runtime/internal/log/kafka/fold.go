@@ -111,10 +111,8 @@ func (p *partition) skipForeign(ctx context.Context, l label, position int64) er
 
 // judge reaches the verdict on a whole batch, stores it, and tells its writer if that is here.
 func (p *partition) judge(b *batch) error {
-	if p.unpurged[b.tenant] {
-		if err := p.purge(b.tenant); err != nil {
-			return err
-		}
+	if err := p.purge(b.tenant); err != nil {
+		return err
 	}
 	history := p.mirror.History(b.tenant)
 	verdict, err := log.Judge(history, b.events, time.Time{})

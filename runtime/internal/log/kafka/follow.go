@@ -121,26 +121,3 @@ func (p *partition) step(ctx context.Context) error {
 	})
 	return nil
 }
-
-func (p *partition) purgeAll() error {
-	for tenant := range p.unpurged {
-		if err := p.purge(tenant); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (p *partition) purge(tenant string) error {
-	last, err := p.mirror.Purge(p.log.running, tenant)
-	if err != nil {
-		return err
-	}
-	if delete(p.unpurged, tenant); last != 0 {
-		p.update(func() { p.lastReceipt[tenant] = last })
-		if notify := p.log.options.OnErase; notify != nil {
-			notify(tenant)
-		}
-	}
-	return nil
-}

@@ -37,8 +37,9 @@ type partition struct {
 	next          int64       // the first position not yet folded
 	anchor        event.Event // the id and Position of the last event stored
 	pins          pins
-	pinnedThrough int64           // as the book has it
-	unpurged      map[string]bool // tenants with a receipt that the mirror has yet to carry out
+	pinnedThrough int64                           // as the book has it
+	patches       map[string]map[uint64]log.Patch // by tenant and offset, those whose hidden event is still there
+	unpurged      map[string]bool                 // tenants with a receipt that the mirror has yet to carry out
 
 	mu      sync.Mutex
 	changed chan struct{} // closed and replaced whenever progress changes
@@ -91,7 +92,7 @@ func (l *Log) loadPartition(number int, dir string) (*partition, error) {
 		log: l, number: number, mirror: mirror,
 		wanted: make(chan struct{}, 1), due: make(chan struct{}, 1), checking: make(chan struct{}, 1),
 		produces: make(chan struct{}, maxProduces), changed: make(chan struct{}),
-		unpurged: map[string]bool{}, writers: map[string]chan outcome{},
+		patches: map[string]map[uint64]log.Patch{}, unpurged: map[string]bool{}, writers: map[string]chan outcome{},
 		lastReceipt: map[string]uint64{}, erasures: map[int64]*erasure{},
 	}
 	if err := p.resume(); err != nil {

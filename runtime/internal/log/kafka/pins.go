@@ -7,12 +7,15 @@ import (
 	"slices"
 	"time"
 
+	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/log"
 )
 
 // typeHole stands in a mirror for an event that was compacted away, until the receipt that erased it is carried out.
 const typeHole = "memrt.erasure.pending"
+
+func holeID(offset uint64) string { return fmt.Sprint("memrt:erased:", offset) }
 
 // A ruling fixes a tenant's verdicts before a position, so that they survive
 // compaction. It is in the topic before any tombstone for the records that it
@@ -118,7 +121,7 @@ func (p *partition) fillHoles(until int64) error {
 		}
 		at := time.Unix(h.erased[2], h.erased[3]).UTC()
 		run = append(run, event.Event{
-			ID: fmt.Sprint("memrt:erased:", h.erased[1]), Type: typeHole, TenantID: h.tenant,
+			ID: holeID(uint64(h.erased[1])), Type: typeHole, TenantID: h.tenant, Payload: []byte("{}"),
 			Position: uint64(h.erased[0]) + 1, Offset: uint64(h.erased[1]), RecordedAt: at, Timestamp: at,
 		})
 	}
@@ -149,8 +152,20 @@ func (p *partition) foldPinned(b *batch) error {
 	if err != nil {
 		return broken("the ruling on offset %d of partition %d contradicts its records", b.start, p.number)
 	}
-	return p.store(b.tenant, verdict.Fresh)
+	if !slices.ContainsFunc(verdict.Fresh, hasPatches) {
+		return p.store(b.tenant, verdict.Fresh)
+	}
+	// What a patch does depends on what is left, so this purge cannot be saved up with others.
+	if err := p.purge(b.tenant); err != nil {
+		return err
+	}
+	if err := p.store(b.tenant, verdict.Fresh); err != nil {
+		return err
+	}
+	return p.purge(b.tenant)
 }
+
+func hasPatches(e event.Event) bool { return isReceipt(e) && bind.Member(e.Payload, "patches") != nil }
 
 // lenient is a history that objects to nothing, so that Judge only gives offsets and times.
 type lenient struct{ log.History }

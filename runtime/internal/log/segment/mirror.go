@@ -9,7 +9,7 @@ import (
 )
 
 // The methods in this file let a Log mirror another log. One goroutine must make
-// every call of History, Store and Purge, and none may call Append.
+// every call of History, Store, Purge and Amend, and none may call Append.
 
 // History returns what a verdict needs to know of a tenant, until the next Store or Purge.
 func (l *Log) History(tenant string) log.History { return l.view(tenant) }
@@ -29,4 +29,28 @@ func (l *Log) AllTenants() []string {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
 	return slices.Sorted(maps.Keys(l.index.tenants))
+}
+
+// Amend puts other events at some of a tenant's offsets, where nil is none, as a purge does.
+func (l *Log) Amend(tenant string, amended map[uint64]*event.Event) error {
+	l.purgeMu.Lock()
+	defer l.purgeMu.Unlock()
+	v, bySegment := l.view(tenant), map[*segment]changes{}
+	for offset, e := range amended {
+		if number, stored := v.rows.find(offset); stored {
+			s := v.rows.sectionOf(number).segment
+			if bySegment[s] == nil {
+				bySegment[s] = changes{}
+			}
+			bySegment[s][offset] = e
+		}
+	}
+	for s, changes := range bySegment {
+		if err := l.replace(s, tenant, changes); err != nil {
+			return err
+		}
+	}
+	l.writeMu.Lock()
+	defer l.writeMu.Unlock()
+	return l.removeReplaced()
 }
