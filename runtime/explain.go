@@ -22,6 +22,8 @@ type Cut string
 const (
 	CutByLimit  Cut = "limit"
 	CutByBudget Cut = "budget"
+	// CutAsDuplicate is for the raw or the shaped event of a tool call, when the other stands for it.
+	CutAsDuplicate Cut = "duplicate"
 )
 
 // Explanation is how a recall came to its hits. Each list is the best first, and
@@ -49,7 +51,7 @@ type Ranked struct {
 	Ranks  map[string]int     `json:"ranks,omitempty"`
 	Shares map[string]float64 `json:"shares,omitempty"`
 	// Cut is empty for an event that is among the hits.
-	Cut Cut `json:"cut,omitempty" enum:"limit,budget"`
+	Cut Cut `json:"cut,omitempty" enum:"limit,budget,duplicate"`
 }
 
 func (q *search) explain(ctx context.Context) (*Explanation, error) {
@@ -86,7 +88,7 @@ func (q *search) list(ctx context.Context, ranking []*recall.Candidate, n int) (
 			return nil, err
 		}
 		cut := q.cuts[c.Offset]
-		if q.candidates[c.Offset] == nil {
+		if cut == "" && q.candidates[c.Offset] == nil {
 			cut = CutByLimit
 		}
 		list = append(list, Ranked{

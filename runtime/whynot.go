@@ -13,6 +13,8 @@ type WhyNotRequest struct {
 	RecallRequest
 	// Expect is the memory's id, or else a phrase of its text, in any case.
 	Expect string `json:"expect"`
+	// DeliveredTo names an agent's session. What hooks gave it, or cut, then decides.
+	DeliveredTo string `json:"delivered_to,omitempty"`
 }
 
 // Absence is the reason for what a recall does with a memory.
@@ -55,8 +57,10 @@ type Diagnosis struct {
 	// Tokens is what it costs of the budget, if that is what cut it.
 	Tokens int                   `json:"tokens,omitempty"`
 	Arms   map[string]ArmFinding `json:"arms"`
-	Offset uint64                `json:"offset"`
-	Status Health                `json:"status"`
+	// Delivery is the last that chose it: to DeliveredTo, or else to any session.
+	Delivery *DeliveryFinding `json:"delivery,omitempty"`
+	Offset   uint64           `json:"offset"`
+	Status   Health           `json:"status"`
 	// Caveat says why Status is not ok.
 	Caveat string `json:"caveat,omitempty"`
 }
@@ -95,6 +99,8 @@ func (s *Store) WhyNot(ctx context.Context, request WhyNotRequest) (Diagnosis, e
 		return Diagnosis{}, fail(ErrInvalid, "expect is empty: give the id of the missing memory, or a phrase of it")
 	} else if len(request.Expect) > event.MaxNameBytes {
 		return Diagnosis{}, fail(ErrTooLarge, "expect is %d bytes, past the limit of %d: give a shorter phrase", len(request.Expect), event.MaxNameBytes)
+	} else if request.DeliveredTo != "" && !request.AsOf.IsZero() {
+		return Diagnosis{}, fail(ErrInvalid, "delivered_to asks about all of a session's deliveries: give it without as_of")
 	}
 	tenant, err := tenantName(request.Tenant)
 	if err != nil {
@@ -108,7 +114,7 @@ func (s *Store) WhyNot(ctx context.Context, request WhyNotRequest) (Diagnosis, e
 	}
 	e, err := in.locate(ctx, request.Expect, spooled)
 	if err == nil && e != nil {
-		err = in.judge(ctx, e)
+		err = in.judgeCaptured(ctx, e, request.DeliveredTo)
 	}
 	if err != nil {
 		return Diagnosis{}, err

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -22,9 +23,14 @@ For a recall with more options, use 'memrt recall TEXT --decision ACTION'.`,
 		Example: `  memrt decide "reply in two lines" --recall "response style"
   memrt decide "hold the release" --memory freeze --memory outage-14`,
 		GroupID: groupMemory,
-		Args:    oneText,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if asked.Limit > 0 && asked.Query == "" {
+				return errors.New("--limit bounds the hits of a --recall: give both")
+			}
+			return oneText(cmd, args)
+		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if request.Action = args[0]; asked.Query != "" || asked.Limit > 0 {
+			if request.Action = args[0]; asked.Query != "" {
 				asked.Project, request.Recall = request.Project, &asked
 			}
 			return a.decide(cmd.Context(), request)

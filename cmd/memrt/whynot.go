@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -24,7 +25,7 @@ func newWhyNot(a *app) *cobra.Command {
 		GroupID: groupMemory,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if request.Expect == "" {
-				return fmt.Errorf("%s needs --expect, with the id of the missing memory or a phrase of it", cmd.CommandPath())
+				return errors.New("why-not needs --expect, with the id of the missing memory or a phrase of it")
 			}
 			return options.checkArguments(cmd, args)
 		},
@@ -43,6 +44,7 @@ func newWhyNot(a *app) *cobra.Command {
 		},
 	}
 	cmd.Flags().Var(nonEmpty(&request.Expect), "expect", "the `ID` of the missing memory, or a phrase of it")
+	cmd.Flags().Var(nonEmpty(&request.DeliveredTo), "delivered-to", "ask what hooks gave to the session with this `ID`")
 	options.addTo(cmd)
 	return cmd
 }
@@ -56,6 +58,11 @@ func printDiagnosis(p *printer, d runtime.Diagnosis) {
 	if d.Memory != nil && d.Memory.Event != nil {
 		p.linef("")
 		printTrace(p, "  ", d.Memory)
+	}
+	if last := d.Delivery; last != nil && last.Cut {
+		p.linef("  A hook's budget last cut it from the session %q, at %s.", last.SessionID, moment(last.RecordedAt))
+	} else if last != nil {
+		p.linef("  A hook last gave it to the session %q, at %s.", last.SessionID, moment(last.RecordedAt))
 	}
 	if d.Matches > 1 {
 		p.linef("  Of %d events with that phrase, this one got furthest.", d.Matches)
