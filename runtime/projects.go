@@ -102,6 +102,9 @@ func (w *projectWrite) narrowExpectation(ctx context.Context, e *event.Event) er
 }
 
 func (w *projectWrite) checkGraph(ctx context.Context, e *event.Event) error {
+	if e.Stamp.Route == event.RouteHook {
+		return nil // Capture names its own entities, each after its project.
+	}
 	switch e.Type {
 	case event.TypeNodeUpdated, event.TypeNodeDeleted, event.TypeEdgeDeleted, event.TypeVectorDeleted:
 		return w.mustOwn(ctx, "entity_id", e.EntityID)

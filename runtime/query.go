@@ -76,9 +76,8 @@ func (s *Store) Query(ctx context.Context, request QueryRequest) (Answer, error)
 // queryScoped asks a plugin, with the catalog's bitmap if the query honours one.
 func (s *Store) queryScoped(ctx context.Context, plugin *projection.Plugin, at projection.Point, q Question) (Answer, error) {
 	declared := plugin.Manifest.Query(q.Query)
-	// The vector plugin's similar starts from any event, whether allowed or not.
-	if declared != nil && len(callerOf(ctx).Projects) > 0 && (!declared.Allow || plugin.Name() == vectorPlugin && q.Query == "similar") {
-		return Answer{}, fail(ErrForbidden, "%s %s reads all of a tenant, and this caller is bound to projects: use recall, or a query that honours allow",
+	if declared != nil && len(callerOf(ctx).Projects) > 0 && (!declared.Allow || looksPastAllow(plugin.Name(), q.Query)) {
+		return Answer{}, fail(ErrForbidden, "%s %s reads all of a tenant, and this caller is bound to projects: use recall, context, or a query that honours allow",
 			plugin.Name(), q.Query)
 	}
 	if declared == nil || !declared.Allow {
@@ -90,6 +89,13 @@ func (s *Store) queryScoped(ctx context.Context, plugin *projection.Plugin, at p
 	}
 	answer, err := s.ask(ctx, plugin, allow.point, q, allow.bitmap)
 	return answer.limitedBy(allow.Answer), err
+}
+
+// looksPastAllow names the built-in queries that take the bitmap and still tell of
+// what is outside it: similar starts from any event, and index can count the
+// nodes that have no text, and so no project.
+func looksPastAllow(plugin, query string) bool {
+	return plugin == vectorPlugin && query == "similar" || plugin == domainPlugin && query == "index"
 }
 
 // ask sends one question to a plugin.

@@ -108,7 +108,7 @@ var (
 	}
 	Context = Route[runtime.ContextRequest, runtime.Context]{
 		ID: "context", Method: http.MethodPost, Path: "/api/v1/context",
-		Needs:   NeedRead,
+		Needs: NeedRead, Scoped: true,
 		Summary: "Write what an agent should know, to fit a prompt",
 		Layout: func(r *runtime.ContextRequest) Layout {
 			return Layout{Tenant: &r.Tenant, Query: []Param{catchUp(&r.Wait)}, Body: &Body{Value: r, Optional: true, Limit: argumentsLimit}}
