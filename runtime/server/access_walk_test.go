@@ -39,8 +39,6 @@ var (
 	openToAll = []string{"GET /healthz", "GET /readyz", "GET /openapi.json"}
 	// tenantless routes take no tenant, and answer any tenant's token with its own view.
 	tenantless = []string{"GET /api/v1/whoami", "GET /api/v1/plugins", "GET /api/v1/schemas"}
-	// readingWrites answer with memories, so the right to write is not enough.
-	readingWrites = []string{"POST /api/v1/decide"}
 	// storeWide matches what stays with an admin of the whole store.
 	storeWide = regexp.MustCompile(`^(POST|PUT|DELETE) /api/v1/(plugins(/\{plugin\}(/rollback|/rebuild)?)?|schemas.*|diff|limits)$|/metrics|/activity`)
 	// asking matches the routes that change nothing, though they are not a GET.
@@ -111,7 +109,7 @@ func (w routeWalk) try(d *daemon, route string, operation map[string]any) {
 		d.t.Errorf("%s needs only %q", route, needs)
 	}
 	for held, header := range w.holders {
-		if held == needs && !slices.Contains(readingWrites, route) || needs == "token" || held == "store-admin" || held == "admin" && needs != "store-admin" {
+		if held == needs || needs == "token" || held == "store-admin" || held == "admin" && needs != "store-admin" {
 			expect(0, "the right "+held, header...)
 		} else {
 			expect(http.StatusForbidden, "only the right "+held, header...)

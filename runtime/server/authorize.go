@@ -22,14 +22,12 @@ type terms struct {
 	id     string
 	needs  wire.Need
 	scoped bool
-	// reads means that it gives out memories, whatever else it does.
-	reads bool
 	// uncounted leaves the tenant's rate to the calls that the handler makes.
 	uncounted bool
 }
 
 func termsOf[R, T any](route wire.Route[R, T]) terms {
-	t := terms{id: route.ID, needs: route.Needs, scoped: route.Scoped, reads: route.ID == wire.Decide.ID}
+	t := terms{id: route.ID, needs: route.Needs, scoped: route.Scoped}
 	if route.Of(new(R)).Tenant == nil && !route.Tenantless && t.needs != wire.NeedNothing {
 		t.needs = wire.NeedStoreAdmin // Nothing could hold it to the token's tenant.
 	}
@@ -89,8 +87,6 @@ func (t terms) check(token *runtime.Token, socket bool) error {
 		return wire.Fail(wire.ErrForbidden, "%s is for an admin of the whole store, and this token is bound to the tenant %q", t.id, token.Tenant)
 	case t.needs != wire.NeedToken && !token.Has(runtime.Right(t.needs.String())):
 		return wire.Fail(wire.ErrForbidden, "%s needs the right %q, and this token has %q", t.id, t.needs, token.Rights)
-	case t.reads && !token.Has(runtime.RightRead):
-		return wire.Fail(wire.ErrForbidden, "%s answers with memories, so it needs the right \"read\" too, and this token has %q", t.id, token.Rights)
 	case len(token.Projects) > 0 && !t.scoped:
 		return wire.Fail(wire.ErrForbidden, "%s concerns all of a tenant, and this token is bound to the projects %q", t.id, token.Projects)
 	}
@@ -101,9 +97,6 @@ func (t terms) describe(operation *huma.Operation) {
 	operation.Extensions = map[string]any{"x-memrt-needs": t.needs.String(), "x-memrt-scoped": t.scoped}
 	if t.needs != wire.NeedNothing {
 		operation.Security = []map[string][]string{{securityScheme: {t.needs.String()}}}
-	}
-	if t.reads {
-		operation.Security = []map[string][]string{{securityScheme: {t.needs.String(), wire.NeedRead.String()}}}
 	}
 }
 
