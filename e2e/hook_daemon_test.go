@@ -10,6 +10,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/twmb/franz-go/pkg/kfake"
+
 	"github.com/memrt/memrt/runtime/capture/spool"
 	"github.com/memrt/memrt/runtime/client"
 )
@@ -84,9 +86,11 @@ func TestAutostartedDaemonExitsWhenIdle(t *testing.T) {
 	t.Parallel()
 	a := newAgent(t).patient()
 	hooks := spool.In(a.data)
+	a.say("before")
+	a.run("sync") // The daemon would otherwise stay to compile the plugins.
 	a.autostarting(hooks, "200ms").say("once")
 	waitUntil(t, "the daemon to admit it and exit", func() bool { return a.spooled() == 0 && !isStarted(hooks) })
-	a.inOrder("once")
+	a.inOrder("before", "once")
 }
 
 func TestAutostartSendsToAServerThatComesUpLater(t *testing.T) {
@@ -100,4 +104,23 @@ func TestAutostartSendsToAServerThatComesUpLater(t *testing.T) {
 	serve(t, filepath.Join(t.TempDir(), "remote"), "--listen", address)
 	waitUntil(t, "the spool to be sent", func() bool { return a.spooled() == 0 })
 	a.inOrder("early")
+}
+
+func TestAutostartLeavesAKafkaCacheToItsDaemon(t *testing.T) {
+	t.Parallel()
+	broker, err := kfake.NewCluster(kfake.NumBrokers(1))
+	must(t, err)
+	t.Cleanup(broker.Close)
+	a, log := newAgent(t).patient(), "--log=kafka://"+broker.ListenAddrs()[0]+"/memory"
+	hooks := spool.In(a.data)
+	serve(t, a.data, log).stop(t)
+
+	a = a.autostarting(hooks, "5m")
+	a.say("meanwhile")
+	if a.hook("SessionStart", fields{"source": "startup"}); a.spooled() != 2 || daemonLog(hooks) != "" || isStarted(hooks) {
+		t.Fatalf("%d are spooled, and the daemon's log is %q", a.spooled(), daemonLog(hooks))
+	}
+	serve(t, a.data, log)
+	waitUntil(t, "the spool to be admitted", func() bool { return a.spooled() == 0 })
+	a.inOrder("meanwhile")
 }

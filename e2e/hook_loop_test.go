@@ -75,7 +75,7 @@ func TestASessionIsRecalledAndDeliveredInItsProjectAlone(t *testing.T) {
 	if context := elsewhere.hook("SessionStart", fields{"source": "startup"}); strings.Contains(context, "limit") {
 		t.Errorf("another project began with %q", context)
 	}
-	if a.run("forget", "--project", ".", "--yes"); a.onDisk("NAT gateway") {
+	if a.run("forget", "--project", "."); a.onDisk("NAT gateway") {
 		t.Error("a forgotten project is still on disk")
 	}
 }

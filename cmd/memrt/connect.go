@@ -101,6 +101,13 @@ func (a *app) flagsForAgent(cmd *cobra.Command) (flags []string, err error) {
 			return nil, err
 		}
 		flags = []string{"--server", a.server}
+		if a.caFile != "" {
+			caFile, err := filepath.Abs(a.caFile)
+			if err != nil {
+				return nil, err
+			}
+			flags = append(flags, "--ca-file", caFile)
+		}
 	case cmd.Flags().Changed("data") || os.Getenv("MEMRT_DATA") != "" || os.Getenv("XDG_DATA_HOME") != "":
 		data, err := filepath.Abs(a.data)
 		if err != nil {

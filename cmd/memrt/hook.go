@@ -61,7 +61,9 @@ func finishHook(call *hook.Call, stdout io.Writer) {
 	if err == nil && call.WantsContext() {
 		err = deliver(call, memory, wait, stdout)
 	}
-	if err != nil && call.WantsContext() {
+	if err != nil && memory == nil && call.IsKafkaCache() {
+		call.Report(hook.FaultContext, "the daemon of the Kafka log did not answer")
+	} else if err != nil && call.WantsContext() {
 		call.Report(hook.FaultContext, hookCause(err))
 	}
 	if waiting, _ := call.Spool().Waiting(); call.Server == "" || waiting > 0 {

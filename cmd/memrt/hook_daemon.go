@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -119,7 +120,8 @@ func forward(ctx context.Context, target hook.Target, server access.Memory) erro
 // command sees it.
 func (a *app) catchUpWithHooks(cmd *cobra.Command) {
 	reports := cmd.CommandPath() == "memrt status"
-	if usesMemory := cmd.GroupID == groupMemory && cmd.Name() != "demo" || cmd.Name() == "sync" || cmd.Name() == "forget"; a.server == "" || !usesMemory && !reports {
+	reads := cmd.GroupID == groupMemory && cmd.Name() != "demo" || slices.Contains([]string{"sync", "forget", "why-not"}, cmd.Name())
+	if a.server == "" || !reads && !reports {
 		return
 	}
 	target := a.hookTarget()

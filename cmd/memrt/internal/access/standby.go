@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/memrt/memrt/runtime"
@@ -26,22 +27,26 @@ func StandBy(ctx context.Context, options runtime.Options, idle time.Duration) e
 	if err != nil {
 		return errors.Join(err, store.Close())
 	}
-	tick := time.NewTicker(min(time.Second, idle/4+time.Millisecond))
-	defer tick.Stop()
-	for began := time.Now(); ctx.Err() == nil; {
+	awaitIdle(ctx, store, hooks, idle)
+	return stop(front, store)
+}
+
+// awaitIdle takes work that has stopped moving, as for want of a model, for none.
+func awaitIdle(ctx context.Context, store *runtime.Store, hooks spool.Spool, idle time.Duration) {
+	var work []runtime.Work
+	for moved := time.Now(); min(time.Since(moved), time.Since(hooks.Touched())) < idle; {
 		select {
 		case <-ctx.Done():
-		case <-tick.C:
-			if _, err := os.Stat(hooks.Dir()); err != nil {
-				leave() // The directory was deleted.
-			} else if min(time.Since(began), time.Since(hooks.Touched())) > idle {
-				if work, _ := store.Activity(ctx); len(work) == 0 {
-					leave()
-				}
-			}
+			return
+		case <-time.After(min(time.Second, idle)):
+		}
+		if _, err := os.Stat(hooks.Dir()); err != nil {
+			return // The directory was deleted.
+		}
+		if now, _ := store.Activity(ctx); !slices.Equal(now, work) {
+			work, moved = now, time.Now()
 		}
 	}
-	return stop(front, store)
 }
 
 // openWhenFree returns no store and no error if another process is staying.

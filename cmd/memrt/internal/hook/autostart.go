@@ -22,7 +22,7 @@ const (
 // Autostart starts a process that drains the spool, unless one does, one is on its
 // way, or the user has forbidden it. It does not wait for it.
 func (t Target) Autostart() {
-	if os.Getenv("MEMRT_AUTOSTART") == "0" {
+	if os.Getenv("MEMRT_AUTOSTART") == "0" || t.IsKafkaCache() {
 		return
 	}
 	lock := t.Spool().Start()
@@ -36,6 +36,13 @@ func (t Target) Autostart() {
 	if err := t.spawn(lock); err != nil {
 		t.DaemonFailed(err)
 	}
+}
+
+// IsKafkaCache reports whether the target's log is in Kafka, which leaves a notice
+// where a local log would be. Only the operator's own daemon can open that.
+func (t Target) IsKafkaCache() bool {
+	info, err := os.Stat(filepath.Join(t.Data, "log"))
+	return t.Server == "" && err == nil && !info.IsDir()
 }
 
 // spawn gives the daemon none of the host's pipes, or the host would wait for it.
