@@ -108,12 +108,15 @@ func (a *app) flagsForAgent(cmd *cobra.Command) (flags []string, err error) {
 			}
 			flags = append(flags, "--ca-file", caFile)
 		}
-	case cmd.Flags().Changed("data") || os.Getenv("MEMRT_DATA") != "" || os.Getenv("XDG_DATA_HOME") != "":
+	case cmd.Flags().Changed("data") || os.Getenv("XDG_DATA_HOME") != "":
 		data, err := filepath.Abs(a.data)
 		if err != nil {
 			return nil, err
 		}
 		flags = []string{"--data", data}
+	}
+	if a.configPath != "" || os.Getenv("MEMRT_CONFIG") != "" {
+		flags = append(flags, "--config", a.config.Path)
 	}
 	if a.tenant != "" {
 		flags = append(flags, "--tenant", a.tenant)

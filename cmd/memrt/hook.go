@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -75,6 +76,9 @@ func finishHook(call *hook.Call, stdout io.Writer) {
 // longer to load than a hook may last.
 func reach(ctx context.Context, target hook.Target, patience time.Duration) (access.Memory, error) {
 	if target.Server == "" {
+		if _, err := os.Stat(filepath.Join(target.Data, "log")); err != nil && target.IsKafkaCache() {
+			return nil, errors.New("the log is set to be in Kafka, and memrt serve has not run on " + target.Data)
+		}
 		return access.ConnectSoon(ctx, access.Config{Store: runtime.Options{Dir: target.Data, Lazy: true}}, patience)
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)

@@ -12,28 +12,39 @@ import (
 	"github.com/memrt/memrt/cmd/memrt/internal/repository"
 )
 
-// resolveProject lets any command's --project be a directory, such as ".", and
-// turns that into the name that hooks give its repository.
-func (a *app) resolveProject(flags *pflag.FlagSet) error {
-	flag := flags.Lookup("project")
-	if flag == nil || !flag.Changed {
-		return nil
+// heldProject keeps what --project was given until the data directory is known.
+type heldProject struct {
+	pflag.Value
+	given []string
+}
+
+func (h *heldProject) Set(text string) error {
+	if text == "" {
+		return h.Value.Set(text)
 	}
-	if list, ok := flag.Value.(pflag.SliceValue); ok {
-		projects := list.GetSlice()
-		for i := range projects {
-			var err error
-			if projects[i], err = a.projectNamed(projects[i]); err != nil {
+	h.given = append(h.given, text)
+	return nil
+}
+
+// holdProject lets any command's --project be a directory, such as ".". What it
+// returns gives the flag the name that hooks have for that repository.
+func (a *app) holdProject(flags *pflag.FlagSet) (resolve func() error) {
+	held := new(heldProject)
+	if flag := flags.Lookup("project"); flag != nil {
+		held.Value, flag.Value = flag.Value, held
+	}
+	return func() error {
+		for _, given := range held.given {
+			project, err := a.projectNamed(given)
+			if err == nil {
+				err = held.Value.Set(project)
+			}
+			if err != nil {
 				return err
 			}
 		}
-		return list.Replace(projects)
+		return nil
 	}
-	project, err := a.projectNamed(flag.Value.String())
-	if err != nil || project == flag.Value.String() {
-		return err
-	}
-	return flag.Value.Set(project)
 }
 
 func (a *app) projectNamed(given string) (string, error) {

@@ -67,11 +67,12 @@ func prepare(a *app, cmd *cobra.Command) {
 	case cmd.Name() == "help":
 		cmd.Args = helpTopic
 	case body != nil:
+		resolveProject := a.holdProject(cmd.Flags())
 		cmd.RunE = func(cmd *cobra.Command, args []string) error {
 			if err := a.readEnvironment(cmd.Flags()); err != nil {
 				return err
 			}
-			if err := a.resolveProject(cmd.Flags()); err != nil {
+			if err := resolveProject(); err != nil {
 				return err
 			}
 			a.started = true

@@ -39,10 +39,10 @@ func (t Target) Autostart() {
 }
 
 // IsKafkaCache reports whether the target's log is in Kafka, which leaves a notice
-// where a local log would be. Only the operator's own daemon can open that.
+// where a local log would be, or is set to be. Only serve can open that.
 func (t Target) IsKafkaCache() bool {
 	info, err := os.Stat(filepath.Join(t.Data, "log"))
-	return t.Server == "" && err == nil && !info.IsDir()
+	return t.Server == "" && (err == nil && !info.IsDir() || err != nil && t.kafkaLog)
 }
 
 // spawn gives the daemon none of the host's pipes, or the host would wait for it.
@@ -68,7 +68,7 @@ func (t Target) spawn(lock *os.File) error {
 	if t.CAFile != "" {
 		t.CAFile, _ = filepath.Abs(t.CAFile)
 	}
-	for name, value := range map[string]string{"MEMRT_DATA": data, "MEMRT_SERVER": t.Server, "MEMRT_CA_FILE": t.CAFile} {
+	for name, value := range map[string]string{"MEMRT_DATA": data, "MEMRT_SERVER": t.Server, "MEMRT_CA_FILE": t.CAFile, "MEMRT_CONFIG": t.config} {
 		if err := os.Setenv(name, value); err != nil {
 			return err
 		}

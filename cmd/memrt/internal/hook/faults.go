@@ -9,6 +9,7 @@ const (
 	faultField     = "unknown_field"
 	faultType      = "wrong_field_type"
 	faultFlags     = "bad_flags"
+	faultConfig    = "unreadable_config"
 	faultRules     = "unreadable_rules"
 	faultFull      = "spool_full"
 	faultWrite     = "spool_unwritable"
@@ -37,6 +38,8 @@ func Explain(kind string) string {
 		return "a field of the wrong type was left out"
 	case faultFlags:
 		return "nothing was captured, because the hook's flags are wrong; run 'memrt connect' again"
+	case faultConfig:
+		return "nothing was captured, because the config file cannot be read; 'memrt config' says why"
 	case faultRules:
 		return "nothing was captured, because " + rulesFile + " in the data directory cannot be read"
 	case faultFull:
@@ -56,6 +59,3 @@ func Explain(kind string) string {
 	}
 	return kind
 }
-
-// IsHarmless reports whether a kind of fault only shows that the host is newer than memrt.
-func IsHarmless(kind string) bool { return kind == faultEvent || kind == faultField }

@@ -51,11 +51,11 @@ func init() {
 // and otherwise a call that needs a store or a server.
 func Begin(args []string, stdin io.Reader) (unfinished *Call) {
 	signal.Ignore(syscall.SIGPIPE, syscall.SIGXFSZ)
-	target, ok := ParseTarget(args)
+	target, fault := ParseTarget(args)
 	defer target.Guard("capture", max(captureTimeout, target.Wait))()
-	if !ok {
+	if fault != "" {
 		// To guess at the store or the tenant could put it in the wrong one.
-		target.Report(faultFlags, "")
+		target.Report(fault, "")
 		return nil
 	}
 	call := target.capture(stdin)

@@ -10,10 +10,11 @@ import (
 
 	"github.com/adrg/xdg"
 
+	"github.com/memrt/memrt/cmd/memrt/internal/config"
 	"github.com/memrt/memrt/runtime/capture/spool"
 )
 
-var valueFlags = []string{"--data", "--server", "--tenant", "--ca-file", "--wait"}
+var valueFlags = []string{"--data", "--server", "--tenant", "--ca-file", "--config", "--wait"}
 
 // Target is the memory that a hook writes to.
 type Target struct {
@@ -22,12 +23,16 @@ type Target struct {
 	Server, Token, CAFile, Tenant string
 	// Wait, unless zero, replaces the hook's own short waits.
 	Wait time.Duration
+
+	config string
+	// kafkaLog means that serve is set to keep the log in Kafka.
+	kafkaLog bool
 }
 
-// ParseTarget reads a command's flags and the environment, as every command does.
-// It is the last of --data and --server that counts.
-func ParseTarget(args []string) (t Target, ok bool) {
-	ok = true
+// ParseTarget reads a command's flags, the environment and the config file.
+// It is the last of --data and --server that counts. It returns the kind of fault
+// if the target is in doubt.
+func ParseTarget(args []string) (t Target, fault string) {
 	for i := 0; i < len(args); i++ {
 		name, value, joined := strings.Cut(args[i], "=")
 		if !joined && slices.Contains(valueFlags, name) && i+1 < len(args) {
@@ -37,7 +42,7 @@ func ParseTarget(args []string) (t Target, ok bool) {
 		switch {
 		case name == "--json":
 		case value == "" || !slices.Contains(valueFlags, name):
-			ok = false
+			fault = faultFlags
 		case name == "--data":
 			t.Data, t.Server = value, ""
 		case name == "--server":
@@ -46,16 +51,34 @@ func ParseTarget(args []string) (t Target, ok bool) {
 			t.Tenant = value
 		case name == "--ca-file":
 			t.CAFile = value
+		case name == "--config":
+			t.config = value
 		case name == "--wait":
 			t.Wait, _ = time.ParseDuration(value) // The usual waits are a safe guess.
 		}
 	}
-	if t.Data == "" {
-		t.Server = cmp.Or(t.Server, os.Getenv("MEMRT_SERVER"))
-		t.Data = cmp.Or(os.Getenv("MEMRT_DATA"), filepath.Join(xdg.DataHome, "memrt"))
+	if err := t.readEnvironment(); err != nil {
+		fault = faultConfig
 	}
-	t.Token, t.CAFile = os.Getenv("MEMRT_TOKEN"), cmp.Or(t.CAFile, os.Getenv("MEMRT_CA_FILE"))
-	return t, ok
+	return t, fault
+}
+
+// readEnvironment fills in what it can even if the config file cannot be read.
+func (t *Target) readEnvironment() error {
+	file, err := config.Load(t.config)
+	if file.Found {
+		t.config = file.Path
+	}
+	if t.Data == "" {
+		data, server := file.Place()
+		t.Data, t.Server = cmp.Or(data, filepath.Join(xdg.DataHome, "memrt")), cmp.Or(t.Server, server)
+	}
+	t.Token = os.Getenv("MEMRT_TOKEN")
+	t.Tenant = cmp.Or(t.Tenant, os.Getenv("MEMRT_TENANT"), file.Text("tenant"))
+	t.CAFile = cmp.Or(t.CAFile, os.Getenv("MEMRT_CA_FILE"), file.Resolve(file.Text("ca-file")))
+	serve, _ := file.Values["serve"].(map[string]any)
+	t.kafkaLog = serve["log"] != nil || os.Getenv("MEMRT_LOG") != ""
+	return err
 }
 
 // Spool returns where the target's observations wait.
