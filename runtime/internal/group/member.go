@@ -116,7 +116,7 @@ func (m *Member) explain(err error) error {
 	case errors.Is(err, kafka.InvalidSessionTimeout):
 		return fmt.Errorf("the brokers refuse a time-out of %s: choose one between their group.min.session.timeout.ms and group.max.session.timeout.ms", m.config.Timeout)
 	case errors.Is(err, kafka.InconsistentGroupProtocol):
-		return errors.New("another kind of consumer uses this group: give the daemons a group of their own")
+		return errors.New("other consumers, or the daemons of another log, use this group: give the daemons a group of their own")
 	case errors.Is(err, kafka.GroupAuthorizationFailed):
 		return errors.New("the brokers refuse this group: grant the daemons' principal Read on it")
 	}
@@ -168,14 +168,8 @@ func (m *Member) sync(ctx context.Context, joined *kafka.JoinGroupResponse) (err
 			return err
 		}
 	}
-	// A refusal has no assignment, which Client.SyncGroup fails to decode before
-	// it looks at the code. So the code is taken from the reply as it passes.
-	client, tap := m.config.Client, &syncTap{RoundTripper: m.config.Client.Transport}
-	client.Transport = tap
-	synced, err := client.SyncGroup(ctx, request)
-	if tap.refusal != nil {
-		return tap.refusal
-	} else if err != nil {
+	synced, err := syncGroup(ctx, m.config.Client, request)
+	if err != nil {
 		return err
 	}
 	plan := &Plan{Generation: joined.GenerationID}
@@ -213,7 +207,8 @@ func (m *Member) lead(members []kafka.JoinGroupResponseMember) ([]kafka.SyncGrou
 func (m *Member) beat(ctx context.Context) error {
 	client := m.config.Client
 	client.Timeout = m.config.Timeout / 2
-	for {
+	coordinator, err := findCoordinator(ctx, &client, m.config.Group)
+	for err == nil {
 		select {
 		case <-time.After(heartbeatEvery):
 		case <-m.rejoin:
@@ -221,14 +216,9 @@ func (m *Member) beat(ctx context.Context) error {
 		case <-ctx.Done():
 			return nil
 		}
-		reply, err := client.Heartbeat(ctx, &kafka.HeartbeatRequest{GroupID: m.config.Group, GenerationID: int32(m.plan.Generation), MemberID: m.id})
-		if err != nil {
-			return err
-		}
-		if reply.Error != nil {
-			return reply.Error
-		}
+		err = heartbeat(ctx, &client, &kafka.HeartbeatRequest{Addr: coordinator, GroupID: m.config.Group, GenerationID: int32(m.plan.Generation), MemberID: m.id})
 	}
+	return err
 }
 
 func (m *Member) leave(ctx context.Context) {
