@@ -45,6 +45,8 @@ func (s enriched) Missing(ctx context.Context, tenant string, model provider.Mod
 	return missing.Offsets, missing.Count, err
 }
 
+func (s enriched) Owns(tenant string) bool { return s.owns(tenant) }
+
 func (s enriched) Source(ctx context.Context, tenant string, offset uint64) (embedding.Source, error) {
 	e, text, err := s.read(ctx, tenant, offset)
 	return embedding.Source{ID: e.ID, Offset: offset, Text: text}, err
@@ -84,6 +86,9 @@ func (s *Store) present(ctx context.Context, at projection.Point) (_ projection.
 // resumeEmbedding has the worker look at every tenant, since the last process
 // may have left a backlog, or used another model.
 func (s *Store) resumeEmbedding() {
+	if s.options.Cluster != nil {
+		return // It does so for each partition that it gains.
+	}
 	tenants, _ := s.log.Tenants(s.closing) // It fails only once the store is closing.
 	for _, tenant := range tenants {
 		s.embedder.Notify(tenant)

@@ -2,9 +2,11 @@ package runtime
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/memrt/memrt/runtime/internal/log"
@@ -23,8 +25,8 @@ type refreshState struct {
 	// offered has caught up and is being recorded. A reload that meets its record
 	// first takes it, rather than fold the same module again.
 	offered *projection.Plugin
-	// failure is why the setup is behind the log, or nil.
-	failure error
+	// failure is set while the log holds a setup that this release cannot read.
+	failure atomic.Pointer[error]
 }
 
 func (s *Store) loadSetup(ctx context.Context) error {
@@ -96,12 +98,13 @@ func (s *Store) reload(ctx context.Context, ready *projection.Plugin) error {
 	defer s.cluster.refresh.mu.Unlock()
 	old := s.setup.Load()
 	next, err := s.nextSetup(ctx, old, ready)
-	if ctx.Err() == nil {
-		s.cluster.refresh.failure = err
-	}
 	if err != nil {
+		if ctx.Err() == nil && !errors.Is(err, ErrUnavailable) {
+			s.cluster.refresh.failure.Store(&err)
+		}
 		return err
 	}
+	s.cluster.refresh.failure.Store(nil)
 	next.offset = max(old.offset, head)
 	s.setup.Store(next)
 	for _, was := range old.plugins {

@@ -64,5 +64,6 @@ Ctrl-C or SIGTERM lets requests finish, and closes the store.`,
 	for _, feature := range serveFeatures {
 		features = append(features, feature(a, flags))
 	}
+	features = append(features, addClusterFlags(a, flags))
 	return cmd
 }

@@ -2,7 +2,10 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -16,7 +19,8 @@ func init() { register("", newStatus) }
 var statusRows []func(runtime.Status) [][]any
 
 func newStatus(a *app) *cobra.Command {
-	return &cobra.Command{
+	var check bool
+	cmd := &cobra.Command{
 		Use:     "status",
 		Short:   "Show each projection's offset, lag and dead letters",
 		GroupID: groupOperate,
@@ -26,7 +30,7 @@ func newStatus(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.print(status, func(p *printer) {
+			err = a.print(status, func(p *printer) {
 				rows := [][]any{
 					{dim("Store"), a.place()},
 					{dim("Tenant"), status.Tenant + among(status.Tenants)},
@@ -42,8 +46,44 @@ func newStatus(a *app) *cobra.Command {
 				p.linef("")
 				printProjections(p, status.Projections...)
 			})
+			if faults := faultsOf(status); check && err == nil && len(faults) > 0 {
+				return errors.New("the check failed\n" + strings.Join(faults, "\n"))
+			}
+			return err
 		},
 	}
+	cmd.Flags().BoolVar(&check, "check", false, "exit 1 if anything is behind, halted, skipping events or out of touch")
+	return cmd
+}
+
+// faultsOf lists whatever keeps a status from being wholly well.
+func faultsOf(status runtime.Status) []string {
+	faults := []string{status.Reason}
+	for _, s := range status.Projections {
+		if s.Status != runtime.OK {
+			faults = append(faults, about(s.Plugin, s.Reason))
+		}
+	}
+	if status.Embedding != nil {
+		faults = append(faults, status.Embedding.Reason)
+	}
+	for _, s := range status.Sources {
+		if s.Status != runtime.OK && !strings.Contains(status.Reason, s.Reason) {
+			faults = append(faults, s.Reason)
+		}
+	}
+	if status.Log != nil {
+		faults = append(faults, status.Log.Warnings...)
+		for _, p := range status.Log.Mirrored {
+			if p.Reason != "" {
+				faults = append(faults, fmt.Sprintf("partition %d cannot be read: %s", p.Partition, p.Reason))
+			}
+		}
+	}
+	if status.Cluster != nil {
+		faults = append(faults, status.Cluster.Reason)
+	}
+	return slices.DeleteFunc(faults, func(fault string) bool { return fault == "" })
 }
 
 func among(tenants int) string {

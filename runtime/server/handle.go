@@ -55,7 +55,7 @@ func handle[R, T any](r *router, route wire.Route[R, T], method func(context.Con
 			defer cancel(nil)
 			defer context.AfterFunc(r.stopping, func() { cancel(errStopped) })()
 		}
-		reply, err := method(ctx, request)
+		reply, err := placed(ctx, r, in, route, method, request)
 		if err != nil {
 			return nil, r.problem(ctx, route.ID, route.Appends, err)
 		}

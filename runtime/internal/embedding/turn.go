@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/memrt/memrt/runtime/provider"
 )
@@ -20,15 +21,24 @@ const (
 )
 
 // turn embeds some of a tenant's backlog, and reports whether there was none.
+// For another daemon's tenant it only looks how far that one has got.
 func (w *Worker) turn(ctx context.Context, b *backlog) (finished bool, err error) {
 	model, err := w.Model(ctx)
 	if err != nil {
 		return false, err
 	}
+	left := b.Left // Only this goroutine changes it.
 	offsets, err := w.pick(ctx, b, model)
 	if err != nil || len(offsets) == 0 {
 		return true, err
 	}
+	if !w.store.Owns(b.tenant) {
+		if b.shrunk.IsZero() || b.Left < left {
+			b.shrunk = time.Now()
+		}
+		return time.Since(b.shrunk) > patience, nil
+	}
+	b.shrunk = time.Time{}
 	var jobs []job
 	for _, offset := range offsets {
 		more, err := w.unstored(ctx, b.tenant, offset, model)
@@ -45,7 +55,7 @@ func (w *Worker) turn(ctx context.Context, b *backlog) (finished bool, err error
 		}
 	}
 	for call := range slices.Chunk(jobs[:min(len(jobs), turnChunks)], callChunks) {
-		if err := w.embed(ctx, b, model, call); err != nil {
+		if err := w.embed(ctx, b, model, call); err != nil || !w.store.Owns(b.tenant) {
 			return false, err
 		}
 	}

@@ -17,6 +17,10 @@ const (
 	// After a failure a tenant rests, twice as long each time within these bounds.
 	shortestRest = 250 * time.Millisecond
 	longestRest  = time.Minute
+	// A tenant that another daemon embeds is looked at so often, for those who wait
+	// here, until its backlog has not shrunk for so long.
+	lookEvery = 100 * time.Millisecond
+	patience  = 30 * time.Second
 )
 
 // Store is the memory that a worker enriches.
@@ -24,6 +28,8 @@ type Store interface {
 	// Missing returns the oldest offsets with text that a model has not embedded,
 	// and how many there are in all.
 	Missing(ctx context.Context, tenant string, model provider.Model, limit int) (offsets []uint64, count uint64, err error)
+	// Owns reports whether a tenant is this worker's to embed, and not another daemon's.
+	Owns(tenant string) bool
 	Source(ctx context.Context, tenant string, offset uint64) (Source, error)
 	Has(ctx context.Context, tenant, id string) (bool, error)
 	Append(ctx context.Context, tenant string, derived []event.Event) error
@@ -52,6 +58,9 @@ type backlog struct {
 	notified bool
 	due      time.Time
 	rest     time.Duration
+	// shrunk is when another daemon was last seen to make progress. It is zero
+	// while the tenant is this worker's.
+	shrunk time.Time
 	// refused holds the offsets whose text the model will not take, and why.
 	refused map[uint64]error
 }
@@ -190,8 +199,11 @@ func (w *Worker) conclude(b *backlog, finished bool, err error) {
 		return
 	}
 	b.Failure, b.Failures, b.rest, b.due = nil, 0, 0, time.Now()
+	if !b.shrunk.IsZero() {
+		b.due = b.due.Add(lookEvery)
+	}
 	if finished && !b.notified {
-		b.Busy = false
+		b.Busy, b.shrunk = false, time.Time{}
 		w.queue = slices.DeleteFunc(w.queue, func(other *backlog) bool { return other == b })
 		if len(b.refused) == 0 {
 			delete(w.tenants, b.tenant)

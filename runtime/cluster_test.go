@@ -1,0 +1,200 @@
+package runtime_test
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/broker/brokertest"
+	"github.com/memrt/memrt/runtime/kafka"
+)
+
+const clusterPartitions = 4
+
+// daemonOf makes a store a member of a topic's group. Nothing listens at its address.
+func daemonOf(topic kafka.Address, name string) func(*runtime.Options) {
+	return func(o *runtime.Options) {
+		o.Lazy, o.Kafka = false, &runtime.KafkaOptions{Address: topic, Partitions: clusterPartitions}
+		o.Cluster = &runtime.ClusterOptions{Advertise: "http://" + name + ".invalid", Timeout: time.Minute}
+	}
+}
+
+func standbys(n int) func(*runtime.Options) {
+	return func(o *runtime.Options) { o.Cluster.Standbys = n }
+}
+
+func alone(o *runtime.Options) { o.Cluster, o.Lazy = nil, true }
+
+func (s *store) owned() []int {
+	daemons := s.Cluster().Daemons
+	if i := slices.IndexFunc(daemons, func(d runtime.Daemon) bool { return d.Self }); i >= 0 {
+		return daemons[i].Owns
+	}
+	return nil
+}
+
+// settled waits until the daemons are warm, and own even shares.
+func settled(t *testing.T, daemons ...*store) {
+	t.Helper()
+	eventually(t, "the group has settled", func() bool {
+		return !slices.ContainsFunc(daemons, func(s *store) bool {
+			c := s.Cluster()
+			return len(c.Daemons) != len(daemons) || len(c.Warming) > 0 || len(s.owned()) != clusterPartitions/len(daemons) || s.Ready() != nil
+		})
+	})
+}
+
+// pair returns two daemons, the first of which owns the default tenant. To start
+// quickly, they have only the built-in plugins that embedding needs, or none.
+func pair(t *testing.T, change ...func(*runtime.Options)) (owner, other *store) {
+	topic := brokertest.Start(t).Topic(t)
+	first := open(t, slices.Concat([]func(*runtime.Options){daemonOf(topic, "")}, change, []func(*runtime.Options){alone})...)
+	for _, name := range runtime.Builtins() {
+		if first.options.Embedder == nil || name != "catalog" && name != "vector" {
+			must(first.Remove(t.Context(), name))(t)
+		}
+	}
+	first.close()
+	owner = open(t, append([]func(*runtime.Options){daemonOf(topic, "a")}, change...)...)
+	other = open(t, append([]func(*runtime.Options){daemonOf(topic, "b")}, change...)...)
+	if settled(t, owner, other); len(owner.Peers("")) > 0 {
+		return other, owner
+	}
+	return owner, other
+}
+
+func TestKafkaDaemonsShareWhatIsSetUpThroughEither(t *testing.T) {
+	t.Parallel()
+	a, b := pair(t)
+	var model state
+	a.add(&model, 300)
+	b.install("halt")
+	a.expect(model, runtime.OK, 0)
+
+	b.append(item(1, "panic"))
+	a.expect(model, runtime.Partial, 1)
+	a.add(&model, 10)
+	must(b.Skip(t.Context(), runtime.DeadLetterRequest{Plugin: "probe"}))(t)
+	a.Refresh(t.Context())
+	a.expect(model, runtime.Partial, 1)
+
+	must(a.SetSchema(t.Context(), runtime.SchemaRequest{EventType: "order", Schema: []byte(`{"required":["sku"]}`)}))(t)
+	b.Refresh(t.Context())
+	_, err := b.Append(t.Context(), "", event.Event{Type: "order", EntityID: "o", Payload: []byte(`{}`)})
+	failsWith(t, err, runtime.ErrInvalid, "sku")
+
+	must(a.Remove(t.Context(), "probe"))(t)
+	eventually(t, "the other daemon drops the plugin unasked", func() bool {
+		_, err := b.Query(t.Context(), runtime.QueryRequest{Plugin: "probe", Query: "state"})
+		return errors.Is(err, runtime.ErrNotFound)
+	})
+}
+
+func TestKafkaDaemonsAgreeOnInstallsThatRace(t *testing.T) {
+	t.Parallel()
+	a, b := pair(t)
+	var model state
+	a.add(&model, 2000)
+	modules := map[*store][]byte{a: probe(t, "plain"), b: probe(t, "fixed")}
+	for range 2 {
+		var installs sync.WaitGroup
+		for s, module := range modules {
+			installs.Go(func() {
+				if _, err := s.Install(t.Context(), runtime.InstallRequest{Module: module}); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		installs.Wait()
+		var variants []string
+		for _, s := range []*store{a, b} {
+			s.Refresh(t.Context())
+			s.sync()
+			s.expect(model, runtime.OK, 0)
+			got, _ := s.state(runtime.QueryRequest{})
+			variants = append(variants, got.Variant)
+		}
+		if variants[0] != variants[1] {
+			t.Fatalf("the daemons run %v", variants)
+		}
+		must(a.Remove(t.Context(), "probe"))(t)
+		b.Refresh(t.Context())
+	}
+}
+
+func TestKafkaAnUpgradeElsewhereLeavesNoQueryUnanswered(t *testing.T) {
+	t.Parallel()
+	owner, other := pair(t)
+	var model state
+	owner.add(&model, 10_000)
+	owner.install("plain")
+	other.install("fixed")
+	owner.Refresh(t.Context())
+	eventually(t, "the new version answers", func() bool {
+		got, answer := owner.state(runtime.QueryRequest{})
+		if got.Count != model.Count || (answer.Status == runtime.OK) != (got.Variant == "fixed") {
+			t.Fatalf("got %+v, %s (%s)", got, answer.Status, answer.Reason)
+		}
+		return got.Variant == "fixed"
+	})
+}
+
+func TestKafkaEachEventIsEmbeddedOnceWhoeverIsAsked(t *testing.T) {
+	t.Parallel()
+	m := newModel("a", 16)
+	owner, other := pair(t, embedder(m), standbys(1))
+	for i := range 10 {
+		owner.say(fmt.Sprint("boat", i), "a boat")
+		other.say(fmt.Sprint("loaf", i), "a loaf")
+	}
+	other.say("cat", "a cat")
+	other.means(runtime.RecallRequest{Query: "kitten", Wait: time.Minute}, "cat", runtime.OK)
+	if other.sync(); m.documents.Load() != 21 {
+		t.Errorf("21 events took %d embeddings", m.documents.Load())
+	}
+
+	// What the owner leaves undone, its successor takes up unasked.
+	m.down.Store(true)
+	owner.say("ship", "a ship")
+	owner.close()
+	m.down.Store(false)
+	eventually(t, "the backlog is embedded", func() bool { return m.documents.Load() == 22 })
+}
+
+func TestKafkaAStandbyIsWarmAndTakesOver(t *testing.T) {
+	t.Parallel()
+	owner, other := pair(t, standbys(1))
+	owner.install("plain")
+	var model state
+	owner.add(&model, 9000)
+	eventually(t, "the standby has a checkpoint, unasked", func() bool { return len(other.checkpoints("probe")) > 0 })
+
+	owner.Leave()
+	failsWith(t, owner.Ready(), runtime.ErrUnavailable, "left its group")
+	owner.expect(model, runtime.OK, 0)
+	settled(t, other)
+	other.expect(model, runtime.OK, 0)
+	owner.restart()
+	settled(t, owner, other)
+}
+
+func TestAGroupNeedsKafkaAndAURL(t *testing.T) {
+	topic := brokertest.Start(t).Topic(t)
+	for want, change := range map[string]func(*runtime.Options){
+		"Options.Kafka": func(o *runtime.Options) { o.Kafka = nil },
+		"lazy":          func(o *runtime.Options) { o.Lazy = true },
+		"must be a URL": func(o *runtime.Options) { o.Cluster.Advertise = "memrt-1:7733" },
+		"no user":       func(o *runtime.Options) { o.Cluster.Advertise = "https://ada@memrt-1" },
+	} {
+		options := runtime.Options{Dir: t.TempDir()}
+		daemonOf(topic, "a")(&options)
+		change(&options)
+		_, err := runtime.Open(t.Context(), options)
+		failsWith(t, err, runtime.ErrInvalid, want)
+	}
+}

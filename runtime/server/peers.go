@@ -1,0 +1,119 @@
+package server
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"net"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/internal/wire"
+)
+
+const (
+	peerDialTimeout      = time.Second
+	peerHandshakeTimeout = 5 * time.Second
+	// peerRest is how long a daemon that did not answer is passed over.
+	peerRest         = time.Second
+	maxIdlePeerConns = 256
+)
+
+// peers is a server's way to the other daemons of its group.
+type peers struct {
+	transport *http.Transport
+	// answered counts the requests that a peer answered, and missed the attempts that none did.
+	answered, missed atomic.Uint64
+
+	mu sync.Mutex
+	// resting says until when a peer is passed over.
+	resting map[string]time.Time
+}
+
+// peersOf holds a *peers for each *Server that is serving.
+var peersOf sync.Map
+
+func init() { routeGroups = append(routeGroups, (*router).joinPeers) }
+
+// joinPeers also has the daemon leave its group as soon as the server begins to
+// stop, so that the others take over while its last requests finish.
+func (r *router) joinPeers() {
+	p := &peers{resting: map[string]time.Time{}, transport: &http.Transport{
+		DialContext:         (&net.Dialer{Timeout: peerDialTimeout}).DialContext,
+		TLSHandshakeTimeout: peerHandshakeTimeout,
+		IdleConnTimeout:     idleTimeout / 2, // Below the peer's, so that this end closes first.
+		MaxIdleConnsPerHost: maxIdlePeerConns,
+	}}
+	if r.config.TLS != nil && r.store.Cluster() != nil {
+		p.transport.TLSClientConfig = trusting(r.config.TLS)
+	}
+	peersOf.Store(r.Server, p)
+	context.AfterFunc(r.stopping, r.store.Leave)
+	context.AfterFunc(r.base, func() {
+		r.requests.Wait()
+		peersOf.Delete(r.Server)
+		p.transport.CloseIdleConnections()
+	})
+}
+
+func (s *Server) peers() *peers {
+	p, _ := peersOf.Load(s)
+	return p.(*peers)
+}
+
+// trusting returns a client's settings that trust the system's authorities and
+// the server's own chain, so that daemons may share a private authority or one
+// self-signed certificate.
+func trusting(own *tls.Config) *tls.Config {
+	roots, err := x509.SystemCertPool()
+	if err != nil {
+		roots = x509.NewCertPool()
+	}
+	certificates := own.Certificates
+	if own.GetCertificate != nil {
+		if current, err := own.GetCertificate(&tls.ClientHelloInfo{}); err == nil && current != nil {
+			certificates = []tls.Certificate{*current}
+		}
+	}
+	for _, certificate := range certificates {
+		for _, der := range certificate.Certificate {
+			if parsed, err := x509.ParseCertificate(der); err == nil {
+				roots.AddCert(parsed)
+			}
+		}
+	}
+	return &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}
+}
+
+func (p *peers) isResting(peer string) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return time.Now().Before(p.resting[peer])
+}
+
+// rest passes a peer over for a moment, and reports whether its failure is news.
+func (p *peers) rest(peer string) (news bool) {
+	const remembered = time.Minute
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for other, until := range p.resting {
+		if time.Since(until) > remembered {
+			delete(p.resting, other)
+		}
+	}
+	_, known := p.resting[peer]
+	p.resting[peer] = time.Now().Add(peerRest)
+	return !known
+}
+
+// readiness says why the daemon should not be sent requests, to those who may know.
+func (s *Server) readiness(ctx context.Context) error {
+	err := s.store.Ready()
+	if err != nil && ctx.Value(strangerKey{}) != nil {
+		return wire.Fail(runtime.ErrUnavailable, "the daemon is not ready; ask with a token to see why")
+	}
+	return err
+}
