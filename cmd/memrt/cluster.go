@@ -35,7 +35,7 @@ func addClusterFlags(_ *app, flags *pflag.FlagSet) func(*access.ServeConfig) err
 			return nil
 		}
 		if options.Advertise == "" {
-			options.Advertise, err = ownURL(config)
+			options.Advertise, err = ownURL(config, flags.Changed("tls-cert"))
 		}
 		options.Advertise, config.Store.Cluster = strings.TrimSuffix(options.Advertise, "/"), &options
 		return err
@@ -44,7 +44,7 @@ func addClusterFlags(_ *app, flags *pflag.FlagSet) func(*access.ServeConfig) err
 
 // ownURL returns where the daemon will listen. The group is told before it does,
 // so a port of 0 is picked here.
-func ownURL(config *access.ServeConfig) (string, error) {
+func ownURL(config *access.ServeConfig, secure bool) (string, error) {
 	host, port, err := net.SplitHostPort(config.Listen)
 	if err != nil {
 		return "", err
@@ -63,7 +63,7 @@ func ownURL(config *access.ServeConfig) (string, error) {
 			return "", fmt.Errorf("find this machine's name: %w; give --advertise", err)
 		}
 	}
-	if config.TLS != nil {
+	if secure {
 		return "https://" + net.JoinHostPort(host, port), nil
 	}
 	return "http://" + net.JoinHostPort(host, port), nil

@@ -142,6 +142,11 @@ func (c peerCall) request() (_ *http.Request, ok bool) {
 	request.Header = http.Header{"Authorization": came.Header["Authorization"], wire.RouteHeader: came.Header[wire.RouteHeader], forwardedHeader: {"1"}}
 	if len(body) > 0 {
 		request.Header.Set("Content-Type", c.layout.Body.ContentType())
+		if !c.reads {
+			// A kept connection may be to a daemon that has just gone. Holding the
+			// body back until it is asked for proves that the write did not begin.
+			request.Header.Set("Expect", "100-continue")
+		}
 	}
 	return request, true
 }
@@ -152,11 +157,14 @@ func (c peerCall) exchange(ctx context.Context, request *http.Request, reply any
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	go c.watch(ctx, cancel)
-	var connected atomic.Bool
-	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }}
+	var sent atomic.Bool
+	trace := &httptrace.ClientTrace{Got100Continue: func() { sent.Store(true) }}
+	if request.Header.Get("Expect") == "" {
+		trace.GotConn = func(httptrace.GotConnInfo) { sent.Store(true) }
+	}
 	response, err := c.peers().transport.RoundTrip(request.WithContext(httptrace.WithClientTrace(ctx, trace)))
 	if err != nil {
-		return connected.Load(), cmp.Or(context.Cause(ctx), err)
+		return sent.Load(), cmp.Or(context.Cause(ctx), err)
 	}
 	defer response.Body.Close()
 	if response.Header.Get(wire.VersionHeader) != wire.Version {

@@ -151,8 +151,8 @@ func TestKafkaTheOwnerSeesTheCallersTokenOverTLS(t *testing.T) {
 	topic := bareTopic(t)
 	a, b := join(t, topic, secure, ""), join(t, topic, secure, "")
 	tenant := foreignTenant(t, a, b)
-	made, err := a.store.CreateToken(t.Context(), runtime.TokenRequest{Name: "ana", Grant: runtime.Grant{
-		Tenant: tenant, Rights: []runtime.Right{runtime.RightRead, runtime.RightWrite},
+	made, err := a.store.CreateToken(t.Context(), runtime.TokenRequest{Tenant: tenant, Name: "ana", Grant: runtime.Grant{
+		Rights: []runtime.Right{runtime.RightRead, runtime.RightWrite},
 	}})
 	check(t, err)
 	bearer := []string{"Authorization", "Bearer " + made.Secret}
@@ -170,8 +170,11 @@ func TestKafkaTheOwnerSeesTheCallersTokenOverTLS(t *testing.T) {
 
 func TestKafkaAnOwnerThatHangsUp(t *testing.T) {
 	var requests atomic.Int64
-	owner := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
-		requests.Add(1)
+	var deaf atomic.Bool
+	owner := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, request *http.Request) {
+		if requests.Add(1); !deaf.Load() {
+			_, _ = io.ReadAll(request.Body)
+		}
 		panic(http.ErrAbortHandler)
 	}))
 	defer owner.Close()
@@ -183,6 +186,11 @@ func TestKafkaAnOwnerThatHangsUp(t *testing.T) {
 		"a write's outcome is unknown": func(t *testing.T, m *member, named []string) {
 			m.expect(t, post, message("1", "one"), named, 503, "outcome-unknown", "")
 			m.expect(t, get, "", named, 200, `"count":0`, "")
+		},
+		"a write that it never read is made here": func(t *testing.T, m *member, named []string) {
+			deaf.Store(true)
+			defer deaf.Store(false)
+			m.expect(t, post, message("1", "one"), named, 200, `"offset":1`, "")
 		},
 		"a read is answered here": func(t *testing.T, m *member, named []string) {
 			if m.expect(t, get, "", named, 200, `"count":0`, ""); requests.Load() == 0 {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"math"
 	"net"
 	"net/http"
 	"sync"
@@ -42,10 +43,11 @@ func init() { routeGroups = append(routeGroups, (*router).joinPeers) }
 // stop, so that the others take over while its last requests finish.
 func (r *router) joinPeers() {
 	p := &peers{resting: map[string]time.Time{}, transport: &http.Transport{
-		DialContext:         (&net.Dialer{Timeout: peerDialTimeout}).DialContext,
-		TLSHandshakeTimeout: peerHandshakeTimeout,
-		IdleConnTimeout:     idleTimeout / 2, // Below the peer's, so that this end closes first.
-		MaxIdleConnsPerHost: maxIdlePeerConns,
+		DialContext:           (&net.Dialer{Timeout: peerDialTimeout}).DialContext,
+		TLSHandshakeTimeout:   peerHandshakeTimeout,
+		ExpectContinueTimeout: math.MaxInt64,   // A body is never sent unasked.
+		IdleConnTimeout:       idleTimeout / 2, // Below the peer's, so that this end closes first.
+		MaxIdleConnsPerHost:   maxIdlePeerConns,
 	}}
 	if r.config.TLS != nil && r.store.Cluster() != nil {
 		p.transport.TLSClientConfig = trusting(r.config.TLS)
