@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 
 	"github.com/memrt/memrt/bench/internal/measure"
 	"github.com/memrt/memrt/runtime"
@@ -38,4 +40,18 @@ func rebuildTurn(ctx context.Context, r *run) measure.Turn {
 			})
 		})
 	}
+}
+
+// rebuildEvery rebuilds all the plugins side by side, as a restart with no
+// checkpoints would.
+func rebuildEvery(ctx context.Context, options runtime.Options, seconds *measure.Samples) error {
+	if err := os.RemoveAll(filepath.Join(options.Dir, "projections")); err != nil {
+		return err
+	}
+	return withStore(ctx, options, func(store *runtime.Store) error {
+		return seconds.Time(func() error {
+			_, err := settle(ctx, store)
+			return err
+		})
+	})
 }

@@ -131,6 +131,11 @@ func (s *Store) store(ctx context.Context, tenant string, batch []event.Event) (
 	if err != nil {
 		return Appended{}, err
 	}
+	return s.acknowledge(tenant, acks), nil
+}
+
+// acknowledge sums up a stored batch, and has it followed.
+func (s *Store) acknowledge(tenant string, acks []event.Ack) Appended {
 	result := Appended{Events: acks}
 	for _, ack := range acks {
 		result.LastOffset = max(result.LastOffset, ack.Offset)
@@ -144,7 +149,7 @@ func (s *Store) store(ctx context.Context, tenant string, batch []event.Event) (
 	if result.Appended > 0 {
 		s.notify(tenant)
 	}
-	return result, nil
+	return result
 }
 
 // notify sets the background work going for a tenant whose log has changed.

@@ -110,7 +110,7 @@ func (s *Store) selected(ctx context.Context, tenant string, r *ForgetRequest) i
 				continue
 			case errors.Is(err, ErrNotFound):
 				err = fail(ErrNotFound, "the tenant %q has no event %.200q, so nothing was forgotten", tenant, id)
-			case e.Type == log.TypeKey || e.Type == log.TypeReceipt || e.Stamp.Route == event.RouteErasure:
+			case IsReceipt(&e) || e.Stamp.Route == event.RouteErasure:
 				err = fail(ErrInvalid, "%.200q is part of the record of an erasure, and holds no content to forget", id)
 			}
 			if !yield(e, err) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 
 	"github.com/memrt/memrt/runtime/event"
@@ -68,11 +69,20 @@ func (s *Store) finishErasure(ctx context.Context) error {
 		if err := s.storeReceipts(ctx, i); err != nil {
 			return err
 		}
-		if err := s.settle(ctx, i.Tenant); err != nil {
+		if err := errors.Join(s.settle(ctx, i.Tenant), s.removeOldLogs()); err != nil {
 			return err
 		}
 	}
 	return s.files.Remove(s.intentPath())
+}
+
+// removeOldLogs removes what repairs and restores have left, which no erasure
+// could rewrite.
+func (s *Store) removeOldLogs() error {
+	if s.options.InMemory {
+		return nil
+	}
+	return errors.Join(os.RemoveAll(filepath.Join(s.options.Dir, damagedDir)), os.RemoveAll(filepath.Join(s.options.Dir, stagedLogDir)))
 }
 
 // settle carries out whatever a tenant's receipts demand of the log and the

@@ -10,7 +10,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"path/filepath"
 	"sync"
@@ -84,7 +83,7 @@ func Open(ctx context.Context, options Options) (_ *Store, err error) {
 		return nil, err
 	}
 	s.engine = projection.New(projection.Config{
-		Log: s.log, Sandbox: s.sandbox, FS: s.files, Dir: filepath.Join(s.options.Dir, "projections"),
+		Log: s.log, Sandbox: s.sandbox, FS: s.files, Dir: filepath.Join(s.options.Dir, projectionsDir),
 		MemoryBytes: s.pluginMemoryBytes, ResidentBytes: s.options.ResidentBytes,
 		IdleAfter: s.options.IdleAfter, Logger: s.options.Logger,
 	})
@@ -120,11 +119,11 @@ func withDefaults(o Options) Options {
 
 // openLog takes the directory and opens its log. It returns the file system
 // that holds them.
-func (s *Store) openLog(ctx context.Context) (vfs.FS, error) {
+func (s *Store) openLog(ctx context.Context) (_ vfs.FS, err error) {
 	files, dir := vfs.OS(), s.options.Dir
 	if s.options.InMemory {
 		files = vfs.NewMem()
-	} else if err := s.takeLock(); err != nil {
+	} else if s.lock, err = lockDir(dir); err != nil {
 		return nil, err
 	}
 	if s.options.Kafka != nil {
@@ -134,28 +133,12 @@ func (s *Store) openLog(ctx context.Context) (vfs.FS, error) {
 		}
 		return files, err
 	}
-	opened, err := segment.Open(filepath.Join(dir, "log"), segment.Options{FS: files, SyncInterval: s.options.SyncInterval, Logger: s.options.Logger})
+	opened, err := segment.Open(filepath.Join(dir, logDir), segment.Options{FS: files, SyncInterval: s.options.SyncInterval, Logger: s.options.Logger})
 	if err != nil {
 		return nil, err
 	}
 	s.log = opened
 	return files, nil
-}
-
-func (s *Store) takeLock() error {
-	dir := s.options.Dir
-	if err := vfs.MakeDir(vfs.OS(), dir); err != nil {
-		return fmt.Errorf("create the data directory: %w", err)
-	}
-	lock := flock.New(filepath.Join(dir, "lock"))
-	switch locked, err := lock.TryLock(); {
-	case err != nil:
-		return fmt.Errorf("lock the data directory: %w", err)
-	case !locked:
-		return fmt.Errorf("%w: %s is open in another process; stop that one, or connect to it with package client", ErrOwned, dir)
-	}
-	s.lock = lock
-	return nil
 }
 
 // warmUp compiles the plugins, so that the first query does not wait for that.

@@ -76,7 +76,9 @@ func count(dir, kind, detail string) error {
 		if len(faults) >= maxFaults && !slices.ContainsFunc(faults, same) {
 			detail = ""
 		}
-		path := func(n int) string { return filepath.Join(dir, fmt.Sprintf("%s,%s,%s,%d", faultPrefix, kind, detail, n)) }
+		path := func(n int) string {
+			return filepath.Join(dir, fmt.Sprintf("%s,%s,%s,%d", faultPrefix, kind, detail, n))
+		}
 		if i := slices.IndexFunc(faults, same); i < 0 {
 			err = createEmpty(path(1))
 		} else if err = os.Chtimes(faults[i].path, time.Time{}, time.Now()); err == nil {

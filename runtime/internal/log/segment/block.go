@@ -33,7 +33,7 @@ type damage struct {
 }
 
 func (d *damage) Error() string {
-	return fmt.Sprintf("%s is damaged at byte offset %d: %s; restore the log from a backup", d.path, d.at, d.reason)
+	return fmt.Sprintf("%s is damaged at byte offset %d: %s; restore the log from a backup, or run `memrt repair`", d.path, d.at, d.reason)
 }
 
 func (d *damage) Unwrap() error { return log.ErrDamaged }

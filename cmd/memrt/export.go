@@ -1,0 +1,107 @@
+package main
+
+import (
+	"context"
+	"io"
+	"iter"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/memrt/memrt/cmd/memrt/internal/access"
+	"github.com/memrt/memrt/cmd/memrt/internal/columnar"
+	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/event"
+)
+
+func init() { register("", newExport) }
+
+type exportFlags struct {
+	format        string
+	all, receipts bool
+}
+
+func newExport(a *app) *cobra.Command {
+	var flags exportFlags
+	cmd := &cobra.Command{
+		Use:   "export [FILE]",
+		Short: "Write a tenant's whole log as JSON Lines or Parquet",
+		Long: `Write every event with its id, offset, times and stamp, and the runtime's own
+among them, to a file or stdout. 'memrt import' reads the JSON Lines back.`,
+		Example: `  memrt export memory.jsonl
+  memrt export --all memory.parquet
+  memrt export --all --receipts receipts.jsonl`,
+		GroupID: groupOperate,
+		Args:    arguments(0, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			path := append(args, "-")[0]
+			if flags.format == "" && strings.EqualFold(filepath.Ext(path), ".parquet") {
+				flags.format = "parquet"
+			}
+			switch {
+			case flags.format != "" && flags.format != "jsonl" && flags.format != "parquet":
+				return usagef("--format is jsonl or parquet, not %q", flags.format)
+			case flags.format == "parquet" && path == "-" && isTerminal(a.stdout):
+				return usagef("Parquet is not text: name a file, or redirect stdout")
+			case flags.all && a.tenant != "":
+				return usagef("give --all or --tenant, not both")
+			}
+			return a.export(cmd.Context(), path, flags)
+		},
+	}
+	cmd.Flags().Var(nonEmpty(&flags.format), "format", "write the format `F`: jsonl or parquet (default: by the file's name, or jsonl)")
+	cmd.Flags().BoolVar(&flags.all, "all", false, "export every tenant")
+	cmd.Flags().BoolVar(&flags.receipts, "receipts", false, "export only the record of erasures, for 'memrt restore --receipts'")
+	return cmd
+}
+
+func (a *app) export(ctx context.Context, path string, flags exportFlags) error {
+	memory, err := a.existingMemory(ctx)
+	if err != nil {
+		return err
+	}
+	tenants := []string{a.tenant}
+	// A token of one tenant cannot list the others, and need not hear of them.
+	switch all, err := memory.Tenants(ctx); {
+	case flags.all && err != nil:
+		return err
+	case flags.all:
+		tenants = all.Tenants
+	case a.tenant == "" && (len(all.Tenants) > 1 || len(all.Tenants) == 1 && all.Tenants[0] != event.DefaultTenant):
+		a.warn("this exports only the default tenant, and the store has others: --all takes them too")
+	}
+	copied := runtime.Copied{Tenants: len(tenants)}
+	events := exportOf(ctx, memory, tenants, flags.receipts, &copied.Events)
+	err = a.writeFile(path, func(w io.Writer) error {
+		if flags.format == "parquet" {
+			return columnar.Write(w, events)
+		}
+		lines := newPrinter(w, false)
+		for e, err := range events {
+			if err == nil {
+				err = lines.json(e)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return a.printBeside(path, copied, func(p *printer) { p.linef("Exported %s.", describeCopied(copied)) })
+}
+
+func exportOf(ctx context.Context, memory access.Memory, tenants []string, receiptsOnly bool, counted *int) iter.Seq2[event.Event, error] {
+	return func(yield func(event.Event, error) bool) {
+		for _, tenant := range tenants {
+			for e, err := range runtime.Exported(ctx, memory.Export, runtime.ExportRequest{Tenant: tenant, ReceiptsOnly: receiptsOnly}) {
+				if *counted++; !yield(e, err) {
+					return
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,121 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/memrt/memrt/cmd/memrt/internal/access"
+	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/event"
+)
+
+func init() { register("", newRestore) }
+
+func newRestore(a *app) *cobra.Command {
+	var receiptsPath string
+	cmd := &cobra.Command{
+		Use:   "restore FILE",
+		Short: "Make a store from a backup",
+		Long: `Restore a backup into a data directory that holds no events. The backup and the
+result are both checked before anything takes effect.`,
+		Example: `  memrt restore monday.backup --data /var/lib/memrt
+  memrt restore monday.backup --data /var/lib/memrt --receipts receipts.jsonl`,
+		GroupID: groupOperate,
+		Args:    arguments(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := a.needDirectory(cmd); err != nil {
+				return err
+			}
+			receipts, err := a.readReceipts(receiptsPath)
+			if err != nil {
+				return err
+			}
+			in, err := a.open(args[0])
+			if err != nil {
+				return err
+			}
+			defer in.Close()
+			copied, err := runtime.Restore(cmd.Context(), a.data, in, receipts)
+			if err != nil {
+				return fmt.Errorf("nothing was restored from %s: %w", in.name, a.explainOwned(err))
+			}
+			return a.print(copied, func(p *printer) { p.linef("Restored and verified %s in %s.", describeCopied(copied), a.data) })
+		},
+	}
+	cmd.Flags().Var(nonEmpty(&receiptsPath), "receipts", "also erase what a later 'memrt export --receipts', in `FILE`, says was forgotten")
+	return cmd
+}
+
+// needDirectory refuses a call that works on the whole of a data directory, and
+// would not reach what the user may mean.
+func (a *app) needDirectory(cmd *cobra.Command) error {
+	switch {
+	case a.server != "":
+		return usagef("%s works on a data directory, not through a daemon: give --data", cmd.Name())
+	case a.tenant != "":
+		return usagef("%s works on every tenant, and takes no --tenant", cmd.Name())
+	}
+	return nil
+}
+
+func (a *app) explainOwned(err error) error {
+	if errors.Is(err, runtime.ErrOwned) {
+		return fmt.Errorf("another memrt process has the store in %s open: stop it first", a.data)
+	}
+	return err
+}
+
+// existingMemory is memory for a command whose success on a mistyped, and so
+// empty, directory would mislead.
+func (a *app) existingMemory(ctx context.Context) (access.Memory, error) {
+	if _, err := os.Stat(a.data); a.server == "" && err != nil {
+		return nil, fmt.Errorf("there is no store in %s: check --data", a.data)
+	}
+	return a.memory(ctx)
+}
+
+func (a *app) readReceipts(path string) (receipts []event.Event, err error) {
+	if path == "" {
+		return nil, nil
+	}
+	in, err := a.open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer in.Close()
+	for e, err := range exportedEvents(in) {
+		if err == nil && !runtime.IsReceipt(&e) {
+			err = fmt.Errorf("it has an event of the type %.80q: make it with 'memrt export --all --receipts'", e.Type)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", in.name, err)
+		}
+		receipts = append(receipts, e)
+	}
+	return receipts, nil
+}
+
+// exportedEvents yields the events of an export of memrt's, checked.
+func exportedEvents(r io.Reader) iter.Seq2[event.Event, error] {
+	return func(yield func(event.Event, error) bool) {
+		for reader := event.NewReader(r); ; {
+			e, err := reader.Read()
+			if errors.Is(err, io.EOF) {
+				return
+			} else if err == nil {
+				if err = runtime.CheckExported(&e); err != nil {
+					err = &event.LineError{Line: reader.Line(), Err: err}
+				}
+			}
+			if !yield(e, err) || err != nil {
+				return
+			}
+		}
+	}
+}

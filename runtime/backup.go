@@ -1,0 +1,51 @@
+package runtime
+
+import (
+	"context"
+	"io"
+	"iter"
+
+	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/backup"
+)
+
+// Exporter is a store to read whole: a [Store], or a client of one.
+type Exporter interface {
+	Tenants(ctx context.Context) (Tenants, error)
+	Export(ctx context.Context, request ExportRequest) (ExportPage, error)
+	ExportSetup(ctx context.Context, request ExportRequest) (ExportPage, error)
+}
+
+// Backup writes a backup of a store, which may be in use. It holds every event
+// that was acknowledged before the call, and only whole batches.
+func Backup(ctx context.Context, from Exporter, w io.Writer) (copied Copied, err error) {
+	err = backup.Write(w, everything(ctx, from, &copied))
+	return copied, err
+}
+
+// everything yields a store's events, and counts them. The setup comes first, so
+// that a source's position in it is never ahead of the events.
+func everything(ctx context.Context, from Exporter, copied *Copied) iter.Seq2[event.Event, error] {
+	return func(yield func(event.Event, error) bool) {
+		pass := func(events iter.Seq2[event.Event, error]) (more bool) {
+			for e, err := range events {
+				if copied.Events++; !yield(e, err) || err != nil {
+					return false
+				}
+			}
+			return true
+		}
+		if !pass(Exported(ctx, from.ExportSetup, ExportRequest{})) {
+			return
+		}
+		all, err := from.Tenants(ctx)
+		if err != nil {
+			yield(event.Event{}, err)
+		}
+		for _, tenant := range all.Tenants {
+			if copied.Tenants++; !pass(Exported(ctx, from.Export, ExportRequest{Tenant: tenant})) {
+				return
+			}
+		}
+	}
+}
