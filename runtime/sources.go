@@ -98,6 +98,10 @@ func (s *Store) checkSource(options SourceOptions, earlier []SourceOptions) erro
 	if slices.ContainsFunc(earlier, func(o SourceOptions) bool { return o.name() == options.name() }) {
 		return fail(ErrInvalid, "two sources are called %s: give one the setting name=NAME", options.name())
 	}
+	if own := s.options.Kafka; own != nil && own.Address.Topic == options.Address.Topic &&
+		slices.ContainsFunc(own.Address.Brokers, func(b string) bool { return slices.Contains(options.Address.Brokers, b) }) {
+		return fail(ErrInvalid, "the source %s is the log's own topic: give the log a topic that only memrt writes", options.name())
+	}
 	return nil
 }
 

@@ -322,3 +322,16 @@ func deleteRecords(t *testing.T, f *feed, before int64) {
 		t.Fatalf("deleting records failed with code %d", code)
 	}
 }
+
+func TestSourcesThatWouldClashAreRefused(t *testing.T) {
+	t.Parallel()
+	address := brokertest.Start(t).Topic(t)
+	for want, options := range map[string]runtime.Options{
+		"two sources are called": {InMemory: true, Lazy: true, Sources: []runtime.SourceOptions{{Address: address}, {Address: address}}},
+		"the log's own topic":    {Dir: t.TempDir(), Lazy: true, Sources: []runtime.SourceOptions{{Address: address}}, Kafka: &runtime.KafkaOptions{Address: address, Partitions: 1}},
+	} {
+		if _, err := runtime.Open(t.Context(), options); !errors.Is(err, runtime.ErrInvalid) || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
