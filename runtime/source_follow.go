@@ -13,7 +13,7 @@ import (
 
 const (
 	// A source is polled at once while it has records, and then ever less often.
-	sourcePollMin, sourcePollMax = 20 * time.Millisecond, time.Second
+	sourcePollBusy, sourcePollIdle = 20 * time.Millisecond, time.Second
 	// Positions only save a restart from reading again, so they are written seldom.
 	// Among several daemons they are also how the others learn of progress.
 	sourceSaveEvery, sourceSaveEveryShared = 30 * time.Second, 5 * time.Second
@@ -48,17 +48,17 @@ type sourceFollower struct {
 
 func (f *sourceFollower) run(ctx context.Context) {
 	f.savedAt = time.Now()
-	for pause := sourcePollMin; ctx.Err() == nil; {
+	for pause := sourcePollBusy; ctx.Err() == nil; {
 		if (!f.store.options.Lazy || f.syncing.Load() > 0) && f.round(ctx) {
-			pause = sourcePollMin
+			pause = sourcePollBusy
 			continue
 		}
 		select {
 		case <-ctx.Done():
 		case <-f.wake:
-			pause = sourcePollMin
+			pause = sourcePollBusy
 		case <-time.After(pause):
-			pause = min(2*pause, sourcePollMax)
+			pause = min(2*pause, sourcePollIdle)
 		}
 	}
 	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)

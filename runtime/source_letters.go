@@ -139,7 +139,8 @@ func (s *Store) RetrySource(ctx context.Context, request SourceRequest) (SourceR
 			continue
 		}
 		left, err := r.retry(ctx, letter)
-		if err == nil && !(len(left) == 1 && left[0].Key() == letter.Key() && left[0].Reason == letter.Reason) {
+		unchanged := len(left) == 1 && left[0].Key() == letter.Key() && left[0].Reason == letter.Reason
+		if err == nil && !unchanged {
 			err = f.ledger.write(ctx, r.topic, source.Entry{Swaps: []source.Swap{{Old: letter.Key(), New: left}}})
 		}
 		if err != nil {

@@ -235,8 +235,10 @@ func TestSourceReportsLostRecordsAndARecreatedTopic(t *testing.T) {
 	f.put(0, `{"n":0}`, `oops`)
 	s := open(t, f.follow("type=tick"))
 	s.wantAdmitted(`{"n":0}`)
+	s.close()
 	f.put(0, numbered(2, 6)...)
 	deleteRecords(t, f, 4)
+	s.restart()
 	s.wantAdmitted(`{"n":0}`, `{"n":4}`, `{"n":5}`)
 	s.wantSourceLetters("refused 0:1-1", "lost 0:2-3")
 	if retried := must(s.RetrySource(t.Context(), allLetters))(t); retried.Lost != 3 || retried.Admitted != 0 {

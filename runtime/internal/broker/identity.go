@@ -38,8 +38,8 @@ type (
 	identityResponse []byte
 )
 
-func (identityRequest) ApiKey() protocol.ApiKey  { return protocol.Metadata } //nolint:revive,staticcheck // kafka-go's name
-func (identityResponse) ApiKey() protocol.ApiKey { return protocol.Metadata } //nolint:revive,staticcheck // kafka-go's name
+func (identityRequest) ApiKey() protocol.ApiKey  { return protocol.Metadata } //nolint:revive // kafka-go's name
+func (identityResponse) ApiKey() protocol.ApiKey { return protocol.Metadata } //nolint:revive // kafka-go's name
 
 func (identityRequest) Required(map[protocol.ApiKey]int16) bool { return true }
 
