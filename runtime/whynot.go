@@ -95,11 +95,12 @@ type inquiry struct {
 // step that loses it. To a caller that is bound to projects, whatever lies
 // outside them was never captured.
 func (s *Store) WhyNot(ctx context.Context, request WhyNotRequest) (Diagnosis, error) {
-	if strings.TrimSpace(request.Expect) == "" {
+	switch {
+	case strings.TrimSpace(request.Expect) == "":
 		return Diagnosis{}, fail(ErrInvalid, "expect is empty: give the id of the missing memory, or a phrase of it")
-	} else if len(request.Expect) > event.MaxNameBytes {
+	case len(request.Expect) > event.MaxNameBytes:
 		return Diagnosis{}, fail(ErrTooLarge, "expect is %d bytes, past the limit of %d: give a shorter phrase", len(request.Expect), event.MaxNameBytes)
-	} else if request.DeliveredTo != "" && !request.AsOf.IsZero() {
+	case request.DeliveredTo != "" && !request.AsOf.IsZero():
 		return Diagnosis{}, fail(ErrInvalid, "delivered_to asks about all of a session's deliveries: give it without as_of")
 	}
 	tenant, err := tenantName(request.Tenant)
