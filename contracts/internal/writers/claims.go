@@ -30,6 +30,7 @@ func dispute(t *teller) {
 		request.EntityID = service
 		try(t.store.Observe(t.ctx, request))(t)
 	}
+	try(t.store.Decide(t.ctx, runtime.DecideRequest{ID: "hold", Action: "Hold the announcement", MemoryEventIDs: []string{"rolled-back"}}))(t)
 	try(t.store.Correct(t.ctx, runtime.CorrectRequest{ID: "correct-replicas", Supersedes: "replicas", Value: []byte(`3`), Attribution: tool}))(t)
 	try(t.store.Retract(t.ctx, runtime.RetractRequest{ID: "retract-replicas", Supersedes: "correct-replicas", Reason: "It scales by itself now"}))(t)
 

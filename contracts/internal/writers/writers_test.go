@@ -126,6 +126,7 @@ func uses(functions ...*ast.FuncDecl) map[string]bool {
 func TestEveryPayloadTypeIsWritten(t *testing.T) {
 	// The runtime's own payloads are made where it derives them.
 	used, found := uses(slices.Concat(functions("."), functions(runtimeDir+"/internal/embedding"))...), 0
+	used["event.AuthoritySet"] = used["store.SetAuthority"]
 	for _, f := range functions(runtimeDir + "/event") {
 		if f.Name.Name != "EventType" || !ast.IsExported(receiver(f)) {
 			continue
@@ -137,6 +138,18 @@ func TestEveryPayloadTypeIsWritten(t *testing.T) {
 	if found < len(event.Schemas()) {
 		t.Errorf("found only %d payload types", found)
 	}
+}
+
+// untold are the methods that lead to an append and need no chapter.
+var untold = []string{
+	// They write to the system tenant, which no plugin folds.
+	"CreateToken", "RevokeToken", "SetLimits",
+	// They write the log's own records of erasure, and would take events out of the story.
+	"Forget", "Expire", "SetRetention",
+	// They only read, once they have stored what other writers had left waiting.
+	"Recall", "Context", "Evaluate", "WhyNot",
+	// It needs the built-in plugins, and the story must not wait for them to compile.
+	"Deliver",
 }
 
 // A method writes if it leads, within package runtime, to an append to the log.
@@ -156,7 +169,7 @@ func TestEveryMethodThatAppendsIsCalled(t *testing.T) {
 	}
 	used := uses(functions(".")...)
 	for name, f := range appends {
-		if f != nil && receiver(f) == "Store" && ast.IsExported(name) && !used["store."+name] {
+		if f != nil && receiver(f) == "Store" && ast.IsExported(name) && !used["store."+name] && !slices.Contains(untold, name) {
 			t.Errorf("Store.%s appends events, but no chapter calls it", name)
 		}
 	}
