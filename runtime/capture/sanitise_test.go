@@ -74,6 +74,7 @@ func TestHashesAndCodeAreLeftAlone(t *testing.T) {
 		`fmt.Print("Password: ")`, "task-runner-for-integration-tests", "sk-learn-compatible-estimators", "http://localhost:8080/@scope/x", "git@host:a/b.git",
 		"We limit per token: addresses are shared.", "--- PASS: TestLimit2 (0.01s)", "Bearer authentication is used", "private int x; List<privateThing> y", "node:secret:a1b2c3d4e5",
 		"password_file: /run/pw1", "docker run -u 1000:1000 x", "the secret: nobody reads it", "-----BEGIN PUBLIC KEY-----", "token = base64.b64encode(raw)", "id-token: write",
+		"def __init__(self, passwd=None):", "case userPassword: // 3.2", `headers["Authorization"] = "Basic %s" % auth`,
 	} {
 		o := capture.Observation{Text: text, Input: quote(map[string]any{"text": text, "max_tokens": 4096, "idempotency_key": noise(20)})}
 		if o.Sanitise(); o.Text != text || o.Redacted || o.Trimmed {

@@ -110,10 +110,10 @@ func bare(text string, start int, level secrecy, accept func(value, after string
 
 // isLiteral tells a value in a configuration from an expression in code or a word in prose.
 func isLiteral(value, after, name string, tight, opensLine bool) bool {
-	word := strings.TrimRight(value, ",;)}")
+	word := strings.TrimRight(value, ",;:)}")
 	path := run(word, func(c byte) bool { return isAlnum(c) || c == '_' || c == '.' })
 	switch {
-	case word == "" || isPlaceholder(word) || isTypeName(word) || strings.IndexByte("&*[{(<|>", word[0]) >= 0:
+	case len(word) < 3 || isPlaceholder(word) || isTypeName(word) || strings.IndexByte("&*[{(<|>", word[0]) >= 0:
 		return false
 	case path < len(word) && strings.IndexByte("([{<", word[path]) >= 0:
 		return false

@@ -63,7 +63,8 @@ func (s secrecy) hides(value string) bool {
 // isPlaceholder reports whether a value only points at a secret, or says that there is none.
 func isPlaceholder(value string) bool {
 	switch strings.ToLower(value[:min(len(value), maxNameBytes)]) {
-	case "", "true", "false", "null", "nil", "none", "undefined", "yes", "no", "%s", "%q", "%v", "bearer", "basic", "required", "optional":
+	case "", "true", "false", "null", "nil", "none", "undefined", "yes", "no", "%s", "%q", "%v", "%w", "%s:%s", "basic %s", "bearer %s",
+		"bearer", "basic", "required", "optional":
 		return true
 	}
 	for _, opening := range []string{"${", "$(", "{{", Mark, PrivateMark, "Bearer " + Mark, "Bearer $", "Bearer {", "Bearer <"} {
