@@ -251,3 +251,15 @@ func TestAnOverruledSummaryStaysSo(t *testing.T) {
 		}
 	}
 }
+
+func TestExpiryTakesRawOutputAndKeepsItsShape(t *testing.T) {
+	a := agentSession{open(t), "shop", "s1"}
+	a.addRateLimiting()
+	must(a.SetRetention(t.Context(), runtime.RetentionRule{Type: event.TypeToolObserved, Route: event.RouteHook, MaxAgeSeconds: 1, KeepDerived: true}))(t)
+	time.Sleep(1100 * time.Millisecond)
+	if expired := must(a.Expire(t.Context(), runtime.ExpireRequest{}))(t); expired.Events != 4 || expired.Derived != 0 || a.holdsOnDisk("zanzibar") {
+		t.Errorf("expiry took %+v", expired)
+	}
+	a.report(a.observation("more", capture.ClosingMessage, "The burst is now 20."))
+	wantAll(t, agentSession{a.store, "shop", "s2"}.deliver("RequireBearer").Text, "Declares RequireBearer", "The burst is now 20")
+}

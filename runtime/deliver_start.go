@@ -5,10 +5,12 @@ import (
 	"errors"
 	"iter"
 	"slices"
+	"time"
 
 	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/projection"
 	"github.com/memrt/memrt/runtime/internal/prompt"
 )
 
@@ -17,6 +19,8 @@ const (
 	startNotes     = 8
 	// startEvents bounds what a start reads of the log.
 	startEvents = 5000
+	// longLogEvents is more than projections can fold while an agent waits.
+	longLogEvents = 20_000
 )
 
 // lasting are the types of what someone chose to remember, and of summaries.
@@ -26,7 +30,7 @@ var lasting = []string{
 
 // latest chooses the project's last sessions and notes, turn about and newest first.
 func (d *delivery) latest(ctx context.Context) (memories []prompt.Memory, allow allowance, err error) {
-	if allow, err = d.allow(ctx, d.at, scope{Project: d.session.project, Types: lasting}); err != nil {
+	if allow, err = d.allow(ctx, d.startPoint(), scope{Project: d.session.project, Types: lasting}); err != nil {
 		return nil, allow, err
 	}
 	d.lacks(allow.Answer)
@@ -65,6 +69,16 @@ func (d *delivery) latest(ctx context.Context) (memories []prompt.Memory, allow 
 		memories = slices.Concat(memories, summaries[min(i, len(summaries)):min(i+1, len(summaries))], notes[min(i, len(notes)):min(i+1, len(notes))])
 	}
 	return memories, allow, nil
+}
+
+// startPoint spends only part of the wait on projections, since the log can answer
+// without them. On a long log they are either restored at once or far behind.
+func (d *delivery) startPoint() projection.Point {
+	at, left := d.at, time.Until(d.at.Deadline)
+	if at.Deadline = time.Now().Add(left * 3 / 4); at.Offset > longLogEvents {
+		at.Deadline = time.Now().Add(left / 6)
+	}
+	return at
 }
 
 func (d *delivery) newestAllowed(ctx context.Context, allow *allowance) iter.Seq2[event.Event, error] {

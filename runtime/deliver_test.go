@@ -47,6 +47,9 @@ func checkTheStory(t *testing.T, s *store, queries ...string) {
 	recall := func(project, query string) (hits []runtime.Hit, text string) {
 		hits = must(s.Recall(t.Context(), runtime.RecallRequest{Query: query, Project: project}))(t).Hits
 		for _, hit := range hits {
+			if slices.ContainsFunc(hits, func(other runtime.Hit) bool { return other.ID == hit.ID+"#raw" }) {
+				t.Errorf("%q finds %s both raw and shaped", query, hit.ID)
+			}
 			text += fmt.Sprintf("%s %.2f %.700q\n", hit.ID, hit.Score, hit.Text)
 		}
 		return hits, text
@@ -56,14 +59,13 @@ func checkTheStory(t *testing.T, s *store, queries ...string) {
 		wantAll(t, text, "rate limiting", "want 429")
 		delivered := agentSession{s, "shop", fmt.Sprint("later", i)}.deliver(query)
 		wantAll(t, strings.ToLower(delivered.Text), "rate limiting", "want 429")
-		t.Log(query, "\n", text, delivered.Text)
 		if hits, _ := recall("blog", query); len(hits) > 0 || (agentSession{s, "blog", "other"}).deliver(query).Text != "" {
 			t.Errorf("another project sees %q", query)
 		}
 	}
 	const why = "Why did we limit per token?"
-	if hits, text := recall("shop", why); !slices.ContainsFunc(hits[:3], func(hit runtime.Hit) bool { return strings.Contains(hit.Text, "because whole offices") }) {
-		t.Errorf("the reason is not among the first three:\n%s", text)
+	if hits, text := recall("shop", why); !strings.Contains(hits[0].Text, "because whole offices") {
+		t.Errorf("the reason is not first:\n%s", text)
 	}
 	wantAll(t, agentSession{s, "shop", "asking"}.deliver(why).Text, "because whole offices")
 	for _, prompt := range unrelatedPrompts {
@@ -163,7 +165,7 @@ func TestDeliveryDoesNotWaitForWhatIsNotReady(t *testing.T) {
 	}
 }
 
-func TestACallIsDeliveredOnce(t *testing.T) {
+func TestACallIsRawOnlyWhereItsShapeLacksTheWords(t *testing.T) {
 	s := open(t)
 	agentSession{s, "shop", "s1"}.addRateLimiting()
 	for prompt, want := range map[string]string{"zanzibar": "read#raw", "RequireBearer": "read"} {
