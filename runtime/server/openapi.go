@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"net/http"
+	"path"
 	"reflect"
 	"strings"
 	"sync"
@@ -20,7 +21,7 @@ import (
 
 // newAPI leaves out huma's defaults: a docs page from a CDN, and $schema members.
 func newAPI(mux *http.ServeMux) huma.API {
-	schemas := huma.NewMapRegistry("#/components/schemas/", schemaName)
+	schemas := huma.NewMapRegistry("#/components/schemas/", schemaNamer())
 	schemas.RegisterTypeAlias(reflect.TypeFor[runtime.AsOf](), reflect.TypeFor[asOfSchema]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[runtime.Health](), reflect.TypeFor[healthSchema]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[wire.EventList](), reflect.TypeFor[[]newEvent]())
@@ -40,12 +41,26 @@ func newAPI(mux *http.ServeMux) huma.API {
 	return humago.New(mux, config)
 }
 
-func schemaName(t reflect.Type, hint string) string {
-	name := huma.DefaultSchemaNamer(t, hint)
-	if t == reflect.TypeFor[abi.Query]() || t == reflect.TypeFor[abi.Read]() {
-		return "Manifest" + name
+// schemaNamer puts a type's package before its name if another type has that
+// already. huma would panic, and so leave the server with no routes.
+func schemaNamer() func(reflect.Type, string) string {
+	named := map[string]reflect.Type{}
+	return func(t reflect.Type, hint string) string {
+		for t.Kind() == reflect.Pointer {
+			t = t.Elem()
+		}
+		name := huma.DefaultSchemaNamer(t, hint)
+		if t == reflect.TypeFor[abi.Query]() || t == reflect.TypeFor[abi.Read]() {
+			return "Manifest" + name
+		}
+		if first, taken := named[name]; taken && first != t {
+			return path.Base(t.PkgPath()) + "." + name
+		}
+		if t.Kind() == reflect.Struct {
+			named[name] = t
+		}
+		return name
 	}
-	return name
 }
 
 type asOfSchema struct{}
