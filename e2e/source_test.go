@@ -141,7 +141,7 @@ func TestKafkaSourceGivesExactTotalsThroughKills(t *testing.T) {
 			source := fmt.Sprintf("kafka://%s/%s?name=shop&type=sale.made&entity=till:{value.till}", s.broker, s.topic)
 			dir, flags, module := t.TempDir(), []string{"--source", source}, filepath.Join(t.TempDir(), "totals.wasm")
 			if log == "kafka" {
-				flags = append(flags, "--log", fmt.Sprintf("kafka://%s/%s", s.broker, scratchTopic(t, s.broker)))
+				flags = append(flags, "--group-timeout", "2s", "--log", fmt.Sprintf("kafka://%s/%s", s.broker, scratchTopic(t, s.broker)))
 			}
 			plugin, err := filepath.Abs("testdata/totals")
 			must(t, err)
