@@ -6,6 +6,7 @@ require (
 	github.com/blevesearch/bleve/v2 v2.6.3
 	github.com/klauspost/cpuid/v2 v2.4.2
 	github.com/memrt/memrt v0.0.0
+	github.com/segmentio/kafka-go v0.4.51
 	github.com/tetratelabs/wazero v1.12.0
 	golang.org/x/sync v0.25.0
 )

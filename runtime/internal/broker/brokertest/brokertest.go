@@ -24,6 +24,8 @@ const Variable = "MEMRT_TEST_KAFKA"
 type Broker struct {
 	Addr string         // HOST:PORT
 	Fake *kfake.Cluster // nil for a real broker
+
+	disposable bool // its topics end with it
 }
 
 // Start returns the real broker if there is one, and otherwise a fake that ends with the test.
@@ -56,7 +58,7 @@ func StartFake(t testing.TB, options ...kfake.Opt) *Broker {
 // Topic names a topic that does not exist yet, and is deleted when the test ends.
 func (b *Broker) Topic(t testing.TB) kafka.Address {
 	address := kafka.Address{Brokers: []string{b.Addr}, Topic: "test-" + strings.ToLower(rand.Text()[:12])}
-	if b.Fake == nil {
+	if b.Fake == nil && !b.disposable {
 		t.Cleanup(func() { _ = Delete(address) }) // the test may never have made it
 	}
 	return address

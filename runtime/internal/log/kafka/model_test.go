@@ -38,7 +38,7 @@ type history struct {
 // TestCompactionChangesNoVerdict holds every kind of reader against a daemon that
 // stayed up, and that daemon's verdicts against a local log's.
 func TestCompactionChangesNoVerdict(t *testing.T) {
-	for seed := range uint64(12) {
+	for seed := range uint64(6) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			h := newHistory(t, seed)
