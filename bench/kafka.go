@@ -77,7 +77,7 @@ func benchKafkaAppend(ctx context.Context, k *kafkaRun) ([]measure.Row, error) {
 	var seconds []measure.Samples
 	err = withStore(ctx, k.lazy("kafka-append", k.newTopic()), func(store *runtime.Store) (err error) {
 		seconds, err = measure.Interleave(appendRounds, k.produceTurn(ctx, bare, all), func(round int, seconds *measure.Samples) error {
-			return seconds.Time(func() error { return indexes{}.appendAll(ctx, store, measure.Share(all, round, appendRounds)) })
+			return seconds.Time(func() error { return appendBatches(ctx, store, measure.Share(all, round, appendRounds)) })
 		})
 		return err
 	})
@@ -87,8 +87,19 @@ func benchKafkaAppend(ctx context.Context, k *kafkaRun) ([]measure.Row, error) {
 	count := float64(len(all) / appendRounds)
 	return []measure.Row{{
 		Work: fmt.Sprintf("Appending to Kafka, %d events a batch", batchEvents), Figure: count / seconds[1].Median(), Unit: measure.PerSecond("events"),
-		Peer: "kafka-go with acks=all", PeerFigure: count / seconds[0].Median(), Target: measure.AtLeast(0.7),
+		Peer: "encoding/json and kafka-go, with acks=all", PeerFigure: count / seconds[0].Median(), Target: measure.AtLeast(0.7),
 	}}, nil
+}
+
+func appendBatches(ctx context.Context, store *runtime.Store, events []event.Event) error {
+	for batch := range slices.Chunk(events, batchEvents) {
+		if appended, err := store.Append(ctx, "", batch...); err != nil {
+			return err
+		} else if appended.Appended != len(batch) {
+			return fmt.Errorf("%d of %d events were new: give each its own id, or none", appended.Appended, len(batch))
+		}
+	}
+	return nil
 }
 
 // produceTurn does what a program would with no memrt: it encodes each event, and waits for each batch's acknowledgement.
@@ -126,7 +137,7 @@ func benchKafkaRebuild(ctx context.Context, k *kafkaRun) ([]measure.Row, error) 
 			if _, err := store.Rebuild(ctx, "bm25"); err != nil { // This compiles it.
 				return err
 			}
-			return indexes{}.appendAll(ctx, store, k.corpus.Events)
+			return appendBatches(ctx, store, k.corpus.Events)
 		})
 		if err != nil {
 			return nil, err

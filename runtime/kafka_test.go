@@ -44,6 +44,7 @@ func TestForgottenLeavesTheTopic(t *testing.T) {
 	if _, err := bystander.Append(t.Context(), "", stale); !errors.Is(err, runtime.ErrConflict) {
 		t.Fatalf("a stale write gave %v", err)
 	}
+	writer.chatter()
 	writer.say("later", "a later pterosaur")
 	question := runtime.RecallRequest{Query: "pterosaur"}
 	if hits := bystander.recall(question); len(hits) != 3 {
