@@ -66,11 +66,6 @@ func (s *Store) brokerCopy(_ context.Context, tenant string, receipts []uint64) 
 	if l == nil || len(receipts) == 0 {
 		return nil, nil
 	}
-	switch found := l.Copy(tenant, slices.Max(receipts)); {
-	case found.Gone:
-		return &BrokerCopy{Gone: true, ConfirmedAt: found.At}, nil
-	case found.Swept:
-		return &BrokerCopy{DueAt: found.At.Add(found.CompactWithin)}, nil
-	}
-	return &BrokerCopy{}, nil
+	found := l.Copy(tenant, slices.Max(receipts))
+	return &BrokerCopy{Gone: !found.GoneAt.IsZero(), ConfirmedAt: found.GoneAt, DueAt: found.DueAt}, nil
 }

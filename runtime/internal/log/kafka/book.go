@@ -20,6 +20,7 @@ const (
 	noteVoid   = "void"   // a ruling with one batch's void positions
 	noteDue    = "due"    // an erasure that this reader has ruled on
 	noteStage  = "stage"  // an erasure, as the topic's bookkeeping has moved it on
+	noteBegun  = "begun"  // the origin was read, so the mirror is a copy even with no events
 	notePinned = "pinned" // the position before which the mirror needs rulings
 )
 
@@ -156,9 +157,7 @@ func (p *partition) addReceipt(r *ruling, e *event.Event, earlier []event.Event)
 	if err != nil {
 		return err
 	}
-	if r.Receipt == 0 {
-		r.Receipt = e.Offset
-	}
+	r.Receipts = append(r.Receipts, e.Offset)
 	for _, named := range receipt.Erased {
 		found, err := p.mirror.ByOffset(p.log.running, r.Tenant, named.Offset)
 		if errors.Is(err, log.ErrNotFound) {

@@ -101,6 +101,7 @@ func (p *partition) checkEnd(ctx context.Context) (int64, error) {
 		p.checked, p.end = p.checks, max(p.end, end)
 	} else if ctx.Err() == nil && p.trouble == nil {
 		p.trouble = err // Spares others the wait, until the follower hears from the broker.
+		nudge(p.wanted)
 	}
 	return p.end, err
 }

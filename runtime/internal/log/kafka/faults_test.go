@@ -85,8 +85,11 @@ func TestWithTheBrokersDown(t *testing.T) {
 	b := brokertest.Start(t)
 	proxy := b.Proxy(t)
 	options := optionsFor(proxy.Route(b.Topic(t)))
+	options.Partitions = 5
 	l := open(t, options)
-	add(t, l, tenant, note("a"))
+	if add(t, l, tenant, note("a")); l.PartitionOf(tenant) == 0 {
+		t.Fatal("partition 0 should have no events")
+	}
 	proxy.SetDown(true)
 	if wantIDs(t, l, "a"); !strings.Contains(l.Caveat(tenant), "stale") {
 		t.Fatalf("the caveat is %q", l.Caveat(tenant))

@@ -231,7 +231,7 @@ func (h *history) topicHoldsOnlySurvivors() {
 	}
 	check(h, l.partitions[0].Load().confirm(h.Context()))
 	for _, tenant := range modelTenants {
-		if found := l.Copy(tenant, must(l.Purge(h.Context(), tenant))(h)); !found.Gone {
+		if found := l.Copy(tenant, must(l.Purge(h.Context(), tenant))(h)); found.GoneAt.IsZero() {
 			h.Fatalf("the broker's copy of %s is %+v", tenant, found)
 		}
 	}

@@ -92,7 +92,11 @@ func (l *Log) open(ctx context.Context) error {
 		_, err := l.current(ctx, log.SystemTenant)
 		return err
 	}
-	if err := l.partitions[0].Load().catchUp(ctx); err != nil {
+	system := l.partitions[0].Load()
+	if err := system.catchUp(ctx); err != nil {
+		return err
+	}
+	if err := system.mirror.Sync(ctx); err != nil {
 		return err
 	}
 	return l.writeCache(true)

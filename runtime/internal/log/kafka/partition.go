@@ -51,7 +51,7 @@ type partition struct {
 	foreign     int64
 	writers     map[string]chan outcome // by batch id
 	lastReceipt map[string]uint64       // by tenant
-	erasures    map[int64]*erasure      // by Through
+	erasures
 }
 
 // progress is what callers wait on.
@@ -93,7 +93,8 @@ func (l *Log) loadPartition(number int, dir string) (*partition, error) {
 		wanted: make(chan struct{}, 1), due: make(chan struct{}, 1), checking: make(chan struct{}, 1),
 		produces: make(chan struct{}, maxProduces), changed: make(chan struct{}),
 		patches: map[string]map[uint64]log.Patch{}, unpurged: map[string]bool{}, writers: map[string]chan outcome{},
-		lastReceipt: map[string]uint64{}, erasures: map[int64]*erasure{},
+		lastReceipt: map[string]uint64{},
+		erasures:    erasures{map[int64]*erasure{}, map[int64]bool{}, map[receiptName]time.Time{}},
 	}
 	if err := p.resume(); err != nil {
 		return nil, errors.Join(err, mirror.Close())

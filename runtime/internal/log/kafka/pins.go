@@ -23,8 +23,8 @@ func holeID(offset uint64) string { return fmt.Sprint("memrt:erased:", offset) }
 type ruling struct {
 	Tenant  string `json:"tenant_id"`
 	Through int64  `json:"through"`
-	// Receipt is the offset of the receipt that called for it, or 0 if only copies did.
-	Receipt uint64 `json:"receipt,omitempty"`
+	// Receipts has the offsets of those that called for it. It is empty if only copies did.
+	Receipts []uint64 `json:"receipts,omitempty"`
 	// Void has the positions of the duplicate and refused records since the last ruling.
 	Void   []int64  `json:"void,omitempty"`
 	Erased []erased `json:"erased,omitempty"`

@@ -3,11 +3,8 @@ package kafka
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
-
-	"github.com/memrt/memrt/runtime/internal/broker"
 )
 
 const (
@@ -18,87 +15,6 @@ const (
 	maxConfirmEvery = 5 * time.Minute
 	maxTombstones   = 10_000
 )
-
-// A stage is how far an erasure has come. Each but the first begins with a record in the topic.
-type stage int
-
-const (
-	stageDue   stage = iota
-	stageRuled       // its ruling is written
-	stageSwept       // and its tombstones
-	stageGone        // and a read has found none of its records
-)
-
-// An erasure is a ruling on its way through the stages.
-type erasure struct {
-	ruling
-	Stage stage     `json:"stage"`
-	At    time.Time `json:"at,omitzero"`
-}
-
-// mark is the value of the records that begin the last two stages.
-type mark struct {
-	Through int64     `json:"through"`
-	At      time.Time `json:"at"`
-}
-
-func (p *partition) foldBookkeeping(kind string, r *broker.Record) error {
-	var e erasure
-	switch kind {
-	case kindRuling:
-		e.Stage = stageRuled
-	case kindSwept:
-		e.Stage = stageSwept
-	case kindGone:
-		e.Stage = stageGone
-	default:
-		return nil
-	}
-	if err := unmarshal(r, &e); err != nil {
-		return err
-	}
-	return p.record(noteStage, e)
-}
-
-// record notes an erasure's stage, unless it has come that far already.
-func (p *partition) record(noteType string, e erasure) error {
-	p.mu.Lock()
-	known := p.erasures[e.Through]
-	p.mu.Unlock()
-	if known != nil && known.Stage >= e.Stage {
-		return nil
-	}
-	if err := p.note(noteType, e.Tenant, e, 0); err != nil {
-		return err
-	}
-	p.advance(e)
-	return nil
-}
-
-// advance replaces an erasure, which is never changed in place.
-func (p *partition) advance(e erasure) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if known := p.erasures[e.Through]; known != nil && e.Stage > stageRuled {
-		e.ruling = known.ruling
-	}
-	if e.Stage == stageGone {
-		e.Void, e.Erased = nil, nil
-	}
-	p.erasures[e.Through] = &e
-}
-
-// before returns the erasures that have not reached a stage, in order.
-func (p *partition) before(s stage) (pending []*erasure) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for _, through := range slices.Sorted(maps.Keys(p.erasures)) {
-		if e := p.erasures[through]; e.Stage < s {
-			pending = append(pending, e)
-		}
-	}
-	return pending
-}
 
 // sweep takes erasures through their stages. Every daemon that mirrors the
 // partition does so, and a step that two of them take does no harm.
@@ -205,38 +121,4 @@ func (p *partition) remaining(ctx context.Context, positions []int64, enough int
 		positions = positions[passed:]
 	}
 	return keys, nil
-}
-
-// Copy says what the broker still has of erased events.
-type Copy struct {
-	// Swept means that every record has its tombstone, and Gone that a read has since found none of them.
-	Swept, Gone bool
-	// At is when the last of them was swept, or found gone.
-	At time.Time
-	// CompactWithin is the topic's max.compaction.lag.ms.
-	CompactWithin time.Duration
-}
-
-// Copy describes a tenant's erasures up to the receipt at an offset, and any copies
-// that were sent since, as far as the mirror has come. It asks no broker.
-func (l *Log) Copy(tenant string, receipt uint64) Copy {
-	p := l.partitions[l.PartitionOf(tenant)].Load()
-	if p == nil {
-		return Copy{}
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	var at [stageGone + 1]time.Time
-	least := stageGone
-	if receipt > p.lastReceipt[tenant] {
-		least = stageDue
-	}
-	for _, e := range p.erasures {
-		if e.Tenant == tenant && e.Receipt <= receipt {
-			if least = min(least, e.Stage); e.At.After(at[e.Stage]) {
-				at[e.Stage] = e.At
-			}
-		}
-	}
-	return Copy{least >= stageSwept, least == stageGone, at[least], l.settings.Load().compactWithin}
 }
