@@ -7,6 +7,7 @@ import (
 
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/backup"
+	"github.com/memrt/memrt/runtime/internal/log"
 )
 
 // Exporter is a store to read whole: a [Store], or a client of one.
@@ -19,23 +20,31 @@ type Exporter interface {
 // Backup writes a backup of a store, which may be in use. It holds every event
 // that was acknowledged before the call, and only whole batches.
 func Backup(ctx context.Context, from Exporter, w io.Writer) (copied Copied, err error) {
-	err = backup.Write(w, everything(ctx, from, &copied))
+	err = backup.Write(w, everything(ctx, from, &copied, nil))
 	return copied, err
 }
 
-// everything yields a store's events, and counts them. The setup comes first, so
-// that a source's position in it is never ahead of the events.
-func everything(ctx context.Context, from Exporter, copied *Copied) iter.Seq2[event.Event, error] {
+type exportFunc = func(context.Context, ExportRequest) (ExportPage, error)
+
+// everything yields a store's events, less those that the log into has, unless
+// that is nil, and counts them. The setup comes first, so that a source's
+// position in it is never ahead of the events.
+func everything(ctx context.Context, from Exporter, copied *Copied, into log.Log) iter.Seq2[event.Event, error] {
 	return func(yield func(event.Event, error) bool) {
-		pass := func(events iter.Seq2[event.Event, error]) (more bool) {
-			for e, err := range events {
+		pass := func(tenant string, export exportFunc) (more bool) {
+			cursor, err := resumeAt(ctx, into, tenant, export)
+			if err != nil {
+				yield(event.Event{}, err)
+				return false
+			}
+			for e, err := range Exported(ctx, export, ExportRequest{Tenant: tenant, Cursor: cursor}) {
 				if copied.Events++; !yield(e, err) || err != nil {
 					return false
 				}
 			}
 			return true
 		}
-		if !pass(Exported(ctx, from.ExportSetup, ExportRequest{})) {
+		if !pass(log.SystemTenant, from.ExportSetup) {
 			return
 		}
 		all, err := from.Tenants(ctx)
@@ -43,7 +52,7 @@ func everything(ctx context.Context, from Exporter, copied *Copied) iter.Seq2[ev
 			yield(event.Event{}, err)
 		}
 		for _, tenant := range all.Tenants {
-			if copied.Tenants++; !pass(Exported(ctx, from.Export, ExportRequest{Tenant: tenant})) {
+			if copied.Tenants++; !pass(tenant, from.Export) {
 				return
 			}
 		}

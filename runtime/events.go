@@ -57,7 +57,10 @@ func (s *Store) Event(ctx context.Context, tenant, id string) (event.Event, erro
 		return event.Event{}, err
 	}
 	e, err := s.log.ByID(ctx, tenant, id)
-	found := err == nil
+	if errors.Is(err, log.ErrForgotten) && len(callerOf(ctx).Projects) == 0 {
+		return event.Event{}, fail(ErrNotFound, "the event %.200q was forgotten", id)
+	}
+	found := err == nil && e.Type != log.TypeKey // Only an export gives the key of the receipts.
 	if found {
 		found, err = s.visible(ctx, tenant, &e)
 	}
@@ -133,7 +136,7 @@ func (s *Store) page(ctx context.Context, request EventsRequest) (EventsPage, er
 		if err != nil {
 			return EventsPage{}, err
 		}
-		if !caller.sees(&e) {
+		if !caller.sees(&e) || e.Type == log.TypeKey {
 			continue
 		}
 		if sizeBytes += e.Size(); page.Count == cmp.Or(request.Limit, defaultPageEvents) || sizeBytes > maxPageBytes {

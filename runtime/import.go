@@ -1,7 +1,6 @@
 package runtime
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -138,12 +137,12 @@ type Copied struct {
 	Events int `json:"events"`
 }
 
-// load fills a log with a whole store's events, and carries out its receipts.
+// load continues a log with another's events, and carries out its receipts.
 func load(ctx context.Context, l log.Log, events iter.Seq2[event.Event, error]) (Copied, error) {
 	var copied Copied
 	tenants := map[string]bool{}
 	for r, err := range ImportBatches(events) {
-		if err = cmp.Or(err, checkContinues(ctx, l, r.Tenant, r.After, r.Events)); err != nil {
+		if err != nil {
 			return copied, err
 		}
 		if _, err := l.Append(ctx, r.Tenant, r.Events); err != nil {

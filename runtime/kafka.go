@@ -25,6 +25,9 @@ type KafkaOptions struct {
 	// The default is 15 seconds.
 	Timeout time.Duration
 
+	// MustExist refuses to create the topic.
+	MustExist bool
+
 	// The rest apply only if the topic has to be created.
 
 	// Partitions bounds how many daemons can share the work, for good. The default is 8.
@@ -52,7 +55,7 @@ func (s *Store) openKafka(ctx context.Context, files vfs.FS) (log.Log, error) {
 	opened, err := kafkalog.Open(ctx, kafkalog.Options{
 		Broker: o.broker(), Dir: filepath.Join(s.options.Dir, "kafka"), FS: files,
 		Partitions: o.Partitions, Replicas: o.Replicas, CompactWithin: o.CompactWithin,
-		Timeout: o.Timeout, OnErase: erased.add, Logger: s.options.Logger,
+		MustExist: o.MustExist, Timeout: o.Timeout, OnErase: erased.add, Logger: s.options.Logger,
 	})
 	if err != nil {
 		return nil, err

@@ -37,8 +37,8 @@ type LostEvents struct {
 // directory's old one, which must not be open, and drops the checkpoints. The old
 // log is kept inside the directory until the next erasure.
 func Repair(ctx context.Context, dir string, dryRun bool) (r Repaired, err error) {
-	if _, err := os.Stat(filepath.Join(dir, logDir)); err != nil {
-		return r, fail(ErrNotFound, "%s has no local log to repair: %w", dir, err)
+	if info, err := os.Stat(filepath.Join(dir, logDir)); err != nil || !info.IsDir() {
+		return r, fail(ErrNotFound, "%s has no local log to repair", dir)
 	}
 	lock, err := lockDir(dir)
 	if err != nil {

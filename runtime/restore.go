@@ -46,10 +46,12 @@ func fill(ctx context.Context, dir string, events iter.Seq2[event.Event, error],
 }
 
 func checkEmpty(ctx context.Context, dir string) error {
-	if _, err := os.Stat(filepath.Join(dir, logDir)); errors.Is(err, os.ErrNotExist) {
-		return nil
-	}
 	const remedy = "name a new directory with --data, or move this one away first"
+	if info, err := os.Stat(filepath.Join(dir, logDir)); errors.Is(err, os.ErrNotExist) {
+		return nil
+	} else if err == nil && !info.IsDir() {
+		return fail(ErrConflict, "%s is the cache of a log in Kafka: %s", dir, remedy)
+	}
 	l, err := segment.Open(filepath.Join(dir, logDir), segment.Options{})
 	if err != nil {
 		return fail(ErrConflict, "%s holds a store, though one that does not open: %s", dir, remedy)

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/memrt/memrt/cmd/memrt/internal/access"
+	"github.com/memrt/memrt/runtime"
 )
 
 func init() { register("", newReceipts) }
@@ -28,10 +29,27 @@ func newReceipts(a *app) *cobra.Command {
 				}
 				var rows [][]any
 				for _, r := range list.Receipts {
-					rows = append(rows, []any{accent(r.ID), moment(r.RecordedAt), r.Cause, r.Events, cmp.Or(r.Writer, "the owner")})
+					rows = append(rows, []any{accent(r.ID), moment(r.RecordedAt), r.Cause, r.Events, cmp.Or(r.Writer, "the owner"), brokerCopy(r.Broker)})
 				}
-				p.table([]string{"RECEIPT", "RECORDED", "CAUSE", "EVENTS", "BY"}, rows)
+				header := []string{"RECEIPT", "RECORDED", "CAUSE", "EVENTS", "BY"}
+				if list.Receipts[0].Broker != nil {
+					header = append(header, "BROKER'S COPY")
+				}
+				p.table(header, rows)
 			})
 		},
+	}
+}
+
+func brokerCopy(c *runtime.BrokerCopy) string {
+	switch {
+	case c == nil:
+		return ""
+	case c.Gone:
+		return "confirmed gone at " + moment(c.ConfirmedAt)
+	case c.DueAt.IsZero():
+		return "not gone yet"
+	default:
+		return "not gone yet; due at about " + moment(c.DueAt)
 	}
 }

@@ -40,6 +40,8 @@ type Options struct {
 	// an earlier run. It must not block.
 	OnErase func(tenant string)
 	Logger  *slog.Logger
+	// MustExist refuses to create the topic.
+	MustExist bool
 }
 
 // Log is a [log.Log] in one topic.

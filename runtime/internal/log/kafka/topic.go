@@ -12,6 +12,7 @@ import (
 
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/broker"
+	"github.com/memrt/memrt/runtime/internal/log"
 )
 
 const (
@@ -31,6 +32,9 @@ type settings struct {
 }
 
 func (l *Log) createTopic(ctx context.Context, brokers int) error {
+	if l.options.MustExist {
+		return fmt.Errorf("the topic %s was %w: check its name", l.client.Address(), log.ErrNotFound)
+	}
 	replicas := cmp.Or(l.options.Replicas, min(brokers, defaultReplicas))
 	withinMs := strconv.FormatInt(max(l.options.CompactWithin.Milliseconds(), 1), 10)
 	l.options.Logger.Info("creating the log's topic", "topic", l.client.Address().Topic, "partitions", l.options.Partitions, "replicas", replicas)
