@@ -114,11 +114,12 @@ func (s *Store) senseOf(ctx context.Context, question string, wait time.Duration
 		return nil, nil, g.err.Error()
 	}
 	vectors, err := s.embedder.Embed(ctx, model, provider.Question, []string{embedding.Split(question, model.MaxTokens)[0].Text})
-	if errors.Is(ctx.Err(), context.DeadlineExceeded) && err != nil {
+	switch {
+	case err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return nil, nil, "the model did not answer in time"
-	} else if err != nil {
+	case err != nil:
 		return nil, nil, err.Error()
-	} else if cosine(vectors[0], vectors[0]) == 0 {
+	case cosine(vectors[0], vectors[0]) == 0:
 		return nil, nil, "the model made nothing of the prompt"
 	}
 	return g.sense, vectors[0], ""

@@ -92,7 +92,7 @@ func TestHugeAndBinaryOutputIsTrimmedAfterRedaction(t *testing.T) {
 		o := capture.Observation{Output: quote(output)}
 		o.Sanitise()
 		if got := string(o.Output); !o.Trimmed || !strings.Contains(got, "[trimmed: ") || strings.Contains(got, "q7Zx") ||
-			name == "long" && !(strings.HasPrefix(got, `"first`) && strings.HasSuffix(got, `last"`)) {
+			name == "long" && (!strings.HasPrefix(got, `"first`) || !strings.HasSuffix(got, `last"`)) {
 			t.Errorf("%s became %.200s", name, got)
 		}
 		checkSanitised(t, o)

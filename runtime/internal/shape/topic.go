@@ -55,10 +55,10 @@ func (t *Topic) IsIn(text string, share float64) bool {
 			shared++
 		}
 	}
-	switch {
-	case shared == 0:
+	switch shared {
+	case 0:
 		return false
-	case shared == 1:
+	case 1:
 		return len(t.terms) == 1
 	default:
 		return 2*shared >= len(t.terms) || share >= 0.25 || shared >= 4 && share >= 0.1
