@@ -66,7 +66,7 @@ type fetchRequest struct{ fetch.Request }
 
 type fetchResponse []byte
 
-func (fetchResponse) ApiKey() protocol.ApiKey { return protocol.Fetch } //nolint:revive,staticcheck // kafka-go's name
+func (fetchResponse) ApiKey() protocol.ApiKey { return protocol.Fetch } //nolint:revive // kafka-go's name
 
 func (*fetchRequest) Required(map[protocol.ApiKey]int16) bool { return true }
 

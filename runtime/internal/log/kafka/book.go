@@ -132,11 +132,12 @@ func (p *partition) voidsSinceRuling(tenant string) ([]ruling, error) {
 		}
 		if note.Type == noteDue {
 			ruled = max(ruled, r.Through)
-		} else if r.Through > ruled {
-			notes = append(notes, r)
-		} else {
+			continue
+		}
+		if r.Through <= ruled {
 			break
 		}
+		notes = append(notes, r)
 	}
 	rulings := []ruling{{Tenant: tenant}}
 	for _, note := range slices.Backward(notes) {
