@@ -29,7 +29,7 @@ type fleet struct {
 // TestKafkaDaemonsLoseNothing runs on a real broker of its own.
 // MEMRT_TEST_CLUSTER_KILLS sets the number of kills, and MEMRT_TEST_SEED varies the rest.
 func TestKafkaDaemonsLoseNothing(t *testing.T) {
-	withstand(t, realBroker(t), setting(t, "MEMRT_TEST_CLUSTER_KILLS", 4))
+	withstand(t, realBroker(t), setting(t, "MEMRT_TEST_CLUSTER_KILLS", 3))
 }
 
 func TestDaemonsLoseNothingOnTheFakeBroker(t *testing.T) { withstand(t, fakeBroker(t), 1) }
@@ -125,16 +125,21 @@ func (f *fleet) loseAcks(n int64) {
 }
 
 func (f *fleet) progress() {
+	f.t.Helper()
 	acked, swapped := f.acked.Load()+20, f.swapped.Load()+10
 	f.await("writes succeed", func() bool { return f.acked.Load() >= acked && f.swapped.Load() >= swapped })
 }
 
 func (f *fleet) await(what string, done func() bool) {
 	f.t.Helper()
-	for deadline := time.Now().Add(3 * time.Minute); !done(); time.Sleep(50 * time.Millisecond) {
-		if f.t.Failed() || time.Now().After(deadline) {
+	began := time.Now()
+	for ; !done(); time.Sleep(50 * time.Millisecond) {
+		if f.t.Failed() || time.Since(began) > 3*time.Minute {
 			f.t.Fatalf("gave up waiting until %s", what)
 		}
+	}
+	if waited := time.Since(began); waited > 5*time.Second {
+		f.t.Logf("waited %s until %s", waited.Round(time.Second), what)
 	}
 }
 

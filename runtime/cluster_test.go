@@ -183,6 +183,22 @@ func TestKafkaAStandbyIsWarmAndTakesOver(t *testing.T) {
 	settled(t, owner, other)
 }
 
+func TestKafkaARestartedDaemonGetsWhatItsDirectoryIsWarmFor(t *testing.T) {
+	t.Parallel()
+	a, b := pair(t)
+	if slices.Contains(b.owned(), 0) {
+		a, b = b, a
+	}
+	// With no word from its directory, it would be given the last partitions.
+	had := a.owned()
+	a.close()
+	settled(t, b)
+	a.restart()
+	if settled(t, a, b); !slices.Equal(a.owned(), had) {
+		t.Errorf("it had %v, and has %v", had, a.owned())
+	}
+}
+
 func TestAGroupNeedsKafkaAndAURL(t *testing.T) {
 	topic := brokertest.Start(t).Topic(t)
 	for want, change := range map[string]func(*runtime.Options){

@@ -171,11 +171,13 @@ func TestKafkaTheOwnerSeesTheCallersTokenOverTLS(t *testing.T) {
 func TestKafkaAnOwnerThatHangsUp(t *testing.T) {
 	var requests atomic.Int64
 	var deaf atomic.Bool
-	owner := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, request *http.Request) {
+	owner := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		if requests.Add(1); !deaf.Load() {
 			_, _ = io.ReadAll(request.Body)
 		}
-		panic(http.ErrAbortHandler)
+		if conn, _, err := http.NewResponseController(w).Hijack(); err == nil {
+			conn.Close()
+		}
 	}))
 	defer owner.Close()
 	secure := httptest.NewTLSServer(nil)

@@ -51,6 +51,7 @@ func shares(members []standing, partitions int) []int {
 	load := make([]int, len(members))
 	// Every member gets the least, and so many get one more.
 	least, extra := partitions/len(members), partitions%len(members)
+	reclaim(members, least)
 	for _, entitled := range []func(m standing, partition int) bool{
 		func(m standing, partition int) bool { return m.share[partition] },
 		func(m standing, partition int) bool { return m.warm[partition] },
@@ -75,6 +76,25 @@ func shares(members []standing, partitions int) []int {
 		}
 	}
 	return meant
+}
+
+// reclaim has a member with too large a share give up first the partitions that a
+// member with too small a one is warm for, as after a restart.
+func reclaim(members []standing, least int) {
+	size := make([]int, len(members))
+	for m := range members {
+		for _, shared := range members[m].share {
+			size[m] += 1 - unless(shared)
+		}
+	}
+	for partition := range members[0].share {
+		from := best(len(members), func(m int) bool { return members[m].share[partition] && size[m] > least })
+		to := best(len(members), func(m int) bool { return members[m].warm[partition] && size[m] < least })
+		if from != Nobody && to != Nobody {
+			members[from].share[partition], members[to].share[partition] = false, true
+			size[from], size[to] = size[from]-1, size[to]+1
+		}
+	}
 }
 
 // addStandbys spreads the standbys of each owner's partitions over the other

@@ -108,3 +108,13 @@ func TestMembersThatRestartGetWhatTheirDirectoriesHold(t *testing.T) {
 		t.Errorf("the owners are %v", got)
 	}
 }
+
+func TestAMemberThatReturnsLateGetsWhatItsDirectoryHolds(t *testing.T) {
+	f := &fleet{partitions: 4, claims: []Claim{{Address: "a"}}}
+	f.settle(t)
+	f.claims = append(f.claims, Claim{Address: "b", Warm: []int{0, 2}})
+	f.rebalance(t)
+	if got := f.owners(); !slices.Equal(got, []string{"b", "a", "b", "a"}) {
+		t.Errorf("the owners are %v", got)
+	}
+}
