@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/memrt/memrt/runtime"
@@ -15,14 +16,15 @@ import (
 
 var historySeeds = flag.Uint64("history-seeds", 4, "how many histories TestHistoriesAgainstAModel tries")
 
-// A deed is one event of a history. The model keeps those that are erased, and
-// only stops showing them: what they ended stays ended.
+// A deed is one event of a history. What it ends is decided when it is written,
+// and stays ended whatever is erased later.
 type deed struct {
 	event.Event
-	// value is what it claims, if anything, and ends the deed whose claim it ends.
-	value  string
-	ends   *deed
-	erased bool
+	// value is what it claims, if anything.
+	value, project, session string
+	// boss means that its source is authoritative.
+	boss, erased bool
+	ended []*deed
 }
 
 type history struct {
@@ -31,26 +33,55 @@ type history struct {
 	deeds  []*deed
 }
 
-// believed returns the deeds that stand at an offset.
-func (h *history) believed(offset uint64) (standing []*deed) {
+// replay returns the deeds that stand at an offset, and the first deed of each one's claim.
+func (h *history) replay(offset uint64) (standing []*deed, claimOf map[*deed]*deed) {
+	claimOf = map[*deed]*deed{}
 	for _, d := range h.deeds {
 		if d.Offset > offset {
 			break
 		}
-		if slices.Contains(standing, d.ends) {
-			standing = slices.DeleteFunc(standing, func(other *deed) bool { return other.EntityID == d.EntityID && other.value == d.ends.value })
-		}
-		if d.value != "" {
-			standing = append(standing, d)
+		standing = slices.DeleteFunc(standing, func(other *deed) bool { return slices.Contains(d.ended, other) })
+		if d.value != "" && !d.erased {
+			standing, claimOf[d] = append(standing, d), d
+			claimOf[d] = claimOf[standing[slices.IndexFunc(standing, d.agrees)]]
 		}
 	}
-	return slices.DeleteFunc(standing, func(d *deed) bool { return d.erased })
+	return standing, claimOf
+}
+
+// believed returns the deeds that stand, and those of them that no authority overrules.
+func (h *history) believed(offset uint64) (standing, leading []*deed) {
+	standing, _ = h.replay(offset)
+	for _, d := range standing {
+		boss := func(other *deed) bool { return other.boss && other.EntityID == d.EntityID }
+		if !slices.ContainsFunc(standing, boss) || slices.ContainsFunc(standing, func(other *deed) bool { return other.boss && d.agrees(other) }) {
+			leading = append(leading, d)
+		}
+	}
+	return standing, leading
+}
+
+func (d *deed) agrees(other *deed) bool {
+	return other.EntityID == d.EntityID && other.value == d.value
 }
 
 func (h *history) do(entity string, payload event.Payload, value string, ends *deed) {
-	d := &deed{Event: must(event.New(entity, payload))(h.t), value: value, ends: ends}
+	d := &deed{Event: must(event.New(entity, payload))(h.t), value: value, session: fmt.Sprint("s", h.random.IntN(8))}
 	d.ID = fmt.Sprint("d", len(h.deeds))
-	d.Metadata = fmt.Appendf(nil, `{"source":"secret-%s-","session_id":"s%d"}`, d.ID, h.random.IntN(8))
+	metadata := runtime.Attribution{SourceEventID: "secret-" + d.ID + "-", SessionID: d.session}
+	if strings.HasPrefix(entity, "user:") {
+		d.project = []string{"", "p", "q"}[h.random.IntN(3)]
+		if d.boss = h.random.IntN(5) == 0 || ends != nil && ends.boss; d.boss {
+			metadata.Source = "boss"
+		}
+	}
+	standing, claimOf := h.replay(1 << 62)
+	d.ended = slices.DeleteFunc(standing, func(other *deed) bool {
+		return claimOf[other] != claimOf[ends] || other.boss && !d.boss ||
+			d.project != "" && other.project != d.project && other.project != ends.project
+	})
+	metadata.Project = d.project
+	d.Metadata = must(json.Marshal(metadata))(h.t)
 	d.Offset = h.append(d.Event)
 	h.deeds = append(h.deeds, d)
 }
@@ -65,7 +96,7 @@ func (h *history) pick(fits func(*deed) bool) *deed {
 }
 
 func (h *history) write() {
-	entity, value := fmt.Sprint("user:", h.random.IntN(2)), fmt.Sprint("word v", h.random.IntN(3))
+	entity, value := fmt.Sprint("user:", h.random.IntN(2)), fmt.Sprint("word v", h.random.IntN(2))
 	claim := h.pick(func(d *deed) bool { return d.value != "" && d.Type != event.TypeNodeCreated })
 	node := h.pick(func(d *deed) bool { return d.Type == event.TypeNodeCreated })
 	switch choice := h.random.IntN(10); {
@@ -89,11 +120,11 @@ func (h *history) erase() {
 		return
 	}
 	request, fits := runtime.ForgetRequest{IDs: []string{one.ID}}, func(d *deed) bool { return d == one }
-	switch session := string(one.Metadata[len(one.Metadata)-4:][:2]); h.random.IntN(8) {
+	switch h.random.IntN(8) {
 	case 0:
 		request, fits = runtime.ForgetRequest{EntityID: one.EntityID}, func(d *deed) bool { return d.EntityID == one.EntityID }
 	case 1, 2:
-		request, fits = runtime.ForgetRequest{SessionID: session}, func(d *deed) bool { return string(d.Metadata[len(d.Metadata)-4:][:2]) == session }
+		request, fits = runtime.ForgetRequest{SessionID: one.session}, func(d *deed) bool { return d.session == one.session }
 	}
 	h.forget(request)
 	var secrets []string
@@ -113,8 +144,12 @@ func (h *history) erase() {
 func (h *history) check(asOf runtime.AsOf, offset uint64) {
 	var ids []string
 	values := map[string]bool{}
-	for _, d := range h.believed(offset) {
-		if ids = append(ids, d.ID); d.EntityID == "user:0" {
+	standing, leading := h.believed(offset)
+	for _, d := range leading {
+		ids = append(ids, d.ID)
+	}
+	for _, d := range standing {
+		if d.EntityID == "user:0" {
 			values[d.value] = true
 		}
 	}
@@ -125,15 +160,15 @@ func (h *history) check(asOf runtime.AsOf, offset uint64) {
 	answer := must(h.Query(h.t.Context(), runtime.QueryRequest{Plugin: "facts", Query: "current", Arguments: []byte(`{"entity_id":"user:0"}`), AsOf: asOf}))(h.t)
 	var result struct {
 		Facts []struct {
-			Value  string
-			Claims []struct{ Value string }
+			Value             string
+			Claims, Overruled []struct{ Value string }
 		}
 	}
 	must(0, json.Unmarshal(answer.Result, &result))(h.t)
 	got := map[string]bool{}
 	for _, fact := range result.Facts {
 		got[fact.Value] = true
-		for _, claim := range fact.Claims {
+		for _, claim := range append(fact.Claims, fact.Overruled...) {
 			got[claim.Value] = true
 		}
 	}
@@ -146,6 +181,7 @@ func TestHistoriesAgainstAModel(t *testing.T) {
 	for seed := range *historySeeds {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			h := &history{store: open(t), random: rand.New(rand.NewPCG(seed, 5))}
+			must(h.SetAuthority(t.Context(), runtime.AuthorityRequest{Domain: "k", Sources: []string{"boss"}}))(t)
 			h.write()
 			for range 70 {
 				switch choice := h.random.IntN(40); {

@@ -129,7 +129,7 @@ func (s *Store) ask(ctx context.Context, plugin *projection.Plugin, at projectio
 
 // caveat says why a tenant's log may lack events that others have been given.
 func (s *Store) caveat(tenant string) string {
-	return joinReasons(s.logCaveat(tenant), s.sourceCaveat(tenant))
+	return joinReasons(joinReasons(s.logCaveat(tenant), s.sourceCaveat(tenant)), s.spoolCaveat())
 }
 
 func joinReasons(a, b string) string {

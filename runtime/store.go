@@ -202,7 +202,7 @@ func (s *Store) point(ctx context.Context, tenant string, asOf AsOf, wait time.D
 	if at.Tenant, err = tenantName(tenant); err != nil {
 		return at, err
 	}
-	if asOf.byTime {
+	if s.awaitSpool(ctx, at.Deadline); asOf.byTime {
 		at.Offset, err = s.log.OffsetAt(ctx, at.Tenant, asOf.time)
 	} else if at.Offset, err = s.log.Head(ctx, at.Tenant); asOf.byOffset {
 		at.Offset = min(at.Offset, asOf.offset)

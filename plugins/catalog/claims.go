@@ -43,13 +43,16 @@ func (c *catalog) correct(e sdk.Event, fields correction) error {
 
 type retraction struct {
 	claim
-	Supersedes string `json:"supersedes"`
+	Supersedes string   `json:"supersedes"`
+	Also       []uint64 `json:"also_offsets,omitempty" rare:"Only an erasure's stand-in has it."`
 }
 
 // retract catalogs the reason as hidden: it tends to repeat what it withdraws.
 func (c *catalog) retract(e sdk.Event, fields retraction) error {
 	c.retire(c.add(e, fields.Text, c.scope(fields.Metadata, c.supersede(e, fields.Supersedes))))
-	c.claims.Retract(fields.event(e), fields.Supersedes)
+	claimed := fields.event(e)
+	claimed.Also = fields.Also
+	c.claims.Retract(claimed, fields.Supersedes)
 	return nil
 }
 

@@ -59,12 +59,15 @@ func (l *ledger) correct(e sdk.Event, c correction) error {
 
 type retraction struct {
 	subject
-	Supersedes string  `json:"supersedes"`
-	Reason     *string `json:"reason" rare:"Many writers give none."`
+	Supersedes string   `json:"supersedes"`
+	Reason     *string  `json:"reason" rare:"Many writers give none."`
+	Also       []uint64 `json:"also_offsets,omitempty" rare:"Only an erasure's stand-in has it."`
 }
 
 func (l *ledger) retract(e sdk.Event, r retraction) error {
-	record := l.add(l.Retract(r.event(e), r.Supersedes), e, retracted, &r.subject)
+	claimed := r.event(e)
+	claimed.Also = r.Also
+	record := l.add(l.Retract(claimed, r.Supersedes), e, retracted, &r.subject)
 	if r.Reason != nil {
 		record.reason = l.texts.Add(*r.Reason)
 	}

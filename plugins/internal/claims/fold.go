@@ -1,7 +1,9 @@
 package claims
 
 import (
+	"cmp"
 	"encoding/json"
+	"sort"
 
 	"github.com/memrt/memrt/plugins/internal/packed"
 	"github.com/memrt/memrt/sdk"
@@ -19,7 +21,10 @@ const Unstated = -1
 // Event is what the ledger reads of an observation, a correction or a retraction.
 type Event struct {
 	ID, EntityID, Key string
-	Stamp             Stamp
+	Offset            uint64
+	// Also is the also_offsets of a stand-in.
+	Also  []uint64
+	Stamp Stamp
 	// Project is metadata.project.
 	Project json.RawMessage
 }
@@ -33,7 +38,7 @@ type Stamp struct {
 
 // EventOf joins an envelope and its fields.
 func EventOf(e sdk.Event, key string, stamp Stamp, project json.RawMessage) Event {
-	return Event{ID: e.ID, EntityID: e.EntityID, Key: key, Stamp: stamp, Project: project}
+	return Event{ID: e.ID, EntityID: e.EntityID, Offset: e.Offset, Key: key, Stamp: stamp, Project: project}
 }
 
 // Observe supports a value.
@@ -99,7 +104,7 @@ func (l *Ledger) addEventID(id string) uint32 {
 
 func (l *Ledger) add(e Event, f Fact) Entry {
 	id := l.addEventID(e.ID)
-	*l.entryOf.At(id) = appendRow(&l.entries, entryRecord{fact: f, id: id})
+	*l.entryOf.At(id) = appendRow(&l.entries, entryRecord{offset: e.Offset, fact: f, id: id})
 	return *l.entryOf.At(id)
 }
 
@@ -156,7 +161,7 @@ func (l *Ledger) standingBacking(f Fact, c Claim, v voice) backing {
 // end ends a target's claim, but for the support that outranks the writer, or lies
 // in neither its project nor the target's. Otherwise any writer could repeat an
 // authority's value and then retract its own event. A stand-in has lost the stamp
-// and project of the event that was erased, and must revive nothing: it ends all.
+// and project of the event that was erased, and names what that had ended.
 //
 // It is for good: nothing that happens to by brings the claim back.
 func (l *Ledger) end(target *entryRecord, by Entry, e Event) {
@@ -165,12 +170,16 @@ func (l *Ledger) end(target *entryRecord, by Entry, e Event) {
 	}
 	named, writer := l.backings.At(target.backing), l.voice(e)
 	reach := l.rank(target.fact, writer)
+	ends := func(b *backingRecord) bool {
+		return b.rank <= reach && (writer.project == 0 || b.project == writer.project || b.project == named.project)
+	}
 	if e.Stamp.Route == standInRoute {
-		reach = RankApproved
+		listed := l.backingsAt(e.Also)
+		ends = func(b *backingRecord) bool { return b == named || listed[b] }
 	}
 	claim, rank := l.claims.At(named.claim), RankPlain
 	for link := &claim.first; *link != 0; {
-		if b := l.backings.At(*link); b.rank <= reach && (writer.project == 0 || b.project == writer.project || b.project == named.project) {
+		if b := l.backings.At(*link); ends(b) {
 			*link = b.next
 			l.endBacking(b, by)
 		} else {
@@ -180,6 +189,17 @@ func (l *Ledger) end(target *entryRecord, by Entry, e Event) {
 	if l.setRank(target.fact, claim, rank); claim.first == 0 {
 		l.unlink(target.fact, claim)
 	}
+}
+
+func (l *Ledger) backingsAt(offsets []uint64) map[*backingRecord]bool {
+	found := map[*backingRecord]bool{}
+	for _, offset := range offsets {
+		i, ok := sort.Find(int(l.entries.Len()), func(i int) int { return cmp.Compare(offset, l.entries.At(Entry(i)).offset) })
+		if ok {
+			found[l.backings.At(l.entries.At(Entry(i)).backing)] = true
+		}
+	}
+	return found
 }
 
 func (l *Ledger) endBacking(b *backingRecord, by Entry) {

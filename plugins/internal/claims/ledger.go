@@ -85,6 +85,7 @@ type backingRecord struct {
 }
 
 type entryRecord struct {
+	offset         uint64
 	fact           Fact
 	backing        backing // none for a retraction
 	earlier        Entry   // of the same backing

@@ -2,6 +2,7 @@ package log
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"time"
@@ -21,6 +22,9 @@ type Patch struct {
 	// or a delete. If it is empty, the event at Offset is a correction or
 	// retraction that stays, and is pointed at Hides in place of its erased target.
 	StandIn string `json:"stand_in,omitempty"`
+	// Also has an offset for each other part of a claim's support that the erased
+	// event had ended. A stand-in has lost the stamp and project that decided it.
+	Also []uint64 `json:"also,omitempty"`
 }
 
 // NewStandIn returns the event that replaces an erased one. hidden is the event
@@ -28,13 +32,22 @@ type Patch struct {
 func (p Patch) NewStandIn(hidden *event.Event, recordedAt time.Time) event.Event {
 	payload := []byte("{}")
 	if p.StandIn == event.TypeMemoryRetracted {
-		payload, _ = json.Marshal(event.MemoryRetracted{Key: factKey(hidden), Supersedes: hidden.ID}) // It has only strings.
+		payload, _ = json.Marshal(struct { // It has only strings and numbers.
+			event.MemoryRetracted
+			Also []uint64 `json:"also_offsets,omitempty"`
+		}{event.MemoryRetracted{Key: factKey(hidden), Supersedes: hidden.ID}, p.Also})
 	}
 	return event.Event{
-		ID: fmt.Sprintf("memrt:stand-in:%d:%d", p.Offset, p.Hides), Type: p.StandIn, EntityID: hidden.EntityID, TenantID: hidden.TenantID,
+		ID: p.StandInID(), Type: p.StandIn, EntityID: hidden.EntityID, TenantID: hidden.TenantID,
 		Offset: p.Offset, Timestamp: recordedAt, RecordedAt: recordedAt, Payload: payload,
 		Stamp: event.Stamp{Route: event.RouteErasure},
 	}
+}
+
+// StandInID tells this stand-in from the others that its offset may have.
+func (p Patch) StandInID() string {
+	sum := sha256.Sum256(fmt.Append(nil, p.Hides, p.Also))
+	return fmt.Sprintf("memrt:stand-in:%d:%x", p.Offset, sum[:8])
 }
 
 func factKey(e *event.Event) string {
