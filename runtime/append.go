@@ -72,6 +72,9 @@ func (s *Store) admitBatch(ctx context.Context, tenant, route string, events []e
 			return nil, fail(ErrTooLarge, "the batch is past the limit of %d MiB: split it", event.MaxBatchBytes>>20)
 		}
 	}
+	if err := s.checkProjects(ctx, tenant, batch); err != nil {
+		return nil, err
+	}
 	return batch, s.checkClaims(ctx, tenant, batch)
 }
 

@@ -47,16 +47,20 @@ Ctrl-C or SIGTERM lets requests finish, and closes the store.`,
 			}
 			config.Waiting = a.waiting
 			config.Ready = func(address string) {
-				a.notes.linef("Serving %s on %s", a.data, accent("http://"+address))
+				url := "http://" + address
+				if config.TLS != nil {
+					url = "https://" + address
+				}
+				a.notes.linef("Serving %s on %s", a.data, accent(url))
 				if a.json {
-					_ = a.out.json(map[string]string{"url": "http://" + address}) // A failed write ends the command.
+					_ = a.out.json(map[string]string{"url": url}) // A failed write ends the command.
 				}
 			}
 			return access.Serve(cmd.Context(), config)
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&config.Listen, "listen", access.DefaultListen, "listen on `HOST:PORT`, which must be loopback; port 0 picks one")
+	flags.StringVar(&config.Listen, "listen", access.DefaultListen, "listen on `HOST:PORT`, which takes tokens and TLS unless it is loopback; port 0 picks one")
 	flags.Var(duration(&config.Store.SyncInterval), "sync-interval", "acknowledge at once and sync every `DURATION`, which a power failure can lose (default: sync first)")
 	flags.Var(size(&config.Store.PluginMemoryBytes), "plugin-memory", "halt a projection that outgrows this `SIZE` (default 2GiB)")
 	flags.Var(size(&config.Store.ResidentBytes), "resident-memory", "evict unused projections once all together pass this `SIZE` (default 512MiB)")

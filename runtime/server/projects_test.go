@@ -58,3 +58,35 @@ func TestATokenReadsOnlyItsProjects(t *testing.T) {
 		}
 	}
 }
+
+func TestATokenWritesOnlyToItsProjects(t *testing.T) {
+	d, token := newProjects(t)
+	write := func(body string) reply { return d.send("POST /api/v1/events", body, token...) }
+	update := func(id string) string {
+		return scoped("web", "u-"+id, "prime.node.updated", "node:note:"+id, `{"properties": {"x": "y"}}`)
+	}
+	for _, body := range []string{
+		nodeIn("secret", "new"), message("m", "no project"), update("s"), edgeIn("web", "e", "w", "s"),
+		strings.Replace(edgeIn("web", "link", "w", "a"), `"id": "link"`, `"id": "again"`, 1),
+		scoped("web", "d", "prime.node.deleted", "node:note:s", `{}`), scoped("web", "d", "prime.edge.deleted", "edge:link", `{}`),
+		`{"event_type": "prime.vector.stored", "entity_id": "vec:node:note:s", "metadata": {"project": "web", "embedding": [1, 0]}}`,
+		strings.Replace(nodeIn("web", "s"), `"id": "s"`, `"id": "again"`, 1),
+	} {
+		write(body).has(403, `{"stored": 0}`)
+	}
+	for _, second := range []string{`"project"`, `"pro\u006aect"`} {
+		if r := write(strings.Replace(nodeIn("web", "twice"), `"web"}}`, `"web", `+second+`: "secret"}}`, 1)); r.status == 200 {
+			t.Errorf("an event with two projects was stored: %s", second)
+		}
+	}
+	if others, unknown := write(update("s")).text, write(update("z")).text; others != strings.ReplaceAll(unknown, "note:z", "note:s") {
+		t.Errorf("another project's node is told from an unknown one: %s", others)
+	}
+	write(scoped("web", "s", "x", "e", `{}`)).has(409, `{}`).omits("offset")
+	write(`{"event_type": "x", "entity_id": "chat:1", "expected_offset": 0, "metadata": {"project": "web"}}`).has(200, `{}`)
+	write(`{"event_type": "x", "entity_id": "chat:1", "expected_offset": 0, "metadata": {"project": "web"}}`).has(409, `{}`)
+
+	own := []string{nodeIn("web", "n"), edgeIn("web", "e", "n", "a"), update("a"), scoped("web", "d", "prime.node.deleted", "node:note:w", `{}`)}
+	d.send("POST /api/v1/events/batch", "["+strings.Join(own, ",")+"]", token...).has(200, `{"appended": 4}`)
+	d.send("POST /api/v1/remember", `{"text": "a note", "project": "app"}`, token...).has(200, `{}`)
+}

@@ -22,7 +22,7 @@ type Activity struct {
 var (
 	AppendOne = Route[Single, event.Ack]{
 		ID: "append-event", Method: http.MethodPost, Path: "/api/v1/events",
-		Needs:   NeedWrite,
+		Needs: NeedWrite, Scoped: true,
 		Summary: "Append an event", Appends: true,
 		Layout: func(r *Single) Layout {
 			return Layout{Tenant: &r.Tenant, Body: &Body{Value: &r.Event, Limit: eventLimit}}
@@ -30,7 +30,7 @@ var (
 	}
 	Append = Route[Batch, runtime.Appended]{
 		ID: "append-batch", Method: http.MethodPost, Path: "/api/v1/events/batch",
-		Needs:   NeedWrite,
+		Needs: NeedWrite, Scoped: true,
 		Summary: "Append a batch, all or nothing", Appends: true,
 		Layout: func(r *Batch) Layout {
 			return Layout{Tenant: &r.Tenant, Body: &Body{Value: r, Limit: batchLimit}}
@@ -67,7 +67,7 @@ var (
 	}
 	Remember = Route[runtime.RememberRequest, runtime.Remembered]{
 		ID: "remember", Method: http.MethodPost, Path: "/api/v1/remember",
-		Needs:   NeedWrite,
+		Needs: NeedWrite, Scoped: true,
 		Summary: "Write a note as a node of the graph", Appends: true,
 		Layout: func(r *runtime.RememberRequest) Layout {
 			return Layout{Tenant: &r.Tenant, Body: &Body{Value: r, Limit: eventLimit}}

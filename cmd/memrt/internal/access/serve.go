@@ -3,6 +3,7 @@ package access
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 
@@ -16,9 +17,14 @@ const DefaultListen = "127.0.0.1:7733"
 
 // ServeConfig describes a daemon.
 type ServeConfig struct {
-	// Listen is a loopback HOST:PORT, or empty for DefaultListen. Port 0 picks one.
+	// Listen is a HOST:PORT, or empty for DefaultListen. Port 0 picks one.
 	Listen string
-	Store  runtime.Options
+	// TLS, PlainHTTP and Mounts are as in [server.Config].
+	TLS       *tls.Config
+	PlainHTTP bool
+	Mounts    []server.Mount
+
+	Store runtime.Options
 	// Ready, unless nil, is given the bound HOST:PORT once requests are answered.
 	Ready func(address string)
 	// Waiting is as in [Config].
@@ -40,7 +46,10 @@ func Serve(ctx context.Context, config ServeConfig) error {
 		}
 		return err
 	}
-	front, err := server.Start(store, server.Config{Dir: config.Store.Dir, Listen: listen, Logger: config.Store.Logger})
+	front, err := server.Start(store, server.Config{
+		Dir: config.Store.Dir, Listen: listen, Logger: config.Store.Logger,
+		TLS: config.TLS, PlainHTTP: config.PlainHTTP, Mounts: config.Mounts,
+	})
 	if err != nil {
 		return errors.Join(err, store.Close())
 	}
@@ -83,7 +92,7 @@ func askToHandOver(ctx context.Context, dir string, wait *wait) error {
 		return nil // It is opening or closing the store.
 	}
 	if owner.Address != "" {
-		return fmt.Errorf("%w: another memrt serve (process %d) has %s and listens on http://%s; use it, stop it, or choose another --data",
+		return fmt.Errorf("%w: another memrt serve (process %d) has %s and listens on %s; use it, stop it, or choose another --data",
 			runtime.ErrOwned, owner.PID, dir, owner.Address)
 	}
 	if remote.HandOver(ctx) == nil {
