@@ -24,7 +24,7 @@ type deed struct {
 	value, project, session string
 	// boss means that its source is authoritative.
 	boss, erased bool
-	ended []*deed
+	ended        []*deed
 }
 
 type history struct {

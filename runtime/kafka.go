@@ -135,26 +135,11 @@ func (s *Store) followErasures(erased *erasedTenants) {
 			// A mirror reports its old receipts while the store is still opening.
 			if s.setup.Load() == nil {
 				erased.add(tenant)
-			} else if err := s.dropErased(tenant); err != nil && s.closing.Err() == nil {
+			} else if err := s.settle(s.closing, tenant); err != nil && s.closing.Err() == nil {
 				s.options.Logger.Warn("cannot drop the checkpoints that hold forgotten events, and trying again", "error", err)
 				erased.add(tenant)
 			}
 		}
 		s.rest(followRest)
 	}
-}
-
-// dropErased is settle without the rebuild, which waits until the tenant is next read.
-func (s *Store) dropErased(tenant string) error {
-	lastReceipt, err := s.log.Purge(s.closing, tenant)
-	if err != nil {
-		return err
-	}
-	t := s.erasure.of(tenant)
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.settled >= lastReceipt {
-		return nil
-	}
-	return s.engine.Erase(s.closing, tenant)
 }

@@ -45,6 +45,9 @@ func (s *Store) beginErasure(ctx context.Context, i intent) error {
 
 func (s *Store) storeReceipts(ctx context.Context, i intent) error {
 	for _, receipt := range i.Receipts {
+		if _, err := s.log.ByID(ctx, i.Tenant, receipt.ID); err == nil {
+			continue
+		}
 		if _, err := s.log.Append(ctx, i.Tenant, []event.Event{receipt}); err != nil {
 			return err
 		}
@@ -72,6 +75,7 @@ func (s *Store) finishErasure(ctx context.Context) error {
 		if err := errors.Join(s.settle(ctx, i.Tenant), s.removeOldLogs()); err != nil {
 			return err
 		}
+		s.notify(i.Tenant)
 	}
 	return s.files.Remove(s.intentPath())
 }
@@ -102,6 +106,5 @@ func (s *Store) settle(ctx context.Context, tenant string) error {
 		return fmt.Errorf("drop the checkpoints that hold forgotten events: %w", err)
 	}
 	t.settled = lastReceipt
-	s.notify(tenant)
 	return nil
 }

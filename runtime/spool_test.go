@@ -45,3 +45,22 @@ func TestRejectedObservationsAreFoundAndForgottenWithinTheirScope(t *testing.T) 
 	want(ctx, "default", "blog", "blog")
 	want(ctx, "other", "café", "othershop")
 }
+
+func TestAReadSeesWhatWasSpooledBeforeIt(t *testing.T) {
+	dir, ctx := t.TempDir(), t.Context()
+	s, err := Open(ctx, Options{Dir: dir, Lazy: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close()
+	for i, id := range []string{"a", "b", "c", "d"} {
+		err := spool.In(dir).Add("", &capture.Observation{ID: id, Kind: capture.ToolCall, Project: "shop", Session: "s", Tool: "Bash"})
+		if err == nil && i%2 == 0 {
+			_, err = s.Event(ctx, "", id)
+		}
+		page, pageErr := s.Events(ctx, EventsRequest{Types: []string{"agent.tool.observed"}})
+		if err != nil || pageErr != nil || page.Count != i+1 {
+			t.Fatalf("after %s: %d calls, %v and %v", id, page.Count, err, pageErr)
+		}
+	}
+}

@@ -7,6 +7,7 @@
 package runtime
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -132,6 +133,9 @@ func (s *Store) openLog(ctx context.Context) (_ vfs.FS, err error) {
 			s.log = opened
 		}
 		return files, err
+	}
+	if notice, err := vfs.ReadFile(files, filepath.Join(dir, logDir)); err == nil && len(notice) > 0 {
+		return nil, fail(ErrInvalid, "%s: %s Start `memrt serve --log` on it, or name a daemon with --server", dir, bytes.TrimSpace(notice))
 	}
 	opened, err := segment.Open(filepath.Join(dir, logDir), segment.Options{FS: files, SyncInterval: s.options.SyncInterval, Logger: s.options.Logger})
 	if err != nil {

@@ -69,6 +69,9 @@ func (x *erasures) fold(v *view, e *event.Event) error {
 	}
 	for _, patch := range receipt.Patches {
 		f := x.due[patch.Offset]
+		if f.erased && patch.StandIn == "" {
+			continue // Two daemons raced, and the correction that it would keep is erased.
+		}
 		f.receipt, f.patch = e.Offset, &patch
 		x.due[patch.Offset] = f
 	}
