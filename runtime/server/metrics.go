@@ -33,7 +33,7 @@ func (r *router) addMetrics() {
 	})
 
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(requests, durations, storeCollector{r.store}, sourceCollector{r.store},
+	registry.MustRegister(requests, durations, storeCollector{r.store}, sourceCollector{r.store}, clusterCollector{r.Server},
 		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	r.addPlain("metrics", "/metrics", "Read metrics in Prometheus's format", "text/plain", huma.TypeString,
 		promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
