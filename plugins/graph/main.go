@@ -13,7 +13,7 @@ func main() {}
 func newPlugin() *sdk.Plugin {
 	const from, to = "node:service:gateway", "node:service:ledger"
 	g := new(graph)
-	p := sdk.New("graph", "1.0.0", sdk.Doc("Nodes and the typed, weighted edges between them."))
+	p := sdk.New("graph", "1.1.0", sdk.Doc("Nodes and the typed, weighted edges between them."))
 	sdk.On(p, "prime.node.created", g.createNode)
 	sdk.On(p, "prime.node.updated", g.updateNode)
 	sdk.On(p, "prime.node.deleted", g.deleteNode)
@@ -34,5 +34,11 @@ func newPlugin() *sdk.Plugin {
 	sdk.Query(p, "expand", g.expand,
 		sdk.Doc("Ranks the nodes within a few hops of some scored seeds, by how closely they are tied to one."),
 		sdk.Example(expandArguments{Seeds: []seed{{ID: from, Score: 1}}}))
+	sdk.Query(p, "overview", g.overview,
+		sdk.Doc("Picks a part of the graph that is small enough to draw: the best-connected nodes, or those around one, with their edges."),
+		sdk.Example(overviewArguments{Limit: new(20)}))
+	sdk.Query(p, "domains", g.domains,
+		sdk.Doc("Counts the nodes of the largest domains, and the edges between them."),
+		sdk.Example(domainsArguments{}))
 	return p
 }

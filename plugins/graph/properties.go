@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/memrt/memrt/plugins/internal/packed"
 )
@@ -57,6 +58,35 @@ func (p *properties) values() map[string]json.RawMessage {
 		}
 	}
 	return values
+}
+
+// text returns a property that is a string and not blank, and otherwise "". It
+// is called for every node, so it decodes nothing unless there is an escape.
+func (p *properties) text(property string) string {
+	var found []byte
+	for rest := p.run; len(rest) > 0; {
+		var name, value []byte
+		name, rest = cutPrefixed(rest)
+		if value, rest = cutPrefixed(rest); string(name) == property {
+			found = value
+		}
+	}
+	if len(found) == 0 || found[0] != '"' {
+		return ""
+	}
+	text := packed.View(found[1 : len(found)-1])
+	if strings.Contains(text, `\`) {
+		text = unescape(found)
+	}
+	if strings.TrimSpace(text) == "" {
+		return ""
+	}
+	return text
+}
+
+func unescape(quoted []byte) (text string) {
+	_ = json.Unmarshal(quoted, &text) // The host has checked that it is JSON.
+	return text
 }
 
 func cutPrefixed(run []byte) (item, rest []byte) {
