@@ -48,7 +48,7 @@ func Serve(ctx context.Context, config ServeConfig) error {
 	}
 	front, err := server.Start(store, server.Config{
 		Dir: config.Store.Dir, Listen: listen, Logger: config.Store.Logger,
-		TLS: config.TLS, PlainHTTP: config.PlainHTTP, Mounts: config.Mounts,
+		TLS: config.TLS, PlainHTTP: config.PlainHTTP, Mounts: append(config.Mounts, server.Console()),
 	})
 	if err != nil {
 		return errors.Join(err, store.Close())

@@ -1,0 +1,114 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"html"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	goruntime "runtime"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/memrt/memrt/cmd/memrt/internal/access"
+)
+
+func init() { register("", newConsole) }
+
+func newConsole(a *app) *cobra.Command {
+	var noOpen bool
+	cmd := &cobra.Command{
+		Use:   "console",
+		Short: "Look at the memory in a browser, now or as it was",
+		Long: `Open the web console: the timeline, recall, the graph, provenance and plugins.
+With --server, or a daemon that needs no token, it opens that daemon's page and exits.
+Otherwise it serves the console on loopback until Ctrl-C, to whoever has the printed link.`,
+		GroupID: groupMemory,
+		Args:    arguments(0, 0),
+		RunE:    func(cmd *cobra.Command, _ []string) error { return a.console(cmd.Context(), !noOpen) },
+	}
+	cmd.Flags().BoolVar(&noOpen, "no-open", false, "print the URL, and start no browser")
+	return cmd
+}
+
+func (a *app) console(ctx context.Context, open bool) error {
+	memory, err := a.memory(ctx)
+	if err != nil {
+		return err
+	}
+	base, token := a.server, ""
+	if base == "" {
+		base = access.OpenDaemon(ctx, a.data)
+	}
+	if base == "" {
+		relay, err := access.RelayConsole(a.data, memory)
+		if err != nil {
+			return err
+		}
+		defer relay.Close()
+		base, token = relay.Address, relay.Token
+	}
+	link := consoleLink(base, a.tenant, token)
+	if err := a.print(map[string]string{"url": link}, func(p *printer) { p.linef("%s", link) }); err != nil {
+		return err
+	}
+	if open {
+		forget, err := browse(link, token != "")
+		defer forget()
+		if err != nil {
+			a.warn(fmt.Sprintf("cannot start a browser (%v); open the link yourself", err))
+		}
+	}
+	if token != "" {
+		a.notes.linef("Serving the console of %s. Whoever has the link can read it, until Ctrl-C.", a.data)
+		<-ctx.Done()
+	}
+	return nil
+}
+
+// consoleLink puts everything in the fragment, which a browser sends to no server.
+func consoleLink(base, tenant, token string) string {
+	if !strings.Contains(base, "://") {
+		base = "http://" + base
+	}
+	fragment := url.Values{}
+	for name, value := range map[string]string{"tenant": tenant, "token": token} {
+		if value != "" {
+			fragment.Set(name, value)
+		}
+	}
+	return strings.TrimSuffix(strings.TrimRight(base, "/")+"/#"+fragment.Encode(), "#")
+}
+
+// browse starts the user's browser on a link. Every user of the machine can read
+// a command line, so a secret link goes by way of a private file, which forget removes.
+func browse(link string, secret bool) (forget func(), err error) {
+	forget = func() {}
+	if secret {
+		dir, err := os.MkdirTemp("", "memrt-console-")
+		if err != nil {
+			return forget, err
+		}
+		forget = func() { os.RemoveAll(dir) }
+		page := `<!doctype html><meta http-equiv="refresh" content="0; url=` + html.EscapeString(link) + `">`
+		link = filepath.Join(dir, "open.html")
+		if err := os.WriteFile(link, []byte(page), 0o600); err != nil {
+			return forget, err
+		}
+	}
+	opener := exec.Command("xdg-open", link)
+	if goruntime.GOOS == "darwin" {
+		opener = exec.Command("open", link)
+	}
+	// In a session of its own, the browser outlives a Ctrl-C that is meant for memrt.
+	opener.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if err := opener.Start(); err != nil {
+		return forget, err
+	}
+	go func() { _ = opener.Wait() }() // It may last as long as the browser, and the link is printed anyway.
+	return forget, nil
+}

@@ -1,0 +1,101 @@
+/** @file Calls to the public API, for the tenant and the moment that the URL names. */
+
+import { route } from "./route.js";
+import { token } from "./token.js";
+
+/** A call that failed. Its status is 0 if no answer came. */
+export class Problem extends Error {
+  /**
+   * @param {number} status
+   * @param {string} detail
+   */
+  constructor(status, detail) {
+    super(detail);
+    this.status = status;
+  }
+}
+
+/**
+ * Keeps every digit of a long number, where the browser is able to.
+ * @param {string} _key
+ * @param {unknown} value
+ * @param {{source?: string}} [context]
+ */
+export function exact(_key, value, context) {
+  const rounded = typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER;
+  return rounded && context?.source && JSON.rawJSON ? JSON.rawJSON(context.source) : value;
+}
+
+/** @typedef {Record<string, string | string[] | number | boolean | undefined>} Query */
+
+/**
+ * @param {string} path
+ * @param {Query} query
+ * @param {AbortSignal} [signal]
+ * @param {string} [body]
+ */
+export async function request(path, query, signal, body) {
+  const search = new URLSearchParams();
+  for (const [name, values] of Object.entries(query)) {
+    for (const value of [values].flat()) if (value !== undefined && value !== "") search.append(name, String(value));
+  }
+  const headers = token() ? { Authorization: `Bearer ${token()}` } : undefined;
+  let response;
+  let text;
+  try {
+    response = await fetch(`api/v1/${path}?${search}`, { method: body ? "POST" : "GET", headers, body, signal });
+    text = await response.text();
+  } catch {
+    signal?.throwIfAborted();
+    throw new Problem(0, "memrt does not answer.");
+  }
+  signal?.throwIfAborted();
+  if (response.ok) return JSON.parse(text, exact);
+  const told = response.headers.get("Content-Type")?.includes("problem+json");
+  throw new Problem(response.status, told ? JSON.parse(text).detail : `The server answered ${response.status}.`);
+}
+
+/**
+ * Writes any name as one segment of a path.
+ * @param {string} name
+ */
+export const segment = (name) => encodeURIComponent(`=${name}`);
+
+/**
+ * Reads something that has no past.
+ * @param {string} path
+ * @param {AbortSignal} signal
+ */
+export const get = (path, signal) => request(path, { tenant_id: route().tenant }, signal);
+
+/**
+ * @param {Query} filters
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<EventsPage>}
+ */
+export const events = (filters, signal) =>
+  request("events/query", { tenant_id: route().tenant, as_of: route().at, ...filters }, signal);
+
+/**
+ * Calls recall, why or why-not.
+ * @param {string} path
+ * @param {Json} body
+ * @param {AbortSignal} signal
+ */
+export const post = (path, body, signal) =>
+  request(path, { tenant_id: route().tenant }, signal, JSON.stringify({ ...body, as_of: route().at }));
+
+/**
+ * Asks a plugin. An answer that is unavailable is a failure, so that it cannot be drawn as empty.
+ * @param {string} plugin
+ * @param {string} query
+ * @param {Json | string} args A string is JSON already.
+ * @param {AbortSignal} signal
+ */
+export async function ask(plugin, query, args, signal) {
+  const path = `projections/${segment(plugin)}/${segment(query)}`;
+  const body = typeof args === "string" ? args : JSON.stringify(args);
+  const answer = await request(path, { tenant_id: route().tenant, as_of: route().at }, signal, body);
+  if (answer.status === "unavailable") throw new Problem(503, `${plugin} is unavailable: ${answer.reason}`);
+  return answer;
+}

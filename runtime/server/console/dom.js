@@ -1,0 +1,62 @@
+/** @file The only way in which the console makes elements. A string is always text, and never markup. */
+
+/** @typedef {Node | string | false | null | undefined} Child */
+/** @typedef {Record<string, string | number | boolean | undefined | ((event: Event) => void)>} Attributes */
+
+/**
+ * @template {HTMLElement | SVGElement} E
+ * @param {E} element
+ * @param {Attributes} attributes A function listens to the event of its name, and `--name` sets a CSS variable.
+ * @param {(Child | Child[])[]} children
+ */
+function dress(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value === undefined || value === false) continue;
+    if (typeof value === "function") element.addEventListener(name, value);
+    else if (name.startsWith("--")) element.style.setProperty(name, String(value));
+    else element.setAttribute(name, value === true ? "" : String(value));
+  }
+  element.append(...present(children));
+  return element;
+}
+
+/** @param {(Child | Child[])[]} children */
+const present = (children) => /** @type {(Node | string)[]} */ (children.flat().filter(Boolean));
+
+/**
+ * @template {keyof HTMLElementTagNameMap} T
+ * @param {T} tag
+ * @param {Attributes | string} attributes A string is the class.
+ * @param {(Child | Child[])[]} children
+ * @returns {HTMLElementTagNameMap[T]}
+ */
+export function h(tag, attributes = {}, ...children) {
+  return dress(document.createElement(tag), typeof attributes === "string" ? { class: attributes } : attributes, children);
+}
+
+/**
+ * @template {keyof SVGElementTagNameMap} T
+ * @param {T} tag
+ * @param {Attributes} attributes
+ * @param {(Child | Child[])[]} children
+ * @returns {SVGElementTagNameMap[T]}
+ */
+export function svg(tag, attributes = {}, ...children) {
+  return dress(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+/**
+ * Replaces an element's content. The keyboard's focus stays on whatever has the same `data-key`.
+ * @param {Element} element
+ * @param {(Child | Child[])[]} children
+ */
+export function fill(element, ...children) {
+  const key = element.contains(document.activeElement) && document.activeElement?.getAttribute("data-key");
+  element.replaceChildren(...present(children));
+  const heir = key && element.querySelector(`[data-key="${CSS.escape(key)}"]`);
+  if (heir instanceof HTMLElement || heir instanceof SVGElement) heir.focus({ preventScroll: true });
+}
+
+/** @param {string} path Strokes on a grid of 20 by 20. */
+export const icon = (path) =>
+  svg("svg", { class: "icon", viewBox: "0 0 20 20", "aria-hidden": "true" }, svg("path", { d: path }));

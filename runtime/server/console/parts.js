@@ -1,0 +1,152 @@
+/** @file The small pieces that every view is made of. */
+
+import { Problem } from "./api.js";
+import { fill, h } from "./dom.js";
+import { clip, number, words } from "./format.js";
+import { go, here, route } from "./route.js";
+
+/** @import {Attributes, Child} from "./dom.js" */
+/** @import {Route} from "./route.js" */
+
+/**
+ * A view is built once, and drawn again whenever the URL changes or an event arrives.
+ * @typedef {{element: HTMLElement, draw: (now: Route, signal: AbortSignal) => Promise<unknown>}} View
+ */
+
+const tones = new Map(
+  Object.entries({
+    good: ["ok", "current", "delivered", "approved"],
+    warn: ["partial", "disputed", "superseded", "overruled", "below_limit", "over_budget", "out_of_scope", "no_match"],
+    bad: ["unavailable", "halted", "retracted", "deleted", "forgotten", "rejected", "never_captured", "not_indexed"],
+  }).flatMap(([tone, states]) => states.map((state) => /** @type {const} */ ([state, tone]))),
+);
+
+/** @param {string} state */
+export const badge = (state) => h("span", `badge ${tones.get(state) ?? ""}`, words(state));
+
+/**
+ * @param {string} href
+ * @param {Child} text
+ */
+export const link = (href, text) => h("a", { href, "data-key": href }, text);
+
+/**
+ * @param {string} title
+ * @param {string} lead
+ * @param {(Child | Child[])[]} content
+ */
+export const page = (title, lead, ...content) =>
+  h("div", "page", h("header", "heading", h("h1", {}, title), h("p", {}, lead)), ...content);
+
+/**
+ * @param {string} title
+ * @param {Child} aside
+ * @param {(Child | Child[])[]} content
+ */
+export const card = (title, aside, ...content) =>
+  h("section", "card", h("header", {}, h("h2", {}, title), aside && h("span", "muted", aside)), ...content);
+
+/**
+ * Says that there is nothing, and what would change that.
+ * @param {string} title
+ * @param {string} advice
+ * @param {string} [command]
+ */
+export function empty(title, advice, command) {
+  const past = route().at && h("p", {}, "You are looking at the past. ", link(here({ at: undefined }), "Return to now"));
+  return h("div", "empty", h("strong", {}, title), h("p", {}, advice), command && h("code", "command", command), past);
+}
+
+/**
+ * Warns of an answer that is not whole.
+ * @param {{status: Health, reason?: string}} answer
+ */
+export const caveat = ({ status, reason }) =>
+  status !== "ok" && h("p", "notice warn", `This answer may lack something: ${reason ?? status}`);
+
+const remedies = new Map([
+  [0, "Start memrt serve again, or run memrt console and open the new link."],
+  [403, "Sign out, and use a token that has the right to read this."],
+  [429, "Wait a moment, or ask an admin to raise the tenant's rate."],
+  [503, "The Plugins view shows what is behind or halted."],
+]);
+
+/**
+ * Fills a part of a view with what an API call gives, or else with why it failed. A refused token is for the shell.
+ * @param {Element} element
+ * @param {() => Promise<Child | Child[]>} make
+ */
+export async function load(element, make) {
+  try {
+    fill(element, await make());
+  } catch (error) {
+    if (!(error instanceof Problem) || error.status === 401) throw error;
+    fill(element, failure(error));
+  }
+}
+
+/** @param {Problem} problem */
+export function failure(problem) {
+  return h(
+    "div",
+    { class: "notice bad", role: "alert" },
+    h("p", {}, h("strong", {}, problem.message), " ", remedies.get(problem.status)),
+    h("button", { type: "button", click: () => go(here({})) }, "Try again"),
+  );
+}
+
+/**
+ * A form whose fields are parameters of the URL.
+ * @param {string} action
+ * @param {(Attributes & {name: string, label: string})[]} fields
+ * @param {Route} [resets] What else a submission changes.
+ */
+export function filters(action, fields, resets) {
+  const inputs = fields.map(({ label, ...attributes }) => {
+    const input = h("input", { autocomplete: "off", spellcheck: "false", ...attributes });
+    return { input, field: h("label", `field ${input.type}`, h("span", {}, label), input) };
+  });
+  /** @param {Event} event */
+  const submit = (event) => {
+    event.preventDefault();
+    go(here({ ...resets, ...Object.fromEntries(inputs.map(({ input }) => [input.name, input.value])) }));
+  };
+  /**
+   * Leaves what is being typed, unless the URL's own value has changed.
+   * @param {Route} now
+   */
+  const show = (now) => {
+    for (const { input } of inputs) {
+      const value = now[input.name] ?? "";
+      if (input.defaultValue !== value) input.value = input.defaultValue = value;
+    }
+  };
+  const labels = inputs.map(({ field }) => field);
+  return { element: h("form", { class: "filters", submit }, labels, h("button", "primary", action)), show };
+}
+
+/** @param {[string, Child][]} rows Those with no value are left out. */
+export const properties = (rows) =>
+  h("dl", "properties", ...rows.map(([name, value]) => (value ? [h("dt", {}, name), h("dd", {}, value)] : [])));
+
+const maxJsonLength = 50_000;
+
+/** @param {unknown} value */
+export function json(value) {
+  const text = JSON.stringify(value, null, 2) ?? "";
+  const cut =
+    text.length > maxJsonLength && `\nThese are the first ${number(maxJsonLength)} of ${number(text.length)} characters.`;
+  return h("pre", { tabindex: 0 }, clip(text, maxJsonLength), cut);
+}
+
+/**
+ * @param {string[]} headings
+ * @param {HTMLElement[]} rows
+ */
+export function table(headings, rows) {
+  const head = h("tr", {}, ...headings.map((text) => h("th", { scope: "col" }, text)));
+  return h("div", "scroll", h("table", {}, h("thead", {}, head), h("tbody", {}, rows)));
+}
+
+/** @param {number} share From 0 to 1. */
+export const meter = (share) => h("span", { class: "meter", "--share": share });

@@ -1,0 +1,100 @@
+package server
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/subtle"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/http/httputil"
+	"strings"
+
+	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/internal/wire"
+)
+
+// relayed are the routes that the console calls. None of them changes the store.
+var relayed = []string{
+	pattern(wire.WhoAmI), pattern(wire.Status), pattern(wire.Events), pattern(wire.Event),
+	pattern(wire.Query), pattern(wire.Recall), pattern(wire.Why), pattern(wire.WhyNot),
+	pattern(wire.Plugins), pattern(wire.Inspect), pattern(wire.DeadLetters),
+}
+
+func pattern[R, T any](route wire.Route[R, T]) string { return route.Method + " " + route.Path }
+
+// Relay serves the console on loopback for a data directory, and passes the
+// page's calls to the directory's socket. There they count as the owner's, so
+// the relay takes only reads, and only with a token of its own.
+type Relay struct {
+	// Address is the HOST:PORT that was bound.
+	Address string
+	// Token is random, and is worth nothing once the relay is closed.
+	Token string
+
+	http   *http.Server
+	routes *http.ServeMux
+}
+
+// StartRelay listens on a free port until [Relay.Close]. It calls reach before
+// each call that it passes on, to see to it that the directory has an owner.
+func StartRelay(dir string, reach func(context.Context) error) (*Relay, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, fmt.Errorf("listening for the console: %w", err)
+	}
+	relay := &Relay{Address: listener.Addr().String(), Token: rand.Text(), routes: http.NewServeMux()}
+	socket := socketProxy(dir)
+	for _, route := range relayed {
+		relay.routes.HandleFunc(route, func(w http.ResponseWriter, r *http.Request) {
+			if err := reach(r.Context()); err != nil {
+				refuse(w, err)
+				return
+			}
+			socket.ServeHTTP(w, r)
+		})
+	}
+	relay.routes.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
+		refuse(w, wire.Fail(wire.ErrForbidden, "memrt console passes on only the console's reads; run memrt serve for the whole API"))
+	})
+	relay.http = &http.Server{Handler: http.HandlerFunc(relay.serve), ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout}
+	go func() { _ = relay.http.Serve(listener) }() // It ends only with Close.
+	return relay, nil
+}
+
+// Close drops the listener and its connections.
+func (relay *Relay) Close() error { return relay.http.Close() }
+
+func (relay *Relay) serve(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	w.Header().Set("Cache-Control", "no-store")
+	switch origin := r.Header.Get("Origin"); {
+	case r.Host != relay.Address || origin != "" && origin != "http://"+relay.Address:
+		refuse(w, wire.Fail(wire.ErrForbidden, "only the page at http://%s may call this console", relay.Address))
+	case r.Method == http.MethodGet && !strings.HasPrefix(r.URL.Path, "/api/"):
+		serveConsole(w, r)
+	case subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+relay.Token)) != 1:
+		refuse(w, wire.Fail(runtime.ErrUnauthenticated, "this console takes only its own token; open the link that memrt console printed"))
+	default:
+		relay.routes.ServeHTTP(w, r)
+	}
+}
+
+func socketProxy(dir string) http.Handler {
+	return &httputil.ReverseProxy{
+		Rewrite: func(r *httputil.ProxyRequest) {
+			r.Out.URL.Scheme, r.Out.URL.Host = "http", "localhost"
+			r.Out.Header.Del("Authorization")
+		},
+		Transport: &http.Transport{
+			DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) { return wire.Dial(ctx, dir) },
+			// The next call may be for another owner.
+			DisableKeepAlives: true,
+		},
+		ErrorLog: slog.NewLogLogger(slog.DiscardHandler, slog.LevelError),
+		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
+			refuse(w, wire.Fail(wire.ErrUnreachable, "the store's owner did not answer (%v); try again", err))
+		},
+	}
+}
