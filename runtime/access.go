@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"sync"
+	"time"
 
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/log"
@@ -26,8 +27,10 @@ type accessRecord struct {
 	By    string `json:"by,omitempty"`
 	Token *Token `json:"token,omitempty"`
 	// Hash is the SHA-256 of a token's secret, in hex.
-	Hash   string        `json:"sha256,omitempty"`
-	Limits *TenantLimits `json:"limits,omitempty"`
+	Hash string `json:"sha256,omitempty"`
+	// Cascade has a revocation end the tokens that descend from that one too.
+	Cascade bool          `json:"cascade,omitempty"`
+	Limits  *TenantLimits `json:"limits,omitempty"`
 }
 
 // accessState is the tokens and limits in force. It does not wait for the admin
@@ -37,7 +40,9 @@ type accessState struct {
 	offset uint64
 	// tokens holds every token ever made, by its hash.
 	tokens map[string]*issued
-	limits map[string]*limited
+	// writers holds the same, by [Token.Writer].
+	writers map[string]*issued
+	limits  map[string]*limited
 	// resized holds the tenants whose projections run under an old memory limit.
 	resized []string
 	// open ends when the first token is made.
@@ -50,6 +55,37 @@ type issued struct {
 	Token
 	life   context.Context
 	revoke context.CancelCauseFunc
+	// made holds the tokens that it made, and cascaded means that they ended with it.
+	made     []*issued
+	cascaded bool
+}
+
+// end revokes a token and, with cascade, all that descend from it.
+func (t *issued) end(at time.Time, cascade bool) {
+	for queue := []*issued{t}; len(queue) > 0; queue = queue[1:] {
+		t := queue[0]
+		if t.RevokedAt.IsZero() {
+			t.RevokedAt = at
+			t.revoke(fail(ErrUnauthenticated, "the token was revoked: ask an admin for another"))
+		}
+		if cascade && !t.cascaded {
+			t.cascaded, queue = true, append(queue, t.made...)
+		}
+	}
+}
+
+// issue adds a token. One whose maker had been revoked, as on a daemon that had
+// yet to hear of that, is revoked from the start.
+func (a *accessState) issue(e *event.Event, r *accessRecord) {
+	t := &issued{Token: *r.Token}
+	t.CreatedAt, t.CreatedBy = e.RecordedAt, r.By
+	t.life, t.revoke = context.WithCancelCause(context.Background())
+	if maker := a.writers[r.By]; maker != nil {
+		if maker.made = append(maker.made, t); !maker.RevokedAt.IsZero() {
+			t.end(e.RecordedAt, true)
+		}
+	}
+	a.tokens[r.Hash], a.writers[t.Writer()] = t, t
 }
 
 // refreshAccess folds what the system tenant has gained of tokens and limits.
@@ -58,7 +94,7 @@ func (s *Store) refreshAccess(ctx context.Context) error {
 	a := &s.access
 	a.mu.Lock()
 	if a.tokens == nil {
-		a.tokens, a.limits = map[string]*issued{}, map[string]*limited{}
+		a.tokens, a.writers, a.limits = map[string]*issued{}, map[string]*issued{}, map[string]*limited{}
 		a.open, a.lock = context.WithCancelCause(context.Background())
 	}
 	filter := log.Filter{After: a.offset, Types: []string{"memrt.token.*", "memrt.limits.*"}}
@@ -84,17 +120,13 @@ func (a *accessState) fold(e *event.Event, r *accessRecord) (known bool) {
 	case e.Offset <= a.offset:
 		return true // Another refresh got there first.
 	case e.Type == typeTokenCreated && r.Token != nil:
-		t := &issued{Token: *r.Token}
-		t.CreatedAt, t.CreatedBy = e.RecordedAt, r.By
-		t.life, t.revoke = context.WithCancelCause(context.Background())
 		if a.tokens[r.Hash] == nil { // A copy, as from a restore, must not undo a revocation.
-			a.tokens[r.Hash] = t
+			a.issue(e, r)
 		}
 		a.lock(errNoToken)
 	case e.Type == typeTokenRevoked:
-		if t := a.tokens[r.Hash]; t != nil && t.RevokedAt.IsZero() {
-			t.RevokedAt = e.RecordedAt
-			t.revoke(fail(ErrUnauthenticated, "the token was revoked: ask an admin for another"))
+		if t := a.tokens[r.Hash]; t != nil {
+			t.end(e.RecordedAt, r.Cascade)
 		}
 	case e.Type == typeLimitsSet && r.Limits != nil:
 		if old := a.limits[r.Limits.Tenant]; cmp.Or(old, new(limited)).PluginMemoryBytes != r.Limits.PluginMemoryBytes {

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/memrt/memrt/runtime/event"
-	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/schema"
 	"github.com/memrt/memrt/sdk/abi"
 )
@@ -56,9 +55,13 @@ func (s *Store) admitBatch(ctx context.Context, tenant, route string, events []e
 		route = event.RouteMCP
 	}
 	batch, sizeBytes, schemas, caller := slices.Clone(events), 0, s.setup.Load().schemas, callerOf(ctx)
+	standIns := mayReplayStandIns(ctx, route)
 	for i := range batch {
 		e := &batch[i]
 		err := admit(e, tenant, schemas)
+		if err == nil {
+			err = checkReserved(e, standIns)
+		}
 		if err == nil {
 			err = s.sanitise(e, route)
 		}
@@ -100,9 +103,6 @@ func admit(e *event.Event, tenant string, schemas map[string]*schema.Schema) err
 	if strings.HasPrefix(e.Type, abi.ReservedPrefix) {
 		return &event.Error{Kind: ErrInvalid, Field: "event_type", Reason: fmt.Sprintf(
 			"cannot begin with %q, which is kept for the runtime's own events", abi.ReservedPrefix)}
-	}
-	if e.ID == log.KeyID {
-		return &event.Error{Kind: ErrInvalid, Field: "id", Reason: "is kept for one of the runtime's own events: choose another"}
 	}
 	e.TenantID, e.Offset, e.Position, e.RecordedAt, e.Stamp = tenant, 0, 0, time.Time{}, event.Stamp{}
 	return checkPayload(e, schemas[e.Type])

@@ -43,7 +43,26 @@ func ThroughMCP(ctx context.Context) context.Context {
 }
 
 // IsThroughMCP reports whether a context comes from [ThroughMCP].
-func IsThroughMCP(ctx context.Context) bool { return ctx.Value(mcpKey{}) != nil }
+func IsThroughMCP(ctx context.Context) bool { return ctx.Value(mcpKey{}) == true }
+
+// asRuntime returns a context for a write that a call sets off and does not make,
+// so that it bears neither the caller's name nor its route.
+func asRuntime(ctx context.Context) context.Context {
+	return WithCaller(context.WithValue(ctx, mcpKey{}, false), owner)
+}
+
+// withCause adds a failure's cause for a caller that may know of the whole store.
+// It may name brokers, files, a model's server, or another tenant's or project's events.
+func withCause(ctx context.Context, what string, cause any) string {
+	if !seesStore(ctx) {
+		return what + "; an admin of the whole store can see why"
+	}
+	return fmt.Sprintf("%s: %v", what, cause)
+}
+
+func seesStore(ctx context.Context) bool {
+	return TokenOf(ctx).AllTenants && len(callerOf(ctx).Projects) == 0
+}
 
 func callerOf(ctx context.Context) Caller {
 	if caller, ok := ctx.Value(callerKey{}).(Caller); ok {

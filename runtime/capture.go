@@ -49,7 +49,7 @@ func (s *Store) startCapture(context.Context) error {
 // syncCapture brings a tenant's summaries up to date, and has them enriched.
 func (s *Store) syncCapture(ctx context.Context, tenant string, deadline time.Time) error {
 	for _, stale := range s.capture.stale.of(tenant) {
-		if err := s.summarise(ctx, stale); err != nil {
+		if err := s.summarise(asRuntime(ctx), stale); err != nil {
 			return err
 		}
 	}
@@ -109,6 +109,9 @@ func admitObservations(caller Caller, given []capture.Observation) (kept []captu
 	for i, o := range given {
 		if err := o.Check(); err != nil {
 			return nil, &event.Error{Kind: ErrInvalid, Index: i, Reason: "the observation's " + err.Error()}
+		}
+		if strings.HasPrefix(o.ID, reservedName) {
+			return nil, &event.Error{Kind: ErrInvalid, Index: i, Field: "id", Reason: fmt.Sprintf("cannot begin with %q: choose another", reservedName)}
 		}
 		if len(caller.Projects) > 0 && !slices.Contains(caller.Projects, o.Project) {
 			return nil, &event.Error{Kind: ErrForbidden, Index: i, Field: "project", Reason: fmt.Sprintf(

@@ -116,7 +116,7 @@ func (s *Store) recordedRecall(ctx context.Context, tenant, decisionID string) (
 	case err != nil:
 		return nil, false, err
 	case e.Type != typeRecallRecorded:
-		// A writer may take any id, but not that type.
+		// An import may have brought any id.
 		return nil, false, nil
 	}
 	record = &recallRecord{stored: true}

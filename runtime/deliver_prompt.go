@@ -139,7 +139,7 @@ func (d *delivery) noteBacklog(ctx context.Context, q *search, sense *sense) err
 	missing, _, err := d.missing(ctx, &others, sense.model, 0)
 	if missing.Count > 0 {
 		d.embedder.Hurry(d.at.Tenant)
-		d.lacks(Answer{Status: Partial, Reason: d.backlogReason(d.at.Tenant, missing.Count)})
+		d.lacks(Answer{Status: Partial, Reason: d.backlogReason(ctx, d.at.Tenant, missing.Count)})
 	}
 	return err
 }

@@ -68,15 +68,21 @@ func (d *delivery) record(ctx context.Context, page prompt.Quotation, maxTokens 
 	if page.Text == "" && len(page.Cut) == 0 {
 		return
 	}
+	// A record keeps its memories from the session that it names, which may be anyone's.
+	if token := TokenOf(ctx); !token.Has(RightWrite) {
+		d.lacks(Answer{Status: Partial, Reason: "the delivery was not recorded, so it may be repeated: that needs the right \"write\""})
+		return
+	}
+	caller := callerOf(ctx)
 	m := captureMetadata{Project: d.session.project, SessionID: d.session.id, DerivedFrom: slices.Concat(page.Quoted, page.Cut, d.repeats)}
-	if _, err := d.log.ByID(ctx, d.at.Tenant, d.request.PromptID); err == nil {
+	if asked, err := d.log.ByID(ctx, d.at.Tenant, d.request.PromptID); err == nil && caller.sees(&asked) {
 		m.DerivedFrom = append(m.DerivedFrom, d.request.PromptID)
 	}
 	e := m.event(event.NewID(), typeDelivered, sessionEntity(d.session.id), time.Time{}, deliveryRecord{
 		Format: deliveryFormat, PromptID: d.request.PromptID, Index: page.HasIndex, Delivered: page.Quoted, Cut: page.Cut,
 		Repeats: d.repeats, MaxTokens: maxTokens, Status: d.standing.Status,
 	})
-	e.TenantID, e.Stamp = d.at.Tenant, event.Stamp{Writer: callerOf(ctx).Name}
+	e.TenantID, e.Stamp = d.at.Tenant, event.Stamp{Writer: caller.Name}
 	if err := d.storeDerived(ctx, d.at.Tenant, e); err != nil && !errors.Is(err, context.Canceled) {
 		d.lacks(Answer{Status: Partial, Reason: "the delivery was not recorded, so it may be repeated: " + err.Error()})
 	}

@@ -123,7 +123,7 @@ func (s *Store) embeddingStatus(ctx context.Context, at projection.Point) (*Embe
 	}
 	model, err := s.embedder.Model(ctx)
 	if err != nil {
-		return &EmbeddingStatus{Status: Unavailable, Reason: err.Error()}, ctx.Err()
+		return &EmbeddingStatus{Status: Unavailable, Reason: modelFailure(ctx, "embedder", err)}, ctx.Err()
 	}
 	// Only what is live counts, so deleting a text that the model refuses mends the status.
 	live, err := s.allow(ctx, at, scope{})
@@ -134,12 +134,12 @@ func (s *Store) embeddingStatus(ctx context.Context, at projection.Point) (*Embe
 	if answer.Status == Unavailable {
 		return &EmbeddingStatus{Model: model.Name, Status: Unavailable, Reason: answer.Reason}, err
 	}
-	reason := s.backlogReason(at.Tenant, missing.Count)
+	reason := s.backlogReason(ctx, at.Tenant, missing.Count)
 	return &EmbeddingStatus{Model: model.Name, Status: health(true, reason), Reason: reason, Pending: missing.Count}, err
 }
 
 // backlogReason says why some events have no vectors, and what to do.
-func (s *Store) backlogReason(tenant string, pending uint64) string {
+func (s *Store) backlogReason(ctx context.Context, tenant string, pending uint64) string {
 	if pending == 0 {
 		return ""
 	}
@@ -149,7 +149,9 @@ func (s *Store) backlogReason(tenant string, pending uint64) string {
 	}
 	switch progress, _ := s.embedder.Watch(tenant); {
 	case progress.Failure != nil:
-		return fmt.Sprintf("%s not embedded: %v", events, progress.Failure)
+		return withCause(ctx, events+" not embedded", progress.Failure)
+	case progress.Refusal != nil && !progress.Busy && !seesStore(ctx):
+		return withCause(ctx, events+" not embedded, since the model refused some text", nil)
 	case progress.Refusal != nil && !progress.Busy:
 		return fmt.Sprintf("%s not embedded, such as %v; `memrt sync` tries again", events, progress.Refusal)
 	default:

@@ -97,8 +97,13 @@ type Lesson struct {
 // lessonOf reads a lesson. The schema of its type has admitted it.
 func lessonOf(e *event.Event) (Lesson, error) {
 	lesson := Lesson{EventID: e.ID, Offset: e.Offset, Standing: e.Standing(), Writer: e.Stamp.Writer, Project: bind.StringMember(e.Metadata, "project")}
-	if err := json.Unmarshal(e.Payload, &lesson.LessonProposed); err != nil {
-		return lesson, fail(ErrInvalid, "the lesson %.200q is malformed, so retract it: %w", e.ID, err)
+	// By exact name: encoding/json would also take a "Text", which recall never shows.
+	for name, into := range map[string]any{"text": &lesson.Text, "evidence": &lesson.Evidence} {
+		if member := bind.Member(e.Payload, name); member != nil {
+			if err := json.Unmarshal(member, into); err != nil {
+				return lesson, fail(ErrInvalid, "the lesson %.200q is malformed, so retract it: %w", e.ID, err)
+			}
+		}
 	}
 	return lesson, nil
 }

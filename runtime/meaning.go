@@ -44,8 +44,15 @@ func withModel[T any](ctx context.Context, deadline time.Time, role string, call
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return result, fmt.Sprintf("the %s did not answer in time; `memrt provider check` waits for it, and for any download of its model", role)
 	default:
-		return result, err.Error()
+		return result, modelFailure(ctx, role, err)
 	}
+}
+
+func modelFailure(ctx context.Context, role string, err error) string {
+	if seesStore(ctx) {
+		return err.Error()
+	}
+	return withCause(ctx, "the "+role+" failed", nil)
 }
 
 // rankByMeaning is the vector arm.
@@ -106,7 +113,7 @@ func (q *search) embedQuestion(ctx context.Context, arguments map[string]any) (A
 	}
 	q.model = model
 	pending, err := q.catchUpEmbedding(ctx, model, deadline)
-	reason = q.backlogReason(q.allow.point.Tenant, pending)
+	reason = q.backlogReason(ctx, q.allow.point.Tenant, pending)
 	return Answer{Status: health(true, reason), Reason: reason, Offset: q.allow.point.Offset}, err
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/memrt/memrt/internal/bind"
@@ -119,6 +120,12 @@ func (w *projectWrite) checkGraph(ctx context.Context, e *event.Event) error {
 			return err
 		}
 	case event.TypeNodeCreated:
+		// Deleting the node would take its vector along.
+		if err := w.mustNotTake(ctx, event.VectorEntity(e.EntityID)); err != nil {
+			return err
+		}
+	case event.TypeMemoryCorrected, event.TypeMemoryRetracted:
+		return w.checkEnding(ctx, e)
 	default:
 		return nil
 	}
@@ -127,6 +134,20 @@ func (w *projectWrite) checkGraph(ctx context.Context, e *event.Event) error {
 	}
 	w.own[e.EntityID] = true
 	return nil
+}
+
+// checkEnding keeps a node that has moved to another project from being hidden
+// through one of its earlier events. checkClaims judges any other target.
+func (w *projectWrite) checkEnding(ctx context.Context, e *event.Event) error {
+	id, _ := supersedes(e)
+	target, err := w.log.ByID(ctx, w.tenant, id)
+	switch {
+	case errors.Is(err, ErrNotFound):
+		return nil
+	case err != nil || !w.caller.sees(&target) || target.Type != event.TypeNodeCreated && target.Type != event.TypeNodeUpdated:
+		return err
+	}
+	return w.mustOwn(ctx, "entity_id", target.EntityID)
 }
 
 // mustOwn refuses another project's entity in the words for one that does not
@@ -149,8 +170,22 @@ func (w *projectWrite) mustNotTake(ctx context.Context, entityID string) error {
 		return nil
 	}
 	placing, err := w.placing(ctx, w.tenant, entityID, 0)
-	if err == nil && placing != nil && !w.caller.sees(placing) {
+	if err == nil && (placing != nil && !w.caller.sees(placing) || w.isOthersLandmark(entityID)) {
 		return &event.Error{Kind: ErrForbidden, Field: "entity_id", Reason: "cannot be used in this caller's projects: choose another"}
 	}
 	return err
+}
+
+// isOthersLandmark reports whether an entity is one that capture would make for a
+// file or concept of another project. Those names can be worked out, so they are
+// refused whether or not they exist: the answer would tell which files were touched.
+func (w *projectWrite) isOthersLandmark(entityID string) bool {
+	for _, nodeType := range []string{fileNode, conceptNode} {
+		id, ofType := strings.CutPrefix(entityID, event.NodeEntity(nodeType, ""))
+		key, _, named := strings.Cut(id, "/")
+		if ofType && named && len(key) == len(digest()) && strings.Trim(key, "0123456789abcdef") == "" {
+			return !slices.ContainsFunc(w.caller.Projects, func(project string) bool { return digest(project) == key })
+		}
+	}
+	return false
 }

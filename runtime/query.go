@@ -119,7 +119,7 @@ func (s *Store) ask(ctx context.Context, plugin *projection.Plugin, at projectio
 		reason = plugin.Name() + " is behind, halted or skipping events: `memrt status` says which, to a caller that sees the whole tenant"
 	}
 	if !at.Exact {
-		reason = joinReasons(reason, s.caveat(at.Tenant))
+		reason = joinReasons(reason, s.caveat(ctx, at.Tenant))
 	}
 	return Answer{
 		Result: answer.Result, Offset: answer.Offset, Status: health(answer.Result != nil, reason),
@@ -128,8 +128,15 @@ func (s *Store) ask(ctx context.Context, plugin *projection.Plugin, at projectio
 }
 
 // caveat says why a tenant's log may lack events that others have been given.
-func (s *Store) caveat(tenant string) string {
-	return joinReasons(joinReasons(s.logCaveat(tenant), s.sourceCaveat(tenant)), s.spoolCaveat())
+func (s *Store) caveat(ctx context.Context, tenant string) string {
+	stale, spooled := s.logCaveat(tenant), s.spoolCaveat()
+	if stale != "" && !seesStore(ctx) {
+		stale = withCause(ctx, "the answer may be stale, as it comes from this daemon's copy of the log", nil)
+	}
+	if spooled != "" && !seesStore(ctx) {
+		spooled = withCause(ctx, "observations from hooks may be waiting", nil)
+	}
+	return joinReasons(joinReasons(stale, s.sourceCaveat(tenant)), spooled)
 }
 
 func joinReasons(a, b string) string {

@@ -62,7 +62,7 @@ func (s *Store) Remember(ctx context.Context, request RememberRequest) (Remember
 		return Remembered{}, err
 	}
 	e.ID = n.ID
-	if e.Metadata, err = json.Marshal(Source{Project: request.Project, Agent: request.Agent}); err != nil {
+	if e.Metadata, err = json.Marshal(Attribution{Project: request.Project, Agent: request.Agent}.within(callerOf(ctx))); err != nil {
 		return Remembered{}, err
 	}
 	if err := Redact(&e); err != nil {

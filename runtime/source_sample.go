@@ -147,7 +147,7 @@ func (s *sourceSample) try(r *source.Record) SampledRecord {
 		caller, e := s.caller(), &mapped.Event
 		err := admit(e, e.TenantID, s.schemas)
 		if err == nil {
-			err = caller.stamp(e, event.RouteSource)
+			err = cmp.Or(checkReserved(e, false), caller.stamp(e, event.RouteSource))
 		}
 		if err != nil {
 			refusal = source.Explain(err)

@@ -157,7 +157,7 @@ func (s *Store) describeInputs(ctx context.Context, status *Status) error {
 	status.Cluster, errs[1] = s.clusterStatus(ctx)
 	status.Sources, errs[2] = s.sourceStatus(ctx, status.Tenant)
 	status.Hooks, errs[3] = s.hookStatus(ctx, status.Tenant)
-	if status.Reason = s.caveat(status.Tenant); status.Reason != "" {
+	if status.Reason = s.caveat(ctx, status.Tenant); status.Reason != "" {
 		status.Status = Partial
 	}
 	return errors.Join(errs[:]...)

@@ -69,6 +69,8 @@ type TokenLookup struct {
 	Tenant string
 	// Token is its id, or a name that only one live token has.
 	Token string
+	// Cascade also revokes the tokens that it made, those that they made, and so on.
+	Cascade bool
 }
 
 // CreateToken makes a token that is no stronger than the caller's own, and
@@ -121,8 +123,8 @@ func (s *Store) Tokens(ctx context.Context, tenant string) ([]Token, error) {
 	return list, err
 }
 
-// RevokeToken ends a token, and the calls that are under way with it. The tokens
-// that it has made stay. Revoking one again, by its id, changes nothing.
+// RevokeToken ends a token, and the calls that are under way with it. Without
+// Cascade, the tokens that it has made stay. One may be revoked again by its id.
 func (s *Store) RevokeToken(ctx context.Context, lookup TokenLookup) (Token, error) {
 	named, err := s.overseen(ctx, lookup.Tenant)
 	if err != nil {
@@ -136,8 +138,8 @@ func (s *Store) RevokeToken(ctx context.Context, lookup TokenLookup) (Token, err
 		return Token{}, fail(ErrConflict, "%d tokens are named %.80q: give an id from `memrt token list`", len(named), lookup.Token)
 	}
 	for hash, t := range named {
-		if t.RevokedAt.IsZero() {
-			err = s.recordAccess(ctx, typeTokenRevoked, "token:"+t.ID, accessRecord{Hash: hash})
+		if t.RevokedAt.IsZero() || lookup.Cascade {
+			err = s.recordAccess(ctx, typeTokenRevoked, "token:"+t.ID, accessRecord{Hash: hash, Cascade: lookup.Cascade})
 		}
 		stored, _ := s.access.token(hash)
 		return stored.Token, err

@@ -50,8 +50,8 @@ func (in *inquiry) judgeCaptured(ctx context.Context, e *event.Event, deliveredT
 	}
 	if in.Reason == AbsenceNoMatch && isSummary(e) && !isEnriched(e) && in.q.options.Capture.Summariser != nil {
 		reason := "the summariser has not rewritten it"
-		if !in.then.bound() {
-			// The tenant's last failure may be about another project's session.
+		if seesStore(ctx) {
+			// The last failure may name the model's server, or another project's session.
 			reason = in.q.notEnrichedReason(in.then.at.Tenant)
 		}
 		in.conclude(AbsenceNotEnriched, "Run `memrt sync`, which asks the summariser again, or use words that the plain summary has.",

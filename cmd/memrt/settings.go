@@ -60,8 +60,12 @@ func allSettings() map[string]setting {
 	global.VisitAll(func(flag *pflag.Flag) { add(setting{"", flag.Name, flag}) })
 	delete(all, "config")
 	newServe(spare).Flags().VisitAll(func(flag *pflag.Flag) { add(setting{serveTable, flag.Name, flag}) })
-	for _, role := range []string{"embedder", "reranker", "summariser"} {
-		for _, part := range []string{"", "-url", "-api-key", "-dimensions", "-max-tokens", "-batch", "-question-prefix", "-document-prefix", "-sha256", "-env"} {
+	for role, parts := range map[string][]string{
+		"embedder":   {"", "-url", "-api-key", "-dimensions", "-max-tokens", "-batch", "-question-prefix", "-document-prefix", "-sha256", "-env"},
+		"reranker":   {"", "-sha256", "-env"},
+		"summariser": {"", "-url", "-api-key"},
+	} {
+		for _, part := range parts {
 			add(setting{table: modelsTable, name: role + part})
 		}
 	}

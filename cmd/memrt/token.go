@@ -1,7 +1,9 @@
 package main
 
 import (
+	"context"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -144,17 +146,31 @@ func newTokenList(a *app) *cobra.Command {
 }
 
 func newTokenRevoke(a *app) *cobra.Command {
-	return &cobra.Command{
+	var cascade bool
+	cmd := &cobra.Command{
 		Use:   "revoke ID|NAME",
 		Short: "End a token, and the calls under way with it",
 		Args:  arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			token, err := call(cmd.Context(), a, access.Memory.RevokeToken, runtime.TokenLookup{Tenant: a.tenant, Token: args[0]})
+			token, err := call(cmd.Context(), a, access.Memory.RevokeToken, runtime.TokenLookup{Tenant: a.tenant, Token: args[0], Cascade: cascade})
 			if err != nil {
 				return err
 			}
+			if !cascade && token.Has(runtime.RightAdmin) {
+				a.noteTokensMadeBy(cmd.Context(), &token)
+			}
 			return a.print(token, func(p *printer) { p.linef("Revoked %s.", accent(token.Writer())) })
 		},
+	}
+	cmd.Flags().BoolVar(&cascade, "cascade", false, "also revoke the tokens that it made, and theirs, as after a leak")
+	return cmd
+}
+
+func (a *app) noteTokensMadeBy(ctx context.Context, maker *runtime.Token) {
+	tokens, _ := call(ctx, a, access.Memory.Tokens, maker.Tenant) // It fails for a token that has revoked itself.
+	tokens = slices.DeleteFunc(tokens, func(t runtime.Token) bool { return t.CreatedBy != maker.Writer() || !t.Live(time.Now()) })
+	if len(tokens) > 0 {
+		a.notes.linef("It leaves %s that it made. If it has leaked, run: memrt token revoke %s --cascade", count(len(tokens), "live token"), maker.ID)
 	}
 }
 

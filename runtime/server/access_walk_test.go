@@ -40,7 +40,11 @@ var (
 	// tenantless routes take no tenant, and answer any tenant's token with its own view.
 	tenantless = []string{"GET /api/v1/whoami", "GET /api/v1/plugins", "GET /api/v1/schemas"}
 	// storeWide matches what stays with an admin of the whole store.
-	storeWide = regexp.MustCompile(`^(POST|PUT|DELETE) /api/v1/(plugins(/\{plugin\}(/rollback|/rebuild)?)?|schemas.*|diff|limits)$|/metrics|/activity`)
+	storeWide = regexp.MustCompile(`^(POST|PUT|DELETE) /api/v1/(plugins(/\{plugin\}(/rollback|/rebuild)?)?|schemas.*|diff|limits)$|` +
+		`/(metrics|activity|verify|impact|import|tenants|export/setup|sources)\b`)
+	// governing matches what needs a tenant's admin, and wholeTenant what no project's token may call.
+	governing   = regexp.MustCompile(`/tokens|/export$|^(POST|PUT|DELETE) .*/(forget|retention|authorities|plugins/.*/dead-letters)`)
+	wholeTenant = regexp.MustCompile(`/(status|sync|export|forget|receipts|retention|authorities|plugins/)`)
 	// asking matches the routes that change nothing, though they are not a GET.
 	asking = regexp.MustCompile(`^POST /api/v1/(projections/.*|recall|expand|context|eval|sync|deliver|why.*)$`)
 )
@@ -105,7 +109,8 @@ func (w routeWalk) try(d *daemon, route string, operation map[string]any) {
 	switch changes := !strings.HasPrefix(route, "GET ") && !asking.MatchString(route); {
 	case operation["security"] == nil:
 		d.t.Errorf("%s does not say that it needs a token", route)
-	case storeWide.MatchString(route) && needs != "store-admin", changes && needs == "read", needs == "token" && route != tenantless[0]:
+	case storeWide.MatchString(route) && needs != "store-admin", changes && needs == "read", needs == "token" && route != tenantless[0],
+		governing.MatchString(route) && needs != "admin", strings.HasSuffix(route, "/approve") && needs != "approve":
 		d.t.Errorf("%s needs only %q", route, needs)
 	}
 	for held, header := range w.holders {
@@ -115,7 +120,7 @@ func (w routeWalk) try(d *daemon, route string, operation map[string]any) {
 			expect(http.StatusForbidden, "only the right "+held, header...)
 		}
 	}
-	if operation["x-memrt-scoped"] != true {
+	if operation["x-memrt-scoped"] != true || wholeTenant.MatchString(route) {
 		expect(http.StatusForbidden, "a token bound to a project", w.bound...)
 	}
 }

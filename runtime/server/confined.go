@@ -49,7 +49,8 @@ func tenantsStatus(method statusMethod) statusMethod {
 	return func(ctx context.Context, request runtime.StatusRequest) (runtime.Status, error) {
 		status, err := method(ctx, request)
 		if !runtime.TokenOf(ctx).AllTenants {
-			status.Tenants, status.Log, status.Cluster = 1, nil, nil
+			// The spool is the owner's, and holds every tenant's observations.
+			status.Tenants, status.Log, status.Cluster, status.Hooks = 1, nil, nil, nil
 		}
 		return status, err
 	}

@@ -42,7 +42,7 @@ func jobsFor(source Source, model provider.Model) []job {
 func (j *job) id(dimensions int) string {
 	p := &j.payload
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %d %d/%d", p.SourceID, p.Model, dimensions, p.Chunk, p.Chunks))
-	return fmt.Sprintf("embedding:%x", sum[:16])
+	return fmt.Sprintf("memrt:embedding:%x", sum[:16])
 }
 
 // derive embeds chunks and returns their events. Each has an entity of its own,
@@ -62,7 +62,7 @@ func (e *Embedder) derive(ctx context.Context, model provider.Model, jobs []job)
 			return nil, fmt.Errorf("the model %s: %w", model.Name, err)
 		}
 		id := j.id(len(vectors[i]))
-		if events[i], err = event.New("memrt:"+id, j.payload); err != nil {
+		if events[i], err = event.New(id, j.payload); err != nil {
 			return nil, err
 		}
 		events[i].ID = id

@@ -41,7 +41,11 @@ var (
 		ID: "revoke-token", Method: http.MethodDelete, Path: "/api/v1/tokens/{token}",
 		Summary: "Revoke a token, and end its calls", Needs: NeedAdmin, Scoped: true,
 		Layout: func(r *runtime.TokenLookup) Layout {
-			return Layout{Tenant: &r.Tenant, Path: []Param{{"token", &r.Token, "Its id, or a name that only one live token has."}}}
+			return Layout{
+				Tenant: &r.Tenant,
+				Path:   []Param{{"token", &r.Token, "Its id, or a name that only one live token has."}},
+				Query:  []Param{{"cascade", &r.Cascade, "Also revoke the tokens that it made, and theirs."}},
+			}
 		},
 	}
 	Limits = Route[string, runtime.TenantLimits]{
