@@ -88,7 +88,9 @@ func TestOverviewStartsFromTheHubAndIsBounded(t *testing.T) {
 	p := sdktest.New(t, newPlugin())
 	p.Apply(plugintest.Node("hub", plugintest.Properties{"name": " ", "title": `"Zürich" ` + strings.Repeat("é", 100)}))
 	for i := range 30 {
-		p.Apply(plugintest.Node(fmt.Sprint(i), nil), plugintest.Edge("hub", fmt.Sprint("r", i), "hub"), plugintest.Edge(fmt.Sprint(i), "in", "hub"))
+		loop := plugintest.Edge("hub", "self", "hub")
+		loop.EntityID += fmt.Sprint(i)
+		p.Apply(plugintest.Node(fmt.Sprint(i), nil), loop, plugintest.Edge(fmt.Sprint(i), "in", "hub"))
 	}
 	p.Apply(plugintest.Node("loose", nil))
 
