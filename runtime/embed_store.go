@@ -51,7 +51,9 @@ func (s enriched) Append(ctx context.Context, tenant string, derived []event.Eve
 			return err
 		}
 	}
-	if _, err = s.log.Append(ctx, tenant, derived); err == nil && s.follower != nil {
+	if _, err = s.appendOn(ctx, tenant, lastReceipt, derived); errors.Is(err, errOvertaken) {
+		return nil
+	} else if err == nil && s.follower != nil {
 		s.follower.Notify(tenant)
 	}
 	return err

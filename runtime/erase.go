@@ -45,10 +45,15 @@ func (x *erasureState) of(tenant string) *tenantErasure {
 func (s *Store) erase(ctx context.Context, tenant, cause string, dryRun bool, selections ...erasure.Selection) (Forgotten, error) {
 	s.erasure.turn.Lock()
 	defer s.erasure.turn.Unlock()
-	if err := errors.Join(s.finishErasure(ctx), s.settle(ctx, tenant)); err != nil {
-		return Forgotten{}, err
+	result, err := untilFirst(func() (Forgotten, error) {
+		if err := errors.Join(s.finishErasure(ctx), s.settle(ctx, tenant)); err != nil {
+			return Forgotten{}, err
+		}
+		return s.record(ctx, tenant, cause, dryRun, selections...)
+	})
+	if err == nil && result.Receipt == "" && !dryRun {
+		err = s.discardRefused(ctx, tenant)
 	}
-	result, err := s.record(ctx, tenant, cause, dryRun, selections...)
 	if err != nil || result.Receipt == "" {
 		return result, err
 	}
@@ -62,6 +67,10 @@ func (s *Store) record(ctx context.Context, tenant, cause string, dryRun bool, s
 	planning := &s.erasure.of(tenant).planning
 	planning.Lock()
 	defer planning.Unlock()
+	basis, err := s.basis(ctx, tenant)
+	if err != nil {
+		return Forgotten{}, err
+	}
 	keyEvent, err := s.log.ByID(ctx, tenant, log.KeyID)
 	if errors.Is(err, ErrNotFound) {
 		keyEvent, err = log.NewKey(), nil
@@ -81,7 +90,9 @@ func (s *Store) record(ctx context.Context, tenant, cause string, dryRun bool, s
 	if dryRun || len(plan.Types) == 0 {
 		return result, nil
 	}
-	if _, err := s.log.Append(ctx, tenant, []event.Event{keyEvent}); err != nil {
+	if _, err := s.log.Append(ctx, tenant, []event.Event{keyEvent}); errors.Is(err, ErrConflict) {
+		return Forgotten{}, errOvertaken // Another daemon has just made the key.
+	} else if err != nil {
 		return Forgotten{}, fmt.Errorf("nothing was forgotten, so try again: %w", err)
 	}
 	result.Receipt = event.NewID()
@@ -92,7 +103,7 @@ func (s *Store) record(ctx context.Context, tenant, cause string, dryRun bool, s
 	for i := range receipts {
 		receipts[i].Stamp = event.Stamp{Writer: callerOf(ctx).Name}
 	}
-	return result, s.beginErasure(context.WithoutCancel(ctx), intent{Tenant: tenant, Receipts: receipts})
+	return result, s.beginErasure(context.WithoutCancel(ctx), intent{Tenant: tenant, Basis: basis, Receipts: receipts})
 }
 
 // restsOnOthers reports whether an erasure planned just now would have to know
@@ -110,14 +121,16 @@ func (s *Store) appendUnlessOrphaned(ctx context.Context, tenant string, batch [
 	planning := &s.erasure.of(tenant).planning
 	planning.RLock()
 	defer planning.RUnlock()
-	lastReceipt, err := s.log.Purge(ctx, tenant)
-	for i := 0; i < len(batch) && lastReceipt != 0 && err == nil; i++ {
-		err = atIndex(s.checkSources(ctx, tenant, &batch[i]), i)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return s.log.Append(ctx, tenant, batch)
+	return untilFirst(func() ([]event.Ack, error) {
+		lastReceipt, err := s.log.Purge(ctx, tenant)
+		for i := 0; i < len(batch) && lastReceipt != 0 && err == nil; i++ {
+			err = atIndex(s.checkSources(ctx, tenant, &batch[i]), i)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return s.appendOn(ctx, tenant, lastReceipt, batch)
+	})
 }
 
 func (s *Store) checkSources(ctx context.Context, tenant string, e *event.Event) error {

@@ -36,6 +36,9 @@ type Tenants struct {
 // Tenants lists the tenants that have events.
 func (s *Store) Tenants(ctx context.Context) (Tenants, error) {
 	names, err := s.log.Tenants(ctx)
+	if trouble := s.logTrouble(); err == nil && trouble != nil {
+		return Tenants{}, fail(ErrUnavailable, "a list of tenants now could lack some: %v", trouble)
+	}
 	return Tenants{names}, err
 }
 

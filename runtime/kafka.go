@@ -99,6 +99,18 @@ func (s *Store) logCaveat(tenant string) string {
 	return ""
 }
 
+// logTrouble says why some partition cannot be read, or is nil.
+func (s *Store) logTrouble() error {
+	if l := s.kafkaLog(); l != nil {
+		for _, p := range l.Status() {
+			if p.Trouble != nil {
+				return p.Trouble
+			}
+		}
+	}
+	return nil
+}
+
 // erasedTenants are those whose receipts have reached the mirror, but maybe not the checkpoints.
 type erasedTenants struct {
 	mu    sync.Mutex

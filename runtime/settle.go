@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -23,6 +24,8 @@ type intent struct {
 	Log      string        `json:"log"`
 	Tenant   string        `json:"tenant"`
 	Receipts []event.Event `json:"receipts"`
+	// Basis is the tenant's head when the erasure was planned.
+	Basis uint64 `json:"basis"`
 }
 
 func (s *Store) intentPath() string { return filepath.Join(s.options.Dir, "erasing") }
@@ -37,6 +40,9 @@ func (s *Store) beginErasure(ctx context.Context, i intent) error {
 	if err == nil {
 		err = s.storeReceipts(ctx, i)
 	}
+	if errors.Is(err, errOvertaken) {
+		return cmp.Or(s.files.Remove(s.intentPath()), err)
+	}
 	if err != nil {
 		return fmt.Errorf("the erasure may be begun but is not finished; forget again to finish it: %w", err)
 	}
@@ -48,7 +54,7 @@ func (s *Store) storeReceipts(ctx context.Context, i intent) error {
 		if _, err := s.log.ByID(ctx, i.Tenant, receipt.ID); err == nil {
 			continue
 		}
-		if _, err := s.log.Append(ctx, i.Tenant, []event.Event{receipt}); err != nil {
+		if _, err := s.appendOn(ctx, i.Tenant, i.Basis, []event.Event{receipt}); err != nil {
 			return err
 		}
 	}
@@ -69,7 +75,8 @@ func (s *Store) finishErasure(ctx context.Context) error {
 	}
 	if i.Log == s.log.ID() {
 		defer s.tasks.begin("forgetting").end()
-		if err := s.storeReceipts(ctx, i); err != nil {
+		// An overtaken plan is given up. Its caller was never told that it was done, and plans again.
+		if err := s.storeReceipts(ctx, i); err != nil && !errors.Is(err, errOvertaken) {
 			return err
 		}
 		if err := errors.Join(s.settle(ctx, i.Tenant), s.removeOldLogs()); err != nil {

@@ -23,6 +23,9 @@ const (
 	TypeReceipt = "memrt.erasure.recorded"
 )
 
+// TypeHole stands in a mirror for an event that was compacted away, until the receipt that erased it is carried out.
+const TypeHole = "memrt.erasure.pending"
+
 const receiptFormat = 1
 
 // Hash stands for an id or an entity that was erased.

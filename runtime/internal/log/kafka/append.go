@@ -21,6 +21,7 @@ type outcome struct {
 // A write is one call of Append, which may send its batch several times.
 type write struct {
 	*partition
+	basis    int64
 	values   [][]byte
 	batchIDs []string
 	verdict  chan outcome // of the first copy to be folded
@@ -31,6 +32,10 @@ type write struct {
 // Append implements [log.Log]. It tries until Options.Timeout, and then fails with
 // [log.ErrOutcomeUnknown] if the batch may be stored, or else [log.ErrUnavailable].
 func (l *Log) Append(ctx context.Context, tenant string, events []event.Event) ([]event.Ack, error) {
+	return l.append(ctx, tenant, noBasis, events)
+}
+
+func (l *Log) append(ctx context.Context, tenant string, basis int64, events []event.Event) ([]event.Ack, error) {
 	l.appends.RLock()
 	defer l.appends.RUnlock()
 	p, err := l.partition(ctx, l.PartitionOf(tenant))
@@ -40,7 +45,7 @@ func (l *Log) Append(ctx context.Context, tenant string, events []event.Event) (
 	if err := errors.Join(event.CheckName("tenant_id", tenant), log.CheckBounds(tenant, events)); err != nil {
 		return nil, err
 	}
-	w := &write{partition: p, values: encodeBatch(tenant, p.withoutForgotten(ctx, tenant, events), time.Now()), verdict: make(chan outcome, 1)}
+	w := &write{partition: p, basis: basis, values: encodeBatch(tenant, p.withoutForgotten(ctx, tenant, events), time.Now()), verdict: make(chan outcome, 1)}
 	defer p.need()()
 	defer w.withdraw()
 	var result outcome
@@ -129,7 +134,7 @@ func (w *write) send(ctx context.Context) (position int64, err error) {
 	w.mu.Lock()
 	w.writers[id] = w.verdict
 	w.mu.Unlock()
-	return w.log.client.Produce(ctx, w.number, w.log.origin.records(kindEvent, id, w.values...))
+	return w.log.client.Produce(ctx, w.number, w.log.origin.records(kindEvent, id, w.basis, w.values...))
 }
 
 func (w *write) withdraw() {

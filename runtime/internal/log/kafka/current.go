@@ -1,6 +1,7 @@
 package kafka
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -19,6 +20,31 @@ func (l *Log) current(ctx context.Context, tenant string) (*partition, error) {
 		return nil, err
 	}
 	return p, p.currentOrStale(ctx)
+}
+
+// upToDate is current, but fails in place of going stale.
+func (l *Log) upToDate(ctx context.Context, tenant string) (*partition, error) {
+	p, err := l.partition(ctx, l.PartitionOf(tenant))
+	if err != nil {
+		return nil, err
+	}
+	// The first read of a partition may take longer than an append would wait.
+	if err = p.catchUp(ctx); err != nil {
+		err = retry(ctx, l.options.Timeout, p.catchUp)
+	}
+	if err == nil || isBroken(err) || l.ready(ctx) != nil {
+		return p, cmp.Or(l.ready(ctx), err)
+	}
+	return nil, fmt.Errorf("the log is %w, and nothing was stored: %w", log.ErrUnavailable, err)
+}
+
+// CurrentHead is [Log.Head], but fails if no broker can vouch for the answer.
+func (l *Log) CurrentHead(ctx context.Context, tenant string) (uint64, error) {
+	p, err := l.upToDate(ctx, tenant)
+	if err != nil {
+		return 0, err
+	}
+	return p.mirror.Head(ctx, tenant)
 }
 
 func (p *partition) currentOrStale(ctx context.Context) error {

@@ -214,9 +214,13 @@ func TestAddedPartitionsAndForeignRecordsAreReported(t *testing.T) {
 	t.Parallel()
 	options := optionsFor(brokertest.Start(t).Topic(t))
 	l := open(t, options)
-	add(t, l, tenant, note("a"))
-	must(l.client.Produce(t.Context(), l.PartitionOf(tenant), []broker.Record{{Key: []byte("k"), Value: marshal(note("theirs"))}}))(t)
-	add(t, l, tenant, note("b"))
+	const unused = "globex" // Its partition gets a stray record before any event.
+	if l.PartitionOf(unused) == 0 {
+		t.Fatal("partition 0 is in use from the start")
+	}
+	must(l.client.Produce(t.Context(), l.PartitionOf(unused), []broker.Record{{Key: []byte("k"), Value: marshal(note("theirs"))}}))(t)
+	add(t, l, unused, note("a"))
+	add(t, l, tenant, note("a"), note("b"))
 	must(l.client.API.CreatePartitions(t.Context(), &kafkago.CreatePartitionsRequest{
 		Topics: []kafkago.TopicPartitionsConfig{{Name: options.Broker.Address.Topic, Count: 7}},
 	}))(t)
@@ -228,6 +232,7 @@ func TestAddedPartitionsAndForeignRecordsAreReported(t *testing.T) {
 	})
 	later := open(t, cold(options))
 	wantIDs(t, later, "a b")
+	must(later.Tenants(t.Context()))(t)
 	statuses := later.Status()
 	if status := statuses[len(statuses)-1]; later.Partitions() != 2 || len(later.Warnings()) != 1 || status.Foreign != 1 || status.Lag() != 0 {
 		t.Fatalf("got %d partitions, %q and %+v", later.Partitions(), later.Warnings(), status)

@@ -16,6 +16,7 @@ import (
 type batch struct {
 	id, tenant string
 	start, end int64
+	basis      int64
 	events     []event.Event
 }
 
@@ -77,7 +78,7 @@ func (p *partition) foldNext(ctx context.Context, records []broker.Record) (take
 // readBatch decodes the records that follow the first without a hole, as far as they are of its batch.
 func readBatch(first label, records []broker.Record) (*batch, error) {
 	start := records[0].Offset - first.index
-	b := &batch{id: string(first.batch), start: start, end: start + first.size}
+	b := &batch{id: string(first.batch), start: start, end: start + first.size, basis: first.basis}
 	b.events = make([]event.Event, 0, min(int(first.size), len(records)))
 	var reader envelopeReader
 	for i := range records {
@@ -120,6 +121,13 @@ func (p *partition) judge(b *batch) error {
 		return err
 	}
 	result := outcome{verdict.Acks, err}
+	if len(verdict.Fresh) > 0 {
+		if overtaken, err := p.overtaken(b); err != nil {
+			return err
+		} else if overtaken {
+			verdict, result = log.Verdict{}, outcome{err: ErrOvertaken}
+		}
+	}
 	ruled, err := p.noteVerdict(b, verdict.Fresh, history)
 	if err != nil {
 		return err

@@ -2,8 +2,8 @@
 // through [log.Judge] into a local mirror, so all reach the same verdicts, and a
 // writer learns its own by reading back. docs/kafka.md specifies the records.
 //
-// It may import internal/broker, internal/log, log/segment, internal/vfs, the
-// binder and runtime/event.
+// It may import internal/broker, internal/log, log/segment, internal/erasure,
+// internal/vfs, the binder and runtime/event.
 package kafka
 
 import (

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/broker"
 	"github.com/memrt/memrt/runtime/internal/broker/brokertest"
@@ -32,7 +33,7 @@ type history struct {
 	sent    map[string][]event.Event
 	clock   time.Time
 	// delayed are receipts that were planned, and are sent after other writes, as by a slow daemon.
-	delayed map[string][]event.Event
+	delayed map[string]func()
 }
 
 // TestCompactionChangesNoVerdict holds every kind of reader against a daemon that
@@ -48,6 +49,7 @@ func TestCompactionChangesNoVerdict(t *testing.T) {
 			h.play(80)
 			h.sweep()
 
+			h.matchesLocal("a daemon", h.daemons[0])
 			h.agrees("a cold reader before compaction", open(t, h.coldOptions()))
 			records := brokertest.ReadAll(t, h.daemons[0].client, 0)
 			for _, share := range []float64{0.1, 0.5, 0.9} {
@@ -69,17 +71,47 @@ func TestCompactionChangesNoVerdict(t *testing.T) {
 	}
 }
 
+// A copy has stand-ins as the last receipt left them, and only then meets the receipts before that one.
+func TestACopyKeepsItsStandIns(t *testing.T) {
+	for seed := range uint64(4) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			t.Parallel()
+			h := newHistory(t, seed)
+			h.play(120)
+			target, local := newEmptyHistory(t, seed), segment.InMemory()
+			for _, tenant := range modelTenants {
+				for batch := range slices.Chunk(readAll(t, h.local, tenant), 1+int(seed%4)) {
+					add(t, target.daemons[0], tenant, batch...)
+					add(t, local, tenant, batch...)
+					must(local.Purge(t.Context(), tenant))(t)
+				}
+			}
+			h.matchesLocal("a local import", local)
+			h.matchesLocal("a copy", target.daemons[0])
+			target.sweep()
+			target.agrees("a partly compacted copy", target.readCompacting(brokertest.ReadAll(t, target.daemons[0].client, 0), 0.5))
+			target.broker.Fake.Compact()
+			target.agrees("a compacted copy", open(t, target.coldOptions()))
+		})
+	}
+}
+
 func newHistory(t *testing.T, seed uint64) *history {
+	h := newEmptyHistory(t, seed)
+	for _, tenant := range modelTenants {
+		h.send(tenant, log.NewKey())
+	}
+	return h
+}
+
+func newEmptyHistory(t *testing.T, seed uint64) *history {
 	h := &history{
 		T: t, random: rand.New(rand.NewPCG(seed, 0)), broker: brokertest.StartFake(t), local: segment.InMemory(),
-		sent: map[string][]event.Event{}, delayed: map[string][]event.Event{}, clock: time.Unix(1_700_000_000, 0),
+		sent: map[string][]event.Event{}, delayed: map[string]func(){}, clock: time.Unix(1_700_000_000, 0),
 	}
 	h.options = optionsFor(h.broker.Topic(t))
 	h.options.Partitions = 1
 	h.daemons = [2]*Log{open(t, h.coldOptions()), open(t, h.coldOptions())}
-	for _, tenant := range modelTenants {
-		h.send(tenant, log.NewKey())
-	}
 	return h
 }
 
@@ -92,11 +124,15 @@ func (h *history) coldOptions() Options {
 func (h *history) play(steps int) {
 	for range steps {
 		tenant := modelTenants[h.random.IntN(len(modelTenants))]
-		switch roll := h.random.IntN(12); {
+		switch roll := h.random.IntN(13); {
+		case roll == 12:
+			check(h, h.daemons[h.random.IntN(2)].Discard(h.Context(), tenant))
 		case roll < 2:
 			h.forget(tenant)
 		case roll < 3:
-			h.send(tenant, h.delayed[tenant]...)
+			if send := h.delayed[tenant]; send != nil {
+				send()
+			}
 			delete(h.delayed, tenant)
 		default:
 			batch := make([]event.Event, 1+h.random.IntN(3))
@@ -134,14 +170,19 @@ func (h *history) draw(tenant string) event.Event {
 	return e
 }
 
-// send appends to a daemon and to the local log, which must answer alike. The clock sometimes goes back.
-func (h *history) send(tenant string, batch ...event.Event) {
+func (h *history) send(tenant string, batch ...event.Event) { h.sendOn(tenant, noBasis, batch) }
+
+// sendOn appends to a daemon and to the local log, which must answer alike. The clock sometimes goes back.
+func (h *history) sendOn(tenant string, basis int64, batch []event.Event) {
 	batch = slices.Clone(batch)
 	for i := range batch {
 		h.clock = h.clock.Add(time.Duration(h.random.IntN(5)-1) * time.Second)
 		batch[i].RecordedAt = h.clock
 	}
-	got, err := h.daemons[h.random.IntN(2)].Append(h.Context(), tenant, batch)
+	got, err := h.daemons[h.random.IntN(2)].append(h.Context(), tenant, basis, batch)
+	if errors.Is(err, ErrOvertaken) {
+		return
+	}
 	want, wantErr := h.local.Append(h.Context(), tenant, batch)
 	if !slices.Equal(got, want) || fmt.Sprint(err) != fmt.Sprint(wantErr) {
 		h.Fatalf("Kafka answered %v, %v, and the local log %v, %v", got, err, want, wantErr)
@@ -160,10 +201,11 @@ func (h *history) forget(tenant string) {
 		}
 	}}
 	plan := must(planner.Make(ctx, from, tenant, must(log.ReadKey(&keyed))(h), []planner.Selection{selection}))(h)
-	if receipts := must(plan.Receipts(event.NewID(), "event"))(h); h.random.IntN(5) == 0 {
-		h.delayed[tenant] = receipts
+	basis, receipts := must(from.Head(ctx, tenant))(h), must(plan.Receipts(event.NewID(), "event"))(h)
+	if send := func() { h.sendOn(tenant, int64(basis), receipts) }; h.random.IntN(5) == 0 {
+		h.delayed[tenant] = send
 	} else {
-		h.send(tenant, receipts...)
+		send()
 	}
 }
 
@@ -177,15 +219,37 @@ func (h *history) sweep() {
 func (h *history) agrees(who string, l log.Log) {
 	h.Helper()
 	for _, tenant := range modelTenants {
-		got, want := readAll(h, l, tenant), readAll(h, h.daemons[0], tenant)
-		for i := range min(len(got), len(want)) {
-			if !reflect.DeepEqual(got[i], want[i]) {
-				h.Fatalf("%s has\n%s\nin place of\n%s", who, marshal(got[i]), marshal(want[i]))
+		h.same(who, readAll(h, l, tenant), readAll(h, h.daemons[0], tenant))
+	}
+}
+
+// matchesLocal allows for the one difference: what a correction says that it supersedes, once that is forgotten.
+func (h *history) matchesLocal(who string, l log.Log) {
+	h.Helper()
+	for _, tenant := range modelTenants {
+		got, want := readAll(h, l, tenant), readAll(h, h.local, tenant)
+		for _, events := range [][]event.Event{got, want} {
+			live := map[string]bool{}
+			for i, e := range events {
+				live[e.ID] = !isStandIn(&e)
+				if target := bind.StringMember(e.Payload, "supersedes"); target != "" && !live[target] && live[e.ID] {
+					events[i].Payload = nil
+				}
 			}
 		}
-		if len(got) != len(want) {
-			h.Fatalf("%s has %d events of %s, not %d", who, len(got), tenant, len(want))
+		h.same(who, got, want)
+	}
+}
+
+func (h *history) same(who string, got, want []event.Event) {
+	h.Helper()
+	for i := range min(len(got), len(want)) {
+		if !reflect.DeepEqual(got[i], want[i]) {
+			h.Fatalf("%s has\n%s\nin place of\n%s", who, marshal(got[i]), marshal(want[i]))
 		}
+	}
+	if len(got) != len(want) {
+		h.Fatalf("%s has %d events, not %d", who, len(got), len(want))
 	}
 }
 

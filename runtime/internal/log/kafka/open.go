@@ -14,6 +14,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/memrt/memrt/runtime/internal/broker"
 	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/vfs"
@@ -147,14 +149,27 @@ func (l *Log) connect(ctx context.Context, cached cache) error {
 	if cached.ID != "" && cached.origin != l.origin {
 		return l.replaced()
 	}
-	for number := 1; number < l.Partitions(); number++ {
-		if start, err := l.client.Start(ctx, number); err != nil {
-			return err
-		} else if start > 0 {
-			return l.missingStart(number)
-		}
+	if err := l.beginPartitions(ctx); err != nil {
+		return err
 	}
 	return l.inspect(ctx)
+}
+
+// beginPartitions checks how each partition starts. It gives an empty one its origin
+// at once, or a stray record of another producer could come first and ruin it.
+func (l *Log) beginPartitions(ctx context.Context) error {
+	var group errgroup.Group
+	group.SetLimit(maxProduces)
+	for number := 1; number < l.Partitions(); number++ {
+		group.Go(func() error {
+			found, err := l.originOf(ctx, number, l.origin)
+			if err == nil && found != l.origin {
+				return l.replaced()
+			}
+			return err
+		})
+	}
+	return group.Wait()
 }
 
 // originOf returns a partition's origin. If the partition is empty it first offers

@@ -12,9 +12,6 @@ import (
 	"github.com/memrt/memrt/runtime/internal/log"
 )
 
-// typeHole stands in a mirror for an event that was compacted away, until the receipt that erased it is carried out.
-const typeHole = "memrt.erasure.pending"
-
 func holeID(offset uint64) string { return fmt.Sprint("memrt:erased:", offset) }
 
 // A ruling fixes a tenant's verdicts before a position, so that they survive
@@ -121,7 +118,7 @@ func (p *partition) fillHoles(until int64) error {
 		}
 		at := time.Unix(h.erased[2], h.erased[3]).UTC()
 		run = append(run, event.Event{
-			ID: holeID(uint64(h.erased[1])), Type: typeHole, TenantID: h.tenant, Payload: []byte("{}"),
+			ID: holeID(uint64(h.erased[1])), Type: log.TypeHole, TenantID: h.tenant, Payload: []byte("{}"),
 			Position: uint64(h.erased[0]) + 1, Offset: uint64(h.erased[1]), RecordedAt: at, Timestamp: at,
 		})
 	}

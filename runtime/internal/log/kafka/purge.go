@@ -71,6 +71,9 @@ func (p *partition) endPatches(tenant string) error {
 		if hidden != nil && isStandIn(hidden) {
 			hidden = nil
 		}
+		if e != nil && hidden == nil && !p.mirror.Erased(tenant, patch.Hides) {
+			continue // It is a copy, and the receipt that decides is yet to come.
+		}
 		if e == nil || hidden == nil {
 			ended = append(ended, offset)
 		}
@@ -104,12 +107,6 @@ func patched(e, hidden *event.Event, patch log.Patch) (*event.Event, error) {
 	case hidden == nil:
 		repointed, err := log.Repointed(*e, &event.Event{ID: holeID(patch.Hides)})
 		return &repointed, err
-	case isStandIn(e) && patch.StandIn == "":
-		// One daemon repointed a correction that another had just erased.
-		patch.StandIn = event.TypeMemoryRetracted
-		standIn := patch.NewStandIn(hidden, e.RecordedAt)
-		standIn.Position = e.Position
-		return &standIn, nil
 	}
 	return e, nil
 }

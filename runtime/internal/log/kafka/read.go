@@ -152,7 +152,7 @@ func (l *Log) seemsEmpty(ctx context.Context, number int) bool {
 		return true
 	}
 	end, err := l.client.End(ctx, number)
-	return err == nil && end == 0
+	return err == nil && end <= 1 // Its origin.
 }
 
 // TenantsOf returns the sorted tenants of one partition, less the system tenant, once its mirror has caught up.

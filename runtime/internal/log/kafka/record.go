@@ -22,6 +22,7 @@ const (
 const (
 	kindEvent     = "event"
 	kindOrigin    = "origin"
+	kindDiscard   = "discard"
 	kindRuling    = "ruling"
 	kindTombstone = "tombstone"
 	kindSwept     = "swept"
@@ -29,10 +30,10 @@ const (
 	kindTick      = "tick"
 )
 
-// A label is a record's header: FORMAT KIND LOG BATCH INDEX SIZE.
+// A label is a record's header: FORMAT KIND LOG BATCH INDEX SIZE, and perhaps BASIS.
 type label struct {
-	kind, tag, batch []byte
-	index, size      int64
+	kind, tag, batch   []byte
+	index, size, basis int64
 }
 
 // readLabel returns a label with no kind for a record that memrt did not write.
@@ -53,16 +54,23 @@ func readLabel(r *broker.Record) (label, error) {
 	if errIndex != nil || errSize != nil || index < 0 || index >= size {
 		return label{}, nil //nolint:nilerr // It is somebody else's header.
 	}
-	return label{fields[1], fields[2], fields[3], index, size}, nil
+	basis, err := strconv.ParseInt(string(rest), 10, 64)
+	if err != nil || basis < 0 {
+		basis = noBasis
+	}
+	return label{fields[1], fields[2], fields[3], index, size, basis}, nil
 }
 
 func newBatchID() string { return rand.Text()[:batchIDBytes] }
 
 // records makes a batch of values. Its id must be new even in a retry: compaction
 // keeps only the last record of a key, and the first copy is the one that counts.
-func (o origin) records(kind, batchID string, values ...[]byte) []broker.Record {
+func (o origin) records(kind, batchID string, basis int64, values ...[]byte) []broker.Record {
 	prefix := fmt.Sprintf("%s %s %s %s ", recordFormat, kind, o.tag(), batchID)
 	size := " " + strconv.Itoa(len(values))
+	if basis != noBasis {
+		size += " " + strconv.FormatInt(basis, 10)
+	}
 	records, headers := make([]broker.Record, len(values)), make([]broker.Header, len(values))
 	text := make([]byte, 0, len(values)*(len(prefix)+batchIDBytes+3*len(size)))
 	for i, value := range values {
@@ -78,7 +86,7 @@ func (o origin) records(kind, batchID string, values ...[]byte) []broker.Record 
 
 // bookkeeping returns a batch of one record.
 func (o origin) bookkeeping(kind string, value any) []broker.Record {
-	return o.records(kind, newBatchID(), marshal(value))
+	return o.records(kind, newBatchID(), noBasis, marshal(value))
 }
 
 // marshal encodes this package's own structs, none of which can fail.

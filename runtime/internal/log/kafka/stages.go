@@ -46,6 +46,8 @@ type mark struct {
 func (p *partition) foldBookkeeping(kind string, r *broker.Record) error {
 	var e erasure
 	switch kind {
+	case kindDiscard:
+		return p.foldDiscard(r)
 	case kindRuling:
 		e.Stage = stageRuled
 	case kindSwept:

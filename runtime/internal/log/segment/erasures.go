@@ -16,6 +16,8 @@ type erasures struct {
 	through, lastReceipt uint64
 	key                  log.Key
 	offsetOfID           map[log.Hash]uint64
+	// named has a bit for each offset that a receipt has erased.
+	named map[uint64]uint64
 	// due holds the offsets that may not yet be as the receipts demand.
 	due map[uint64]fate
 }
@@ -34,7 +36,7 @@ func (x *erasures) catchUp(v *view) error {
 		return nil
 	}
 	if x.due == nil {
-		x.offsetOfID, x.due = map[log.Hash]uint64{}, map[uint64]fate{}
+		x.offsetOfID, x.named, x.due = map[log.Hash]uint64{}, map[uint64]uint64{}, map[uint64]fate{}
 	}
 	for _, r := range newSelection(v, log.Filter{After: x.through, Types: []string{log.TypeKey, log.TypeReceipt}}).matchingRows {
 		e, err := v.at(r.offset())
@@ -63,6 +65,7 @@ func (x *erasures) fold(v *view, e *event.Event) error {
 	x.lastReceipt = e.Offset
 	for _, erased := range receipt.Erased {
 		x.offsetOfID[erased.ID] = erased.Offset
+		x.named[erased.Offset/64] |= 1 << (erased.Offset % 64)
 		if _, stored := v.rows.find(erased.Offset); stored {
 			x.due[erased.Offset] = fate{receipt: e.Offset, erased: true, recordedAt: erased.RecordedAt}
 		}
@@ -112,4 +115,11 @@ func (x *erasures) carriedOut(lastReceipt uint64) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	maps.DeleteFunc(x.due, func(_ uint64, f fate) bool { return f.receipt <= lastReceipt })
+}
+
+// erased reports whether a receipt that has been folded erases an offset.
+func (x *erasures) erased(offset uint64) bool {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return x.named[offset/64]&(1<<(offset%64)) != 0
 }

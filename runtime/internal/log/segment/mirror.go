@@ -24,6 +24,12 @@ func (l *Log) Store(tenant string, fresh []event.Event) error {
 	return l.store([]batch{{tenant, fresh}}, false)
 }
 
+// Erased reports whether a receipt has erased an offset, as of the last Purge.
+func (l *Log) Erased(tenant string, offset uint64) bool {
+	v := l.view(tenant)
+	return v.erasureHead != 0 && v.erasures.erased(offset)
+}
+
 // AllTenants is Tenants with the system tenant.
 func (l *Log) AllTenants() []string {
 	l.mu.RLock()

@@ -96,8 +96,13 @@ func (v *view) changesFor(due map[uint64]fate) (map[*segment]changes, error) {
 func (v *view) patched(now *event.Event, f fate, due map[uint64]fate) (*event.Event, error) {
 	hidden, err := v.at(f.patch.Hides)
 	switch gone := hidden == nil || due[f.patch.Hides].erased; {
-	case err != nil || gone && f.erased:
+	case err != nil:
 		return nil, err
+	case gone && !v.erasures.erased(f.patch.Hides) && (now.Stamp.Route == event.RouteErasure || now.Type == log.TypeHole):
+		// A copy has the outcome of receipts that are yet to come, one of which made this stand-in.
+		return now, nil
+	case gone && f.erased:
+		return nil, nil
 	case gone:
 		return now, nil
 	case f.erased:
