@@ -6,8 +6,11 @@
 package capture
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"path"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -101,7 +104,7 @@ func (o *Observation) Check() error {
 }
 
 // IsOwnCall reports whether the observation is a call of one of memrt's MCP
-// tools. Those are not recorded, or every recall would be remembered again.
+// tools, or a command that reads or writes its memory. Those are not recorded, or every recall would be remembered again.
 func (o *Observation) IsOwnCall() bool {
 	if o.Kind != ToolCall {
 		return false
@@ -114,5 +117,24 @@ func (o *Observation) IsOwnCall() bool {
 		}
 		name = tool
 	}
-	return strings.HasPrefix(name, "prime_") || strings.HasPrefix(name, "memrt_") || strings.HasPrefix(name, "memrt.")
+	return strings.HasPrefix(name, "prime_") || strings.HasPrefix(name, "memrt_") || strings.HasPrefix(name, "memrt.") || o.runsMemrt()
+}
+
+// runsMemrt finds a command whose copy of a memory would outlive that memory's erasure.
+func (o *Observation) runsMemrt() bool {
+	var input struct{ Command string }
+	if !bytes.Contains(o.Input, []byte("memrt ")) || json.Unmarshal(o.Input, &input) != nil {
+		return false
+	}
+	verbs := []string{"recall", "context", "events", "query", "expand", "facts", "why", "why-not", "export", "remember", "correct", "retract", "decide", "forget"}
+	for command := range strings.FieldsFuncSeq(input.Command, func(r rune) bool { return strings.ContainsRune(";&|(\n", r) }) {
+		words := strings.Fields(command)
+		for len(words) > 0 && strings.Contains(words[0], "=") {
+			words = words[1:]
+		}
+		if len(words) > 1 && path.Base(words[0]) == "memrt" && slices.ContainsFunc(words[1:], func(word string) bool { return slices.Contains(verbs, word) }) {
+			return true
+		}
+	}
+	return false
 }

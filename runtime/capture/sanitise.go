@@ -25,6 +25,7 @@ const (
 // or binary, so that no cut can hide part of a secret from the search. Input or
 // Output that is not JSON becomes a string. Doing so again changes nothing.
 func (o *Observation) Sanitise() {
+	o.hideEditedSecret()
 	for range maxRounds {
 		text, input, output := o.Text, o.Input, o.Output
 		o.Text, o.Input, o.Output = o.cleanText(text, MaxFieldBytes), o.cleanJSON(input), o.cleanJSON(output)
@@ -34,10 +35,47 @@ func (o *Observation) Sanitise() {
 	}
 }
 
+// hideEditedSecret covers an edit of a file that has secrets. The fragments of an
+// edit lack the name, tag or armour that shows them to be secret, so the file decides.
+func (o *Observation) hideEditedSecret() {
+	var output struct{ OriginalFile string }
+	var input map[string]any
+	if !bytes.Contains(o.Output, []byte(`"originalFile"`)) || json.Unmarshal(o.Output, &output) != nil || json.Unmarshal(o.Input, &input) != nil {
+		return
+	}
+	cleaned := redact.Text(output.OriginalFile)
+	if cleaned == output.OriginalFile {
+		return
+	}
+	o.Output, o.Redacted = json.RawMessage(`"`+redact.Mark+`"`), true
+	if old, _ := input["old_string"].(string); old != "" && strings.Count(cleaned, redact.Text(old)) < strings.Count(output.OriginalFile, old) {
+		input["old_string"], input["new_string"] = redact.Mark, redact.Mark
+		o.Input, _ = json.Marshal(input) // It was just decoded.
+	}
+}
+
 func (o *Observation) cleanText(text string, maxBytes int) string {
+	return strings.ToValidUTF8(o.trim(o.redact(text), maxBytes), "\uFFFD")
+}
+
+func (o *Observation) redact(text string) string {
 	cleaned := redact.Text(text)
 	o.Redacted = o.Redacted || cleaned != text
-	return strings.ToValidUTF8(o.trim(cleaned, maxBytes), "\uFFFD")
+	return cleaned
+}
+
+// uncoloured drops a terminal's control sequences, which glue themselves to words.
+func uncoloured(text string) string {
+	var out strings.Builder
+	for found := true; found; {
+		var before string
+		before, text, found = strings.Cut(text, "\x1b[")
+		out.WriteString(before)
+		if text = strings.TrimLeft(text, "0123456789;:?"); text != "" && '@' <= text[0] && text[0] <= '~' {
+			text = text[1:]
+		}
+	}
+	return out.String()
 }
 
 // cleanJSON keeps a value's structure if shortening its strings is enough.
@@ -71,6 +109,9 @@ func tooDeep(data []byte) bool {
 
 // trim keeps the start of a long text and its end, where a failure is usually told.
 func (o *Observation) trim(text string, maxBytes int) string {
+	if strings.Contains(text, "\x1b[") {
+		text = o.redact(uncoloured(text))
+	}
 	if isBinary(text) {
 		o.Trimmed = true
 		return fmt.Sprintf("[trimmed: %d bytes of binary data]", len(text))

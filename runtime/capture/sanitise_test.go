@@ -34,6 +34,12 @@ func secrets() []string {
 		"PGPASSWORD=" + noise(5), "password: " + noise(7), `{"client_secret": "` + noise(9) + `"}`, `{\"password\":\"` + noise(9) + `\"}`,
 		`apiKey := "` + n + `"`, `env["API_KEY"] = "` + n + `"`, `-H "Authorization: Basic ` + noise(12) + `"`, "Bearer " + n, "https://h/?a=1&token=" + noise(12) + "&b=2",
 		"mysql --password " + noise(6), "curl -u me:" + noise(6), "AccountKey=" + n + "==;", "//registry/:_authToken=" + n, "'X-Api-Key: " + n + "'",
+		"mysql -uroot -p" + noise(6), "sshpass -p " + noise(6), "docker login -u me -p '" + noise(6) + "'", "redis-cli -a " + noise(6), "curl --user=me:" + noise(6),
+		"login me password " + noise(8), "the password is " + noise(8), "ENV API_KEY " + n, "CREATE USER a WITH PASSWORD '" + noise(5) + "';", "identified by '" + noise(5) + "'",
+		"<password>" + noise(5) + "</password>", `<add key="ApiKey" value="` + noise(6) + `"/>`, "\n 7→- name: DB_PASSWORD\n 8→  value: " + noise(6) + "\n",
+		"password: |\n  " + noise(6) + "\n  " + noise(6) + "\nnext:", `os.Setenv("API_KEY", "` + noise(5) + `")`, `const apiKey: string = "` + n + `"`,
+		"X-Api-Key:" + n, `"Authorization:Bearer ` + noise(8) + `"`, "\nDB_PASSWORD_PROD=" + noise(5) + "\n", "GITHUB_PAT=" + n, "PASS=" + noise(8), "https://" + n + "@h/x",
+		"discord.com/api/" + "webhooks/1/" + n, "\x1b[32mDB_PASSWORD\x1b[0m=" + noise(6), "k.pem-7-" + n + "\nk.pem-8-" + noise(4) + "\n" + armoured("END"),
 		"<private>" + n + "</private>", "<PRIVATE>a<private>b</private>" + n + "</Private >",
 	}
 }
@@ -57,12 +63,51 @@ func TestSecretsThatOnlyTheStructureShows(t *testing.T) {
 		`{"password": "` + n + `"}`, `{"headers": {"Authorization": ["` + n + `"]}}`, `{"name": "DB_PASSWORD", "value": "` + n + `"}`,
 		`"\u003cprivate\u003e` + n + `"`, `["+<private>", "+` + n + `", "+</private>"]`, `{"gh` + `p_` + noise(36) + `": 1, "gh` + `p_` + noise(37) + `": 2}`,
 		string(quote([]string{armoured("BEGIN"), n, armoured("END")})), string(quote(armoured("BEGIN") + n)), `not JSON, password=` + n,
+		`{"password": {"value": "` + n + `"}}`,
 	} {
 		o := capture.Observation{Input: json.RawMessage(data)}
 		if o.Sanitise(); strings.Contains(string(o.Input), "q7Zx") || !o.Redacted {
 			t.Errorf("%s became %s", data, o.Input)
 		}
 		checkSanitised(t, o)
+	}
+}
+
+func TestAnEditIsJudgedByItsFile(t *testing.T) {
+	old, replacement := noise(12), noise(13)
+	for _, c := range []struct{ file, old, replacement, kept string }{
+		{"DB_PASSWORD=" + old + "\n", old, replacement, "a.txt"},
+		{"<private>\nmy " + old + "\n</private>", "my " + old, "my " + replacement, "a.txt"},
+		{"<private>\n" + old + "\n</private>\nPORT=80", "PORT=80", "PORT=81", "PORT=81"},
+		{"DB_PASSWORD=" + old + "\nPORT=80", "DB_PASSWORD=" + old + "\nPORT=80", "DB_PASSWORD=" + replacement + "\nPORT=81", "PORT=81"},
+	} {
+		o := capture.Observation{
+			Input:  quote(map[string]string{"file_path": "a.txt", "old_string": c.old, "new_string": c.replacement}),
+			Output: quote(map[string]any{"originalFile": c.file, "oldString": c.old, "newString": c.replacement, "lines": []string{" " + old}}),
+		}
+		if o.Sanitise(); strings.Contains(string(o.Input)+string(o.Output), "q7Zx") || !strings.Contains(string(o.Input), c.kept) || !o.Redacted {
+			t.Errorf("an edit of %q became %s and %s", c.file, o.Input, o.Output)
+		}
+		checkSanitised(t, o)
+	}
+}
+
+func TestColoursAreDropped(t *testing.T) {
+	o := capture.Observation{Text: "\x1b[1;31mFAIL\x1b[0m 2\x1b[K"}
+	if o.Sanitise(); o.Text != "FAIL 2" || o.Redacted {
+		t.Errorf("got %+v", o)
+	}
+}
+
+func TestACommandThatReadsMemoryIsNotRemembered(t *testing.T) {
+	for command, want := range map[string]bool{
+		`memrt recall "limits"`: true, "cd api && A=1 ~/bin/memrt --json events | head": true,
+		"memrt plugin build .": false, "git commit -m 'Call memrt recall'": false, "go test ./cmd/memrt -run recall": false,
+	} {
+		o := capture.Observation{Kind: capture.ToolCall, Tool: "Bash", Input: quote(map[string]string{"command": command})}
+		if o.IsOwnCall() != want {
+			t.Errorf("%s: want %v", command, want)
+		}
 	}
 }
 
@@ -75,6 +120,8 @@ func TestHashesAndCodeAreLeftAlone(t *testing.T) {
 		"We limit per token: addresses are shared.", "--- PASS: TestLimit2 (0.01s)", "Bearer authentication is used", "private int x; List<privateThing> y", "node:secret:a1b2c3d4e5",
 		"password_file: /run/pw1", "docker run -u 1000:1000 x", "the secret: nobody reads it", "-----BEGIN PUBLIC KEY-----", "token = base64.b64encode(raw)", "id-token: write",
 		"def __init__(self, passwd=None):", "case userPassword: // 3.2", `headers["Authorization"] = "Basic %s" % auth`,
+		"mkdir -p a1/b2", "mysql -p shop", "docker run --name mysql -p 3306:3306 x", "the password sha256sum", "password auth_test.go:41", `pick("password", "email")`,
+		"--password <password> x", "- name: LOG_LEVEL\n  value: debug123", "PASS=0", "bin/password:12:x", "secret:a1b2c3d4e5", "ssh://git@host/a", "password: |\n",
 	} {
 		o := capture.Observation{Text: text, Input: quote(map[string]any{"text": text, "max_tokens": 4096, "idempotency_key": noise(20)})}
 		if o.Sanitise(); o.Text != text || o.Redacted || o.Trimmed {
@@ -101,7 +148,7 @@ func TestHugeAndBinaryOutputIsTrimmedAfterRedaction(t *testing.T) {
 
 // A rule that read to the end from every start would take minutes on these.
 func TestRepeatedOpeningsAreReadOnce(t *testing.T) {
-	for _, unit := range []string{"<private", "eyJ-", "sk-a-", "://a:", "token=", `token="a`, "-----BEGIN ", " --token", "\nA_KEY=a ", "cookie: a "} {
+	for _, unit := range []string{"<private", "eyJ-", "sk-a-", "://a:", "token=", `token="a`, "-----BEGIN ", " --token", "\nA_KEY=a ", "cookie: a ", "secret: |\n", " mysql -p", `("a","`, "<secret>", "value:"} {
 		o := capture.Observation{Text: strings.Repeat(unit, 500_000/len(unit))}
 		o.Sanitise()
 		checkSanitised(t, o)

@@ -7,10 +7,18 @@ import "strings"
 func assigned(text string, i int) (start, end int) {
 	name, opensLine := nameBefore(text, i)
 	level := secrecyOf(name)
+	if strings.EqualFold(name, "value") {
+		level = namedBefore(text, i)
+	} else if name == "PASS" && text[i] == '=' {
+		level = likely // With a colon it is a test's verdict.
+	}
 	if level == plain {
 		return 0, 0
 	}
 	start = i + 1
+	if declared, _, ok := strings.Cut(ahead(text, start), " = "); ok && text[i] == ':' && isTypeName(strings.TrimLeft(declared, " &")) {
+		start += len(declared) + len(" =")
+	}
 	if start < len(text) && (text[i] == ':' && text[start] == '=' || text[i] == '=' && text[start] == '>') {
 		start++
 	}
@@ -24,8 +32,10 @@ func assigned(text string, i int) (start, end int) {
 		return 0, 0
 	case isQuote(text[start]):
 		return quoted(text, start, level)
-	case text[i] == ':' && tight && !isQuote(text[i-1]):
-		return 0, 0 // An entity id or a resource's name, such as node:secret:42.
+	case text[i] == ':' && (text[start] == '|' || text[start] == '>') && level == certain:
+		return block(text, start)
+	case text[i] == ':' && tight && !isQuote(text[i-1]) && isResource(text, i, name, level):
+		return 0, 0
 	}
 	lower := strings.ToLower(name)
 	header := text[i] == ':' && (strings.HasSuffix(lower, "authorization") || strings.HasSuffix(lower, "cookie"))
@@ -37,6 +47,14 @@ func assigned(text string, i int) (start, end int) {
 	return bare(text, start, level, func(value, after string) bool {
 		return isLiteral(value, after, name, tight && text[i] == '=', opensLine)
 	})
+}
+
+// isResource tells an entity id or a resource's name, such as node:secret:42, from
+// a header with no space after the colon at i.
+func isResource(text string, i int, name string, level secrecy) bool {
+	from := i - len(name)
+	return level != certain || strings.HasSuffix(strings.ToLower(name), "secret") || from > 0 && strings.IndexByte(":/", text[from-1]) >= 0 ||
+		text[i+1] == '/' || strings.HasPrefix(text[i+1+run(ahead(text, i+1), isWord):], ":")
 }
 
 // nameBefore returns the name that ends before the sign at i, and whether only
@@ -132,9 +150,12 @@ func flagged(text string, i int) (start, end int) {
 	if i == 0 || !isBlank(text[i-1]) {
 		return 0, 0
 	}
+	if start, end = shortFlagged(text, i); end > start {
+		return start, end
+	}
 	rest := ahead(text, i)
 	flag := rest[:run(rest, isWord)]
-	if start = i + len(flag) + 1; start >= len(text) || text[start-1] != ' ' {
+	if start = i + len(flag) + 1; start >= len(text) || text[start-1] != ' ' && (text[start-1] != '=' || flag != "--user") {
 		return 0, 0
 	}
 	if flag == "-u" || flag == "--user" {

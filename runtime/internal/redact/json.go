@@ -40,7 +40,7 @@ func (w *walker) value(level secrecy, open *spans) (string, error) {
 	}
 	switch token.Kind() {
 	case '{':
-		return "", w.object()
+		return "", w.object(level)
 	case '[':
 		return "", w.list(level)
 	case '"':
@@ -87,10 +87,10 @@ func (w *walker) list(level secrecy) error {
 	return err
 }
 
-func (w *walker) object() error {
+func (w *walker) object(outer secrecy) error {
 	w.out = append(w.out, '{')
-	// named is what a "key" or "name" member says of the "value" after it.
-	seen, named := map[string]bool{}, plain
+	// named is what the object's own name, or a "key" or "name" member, says of the "value" after it.
+	seen, named := map[string]bool{}, outer
 	for w.in.PeekKind() != '}' {
 		token, err := w.in.ReadToken()
 		if err != nil {

@@ -17,6 +17,9 @@ const maxNameBytes = 64
 // secrecyOf judges a name by its last words, so "password_file" and "max_tokens" are plain.
 func secrecyOf(name string) secrecy {
 	name = strings.TrimRight(name[max(0, len(name)-maxNameBytes):], "0123456789_")
+	if at := strings.LastIndexByte(name, '_'); at > 0 && isQualifier(name[at+1:]) {
+		name = name[:at]
+	}
 	joined := strings.Map(func(r rune) rune {
 		if r < 128 && isLetter(byte(r)) {
 			return r | 0x20
@@ -42,10 +45,19 @@ func secrecyOf(name string) secrecy {
 	case ends("pagetoken", "nexttoken", "continuationtoken", "publickey"):
 		return plain
 	case ends("token", "credential", "credentials", "cookie", "subscriptionkey"), last == "auth", last == "sig", last == "pwd" && !isShouted(name),
-		compound && (last == "key" || last == "salt") && isShouted(name):
+		compound && (last == "key" || last == "salt" || last == "pat") && isShouted(name):
 		return likely
 	}
 	return plain
+}
+
+// isQualifier reports whether a variable's last word only says which of several it is.
+func isQualifier(word string) bool {
+	switch word {
+	case "PROD", "PRODUCTION", "STAGING", "STAGE", "DEV", "DEVELOPMENT", "TEST", "QA", "LIVE", "LOCAL", "OLD", "NEW", "BACKUP", "BASE", "B", "V", "VALUE":
+		return true // The digits of BASE64, B64 and V2 are gone by now.
+	}
+	return false
 }
 
 // isShouted reports whether a name is written like an environment variable's.

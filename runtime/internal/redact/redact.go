@@ -97,11 +97,26 @@ func (s *spans) dropKeys(text string) string {
 		}
 		start, end := armour(text, "-----BEGIN ")
 		if end == 0 {
-			return out.String() + text
+			return out.String() + dropKeyTail(text)
 		}
-		out.WriteString(text[:start] + Mark)
+		out.WriteString(dropKeyTail(text[:start]) + Mark)
 		text, s.inKey = text[end:], true
 	}
+}
+
+// dropKeyTail removes what a partial read shows of a key: its last lines, up to
+// an end that has no beginning.
+func dropKeyTail(text string) string {
+	const leastLineBytes = 40
+	_, end := armour(text, "-----END ")
+	for i := 0; i < end; i++ {
+		length := run(text[i:], func(c byte) bool { return isAlnum(c) || c == '+' || c == '/' })
+		if length >= leastLineBytes {
+			return text[:i] + Mark + text[end:]
+		}
+		i += length
+	}
+	return text
 }
 
 // armour finds the first line of a private key's armour that has an opening.
@@ -132,6 +147,12 @@ func dropCredentials(text string) string {
 			start, end = assigned(text, i)
 		case c == '-':
 			start, end = flagged(text, i)
+		case c == ',':
+			start, end = argument(text, i)
+		case c == '>':
+			start, end = element(text, i)
+		case c == ' ':
+			start, end = spaced(text, i)
 		case isLetter(c):
 			start, end = token(text, i)
 		}

@@ -25,7 +25,8 @@ var formats = [128][]format{
 	'G': {{"GOCSPX-", 20, isWord, false}},
 	'S': {{"SG.", 40, isDotted, true}},
 	'b': {{"bearer ", 16, isBase64, true}},
-	'd': {{"dop_v1_", 40, isAlnum, false}, {"dckr_pat_", 20, isWord, false}, {"dapi", 32, isAlnum, true}},
+	'd': {{"dop_v1_", 40, isAlnum, false}, {"dckr_pat_", 20, isWord, false}, {"dapi", 32, isAlnum, true},
+		{"discord.com/api/webhooks/", 40, isBase64, false}},
 	'g': {{"ghp_", 20, isAlnum, false}, {"gho_", 20, isAlnum, false}, {"ghu_", 20, isAlnum, false}, {"ghs_", 20, isAlnum, false},
 		{"ghr_", 20, isAlnum, false}, {"github_pat_", 22, isWord, false}, {"glpat-", 20, isDotted, false}, {"gsk_", 40, isAlnum, true}},
 	'h': {{"hf_", 30, isAlnum, true}, {"hvs.", 24, isWord, true}, {"hooks.slack.com/services/", 20, isBase64, false}},
@@ -111,6 +112,11 @@ func gluedOnce(text string, i int) bool {
 func urlPassword(text string, from int) (start, end int) {
 	rest := ahead(text, from)
 	rest = rest[:run(rest, func(c byte) bool { return c > ' ' && c != '"' && c != '`' })]
+	// A token may stand in the user's place.
+	const leastTokenBytes = 20
+	if n := run(rest, isWord); n >= leastTokenBytes && strings.HasPrefix(rest[n:], "@") && !isPhrase(rest[:n]) {
+		return from, from + n
+	}
 	user, after, ok := strings.Cut(rest, ":")
 	at := strings.IndexByte(after, '@')
 	if !ok || at <= 0 || strings.ContainsAny(user, "/?#[") {
