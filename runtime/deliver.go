@@ -74,9 +74,13 @@ func (s *Store) Deliver(ctx context.Context, request DeliverRequest) (_ Delivery
 	}
 	go tokens.Load()
 	d := &delivery{Store: s, request: request, standing: Answer{Status: OK}}
-	if d.at, err = s.point(ctx, request.Tenant, AsOf{}, cmp.Or(request.Wait, defaultDeliveryWait)); err != nil {
+	// A backlog in the spool must leave the projections some of the wait.
+	wait := cmp.Or(request.Wait, defaultDeliveryWait)
+	deadline := time.Now().Add(wait)
+	if d.at, err = s.point(ctx, request.Tenant, AsOf{}, max(1, wait/2)); err != nil {
 		return Delivery{}, err
 	}
+	ctx, d.at.Deadline = withoutSpool(ctx), deadline
 	d.session = session{d.at.Tenant, request.Project, request.Session}
 	turn := &s.capture.delivering[crc32.ChecksumIEEE([]byte(request.Session))%uint32(len(s.capture.delivering))]
 	turn.Lock()

@@ -48,7 +48,7 @@ func (d *delivery) relevant(ctx context.Context) (memories []prompt.Memory, allo
 		}
 		text = recall.Excerpt(text, question)
 		near := sense != nil && cosines[c.Offset] >= sense.threshold
-		if said[text] || e.ID == told || isLandmark(&e) || !near && !topic.IsIn(text, shares[c.Offset]) || isBareRequest(&e, &topic) {
+		if said[text] || e.ID == told || isLandmark(&e) || !d.bearsOn(ctx, &topic, &e, text, shares[c.Offset], near) {
 			continue
 		}
 		if said[text] = true; d.isNews(&e) {
@@ -57,7 +57,7 @@ func (d *delivery) relevant(ctx context.Context) (memories []prompt.Memory, allo
 		// The best step brings the story that it is part of.
 		if told == "" && isSummary(&e) {
 			told = e.ID
-		} else if told == "" && (e.Type == typeShaped || shapedID(&e) != "") && sessionOf(d.at.Tenant, &e) != d.session {
+		} else if told == "" && !topic.IsChore() && (e.Type == typeShaped || shapedID(&e) != "") && sessionOf(d.at.Tenant, &e) != d.session {
 			summary, text, err := d.summaryAround(ctx, &e, &q.allow)
 			if err != nil {
 				return nil, allow, err
@@ -81,10 +81,23 @@ func (d *delivery) summaryAround(ctx context.Context, e *event.Event, allow *all
 	return summary, text, err
 }
 
-// isBareRequest reports whether an event is an earlier prompt that says no more than this one.
-func isBareRequest(e *event.Event, topic *shape.Topic) bool {
-	step, ok := stepOf(e)
-	return ok && step.Type == shape.TypePrompt && len(step.Facts) == 0 && topic.Covers(step.Text)
+// bearsOn is the absolute test of an event, of which text would be quoted. share is
+// its keyword score, and near says that its meaning is close to the prompt's.
+func (d *delivery) bearsOn(ctx context.Context, topic *shape.Topic, e *event.Event, text string, share float64, near bool) bool {
+	step, captured := stepOf(e)
+	if id := shapedID(e); id != "" {
+		shaped, _ := d.log.ByID(ctx, d.at.Tenant, id) // Output with no shape is judged like any event.
+		step, captured = stepOf(&shaped)
+	}
+	switch {
+	case topic.IsChore() && (isSummary(e) || captured && !step.StatesRule()):
+		return false
+	case step.Type == shape.TypePrompt && len(step.Facts) == 0 && topic.Covers(step.Text):
+		return false // An earlier prompt that says no more than this one.
+	case captured && (step.IsRoutine() || step.Importance == 1):
+		return near || topic.IsMostlyIn(text)
+	}
+	return near || topic.IsIn(text, share)
 }
 
 // rawScores returns an arm's scores by offset: as shares of a full match if it knows one.

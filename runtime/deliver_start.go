@@ -10,7 +10,6 @@ import (
 	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/log"
-	"github.com/memrt/memrt/runtime/internal/projection"
 	"github.com/memrt/memrt/runtime/internal/prompt"
 )
 
@@ -30,7 +29,7 @@ var lasting = []string{
 
 // latest chooses the project's last sessions and notes, turn about and newest first.
 func (d *delivery) latest(ctx context.Context) (memories []prompt.Memory, allow allowance, err error) {
-	if allow, err = d.allow(ctx, d.startPoint(), scope{Project: d.session.project, Types: lasting}); err != nil {
+	if allow, err = d.allowAtStart(ctx); err != nil {
 		return nil, allow, err
 	}
 	d.lacks(allow.Answer)
@@ -71,14 +70,20 @@ func (d *delivery) latest(ctx context.Context) (memories []prompt.Memory, allow 
 	return memories, allow, nil
 }
 
-// startPoint spends only part of the wait on projections, since the log can answer
-// without them. On a long log they are either restored at once or far behind.
-func (d *delivery) startPoint() projection.Point {
-	at, left := d.at, time.Until(d.at.Deadline)
-	if at.Deadline = time.Now().Add(left * 3 / 4); at.Offset > longLogEvents {
-		at.Deadline = time.Now().Add(left / 6)
+// allowAtStart spends only part of the wait on the catalog, since the log can answer
+// without it. It gives up early on one that turns out to be far behind, but not on
+// one whose checkpoint is still being restored.
+func (d *delivery) allowAtStart(ctx context.Context) (allow allowance, err error) {
+	const glances, patientGlances = 8, 6
+	at, glance := d.at, time.Until(d.at.Deadline)/glances
+	for range patientGlances {
+		at.Deadline = time.Now().Add(glance)
+		allow, err = d.allow(ctx, at, scope{Project: d.session.project, Types: lasting})
+		if err != nil || allow.Lag == 0 || allow.Lag > longLogEvents && allow.Offset > 0 {
+			break
+		}
 	}
-	return at
+	return allow, err
 }
 
 func (d *delivery) newestAllowed(ctx context.Context, allow *allowance) iter.Seq2[event.Event, error] {

@@ -40,8 +40,8 @@ type spoolState struct {
 
 type skipSpoolKey struct{}
 
-// withoutSpool returns a context whose reads do not wait for the spool. Whatever
-// reads while it holds a lock that Capture takes must use one.
+// withoutSpool returns a context whose reads do not wait for the spool. A drain
+// must use one, and so must whatever reads while it holds a lock that Capture takes.
 func withoutSpool(ctx context.Context) context.Context {
 	return context.WithValue(ctx, skipSpoolKey{}, true)
 }

@@ -34,6 +34,12 @@ func ofCall(o *capture.Observation) Shape {
 		if isTest(command) {
 			s.Type, s.Importance = TypeTest, 5
 		}
+	case member(input, "subagent_type") != "":
+		s.Type, s.Importance, s.Title = TypeTool, 6, "Ask a subagent: "+member(input, "description", "prompt")
+		s.Files = mentionedFiles(result, o.Root)
+	case member(input, "todos") != "":
+		// A plan is sent whole at each change, and says nothing of what came of it.
+		s.Type, s.Importance, s.Title, result = TypeTool, 1, "Update the plan", ""
 	case member(input, "url") != "":
 		s.Type, s.Importance, s.Title = TypeWeb, 3, "Fetch "+member(input, "url")
 	case sought != "":
@@ -73,7 +79,7 @@ func (s *Shape) describe(purpose, result string) {
 	}
 	lines := []string{heading, s.Narrative}
 	for _, fact := range s.Facts {
-		if !strings.Contains(s.Narrative, fact) {
+		if !strings.Contains(s.Narrative, fact) && !strings.HasSuffix(heading, fact) {
 			lines = append(lines, fact)
 		}
 	}

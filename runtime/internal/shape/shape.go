@@ -49,6 +49,16 @@ type Shape struct {
 	Text string `json:"text"`
 }
 
+// IsRoutine reports whether a step only looked around, and all went well.
+func (s *Shape) IsRoutine() bool {
+	return !s.Failed && (s.Type == TypeRead || s.Type == TypeSearch || s.Type == TypeCommand)
+}
+
+// StatesRule reports whether a prompt or a closing message gives a cause, a choice or a rule.
+func (s *Shape) StatesRule() bool {
+	return (s.Type == TypePrompt || s.Type == TypeReport) && len(s.Facts) > 0
+}
+
 // Of shapes a sanitised prompt, tool call or closing message.
 func Of(o *capture.Observation) Shape {
 	if o.Kind == capture.ToolCall {

@@ -23,8 +23,12 @@ type Summary struct {
 	// Files has those that were edited, and then those that were read.
 	Files    []string `json:"files"`
 	Failures []string `json:"failures"`
-	Outcome  string   `json:"outcome"`
-	Concepts []string `json:"concepts"`
+	// Outcome answers LastRequest if the session went on to another request, and
+	// EarlierOutcome then answers Goal.
+	EarlierOutcome string   `json:"earlier_outcome,omitempty"`
+	LastRequest    string   `json:"last_request,omitempty"`
+	Outcome        string   `json:"outcome"`
+	Concepts       []string `json:"concepts"`
 
 	Text string `json:"-"`
 	// Sources has the id of every step that any of this was taken from.
@@ -48,7 +52,14 @@ func Summarise(steps []Step) Summary {
 		s.Goal = clip(s.use(steps[at]).Narrative, factBytes+titleBytes)
 	}
 	line("Session goal", s.Goal)
-	s.Outcome = s.outcome(steps)
+	if first, last := firstTurn(steps), lastTurn(steps); len(first) > 0 && len(first) <= len(steps)-len(last) && last[0].SetsGoal() {
+		s.EarlierOutcome, s.LastRequest = clip(s.outcome(first), factBytes+titleBytes), s.use(last[0]).Title
+		s.Outcome = s.outcome(last)
+	} else {
+		s.Outcome = s.outcome(steps)
+	}
+	line("Earlier outcome", s.EarlierOutcome)
+	line("Last request", s.LastRequest)
 	line("Outcome", s.Outcome)
 	s.addFailures(steps)
 	line("Failed", strings.Join(s.Failures, "; "))
@@ -62,6 +73,28 @@ func Summarise(steps []Step) Summary {
 // SetsGoal tells a prompt that has a topic from a greeting.
 func (s Step) SetsGoal() bool { return s.Type == TypePrompt && len(s.Concepts) > 0 }
 
+func (s Step) concludes() bool { return s.Type == TypeReport && len(s.Concepts) > 0 }
+
+// firstTurn returns the steps up to the first answer to the goal, or none.
+func firstTurn(steps []Step) []Step {
+	goal := max(0, slices.IndexFunc(steps, Step.SetsGoal))
+	if at := slices.IndexFunc(steps[goal:], Step.concludes); at >= 0 {
+		return steps[:goal+at+1]
+	}
+	return nil
+}
+
+// lastTurn returns the steps from the last request that was answered, or all.
+func lastTurn(steps []Step) []Step {
+	answered := false
+	for i, step := range slices.Backward(steps) {
+		if answered = answered || step.concludes(); answered && step.SetsGoal() {
+			return steps[i:]
+		}
+	}
+	return steps
+}
+
 func (s *Summary) use(step Step) Step {
 	if !slices.Contains(s.Sources, step.ID) {
 		s.Sources = append(s.Sources, step.ID)
@@ -72,7 +105,7 @@ func (s *Summary) use(step Step) Step {
 // outcome is the agent's last word, or the last test if it has said nothing.
 func (s *Summary) outcome(steps []Step) string {
 	for _, step := range slices.Backward(steps) {
-		if step.Type == TypeReport && len(step.Concepts) > 0 {
+		if step.concludes() {
 			outcome := s.use(step).Narrative
 			if len(step.Facts) > 0 && !strings.Contains(outcome, step.Facts[0]) {
 				outcome += " " + step.Facts[0]

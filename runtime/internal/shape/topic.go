@@ -9,6 +9,8 @@ import (
 // Topic is what a prompt is about, by its words alone.
 type Topic struct {
 	terms map[string]bool
+	// subjects counts the terms that are no chore.
+	subjects int
 	// names are files and identifiers, of which one is enough for a match.
 	names []string
 }
@@ -17,6 +19,11 @@ type Topic struct {
 func TopicOf(prompt string) Topic {
 	const maxNames, leastNameBytes = 32, 6
 	t := Topic{terms: Terms(prompt)}
+	for term := range t.terms {
+		if !chores()[term] {
+			t.subjects++
+		}
+	}
 	for _, file := range mentionedFiles(prompt, "") {
 		t.names = append(t.names, path.Base(file))
 	}
@@ -42,6 +49,29 @@ func isIdentifier(word string) bool {
 // IsEmpty reports whether the prompt is only a word such as "continue".
 func (t *Topic) IsEmpty() bool { return len(t.terms) == 0 && len(t.names) == 0 }
 
+// IsChore reports whether the prompt could be that of any task, as "commit it" could.
+func (t *Topic) IsChore() bool { return t.subjects == 0 && len(t.names) == 0 }
+
+// shared counts the prompt's terms in a text, and the subjects among them.
+func (t *Topic) shared(text string) (terms, subjects int) {
+	for term := range Terms(text) {
+		if !t.terms[term] {
+			continue
+		}
+		if terms++; !chores()[term] {
+			subjects++
+		}
+	}
+	return terms, subjects
+}
+
+// IsMostlyIn is the test for a routine step. A file or a listing has many words,
+// so a few in common are chance.
+func (t *Topic) IsMostlyIn(text string) bool {
+	shared, _ := t.shared(text)
+	return containsAny(text, t.names...) || shared > 0 && 4*shared >= 3*len(t.terms)
+}
+
 // IsIn reports whether a text is about the topic. share is its keyword score as
 // a part of a full match's, in which rare words weigh more. The longer a
 // prompt, the less of it one memory can hold, but one shared word is chance.
@@ -49,16 +79,10 @@ func (t *Topic) IsIn(text string, share float64) bool {
 	if containsAny(text, t.names...) {
 		return true
 	}
-	shared := 0
-	for term := range Terms(text) {
-		if t.terms[term] {
-			shared++
-		}
-	}
-	switch shared {
-	case 0:
+	switch shared, subjects := t.shared(text); {
+	case shared == 0 || subjects < min(2, (t.subjects+1)/2):
 		return false
-	case 1:
+	case shared == 1:
 		return len(t.terms) == 1
 	default:
 		return 2*shared >= len(t.terms) || share >= 0.25 || shared >= 4 && share >= 0.1

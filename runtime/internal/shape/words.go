@@ -30,6 +30,13 @@ var common = sync.OnceValue(func() map[string]bool {
 	return set
 })
 
+// chores holds the stems of what is done in every task. They tell of a rule,
+// such as how to run the tests, but not of one task among others.
+var chores = sync.OnceValue(func() map[string]bool {
+	return Terms(`branch broken bug build commit compile diff error fail failure git issue lint main master merge pass pr problem pull push
+		rebase refactor review revert running status test undo warning`)
+})
+
 // words yields the telling words of a text in lower case. It splits identifiers,
 // and cuts scripts that have no spaces into pairs.
 func words(text string) iter.Seq[string] {
