@@ -2,6 +2,8 @@ package hosts
 
 import (
 	"bytes"
+	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -19,9 +21,9 @@ var byteOrderMark = []byte("\ufeff")
 // file is a settings file as it was read. One that does not exist is empty.
 type file struct {
 	// target is where the text is, past any symbolic links.
-	target string
-	linked bool
-	mode   fs.FileMode
+	target          string
+	linked, missing bool
+	mode            fs.FileMode
 	// mark is the byte order mark that came before the text, if any.
 	mark, text []byte
 }
@@ -29,7 +31,7 @@ type file struct {
 func readSettings(path string) (file, error) {
 	link, err := os.Lstat(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return file{target: path, mode: 0o600}, nil
+		return file{target: path, missing: true, mode: 0o600}, nil
 	}
 	info, err := os.Stat(path)
 	switch {
@@ -113,12 +115,21 @@ func (c Change) check() error {
 	return nil
 }
 
-// write removes a file that held nothing but memrt's entries.
+// write removes a file that memrt made, once it holds nothing.
 func (c Change) write() error {
-	if !c.before.linked && (len(c.after) == 0 || string(c.after) == emptyDocument) {
+	note := creationNote(c.Path)
+	if c.before.missing {
+		_ = replace(note, nil, 0o600) // Without it, an undo leaves an empty file.
+	} else if (len(c.after) == 0 || string(c.after) == emptyDocument) && os.Remove(note) == nil && !c.before.linked {
 		return os.Remove(c.before.target)
 	}
 	return replace(c.before.target, append(bytes.Clone(c.before.mark), c.after...), c.before.mode)
+}
+
+// creationNote is the path of an empty file that says that memrt made a settings file.
+func creationNote(path string) string {
+	state := cmp.Or(os.Getenv("XDG_STATE_HOME"), filepath.Join(os.Getenv("HOME"), ".local", "state"))
+	return filepath.Join(state, "memrt", "created", fmt.Sprintf("%.10x", sha256.Sum256([]byte(path))))
 }
 
 func replace(path string, text []byte, mode fs.FileMode) error {

@@ -18,6 +18,7 @@ func setUp(t *testing.T, name, text string) (Host, string) {
 	t.Setenv("HOME", t.TempDir())
 	t.Setenv("CLAUDE_CONFIG_DIR", "")
 	t.Setenv("CODEX_HOME", "")
+	t.Setenv("XDG_STATE_HOME", "")
 	host, err := Find(name)
 	must(t, err)
 	path := host.files[0].path
@@ -52,7 +53,7 @@ func TestConnectAddsOnceAndUndoGivesBackTheBytes(t *testing.T) {
 	const theirs = `{"z": 1.50, "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}]}, "a": 12345678901234567890}`
 	const codex = "# mine\nmodel = \"o3\" # why\n\n[mcp_servers.docs]\ncommand = \"npx\"\nnote = '''\n[mcp_servers.memrt]\n'''\n"
 	for _, c := range []struct{ host, text string }{
-		{"claude-code", ""}, {"claude-code", theirs},
+		{"claude-code", ""}, {"claude-code", theirs}, {"claude-code", "{}\n"}, {"cursor", "{}\n"},
 		{"claude-code", "\ufeff{\r\n\t\"cut\": \"\\ud83d\",\r\n\t\"env\": {}\r\n}\r\n"},
 		{"cursor", ""}, {"cursor", "{\n    \"mcpServers\": {\n        \"other\": {\"url\": \"x\"}\n    }\n}"},
 		{"codex", ""}, {"codex", codex}, {"codex", strings.ReplaceAll(codex, "\n", "\r\n")}, {"codex", `model = "o3"`},
