@@ -162,6 +162,40 @@ func TestHookKeepsWhatIsBoundForAServerUntilItAnswers(t *testing.T) {
 	a.inOrder("unanswered", "refused", "direct")
 }
 
+func TestWhatWaitsUnderAReplacedTokenIsShownAndAdopted(t *testing.T) {
+	t.Parallel()
+	down, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	a := newAgent(t)
+	a.env = []string{"MEMRT_SERVER=http://" + down.Addr().String(), "MEMRT_TOKEN=old"}
+	a.say("stranded")
+	must(t, down.Close())
+	serve(t, filepath.Join(t.TempDir(), "remote"), "--listen", down.Addr().String())
+	a.env = a.env[:1]
+	if printed, _ := a.command("events").CombinedOutput(); !strings.Contains(string(printed), "memrt capture adopt") || a.spooled() != 1 {
+		t.Errorf("%d are spooled, and a command said %q", a.spooled(), printed)
+	}
+	a.run("capture", "adopt")
+	a.inOrder("stranded")
+}
+
+// A daemon that replays its log has the directory's lock, and no socket yet.
+func TestHookOutlivesADaemonThatIsReplaying(t *testing.T) {
+	t.Parallel()
+	a := newAgent(t)
+	d := serve(t, a.data)
+	must(t, d.cmd.Process.Signal(syscall.SIGSTOP))
+	must(t, os.Remove(filepath.Join(a.data, "run", "socket")))
+	a.patient().say("during")
+	if context := a.hook("SessionStart", fields{"source": "startup"}); context != "" {
+		t.Errorf("a daemon with no socket gave %q", context)
+	}
+	must(t, d.cmd.Process.Signal(syscall.SIGCONT))
+	d.stop(t)
+	a.inOrder("during")
+	a.wantFault("no_context", "no answer in time", 1)
+}
+
 func TestHookLeavesAloneWhatIsPausedOrExcluded(t *testing.T) {
 	t.Parallel()
 	a := newAgent(t).patient()

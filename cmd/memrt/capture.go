@@ -27,6 +27,7 @@ func init() {
 		captureCommand("exclude PATH...", "Never capture in these files, directories or repositories; quote a name such as '*.pem' to cover it everywhere", (*app).exclude),
 		captureCommand("include PATH...", "Undo an exclusion", (*app).include),
 		captureCommand("retry", "Put rejected observations back in the spool", func(a *app, _ []string) error { return a.hookSpool().Retry() }),
+		captureCommand("adopt", "Take over what waits for the server under a token that this one replaces", func(a *app, _ []string) error { return a.hookSpool().Adopt() }),
 		captureCommand("clear", "Delete rejected observations, and the counts of faults", func(a *app, _ []string) error { return a.hookSpool().Clear() }),
 	)
 }
@@ -165,6 +166,9 @@ func (a *app) showCapture() error {
 	state, err := readCaptureState(a.hookTarget())
 	if err != nil {
 		return err
+	}
+	if stranded := strandedTrouble(a.hookTarget()); stranded != "" {
+		a.warn(stranded)
 	}
 	return a.print(state, func(p *printer) {
 		rows := [][]any{{dim("Capture"), good("on")}, {dim("Project"), state.Project}}

@@ -25,7 +25,7 @@ func (a *app) connect(ctx context.Context, config access.Config) (access.Memory,
 		return a.connected, nil
 	}
 	if config.Server == "" {
-		if err := a.withModels(&config.Store); err != nil {
+		if err := a.asOwner(&config.Store); err != nil {
 			return nil, err
 		}
 	}

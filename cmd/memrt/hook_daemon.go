@@ -59,7 +59,7 @@ func (a *app) drainUntilIdle(ctx context.Context) error {
 		return nil
 	}
 	options := runtime.Options{Dir: a.data, Logger: logger}
-	if err := a.withModels(&options); err != nil {
+	if err := a.asOwner(&options); err != nil {
 		return err
 	}
 	return access.StandBy(ctx, options, idle)
@@ -127,6 +127,9 @@ func (a *app) catchUpWithHooks(cmd *cobra.Command) {
 	target := a.hookTarget()
 	if err := sendBacklog(cmd.Context(), target); err != nil {
 		a.warn("what hooks have captured is still waiting for the server: " + err.Error())
+	}
+	if stranded := strandedTrouble(target); stranded != "" {
+		a.warn(stranded)
 	}
 	if reports {
 		// The server cannot know of these.

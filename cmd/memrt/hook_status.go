@@ -47,6 +47,14 @@ func hookTroubles(hooks *runtime.HookStatus) (troubles []string) {
 	return troubles
 }
 
+// strandedTrouble is empty unless observations wait for the target's server under another token.
+func strandedTrouble(target hook.Target) string {
+	if stranded := target.Spool().Stranded(); stranded > 0 {
+		return "hooks left " + count(stranded, "observation") + " for this server under another token; if this token replaces that one, run 'memrt capture adopt'"
+	}
+	return ""
+}
+
 func describeRejections(hooks *runtime.HookStatus) string {
 	return fmt.Sprintf("%s rejected and kept (see 'memrt capture --help'), most lately because %s",
 		count(hooks.Rejected, "observation"), hooks.Rejections[len(hooks.Rejections)-1].Reason)

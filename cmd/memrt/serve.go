@@ -62,9 +62,7 @@ Ctrl-C or SIGTERM lets requests finish, and closes the store.`,
 	flags := cmd.Flags()
 	flags.StringVar(&config.Listen, "listen", access.DefaultListen, "listen on `HOST:PORT`, which takes tokens and TLS unless it is loopback; port 0 picks one")
 	flags.Var(duration(&config.Store.SyncInterval), "sync-interval", "acknowledge at once and sync every `DURATION`, which a power failure can lose (default: sync first)")
-	flags.Var(size(&config.Store.PluginMemoryBytes), "plugin-memory", "halt a projection that outgrows this `SIZE` (default 2GiB)")
-	flags.Var(size(&config.Store.ResidentBytes), "resident-memory", "evict unused projections once all together pass this `SIZE` (default 512MiB)")
-	flags.Var(duration(&config.Store.IdleAfter), "idle-after", "evict a projection that goes unused for this `DURATION` (default 10m)")
+	addStoreFlags(flags, &config.Store)
 	for _, feature := range serveFeatures {
 		features = append(features, feature(a, flags))
 	}

@@ -51,8 +51,8 @@ func In(dataDir string) Spool { return Spool{filepath.Join(dataDir, "spool")} }
 // Each token has its own, because the token decides the tenant.
 func For(dataDir, server, token string) Spool {
 	server = strings.TrimRight(strings.TrimPrefix(server, "http://"), "/")
-	sum := sha256.Sum256([]byte(server + "\x00" + strings.TrimSpace(token)))
-	return Spool{filepath.Join(dataDir, "outbox", fmt.Sprintf("%x", sum[:8]))}
+	place, sum := sha256.Sum256([]byte(server)), sha256.Sum256([]byte(server+"\x00"+strings.TrimSpace(token)))
+	return Spool{filepath.Join(dataDir, "outbox", fmt.Sprintf("%x-%x", place[:8], sum[:8]))}
 }
 
 // Dir returns the spool's directory.
