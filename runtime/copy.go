@@ -36,7 +36,7 @@ func Copy(ctx context.Context, from Exporter, to Options) (_ Copied, err error) 
 			return Copied{}, err
 		}
 	}
-	return load(ctx, target.log, everything(ctx, from, new(Copied), target.log))
+	return appendAll(ctx, target.log, everything(ctx, from, new(Copied), target.log))
 }
 
 // resumeAt returns how far a log has a tenant's events, once it has seen that the

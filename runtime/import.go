@@ -137,8 +137,8 @@ type Copied struct {
 	Events int `json:"events"`
 }
 
-// load continues a log with another's events, and carries out its receipts.
-func load(ctx context.Context, l log.Log, events iter.Seq2[event.Event, error]) (Copied, error) {
+// appendAll continues a log with another's events, and carries out its receipts.
+func appendAll(ctx context.Context, l log.Log, events iter.Seq2[event.Event, error]) (Copied, error) {
 	var copied Copied
 	tenants := map[string]bool{}
 	for r, err := range ImportBatches(events) {

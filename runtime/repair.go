@@ -66,7 +66,7 @@ func Repair(ctx context.Context, dir string, dryRun bool) (r Repaired, err error
 
 func (r *Repaired) salvage(ctx context.Context, path string, into log.Log) error {
 	noteDamage := func(damage string) { r.Damage = append(r.Damage, damage) }
-	copied, err := load(ctx, into, segment.Salvage(path, noteDamage))
+	copied, err := appendAll(ctx, into, segment.Salvage(path, noteDamage))
 	if err != nil {
 		return fmt.Errorf("nothing was changed: %w", err)
 	}

@@ -37,7 +37,7 @@ func fill(ctx context.Context, dir string, events iter.Seq2[event.Event, error],
 		return copied, err
 	}
 	err = replaceLog(ctx, dir, os.RemoveAll, func(l log.Log) error {
-		if copied, err = load(ctx, l, events); err != nil {
+		if copied, err = appendAll(ctx, l, events); err != nil {
 			return err
 		}
 		return applyReceipts(ctx, l, receipts)

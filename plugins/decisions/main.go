@@ -16,6 +16,6 @@ func newPlugin() *sdk.Plugin {
 	sdk.On(p, "agent.decision.recorded", x.record)
 	sdk.Query(p, "relying", x.relying,
 		sdk.Doc("Lists the offsets of the decisions that name a memory, newest first."),
-		sdk.Example(relyingArguments{EventID: "style-1"}))
+		sdk.Example(relyingArguments{EventID: "style"}))
 	return p
 }

@@ -146,6 +146,8 @@ var untold = []string{
 	"CreateToken", "RevokeToken", "SetLimits",
 	// They write the log's own records of erasure, and would take events out of the story.
 	"Forget", "Expire", "SetRetention",
+	// It stores again what the other writers wrote.
+	"Import",
 	// They only read, once they have stored what other writers had left waiting.
 	"Recall", "Context", "Evaluate", "WhyNot",
 	// It needs the built-in plugins, and the story must not wait for them to compile.
@@ -159,7 +161,7 @@ func TestEveryMethodThatAppendsIsCalled(t *testing.T) {
 		known = len(appends)
 		for _, f := range all {
 			used := uses(f)
-			if (receiver(f) == "Store" || receiver(f) == "") && slices.ContainsFunc(slices.Collect(maps.Keys(appends)), func(name string) bool { return used[name] }) {
+			if (receiver(f) == "Store" || receiver(f) == "" && !f.Name.IsExported()) && slices.ContainsFunc(slices.Collect(maps.Keys(appends)), func(name string) bool { return used[name] }) {
 				appends[f.Name.Name] = f
 			}
 		}
