@@ -142,10 +142,12 @@ func TestAStoreOutlivesABrokerRestart(t *testing.T) {
 	t.Cleanup(writers.Wait)
 	question := runtime.RecallRequest{Query: "pterosaur"}
 	s.recall(question)
+	reader := s.as(readOnly)
 	b.Stop()
 	if got := must(s.Recall(t.Context(), question))(t); len(got.Hits) != 1 || !strings.Contains(fmt.Sprintf("%+v", got), "stale") {
 		t.Fatalf("with the broker down: %+v", got)
 	}
+	mentions(t, fmt.Sprintf("%+v", must(s.Recall(reader, question))(t)), "copy of the log; an admin of the whole store can see why")
 	if status := must(s.Status(t.Context(), runtime.StatusRequest{}))(t); status.Status != runtime.Partial || status.Log.Mirrored[0].Reason == "" {
 		t.Fatalf("with the broker down: %+v", status)
 	}
