@@ -214,3 +214,25 @@ func TestAGroupNeedsKafkaAndAURL(t *testing.T) {
 		failsWith(t, err, runtime.ErrInvalid, want)
 	}
 }
+
+func TestKafkaStatusMirrorsNoMoreThanADaemonsShare(t *testing.T) {
+	a, b := pair(t)
+	for n := range 8 * clusterPartitions {
+		tenant, owner := fmt.Sprint("t", n), a
+		if len(a.Peers(tenant)) > 0 {
+			owner = b
+		}
+		must(owner.Append(t.Context(), tenant, event.Event{Type: "noted", EntityID: "e"}))(t)
+	}
+	// Whichever joined first had every partition for a moment.
+	mirrored := func(s *store) int {
+		tenant := "t"
+		for len(s.Peers(tenant)) > 0 {
+			tenant += "t"
+		}
+		return len(must(s.Status(t.Context(), runtime.StatusRequest{Tenant: tenant}))(t).Log.Mirrored)
+	}
+	if min(mirrored(a), mirrored(b)) == clusterPartitions {
+		t.Error("both daemons mirror every partition")
+	}
+}

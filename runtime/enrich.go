@@ -77,7 +77,7 @@ func (s *Store) startEnriching() {
 			case tenant := <-x.wake:
 				s.enrich(s.closing, tenant)
 			case <-next.C:
-				tenants, _ := s.log.Tenants(s.closing) // They are asked for again.
+				tenants, _ := s.heldTenants(s.closing) // They are asked for again.
 				for _, tenant := range tenants {
 					s.enrich(s.closing, tenant)
 				}

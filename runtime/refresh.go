@@ -13,6 +13,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/projection"
 	"github.com/memrt/memrt/runtime/internal/registry"
 	"github.com/memrt/memrt/runtime/internal/schema"
+	"github.com/memrt/memrt/runtime/internal/source"
 )
 
 // followRest spaces the attempts to follow a log that is failing.
@@ -130,9 +131,9 @@ func (s *Store) nextSetup(ctx context.Context, old *setup, ready *projection.Plu
 		return nil, err
 	}
 	next := &setup{state: state, plugins: map[string]*installed{}, schemas: maps.Clone(schema.Builtins())}
-	for eventType, source := range state.Schemas {
-		if next.schemas[eventType] = old.schemas[eventType]; next.schemas[eventType] == nil || !slices.Equal(old.state.Schemas[eventType], source) {
-			next.schemas[eventType] = schema.New(source)
+	for eventType, text := range state.Schemas {
+		if next.schemas[eventType] = old.schemas[eventType]; next.schemas[eventType] == nil || !slices.Equal(old.state.Schemas[eventType], text) {
+			next.schemas[eventType] = schema.New(text)
 		}
 	}
 	for name, slot := range state.Plugins {
@@ -198,6 +199,25 @@ func (s *Store) heedSkips(plugin *projection.Plugin, before, after map[string][]
 	}
 }
 
+// reloadIfSet is reload, unless all that has come is sources' positions, as it does every few seconds.
+func (s *Store) reloadIfSet(ctx context.Context) error {
+	through := s.setup.Load().offset
+	for e, err := range s.log.Read(ctx, log.SystemTenant, log.Filter{After: through}) {
+		if err != nil {
+			return err
+		} else if e.Type != source.TypeEntry {
+			return s.reload(ctx, nil)
+		}
+		through = e.Offset
+	}
+	s.cluster.refresh.mu.Lock()
+	defer s.cluster.refresh.mu.Unlock()
+	next := *s.setup.Load()
+	next.offset = max(next.offset, through)
+	s.setup.Store(&next)
+	return nil
+}
+
 // keepCurrent returns once whatever any daemon had set up before the call is in
 // force here. If the brokers do not answer, the setup stays as it is, and
 // answers say that they are stale.
@@ -206,7 +226,7 @@ func (s *Store) keepCurrent(ctx context.Context) {
 		return
 	}
 	if head, err := s.log.Head(ctx, log.SystemTenant); err == nil && head > s.setup.Load().offset {
-		_ = s.reload(ctx, nil) // followSetup reports a failure.
+		_ = s.reloadIfSet(ctx) // followSetup reports a failure.
 	}
 }
 
@@ -217,7 +237,7 @@ func (s *Store) followSetup() {
 	for failing := false; s.closing.Err() == nil; {
 		err := s.log.Wait(s.closing, log.SystemTenant, s.setup.Load().offset)
 		if err == nil {
-			err = s.reload(s.closing, nil)
+			err = s.reloadIfSet(s.closing)
 		}
 		if err != nil && !failing && s.closing.Err() == nil {
 			s.options.Logger.Warn("cannot follow the plugins, schemas and tokens of other daemons, and trying again", "error", err)

@@ -173,7 +173,7 @@ func (s *Store) startRetention(context.Context) error {
 				return
 			}
 			start := time.Now()
-			tenants, _ := s.log.Tenants(s.closing) // They are asked for again.
+			tenants, _ := s.heldTenants(s.closing) // They are asked for again.
 			for _, tenant := range tenants {
 				if err := s.expireIfOverdue(s.closing, tenant); err != nil && s.closing.Err() == nil {
 					s.options.Logger.Error("could not apply the retention rules", "tenant", tenant, "error", err)

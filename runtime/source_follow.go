@@ -199,13 +199,13 @@ func (f *sourceFollower) checkTruncation(ctx context.Context, p int) error {
 	if now, _, err := f.identify(ctx); err != nil || now != f.topic {
 		return err
 	}
-	letter := lostLetter(f.topic, p, end, f.next[p], lostToTruncation)
-	if slices.ContainsFunc(f.ledger.letters(), func(l source.Letter) bool {
-		return l.Reason == letter.Reason && l.TopicID == letter.TopicID && l.Partition == p && l.Last == letter.Last
-	}) {
+	var told bool
+	if f.ledger.look(func(state *source.Ledger) { told = state.Told(p, end, f.next[p]) }); told {
 		return nil
 	}
-	return f.bury(ctx, p, f.next[p], letter)
+	move := source.Move{Partition: p, From: f.next[p], Next: f.next[p], Cut: true}
+	move.Letters = []source.Letter{lostLetter(f.topic, p, end, f.next[p], lostToTruncation)}
+	return f.ledger.write(ctx, f.topic, source.Entry{Moves: []source.Move{move}})
 }
 
 // save writes the positions that have moved, if it is time to. An idle source writes nothing.
@@ -221,7 +221,7 @@ func (f *sourceFollower) save(ctx context.Context, now bool) error {
 		}
 	}
 	every := sourceSaveEvery
-	if f.store.options.Cluster != nil {
+	if plan := f.store.cluster.plan.Load(); plan != nil && len(plan.Addresses) > 1 {
 		every = sourceSaveEveryShared
 	}
 	if len(moves) == 0 || !now && records < sourceSaveAfterRecords && time.Since(f.savedAt) < every {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/memrt/memrt/runtime/internal/broker"
 	"github.com/memrt/memrt/runtime/internal/broker/brokertest"
+	"github.com/memrt/memrt/runtime/internal/source"
 )
 
 // Followers on one log are what daemons are to each other during a rebalance.
@@ -71,5 +72,45 @@ func TestSourceIsRightWithSeveralFollowersAtOnce(t *testing.T) {
 	}
 	if junk != 200 || page.Count != 100 {
 		t.Errorf("got %d events and %d dead records", page.Count, junk)
+	}
+}
+
+// No broker cuts a partition on request, so the position is put past its end.
+func TestATruncatedSourceIsReportedOnceAndLeavesTheSetupAlone(t *testing.T) {
+	t.Parallel()
+	check := func(_ any, err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	b, ctx := brokertest.Start(t), t.Context()
+	topic := b.Create(t, 1, nil)
+	options := SourceOptions{Name: "in", Address: topic.Address(), Mapping: url.Values{"type": {"tick"}, "entity": {"e"}}}
+	s, err := Open(ctx, Options{InMemory: true, Lazy: true, Sources: []SourceOptions{options}, Kafka: &KafkaOptions{Address: b.Topic(t), Partitions: 1}})
+	check(s, err)
+	defer s.Close()
+	before, f := s.setup.Load().state, s.sources.all()[0]
+	produce := func(records, wantEvents int, wantDead uint64) {
+		t.Helper()
+		for range records {
+			check(topic.Produce(ctx, 0, []broker.Record{{Value: []byte("{}")}}))
+		}
+		check(s.Sync(ctx, StatusRequest{Tenant: "nobody"}))
+		check(s.Sync(ctx, StatusRequest{Tenant: "nobody"})) // The first may return before its round has ended.
+		page, err := s.Events(ctx, EventsRequest{})
+		if dead := f.status(f.view.Load()).DeadLetters; err != nil || page.Count != wantEvents || dead != wantDead {
+			t.Fatalf("got %d events, %d dead records and %v, want %d and %d", page.Count, dead, err, wantEvents, wantDead)
+		}
+	}
+	produce(2, 2, 0)
+	check(nil, f.ledger.write(ctx, f.ledger.topic(), source.Entry{Moves: []source.Move{{Next: 5}}}))
+	produce(0, 2, 3)
+	produce(1, 2, 3)
+	check(s.DismissSource(ctx, SourceRequest{Source: "in"}))
+	produce(0, 2, 0)
+	produce(3, 3, 0)
+	if s.Refresh(ctx); s.setup.Load().state != before {
+		t.Error("a source's positions had the setup loaded again")
 	}
 }

@@ -31,7 +31,7 @@ type Status struct {
 	Offset uint64 `json:"offset"`
 	// Events leaves out the runtime's own, such as embeddings.
 	Events uint64 `json:"events"`
-	// Tenants counts the store's tenants.
+	// Tenants counts the store's tenants or, for one of several daemons, those of the partitions that it mirrors.
 	Tenants     int                `json:"tenants"`
 	Projections []ProjectionStatus `json:"projections"`
 	// Embedding is absent if no embedder is set.
@@ -107,11 +107,9 @@ func (s *Store) status(ctx context.Context, tenant string, deadline time.Time) (
 		return Status{}, err
 	}
 	status := Status{Tenant: at.Tenant, Status: OK, Offset: at.Offset, Projections: []ProjectionStatus{}}
-	tenants, err := s.log.Tenants(ctx)
-	if err != nil {
+	if status.Tenants, err = s.countTenants(ctx); err != nil {
 		return Status{}, err
 	}
-	status.Tenants = len(tenants)
 	if status.Events, err = s.log.CountTypes(ctx, at.Tenant, "*"); err != nil {
 		return Status{}, err
 	}
@@ -148,6 +146,18 @@ func (s *Store) status(ctx context.Context, tenant string, deadline time.Time) (
 		err = s.describeInputs(ctx, &status)
 	}
 	return status, err
+}
+
+// countTenants does not make one of several daemons mirror the others' partitions.
+func (s *Store) countTenants(ctx context.Context) (count int, _ error) {
+	if plan := s.cluster.plan.Load(); s.options.Cluster == nil || plan != nil && len(plan.Addresses) == 1 {
+		tenants, err := s.log.Tenants(ctx)
+		return len(tenants), err
+	}
+	for _, p := range s.kafkaLog().Status() {
+		count += p.Tenants
+	}
+	return count, nil
 }
 
 // describeInputs adds the state of whatever feeds the log.

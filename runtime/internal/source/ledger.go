@@ -69,6 +69,8 @@ type Move struct {
 	// another daemon has listed them, and the move does not count.
 	From    int64    `json:"from,omitempty"`
 	Letters []Letter `json:"letters,omitempty"`
+	// Cut means that its one letter is for offsets before Next, which the partition has lost.
+	Cut bool `json:"cut,omitempty"`
 }
 
 // Swap replaces a letter, if it is still open, by what is left of it.
@@ -97,6 +99,8 @@ type Ledger struct {
 	Letters map[Key]Letter
 
 	begun map[string]bool
+	// cuts has each partition's last letter of a move with Cut, though it be dismissed.
+	cuts map[int]Letter
 }
 
 // Fold applies the next entry.
@@ -111,8 +115,7 @@ func (l *Ledger) Fold(e *event.Event) error {
 	}
 	for _, move := range entry.Moves {
 		if entry.TopicID == l.Topic.ID && (len(move.Letters) == 0 || l.Next[move.Partition] <= move.From) {
-			l.Next[move.Partition] = max(l.Next[move.Partition], move.Next)
-			l.open(e.RecordedAt, move.Letters...)
+			l.move(move, e.RecordedAt)
 		}
 	}
 	for _, swap := range entry.Swaps {
@@ -124,6 +127,23 @@ func (l *Ledger) Fold(e *event.Event) error {
 	return nil
 }
 
+func (l *Ledger) move(move Move, at time.Time) {
+	l.Next[move.Partition] = max(l.Next[move.Partition], move.Next)
+	if move.Cut && len(move.Letters) == 1 {
+		if l.Told(move.Partition, move.Letters[0].Offset, move.Next) {
+			return
+		}
+		l.cuts[move.Partition] = move.Letters[0]
+	}
+	l.open(at, move.Letters...)
+}
+
+// Told reports whether a letter has said that a partition was cut back from next, to end or further.
+func (l *Ledger) Told(partition int, end, next int64) bool {
+	cut, known := l.cuts[partition]
+	return known && cut.Offset <= end && cut.Last+1 >= next
+}
+
 func (l *Ledger) begin(entry *Entry, at time.Time) {
 	if l.begun == nil {
 		l.begun, l.Letters = map[string]bool{}, map[Key]Letter{}
@@ -132,6 +152,7 @@ func (l *Ledger) begin(entry *Entry, at time.Time) {
 			"what had not been admitted from the old one is lost, and the new one is read from its start"})
 	}
 	l.begun[entry.TopicID], l.Topic, l.Next = true, Topic{entry.Topic, entry.TopicID}, map[int]int64{}
+	l.cuts = map[int]Letter{}
 	for partition, next := range entry.Begin {
 		l.Next[partition] = next
 	}
