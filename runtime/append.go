@@ -42,7 +42,11 @@ func (s *Store) Append(ctx context.Context, tenant string, events ...event.Event
 	if err != nil {
 		return Appended{}, err
 	}
-	return s.store(ctx, tenant, batch)
+	appended, err := s.store(ctx, tenant, batch)
+	if appended.Appended > 0 {
+		s.followEndedSteps(tenant, batch)
+	}
+	return appended, err
 }
 
 // admitBatch returns a writer's events as the log takes them, checked and

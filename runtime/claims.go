@@ -83,6 +83,9 @@ func (c *claimCheck) admit(ctx context.Context, e *event.Event, targetID string)
 	}
 	if caller := callerOf(ctx); errors.Is(err, ErrNotFound) || err == nil && !caller.sees(&target) {
 		err = refuseTarget(ErrInvalid, targetID, "but the tenant %q has no such event: give the id of the memory to end", c.tenant)
+		if forgotten && len(caller.Projects) == 0 {
+			err = refuseTarget(ErrInvalid, targetID, "which was forgotten, so there is nothing to end: observe the value instead")
+		}
 	} else if err == nil {
 		err = c.judge(ctx, e, &target)
 	}
@@ -122,6 +125,8 @@ func (c *claimCheck) judge(ctx context.Context, e, target *event.Event) error {
 		return refuseTarget(ErrInvalid, target.ID, "which is about the entity %.200q, not %.200q", target.EntityID, e.EntityID)
 	case isFact && key != given:
 		return refuseTarget(ErrInvalid, target.ID, "which is about the key %.200q, not %.200q", key, given)
+	case isSummary(target):
+		return c.judgeSummary(ctx, target)
 	case !isFact || target.Stamp.Source == "" || target.Stamp.Source == e.Stamp.Source:
 		return nil
 	}

@@ -25,6 +25,8 @@ type tenantErasure struct {
 	// planning is held from the plan to the receipt, and shared by the writes
 	// that rest on events which the plan may take.
 	planning sync.RWMutex
+	// summarising is shared while a summary is written, so that one can wait for that.
+	summarising sync.RWMutex
 	// embedding is the last receipt from before the embedder's turn.
 	embedding atomic.Uint64
 
@@ -89,6 +91,9 @@ func (s *Store) record(ctx context.Context, tenant, cause string, dryRun bool, s
 	result := Forgotten{Events: plan.Selected, Derived: plan.Derived, Types: plan.Types, DryRun: dryRun}
 	if dryRun || len(plan.Types) == 0 {
 		return result, nil
+	}
+	if err := s.forgetProjectNames(ctx, tenant, plan); err != nil {
+		return Forgotten{}, fmt.Errorf("nothing was forgotten, so try again: %w", err)
 	}
 	if _, err := s.log.Append(ctx, tenant, []event.Event{keyEvent}); errors.Is(err, ErrConflict) {
 		return Forgotten{}, errOvertaken // Another daemon has just made the key.

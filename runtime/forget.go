@@ -57,13 +57,37 @@ func (s *Store) Forget(ctx context.Context, request ForgetRequest) (Forgotten, e
 	if err := s.admitSpool(ctx); err != nil {
 		return Forgotten{}, err
 	}
+	selected := s.selected(ctx, tenant, &request, s.spooledIDs(tenant))
 	if !request.DryRun {
-		if err := s.forgetSpooled(ctx, tenant, request.matches); err != nil {
+		if err := s.prepareToForget(ctx, tenant, &request, selected); err != nil {
 			return Forgotten{}, err
 		}
 	}
-	return s.erase(ctx, tenant, cause, request.DryRun, erasure.Selection{Events: s.selected(ctx, tenant, &request), Entity: request.EntityID})
+	copies := &copyFinder{Store: s, tenant: tenant, named: request.names(), sessions: map[session]bool{}}
+	forgotten, err := s.erase(ctx, tenant, cause, request.DryRun, erasure.Selection{
+		Events: selected, Entity: request.EntityID,
+		Copies: func(e *event.Event) (string, iter.Seq2[event.Event, error]) { return copies.of(ctx, e) },
+	})
+	if err == nil && !request.DryRun && !request.All {
+		for n := range copies.sessions {
+			s.summariseAgain(n)
+		}
+	}
+	return forgotten, err
 }
+
+// prepareToForget stops whatever would bring the events, or their words, in again.
+func (s *Store) prepareToForget(ctx context.Context, tenant string, request *ForgetRequest, selected iter.Seq2[event.Event, error]) error {
+	if request.names() {
+		if err := s.closeSummaries(ctx, tenant, selected); err != nil {
+			return err
+		}
+	}
+	return s.forgetSpooled(ctx, tenant, request.matches)
+}
+
+// names reports whether the request is about certain memories, and not a scope.
+func (r *ForgetRequest) names() bool { return len(r.IDs) > 0 || r.EntityID != "" }
 
 // cause names the way that the request selects.
 func (r *ForgetRequest) cause() (string, error) {
@@ -97,8 +121,9 @@ func (r *ForgetRequest) matches(e *event.Event) bool {
 	}
 }
 
-// selected yields what a request names. An id that is forgotten already is no error.
-func (s *Store) selected(ctx context.Context, tenant string, r *ForgetRequest) iter.Seq2[event.Event, error] {
+// selected yields what a request names. An id that is forgotten already, or is
+// only in the spool, is no error.
+func (s *Store) selected(ctx context.Context, tenant string, r *ForgetRequest, spooled map[string]bool) iter.Seq2[event.Event, error] {
 	if len(r.IDs) == 0 {
 		return where(s.log.Read(ctx, tenant, log.Filter{EntityID: r.EntityID}), r.matches)
 	}
@@ -106,7 +131,7 @@ func (s *Store) selected(ctx context.Context, tenant string, r *ForgetRequest) i
 		for _, id := range r.IDs {
 			e, err := s.log.ByID(ctx, tenant, id)
 			switch {
-			case errors.Is(err, log.ErrForgotten):
+			case errors.Is(err, log.ErrForgotten), errors.Is(err, ErrNotFound) && spooled[id]:
 				continue
 			case errors.Is(err, ErrNotFound):
 				err = fail(ErrNotFound, "the tenant %q has no event %.200q, so nothing was forgotten", tenant, id)

@@ -175,6 +175,9 @@ func TestForgettingFollowsDerivation(t *testing.T) {
 	s := open(t)
 	summary := withMetadata("summary", `{"derived_from":[7,"b","a"]}`)
 	s.append(withMetadata("early", `{"derived_from":"summary"}`), withMetadata("a", `{"session_id":"s"}`), withMetadata("b", `{}`), summary)
+	if from := must(s.Why(t.Context(), runtime.WhyRequest{ID: "early"}))(t).Subject.DerivedFrom; len(from) != 3 {
+		t.Errorf("why follows derivation to %+v, and not as far as erasure does", from)
+	}
 	must(s.Append(t.Context(), "other", withMetadata("a", `{"session_id":"s"}`)))(t)
 	if got := s.forget(runtime.ForgetRequest{SessionID: "s"}); got.Events != 1 || got.Derived != 2 {
 		t.Fatalf("got %+v", got)

@@ -4,6 +4,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/memrt/memrt/runtime/internal/vfs"
 	"github.com/memrt/memrt/runtime/provider"
 )
 
@@ -56,4 +57,7 @@ type Options struct {
 	// Logger is told of recoveries, dropped checkpoints and halts. By default
 	// nothing is logged.
 	Logger *slog.Logger
+
+	// files, unless nil, stands in for the disk in a test.
+	files vfs.FS
 }

@@ -77,8 +77,8 @@ func (s *Store) Query(ctx context.Context, request QueryRequest) (Answer, error)
 func (s *Store) queryScoped(ctx context.Context, plugin *projection.Plugin, at projection.Point, q Question) (Answer, error) {
 	declared := plugin.Manifest.Query(q.Query)
 	if declared != nil && len(callerOf(ctx).Projects) > 0 && (!declared.Allow || looksPastAllow(plugin.Name(), q.Query)) {
-		return Answer{}, fail(ErrForbidden, "%s %s reads all of a tenant, and this caller is bound to projects: use recall, context, or a query that honours allow",
-			plugin.Name(), q.Query)
+		return Answer{}, fail(ErrForbidden, "%s %s answers for the whole tenant, and this caller is bound to the projects %q: "+
+			"use recall or context, which keep to them, or a token that is bound to no project", plugin.Name(), q.Query, callerOf(ctx).Projects)
 	}
 	if declared == nil || !declared.Allow {
 		return s.ask(ctx, plugin, at, q, nil)

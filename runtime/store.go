@@ -121,7 +121,7 @@ func withDefaults(o Options) Options {
 // openLog takes the directory and opens its log. It returns the file system
 // that holds them.
 func (s *Store) openLog(ctx context.Context) (_ vfs.FS, err error) {
-	files, dir := vfs.OS(), s.options.Dir
+	files, dir := cmp.Or(s.options.files, vfs.OS()), s.options.Dir
 	if s.options.InMemory {
 		files = vfs.NewMem()
 	} else if s.lock, err = lockDir(dir); err != nil {

@@ -134,14 +134,14 @@ func (s *Store) summaryIsDue(ctx context.Context, n session, newest int) (bool, 
 	return steps >= summaryEvery && steps%summaryEvery < newest, nil
 }
 
-// isOverruled reports whether anyone has corrected, retracted, changed or
-// deleted a session's summary. It is then theirs, and is never written again.
+// isOverruled reports whether anyone has corrected, retracted, changed, deleted
+// or forgotten a session's summary. It is then theirs, and is never written again.
 func (s *Store) isOverruled(ctx context.Context, n session) (bool, error) {
 	types := []string{event.TypeMemoryCorrected, event.TypeMemoryRetracted, event.TypeNodeUpdated, event.TypeNodeDeleted}
 	for _, err := range s.log.Read(ctx, n.tenant, log.Filter{EntityID: n.node(), Types: types}) {
 		return err == nil, err
 	}
-	return false, nil
+	return s.isClosed(ctx, n)
 }
 
 // steps returns a session's goal and its latest steps, the oldest first, less
@@ -188,6 +188,9 @@ func (s *Store) steps(ctx context.Context, n session) (steps []shape.Step, last 
 
 // summarise writes a session's plain summary, unless that would say nothing new.
 func (s *Store) summarise(ctx context.Context, n session) error {
+	summarising := &s.erasure.of(n.tenant).summarising
+	summarising.RLock()
+	defer summarising.RUnlock()
 	s.capture.stale.mark(n, false)
 	head, err := s.log.Head(ctx, n.tenant)
 	if err != nil {
@@ -202,12 +205,15 @@ func (s *Store) summarise(ctx context.Context, n session) error {
 	}
 	steps, last, err := s.steps(ctx, n)
 	payload := summaryPayload{ID: n.key(), NodeType: sessionNode, Format: captureFormat, Summary: shape.Summarise(steps)}
+	if err == nil && payload.Text == "" {
+		err = s.noteWithdrawal(ctx, n, &latest, &payload.Summary)
+	}
 	if err != nil || payload.Text == "" || saysTheSame(&latest, &payload.Summary) {
 		return err
 	}
 	payload.Properties.Text, payload.Properties.Domain = payload.Text, sessionsDomain
 	m := captureMetadata{Project: n.project, SessionID: n.id, Agent: bind.StringMember(last.Metadata, "agent"), Origin: event.StandingAgent}
-	id, b := fmt.Sprintf("%s%s:%d", summaryPrefix, n.key(), last.Offset), s.newBatch(n.tenant)
+	id, b := fmt.Sprintf("%s%s:%d", summaryPrefix, n.key(), head), s.newBatch(n.tenant)
 	if known, err := b.knows(ctx, id); err != nil || known {
 		return err
 	}

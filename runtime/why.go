@@ -127,7 +127,7 @@ func (t *tracer) grounds(ctx context.Context, decision *event.Event, wait time.D
 func listedIDs(object []byte, name string) []string {
 	var items []any
 	if json.Unmarshal(bind.Member(object, name), &items) != nil {
-		return nil
+		items = []any{bind.StringMember(object, name)} // Erasure too takes one id for a list.
 	}
 	var ids []string
 	for _, item := range items {

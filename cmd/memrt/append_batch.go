@@ -106,7 +106,11 @@ func (b *batcher) store(ctx context.Context, batch []*heldRecord) error {
 	var refusal *event.Error
 	switch {
 	case errors.As(err, &refusal):
-		return &event.LineError{Line: batch[min(refusal.Index, len(batch)-1)].line, Err: refusal}
+		refused := batch[min(refusal.Index, len(batch)-1)]
+		if err = (&event.LineError{Line: refused.line, Err: refusal}); needsItsStore(&refused.event) {
+			return fmt.Errorf("%w\n%s", err, copyAdvice)
+		}
+		return err
 	case errors.Is(err, runtime.ErrInvalid), errors.Is(err, runtime.ErrTooLarge), errors.Is(err, runtime.ErrConflict):
 		return err
 	case err != nil:
@@ -121,6 +125,14 @@ func (b *batcher) store(ctx context.Context, batch []*heldRecord) error {
 	b.total.LastOffset = max(b.total.LastOffset, appended.LastOffset)
 	b.progress.Add(uint64(len(batch)))
 	return nil
+}
+
+const copyAdvice = `This event was listed from a store. Append cannot carry approved records, or a correction whose target was forgotten or left out.
+To copy a tenant whole, use 'memrt export FILE', and 'memrt import FILE' into an empty one.`
+
+// needsItsStore reports whether a listed event rests on what append does not copy.
+func needsItsStore(e *event.Event) bool {
+	return e.Offset != 0 && (e.EntityID == event.RecordsEntity || e.Type == event.TypeMemoryCorrected || e.Type == event.TypeMemoryRetracted)
 }
 
 // account says, after a failure, what is stored and how to go on.

@@ -34,6 +34,9 @@ To end a memory and keep its history, use 'memrt retract'.`,
 				return usagef("--all erases a whole tenant, so name it with --tenant, even if it is \"default\"")
 			}
 			forgotten, err := call(cmd.Context(), a, access.Memory.Forget, request)
+			if err == nil && a.server != "" && !request.DryRun {
+				err = a.forgetUnsent(&request)
+			}
 			if err != nil {
 				return err
 			}

@@ -30,6 +30,10 @@ type Selection struct {
 	// KeepDerived spares what names these events in derived_from. Their
 	// embeddings and recorded recalls go all the same.
 	KeepDerived bool
+	// Copies, unless nil, is told once of each event that is taken. It returns nil,
+	// or events that repeat that one without naming it, which go too. Events that
+	// have the same copies give them the same name, so that they are read once.
+	Copies func(*event.Event) (name string, copies iter.Seq2[event.Event, error])
 }
 
 // Plan is an erasure that has changed nothing yet.
@@ -38,6 +42,8 @@ type Plan struct {
 	Selected, Derived int
 	// Types counts both kinds by event type.
 	Types map[string]int
+	// Projects has the projects of both kinds.
+	Projects map[string]bool
 
 	log    log.Log
 	tenant string
@@ -47,12 +53,16 @@ type Plan struct {
 	ids      map[string]bool
 	entities map[string]bool
 	patches  map[uint64]log.Patch
+	// copies is that of the last selection, and found has what it gave that is not taken yet.
+	copies func(*event.Event) (string, iter.Seq2[event.Event, error])
+	named  map[string]bool
+	found  []iter.Seq2[event.Event, error]
 }
 
 // Make plans an erasure from the tenant's log as it is now.
 func Make(ctx context.Context, l log.Log, tenant string, key log.Key, selections []Selection) (*Plan, error) {
 	p := &Plan{
-		Types: map[string]int{}, log: l, tenant: tenant, key: key,
+		Types: map[string]int{}, Projects: map[string]bool{}, named: map[string]bool{}, log: l, tenant: tenant, key: key,
 		gone: map[uint64]log.Erased{}, ids: map[string]bool{}, entities: map[string]bool{}, patches: map[uint64]log.Patch{},
 	}
 	spared, named := map[string]bool{}, map[string]bool{}
@@ -60,6 +70,7 @@ func Make(ctx context.Context, l log.Log, tenant string, key log.Key, selections
 		if selection.Entity != "" {
 			named[selection.Entity] = true
 		}
+		p.copies = selection.Copies
 		for e, err := range selection.Events {
 			if err != nil {
 				return nil, err
@@ -96,6 +107,12 @@ func (p *Plan) take(e *event.Event) {
 	if !p.Erases(e.Offset) {
 		p.gone[e.Offset], p.ids[e.ID], p.entities[e.EntityID] = p.key.Erased(e), true, true
 		p.Types[e.Type]++
+		p.Projects[bind.StringMember(e.Metadata, "project")] = true
+		if p.copies != nil {
+			if name, copies := p.copies(e); copies != nil && !p.named[name] {
+				p.found, p.named[name] = append(p.found, copies), true
+			}
+		}
 	}
 }
 
@@ -150,8 +167,25 @@ func (p *Plan) followDerivation(ctx context.Context, spared map[string]bool) err
 			p.take(&e)
 			queue = append(queue, e.ID)
 		}
+		queue, err = p.takeCopies(queue)
 	}
 	return err
+}
+
+// takeCopies takes the copies of what has been taken, and appends their ids.
+func (p *Plan) takeCopies(ids []string) ([]string, error) {
+	for ; len(p.found) > 0; p.found = p.found[1:] {
+		for e, err := range p.found[0] {
+			if err != nil {
+				return ids, err
+			}
+			if !p.Erases(e.Offset) {
+				p.take(&e)
+				ids = append(ids, e.ID)
+			}
+		}
+	}
+	return ids, nil
 }
 
 // takeLinks takes the edges and vectors that name any of some entities.

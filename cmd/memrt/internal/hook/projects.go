@@ -4,14 +4,13 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/memrt/memrt/runtime/capture/spool"
 )
 
-// projectsDir holds an empty file for each repository that a hook has captured in.
-// It is only a cache, which lets people leave out the hash in a project's name.
-const projectsDir = "projects"
-
+// projectFile is only a cache, which lets people leave out the hash in a project's name.
 func (t Target) projectFile(project string) string {
-	return filepath.Join(t.Spool().Dir(), projectsDir, project)
+	return filepath.Join(t.Spool().Dir(), spool.ProjectsDir, project)
 }
 
 func (t Target) noteProject(project string) {

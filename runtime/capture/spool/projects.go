@@ -1,0 +1,28 @@
+package spool
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+)
+
+// ProjectsDir is where, in a spool's directory, hooks keep an empty file named
+// for each project that they have captured in.
+const ProjectsDir = "projects"
+
+// Projects returns the names in [ProjectsDir].
+func (s Spool) Projects() []string {
+	names, _ := readNames(filepath.Join(s.dir, ProjectsDir)) // Hooks could not have written there either.
+	return names
+}
+
+// RemoveProjects durably removes some of those names.
+func (s Spool) RemoveProjects(projects []string) (err error) {
+	dir := filepath.Join(s.dir, ProjectsDir)
+	for _, name := range s.Projects() {
+		if slices.Contains(projects, name) {
+			err = errors.Join(err, removeFile(filepath.Join(dir, name)), syncDir(dir))
+		}
+	}
+	return err
+}
