@@ -2,9 +2,11 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"iter"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -42,6 +44,8 @@ among them, to a file or stdout. 'memrt import' reads the JSON Lines back.`,
 			switch {
 			case flags.format != "" && flags.format != "jsonl" && flags.format != "parquet":
 				return usagef("--format is jsonl or parquet, not %q", flags.format)
+			case flags.format == "" && strings.EqualFold(filepath.Ext(path), ".csv"):
+				return usagef("memrt writes no CSV: name a .jsonl or a .parquet file")
 			case flags.format == "parquet" && path == "-" && isTerminal(a.stdout):
 				return usagef("Parquet is not text: name a file, or redirect stdout")
 			case flags.all && a.tenant != "":
@@ -68,6 +72,8 @@ func (a *app) export(ctx context.Context, path string, flags exportFlags) error 
 		return err
 	case flags.all:
 		tenants = all.Tenants
+	case a.tenant != "" && err == nil && !slices.Contains(all.Tenants, a.tenant):
+		return fmt.Errorf("the tenant %q has no events: check --tenant", a.tenant)
 	case a.tenant == "" && (len(all.Tenants) > 1 || len(all.Tenants) == 1 && all.Tenants[0] != event.DefaultTenant):
 		a.warn("this exports only the default tenant, and the store has others: --all takes them too")
 	}

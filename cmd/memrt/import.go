@@ -6,48 +6,116 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
+	"github.com/memrt/memrt/cmd/memrt/internal/foreign"
 	"github.com/memrt/memrt/runtime"
-	"github.com/memrt/memrt/runtime/event"
 )
 
 func init() { register("", newImport) }
 
 func newImport(a *app) *cobra.Command {
-	return &cobra.Command{
+	var formatName string
+	var dryRun bool
+	formats := []string{string(foreign.Memrt), string(foreign.AllSource), string(foreign.MCPMemory)}
+	cmd := &cobra.Command{
 		Use:   "import FILE",
-		Short: "Store an export, as it was",
+		Short: "Store an export of memrt's, or another system's memory",
 		Long: `Store what 'memrt export' wrote, with its ids, offsets, times and derived events,
-in tenants that hold nothing else. The whole file is checked before any of it is
-stored, and an import that was cut short can be repeated.`,
-		Example: `  memrt import memory.jsonl --tenant copy`,
+in tenants that hold nothing else. With --format, add an AllSource export or the
+MCP memory server's file to any tenant. The whole file is checked before any of
+it is stored, and repeating an import stores nothing twice.`,
+		Example: `  memrt import memory.jsonl --tenant copy
+  memrt import --format allsource events.json
+  memrt import --format mcp-memory memory.jsonl`,
 		GroupID: groupOperate,
 		Args:    arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			in, err := a.open(args[0])
+			if formatName != "" && !slices.Contains(formats, formatName) {
+				return usagef("--format is memrt, allsource or mcp-memory, not %q", formatName)
+			}
+			total, err := a.importFile(cmd.Context(), args[0], cmp.Or(foreign.Format(formatName), foreign.Memrt), dryRun)
 			if err != nil {
 				return err
 			}
-			defer in.Close()
-			file, err := rereadable(cmd.Context(), in)
-			if err != nil {
-				return err
-			}
-			defer file.Close()
-			total, err := a.importOwn(cmd.Context(), file)
-			if err != nil {
-				return fmt.Errorf("%s: %w", in.name, err)
+			for _, warning := range total.Warnings {
+				a.warn(warning)
 			}
 			return a.print(total, func(p *printer) {
-				p.linef("Imported %s; %d were there already.", count(total.Appended, "event"), total.Duplicates)
+				verb := "Imported"
+				if dryRun {
+					verb = "Would import"
+				}
+				if total.Duplicates == 0 {
+					p.linef("%s %s.", verb, count(total.Appended, "event"))
+				} else {
+					p.linef("%s %s (%d already stored, or forgotten).", verb, count(total.Appended, "event"), total.Duplicates)
+				}
 			})
 		},
 	}
+	cmd.Flags().Var(nonEmpty(&formatName), "format", "read the format `F`: memrt, allsource or mcp-memory (default memrt)")
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "check the file against the store, and store nothing")
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp)) // The flag exists.
+	return cmd
+}
+
+type imported struct {
+	Appended   int      `json:"appended"`
+	Duplicates int      `json:"duplicates"`
+	LastOffset uint64   `json:"last_offset"`
+	Warnings   []string `json:"warnings,omitempty"`
+}
+
+func (i *imported) add(batch runtime.Appended) {
+	i.Appended, i.Duplicates, i.LastOffset = i.Appended+batch.Appended, i.Duplicates+batch.Duplicates, max(i.LastOffset, batch.LastOffset)
+}
+
+// cutShort does not wrap the cause, for an interrupted import must still say what it stored.
+func (i *imported) cutShort(cause error) error {
+	return fmt.Errorf("%s; %s had been imported, and repeating the command goes on from there", cause.Error(), count(i.Appended, "event"))
+}
+
+func nothingImported(err error) error { return fmt.Errorf("%w; nothing was imported", err) }
+
+func tooManyTenants(n int) error {
+	return fmt.Errorf("it has %d tenants, which --tenant cannot make one", n)
+}
+
+// checkFormat refuses a file that is plainly of another kind than the one wanted.
+func checkFormat(start io.Reader, want foreign.Format) error {
+	if found := foreign.Identify(start); found != want && found != foreign.Unknown {
+		return fmt.Errorf("it looks like %s", found.Advice())
+	}
+	return nil
+}
+
+func (a *app) importFile(ctx context.Context, path string, format foreign.Format, dryRun bool) (total imported, err error) {
+	in, err := a.open(path)
+	if err != nil {
+		return total, err
+	}
+	defer in.Close()
+	file, err := rereadable(ctx, in)
+	if err != nil {
+		return total, err
+	}
+	defer file.Close()
+	switch err = checkFormat(fromStart(file), format); {
+	case err != nil:
+		err = nothingImported(fmt.Errorf("this is not in the format %s: %w", format, err))
+	case format == foreign.Memrt:
+		total, err = a.importOwn(ctx, file, dryRun)
+	default:
+		total, err = a.importForeign(ctx, file, format, dryRun)
+	}
+	if err != nil {
+		return total, fmt.Errorf("%s: %w", in.name, err)
+	}
+	return total, nil
 }
 
 // rereadable returns the input as a file, which for a pipe is a copy with no name.
@@ -65,62 +133,3 @@ func rereadable(ctx context.Context, in input) (*os.File, error) {
 }
 
 func fromStart(file *os.File) io.Reader { return io.NewSectionReader(file, 0, 1<<62) }
-
-func (a *app) importOwn(ctx context.Context, file *os.File) (total runtime.Appended, err error) {
-	if err := a.checkExport(ctx, file); err != nil {
-		return total, fmt.Errorf("%w; nothing was imported", err)
-	}
-	for request, err := range runtime.ImportBatches(a.inTenant(exportedEvents(fromStart(file)))) {
-		var stored runtime.Appended
-		if err == nil {
-			stored, err = call(ctx, a, access.Memory.Import, request)
-		}
-		if err != nil {
-			return total, fmt.Errorf("%w; %s had been imported, and repeating the command goes on from there", err, count(total.Appended, "event"))
-		}
-		total.Appended, total.Duplicates = total.Appended+stored.Appended, total.Duplicates+stored.Duplicates
-		total.LastOffset = max(total.LastOffset, stored.LastOffset)
-	}
-	return total, nil
-}
-
-// inTenant moves events to the tenant that the user named, if any.
-func (a *app) inTenant(events iter.Seq2[event.Event, error]) iter.Seq2[event.Event, error] {
-	return func(yield func(event.Event, error) bool) {
-		for e, err := range events {
-			if e.TenantID = cmp.Or(a.tenant, e.TenantID, event.DefaultTenant); !yield(e, err) {
-				return
-			}
-		}
-	}
-}
-
-// checkExport reads a whole export, and asks whether each tenant can take its part.
-func (a *app) checkExport(ctx context.Context, file *os.File) error {
-	var firsts []event.Event
-	heads := map[string]uint64{}
-	for e, err := range exportedEvents(fromStart(file)) {
-		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return err
-		}
-		if heads[e.TenantID] == 0 {
-			firsts = append(firsts, e)
-		} else if e.Offset <= heads[e.TenantID] {
-			return fmt.Errorf("the event %.80q has offset %d, after one with %d: an export's order must be kept", e.ID, e.Offset, heads[e.TenantID])
-		}
-		heads[e.TenantID] = e.Offset
-	}
-	switch {
-	case len(firsts) == 0:
-		return errors.New("it has no events")
-	case len(firsts) > 1 && a.tenant != "":
-		return fmt.Errorf("it has %d tenants, which --tenant cannot make one", len(firsts))
-	}
-	for _, e := range firsts {
-		request := runtime.ImportRequest{Tenant: cmp.Or(a.tenant, e.TenantID), Events: []event.Event{e}, DryRun: true}
-		if _, err := call(ctx, a, access.Memory.Import, request); err != nil {
-			return err
-		}
-	}
-	return nil
-}

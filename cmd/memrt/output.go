@@ -15,6 +15,10 @@ func (a *app) writeFile(path string, write func(io.Writer) error) error {
 	if path == "-" {
 		return buffered(a.stdout, write)
 	}
+	path = resolved(path)
+	if log := resolved(filepath.Join(a.data, logName)); path == log || filepath.Dir(path) == log {
+		return fmt.Errorf("%s is in the store's own log, which writing it could damage: name a file elsewhere", path)
+	}
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("%s is not a regular file: name one, or give - for stdout", path)
 	}
@@ -34,6 +38,20 @@ func (a *app) writeFile(path string, write func(io.Writer) error) error {
 		return err
 	}
 	return errors.Join(dir.Sync(), dir.Close())
+}
+
+// resolved follows symbolic links, so that a rename replaces a link's file and not the link.
+func resolved(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
+		return filepath.Join(dir, filepath.Base(path))
+	}
+	return path
 }
 
 func buffered(w io.Writer, write func(io.Writer) error) error {

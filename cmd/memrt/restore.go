@@ -1,16 +1,20 @@
 package main
 
 import (
+	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/memrt/memrt/cmd/memrt/internal/access"
+	"github.com/memrt/memrt/cmd/memrt/internal/foreign"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
 )
@@ -32,6 +36,9 @@ result are both checked before anything takes effect.`,
 			if err := a.needDirectory(cmd); err != nil {
 				return err
 			}
+			if args[0] == "-" && receiptsPath == "-" {
+				return usagef("the backup and the receipts cannot both come from stdin")
+			}
 			receipts, err := a.readReceipts(receiptsPath)
 			if err != nil {
 				return err
@@ -41,15 +48,37 @@ result are both checked before anything takes effect.`,
 				return err
 			}
 			defer in.Close()
-			copied, err := runtime.Restore(cmd.Context(), a.data, in, receipts)
+			var copied runtime.Copied
+			backup, err := ofFormat(in, foreign.Backup, "a backup")
+			if err == nil {
+				copied, err = runtime.Restore(cmd.Context(), a.data, backup, receipts)
+			}
 			if err != nil {
 				return fmt.Errorf("nothing was restored from %s: %w", in.name, a.explainOwned(err))
 			}
-			return a.print(copied, func(p *printer) { p.linef("Restored and verified %s in %s.", describeCopied(copied), a.data) })
+			return a.print(copied, func(p *printer) {
+				p.linef("Restored and verified %s in %s.", describeCopied(copied), a.data)
+				if len(receipts) > 0 {
+					p.linef("What %s lists as forgotten is erased from it.", inputName(receiptsPath))
+				}
+			})
 		},
 	}
 	cmd.Flags().Var(nonEmpty(&receiptsPath), "receipts", "also erase what a later 'memrt export --receipts', in `FILE`, says was forgotten")
 	return cmd
+}
+
+// ofFormat returns the whole of an input, unless its start shows another format.
+func ofFormat(in io.Reader, want foreign.Format, wanted string) (io.Reader, error) {
+	whole := bufio.NewReaderSize(in, 64<<10)
+	start, err := whole.Peek(whole.Size())
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	if err := checkFormat(bytes.NewReader(start), want); err != nil {
+		return nil, fmt.Errorf("this is not %s: %w", wanted, err)
+	}
+	return whole, nil
 }
 
 // needDirectory refuses a call that works on the whole of a data directory, and
@@ -71,10 +100,13 @@ func (a *app) explainOwned(err error) error {
 	return err
 }
 
+// logName is the entry of a data directory that makes it a store.
+const logName = "log"
+
 // existingMemory is memory for a command whose success on a mistyped, and so
 // empty, directory would mislead.
 func (a *app) existingMemory(ctx context.Context) (access.Memory, error) {
-	if _, err := os.Stat(a.data); a.server == "" && err != nil {
+	if _, err := os.Stat(filepath.Join(a.data, logName)); a.server == "" && errors.Is(err, os.ErrNotExist) {
 		return nil, fmt.Errorf("there is no store in %s: check --data", a.data)
 	}
 	return a.memory(ctx)
@@ -89,7 +121,11 @@ func (a *app) readReceipts(path string) (receipts []event.Event, err error) {
 		return nil, err
 	}
 	defer in.Close()
-	for e, err := range exportedEvents(in) {
+	text, err := ofFormat(in, foreign.Memrt, "a file of receipts")
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", in.name, err)
+	}
+	for e, err := range exportedEvents(text) {
 		if err == nil && !runtime.IsReceipt(&e) {
 			err = fmt.Errorf("it has an event of the type %.80q: make it with 'memrt export --all --receipts'", e.Type)
 		}
@@ -97,6 +133,9 @@ func (a *app) readReceipts(path string) (receipts []event.Event, err error) {
 			return nil, fmt.Errorf("%s: %w", in.name, err)
 		}
 		receipts = append(receipts, e)
+	}
+	if len(receipts) == 0 {
+		a.warn(in.name + " has no receipts, so nothing will be erased")
 	}
 	return receipts, nil
 }

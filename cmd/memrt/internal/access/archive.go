@@ -9,6 +9,7 @@ import (
 type archive interface {
 	runtime.Exporter
 	Import(ctx context.Context, request runtime.ImportRequest) (runtime.Appended, error)
+	CheckAppend(ctx context.Context, request runtime.CheckAppendRequest) (runtime.Appended, error)
 }
 
 func (s *shared) Tenants(ctx context.Context) (runtime.Tenants, error) {
@@ -25,4 +26,8 @@ func (s *shared) ExportSetup(ctx context.Context, request runtime.ExportRequest)
 
 func (s *shared) Import(ctx context.Context, request runtime.ImportRequest) (runtime.Appended, error) {
 	return call(ctx, s, repeatable, Memory.Import, request)
+}
+
+func (s *shared) CheckAppend(ctx context.Context, request runtime.CheckAppendRequest) (runtime.Appended, error) {
+	return call(ctx, s, repeatable, Memory.CheckAppend, request)
 }

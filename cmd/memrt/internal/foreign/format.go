@@ -1,0 +1,108 @@
+package foreign
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/memrt/memrt/runtime/event"
+)
+
+// Format is a kind of file. The values of the first three are those of --format.
+type Format string
+
+// The formats that [Identify] knows.
+const (
+	Memrt     Format = "memrt"
+	AllSource Format = "allsource"
+	MCPMemory Format = "mcp-memory"
+
+	Backup   Format = "backup"
+	Unpacked Format = "unpacked backup"
+	Parquet  Format = "parquet"
+	Events   Format = "events"
+	Gzip     Format = "gzip"
+	Unknown  Format = ""
+)
+
+// Advice names a format, and the command that takes it.
+func (f Format) Advice() string {
+	return map[Format]string{
+		Memrt:     "an export of memrt's, which 'memrt import FILE' takes",
+		AllSource: "an AllSource export, which 'memrt import --format allsource FILE' takes",
+		MCPMemory: "the MCP memory server's file, which 'memrt import --format mcp-memory FILE' takes",
+		Backup:    "a backup of memrt's, which 'memrt restore FILE' takes",
+		Unpacked:  "a backup of memrt's that was unpacked: 'memrt restore FILE' takes it as it was, compressed with zstd",
+		Parquet:   "Parquet, which memrt does not read: export JSON Lines instead",
+		Events:    "new events, which 'memrt append FILE' takes",
+		Gzip:      "a gzip file: unpack it first",
+	}[f]
+}
+
+// Identify says what a file looks like, by its start.
+func Identify(r io.Reader) Format {
+	text, gzipped, err := decoded(r)
+	if err != nil {
+		return Unknown
+	}
+	format := identifyText(bufio.NewReader(io.LimitReader(text, 2*event.MaxBytes)))
+	if gzipped && format != AllSource && format != MCPMemory && format != Unknown {
+		return Gzip
+	}
+	return format
+}
+
+func identifyText(text *bufio.Reader) Format {
+	start, _ := text.Peek(len(parquetNote) + len(csvColumns[0])) // A shorter file has fewer.
+	switch {
+	case bytes.HasPrefix(start, []byte("\x28\xb5\x2f\xfd")):
+		return Backup
+	case bytes.HasPrefix(start, []byte("PAR1")):
+		return Parquet
+	case isCSV(start), bytes.HasPrefix(start, []byte(parquetNote)):
+		return AllSource
+	}
+	return identifyObject(firstNames(text))
+}
+
+// firstNames returns the names in the first object of a text, as far as it can be read.
+func firstNames(text io.Reader) map[string]bool {
+	names := map[string]bool{}
+	decoder := jsontext.NewDecoder(text, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	token, err := decoder.ReadToken()
+	if token.Kind() == '[' {
+		token, err = decoder.ReadToken()
+	}
+	if token.Kind() != '{' {
+		return nil
+	}
+	for err == nil && decoder.PeekKind() == '"' {
+		if token, err = decoder.ReadToken(); err == nil {
+			names[token.String()] = true
+			err = decoder.SkipValue()
+		}
+	}
+	return names
+}
+
+func identifyObject(has map[string]bool) Format {
+	switch {
+	case has["memrt_backup"]:
+		return Unpacked
+	case has["event_type"] && has["offset"] && has["recorded_at"]:
+		return Memrt
+	case has["event_type"] && has["id"] && has["timestamp"] && has["version"]:
+		return AllSource
+	case has["event_type"] && has["id"] && has["timestamp"]:
+		return Unknown // Either an event to append, or one of AllSource's that has lost its version.
+	case has["event_type"]:
+		return Events
+	case has["entityType"], has["relationType"]:
+		return MCPMemory
+	case has["type"] && has["entity_id"], has["count"] && (has["events"] || has["data"]):
+		return AllSource
+	}
+	return Unknown
+}
