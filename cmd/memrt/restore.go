@@ -3,13 +3,16 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -59,13 +62,21 @@ result are both checked before anything takes effect.`,
 			return a.print(copied, func(p *printer) {
 				p.linef("Restored and verified %s in %s.", describeCopied(copied), a.data)
 				if len(receipts) > 0 {
-					p.linef("What %s lists as forgotten is erased from it.", inputName(receiptsPath))
+					p.linef("Applied the receipts of the tenants %q.", tenantsOf(receipts))
 				}
 			})
 		},
 	}
 	cmd.Flags().Var(nonEmpty(&receiptsPath), "receipts", "also erase what a later 'memrt export --receipts', in `FILE`, says was forgotten")
 	return cmd
+}
+
+func tenantsOf(events []event.Event) []string {
+	tenants := map[string]bool{}
+	for _, e := range events {
+		tenants[cmp.Or(e.TenantID, event.DefaultTenant)] = true
+	}
+	return slices.Sorted(maps.Keys(tenants))
 }
 
 // ofFormat returns the whole of an input, unless its start shows another format.

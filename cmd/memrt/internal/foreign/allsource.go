@@ -40,11 +40,13 @@ type unplaced struct {
 
 func convertAllSource(text []byte) (converted Converted, err error) {
 	var a allSource
-	if isCSV(text) {
+	// Whatever does not begin as JSON is held against the header, whose refusal names both.
+	text = bytes.TrimPrefix(text, []byte(parquetNote))
+	if start := bytes.TrimSpace(text); len(start) > 0 && start[0] != '{' && start[0] != '[' {
 		err = a.addCSV(text)
 		converted.Warnings = []string{"AllSource's CSV has no tenants, metadata or versions: its JSON has them"}
 	} else {
-		err = eachObject(bytes.TrimPrefix(text, []byte(parquetNote)), 1, a.add)
+		err = eachObject(text, 1, a.add)
 	}
 	if err != nil {
 		return converted, err

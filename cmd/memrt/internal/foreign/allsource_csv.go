@@ -26,7 +26,7 @@ func isCSV(text []byte) bool {
 func (a *allSource) addCSV(text []byte) error {
 	rows := csv.NewReader(bytes.NewReader(text))
 	if header, err := rows.Read(); err != nil || !slices.Equal(header, csvColumns) {
-		return &event.LineError{Line: 1, Err: fmt.Errorf("the header must be %s, as AllSource writes it", strings.Join(csvColumns, ","))}
+		return &event.LineError{Line: 1, Err: fmt.Errorf("the file must begin with JSON, or with the header %s, as AllSource writes it", strings.Join(csvColumns, ","))}
 	}
 	for {
 		row, err := rows.Read()

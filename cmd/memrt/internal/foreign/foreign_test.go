@@ -133,7 +133,8 @@ func TestABadFileIsRefusedWithItsCause(t *testing.T) {
 		{AllSource, gzipped(array)[:200], "gzip file is truncated"},
 		{AllSource, array + strings.Replace(array, "platform", "other", 1), "is also that of another event"},
 		{AllSource, "{\"count\":1,\n\"events\":[\n{\"event_type\":\"a\"}]}", "line 3: id is missing"},
-		{AllSource, "event_id;event_type\n", "the header must be"},
+		{AllSource, "event_id;event_type\n", "with the header event_id,event_type"},
+		{AllSource, "Event ID,Event type\n", "with the header event_id,event_type"},
 	} {
 		if _, err := Convert(c.format, strings.NewReader(c.text)); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %q", err, c.want)
