@@ -155,16 +155,16 @@ func TestModelJoinsTheDemo(t *testing.T) {
 	tour := memrt[struct {
 		Steps []struct{ Result json.RawMessage }
 	}](t, "demo")
-	if len(tour.Steps) != 8 {
+	if len(tour.Steps) != 11 {
 		t.Fatalf("the tour has %d steps", len(tour.Steps))
 	}
 	var recalled runtime.Recalled
-	must(t, json.Unmarshal(tour.Steps[6].Result, &recalled))
+	must(t, json.Unmarshal(tour.Steps[9].Result, &recalled))
 	if len(recalled.Hits) == 0 || !strings.Contains(recalled.Hits[0].Text, "charged twice") {
 		t.Errorf("recall by meaning gave %+v", recalled)
 	}
 	var written runtime.Context
-	must(t, json.Unmarshal(tour.Steps[7].Result, &written))
+	must(t, json.Unmarshal(tour.Steps[10].Result, &written))
 	if written.Status != runtime.OK || written.Index == "" || len(written.Vectors) == 0 || len(written.Nodes) == 0 {
 		t.Errorf("a part of L2 is missing: %+v", written)
 	}
