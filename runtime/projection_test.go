@@ -21,8 +21,8 @@ func TestInstallBackfillsAndAnswersForAnyPast(t *testing.T) {
 	history := map[uint64]state{0: {}}
 	for range 40 {
 		history[s.add(&model, 1000)] = model
-		// Another tenant's events leave gaps in this one's offsets.
-		history[must(s.Append(t.Context(), "other", item(1, ""), item(2, "")))(t).LastOffset] = model
+		history[s.say(fmt.Sprint(model.Count), "not for this plugin")] = model
+		must(s.Append(t.Context(), "other", item(1, ""), item(2, "")))(t)
 	}
 	if installed := s.install("plain"); installed.Folded != 40_080 {
 		t.Errorf("folded %d events", installed.Folded)
