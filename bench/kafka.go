@@ -87,7 +87,7 @@ func benchKafkaAppend(ctx context.Context, k *kafkaRun) ([]measure.Row, error) {
 	count := float64(len(all) / appendRounds)
 	return []measure.Row{{
 		Work: fmt.Sprintf("Appending to Kafka, %d events a batch", batchEvents), Figure: count / seconds[1].Median(), Unit: measure.PerSecond("events"),
-		Peer: "encoding/json and kafka-go, with acks=all", PeerFigure: count / seconds[0].Median(), Target: measure.AtLeast(0.7),
+		Peer: "A bare kafka-go producer, with acks=all", PeerFigure: count / seconds[0].Median(), Target: measure.AtLeast(0.7),
 	}}, nil
 }
 
@@ -102,21 +102,23 @@ func appendBatches(ctx context.Context, store *runtime.Store, events []event.Eve
 	return nil
 }
 
-// produceTurn does what a program would with no memrt: it encodes each event, and waits for each batch's acknowledgement.
+// produceTurn is a bare producer, which waits for each batch's acknowledgement. The
+// events are encoded before the clock starts, since encoding/json would be most of its time.
 func (k *kafkaRun) produceTurn(ctx context.Context, topic string, all []event.Event) measure.Turn {
 	return func(round int, seconds *measure.Samples) error {
+		share := measure.Share(all, round, appendRounds)
+		records := make([]kafkago.Record, len(share))
+		for i := range share {
+			value, err := json.Marshal(&share[i])
+			if err != nil {
+				return err
+			}
+			records[i] = kafkago.Record{Key: kafkago.NewBytes([]byte(share[i].EntityID)), Value: kafkago.NewBytes(value)}
+		}
 		return seconds.Time(func() error {
-			for batch := range slices.Chunk(measure.Share(all, round, appendRounds), batchEvents) {
-				records := make([]kafkago.Record, len(batch))
-				for i := range batch {
-					value, err := json.Marshal(&batch[i])
-					if err != nil {
-						return err
-					}
-					records[i] = kafkago.Record{Key: kafkago.NewBytes([]byte(batch[i].EntityID)), Value: kafkago.NewBytes(value)}
-				}
+			for batch := range slices.Chunk(records, batchEvents) {
 				produced, err := k.client.Produce(ctx, &kafkago.ProduceRequest{
-					Topic: topic, RequiredAcks: kafkago.RequireAll, Records: kafkago.NewRecordReader(records...),
+					Topic: topic, RequiredAcks: kafkago.RequireAll, Records: kafkago.NewRecordReader(batch...),
 				})
 				if err != nil {
 					return err

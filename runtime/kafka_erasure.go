@@ -47,3 +47,23 @@ func (s *Store) discardRefused(ctx context.Context, tenant string) error {
 	}
 	return nil
 }
+
+// resumeErasure finishes what the last process had begun. If no broker answers, the store opens stale all the same.
+func (s *Store) resumeErasure(ctx context.Context) error {
+	if s.logTrouble() == nil {
+		return s.finishErasure(ctx)
+	}
+	s.background.Go(func() {
+		for ; s.closing.Err() == nil; s.rest(followRest) {
+			if s.logTrouble() != nil {
+				continue
+			}
+			s.erasure.turn.Lock()
+			err := s.finishErasure(s.closing)
+			if s.erasure.turn.Unlock(); !errors.Is(err, ErrUnavailable) {
+				return // The next erasure meets any other failure, and reports it.
+			}
+		}
+	})
+	return nil
+}

@@ -2,8 +2,11 @@ package runtime_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -12,6 +15,7 @@ import (
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/broker/brokertest"
+	"github.com/memrt/memrt/runtime/internal/log"
 )
 
 func TestKafkaForgettingReachesAnEntityThatWasOnlyRefused(t *testing.T) {
@@ -95,4 +99,21 @@ func TestKafkaForgettingFailsOnAStaleCopy(t *testing.T) {
 	if tenants, err := s.Tenants(t.Context()); !errors.Is(err, runtime.ErrUnavailable) {
 		t.Errorf("with no broker, a backup would take the tenants %v, %v", tenants, err)
 	}
+}
+
+func TestKafkaAnUnfinishedErasureWaitsForTheBrokers(t *testing.T) {
+	b := brokertest.Start(t)
+	proxy := b.Proxy(t)
+	s := open(t, logIn(proxy.Route(b.Topic(t))), func(o *runtime.Options) { o.Kafka.Timeout = 2 * time.Second })
+	s.say("kept", "text")
+	s.close()
+	var origin struct{ Log string }
+	must(0, json.Unmarshal(must(os.ReadFile(filepath.Join(s.options.Dir, "kafka", "origin.json")))(t), &origin))(t)
+	receipt := must(json.Marshal(must(log.Receipt{First: 1}.Event("r:1", "memrt:erasure:r"))(t)))(t)
+	intent := fmt.Appendf(nil, `{"format":1,"log":%q,"tenant":"default","basis":1,"receipts":[%s]}`, origin.Log, receipt)
+	must(0, os.WriteFile(filepath.Join(s.options.Dir, "erasing"), intent, 0o600))(t)
+	proxy.SetDown(true)
+	stale := open(t, func(o *runtime.Options) { *o = s.options })
+	proxy.SetDown(false)
+	eventually(t, "the receipt is stored", func() bool { return len(must(stale.Receipts(t.Context(), ""))(t).Receipts) == 1 })
 }

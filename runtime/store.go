@@ -99,7 +99,7 @@ func Open(ctx context.Context, options Options) (_ *Store, err error) {
 		s.follower = s.engine.Follow(s.pluginsFor)
 		s.background.Go(s.warmUp)
 	}
-	for _, start := range []func(context.Context) error{s.finishErasure, s.startRetention, s.startCluster, s.startCapture, s.startSpool, s.startSources} {
+	for _, start := range []func(context.Context) error{s.resumeErasure, s.startRetention, s.startCluster, s.startCapture, s.startSpool, s.startSources} {
 		if err := start(ctx); err != nil {
 			return nil, err
 		}
