@@ -42,6 +42,11 @@ type ContextRequest struct {
 	Query string `json:"query,omitempty"`
 	// Project, unless empty, keeps the context to one project.
 	Project string `json:"project,omitempty"`
+	// OrNoProject is as in [RecallRequest].
+	OrNoProject bool `json:"or_no_project,omitempty"`
+	// Limit bounds each list of L2: 10 by default, at most 1,000. NoIndex leaves its index out.
+	Limit   int  `json:"limit,omitempty"`
+	NoIndex bool `json:"no_index,omitempty"`
 	// Tier is L2 by default if there is a query, and otherwise L1.
 	Tier Tier `json:"tier,omitempty"`
 	// MaxTokens bounds the text. The default is 2,000.
@@ -93,7 +98,7 @@ func (s *Store) Context(ctx context.Context, request ContextRequest) (Context, e
 	if err != nil {
 		return Context{}, err
 	}
-	if c.Text == "" && standing.Status != Unavailable {
+	if c.Text == "" && standing.Status != Unavailable && (!request.NoIndex || c.Tier != L2 || c.OverBudget > 0) {
 		standing = standing.limitedBy(Answer{Status: Partial, Reason: fmt.Sprintf("nothing fits in a max_tokens of %d", request.MaxTokens)})
 	}
 	c.Tokens, c.Status, c.Reason = tokens.Count(c.Text), standing.Status, standing.Reason
@@ -102,7 +107,7 @@ func (s *Store) Context(ctx context.Context, request ContextRequest) (Context, e
 
 // overview writes L0, and for L1 the recent memories after it.
 func (s *Store) overview(ctx context.Context, at projection.Point, request ContextRequest, c *Context) (Answer, error) {
-	allow, err := s.allow(ctx, at, scope{Project: request.Project})
+	allow, err := s.allow(ctx, at, scope{Project: request.Project, OrNoProject: request.OrNoProject})
 	if err != nil || allow.Status == Unavailable {
 		return allow.Answer, err
 	}
@@ -175,7 +180,10 @@ func (s *Store) briefing(ctx context.Context, at projection.Point, request Conte
 	standing, indexTokens := Answer{Status: OK}, request.MaxTokens
 	c.Vectors, c.Nodes = []Hit{}, []Hit{}
 	if request.Query != "" {
-		q, err := s.search(ctx, RecallRequest{Tenant: at.Tenant, Query: request.Query, Project: request.Project, AsOf: request.AsOf, Wait: request.Wait})
+		q, err := s.search(ctx, RecallRequest{
+			Tenant: at.Tenant, Query: request.Query, Project: request.Project, OrNoProject: request.OrNoProject,
+			Limit: request.Limit, AsOf: request.AsOf, Wait: request.Wait,
+		})
 		if err == nil {
 			err = q.weighCaptured(ctx)
 		}
@@ -190,12 +198,14 @@ func (s *Store) briefing(ctx context.Context, at projection.Point, request Conte
 		}
 		indexTokens = max(1, indexTokens/3)
 	}
-	allow, err := s.allow(ctx, at, scope{Project: request.Project})
+	allow, err := s.allow(ctx, at, scope{Project: request.Project, OrNoProject: request.OrNoProject})
 	if err != nil {
 		return standing, err
 	}
 	index, indexed, err := s.domainIndex(ctx, &allow, request.isScoped(ctx), indexTokens)
-	c.Index = index.Text
+	if !request.NoIndex {
+		c.Index = index.Text
+	}
 	page := prompt.Page{Head: c.Index}
 	c.fit(&page, request.MaxTokens, section{"Closest in meaning", &c.Vectors}, section{"In the graph", &c.Nodes})
 	if c.Text = page.String(); c.Text == "" {
@@ -219,7 +229,7 @@ func (q *search) vectorsAndNodes(ctx context.Context) (vectors, nodes []Hit, err
 			&vectors: c.Shares[vectorPlugin] > 0,
 			&nodes:   e.Type == event.TypeNodeCreated || e.Type == event.TypeNodeUpdated,
 		} {
-			if belongs && len(*list) < contextHits {
+			if belongs && len(*list) < cmp.Or(q.request.Limit, contextHits) {
 				hit, err := q.hit(ctx, q.allow.point.Tenant, c, q.request.Query)
 				if err != nil {
 					return nil, nil, err

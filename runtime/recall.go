@@ -41,6 +41,9 @@ type RecallRequest struct {
 	Types     []string  `json:"types,omitempty"`
 	Since     time.Time `json:"since,omitzero"`
 	Until     time.Time `json:"until,omitzero"`
+	// OrNoProject widens Project to the events that have none, unless the caller
+	// is bound to projects.
+	OrNoProject bool `json:"or_no_project,omitempty"`
 	// NodeType keeps to the nodes of one type.
 	NodeType string `json:"node_type,omitempty"`
 	// IncludeHidden also finds what was superseded, overruled, retracted or deleted.

@@ -26,6 +26,8 @@ const (
 // scope is the arguments of the catalog's allow query.
 type scope struct {
 	Project       string    `json:"project,omitempty"`
+	OrNoProject   bool      `json:"or_no_project,omitempty"`
+	NodeType      string    `json:"node_type,omitempty"`
 	Agent         string    `json:"agent,omitempty"`
 	SessionID     string    `json:"session_id,omitempty"`
 	Types         []string  `json:"types,omitempty"`
@@ -48,7 +50,9 @@ type allowance struct {
 
 // allow returns the events in a scope that the caller may see.
 func (s *Store) allow(ctx context.Context, at projection.Point, within scope) (all allowance, err error) {
-	switch projects := callerOf(ctx).Projects; {
+	projects := callerOf(ctx).Projects
+	within.OrNoProject = within.OrNoProject && len(projects) == 0
+	switch {
 	case len(projects) == 0 || within.Project != "" && slices.Contains(projects, within.Project):
 		return s.askCatalog(ctx, at, within)
 	case within.Project != "":

@@ -100,7 +100,7 @@ func (s *Store) search(ctx context.Context, request RecallRequest) (*search, err
 func (q *search) scope() scope {
 	r := &q.request
 	return scope{
-		Project: r.Project, Agent: r.Agent, SessionID: r.SessionID, Types: r.Types,
+		Project: r.Project, OrNoProject: r.OrNoProject, Agent: r.Agent, SessionID: r.SessionID, Types: r.Types,
 		Since: r.Since, Until: r.Until, IncludeHidden: r.IncludeHidden,
 	}
 }

@@ -93,7 +93,7 @@ func (in *inquiry) excluding(ctx context.Context, offset uint64) (filters []stri
 		given bool
 		alone RecallRequest
 	}{
-		{"project", r.Project != "", RecallRequest{Project: r.Project}},
+		{"project", r.Project != "", RecallRequest{Project: r.Project, OrNoProject: r.OrNoProject}},
 		{"agent", r.Agent != "", RecallRequest{Agent: r.Agent}},
 		{"session_id", r.SessionID != "", RecallRequest{SessionID: r.SessionID}},
 		{"types", len(r.Types) > 0, RecallRequest{Types: r.Types}},

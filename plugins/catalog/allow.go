@@ -16,6 +16,7 @@ const maxPatterns = 256
 
 type allowArguments struct {
 	Project       *string    `json:"project,omitempty"`
+	OrNoProject   *bool      `json:"or_no_project,omitempty" doc:"With project, also the events that have none."`
 	Agent         *string    `json:"agent,omitempty"`
 	SessionID     *string    `json:"session_id,omitempty"`
 	EntityID      *string    `json:"entity_id,omitempty"`
@@ -59,7 +60,11 @@ func (c *catalog) allow(a allowArguments) (allowResult, error) {
 		value *string
 	}{{&c.entities, a.EntityID}, {&c.sessions, a.SessionID}, {&c.nodeTypes, a.NodeType}, {&c.projects, a.Project}, {&c.agents, a.Agent}} {
 		if filter.value != nil && *filter.value != "" {
-			allowed = roaring64.And(allowed, filter.facet.offsets(filter.facet.names.Find(*filter.value)))
+			fitting := filter.facet.offsets(filter.facet.names.Find(*filter.value))
+			if filter.facet == &c.projects && a.OrNoProject != nil && *a.OrNoProject {
+				fitting = roaring64.Or(fitting, &c.projectless)
+			}
+			allowed = roaring64.And(allowed, fitting)
 		}
 	}
 	if len(a.Types) > 0 {

@@ -42,6 +42,8 @@ type catalog struct {
 	entryOfClaim packed.Column[entry] // by entry of the ledger
 
 	speakers speakers
+	// projectless holds the offsets that are in none of projects.
+	projectless roaring64.Bitmap
 }
 
 type entryRecord struct {
@@ -82,6 +84,9 @@ func (c *catalog) add(e sdk.Event, text string, s scope) entry {
 	c.entities.add(entity, e.Offset)
 	c.types.add(c.types.names.Add(e.Type), e.Offset)
 	c.projects.add(s.project, e.Offset)
+	if s.project == 0 {
+		c.projectless.Add(e.Offset)
+	}
 	c.agents.add(s.agent, e.Offset)
 	c.sessions.add(s.session, e.Offset)
 	c.nodeTypes.add(s.nodeType, e.Offset)
