@@ -54,6 +54,7 @@ type Memory interface {
 	Impact(ctx context.Context, request runtime.ImpactRequest) (runtime.Impact, error)
 
 	claims
+	graph
 	provenance
 	erasure
 	tokens
