@@ -1,0 +1,139 @@
+package mcpserver
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/sdk/abi"
+)
+
+// querySeparator stands between the plugin and the query in a tool's name, and in
+// no other tool's. The name begins with "memrt_", by which hooks know to skip it.
+const querySeparator = "__"
+
+// toolName is what every host takes.
+var toolName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`) })
+
+// pluginTools holds what is on offer, by plugin.
+type pluginTools struct {
+	mu      sync.Mutex
+	offered map[string]offeredPlugin
+}
+
+type offeredPlugin struct {
+	hash  string
+	tools []string
+}
+
+// withPlugins brings the plugins' tools up to date before they are listed or called.
+// If the memory is out of reach the other tools are still listed, and say why when called.
+func (o *offer) withPlugins(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		called, _ := request.GetParams().(*mcp.CallToolParamsRaw)
+		if method == "tools/list" || called != nil && strings.Contains(called.Name, querySeparator) {
+			if err := o.followPlugins(ctx); err != nil && called != nil {
+				return nil, err
+			} else if err != nil {
+				o.Logger.Warn("cannot list the plugins' tools", "error", err)
+			}
+		}
+		return next(ctx, method, request)
+	}
+}
+
+// followPlugins adds and removes tools as their plugins have come, changed and gone.
+func (o *offer) followPlugins(ctx context.Context) error {
+	memory, err := o.reach(ctx)
+	if err != nil {
+		return err
+	}
+	o.plugins.mu.Lock()
+	defer o.plugins.mu.Unlock()
+	installed, err := memory.Plugins(ctx)
+	if err != nil {
+		return err
+	}
+	if o.plugins.offered == nil {
+		o.plugins.offered = map[string]offeredPlugin{}
+	}
+	for _, name := range o.Plugins {
+		var now offeredPlugin
+		if i := slices.IndexFunc(installed, func(p runtime.Plugin) bool { return p.Name == name }); i >= 0 {
+			now.hash = installed[i].Hash
+		}
+		before := o.plugins.offered[name]
+		if now.hash == before.hash {
+			continue
+		}
+		if now.tools, err = o.addQueries(ctx, memory, name); err != nil {
+			return err
+		}
+		o.server.RemoveTools(slices.DeleteFunc(before.tools, func(tool string) bool { return slices.Contains(now.tools, tool) })...)
+		o.plugins.offered[name] = now
+	}
+	return nil
+}
+
+// addQueries offers nothing of a plugin that is gone, or that the caller may not look into.
+func (o *offer) addQueries(ctx context.Context, memory Memory, plugin string) (names []string, _ error) {
+	inspection, err := memory.Inspect(ctx, runtime.ProjectionRequest{Tenant: o.Tenant, Plugin: plugin})
+	if errors.Is(err, runtime.ErrNotFound) || errors.Is(err, runtime.ErrForbidden) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	for _, query := range inspection.Manifest.Queries {
+		t := queryTool(plugin, query)
+		if !toolName().MatchString(t.Name) {
+			o.Logger.Warn("a query is not offered, since a tool's name has at most 64 letters, digits, _ and -", "tool", t.Name)
+			continue
+		}
+		o.add(t)
+		names = append(names, t.Name)
+	}
+	return names, nil
+}
+
+type queryResult struct {
+	quoted
+	standing
+	Result json.RawMessage `json:"result,omitempty"`
+}
+
+// queryTool leaves the check of the arguments to the runtime.
+func queryTool(plugin string, query abi.Query) tool {
+	var input abi.Schema
+	if query.Arguments != nil {
+		input = *query.Arguments
+	}
+	input.Type = abi.Types{"object"}
+	output := opened(schemaOf[queryResult]())
+	if query.Result != nil {
+		// It stays any JSON: nothing holds a plugin to the shape that it declares, and clients would refuse the answer.
+		shape, _ := json.Marshal(query.Result)
+		output.Properties["result"].Description = "The plugin declares this schema: " + string(shape)
+	}
+	return tool{
+		Tool: &mcp.Tool{
+			Name:        "memrt_" + plugin + querySeparator + query.Name,
+			Description: strings.TrimSpace(fmt.Sprintf("%s This is the query %s of the plugin %s, over all projects.", query.Description, query.Name, plugin)),
+			InputSchema: &input, OutputSchema: output, Annotations: reads.hints(),
+		},
+		run: func(ctx context.Context, c call, arguments json.RawMessage) (any, error) {
+			if string(arguments) == "null" {
+				arguments = nil
+			}
+			answer, err := c.Query(ctx, runtime.QueryRequest{Tenant: c.Tenant, Plugin: plugin, Query: query.Name, Arguments: arguments})
+			return queryResult{asEvidence, standing{answer.Status, answer.Reason}, answer.Result}, err
+		},
+	}
+}
