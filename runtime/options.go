@@ -58,6 +58,8 @@ type Options struct {
 	// nothing is logged.
 	Logger *slog.Logger
 
-	// files, unless nil, stands in for the disk in a test.
-	files vfs.FS
+	// files, unless nil, stands in for the disk in a test, and segmentBytes makes
+	// its segments small.
+	files        vfs.FS
+	segmentBytes int64
 }

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/summed"
 	"github.com/memrt/memrt/runtime/internal/vfs"
 )
 
@@ -35,7 +36,7 @@ func (s *Store) beginErasure(ctx context.Context, i intent) error {
 	i.Format, i.Log = intentFormat, s.log.ID()
 	data, err := json.Marshal(i)
 	if err == nil {
-		err = vfs.Replace(s.files, s.intentPath(), data)
+		err = vfs.Replace(s.files, s.intentPath(), summed.Object(data))
 	}
 	if err == nil {
 		err = s.storeReceipts(ctx, i)
@@ -70,7 +71,7 @@ func (s *Store) finishErasure(ctx context.Context) error {
 		return err
 	}
 	var i intent
-	if json.Unmarshal(data, &i) != nil || i.Format != intentFormat {
+	if !summed.Intact(data) || json.Unmarshal(data, &i) != nil || i.Format != intentFormat {
 		return fail(ErrDamaged, "%s is damaged, or from a later memrt: upgrade, or else remove it and repeat the last forget", s.intentPath())
 	}
 	if i.Log == s.log.ID() {
@@ -79,7 +80,7 @@ func (s *Store) finishErasure(ctx context.Context) error {
 		if err := s.storeReceipts(ctx, i); err != nil && !errors.Is(err, errOvertaken) {
 			return err
 		}
-		if err := errors.Join(s.settle(ctx, i.Tenant), s.removeOldLogs()); err != nil {
+		if err := errors.Join(s.settle(ctx, i.Tenant), s.engine.SyncRemovals(i.Tenant), s.removeOldLogs()); err != nil {
 			return err
 		}
 		s.notify(i.Tenant)

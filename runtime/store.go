@@ -123,7 +123,7 @@ func withDefaults(o Options) Options {
 func (s *Store) openLog(ctx context.Context) (_ vfs.FS, err error) {
 	files, dir := cmp.Or(s.options.files, vfs.OS()), s.options.Dir
 	if s.options.InMemory {
-		files = vfs.NewMem()
+		files = cmp.Or[vfs.FS](s.options.files, vfs.NewMem())
 	} else if s.lock, err = lockDir(dir); err != nil {
 		return nil, err
 	}
@@ -137,7 +137,9 @@ func (s *Store) openLog(ctx context.Context) (_ vfs.FS, err error) {
 	if notice, err := vfs.ReadFile(files, filepath.Join(dir, logDir)); err == nil && len(notice) > 0 {
 		return nil, fail(ErrInvalid, "%s: %s Start `memrt serve --log` on it, or name a daemon with --server", dir, bytes.TrimSpace(notice))
 	}
-	opened, err := segment.Open(filepath.Join(dir, logDir), segment.Options{FS: files, SyncInterval: s.options.SyncInterval, Logger: s.options.Logger})
+	opened, err := segment.Open(filepath.Join(dir, logDir), segment.Options{
+		FS: files, SyncInterval: s.options.SyncInterval, SegmentBytes: s.options.segmentBytes, Logger: s.options.Logger,
+	})
 	if err != nil {
 		return nil, err
 	}

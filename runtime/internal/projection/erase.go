@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"math"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"github.com/memrt/memrt/internal/bind"
@@ -66,6 +67,25 @@ func (e *Engine) Erase(ctx context.Context, tenant string) error {
 		}
 		return err
 	})
+}
+
+// SyncRemovals keeps a power failure from bringing back any checkpoint of a tenant
+// that is gone now. Sweeps, rebuilds and thinning remove them without a sync, so
+// Erase does not see all those that hold an erased event.
+func (e *Engine) SyncRemovals(tenant string) error {
+	dirs := []string{e.Dir}
+	err := e.walk(e.Dir, moduleDepth, func(moduleDir string) error {
+		if moduleDirName.MatchString(filepath.Base(moduleDir)) {
+			dirs = append(dirs, moduleDir, filepath.Join(moduleDir, digest(tenant)))
+		}
+		return nil
+	})
+	for _, dir := range slices.Backward(dirs) {
+		if failed := e.FS.SyncDir(dir); !isNoDirectory(failed) {
+			err = errors.Join(err, failed)
+		}
+	}
+	return err
 }
 
 // isSound reports whether a file is a checkpoint that covers no erased event.

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/memrt/memrt/runtime/internal/vfs"
 )
@@ -27,8 +28,8 @@ var moduleDirName = regexp.MustCompile(`^[a-z0-9_-]+\.[0-9a-f]{16}$`)
 // walk visits what lies in dir down to a depth, contents before their directory.
 func (e *Engine) walk(dir string, depth int, visit func(path string) error) error {
 	names, err := e.FS.List(dir)
-	if err != nil {
-		return nil //nolint:nilerr // A stray file, or a directory gone meanwhile, has no contents.
+	if err != nil && !isNoDirectory(err) {
+		return err
 	}
 	for _, name := range names {
 		path := filepath.Join(dir, name)
@@ -42,6 +43,11 @@ func (e *Engine) walk(dir string, depth int, visit func(path string) error) erro
 		}
 	}
 	return nil
+}
+
+// isNoDirectory means a stray file, or a directory gone meanwhile.
+func isNoDirectory(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
 // DropCheckpoints removes every checkpoint of a plugin.

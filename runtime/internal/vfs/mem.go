@@ -73,6 +73,7 @@ func (m *Mem) add(path string, n *node) error {
 	if !isDir(m.nodes, dir) {
 		return fs.ErrNotExist
 	}
+	n.parent = m.nodes[dir]
 	m.link(link{dir: dir, to: path, node: n})
 	return nil
 }

@@ -111,9 +111,10 @@ func (m *Mem) afterCrash(seed uint64) *Mem {
 	}
 	next := NewMem()
 	for _, path := range slices.Sorted(maps.Keys(found)) { // Parents come first.
-		if isDir(next.nodes, filepath.Dir(path)) {
+		// What a removed directory held is not in a new one of the same name.
+		if dir := filepath.Dir(path); isDir(next.nodes, dir) && found[path].parent == found[dir] {
 			data := found[path].afterCrash(random, keep)
-			next.nodes[path] = &node{isDir: found[path].isDir, data: data, durable: slices.Clone(data)}
+			next.nodes[path] = &node{isDir: found[path].isDir, parent: next.nodes[dir], data: data, durable: slices.Clone(data)}
 		}
 	}
 	next.durable = maps.Clone(next.nodes)

@@ -9,6 +9,7 @@ import (
 // A node is a file or a directory of a [Mem].
 type node struct {
 	isDir    bool
+	parent   *node  // nil in a root
 	data     []byte // as a program sees it
 	durable  []byte // as the disk has it
 	unsynced []change
