@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/memrt/memrt/runtime/internal/summed"
 )
 
 // Entries yields what waits and then what was rejected, each oldest first.
@@ -57,11 +59,14 @@ func read(path string) (Entry, error) {
 	}
 	defer file.Close()
 	entry := Entry{Path: path}
-	err = json.NewDecoder(io.LimitReader(file, 2*maxEntryBytes)).Decode(&entry)
+	data, err := io.ReadAll(io.LimitReader(file, 2*maxEntryBytes))
+	if err == nil {
+		err = json.Unmarshal(data, &entry)
+	}
 	if entry.Format > format {
 		return Entry{Path: path, Unreadable: true, Reason: fmt.Sprintf("it has format %d, and this memrt reads %d: upgrade", entry.Format, format)}, nil
 	}
-	if err != nil || entry.Format != format {
+	if err != nil || entry.Format != format || !summed.Intact(data) {
 		return Entry{Path: path, Unreadable: true, Reason: "its file is damaged"}, nil
 	}
 	return entry, nil

@@ -2,8 +2,8 @@
 // them, so that a hook never waits for one. Any number of processes may add to a
 // spool at once. docs/agents.md describes the files.
 //
-// A hook links it, so it imports only package capture and the standard library,
-// and never package net.
+// A hook links it, so it imports only packages capture and summed and the standard
+// library, and never package net.
 package spool
 
 import (
@@ -23,6 +23,7 @@ import (
 	"time"
 
 	"github.com/memrt/memrt/runtime/capture"
+	"github.com/memrt/memrt/runtime/internal/summed"
 )
 
 const (
@@ -105,8 +106,10 @@ func encode(entry Entry) ([]byte, error) {
 	var data bytes.Buffer
 	encoder := json.NewEncoder(&data)
 	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(entry)
-	return data.Bytes(), err
+	if err := encoder.Encode(entry); err != nil {
+		return nil, err
+	}
+	return summed.Object(data.Bytes()), nil
 }
 
 // write makes a file appear whole or not at all.

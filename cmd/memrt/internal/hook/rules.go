@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -39,7 +40,9 @@ func LoadRules(dataDir string) (Rules, error) {
 	}
 	data, err := os.ReadFile(path)
 	if err == nil {
-		err = json.Unmarshal(data, &rules)
+		decoder := json.NewDecoder(bytes.NewReader(data))
+		decoder.DisallowUnknownFields() // Or else a misspelt name would lift its rule.
+		err = decoder.Decode(&rules)
 	}
 	if err == nil && rules.Format != rulesFormat {
 		err = fmt.Errorf("it has format %d, and this memrt reads %d", rules.Format, rulesFormat)
