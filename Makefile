@@ -2,7 +2,7 @@ GO ?= go
 GOLANGCI_LINT ?= golangci-lint
 export CGO_ENABLED ?= 0
 
-.PHONY: build bundle demo test lint bench dist kafka kafka-stop clean
+.PHONY: build bundle demo test fuzz lint bench dist kafka kafka-stop clean
 
 # bin/memrt, with the built-in plugins rebuilt first if their sources changed.
 build: bundle
@@ -18,6 +18,10 @@ demo: build
 # cannot see what tests build in child processes, so it is not used.
 test:
 	$(GO) test -count=1 -timeout 20m ./...
+
+# Each fuzz target in turn. FUZZ narrows them, as in: make fuzz FUZZTIME=3m FUZZ=Rewritten
+fuzz:
+	GO=$(GO) scripts/fuzz '$(FUZZTIME)' '$(FUZZ)'
 
 lint:
 	$(GOLANGCI_LINT) run ./...
