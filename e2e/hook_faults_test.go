@@ -179,6 +179,21 @@ func TestWhatWaitsUnderAReplacedTokenIsShownAndAdopted(t *testing.T) {
 	a.inOrder("stranded")
 }
 
+func TestForgettingOnAServerClearsWhatItRejectedHere(t *testing.T) {
+	t.Parallel()
+	a := newAgent(t).patient()
+	a.env = []string{"MEMRT_SERVER=" + serve(t, filepath.Join(t.TempDir(), "remote")).url}
+	if a.hook("Stop", fields{"session_id": "", "last_assistant_message": "classified"}); !a.onDisk("classified") {
+		t.Fatal("the rejected observation was not kept")
+	}
+	if a.run("forget", "--project", "other"); !a.onDisk("classified") {
+		t.Error("it went with another project")
+	}
+	if a.run("forget", "--project", "."); a.onDisk("classified") {
+		t.Error("it outlived its project")
+	}
+}
+
 // A daemon that replays its log has the directory's lock, and no socket yet.
 func TestHookOutlivesADaemonThatIsReplaying(t *testing.T) {
 	t.Parallel()

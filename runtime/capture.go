@@ -97,7 +97,8 @@ func (s *Store) Capture(ctx context.Context, request CaptureRequest) (result Cap
 		}
 		rest = rest[taken:]
 	}
-	s.followSessions(ctx, tenant, observations)
+	// Nothing sends these again, so a shutdown or a caller who leaves must not cost their summary.
+	s.followSessions(context.WithoutCancel(ctx), tenant, observations)
 	return result, nil
 }
 

@@ -95,7 +95,7 @@ func (d *delivery) bearsOn(ctx context.Context, topic *shape.Topic, e *event.Eve
 	case step.Type == shape.TypePrompt && len(step.Facts) == 0 && topic.Covers(step.Text):
 		return false // An earlier prompt that says no more than this one.
 	case captured && (step.IsRoutine() || step.Importance == 1):
-		return near || topic.IsMostlyIn(text)
+		return topic.IsMostlyIn(text)
 	}
 	return near || topic.IsIn(text, share)
 }
