@@ -9,6 +9,7 @@ import (
 	"log"
 	"os"
 	"slices"
+	"sync"
 	"time"
 
 	kafkago "github.com/segmentio/kafka-go"
@@ -76,7 +77,7 @@ func benchKafkaAppend(ctx context.Context, k *kafkaRun) ([]measure.Row, error) {
 	all := k.corpus.Events[:len(k.corpus.Events)/appendRounds*appendRounds]
 	var seconds []measure.Samples
 	err = withStore(ctx, k.lazy("kafka-append", k.newTopic()), func(store *runtime.Store) (err error) {
-		seconds, err = measure.Interleave(appendRounds, k.produceTurn(ctx, bare, all), func(round int, seconds *measure.Samples) error {
+		seconds, err = measure.Interleave(appendRounds, k.produceTurn(ctx, bare, all, true), k.produceTurn(ctx, bare, all, false), func(round int, seconds *measure.Samples) error {
 			return seconds.Time(func() error { return appendBatches(ctx, store, measure.Share(all, round, appendRounds)) })
 		})
 		return err
@@ -85,10 +86,14 @@ func benchKafkaAppend(ctx context.Context, k *kafkaRun) ([]measure.Row, error) {
 		return nil, err
 	}
 	count := float64(len(all) / appendRounds)
-	return []measure.Row{{
-		Work: fmt.Sprintf("Appending to Kafka, %d events a batch", batchEvents), Figure: count / seconds[1].Median(), Unit: measure.PerSecond("events"),
-		Peer: "A bare kafka-go producer, with acks=all", PeerFigure: count / seconds[0].Median(), Target: measure.AtLeast(0.7),
-	}}, nil
+	var rows []measure.Row
+	for i, peer := range []string{"given the same events", "given them encoded"} {
+		rows = append(rows, measure.Row{
+			Work: fmt.Sprintf("Appending to Kafka, %d events a batch", batchEvents), Figure: count / seconds[2].Median(), Unit: measure.PerSecond("events"),
+			Peer: "A bare kafka-go producer, " + peer, PeerFigure: count / seconds[i].Median(), Target: measure.AtLeast(0.7),
+		})
+	}
+	return rows, nil
 }
 
 func appendBatches(ctx context.Context, store *runtime.Store, events []event.Event) error {
@@ -102,20 +107,29 @@ func appendBatches(ctx context.Context, store *runtime.Store, events []event.Eve
 	return nil
 }
 
-// produceTurn is a bare producer, which waits for each batch's acknowledgement. The
-// events are encoded before the clock starts, since encoding/json would be most of its time.
-func (k *kafkaRun) produceTurn(ctx context.Context, topic string, all []event.Event) measure.Turn {
+// produceTurn is a bare producer, which waits for each batch's acknowledgement with
+// acks=all. encoding/json is most of its work, so it is timed with and without that.
+func (k *kafkaRun) produceTurn(ctx context.Context, topic string, all []event.Event, timeEncoding bool) measure.Turn {
 	return func(round int, seconds *measure.Samples) error {
 		share := measure.Share(all, round, appendRounds)
 		records := make([]kafkago.Record, len(share))
-		for i := range share {
-			value, err := json.Marshal(&share[i])
-			if err != nil {
-				return err
+		encode := sync.OnceValue(func() error {
+			for i := range share {
+				value, err := json.Marshal(&share[i])
+				if err != nil {
+					return err
+				}
+				records[i] = kafkago.Record{Key: kafkago.NewBytes([]byte(share[i].EntityID)), Value: kafkago.NewBytes(value)}
 			}
-			records[i] = kafkago.Record{Key: kafkago.NewBytes([]byte(share[i].EntityID)), Value: kafkago.NewBytes(value)}
+			return nil
+		})
+		if !timeEncoding {
+			_ = encode() // It gives the same error again below.
 		}
 		return seconds.Time(func() error {
+			if err := encode(); err != nil {
+				return err
+			}
 			for batch := range slices.Chunk(records, batchEvents) {
 				produced, err := k.client.Produce(ctx, &kafkago.ProduceRequest{
 					Topic: topic, RequiredAcks: kafkago.RequireAll, Records: kafkago.NewRecordReader(batch...),
