@@ -5,8 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	goruntime "runtime"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/memrt/memrt/runtime/event"
@@ -58,31 +61,56 @@ func (s *Store) admitBatch(ctx context.Context, tenant, route string, events []e
 	if IsThroughMCP(ctx) {
 		route = event.RouteMCP
 	}
-	batch, sizeBytes, schemas, caller := slices.Clone(events), 0, s.setup.Load().schemas, callerOf(ctx)
+	batch, schemas, caller := slices.Clone(events), s.setup.Load().schemas, callerOf(ctx)
 	standIns := mayReplayStandIns(ctx, route)
-	for i := range batch {
-		e := &batch[i]
-		err := admit(e, tenant, schemas)
-		if err == nil {
-			err = checkReserved(e, standIns)
+	var sizeBytes atomic.Int64
+	err := inShares(len(batch), func(from, to int) error {
+		for i := from; i < to && sizeBytes.Load() <= event.MaxBatchBytes; i++ {
+			e := &batch[i]
+			err := admit(e, tenant, schemas)
+			if err == nil {
+				err = checkReserved(e, standIns)
+			}
+			if err == nil {
+				err = s.sanitise(e, route)
+			}
+			if err == nil {
+				err = caller.stamp(e, route)
+			}
+			if err != nil {
+				return atIndex(err, i)
+			}
+			sizeBytes.Add(int64(e.Size()))
 		}
-		if err == nil {
-			err = s.sanitise(e, route)
-		}
-		if err == nil {
-			err = caller.stamp(e, route)
-		}
-		if err != nil {
-			return nil, atIndex(err, i)
-		}
-		if sizeBytes += e.Size(); sizeBytes > event.MaxBatchBytes {
-			return nil, fail(ErrTooLarge, "the batch is past the limit of %d MiB: split it", event.MaxBatchBytes>>20)
-		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	} else if sizeBytes.Load() > event.MaxBatchBytes {
+		return nil, fail(ErrTooLarge, "the batch is past the limit of %d MiB: split it", event.MaxBatchBytes>>20)
 	}
 	if err := s.checkProjects(ctx, tenant, batch); err != nil {
 		return nil, err
 	}
 	return batch, s.checkClaims(ctx, tenant, batch)
+}
+
+// inShares spreads the work on a large batch over the cores. It returns the error
+// of the first share to have one.
+func inShares(events int, work func(from, to int) error) error {
+	const leastEvents = 256
+	shares := min(goruntime.GOMAXPROCS(0), events/leastEvents)
+	if shares < 2 {
+		return work(0, events)
+	}
+	errs := make([]error, shares)
+	var others sync.WaitGroup
+	for i := 1; i < shares; i++ {
+		others.Go(func() { errs[i] = work(i*events/shares, (i+1)*events/shares) })
+	}
+	errs[0] = work(0, events/shares)
+	others.Wait()
+	return cmp.Or(errs...)
 }
 
 func atIndex(err error, index int) error {

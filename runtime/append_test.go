@@ -117,3 +117,15 @@ func TestFollowingWaitsForAMatch(t *testing.T) {
 		t.Errorf("got %+v", page)
 	}
 }
+
+func TestALargeBatchIsRefusedForItsFirstBadEvent(t *testing.T) {
+	s := open(t)
+	for _, first := range []int{0, 499, 500, 998} {
+		batch := slices.Repeat([]event.Event{item(1, "")}, 1000)
+		batch[first].EntityID, batch[999].Type = "", ""
+		_, err := s.Append(t.Context(), "", batch...)
+		if refusal, ok := errors.AsType[*event.Error](err); !ok || refusal.Index != first || refusal.Field != "entity_id" {
+			t.Errorf("got %#v, want the event at %d", err, first)
+		}
+	}
+}

@@ -116,7 +116,7 @@ func (s *Store) SetRetention(ctx context.Context, rule RetentionRule) (Retention
 }
 
 func (r *RetentionRule) check() error {
-	routes := []string{event.RouteHook, event.RouteMCP, event.RouteSource, event.RouteProvider, event.RouteApproval, event.RouteImport}
+	routes := []string{event.RouteHook, event.RouteMCP, event.RouteSource, event.RouteProvider, event.RouteApproval}
 	switch {
 	case strings.HasPrefix(r.Type, abi.ReservedPrefix):
 		return fail(ErrInvalid, "the runtime's own events take no rule: they expire with the events that they were made from")

@@ -24,7 +24,6 @@ const (
 	RouteSource   = "source"
 	RouteProvider = "provider"
 	RouteApproval = "approval"
-	RouteImport   = "import"
 	RouteErasure  = "erasure"
 )
 
