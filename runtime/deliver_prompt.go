@@ -114,7 +114,9 @@ func rawScores(ranking recall.Ranking) map[uint64]float64 {
 // searchFor brings the question's vector itself, so that a model which is still
 // loading, or a backlog of embeddings, costs only a part of the wait.
 func (d *delivery) searchFor(ctx context.Context, question string) (q *search, sense *sense, err error) {
-	request := RecallRequest{Tenant: d.at.Tenant, Query: question, Project: d.session.project, Limit: promptDepth, Arms: []string{keywordPlugin}}
+	request := RecallRequest{
+		Tenant: d.at.Tenant, Query: question, Project: d.session.project, OrNoProject: true, Limit: promptDepth, Arms: []string{keywordPlugin},
+	}
 	if d.embedder != nil {
 		d.wake(catalogPlugin, d.at)
 		d.wake(keywordPlugin, d.at)

@@ -174,3 +174,14 @@ func TestACallIsRawOnlyWhereItsShapeLacksTheWords(t *testing.T) {
 		}
 	}
 }
+
+func TestAPromptGetsTheMemoriesOfNoProjectToo(t *testing.T) {
+	s := open(t)
+	for _, project := range []string{"", "blog"} {
+		must(s.Remember(t.Context(), runtime.RememberRequest{Project: project, ID: "of-" + project, Text: "The deploy window closes at five " + project}))(t)
+	}
+	got := must(s.Deliver(t.Context(), runtime.DeliverRequest{Project: "shop", Session: "s", Prompt: "deploy window", Wait: time.Minute}))(t)
+	if !slices.Equal(got.Delivered, []string{"of-"}) {
+		t.Errorf("got %+v", got)
+	}
+}

@@ -94,7 +94,7 @@ func (a *app) serveMCP(ctx context.Context, options mcpserver.Options) error {
 		Waiting: func(reason string) { options.Logger.Warn(reason) },
 	}
 	if a.server == "" {
-		if err := a.withModels(&config.Store); err != nil {
+		if err := a.asOwner(&config.Store); err != nil {
 			return err
 		}
 	}
