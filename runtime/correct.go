@@ -118,11 +118,12 @@ func (s *Store) findTarget(ctx context.Context, tenant, targetID, byID string) (
 		return t, err
 	}
 	target, err := s.log.ByID(ctx, tenant, targetID)
-	if errors.Is(err, log.ErrForgotten) && len(caller.Projects) == 0 {
+	switch {
+	case errors.Is(err, log.ErrForgotten) && len(caller.Projects) == 0:
 		return t, fail(ErrNotFound, "the event %.200q was forgotten, so there is nothing to end: observe the value instead", targetID)
-	} else if errors.Is(err, ErrNotFound) || err == nil && !caller.sees(&target) {
+	case errors.Is(err, ErrNotFound) || err == nil && !caller.sees(&target):
 		return t, fail(ErrNotFound, "the tenant %q has no event %.200q: give the id of a memory, as recall or facts shows it", tenant, targetID)
-	} else if err != nil {
+	case err != nil:
 		return t, err
 	}
 	t.entityID = target.EntityID

@@ -212,7 +212,9 @@ func TestEachCallFails(t *testing.T) {
 			t.Run(fmt.Sprintf("call%d/%s", at, how), func(t *testing.T) {
 				t.Parallel()
 				s := newSimulation(t, bare, cacheDir, seed)
-				s.failWhen(func(n int, _ vfs.Call) error { return errIf(n == at || n > at && how == "dies-then-cut", vfs.ErrInjected) })
+				s.failWhen(func(n int, _ vfs.Call) error {
+					return errIf(n == at || n > at && how == "dies-then-cut", vfs.ErrInjected)
+				})
 				if s.story(); how != "once" {
 					s.disk = s.disk.Crash(uint64(at))
 				}

@@ -72,9 +72,11 @@ func (s *Store) forgetProjectNames(ctx context.Context, tenant string, plan *era
 	for e, err := range s.log.Read(ctx, tenant, log.Filter{Reverse: true}) {
 		if err != nil {
 			return err
-		} else if len(emptied) == 0 {
+		}
+		if len(emptied) == 0 {
 			break
-		} else if !plan.Erases(e.Offset) {
+		}
+		if !plan.Erases(e.Offset) {
 			delete(emptied, bind.StringMember(e.Metadata, "project"))
 		}
 	}

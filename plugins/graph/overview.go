@@ -16,7 +16,7 @@ const (
 	companions = 4
 	// drawnEdgesPerNode bounds an overview's edges, by its limit on nodes.
 	drawnEdgesPerNode = 8
-	nameRunes    = 80
+	nameRunes         = 80
 )
 
 var overviewRange = argument.Range{Name: "limit", Min: 1, Max: 1000, Default: 100}

@@ -75,7 +75,7 @@ func spaced(text string, i int) (start, end int) {
 	value := ahead(text, start)
 	value = strings.TrimRight(value[:run(value, func(c byte) bool { return c > ' ' && !isQuote(c) })], ".,;")
 	if len(value) < leastBytes || !has(value, isDigit) || isPhrase(value) || strings.ContainsAny(value, ".:()[]<>") || value[0] == '/' || value[0] == '-' ||
-		len(value) < leastOneCaseBytes && !(has(value, isLower) && has(value, isUpper)) {
+		len(value) < leastOneCaseBytes && (!has(value, isLower) || !has(value, isUpper)) {
 		return 0, 0
 	}
 	before = strings.TrimSuffix(before, " is")

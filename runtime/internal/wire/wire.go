@@ -17,8 +17,8 @@ const (
 	// TenantParam does too, and also holds the names that a header cannot.
 	TenantParam = "tenant_id"
 
-	// RouteHeader, with the value "mcp", has writes stamped as an agent's own
-	// report. It can only lower their standing, so any caller may send it.
+	// RouteHeader has writes stamped as an agent's own report, if its value is
+	// "mcp". It can only lower their standing, so any caller may send it.
 	RouteHeader = "Memrt-Route"
 
 	// VersionHeader is on every reply, which tells memrt from any other server.
