@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"html"
+	"log/slog"
 	"net/url"
 	"os"
 	"os/exec"
@@ -15,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/memrt/memrt/cmd/memrt/internal/access"
+	"github.com/memrt/memrt/runtime"
 )
 
 func init() { register("", newConsole) }
@@ -36,7 +38,11 @@ Otherwise it serves the console on loopback until Ctrl-C, to whoever has the pri
 }
 
 func (a *app) console(ctx context.Context, open bool) error {
-	memory, err := a.memory(ctx)
+	// It may own the store for hours, so it keeps the projections up to date, as a daemon does.
+	memory, err := a.connect(ctx, access.Config{
+		Server: a.server, Token: a.token, CAFile: a.caFile, Waiting: a.waiting,
+		Store: runtime.Options{Dir: a.data, Wait: a.wait, Logger: slog.New(notices{app: a})},
+	})
 	if err != nil {
 		return err
 	}

@@ -120,7 +120,7 @@ func TestTheGraphDrawsAPartOfALargeOne(t *testing.T) {
 	}
 	d.write(events...)
 	p := openTab(t, d.url+"#view=graph")
-	p.sees(".canvas header", "the 80 best connected of 1,000 nodes")
+	p.sees(".canvas header", "80 of 1,000 nodes")
 	p.counts(".node", 80)
 	p.counts(".ring circle", 4)
 	p.choose(".domains a", "domain 2")
@@ -144,6 +144,9 @@ func TestProvenanceRunsFromSourceToAction(t *testing.T) {
 	p.sees(".properties", "Selects the same memories")
 	p.choose(".memory .text a", "Tuesday")
 	p.sees(".action", "The memory ended after this decision")
+	p.expectLog("404")
+	p.visit("view=provenance&id=day&at=1")
+	p.sees(".empty", "No event has this id", "Return to now")
 }
 
 func TestPluginsShowArrivalsDeadLettersAndAForm(t *testing.T) {
@@ -160,7 +163,7 @@ func TestPluginsShowArrivalsDeadLettersAndAForm(t *testing.T) {
 	p.sees(".letters", "prime.vector.stored", "model is 2000 bytes long")
 
 	p.choose("tbody a", "graph")
-	p.sees(".reads li", "payload.source string100%", "payload.weight number, optional0%")
+	p.sees(".reads li", "payload.source string100%", "payload.weight number or null, optional0%")
 	p.choose(".query .chips a", "neighbors")
 	p.sees(".query form", "depth integer, optional")
 	p.enter(".query [name=id]", "gateway")

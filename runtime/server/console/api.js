@@ -21,9 +21,21 @@ export class Problem extends Error {
  * @param {unknown} value
  * @param {{source?: string}} [context]
  */
-export function exact(_key, value, context) {
+function exact(_key, value, context) {
   const rounded = typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER;
   return rounded && context?.source && JSON.rawJSON ? JSON.rawJSON(context.source) : value;
+}
+
+/**
+ * Reads JSON that a person typed, or gives undefined.
+ * @param {string} text
+ */
+export function parse(text) {
+  try {
+    return JSON.parse(text, exact);
+  } catch {
+    return undefined;
+  }
 }
 
 /** @typedef {Record<string, string | string[] | number | boolean | undefined>} Query */

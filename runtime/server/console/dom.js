@@ -57,6 +57,19 @@ export function fill(element, ...children) {
   if (heir instanceof HTMLElement || heir instanceof SVGElement) heir.focus({ preventScroll: true });
 }
 
+/**
+ * Fills an element only if that would change it, so that a selection or a scrolled list outlasts new events.
+ * @param {Element} element
+ * @param {Child | Child[]} content
+ */
+export function refresh(element, content) {
+  const next = present([content]);
+  const same =
+    next.length === element.childNodes.length &&
+    next.every((node, i) => node instanceof Node && node.isEqualNode(element.childNodes.item(i)));
+  if (!same) fill(element, next);
+}
+
 /** @param {string} path Strokes on a grid of 20 by 20. */
 export const icon = (path) =>
   svg("svg", { class: "icon", viewBox: "0 0 20 20", "aria-hidden": "true" }, svg("path", { d: path }));

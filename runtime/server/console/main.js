@@ -68,14 +68,22 @@ async function connect(signal) {
   session = { key, identity, end };
   document.body.classList.remove("locked");
   side.draw(identity);
+  // The first drawing waits for the log's end, so that it misses no event and need not be repeated.
+  const first = Promise.withResolvers();
+  let following = false;
   /** @param {number} head */
   const grown = (head) => {
     slider.grow(head, end.signal).catch((error) => end.signal.aborted || report(error));
-    if (route().at && !trouble.hasChildNodes()) return;
+    first.resolve(undefined);
+    if (!following || (route().at && !trouble.hasChildNodes())) return;
     if (main.ariaBusy === "true") stale = true;
     else void draw();
   };
-  void follow(end.signal, grown, report);
+  void follow(end.signal, grown, (error) => (following ? report(error) : first.reject(error)));
+  await first.promise.finally(() => {
+    following = true;
+  });
+  signal.throwIfAborted();
 }
 
 function disconnect() {

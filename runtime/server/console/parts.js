@@ -1,7 +1,7 @@
 /** @file The small pieces that every view is made of. */
 
 import { Problem } from "./api.js";
-import { fill, h } from "./dom.js";
+import { h, refresh } from "./dom.js";
 import { clip, number, words } from "./format.js";
 import { go, here, route } from "./route.js";
 
@@ -78,10 +78,10 @@ const remedies = new Map([
  */
 export async function load(element, make) {
   try {
-    fill(element, await make());
+    refresh(element, await make());
   } catch (error) {
     if (!(error instanceof Problem) || error.status === 401) throw error;
-    fill(element, failure(error));
+    refresh(element, failure(error));
   }
 }
 

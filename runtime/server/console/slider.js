@@ -109,6 +109,8 @@ export class Slider {
     this.#now.disabled = !past;
     if (!this.#timer) this.#place(this.#at());
     const [last] = (await events({ reverse: true, limit: 1 }, signal)).events;
+    // A link may name its moment by a time, which the API takes too.
+    if (Number.isNaN(this.#at())) return this.#move(last?.offset ?? 0);
     const live = `Live at offset ${number(last?.offset ?? 0)}`;
     this.#detail.textContent = last ? (past ? moment(last.recorded_at) : live) : "Nothing recorded yet";
     if (document.activeElement !== this.#date) this.#date.value = last ? local(new Date(last.recorded_at)) : "";

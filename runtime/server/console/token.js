@@ -36,7 +36,7 @@ export function tokenForm(refusal) {
     h("p", { class: token() ? "notice bad" : "muted", role: "alert" }, refusal),
     h("label", "field", h("span", {}, "Token"), input),
     h("button", "primary", "Open the console"),
-    h("p", "muted", "It is kept until this tab closes. The store's owner makes one with"),
+    h("p", "muted", "It is kept until this tab closes. The store's owner can run memrt console, or make one for a daemon with"),
     h("code", "command", "memrt token create console --rights read"),
   );
 }

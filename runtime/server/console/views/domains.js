@@ -11,19 +11,26 @@ export const noDomain = " ";
 /** @param {string} name */
 export const domainName = (name) => (name.trim() ? name : "No domain");
 
-const paletteSize = 10;
+export const maxDomains = 10;
+const palette = Array.from({ length: maxDomains }, (_, i) => i + 1);
 
 /**
  * A domain keeps its colour while the slider moves.
- * @type {Map<string, number>}
+ * @type {Map<string, number | undefined>}
  */
 const colours = new Map();
 
-/** @param {string} [domain] */
-export function domainColour(domain) {
-  if (!domain) return "var(--faint)";
-  if (!colours.has(domain)) colours.set(domain, (colours.size % paletteSize) + 1);
-  return `var(--c${colours.get(domain)})`;
+/**
+ * Only the domains on the ring have a colour.
+ * @param {string} [domain]
+ */
+export const domainColour = (domain = "") => (colours.has(domain) ? `var(--c${colours.get(domain)})` : "var(--faint)");
+
+/** @param {string[]} names At most as many as the palette has colours. */
+function shareColours(names) {
+  for (const name of colours.keys()) if (!names.includes(name)) colours.delete(name);
+  const free = palette.filter((colour) => ![...colours.values()].includes(colour));
+  for (const name of names) if (name && !colours.has(name)) colours.set(name, free.shift());
 }
 
 const ringRadius = 76;
@@ -33,6 +40,7 @@ const ringRadius = 76;
  * @param {import("../route.js").Route} now
  */
 export function domainMap({ result }, now) {
+  shareColours(result.domains.map(({ name }) => name));
   if (result.domains.length === 0) return undefined;
   const rows = result.domains.map(({ name, nodes }) =>
     h(

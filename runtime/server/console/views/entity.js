@@ -2,7 +2,7 @@
 
 import { ask, events } from "../api.js";
 import { fill, h } from "../dom.js";
-import { clip, count, moment, number, plain } from "../format.js";
+import { clip, count, moment, plain } from "../format.js";
 import { badge, card, caveat, empty, filters, link, load, page } from "../parts.js";
 import { here, there } from "../route.js";
 import { eventList, inspect } from "./events.js";
@@ -102,6 +102,6 @@ function step(event) {
     event.status ?? "retraction",
     link(here({ event: event.event_id }), clip(text, valueLength)),
     event.status && event.status !== "current" && badge(event.status),
-    h("small", {}, `${event.kind} by ${event.standing} · ${moment(event.timestamp)} · offset ${number(event.offset)}`),
+    h("small", {}, `${event.kind} by ${event.standing}  · ${moment(event.timestamp)}`),
   );
 }

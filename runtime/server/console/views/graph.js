@@ -5,14 +5,13 @@ import { fill, h } from "../dom.js";
 import { clip, count, number, plain } from "../format.js";
 import { card, caveat, empty, filters, link, load, page, properties } from "../parts.js";
 import { here, there } from "../route.js";
-import { domainMap, domainName, noDomain } from "./domains.js";
+import { domainMap, domainName, maxDomains, noDomain } from "./domains.js";
 import { Network } from "./network.js";
 
 /** @import {Route} from "../route.js" */
 
 const defaultNodes = 80;
 const maxNodes = 300;
-const maxDomains = 10;
 
 /** @returns {import("../parts.js").View} */
 export function graphView() {
@@ -33,7 +32,7 @@ export function graphView() {
     element: page("Graph", "What is known, how it is linked, and where the domains meet.", form.element, body),
     async draw(now, signal) {
       form.show(now);
-      // The domains come first, so that the largest get the first colours.
+
       const mapped = load(domains, async () => domainMap(await ask("graph", "domains", { limit: maxDomains }, signal), now));
       /** @type {Overview | undefined} */
       let part;
@@ -62,14 +61,19 @@ function scope({ around, domain, match, nodes }) {
  */
 function heading({ nodes, edges, matching, truncated }, { around, domain, match }) {
   const title = around ? `Around ${nodes[0]?.name}` : domain ? domainName(domain) : "All domains";
-  const some = nodes.length < matching ? `the ${number(nodes.length)} ${around ? "nearest" : "best connected"} of ` : "";
+  const some = nodes.length < matching ? `${number(nodes.length)} of ` : "";
   const whole = (around || domain || match) && link(there("graph"), "Show all");
   const cut = truncated && nodes.length === matching ? " of more" : "";
   return h(
     "header",
     {},
     h("h2", {}, title),
-    h("span", "muted", `${some}${count(matching, "node")} · ${count(edges.length, "edge")}${cut} `, whole),
+    h(
+      "span",
+      "muted",
+      `${some}${count(matching, "node")}${some && (around ? ", the nearest" : ", around the best connected")} · ${count(edges.length, "edge")}${cut} `,
+      whole,
+    ),
   );
 }
 

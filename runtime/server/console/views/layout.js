@@ -1,4 +1,4 @@
-/** @file Places a few hundred nodes by forces. It has no randomness, so a link draws the same picture for everyone. */
+/** @file Places a few hundred nodes by forces. It has no randomness, so a link always opens on the same picture. */
 
 /** @typedef {{x: number, y: number}} Point */
 /** @typedef {Point & {dx: number, dy: number, home: Point}} Body */

@@ -9,10 +9,13 @@ import { layOut } from "./layout.js";
 /** @import {Point} from "./layout.js" */
 /** @typedef {Point & {node: GraphNode, radius: number}} Spot */
 
-const margin = { x: 70, y: 44 };
+const margin = { x: 60, y: 40 };
 const letterWidth = 6.4;
 const lineHeight = 14;
 const maxZoom = 8;
+const alwaysNamed = 8;
+/** A shorter edge has no room for its relation, until the picture is zoomed. */
+const minNamedEdge = 100;
 
 export class Network {
   /** @type {Overview | undefined} */
@@ -126,13 +129,16 @@ export class Network {
 const nameOf = ({ node }) => clip(node.name, 26);
 
 /**
- * Picks the spots whose names cover no earlier name and no node.
+ * Picks the spots whose names cover no earlier name, and no node unless they are among the first few.
  * @param {Spot[]} spots
  */
 function roomForNames(spots) {
-  const taken = spots.map(({ x, y, radius }) => ({ x, y, width: radius, height: radius }));
+  const discs = spots.map(({ x, y, radius }) => ({ x, y, width: radius, height: radius }));
+  /** @type {typeof discs} */
+  const taken = [];
   const named = new Set();
-  for (const spot of spots) {
+  for (const [i, spot] of spots.entries()) {
+    if (i === alwaysNamed) taken.push(...discs);
     const box = { x: spot.x, y: spot.y + spot.radius + 9, width: nameOf(spot).length * letterWidth, height: lineHeight };
     if (
       taken.some(
@@ -180,8 +186,11 @@ function arrow(from, to, relation, near, roomy) {
   const barb = (/** @type {number} */ turn) => `M${x} ${y}l${-5 * Math.cos(angle + turn)} ${-5 * Math.sin(angle + turn)}`;
   return svg(
     "g",
-    { class: near ? "edge near" : "edge" },
+    { class: near ? "edge near" : "edge", "--colour": domainColour(from.node.domain === to.node.domain ? to.node.domain : "") },
     svg("path", { d: `M${from.x} ${from.y}L${x} ${y}${barb(0.5)}${barb(-0.5)}` }, svg("title", {}, relation)),
-    near && roomy && svg("text", { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2 + 3 }, clip(words(relation), 24)),
+    near &&
+      roomy &&
+      Math.hypot(to.x - from.x, to.y - from.y) > minNamedEdge &&
+      svg("text", { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2 + 3 }, clip(words(relation), 24)),
   );
 }

@@ -1,6 +1,6 @@
 /** @file Provenance as a picture: sources, then memories, then the actions that rested on them. */
 
-import { events, post } from "../api.js";
+import { events, Problem, post } from "../api.js";
 import { h } from "../dom.js";
 import { clip, count, moment, number, summary, words } from "../format.js";
 import { badge, card, caveat, empty, filters, link, load, page, properties } from "../parts.js";
@@ -30,7 +30,7 @@ export function provenanceView() {
         load(list, async () => recent((await decisions).events)),
         load(picture, async () => {
           const id = now.id ?? (await decisions).events[0]?.id;
-          if (id) return traced(await post("why", { id, limit: maxDrawn }, signal));
+          if (id) return post("why", { id, limit: maxDrawn }, signal).then(traced, absent);
           return empty(
             "No decision has been recorded",
             "Record one with the recall that led to it.",
@@ -40,6 +40,12 @@ export function provenanceView() {
       ]);
     },
   };
+}
+
+/** @param {unknown} error */
+function absent(error) {
+  if (!(error instanceof Problem) || error.status !== 404) throw error;
+  return empty("No event has this id", "Choose one in the timeline, and follow its link to Provenance.");
 }
 
 /** @param {StoredEvent[]} decisions */
@@ -78,8 +84,10 @@ function traced(why) {
  * @param {import("../dom.js").Child[]} notes
  */
 function box(kind, event, ...notes) {
-  const text = event ? link(here({ id: event.id }), clip(event.text, 240) || event.id) : "Its content is not in the log.";
-  const about = event && h("small", {}, `${event.standing} · ${moment(event.timestamp)} · offset ${number(event.offset)}`);
+  const text = event
+    ? link(here({ id: event.id }), clip(event.text, 240) || event.id)
+    : "The log does not hold it at this moment.";
+  const about = event && h("small", {}, `${event.standing} · ${moment(event.timestamp)}  · offset\u00a0${number(event.offset)}`);
   return h("div", `box ${kind}`, h("p", "text", text), about, notes);
 }
 
@@ -126,8 +134,16 @@ function addOrigin(flow, { standing, stamp, source }) {
 /** @param {RecordedRecall} recall */
 function recallCard({ forgotten, request, offset, replay }) {
   if (forgotten || !request) return h("p", "notice", "The recall behind this decision was erased with one of its memories.");
-  const { query: q, project, limit, max_tokens: budget } = request;
-  const again = there("recall", { q, project, limit: limit?.toString(), budget: budget?.toString(), at: String(offset) });
+  const { query: q, project, limit, max_tokens: budget, ...rest } = request;
+  const options = JSON.stringify({ ...rest, as_of: undefined }).replace(/^\{\}$/, "");
+  const again = there("recall", {
+    q,
+    project,
+    options,
+    limit: limit?.toString(),
+    budget: budget?.toString(),
+    at: String(offset),
+  });
   const differs = `Differs: ${count(replay?.missing?.length ?? 0, "memory", "memories")} missing, ${replay?.added?.length ?? 0} added`;
   return card(
     "The recall behind it",

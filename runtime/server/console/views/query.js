@@ -1,6 +1,6 @@
 /** @file A form for any plugin's query, made from the schema of its arguments. */
 
-import { ask, exact } from "../api.js";
+import { ask, parse } from "../api.js";
 import { fill, h } from "../dom.js";
 import { number, plain } from "../format.js";
 import { caveat, json, link, load } from "../parts.js";
@@ -82,7 +82,12 @@ function field(name, schema, required, value, example) {
   const attributes = { name, required, "data-key": `argument ${name}` };
   const input = choices
     ? h("select", attributes, ...["", ...choices].map((choice) => h("option", {}, choice)))
-    : h("input", { ...attributes, placeholder: plain(example), autocomplete: "off", spellcheck: "false" });
+    : h("input", {
+        ...attributes,
+        placeholder: example !== undefined && `such as ${plain(example)}`,
+        autocomplete: "off",
+        spellcheck: "false",
+      });
   input.value = isText ? plain(value) : (JSON.stringify(value) ?? "");
   input.addEventListener("input", () => {
     const bad = !isText && input.value !== "" && parse(input.value) === undefined;
@@ -95,15 +100,6 @@ function field(name, schema, required, value, example) {
     input,
     label: h("label", "field", title, input, schema.description && h("small", {}, schema.description)),
   };
-}
-
-/** @param {string} text */
-function parse(text) {
-  try {
-    return JSON.parse(text, exact);
-  } catch {
-    return undefined;
-  }
 }
 
 /**

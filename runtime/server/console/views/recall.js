@@ -1,6 +1,6 @@
 /** @file The recall workbench: each arm's ranking beside the fused one, and where that was cut. */
 
-import { post } from "../api.js";
+import { parse, post } from "../api.js";
 import { fill, h } from "../dom.js";
 import { count, day, number } from "../format.js";
 import { badge, caveat, empty, filters, link, load, page } from "../parts.js";
@@ -10,13 +10,14 @@ import { whyNot } from "./whynot.js";
 /** @import {Route} from "../route.js" */
 
 const defaultLimit = 10;
-const knownSignals = ["bm25", "vector", "graph", "context"];
+const colours = new Map(Object.entries({ bm25: "--c1", vector: "--c2", graph: "--c3", context: "--faint" }));
 
 /** @param {string} signal */
-const colour = (signal) => `var(--c${knownSignals.indexOf(signal) + 1 || 5})`;
+const colour = (signal) => `var(${colours.get(signal) ?? "--c5"})`;
 
 /** @param {Route} now */
 const requestOf = (now) => ({
+  ...parse(now.options ?? "{}"),
   query: now.q,
   limit: now.limit ? Number(now.limit) : undefined,
   max_tokens: now.budget ? Number(now.budget) : undefined,
@@ -34,12 +35,15 @@ export function recallView() {
   const expecting = filters("Why not?", [
     { name: "expect", label: "Missing a memory?", placeholder: "Its id, or a phrase from it" },
   ]);
+  expecting.element.classList.add("aside");
+  const options = h("div");
   const verdict = h("div");
   const results = h("div", { pointerover: trace, focusin: trace });
   const element = page(
     "Recall",
     "How each arm ranks the memory, and what an agent would be given.",
     form.element,
+    options,
     expecting.element,
     verdict,
     results,
@@ -50,6 +54,11 @@ export function recallView() {
       form.show(now);
       expecting.show(now);
       expecting.element.hidden = !now.q;
+      fill(
+        options,
+        now.options &&
+          h("p", "notice", "Also asked with", h("code", {}, now.options), link(here({ options: undefined }), "Drop")),
+      );
       if (!now.q) {
         fill(verdict);
         return fill(results, empty("Ask a question", "The answer is the one that an agent would get, with the working shown."));
@@ -82,7 +91,7 @@ function workbench(recalled, now) {
   const fused = recalled.explanation?.fused ?? [];
   const best = Math.max(...fused.map(({ score }) => score));
   const rows = fused.flatMap((entry, i) => [
-    entry.cut && entry.cut !== fused[i - 1]?.cut && cutLine(entry.cut, now),
+    entry.cut !== fused[i - 1]?.cut && cutLine(entry.cut ?? "none", now),
     fusedRow(entry, hits.get(entry.id), best),
   ]);
   const total = `${number(hits.size)} of ${count(recalled.explanation?.candidates ?? 0, "candidate")} · ${count(recalled.tokens, "token")}`;
@@ -114,11 +123,12 @@ function legend(fused) {
 }
 
 /**
- * @param {NonNullable<Ranked["cut"]>} cut
+ * @param {NonNullable<Ranked["cut"]> | "none"} cut
  * @param {Route} now
  */
 function cutLine(cut, now) {
   const reasons = {
+    none: "Still given",
     limit: `Past the limit of ${now.limit ?? defaultLimit}`,
     budget: `Over the budget of ${now.budget} tokens`,
     duplicate: "Another event stands for this one",
