@@ -1,6 +1,8 @@
 GO ?= go
 GOLANGCI_LINT ?= golangci-lint
 export CGO_ENABLED ?= 0
+# One kind of build, in tests' child processes too, so that each package is compiled once.
+export GOFLAGS += -trimpath
 
 .PHONY: build bundle demo test fuzz lint bench dist kafka kafka-stop clean
 
@@ -15,9 +17,10 @@ demo: build
 	bin/memrt demo
 
 # It does not rebuild the bundle, so that a stale one fails. Go's test cache
-# cannot see what tests build in child processes, so it is not used.
+# cannot see what tests build in child processes, so it is not used. Vetting
+# is left to make lint.
 test:
-	$(GO) test -count=1 -timeout 20m ./...
+	$(GO) test -vet=off -count=1 -timeout 20m ./...
 
 # Each fuzz target in turn. FUZZ narrows them, as in: make fuzz FUZZTIME=3m FUZZ=Rewritten
 fuzz:

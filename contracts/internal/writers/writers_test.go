@@ -148,6 +148,8 @@ var untold = []string{
 	"Forget", "Expire", "SetRetention",
 	// It stores again what the other writers wrote.
 	"Import",
+	// It only checks a change, and then writes the payload types of the graph's chapters.
+	"ChangeGraph",
 	// They only read, once they have stored what other writers had left waiting.
 	"Recall", "Context", "Evaluate", "WhyNot",
 	// It needs the built-in plugins, and the story must not wait for them to compile.

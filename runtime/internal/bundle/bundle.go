@@ -85,6 +85,7 @@ func (a Archive) open() (*zip.Reader, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the built-in plugins (run `make bundle`): %w", err)
 	}
-	files.RegisterDecompressor(zstd.ZipMethodWinZip, zstd.ZipDecompressor())
+	// With an option, its decoders are its own, and are freed with it.
+	files.RegisterDecompressor(zstd.ZipMethodWinZip, zstd.ZipDecompressor(zstd.WithDecoderConcurrency(1)))
 	return files, nil
 }
