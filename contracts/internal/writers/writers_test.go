@@ -148,7 +148,7 @@ var untold = []string{
 	"Forget", "Expire", "SetRetention",
 	// It stores again what the other writers wrote.
 	"Import",
-	// It only checks a change, and then writes the payload types of the graph's chapters.
+	// Admission holds its events to the built-in schemas, and the story writes every field of those.
 	"ChangeGraph",
 	// They only read, once they have stored what other writers had left waiting.
 	"Recall", "Context", "Evaluate", "WhyNot",

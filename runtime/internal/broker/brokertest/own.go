@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 )
@@ -41,8 +40,11 @@ func (o *Own) Stop() { o.run("stop") }
 
 func (o *Own) run(verb string) {
 	o.t.Helper()
-	_, file, _, _ := runtime.Caller(0)
-	script := filepath.Join(filepath.Dir(file), "..", "..", "..", "..", "scripts", "kafka")
+	goMod, err := exec.CommandContext(context.Background(), "go", "env", "GOMOD").Output()
+	if err != nil {
+		o.t.Fatalf("find the module: %v", err)
+	}
+	script := filepath.Join(filepath.Dir(strings.TrimSpace(string(goMod))), "scripts", "kafka")
 	_, port, _ := net.SplitHostPort(o.Addr)
 	_, controllerPort, _ := net.SplitHostPort(o.controller)
 	cmd := exec.CommandContext(context.Background(), script, verb, port, o.dir)
