@@ -9,8 +9,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/memrt/memrt/internal/plugintest"
 )
 
 var (
@@ -30,7 +33,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// install builds the binary. It will run with a compile cache of its own, with
+// install builds the binary. It will run with the tests' compile cache, with
 // no model, and with Go cut off from the network.
 func install(dir string) error {
 	binary = filepath.Join(dir, "memrt")
@@ -48,8 +51,14 @@ func install(dir string) error {
 	}
 	environment = append(environment,
 		"MEMRT_EMBEDDER=none", "MEMRT_AUTOSTART=0", "MEMRT_DATA="+filepath.Join(dir, "data"),
-		"XDG_CACHE_HOME="+filepath.Join(dir, "cache"),
+		"XDG_CACHE_HOME="+plugintest.CacheHome(),
 		"GOCACHE="+strings.TrimSpace(string(buildCache)), "GOPROXY=off", "GOWORK=off")
+	// Compile the built-in plugins once, not in every daemon at the same time.
+	warm := exec.Command(binary, "demo")
+	warm.Env = slices.Concat(environment, []string{"MEMRT_WAIT=5m"})
+	if printed, err := warm.CombinedOutput(); err != nil {
+		return fmt.Errorf("run the demo: %w\n%s", err, printed)
+	}
 	return nil
 }
 

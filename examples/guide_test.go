@@ -11,6 +11,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/memrt/memrt/internal/plugintest"
 )
 
 // step is a command of the guide, and the lines that it must print, in order.
@@ -94,7 +96,7 @@ func install(t *testing.T) {
 	for name, value := range map[string]string{
 		"PATH":    bin + string(filepath.ListSeparator) + os.Getenv("PATH"),
 		"GOCACHE": strings.TrimSpace(string(buildCache)), "GOPROXY": "off", "GOWORK": "off",
-		"XDG_CACHE_HOME": t.TempDir(), "MEMRT_DATA": t.TempDir(), "MEMRT_EMBEDDER": "none", "MEMRT_AUTOSTART": "0",
+		"XDG_CACHE_HOME": plugintest.CacheHome(), "MEMRT_DATA": t.TempDir(), "MEMRT_EMBEDDER": "none", "MEMRT_AUTOSTART": "0",
 		"MEMRT_CONFIG": os.DevNull,
 	} {
 		t.Setenv(name, value)

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/memrt/memrt/internal/plugintest"
 )
 
 func TestMain(m *testing.M) {
@@ -22,13 +24,13 @@ func TestMain(m *testing.M) {
 // TestScripts runs the real commands, each as a process, on the real plugins.
 func TestScripts(t *testing.T) {
 	shared := t.TempDir()
-	cache := "XDG_CACHE_HOME=" + filepath.Join(shared, "cache")
+	cache := "XDG_CACHE_HOME=" + plugintest.CacheHome()
 	for name, version := range map[string]string{"v1.wasm": "1.0.0", "v2.wasm": "2.0.0"} {
 		mustRun(t, []string{"GOOS=wasip1", "GOARCH=wasm"}, "go", "build", "-buildmode=c-shared", "-buildvcs=false",
 			"-ldflags=-X main.version="+version, "-o", filepath.Join(shared, name), "./testdata/plugins/tickets")
 	}
 	// Compile the built-in plugins once, not in every script at the same time.
-	mustRun(t, []string{cache, "MEMRT_EMBEDDER=none", "MEMRT_CONFIG=" + os.DevNull}, "memrt", "demo")
+	mustRun(t, []string{cache, "MEMRT_WAIT=5m", "MEMRT_EMBEDDER=none", "MEMRT_CONFIG=" + os.DevNull}, "memrt", "demo")
 
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata/script",

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/memrt/memrt/internal/plugintest"
 )
 
 // TestAuthorScripts follows a plugin's author, who has Go and memrt but no
@@ -15,7 +17,7 @@ func TestAuthorScripts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	cache := t.TempDir()
+	cache := plugintest.CacheHome()
 	testscript.Run(t, testscript.Params{
 		Dir:                 "internal/scaffold/testdata/script",
 		RequireExplicitExec: true,

@@ -13,6 +13,12 @@ import (
 
 var builds sync.Map
 
+// CacheHome is an XDG_CACHE_HOME for the tests that run the binary. They share it,
+// since compiling the built-in plugins takes longer than most of them do.
+func CacheHome() string {
+	return filepath.Join(os.TempDir(), fmt.Sprint("memrt-test-home-", os.Getuid()))
+}
+
 // Build compiles the plugin in a directory, with its variable main.variant set
 // unless variant is empty. Each is built once in a test binary.
 func Build(t testing.TB, dir, variant string) []byte {
