@@ -31,7 +31,7 @@ func (c *catalog) recordMessage(e sdk.Event, fields message) error {
 
 // change is an event that hides others, whether or not it has text of its own.
 type change struct {
-	Text     string   `memrt:"text" json:",omitempty"`
+	Text     string   `memrt:"text" json:",omitempty" rare:"Most edges have none."`
 	Metadata metadata `memrt:"metadata" json:",omitzero"`
 }
 

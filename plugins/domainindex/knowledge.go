@@ -42,7 +42,7 @@ type properties struct {
 
 // scope is what decides whether a node with no text is counted.
 type scope struct {
-	Text     string `memrt:"text" json:",omitempty"`
+	Text     string `memrt:"text" json:",omitempty" rare:"Most edges have none."`
 	Metadata struct {
 		Project json.RawMessage `json:"project,omitempty" rare:"Many writers give no scope."`
 	} `memrt:"metadata" json:",omitzero"`

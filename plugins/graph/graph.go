@@ -69,7 +69,7 @@ type edgeCreated struct {
 	Source   string   `json:"source"`
 	Target   string   `json:"target"`
 	Relation string   `json:"relation"`
-	Weight   *float64 `json:"weight"`
+	Weight   *float64 `json:"weight" rare:"Most edges have none."`
 }
 
 func (g *graph) createEdge(e sdk.Event, created edgeCreated) error {
