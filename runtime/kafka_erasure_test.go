@@ -16,6 +16,7 @@ import (
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/broker/brokertest"
 	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/summed"
 )
 
 func TestKafkaForgettingReachesAnEntityThatWasOnlyRefused(t *testing.T) {
@@ -111,7 +112,7 @@ func TestKafkaAnUnfinishedErasureWaitsForTheBrokers(t *testing.T) {
 	must(0, json.Unmarshal(must(os.ReadFile(filepath.Join(s.options.Dir, "kafka", "origin.json")))(t), &origin))(t)
 	receipt := must(json.Marshal(must(log.Receipt{First: 1}.Event("r:1", "memrt:erasure:r"))(t)))(t)
 	intent := fmt.Appendf(nil, `{"format":1,"log":%q,"tenant":"default","basis":1,"receipts":[%s]}`, origin.Log, receipt)
-	must(0, os.WriteFile(filepath.Join(s.options.Dir, "erasing"), intent, 0o600))(t)
+	must(0, os.WriteFile(filepath.Join(s.options.Dir, "erasing"), summed.Object(intent), 0o600))(t)
 	proxy.SetDown(true)
 	stale := open(t, func(o *runtime.Options) { *o = s.options })
 	proxy.SetDown(false)
