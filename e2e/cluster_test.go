@@ -192,9 +192,12 @@ func (f *fleet) checkAgainst(local *daemon) {
 		for _, e := range stored {
 			events[e.Offset-1] = e
 		}
+		// An import keeps recorded_at, which some answers show.
+		after := ""
 		for batch := range slices.Chunk(events, 1000) {
-			_, err := local.Append(t.Context(), tenant, batch...)
+			_, err := local.Import(t.Context(), runtime.ImportRequest{Tenant: tenant, After: after, Events: batch})
 			must(t, err)
+			after = batch[len(batch)-1].ID
 		}
 		for _, asOf := range []runtime.AsOf{{}, runtime.AsOfOffset(at.offset * 2 / 3)} {
 			for _, request := range append(questions, runtime.QueryRequest{Plugin: "facts", Query: "current", Arguments: []byte(`{"entity_id":"user:7"}`)}) {

@@ -98,8 +98,9 @@ func (m *Member) Run(ctx context.Context) {
 		switch {
 		case errors.Is(err, kafka.UnknownMemberId):
 			m.id = ""
-		case err == nil, ctx.Err() != nil, errors.Is(err, kafka.MemberIDRequired),
-			errors.Is(err, kafka.RebalanceInProgress), errors.Is(err, kafka.IllegalGeneration):
+		case errors.Is(err, kafka.MemberIDRequired):
+			rest = 0 // The id that came with it lasts only one time-out, which may be less than a rest.
+		case err == nil, ctx.Err() != nil, errors.Is(err, kafka.RebalanceInProgress), errors.Is(err, kafka.IllegalGeneration):
 		default:
 			m.setTrouble(m.explain(err))
 			rest = min(max(2*rest, heartbeatEvery/2), longestRest)
