@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"sync/atomic"
@@ -32,6 +33,9 @@ func benchAppend(ctx context.Context, r *run) ([]measure.Row, error) {
 	var seconds []measure.Samples
 	err = withStore(ctx, r.options("one-writer"), func(one *runtime.Store) error {
 		return withStore(ctx, r.options("many-writers"), func(many *runtime.Store) (err error) {
+			if err := errors.Join(awaitCompiled(ctx, one), awaitCompiled(ctx, many)); err != nil {
+				return err
+			}
 			seconds, err = measure.Interleave(appendRounds,
 				bareTurn(file, few), appendTurn(ctx, one, few, 1), appendTurn(ctx, many, all, manyWriters))
 			return err

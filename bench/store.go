@@ -124,3 +124,19 @@ func overlap(ours, theirs [][]int) float64 {
 	}
 	return common / all
 }
+
+// awaitCompiled asks each plugin a question, so that none is compiled on the clock.
+func awaitCompiled(ctx context.Context, store *runtime.Store) error {
+	for _, name := range runtime.Builtins() {
+		inspected, err := store.Inspect(ctx, runtime.ProjectionRequest{Plugin: name})
+		if err != nil {
+			return err
+		}
+		query := inspected.Manifest.Queries[0]
+		_, err = store.Query(ctx, runtime.QueryRequest{Plugin: name, Query: query.Name, Arguments: query.Examples[0]})
+		if err != nil && !errors.Is(err, runtime.ErrInvalid) { // A plugin that refuses has been compiled.
+			return err
+		}
+	}
+	return nil
+}

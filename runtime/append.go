@@ -99,10 +99,10 @@ func (s *Store) admitBatch(ctx context.Context, tenant, route string, events []e
 // of the first share to have one.
 func inShares(events int, work func(from, to int) error) error {
 	const leastEvents = 256
-	shares := min(goruntime.GOMAXPROCS(0), events/leastEvents)
-	if shares < 2 {
+	if events < 2*leastEvents {
 		return work(0, events)
 	}
+	shares := min(goruntime.GOMAXPROCS(0), events/leastEvents)
 	errs := make([]error, shares)
 	var others sync.WaitGroup
 	for i := 1; i < shares; i++ {
