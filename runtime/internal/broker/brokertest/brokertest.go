@@ -5,6 +5,7 @@ package brokertest
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -71,6 +72,14 @@ func (b *Broker) Create(t testing.TB, partitions int, settings map[string]string
 	if err := client.Create(t.Context(), partitions, 1, settings); err != nil {
 		t.Fatal(err)
 	}
+	// A write is routed by the client's cached metadata, which may predate the topic.
+	Eventually(t, func() error {
+		cached, err := client.API.Metadata(t.Context(), &kafkago.MetadataRequest{Topics: []string{client.Address().Topic}})
+		if err == nil && (len(cached.Topics) != 1 || len(cached.Topics[0].Partitions) != partitions) {
+			err = fmt.Errorf("the client knows only %+v", cached.Topics)
+		}
+		return err
+	})
 	for partition := range partitions {
 		Eventually(t, func() error {
 			_, err := client.End(t.Context(), partition)
