@@ -10,8 +10,6 @@ import (
 	"github.com/memrt/memrt/runtime"
 )
 
-func init() { benchmarks = append(benchmarks, benchmark{"forget", benchForget}) }
-
 const bystander = "bystander"
 
 // benchForget times an erasure until every projection has caught up again, while

@@ -21,8 +21,6 @@ const (
 	hookConclusion          = "The importer now retries a timeout three times"
 )
 
-func init() { benchmarks = append(benchmarks, benchmark{"hook", benchHook}) }
-
 // hooked is a data directory that the real binary's hook writes to.
 type hooked struct {
 	*run

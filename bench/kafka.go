@@ -22,10 +22,6 @@ import (
 
 const brokerVariable = "MEMRT_TEST_KAFKA"
 
-func init() {
-	benchmarks = append(benchmarks, benchmark{"kafka-append", onKafka(benchKafkaAppend)}, benchmark{"kafka-rebuild", onKafka(benchKafkaRebuild)})
-}
-
 // kafkaRun is a run with a broker, and the topics that it has named there.
 type kafkaRun struct {
 	*run

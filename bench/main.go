@@ -15,6 +15,7 @@ import (
 	"os/signal"
 	"runtime/pprof"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -23,30 +24,14 @@ import (
 	"github.com/memrt/memrt/bench/internal/measure"
 )
 
-// benchmark makes one or more rows of the table.
-type benchmark struct {
-	name string
-	run  func(context.Context, *run) ([]measure.Row, error)
-}
-
-var benchmarks = []benchmark{
-	{"append", benchAppend},
-	{"metering", benchMetering},
-	{"rebuild", benchRebuild},
-	{"search", benchSearch},
-	{"restart", benchRestart},
-	{"verdict", benchVerdict},
-	{"embed", benchEmbed},
-	{"vector", vectorSearch{count: 100_000, faster: 3, leastRecall: 0.99}.bench},
-	{"vector-million", vectorSearch{count: 1_000_000, faster: 10, leastRecall: 0.95}.bench},
-}
-
 const leastEvents = 100
 
 type settings struct {
 	rows, file, scratch, python, profile string
-	events                               int
-	seed                                 uint64
+	// sizes are those of the corpora, rising, and events is that of the current one.
+	sizes  []int
+	events int
+	seed   uint64
 }
 
 func main() {
@@ -70,7 +55,7 @@ func parseFlags() (s settings) {
 		names = append(names, b.name)
 	}
 	flag.StringVar(&s.rows, "rows", strings.Join(names, ","), "the `benchmarks` to run")
-	flag.IntVar(&s.events, "events", 100_000, "how many events to generate")
+	sizes := flag.String("events", "100000,1000000", "the `sizes` of the corpora to generate")
 	flag.StringVar(&s.file, "file", "", "take the events from this `file` instead")
 	flag.Uint64Var(&s.seed, "seed", 1, "the seed of the events, questions and vectors")
 	flag.StringVar(&s.scratch, "scratch", ".cache", "a `directory` on the disk to measure")
@@ -82,16 +67,22 @@ func parseFlags() (s settings) {
 			log.Fatalf("bench: choose benchmarks with -rows, from %s", strings.Join(names, ","))
 		}
 	}
+	for size := range strings.SplitSeq(*sizes, ",") {
+		events, err := strconv.Atoi(size)
+		if err != nil {
+			log.Fatalf("bench: -events takes whole numbers with commas between, and %q is not one", size)
+		}
+		s.sizes = append(s.sizes, events)
+	}
+	slices.Sort(s.sizes)
+	if s.file != "" {
+		s.sizes = s.sizes[:1]
+	}
 	return s
 }
 
-// bench prints every row that it could measure, and returns why the others failed.
+// bench prints a table for each corpus.
 func (s settings) bench(ctx context.Context) (err error) {
-	r, err := newRun(s)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(r.dir)) }()
 	if s.profile != "" {
 		file, err := os.Create(s.profile)
 		if err != nil {
@@ -103,12 +94,30 @@ func (s settings) bench(ctx context.Context) (err error) {
 		}
 		defer pprof.StopCPUProfile()
 	}
-	var table []measure.Row
-	for _, b := range benchmarks {
-		if ctx.Err() != nil || !slices.Contains(strings.Split(s.rows, ","), b.name) {
-			continue
+	for i, size := range s.sizes {
+		chosen := slices.DeleteFunc(slices.Clone(benchmarks), func(b benchmark) bool {
+			return b.on&place(i, len(s.sizes)) == 0 || !slices.Contains(strings.Split(s.rows, ","), b.name)
+		})
+		if s.events = size; len(chosen) > 0 && ctx.Err() == nil {
+			err = errors.Join(err, s.table(ctx, chosen))
 		}
-		log.Printf("%s...", b.name)
+	}
+	return errors.Join(err, ctx.Err())
+}
+
+// table prints every row that it could measure, and returns why the others failed.
+func (s settings) table(ctx context.Context, chosen []benchmark) (err error) {
+	r, err := newRun(s)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(r.dir)) }()
+	var table []measure.Row
+	for _, b := range chosen {
+		if ctx.Err() != nil {
+			break
+		}
+		log.Printf("%s, on %d events...", b.name, len(r.corpus.Events))
 		start := time.Now()
 		rows, failure := b.run(ctx, r)
 		if failure != nil {
@@ -121,8 +130,8 @@ func (s settings) bench(ctx context.Context) (err error) {
 		log.Print("  took ", time.Since(start).Round(time.Second))
 		table = append(table, rows...)
 	}
-	fmt.Printf("%s\n%s. %s.\n", measure.Table(table), hardware(), s.describe(r.corpus))
-	return errors.Join(err, ctx.Err())
+	fmt.Printf("%s\n%s. %s.\n\n", measure.Table(table), hardware(), s.describe(r.corpus))
+	return err
 }
 
 func (s settings) load() (c *corpus.Corpus, err error) {

@@ -10,8 +10,6 @@ import (
 	"github.com/memrt/memrt/runtime"
 )
 
-func init() { benchmarks = append(benchmarks, benchmark{"takeover", onKafka(benchTakeover)}) }
-
 // benchTakeover times how long a tenant goes without an owner whose projections
 // are all caught up: with a standby, and with a daemon that starts from nothing.
 // The old owner leaves its group, so that no time-out is counted.

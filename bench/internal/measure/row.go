@@ -35,11 +35,17 @@ func PerSecond(things string) Unit {
 	return func(rate float64) string { return fmt.Sprintf("%.0f %s/s", rate, things) }
 }
 
-// Target bounds the ratio of memrt's figure to the peer's.
+// Bytes is the unit of a size.
+func Bytes(bytes float64) string { return fmt.Sprintf("%.0f MiB", bytes/(1<<20)) }
+
+// Target bounds the ratio of memrt's figure to the peer's, or the figure itself.
 type Target struct {
-	bound            float64
-	atMost, inverted bool
+	bound                      float64
+	atMost, inverted, absolute bool
 }
+
+// Within is the target of a cost that has no peer, in the row's own unit.
+func Within(limit float64) Target { return Target{bound: limit, atMost: true, absolute: true} }
 
 // AtLeast is the target of a rate.
 func AtLeast(ratio float64) Target { return Target{bound: ratio} }
@@ -51,6 +57,9 @@ func AtMost(ratio float64) Target { return Target{bound: ratio, atMost: true} }
 func Faster(times float64) Target { return Target{bound: times, inverted: true} }
 
 func (r Row) ratio() float64 {
+	if r.Target.absolute {
+		return r.Figure
+	}
 	if r.Target.inverted {
 		return r.PeerFigure / r.Figure
 	}
@@ -75,6 +84,9 @@ func (r Row) String() string {
 	}
 	if r.met() {
 		verdict = "met"
+	}
+	if r.Target.absolute {
+		return fmt.Sprintf("| %s | %s | | | | %s %s | %s |", r.Work, r.Unit(r.Figure), sign, r.Unit(r.Target.bound), verdict)
 	}
 	return fmt.Sprintf("| %s | %s | %s | %s | %.2f%s | %s %g× | %s |",
 		r.Work, r.Unit(r.Figure), r.Peer, r.Unit(r.PeerFigure), r.ratio(), times, sign, r.Target.bound, verdict)

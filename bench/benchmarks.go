@@ -1,0 +1,55 @@
+package main
+
+import (
+	"context"
+
+	"github.com/memrt/memrt/bench/internal/measure"
+)
+
+// benchmark makes one or more rows of a table.
+type benchmark struct {
+	name string
+	on   corpora
+	run  func(context.Context, *run) ([]measure.Row, error)
+}
+
+// corpora says which of a run's corpora a benchmark takes. With only one, every
+// benchmark takes it.
+type corpora int
+
+const (
+	smallest corpora = 1 << iota
+	between
+	largest
+	each = smallest | between | largest
+)
+
+var benchmarks = []benchmark{
+	{"append", smallest, benchAppend},
+	{"metering", smallest, benchMetering},
+	{"rebuild", smallest, benchRebuild},
+	{"search", each, benchSearch},
+	{"restart", each, benchRestart},
+	{"forget", smallest, benchForget},
+	{"verdict", smallest, benchVerdict},
+	{"embed", smallest, benchEmbed},
+	{"vector", smallest, vectorSearch{count: 100_000, faster: 3, leastRecall: 0.99}.bench},
+	{"vector-million", largest, vectorSearch{count: 1_000_000, faster: 10, leastRecall: 0.95}.bench},
+	{"hook", smallest, benchHook},
+	{"kafka-append", smallest, onKafka(benchKafkaAppend)},
+	{"kafka-rebuild", smallest, onKafka(benchKafkaRebuild)},
+	{"takeover", smallest, onKafka(benchTakeover)},
+}
+
+// place returns what the corpus at an index is, among so many in rising size.
+func place(index, count int) corpora {
+	switch {
+	case count == 1:
+		return each
+	case index == 0:
+		return smallest
+	case index == count-1:
+		return largest
+	}
+	return between
+}
