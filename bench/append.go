@@ -37,7 +37,7 @@ func benchAppend(ctx context.Context, r *run) ([]measure.Row, error) {
 				return err
 			}
 			seconds, err = measure.Interleave(appendRounds,
-				bareTurn(file, few), appendTurn(ctx, one, few, 1), appendTurn(ctx, many, all, manyWriters))
+				bareTurn(file, few), appendTurn(ctx, one, few, appendEach(1)), appendTurn(ctx, many, all, appendEach(manyWriters)))
 			return err
 		})
 	})
@@ -57,15 +57,18 @@ func benchAppend(ctx context.Context, r *run) ([]measure.Row, error) {
 	return []measure.Row{one, many}, nil
 }
 
-// appendTurn has writers append one event at a time, each waiting for its answer.
-func appendTurn(ctx context.Context, store *runtime.Store, all []event.Event, writers int) measure.Turn {
+// appender is a way to store some events.
+type appender func(context.Context, *runtime.Store, []event.Event) error
+
+// appendTurn lets the projections finish off the clock.
+func appendTurn(ctx context.Context, store *runtime.Store, all []event.Event, write appender) measure.Turn {
 	return func(round int, seconds *measure.Samples) error {
 		before, err := settle(ctx, store)
 		if err != nil {
 			return err
 		}
 		events := measure.Share(all, round, appendRounds)
-		if err := seconds.Time(func() error { return appendEach(ctx, store, events, writers) }); err != nil {
+		if err := seconds.Time(func() error { return write(ctx, store, events) }); err != nil {
 			return err
 		}
 		after, err := settle(ctx, store)
@@ -76,20 +79,23 @@ func appendTurn(ctx context.Context, store *runtime.Store, all []event.Event, wr
 	}
 }
 
-func appendEach(ctx context.Context, store *runtime.Store, events []event.Event, writers int) error {
-	var group errgroup.Group
-	var taken atomic.Int64
-	for range writers {
-		group.Go(func() error {
-			for n := taken.Add(1); n <= int64(len(events)); n = taken.Add(1) {
-				if _, err := store.Append(ctx, "", events[n-1]); err != nil {
-					return err
+// appendEach has writers append one event at a time, each waiting for its answer.
+func appendEach(writers int) appender {
+	return func(ctx context.Context, store *runtime.Store, events []event.Event) error {
+		var group errgroup.Group
+		var taken atomic.Int64
+		for range writers {
+			group.Go(func() error {
+				for n := taken.Add(1); n <= int64(len(events)); n = taken.Add(1) {
+					if _, err := store.Append(ctx, "", events[n-1]); err != nil {
+						return err
+					}
 				}
-			}
-			return nil
-		})
+				return nil
+			})
+		}
+		return group.Wait()
 	}
-	return group.Wait()
 }
 
 // bareTurn writes and syncs one encoded event at a time.

@@ -26,6 +26,7 @@ const (
 
 var benchmarks = []benchmark{
 	{"append", smallest, benchAppend},
+	{"append-batches", each, benchAppendBatches},
 	{"metering", smallest, benchMetering},
 	{"rebuild", smallest, benchRebuild},
 	{"search", each, benchSearch},

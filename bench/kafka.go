@@ -92,17 +92,6 @@ func benchKafkaAppend(ctx context.Context, k *kafkaRun) ([]measure.Row, error) {
 	return rows, nil
 }
 
-func appendBatches(ctx context.Context, store *runtime.Store, events []event.Event) error {
-	for batch := range slices.Chunk(events, batchEvents) {
-		if appended, err := store.Append(ctx, "", batch...); err != nil {
-			return err
-		} else if appended.Appended != len(batch) {
-			return fmt.Errorf("%d of %d events were new: give each its own id, or none", appended.Appended, len(batch))
-		}
-	}
-	return nil
-}
-
 // produceTurn is a bare producer, which waits for each batch's acknowledgement with
 // acks=all. encoding/json is most of its work, so it is timed with and without that.
 func (k *kafkaRun) produceTurn(ctx context.Context, topic string, all []event.Event, timeEncoding bool) measure.Turn {
