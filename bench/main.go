@@ -38,8 +38,8 @@ func main() {
 	log.SetFlags(0)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	var err error
-	if len(os.Args) == 3 && os.Args[1] == restartCommand {
-		err = restartOnce(ctx, os.Args[2])
+	if len(os.Args) == 3 && children[os.Args[1]] != nil {
+		err = children[os.Args[1]](ctx, os.Args[2])
 	} else {
 		err = parseFlags().bench(ctx)
 	}

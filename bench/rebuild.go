@@ -45,13 +45,19 @@ func rebuildTurn(ctx context.Context, r *run) measure.Turn {
 // rebuildEvery rebuilds all the plugins side by side, as a restart with no
 // checkpoints would.
 func rebuildEvery(ctx context.Context, options runtime.Options, seconds *measure.Samples) error {
-	if err := os.RemoveAll(filepath.Join(options.Dir, "projections")); err != nil {
+	if err := dropCheckpoints(options); err != nil {
 		return err
 	}
-	return withStore(ctx, options, func(store *runtime.Store) error {
-		return seconds.Time(func() error {
-			_, err := settle(ctx, store)
-			return err
-		})
+	return withStore(ctx, options, func(store *runtime.Store) error { return timeSettling(ctx, store, seconds) })
+}
+
+func dropCheckpoints(options runtime.Options) error {
+	return os.RemoveAll(filepath.Join(options.Dir, "projections"))
+}
+
+func timeSettling(ctx context.Context, store *runtime.Store, seconds *measure.Samples) error {
+	return seconds.Time(func() error {
+		_, err := settle(ctx, store)
+		return err
 	})
 }

@@ -4,8 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
-	"os/exec"
+	"slices"
 	"time"
 
 	"github.com/memrt/memrt/bench/internal/measure"
@@ -14,9 +13,8 @@ import (
 
 const (
 	restartRounds = 5
-	// restartCommand makes this program a new process that opens a store. In the
-	// old one, a restart would find what the last had left in memory.
-	restartCommand = "restart-once"
+	restartChild  = "restart-once"
+	recallChild   = "recall-once"
 )
 
 type restartRequest struct {
@@ -44,7 +42,7 @@ func benchRestart(ctx context.Context, r *run) ([]measure.Row, error) {
 	}
 	request := restartRequest{r.loaded.options.Dir, r.loaded.options.CacheDir, arguments}
 	seconds, err := measure.Interleave(restartRounds, func(_ int, seconds *measure.Samples) error {
-		got, err := restart(ctx, request)
+		got, err := inChild[restartResult](ctx, restartChild, request)
 		if err == nil && (got.Answer.Status != runtime.OK || string(got.Answer.Result) != string(want.Result)) {
 			err = fmt.Errorf("the answer after a restart is %s %s, and was %s", got.Answer.Status, got.Answer.Result, want.Result)
 		}
@@ -60,34 +58,55 @@ func benchRestart(ctx context.Context, r *run) ([]measure.Row, error) {
 	}}, nil
 }
 
-func restart(ctx context.Context, request restartRequest) (result restartResult, err error) {
-	self, err := os.Executable()
-	if err != nil {
-		return result, err
-	}
-	encoded, err := json.Marshal(request)
-	if err != nil {
-		return result, err
-	}
-	printed, err := output(exec.CommandContext(ctx, self, restartCommand, string(encoded)))
-	if err == nil {
-		err = json.Unmarshal(printed, &result)
-	}
+func restartOnce(ctx context.Context, request restartRequest) (result restartResult, err error) {
+	start := time.Now()
+	err = withStore(ctx, runtime.Options{Dir: request.Dir, CacheDir: request.CacheDir}, func(store *runtime.Store) (err error) {
+		result.Answer, err = store.Query(ctx, runtime.QueryRequest{Plugin: "bm25", Query: "search", Arguments: request.Arguments})
+		result.Seconds = time.Since(start).Seconds()
+		return err
+	})
 	return result, err
 }
 
-// restartOnce is the new process.
-func restartOnce(ctx context.Context, encoded string) error {
-	var request restartRequest
-	if err := json.Unmarshal([]byte(encoded), &request); err != nil {
-		return err
+type recallRequest struct {
+	Store    embeddedDir
+	Question string
+}
+
+type recallResult struct {
+	Seconds float64
+	Hits    []uint64
+}
+
+func benchRestartRecall(ctx context.Context, r *run) ([]measure.Row, error) {
+	rebuilt, err := r.fullRebuild(ctx)
+	if err != nil {
+		return nil, err
 	}
-	start := time.Now()
-	return withStore(ctx, runtime.Options{Dir: request.Dir, CacheDir: request.CacheDir}, func(store *runtime.Store) error {
-		answer, err := store.Query(ctx, runtime.QueryRequest{Plugin: "bm25", Query: "search", Arguments: request.Arguments})
+	var seconds measure.Samples
+	for round, question := range r.questions(restartRounds) {
+		got, err := inChild[recallResult](ctx, recallChild, recallRequest{r.embedded.embeddedDir, question})
 		if err != nil {
-			return err
+			return nil, err
 		}
-		return json.NewEncoder(os.Stdout).Encode(restartResult{time.Since(start).Seconds(), answer})
+		if want := rebuilt.Hits[round]; !slices.Equal(got.Hits, want) {
+			return nil, fmt.Errorf("the hits after a restart are %v, and were %v", got.Hits, want)
+		}
+		seconds = append(seconds, got.Seconds)
+	}
+	return []measure.Row{{
+		Work: "Restart to first recall, with vectors", Figure: seconds.Median(), Unit: measure.Seconds,
+		Peer: "Rebuilding every plugin", PeerFigure: rebuilt.Seconds, Target: measure.AtMost(0.05),
+	}}, nil
+}
+
+func recallOnce(ctx context.Context, request recallRequest) (result recallResult, err error) {
+	options := request.Store.options()
+	start := time.Now()
+	err = withStore(ctx, options, func(store *runtime.Store) (err error) {
+		result.Hits, err = recallByEveryArm(ctx, store, request.Question)
+		result.Seconds = time.Since(start).Seconds()
+		return err
 	})
+	return result, err
 }

@@ -20,6 +20,8 @@ type run struct {
 	dir string
 	// loaded is set once a benchmark has needed the corpus in a store.
 	loaded *loadedStore
+	// embedded is set once one has needed it there with vectors.
+	embedded *embeddedStore
 }
 
 func newRun(s settings) (*run, error) {
