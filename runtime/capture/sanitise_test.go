@@ -40,6 +40,8 @@ func secrets() []string {
 		"password: |\n  " + noise(6) + "\n  " + noise(6) + "\nnext:", `os.Setenv("API_KEY", "` + noise(5) + `")`, `const apiKey: string = "` + n + `"`,
 		"X-Api-Key:" + n, `"Authorization:Bearer ` + noise(8) + `"`, "\nDB_PASSWORD_PROD=" + noise(5) + "\n", "GITHUB_PAT=" + n, "PASS=" + noise(8), "https://" + n + "@h/x",
 		"discord.com/api/" + "webhooks/1/" + n, "\x1b[32mDB_PASSWORD\x1b[0m=" + noise(6), "k.pem-7-" + n + "\nk.pem-8-" + noise(4) + "\n" + armoured("END"),
+		`{"value": "` + noise(6) + `", "name": "Password"}`, `{\"Value\":\"` + noise(6) + `\",\"Key\":\"api_key\"}`, "\n 7→- value: " + noise(6) + "\n 8→  name: DB_PASSWORD\n",
+		`<add value="` + noise(6) + `" key="ApiKey"/>`, `{"secrets": {"db": "}` + noise(6) + `", "eu": {"mail": "` + noise(6) + `"}}}`, "SECRETS = {\n 2→ 'db': '" + noise(6) + "'}",
 		"<private>" + n + "</private>", "<PRIVATE>a<private>b</private>" + n + "</Private >",
 	}
 }
@@ -63,7 +65,8 @@ func TestSecretsThatOnlyTheStructureShows(t *testing.T) {
 		`{"password": "` + n + `"}`, `{"headers": {"Authorization": ["` + n + `"]}}`, `{"name": "DB_PASSWORD", "value": "` + n + `"}`,
 		`"\u003cprivate\u003e` + n + `"`, `["+<private>", "+` + n + `", "+</private>"]`, `{"gh` + `p_` + noise(36) + `": 1, "gh` + `p_` + noise(37) + `": 2}`,
 		string(quote([]string{armoured("BEGIN"), n, armoured("END")})), string(quote(armoured("BEGIN") + n)), `not JSON, password=` + n,
-		`{"password": {"value": "` + n + `"}}`,
+		`{"password": {"value": "` + n + `"}}`, `{"value": "` + n + `", "type": "text", "name": "Password"}`, `{"password": {"name": "db", "value": "` + n + `"}}`,
+		`{"secrets": {"db": "` + n + `", "eu": {"mail": ["` + n + `"]}}}`, `{"secrets": [{"name": "db", "value": "` + n + `"}]}`,
 	} {
 		o := capture.Observation{Input: json.RawMessage(data)}
 		if o.Sanitise(); strings.Contains(string(o.Input), "q7Zx") || !o.Redacted {
@@ -122,8 +125,9 @@ func TestHashesAndCodeAreLeftAlone(t *testing.T) {
 		"def __init__(self, passwd=None):", "case userPassword: // 3.2", `headers["Authorization"] = "Basic %s" % auth`,
 		"mkdir -p a1/b2", "mysql -p shop", "docker run --name mysql -p 3306:3306 x", "the password sha256sum", "password auth_test.go:41", `pick("password", "email")`,
 		"--password <password> x", "- name: LOG_LEVEL\n  value: debug123", "PASS=0", "bin/password:12:x", "secret:a1b2c3d4e5", "ssh://git@host/a", "password: |\n",
+		`[{"name": "LOG", "value": "debug123"}, {"name": "PASSWORD"}]`, "- name: LOG\n  value: debug123\n- name: DB_PASSWORD", "secrets: inherit", "secrets = {}", "secrets: { db: env.DB }",
 	} {
-		o := capture.Observation{Text: text, Input: quote(map[string]any{"text": text, "max_tokens": 4096, "idempotency_key": noise(20)})}
+		o := capture.Observation{Text: text, Input: quote(map[string]any{"text": text, "max_tokens": 4096, "secrets": []string{}, "title": "kept", "idempotency_key": noise(20)})}
 		if o.Sanitise(); o.Text != text || o.Redacted || o.Trimmed {
 			t.Errorf("%q became %q", text, o.Text)
 		}
@@ -148,7 +152,7 @@ func TestHugeAndBinaryOutputIsTrimmedAfterRedaction(t *testing.T) {
 
 // A rule that read to the end from every start would take minutes on these.
 func TestRepeatedOpeningsAreReadOnce(t *testing.T) {
-	for _, unit := range []string{"<private", "eyJ-", "sk-a-", "://a:", "token=", `token="a`, "-----BEGIN ", " --token", "\nA_KEY=a ", "cookie: a ", "secret: |\n", " mysql -p", `("a","`, "<secret>", "value:"} {
+	for _, unit := range []string{"<private", "eyJ-", "sk-a-", "://a:", "token=", `token="a`, "-----BEGIN ", " --token", "\nA_KEY=a ", "cookie: a ", "secret: |\n", " mysql -p", `("a","`, "<secret>", "value:", `secrets={"`} {
 		o := capture.Observation{Text: strings.Repeat(unit, 500_000/len(unit))}
 		o.Sanitise()
 		checkSanitised(t, o)

@@ -8,9 +8,11 @@ func assigned(text string, i int) (start, end int) {
 	name, opensLine := nameBefore(text, i)
 	level := secrecyOf(name)
 	if strings.EqualFold(name, "value") {
-		level = namedBefore(text, i)
+		level = max(namedBefore(text, i), namedAfter(text, i))
 	} else if name == "PASS" && text[i] == '=' {
 		level = likely // With a colon it is a test's verdict.
+	} else if isVault(name) {
+		return members(text, i)
 	}
 	if level == plain {
 		return 0, 0

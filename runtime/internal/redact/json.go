@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -30,13 +32,18 @@ type walker struct {
 	out      []byte
 	trim     func(string) string
 	redacted bool
+	// inVault is set inside a collection of secrets.
+	inVault bool
 }
 
-// value copies one value, and returns its text if it is a string.
+// value copies one value, and returns its text unless it is an object or a list.
 func (w *walker) value(level secrecy, open *spans) (string, error) {
 	token, err := w.in.ReadToken()
 	if err != nil {
 		return "", err
+	}
+	if w.inVault {
+		level = certain
 	}
 	switch token.Kind() {
 	case '{':
@@ -56,16 +63,20 @@ func (w *walker) value(level secrecy, open *spans) (string, error) {
 		w.quote(cleaned)
 		return cleaned, nil
 	}
-	if token.Kind() == '0' && level == certain && len(token.String()) >= leastPINDigits {
+	if level.hidesToken(token.Kind(), token.String()) {
 		w.redacted = true
 		w.quote(Mark)
 	} else {
 		w.out = append(w.out, token.String()...)
 	}
-	return "", nil
+	return token.String(), nil
 }
 
-const leastPINDigits = 4
+// hidesToken is hides for JSON, where a number may be a PIN.
+func (s secrecy) hidesToken(kind jsontext.Kind, text string) bool {
+	const leastPINDigits = 4
+	return kind == '"' && s.hides(text) || kind == '0' && s == certain && len(text) >= leastPINDigits
+}
 
 func (w *walker) quote(text string) {
 	w.out, _ = jsontext.AppendQuote(w.out, text) // It mends the bad UTF-8 that it complains of.
@@ -89,38 +100,64 @@ func (w *walker) list(level secrecy) error {
 
 func (w *walker) object(outer secrecy) error {
 	w.out = append(w.out, '{')
-	// named is what the object's own name, or a "key" or "name" member, says of the "value" after it.
+	// named is what the object's own name, or a "key" or "name" member, says of its "value".
 	seen, named := map[string]bool{}, outer
+	var earlier copied
 	for w.in.PeekKind() != '}' {
-		token, err := w.in.ReadToken()
+		name, err := w.name(seen)
 		if err != nil {
 			return err
 		}
-		if len(seen) > 0 {
-			w.out = append(w.out, ',')
-		}
-		name := token.String()
-		written := Text(name)
-		w.redacted = w.redacted || written != name
-		for seen[written] {
-			written = fmt.Sprintf("%s %d", written, len(seen))
-		}
-		seen[written] = true
-		w.quote(written)
-		w.out = append(w.out, ':')
-		level := secrecyOf(name)
-		if name == "value" || name == "Value" {
+		level, isValue, wasInVault := secrecyOf(name), strings.EqualFold(name, "value"), w.inVault
+		if isValue {
 			level = named
 		}
+		kind := w.in.PeekKind()
+		w.inVault = wasInVault || isVault(name) && kind != '"' && kind != '0'
+		start := len(w.out)
 		text, err := w.value(level, new(spans))
 		if err != nil {
 			return err
 		}
-		if name == "key" || name == "name" || name == "Key" || name == "Name" {
-			named = secrecyOf(text)
+		switch w.inVault = wasInVault; {
+		case isValue:
+			earlier = copied{kind, text, start, len(w.out)}
+		case isLabel(name):
+			if named = max(named, secrecyOf(text)); named.hidesToken(earlier.kind, earlier.text) {
+				w.out = slices.Replace(w.out, earlier.start, earlier.end, []byte(`"`+Mark+`"`)...)
+				w.redacted, earlier = true, copied{}
+			}
 		}
 	}
 	w.out = append(w.out, '}')
 	_, err := w.in.ReadToken()
 	return err
+}
+
+// copied is a value and its place in the output, where a later name may yet hide it.
+type copied struct {
+	kind       jsontext.Kind
+	text       string
+	start, end int
+}
+
+// name copies a member's name, and returns it as it came.
+func (w *walker) name(seen map[string]bool) (string, error) {
+	token, err := w.in.ReadToken()
+	if err != nil {
+		return "", err
+	}
+	if len(seen) > 0 {
+		w.out = append(w.out, ',')
+	}
+	name := token.String()
+	written := Text(name)
+	w.redacted = w.redacted || written != name
+	for seen[written] {
+		written = fmt.Sprintf("%s %d", written, len(seen))
+	}
+	seen[written] = true
+	w.quote(written)
+	w.out = append(w.out, ':')
+	return name, nil
 }

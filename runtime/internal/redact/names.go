@@ -51,6 +51,18 @@ func secrecyOf(name string) secrecy {
 	return plain
 }
 
+// isVault reports whether a name is that of a collection of secrets, whatever
+// its members are called.
+func isVault(name string) bool {
+	name = strings.ToLower(name[max(0, len(name)-maxNameBytes):])
+	return strings.HasSuffix(name, "secrets") || strings.HasSuffix(name, "passwords")
+}
+
+// isLabel reports whether a member of this name says what the "value" beside it is.
+func isLabel(name string) bool {
+	return strings.EqualFold(name, "name") || strings.EqualFold(name, "key")
+}
+
 // isQualifier reports whether a variable's last word only says which of several it is.
 func isQualifier(word string) bool {
 	switch word {

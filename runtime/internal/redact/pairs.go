@@ -10,10 +10,60 @@ import (
 func namedBefore(text string, i int) secrecy {
 	words := strings.FieldsFunc(text[max(0, i-2*maxNameBytes):i], func(r rune) bool { return r >= 128 || !isDotted(byte(r)) })
 	words = slices.DeleteFunc(words, func(word string) bool { return !has(word, isLetter) })
-	if n := len(words); n >= 3 && (strings.EqualFold(words[n-3], "name") || strings.EqualFold(words[n-3], "key")) {
+	if n := len(words); n >= 3 && isLabel(words[n-3]) {
 		return secrecyOf(words[n-2])
 	}
 	return plain
+}
+
+// namedAfter is namedBefore for a name that follows its value in the same object.
+func namedAfter(text string, i int) secrecy {
+	rest, closer := strings.TrimLeft(ahead(text, i+1), " \t\\"), "\n"
+	if rest != "" && isQuote(rest[0]) {
+		rest, closer = rest[1:], rest[:1]
+	}
+	_, rest, _ = strings.Cut(rest, closer)
+	var words [2]string
+	for w := range words {
+		rest = rest[run(rest, isFiller):]
+		words[w] = rest[:run(rest, isDotted)]
+		rest = rest[len(words[w]):]
+	}
+	if !isLabel(words[0]) {
+		return plain
+	}
+	return secrecyOf(words[1])
+}
+
+// isFiller reports whether a byte neither begins a word nor ends an object, an
+// element or an item of a list. Digits are those of line numbers.
+func isFiller(c byte) bool { return !isLetter(c) && strings.IndexByte("{}<>-_", c) < 0 }
+
+// members finds all that is inside the braces of a literal, whose sign is at i.
+// One left open runs to the end.
+func members(text string, i int) (start, end int) {
+	start = i + 1 + run(ahead(text, i+1), isBlank) + 1
+	if start > len(text) || text[start-1] != '{' {
+		return 0, 0
+	}
+	inside := ahead(text, start)
+	if opening := inside[:run(inside, isFiller)]; !has(opening, isQuote) {
+		return 0, 0
+	}
+	depth, inString := 1, false
+	for end = start; end < len(text); end++ {
+		switch c := text[end]; {
+		case c == '"' || c == '\n':
+			inString = c == '"' && !inString
+		case c == '{' && !inString:
+			depth++
+		case c == '}' && !inString:
+			if depth--; depth == 0 {
+				return start, end
+			}
+		}
+	}
+	return start, end
 }
 
 // block finds the lines of a YAML block whose sign is at i.
