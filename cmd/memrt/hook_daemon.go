@@ -52,7 +52,7 @@ func (a *app) drainUntilIdle(ctx context.Context) error {
 	if err != nil || idle <= 0 {
 		return fmt.Errorf("MEMRT_AUTOSTART_IDLE must be a duration such as %s", defaultIdle)
 	}
-	logger := slog.New(slog.NewTextHandler(a.stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
+	logger := slog.New(slog.NewTextHandler(a.stderr, &slog.HandlerOptions{Level: slog.LevelWarn, ReplaceAttr: withoutContent}))
 	fmt.Fprintf(a.stderr, "process %d\n", os.Getpid())
 	if a.server != "" {
 		resend(ctx, a.hookTarget(), idle)
@@ -63,6 +63,19 @@ func (a *app) drainUntilIdle(ctx context.Context) error {
 		return err
 	}
 	return access.StandBy(ctx, options, idle)
+}
+
+// withoutContent keeps events out of the daemon's file, which no erasure reaches.
+// A provider's or a plugin's error may quote one, so only names and numbers pass.
+func withoutContent(_ []string, attr slog.Attr) slog.Attr {
+	if err, ok := attr.Value.Any().(error); ok {
+		return slog.String(attr.Key, cmp.Or(hook.Cause(err), "withheld: see 'memrt status', or run 'memrt serve'"))
+	}
+	switch attr.Key {
+	case slog.TimeKey, slog.LevelKey, slog.MessageKey, "tenant", "plugin", "provider", "route", "tool", "file", "offset", "kind", "stack":
+		return attr
+	}
+	return slog.Attr{}
 }
 
 // hookTarget is where a hook with this command's flags and environment would write.
