@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,7 +22,7 @@ type Repaired struct {
 	// Lost lists the offsets that are missing between saved events. What came
 	// after a tenant's last saved event shows only in Damage.
 	Lost []LostEvents `json:"lost"`
-	// Original is where the old log is kept. It is empty after a dry run.
+	// Original is where the old log is kept. It is empty if the log was left in place.
 	Original string `json:"original,omitempty"`
 }
 
@@ -35,7 +36,8 @@ type LostEvents struct {
 
 // Repair builds a new local log from every event that is still whole in a
 // directory's old one, which must not be open, and drops the checkpoints. The old
-// log is kept inside the directory until the next erasure.
+// log is kept inside the directory until the next erasure. A log with no damage
+// is left as it is.
 func Repair(ctx context.Context, dir string, dryRun bool) (r Repaired, err error) {
 	if info, err := os.Stat(filepath.Join(dir, logDir)); err != nil || !info.IsDir() {
 		return r, fail(ErrNotFound, "%s has no local log to repair", dir)
@@ -46,6 +48,9 @@ func Repair(ctx context.Context, dir string, dryRun bool) (r Repaired, err error
 	}
 	defer func() { err = errors.Join(err, lock.Unlock()) }()
 	r.Damage, r.Lost = []string{}, []LostEvents{}
+	if isSound, err := r.examine(ctx, filepath.Join(dir, logDir)); isSound || err != nil {
+		return r, err
+	}
 	salvage := func(l log.Log) error { return r.salvage(ctx, filepath.Join(dir, logDir), l) }
 	if dryRun {
 		staged := filepath.Join(dir, stagedLogDir)
@@ -62,6 +67,30 @@ func Repair(ctx context.Context, dir string, dryRun bool) (r Repaired, err error
 		return os.Rename(path, filepath.Join(r.Original, logDir))
 	}, salvage)
 	return r, err
+}
+
+// examine reports whether a log needs no repair. Opening one may drop a torn tail,
+// so it is opened only once every batch has been seen to be whole.
+func (r *Repaired) examine(ctx context.Context, path string) (isSound bool, err error) {
+	whole := true
+	for _, err := range segment.Salvage(path, func(string) { whole = false }) {
+		if err = cmp.Or(err, ctx.Err()); err != nil || !whole {
+			return false, err
+		}
+	}
+	if !whole {
+		return false, nil
+	}
+	l, err := segment.Open(path, segment.Options{})
+	if errors.Is(err, ErrDamaged) {
+		r.Damage = append(r.Damage, err.Error())
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	report, err := l.Verify(ctx, nil)
+	r.Events, r.Damage = int(report.Events), append(r.Damage, report.Problems...)
+	return len(r.Damage) == 0, errors.Join(err, l.Close())
 }
 
 func (r *Repaired) salvage(ctx context.Context, path string, into log.Log) error {

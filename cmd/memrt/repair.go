@@ -49,12 +49,12 @@ func printRepaired(p *printer, r runtime.Repaired) {
 			p.labelled(bad("lost:"), fmt.Sprintf("%s of the tenant %q", offsets, lost.Tenant))
 		}
 	}
-	if len(r.Damage) == 0 {
-		p.linef("The log has no damage.")
-	}
-	if r.Original == "" {
+	switch {
+	case len(r.Damage) == 0:
+		p.linef("The log has %s and no damage, so it is left as it is.", count(r.Events, "event"))
+	case r.Original == "":
 		p.linef("A repair would save %s.", count(r.Events, "event"))
-	} else {
+	default:
 		p.linef("Saved %s. The old log is in %s until the next erasure.", count(r.Events, "event"), r.Original)
 	}
 }

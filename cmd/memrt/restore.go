@@ -10,9 +10,8 @@ import (
 	"io"
 	"iter"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -59,6 +58,7 @@ result are both checked before anything takes effect.`,
 			if err != nil {
 				return fmt.Errorf("nothing was restored from %s: %w", in.name, a.explainOwned(err))
 			}
+			a.warnOfTokens(cmd.Context())
 			return a.print(copied, func(p *printer) {
 				p.linef("Restored and verified %s in %s.", describeCopied(copied), a.data)
 				if len(receipts) > 0 {
@@ -92,35 +92,16 @@ func ofFormat(in io.Reader, want foreign.Format, wanted string) (io.Reader, erro
 	return whole, nil
 }
 
-// needDirectory refuses a call that works on the whole of a data directory, and
-// would not reach what the user may mean.
-func (a *app) needDirectory(cmd *cobra.Command) error {
-	switch {
-	case a.server != "":
-		return usagef("%s works on a data directory, not through a daemon: give --data", cmd.Name())
-	case a.tenant != "":
-		return usagef("%s works on every tenant, and takes no --tenant", cmd.Name())
+// warnOfTokens says what a restore does to access, which no receipt carries.
+func (a *app) warnOfTokens(ctx context.Context) {
+	tokens, err := call(ctx, a, access.Memory.Tokens, "")
+	tokens = slices.DeleteFunc(tokens, func(t runtime.Token) bool { return !t.Live(time.Now()) })
+	if err != nil {
+		a.warn("any token that was revoked since the backup is valid again, and they cannot be listed: " + err.Error())
+	} else if len(tokens) > 0 {
+		a.warn(fmt.Sprintf("the backup has %s. Any that was revoked since is valid again: check 'memrt token list' before you serve",
+			count(len(tokens), "live token")))
 	}
-	return nil
-}
-
-func (a *app) explainOwned(err error) error {
-	if errors.Is(err, runtime.ErrOwned) {
-		return fmt.Errorf("another memrt process has the store in %s open: stop it first", a.data)
-	}
-	return err
-}
-
-// logName is the entry of a data directory that makes it a store.
-const logName = "log"
-
-// existingMemory is memory for a command whose success on a mistyped, and so
-// empty, directory would mislead.
-func (a *app) existingMemory(ctx context.Context) (access.Memory, error) {
-	if _, err := os.Stat(filepath.Join(a.data, logName)); a.server == "" && errors.Is(err, os.ErrNotExist) {
-		return nil, fmt.Errorf("there is no store in %s: check --data", a.data)
-	}
-	return a.memory(ctx)
 }
 
 func (a *app) readReceipts(path string) (receipts []event.Event, err error) {

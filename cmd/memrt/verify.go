@@ -18,6 +18,9 @@ func newVerify(a *app) *cobra.Command {
 		GroupID: groupOperate,
 		Args:    arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if _, err := a.existingMemory(cmd.Context()); err != nil {
+				return err
+			}
 			verified, err := list(cmd.Context(), a, access.Memory.Verify)
 			if err != nil {
 				return err
