@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/memrt/memrt/bench/internal/measure"
@@ -59,7 +60,10 @@ func (k *kafkaRun) handOver(ctx context.Context, owner *runtime.Store, open func
 	if err != nil {
 		return err
 	}
-	err = poll(ctx, func() bool { return len(standby.Peers("")) > 0 && len(standby.Cluster().Warming) == 0 })
+	err = poll(ctx, func() bool {
+		cluster := standby.Cluster()
+		return len(cluster.Warming) == 0 && slices.ContainsFunc(cluster.Daemons, func(d runtime.Daemon) bool { return d.Self && len(d.Standby) > 0 })
+	})
 	if err == nil {
 		err = seconds.Time(func() error {
 			owner.Leave()

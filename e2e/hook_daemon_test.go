@@ -12,7 +12,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kfake"
 
-	"github.com/memrt/memrt/runtime/capture/spool"
+	"github.com/memrt/memrt/internal/spool"
 	"github.com/memrt/memrt/runtime/client"
 )
 

@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/memrt/memrt/runtime/capture/spool"
+	"github.com/memrt/memrt/runtime/capture"
 )
 
 func TestHookStartsBeforeHeavyPackages(t *testing.T) {
@@ -41,7 +41,7 @@ func TestHookStartsBeforeHeavyPackages(t *testing.T) {
 func (a agent) wantFault(kind, detail string, count int) {
 	a.t.Helper()
 	faults := a.hooks().Faults
-	if !slices.ContainsFunc(faults, func(f spool.Fault) bool { return f.Kind == kind && f.Detail == detail && f.Count == count }) {
+	if !slices.ContainsFunc(faults, func(f capture.Fault) bool { return f.Kind == kind && f.Detail == detail && f.Count == count }) {
 		a.t.Errorf("want %d of %s %q among %+v", count, kind, detail, faults)
 	}
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/memrt/memrt/internal/spool"
 	"github.com/memrt/memrt/runtime/capture"
-	"github.com/memrt/memrt/runtime/capture/spool"
 )
 
 // work is a session whose every step has a word in it.

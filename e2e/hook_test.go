@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/capture"
 )
 
 type fields = map[string]any
@@ -99,9 +99,9 @@ func (a agent) say(word string) {
 // calls returns the tool calls in the log, a line each.
 func (a agent) calls() string { return a.run("events", "--type", "agent.tool.observed") }
 
-func (a agent) hooks() (status runtime.HookStatus) {
+func (a agent) hooks() (status capture.HookStatus) {
 	a.t.Helper()
-	must(a.t, json.Unmarshal([]byte(a.run("status", "--wait", "0")), &struct{ Hooks *runtime.HookStatus }{&status}))
+	must(a.t, json.Unmarshal([]byte(a.run("status", "--wait", "0")), &struct{ Hooks *capture.HookStatus }{&status}))
 	return status
 }
 

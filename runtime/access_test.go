@@ -26,7 +26,7 @@ func (s *store) as(grant runtime.Grant, projects ...string) context.Context {
 
 func (s *store) accepts(token runtime.NewToken) bool {
 	s.t.Helper()
-	_, done, err := s.Authenticate(s.t.Context(), token.Secret)
+	_, done, err := s.Hosted().Authenticate(s.t.Context(), token.Secret)
 	if err == nil {
 		done()
 	} else if !errors.Is(err, runtime.ErrUnauthenticated) {
@@ -151,7 +151,7 @@ func (s *store) lineage() (tokens []runtime.NewToken) {
 	ctx := s.t.Context()
 	for range 3 {
 		made := must(s.CreateToken(ctx, runtime.TokenRequest{Name: "admin", Grant: runtime.Grant{Rights: adminRight}}))(s.t)
-		next, done, err := s.Authenticate(s.t.Context(), made.Secret)
+		next, done, err := s.Hosted().Authenticate(s.t.Context(), made.Secret)
 		ctx, tokens = must(next, err)(s.t), append(tokens, made)
 		s.t.Cleanup(done)
 	}
@@ -165,7 +165,7 @@ func TestACascadeRevokesEveryDescendantAndABackupKeepsThat(t *testing.T) {
 	must(s.RevokeToken(t.Context(), runtime.TokenLookup{Token: leaked[1].ID}))(t)
 	must(s.RevokeToken(t.Context(), runtime.TokenLookup{Token: leaked[0].ID, Cascade: true}))(t)
 	for _, s := range []*store{s, restored(t, s.backup(), nil)} {
-		if s.accepts(leaked[0]) || s.accepts(leaked[2]) || s.accepts(kept[0]) || !s.accepts(kept[1]) || !s.NeedsToken() {
+		if s.accepts(leaked[0]) || s.accepts(leaked[2]) || s.accepts(kept[0]) || !s.accepts(kept[1]) || !s.Hosted().NeedsToken() {
 			t.Errorf("the tokens are %+v", must(s.Tokens(t.Context(), ""))(t))
 		}
 	}
@@ -175,13 +175,13 @@ func TestKafkaDaemonsShareTokensAndRevocations(t *testing.T) {
 	t.Parallel()
 	a, b := pair(t)
 	tokens := a.lineage()
-	ctx, done, err := b.Authenticate(t.Context(), tokens[2].Secret)
-	if err != nil || !b.NeedsToken() {
+	ctx, done, err := b.Hosted().Authenticate(t.Context(), tokens[2].Secret)
+	if err != nil || !b.Hosted().NeedsToken() {
 		t.Fatalf("a token that another daemon has just made gave %v", err)
 	}
 	defer done()
 	must(a.RevokeToken(t.Context(), runtime.TokenLookup{Token: tokens[0].ID, Cascade: true}))(t)
-	if b.Refresh(t.Context()); !errors.Is(context.Cause(ctx), runtime.ErrUnauthenticated) {
+	if b.Hosted().Refresh(t.Context()); !errors.Is(context.Cause(ctx), runtime.ErrUnauthenticated) {
 		t.Errorf("after its revocation elsewhere, a call has %v", context.Cause(ctx))
 	}
 

@@ -20,15 +20,7 @@ const lookAgainTimeout = 2 * time.Second
 
 type tokenKey struct{}
 
-// NeedsToken reports whether a token has ever been made. It stays true when the
-// last one is revoked.
-func (s *Store) NeedsToken() bool { return s.access.open.Err() != nil }
-
-// Authenticate returns a context whose calls are made for the holder of a
-// secret: see [WithCaller] and [TokenOf]. It ends, with [ErrUnauthenticated] as
-// its cause, when the token is revoked or expires. The empty secret stands for
-// the owner until the first token is made. Call done when the calls are over.
-func (s *Store) Authenticate(ctx context.Context, secret string) (_ context.Context, done func(), err error) {
+func (s hosted) Authenticate(ctx context.Context, secret string) (_ context.Context, done func(), err error) {
 	t := issued{life: s.access.open}
 	if secret != "" {
 		if t, err = s.findToken(ctx, hashSecret(secret)); err != nil {
@@ -85,8 +77,8 @@ func (s *Store) findToken(ctx context.Context, hash string) (issued, error) {
 	return t, nil
 }
 
-// TokenOf returns the token that [Store.Authenticate] put in a context. With
-// none it describes the store's owner, who has no ID and may do anything.
+// TokenOf returns the token of the request that package server is answering under
+// a context. With none it describes the store's owner, who has no ID and may do anything.
 func TokenOf(ctx context.Context) Token {
 	if t, ok := ctx.Value(tokenKey{}).(Token); ok {
 		return t

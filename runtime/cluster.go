@@ -141,10 +141,7 @@ func (s *Store) owns(key string) bool {
 	return plan != nil && !s.cluster.leaving.Load() && plan.Owns(s.cluster.log.PartitionOf(key))
 }
 
-// Peers returns the URLs of the daemons that are better placed than this one to
-// answer for a tenant, the best first: its owner, then its standbys. It is empty
-// for the owner, and for a store that runs alone.
-func (s *Store) Peers(tenant string) (urls []string) {
+func (s hosted) Peers(tenant string) (urls []string) {
 	plan := s.cluster.plan.Load()
 	if plan == nil {
 		return nil
@@ -160,11 +157,6 @@ func (s *Store) Peers(tenant string) (urls []string) {
 	}
 	return urls
 }
-
-// Refresh returns once the plugins, schemas, skips and tokens that other daemons
-// set before the call are in force here, or the brokers have failed to answer.
-// Without it they are a moment later. Package server calls it for each request.
-func (s *Store) Refresh(ctx context.Context) { s.keepCurrent(ctx) }
 
 // Leave gives this daemon's partitions to the rest of its group, and returns once
 // the group has been told. The store goes on answering until it is closed, which

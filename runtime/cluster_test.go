@@ -62,7 +62,7 @@ func pair(t *testing.T, change ...func(*runtime.Options)) (owner, other *store) 
 	first.close()
 	owner = open(t, append([]func(*runtime.Options){daemonOf(topic, "a")}, change...)...)
 	other = open(t, append([]func(*runtime.Options){daemonOf(topic, "b")}, change...)...)
-	if settled(t, owner, other); len(owner.Peers("")) > 0 {
+	if settled(t, owner, other); len(owner.Hosted().Peers("")) > 0 {
 		return other, owner
 	}
 	return owner, other
@@ -80,11 +80,11 @@ func TestKafkaDaemonsShareWhatIsSetUpThroughEither(t *testing.T) {
 	a.expect(model, runtime.Partial, 1)
 	a.add(&model, 10)
 	must(b.Skip(t.Context(), runtime.DeadLetterRequest{Plugin: "probe"}))(t)
-	a.Refresh(t.Context())
+	a.Hosted().Refresh(t.Context())
 	a.expect(model, runtime.Partial, 1)
 
 	must(a.SetSchema(t.Context(), runtime.SchemaRequest{EventType: "order", Schema: []byte(`{"required":["sku"]}`)}))(t)
-	b.Refresh(t.Context())
+	b.Hosted().Refresh(t.Context())
 	_, err := b.Append(t.Context(), "", event.Event{Type: "order", EntityID: "o", Payload: []byte(`{}`)})
 	failsWith(t, err, runtime.ErrInvalid, "sku")
 
@@ -113,7 +113,7 @@ func TestKafkaDaemonsAgreeOnInstallsThatRace(t *testing.T) {
 		installs.Wait()
 		var variants []string
 		for _, s := range []*store{a, b} {
-			s.Refresh(t.Context())
+			s.Hosted().Refresh(t.Context())
 			s.sync()
 			s.expect(model, runtime.OK, 0)
 			got, _ := s.state(runtime.QueryRequest{})
@@ -123,7 +123,7 @@ func TestKafkaDaemonsAgreeOnInstallsThatRace(t *testing.T) {
 			t.Fatalf("the daemons run %v", variants)
 		}
 		must(a.Remove(t.Context(), "probe"))(t)
-		b.Refresh(t.Context())
+		b.Hosted().Refresh(t.Context())
 	}
 }
 
@@ -134,7 +134,7 @@ func TestKafkaAnUpgradeElsewhereLeavesNoQueryUnanswered(t *testing.T) {
 	owner.add(&model, 10_000)
 	owner.install("plain")
 	other.install("fixed")
-	owner.Refresh(t.Context())
+	owner.Hosted().Refresh(t.Context())
 	eventually(t, "the new version answers", func() bool {
 		got, answer := owner.state(runtime.QueryRequest{})
 		if got.Count != model.Count || (answer.Status == runtime.OK) != (got.Variant == "fixed") {
@@ -219,7 +219,7 @@ func TestKafkaStatusMirrorsNoMoreThanADaemonsShare(t *testing.T) {
 	a, b := pair(t)
 	for n := range 8 * clusterPartitions {
 		tenant, owner := fmt.Sprint("t", n), a
-		if len(a.Peers(tenant)) > 0 {
+		if len(a.Hosted().Peers(tenant)) > 0 {
 			owner = b
 		}
 		must(owner.Append(t.Context(), tenant, event.Event{Type: "noted", EntityID: "e"}))(t)
@@ -227,7 +227,7 @@ func TestKafkaStatusMirrorsNoMoreThanADaemonsShare(t *testing.T) {
 	// Whichever joined first had every partition for a moment.
 	mirrored := func(s *store) int {
 		tenant := "t"
-		for len(s.Peers(tenant)) > 0 {
+		for len(s.Hosted().Peers(tenant)) > 0 {
 			tenant += "t"
 		}
 		return len(must(s.Status(t.Context(), runtime.StatusRequest{Tenant: tenant}))(t).Log.Mirrored)

@@ -15,9 +15,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/memrt/memrt/internal/spool"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/capture"
-	"github.com/memrt/memrt/runtime/capture/spool"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/broker/brokertest"
 	"github.com/memrt/memrt/runtime/internal/vfs"
@@ -154,7 +154,7 @@ func TestADamagedObservationIsRejected(t *testing.T) {
 	must(0, spool.In(p.dir).Add("", &prompt))(t)
 	p.eachDamage(t, "waiting/", func(t *testing.T, dir, path string) {
 		s := open(t, func(o *runtime.Options) { o.Dir = dir })
-		page, status := must(s.Events(t.Context(), runtime.EventsRequest{}))(t), runtime.SpoolStatus(spool.In(dir))
+		page, status := must(s.Events(t.Context(), runtime.EventsRequest{}))(t), spool.In(dir).Status()
 		if page.Count != 0 || len(status.Rejections) != 1 || !strings.HasSuffix(status.Rejections[0].File, filepath.Base(path)) {
 			t.Fatalf("%d events were admitted, and the spool has %+v", page.Count, status)
 		}

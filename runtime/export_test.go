@@ -1,6 +1,12 @@
 package runtime
 
-import "github.com/memrt/memrt/runtime/internal/vfs"
+import (
+	"github.com/memrt/memrt/runtime/internal/hosting"
+	"github.com/memrt/memrt/runtime/internal/vfs"
+)
+
+// Hosted has the calls that a server makes.
+func (s *Store) Hosted() hosting.Store { return hosted{s} }
 
 // SetFiles has a store reach its directory through another file system.
 func (o *Options) SetFiles(files vfs.FS) { o.files = files }

@@ -28,7 +28,7 @@ func fixtureModel() *model { return newModel("topics", 16) }
 // better built-in plugin may change, such as scores.
 func (s *store) fixtureAnswers(secret string) map[string]any {
 	t, ctx := s.t, s.t.Context()
-	holder, done, err := s.Authenticate(ctx, secret)
+	holder, done, err := s.Hosted().Authenticate(ctx, secret)
 	must(0, err)(t)
 	defer done()
 	answers := map[string]any{

@@ -7,9 +7,9 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/memrt/memrt/internal/spool"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/capture"
-	"github.com/memrt/memrt/runtime/capture/spool"
 	"github.com/memrt/memrt/runtime/event"
 )
 

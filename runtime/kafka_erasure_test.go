@@ -12,11 +12,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/memrt/memrt/internal/summed"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/broker/brokertest"
 	"github.com/memrt/memrt/runtime/internal/log"
-	"github.com/memrt/memrt/runtime/internal/summed"
 )
 
 func TestKafkaForgettingReachesAnEntityThatWasOnlyRefused(t *testing.T) {

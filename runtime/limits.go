@@ -107,9 +107,7 @@ func (s *Store) SetLimits(ctx context.Context, request TenantLimits) (_ TenantLi
 	return request, s.recordAccess(ctx, typeLimitsSet, "limits", accessRecord{Limits: &request})
 }
 
-// CountRequest takes one request from the rate of the caller's tenant, or
-// returns a [*RateError]. The owner and admins of the whole store have no limit.
-func (s *Store) CountRequest(ctx context.Context) error {
+func (s hosted) CountRequest(ctx context.Context) error {
 	bucket := s.access.limitsOf(TokenOf(ctx).Tenant).bucket
 	if bucket == nil || bucket.Allow() {
 		return nil

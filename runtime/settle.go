@@ -10,8 +10,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/memrt/memrt/internal/summed"
 	"github.com/memrt/memrt/runtime/event"
-	"github.com/memrt/memrt/runtime/internal/summed"
 	"github.com/memrt/memrt/runtime/internal/vfs"
 )
 

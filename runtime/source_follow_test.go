@@ -110,7 +110,7 @@ func TestATruncatedSourceIsReportedOnceAndLeavesTheSetupAlone(t *testing.T) {
 	check(s.DismissSource(ctx, SourceRequest{Source: "in"}))
 	produce(0, 2, 0)
 	produce(3, 3, 0)
-	if s.Refresh(ctx); s.setup.Load().state != before {
+	if s.Hosted().Refresh(ctx); s.setup.Load().state != before {
 		t.Error("a source's positions had the setup loaded again")
 	}
 }

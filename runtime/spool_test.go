@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"testing"
 
+	"github.com/memrt/memrt/internal/spool"
 	"github.com/memrt/memrt/runtime/capture"
-	"github.com/memrt/memrt/runtime/capture/spool"
 )
 
 func TestRejectedObservationsAreFoundAndForgottenWithinTheirScope(t *testing.T) {

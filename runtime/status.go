@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/memrt/memrt/runtime/capture"
 	"github.com/memrt/memrt/runtime/internal/embedding"
 	"github.com/memrt/memrt/runtime/internal/projection"
 )
@@ -37,10 +38,10 @@ type Status struct {
 	// Embedding is absent if no embedder is set.
 	Embedding *EmbeddingStatus `json:"embedding,omitempty"`
 	// Log and Cluster are absent for a local log, and Hooks if none has run.
-	Log     *LogStatus     `json:"log,omitempty"`
-	Cluster *ClusterStatus `json:"cluster,omitempty"`
-	Sources []SourceStatus `json:"sources,omitempty"`
-	Hooks   *HookStatus    `json:"hooks,omitempty"`
+	Log     *LogStatus          `json:"log,omitempty"`
+	Cluster *ClusterStatus      `json:"cluster,omitempty"`
+	Sources []SourceStatus      `json:"sources,omitempty"`
+	Hooks   *capture.HookStatus `json:"hooks,omitempty"`
 }
 
 // ProjectionStatus is the state of one plugin for one tenant.

@@ -32,7 +32,7 @@ func holding(t *testing.T, store *runtime.Store, tenant string, grant runtime.Gr
 	if err != nil {
 		t.Fatal(err)
 	}
-	ctx, done, err := store.Authenticate(t.Context(), made.Secret)
+	ctx, done, err := store.Hosted().Authenticate(t.Context(), made.Secret)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -69,7 +69,7 @@ func TestTokensAndLimitsOutliveARestartAndNoFileHoldsASecret(t *testing.T) {
 
 	store = openForAccess(t, dir)
 	for secret, valid := range map[string]bool{kept.Secret: true, revoked.Secret: false, "": false} {
-		if _, done, err := store.Authenticate(t.Context(), secret); (err == nil) != valid {
+		if _, done, err := store.Hosted().Authenticate(t.Context(), secret); (err == nil) != valid {
 			t.Errorf("%.10q: got %v", secret, err)
 		} else if valid {
 			done()

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/memrt/memrt/runtime/capture/spool"
+	"github.com/memrt/memrt/internal/spool"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/log"
 )

@@ -12,8 +12,8 @@ import (
 
 	"github.com/memrt/memrt/cmd/memrt/internal/hook"
 	"github.com/memrt/memrt/cmd/memrt/internal/repository"
-	"github.com/memrt/memrt/runtime"
-	"github.com/memrt/memrt/runtime/capture/spool"
+	"github.com/memrt/memrt/internal/spool"
+	"github.com/memrt/memrt/runtime/capture"
 )
 
 func init() {
@@ -142,7 +142,7 @@ type captureState struct {
 	// Project is that of the working directory, and ExcludedBy what keeps it out.
 	Project    string              `json:"project"`
 	ExcludedBy string              `json:"excluded_by,omitempty"`
-	Hooks      *runtime.HookStatus `json:"hooks,omitempty"`
+	Hooks      *capture.HookStatus `json:"hooks,omitempty"`
 }
 
 func readCaptureState(target hook.Target) (captureState, error) {
@@ -155,7 +155,7 @@ func readCaptureState(target hook.Target) (captureState, error) {
 		return captureState{}, err
 	}
 	place := repository.Holding(here)
-	state := captureState{Paused: rules.Paused, Excluded: rules.Excluded, Project: hook.Project(place), Hooks: runtime.SpoolStatus(target.Spool())}
+	state := captureState{Paused: rules.Paused, Excluded: rules.Excluded, Project: hook.Project(place), Hooks: target.Spool().Status()}
 	if state.ExcludedBy = rules.Excluding(place); state.ExcludedBy == "" {
 		state.ExcludedBy = rules.Covering(here)
 	}

@@ -15,11 +15,7 @@ import (
 	"github.com/memrt/memrt/runtime"
 )
 
-func init() { statusRows = append(statusRows, clusterRows) }
-
-// addClusterFlags is a serveFeature that must be applied last, since it depends
-// on the log, the address and TLS.
-func addClusterFlags(_ *app, flags *pflag.FlagSet) func(*access.ServeConfig) error {
+func serveCluster(_ *app, flags *pflag.FlagSet) func(*access.ServeConfig) error {
 	options := runtime.ClusterOptions{Standbys: 1}
 	flags.Var(nonEmpty(&options.Advertise), "advertise", "with --log, tell the other daemons to reach this one at `URL` (default: where it listens)")
 	flags.Var(nonEmpty(&options.Group), "group", "with --log, share the partitions in the consumer group of this `NAME` (default memrt-TOPIC)")

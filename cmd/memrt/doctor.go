@@ -134,7 +134,7 @@ func (c *checkup) examineCapture(agent string, target hook.Target) {
 	default:
 		c.add(agent, "capture", "this directory's project is "+state.Project, target.Spool().Check())
 	}
-	for _, trouble := range hookTroubles(runtime.SpoolStatus(target.Spool())) {
+	for _, trouble := range hookTroubles(target.Spool().Status()) {
 		c.warn(agent, "capture", trouble)
 	}
 }

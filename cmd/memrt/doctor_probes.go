@@ -14,8 +14,7 @@ import (
 	"time"
 
 	"github.com/memrt/memrt/cmd/memrt/internal/hosts"
-	"github.com/memrt/memrt/runtime"
-	"github.com/memrt/memrt/runtime/capture/spool"
+	"github.com/memrt/memrt/internal/spool"
 )
 
 const maxReplyBytes = 8 << 20
@@ -47,7 +46,7 @@ func roundTrip(ctx context.Context, hooks map[string]string) error {
 		return nil
 	}
 	return errors.New(strings.Join(append([]string{"what one session captured was not delivered to the next"},
-		hookTroubles(runtime.SpoolStatus(spool.In(data)))...), "; "))
+		hookTroubles(spool.In(data).Status())...), "; "))
 }
 
 // runInstalledHook adds a --data of its own to the command, which outranks any before it.

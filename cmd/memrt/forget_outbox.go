@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/memrt/memrt/internal/spool"
 	"github.com/memrt/memrt/runtime"
-	"github.com/memrt/memrt/runtime/capture/spool"
 	"github.com/memrt/memrt/runtime/event"
 )
 

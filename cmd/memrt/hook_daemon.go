@@ -14,9 +14,9 @@ import (
 
 	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/cmd/memrt/internal/hook"
+	"github.com/memrt/memrt/internal/spool"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/capture"
-	"github.com/memrt/memrt/runtime/capture/spool"
 	"github.com/memrt/memrt/runtime/event"
 )
 
@@ -146,7 +146,7 @@ func (a *app) catchUpWithHooks(cmd *cobra.Command) {
 	}
 	if reports {
 		// The server cannot know of these.
-		for _, trouble := range hookTroubles(runtime.SpoolStatus(target.Spool())) {
+		for _, trouble := range hookTroubles(target.Spool().Status()) {
 			a.warn("hooks on this machine: " + trouble)
 		}
 	}

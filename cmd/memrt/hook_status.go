@@ -5,15 +5,10 @@ import (
 	"time"
 
 	"github.com/memrt/memrt/cmd/memrt/internal/hook"
-	"github.com/memrt/memrt/runtime"
-	"github.com/memrt/memrt/runtime/capture/spool"
+	"github.com/memrt/memrt/runtime/capture"
 )
 
-func init() {
-	statusRows = append(statusRows, func(status runtime.Status) [][]any { return hookRows(status.Hooks) })
-}
-
-func hookRows(hooks *runtime.HookStatus) [][]any {
+func hookRows(hooks *capture.HookStatus) [][]any {
 	if hooks == nil {
 		return nil
 	}
@@ -31,7 +26,7 @@ func hookRows(hooks *runtime.HookStatus) [][]any {
 	return rows
 }
 
-func hookTroubles(hooks *runtime.HookStatus) (troubles []string) {
+func hookTroubles(hooks *capture.HookStatus) (troubles []string) {
 	if hooks == nil {
 		return nil
 	}
@@ -55,12 +50,12 @@ func strandedTrouble(target hook.Target) string {
 	return ""
 }
 
-func describeRejections(hooks *runtime.HookStatus) string {
+func describeRejections(hooks *capture.HookStatus) string {
 	return fmt.Sprintf("%s rejected and kept (see 'memrt capture --help'), most lately because %s",
 		count(hooks.Rejected, "observation"), hooks.Rejections[len(hooks.Rejections)-1].Reason)
 }
 
-func describeFault(fault spool.Fault) string {
+func describeFault(fault capture.Fault) string {
 	text := hook.Explain(fault.Kind)
 	if fault.Detail != "" {
 		text += ": " + fault.Detail

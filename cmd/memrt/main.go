@@ -2,7 +2,7 @@
 // event log with sandboxed projections.
 //
 // Each command has a file, and does no more than read input, call the runtime
-// and print. It imports only memrt's public packages and its own internal ones.
+// and print. It imports memrt's public packages, the spool and its own internal ones.
 package main
 
 import (

@@ -14,24 +14,23 @@ import (
 
 	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/cmd/memrt/internal/hook"
+	"github.com/memrt/memrt/cmd/memrt/internal/mcpserver"
 	"github.com/memrt/memrt/cmd/memrt/internal/repository"
 	"github.com/memrt/memrt/runtime"
-	"github.com/memrt/memrt/runtime/server/mcpserver"
 )
 
 // ownerCheckEvery is how soon an idle server takes over a directory whose owner has gone.
 const ownerCheckEvery = 2 * time.Second
 
-func init() {
-	register("", newMCP)
-	serveFeatures = append(serveFeatures, func(_ *app, flags *pflag.FlagSet) func(*access.ServeConfig) error {
-		options := mcpOptions(flags)
-		return func(config *access.ServeConfig) error {
-			options.Logger = config.Store.Logger
-			config.Mounts = append(config.Mounts, mcpserver.Mount(*options))
-			return nil
-		}
-	})
+func init() { register("", newMCP) }
+
+func serveMCP(_ *app, flags *pflag.FlagSet) func(*access.ServeConfig) error {
+	options := mcpOptions(flags)
+	return func(config *access.ServeConfig) error {
+		options.Logger = config.Store.Logger
+		config.Mounts = append(config.Mounts, mcpserver.Mount(*options))
+		return nil
+	}
 }
 
 func mcpOptions(flags *pflag.FlagSet) *mcpserver.Options {

@@ -12,11 +12,12 @@ import (
 
 func init() { register("", newServe) }
 
-// A serveFeature adds its flags to serve, and returns what applies them. Each
-// has a file, which adds it to serveFeatures from init.
+// A serveFeature adds its flags to serve, and returns what applies them.
 type serveFeature func(a *app, flags *pflag.FlagSet) (apply func(*access.ServeConfig) error)
 
-var serveFeatures []serveFeature
+// The logs come first, so that the others get the logger. The cluster comes last,
+// since it depends on the log, the address and TLS.
+var serveFeatures = []serveFeature{serveLogging, serveMCP, serveLog, serveTLS, serveSources, serveCluster}
 
 func newServe(a *app) *cobra.Command {
 	var config access.ServeConfig
@@ -66,6 +67,5 @@ Ctrl-C or SIGTERM lets requests finish, and closes the store.`,
 	for _, feature := range serveFeatures {
 		features = append(features, feature(a, flags))
 	}
-	features = append(features, addClusterFlags(a, flags))
 	return cmd
 }

@@ -10,11 +10,6 @@ import (
 	"github.com/memrt/memrt/runtime/kafka"
 )
 
-func init() {
-	serveFeatures = append(serveFeatures, serveLog)
-	statusRows = append(statusRows, logRows)
-}
-
 func serveLog(_ *app, flags *pflag.FlagSet) func(*access.ServeConfig) error {
 	var options runtime.KafkaOptions
 	// A string, since the error for a bad flag would quote a password given in it by mistake.

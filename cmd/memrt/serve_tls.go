@@ -15,8 +15,6 @@ import (
 // rereadCertificateAfter is how long a renewed certificate may go unnoticed.
 const rereadCertificateAfter = time.Minute
 
-func init() { serveFeatures = append(serveFeatures, serveTLS) }
-
 func serveTLS(_ *app, flags *pflag.FlagSet) func(*access.ServeConfig) error {
 	var pair keyPair
 	flags.Var(nonEmpty(&pair.certFile), "tls-cert", "speak TLS, with the certificate chain in this PEM `FILE`")

@@ -14,8 +14,6 @@ import (
 func init() {
 	register("", newSource)
 	register("source", newSourceList)
-	serveFeatures = append(serveFeatures, serveSources)
-	statusRows = append(statusRows, sourceRows)
 }
 
 func newSource(*app) *cobra.Command {

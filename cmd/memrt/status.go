@@ -15,9 +15,6 @@ import (
 
 func init() { register("", newStatus) }
 
-// statusRows holds what other files add, from init, to the head of a status.
-var statusRows []func(runtime.Status) [][]any
-
 func newStatus(a *app) *cobra.Command {
 	var check bool
 	cmd := &cobra.Command{
@@ -39,10 +36,7 @@ func newStatus(a *app) *cobra.Command {
 				if e := status.Embedding; e != nil {
 					rows = append(rows, []any{dim("Model"), e.Model + ": " + cmp.Or(e.Reason, "every event with text is embedded")})
 				}
-				for _, describe := range statusRows {
-					rows = append(rows, describe(status)...)
-				}
-				p.table(nil, rows)
+				p.table(nil, slices.Concat(rows, clusterRows(status), hookRows(status.Hooks), logRows(status), sourceRows(status)))
 				p.linef("")
 				printProjections(p, status.Projections...)
 			})

@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/memrt/memrt/internal/spool"
 	"github.com/memrt/memrt/runtime"
-	"github.com/memrt/memrt/runtime/capture/spool"
 	"github.com/memrt/memrt/runtime/client"
 	"github.com/memrt/memrt/runtime/server"
 )

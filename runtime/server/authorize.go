@@ -50,7 +50,7 @@ func (s *Server) authorize(request *http.Request, t terms) (context.Context, fun
 	}
 	token := runtime.TokenOf(ctx)
 	if err = t.check(&token, onSocket(request)); err == nil && !t.uncounted {
-		err = s.store.CountRequest(ctx)
+		err = s.hosted.CountRequest(ctx)
 	}
 	if err != nil {
 		done()
@@ -69,13 +69,13 @@ func (s *Server) authenticate(request *http.Request) (context.Context, func(), e
 	case len(headers) == 0 && onSocket(request):
 		return request.Context(), func() {}, nil
 	case len(headers) == 0:
-		return s.store.Authenticate(request.Context(), "")
+		return s.hosted.Authenticate(request.Context(), "")
 	}
 	words := strings.Fields(headers[0])
 	if len(headers) > 1 || len(words) != 2 || !strings.EqualFold(words[0], "Bearer") {
 		return nil, nil, wire.Fail(runtime.ErrUnauthenticated, "the Authorization header must be given once, as Bearer and then the token")
 	}
-	return s.store.Authenticate(request.Context(), words[1])
+	return s.hosted.Authenticate(request.Context(), words[1])
 }
 
 func (t terms) check(token *runtime.Token, socket bool) error {

@@ -41,7 +41,7 @@ func placed[R, T any](ctx context.Context, r *router, in *input, route wire.Rout
 	// The socket's callers have no token to pass on.
 	if layout.Tenant != nil && !onSocket(in.request) && in.request.Header.Get(forwardedHeader) == "" {
 		tenant := cmp.Or(*layout.Tenant, tenantInEvents(request))
-		for _, peer := range r.store.Peers(tenant) {
+		for _, peer := range r.hosted.Peers(tenant) {
 			call := peerCall{r, in, layout, peer, tenant, route.Needs == wire.NeedRead}
 			if answered, err := call.try(ctx, &reply); answered {
 				return reply, err
@@ -51,7 +51,7 @@ func placed[R, T any](ctx context.Context, r *router, in *input, route wire.Rout
 	if route.ID == wire.Ready.ID {
 		err = r.readiness(ctx)
 	} else if route.Needs != wire.NeedNothing {
-		r.store.Refresh(ctx)
+		r.hosted.Refresh(ctx)
 		err = context.Cause(ctx) // Another daemon may have revoked the token.
 	}
 	if err != nil {
@@ -85,7 +85,7 @@ type peerCall struct {
 
 // try reports false if the request is still to be answered, by someone else.
 func (c peerCall) try(ctx context.Context, reply any) (answered bool, err error) {
-	f := c.peers()
+	f := c.peers
 	request, ok := c.request()
 	if !ok || f.isResting(c.peer) {
 		f.missed.Add(1)
@@ -162,7 +162,7 @@ func (c peerCall) exchange(ctx context.Context, request *http.Request, reply any
 	if request.Header.Get("Expect") == "" {
 		trace.GotConn = func(httptrace.GotConnInfo) { sent.Store(true) }
 	}
-	response, err := c.peers().transport.RoundTrip(request.WithContext(httptrace.WithClientTrace(ctx, trace)))
+	response, err := c.peers.transport.RoundTrip(request.WithContext(httptrace.WithClientTrace(ctx, trace)))
 	if err != nil {
 		return sent.Load(), cmp.Or(context.Cause(ctx), err)
 	}
@@ -195,7 +195,7 @@ func (c peerCall) watch(ctx context.Context, cancel context.CancelCauseFunc) {
 			return
 		}
 		was := deposed
-		if deposed = !slices.Contains(c.store.Peers(c.tenant), c.peer); was && deposed {
+		if deposed = !slices.Contains(c.hosted.Peers(c.tenant), c.peer); was && deposed {
 			cancel(errDeposed)
 		}
 	}

@@ -39,6 +39,6 @@ func (c clusterCollector) Collect(out chan<- prometheus.Metric) {
 	gauge("memrt_partitions_owned", "Partitions that the daemon owns.", owned)
 	gauge("memrt_partitions_standby", "Partitions that the daemon stands by for.", standby)
 	gauge("memrt_partitions_warming", "Of both, those on which it is still catching up.", len(status.Warming))
-	emit("memrt_forwarded_total", "Requests that another daemon answered.", prometheus.CounterValue, float64(c.peers().answered.Load()))
-	emit("memrt_forward_misses_total", "Times that another daemon should have answered, and did not.", prometheus.CounterValue, float64(c.peers().missed.Load()))
+	emit("memrt_forwarded_total", "Requests that another daemon answered.", prometheus.CounterValue, float64(c.peers.answered.Load()))
+	emit("memrt_forward_misses_total", "Times that another daemon should have answered, and did not.", prometheus.CounterValue, float64(c.peers.missed.Load()))
 }

@@ -34,14 +34,8 @@ type peers struct {
 	resting map[string]time.Time
 }
 
-// peersOf holds a *peers for each *Server that is serving.
-var peersOf sync.Map
-
-func init() { routeGroups = append(routeGroups, (*router).joinPeers) }
-
-// joinPeers also has the daemon leave its group as soon as the server begins to
-// stop, so that the others take over while its last requests finish.
-func (r *router) joinPeers() {
+// newPeers takes the server's own TLS settings, or nil.
+func newPeers(own *tls.Config) *peers {
 	p := &peers{resting: map[string]time.Time{}, transport: &http.Transport{
 		DialContext:           (&net.Dialer{Timeout: peerDialTimeout}).DialContext,
 		TLSHandshakeTimeout:   peerHandshakeTimeout,
@@ -49,21 +43,10 @@ func (r *router) joinPeers() {
 		IdleConnTimeout:       idleTimeout / 2, // Below the peer's, so that this end closes first.
 		MaxIdleConnsPerHost:   maxIdlePeerConns,
 	}}
-	if r.config.TLS != nil && r.store.Cluster() != nil {
-		p.transport.TLSClientConfig = trusting(r.config.TLS)
+	if own != nil {
+		p.transport.TLSClientConfig = trusting(own)
 	}
-	peersOf.Store(r.Server, p)
-	context.AfterFunc(r.stopping, r.store.Leave)
-	context.AfterFunc(r.base, func() {
-		r.requests.Wait()
-		peersOf.Delete(r.Server)
-		p.transport.CloseIdleConnections()
-	})
-}
-
-func (s *Server) peers() *peers {
-	p, _ := peersOf.Load(s)
-	return p.(*peers)
+	return p
 }
 
 // trusting returns a client's settings that trust the system's authorities and

@@ -2,59 +2,11 @@ package server
 
 import (
 	"context"
-	"net/http"
-	"os"
-	"strings"
-	"time"
-
-	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/wire"
 )
-
-// router is what a route needs to be registered.
-type router struct {
-	*Server
-	mux *http.ServeMux
-	api huma.API
-}
-
-// routeGroups holds the routes of the other files, which add to it from init.
-var routeGroups []func(*router)
-
-func (s *Server) buildRoutes() http.Handler {
-	r := &router{Server: s, mux: http.NewServeMux()}
-	r.api = newAPI(r.mux)
-	r.addMetrics()
-	r.api.UseMiddleware(r.logRequest)
-	r.addEvents()
-	r.addPlugins()
-	for _, add := range routeGroups {
-		add(r)
-	}
-
-	handle(r, wire.Query, s.store.Query)
-	handle(r, wire.Recall, s.store.Recall)
-	handle(r, wire.Expand, s.store.Expand)
-	handle(r, wire.Context, s.store.Context)
-	handle(r, wire.Evaluate, s.store.Evaluate)
-	handle(r, wire.Status, tenantsStatus(s.store.Status))
-	handle(r, wire.Sync, tenantsStatus(s.store.Sync))
-	handle(r, wire.Verify, func(ctx context.Context, _ wire.None) (runtime.Verified, error) { return s.store.Verify(ctx) })
-	handle(r, wire.Work, func(ctx context.Context, _ wire.None) (wire.Activity, error) {
-		work, err := s.store.Activity(ctx)
-		return wire.Activity{Work: work}, err
-	})
-	handle(r, wire.Health, s.health)
-	handle(r, wire.Ready, s.ready)
-	handle(r, wire.HandOver, s.handOver)
-
-	r.addDocument()
-	r.addMounts()
-	return r.mux
-}
 
 func (r *router) addEvents() {
 	handle(r, wire.AppendOne, func(ctx context.Context, one wire.Single) (event.Ack, error) {
@@ -72,6 +24,44 @@ func (r *router) addEvents() {
 		return r.store.Event(ctx, lookup.Tenant, lookup.ID)
 	})
 	handle(r, wire.Remember, r.store.Remember)
+	handle(r, wire.CheckAppend, func(ctx context.Context, batch wire.Tried) (runtime.Appended, error) {
+		return r.store.CheckAppend(ctx, runtime.CheckAppendRequest{Tenant: batch.Tenant, Events: batch.Events, Earlier: batch.Earlier})
+	})
+	handle(r, wire.Capture, r.store.Capture)
+	handle(r, wire.Deliver, r.store.Deliver)
+	handle(r, wire.ChangeGraph, r.store.ChangeGraph)
+	handle(r, wire.Nodes, r.store.Nodes)
+}
+
+func (r *router) addRecall() {
+	handle(r, wire.Query, r.store.Query)
+	handle(r, wire.Recall, r.store.Recall)
+	handle(r, wire.Expand, r.store.Expand)
+	handle(r, wire.Context, r.store.Context)
+	handle(r, wire.Evaluate, r.store.Evaluate)
+	handle(r, wire.Decide, r.store.Decide)
+	handle(r, wire.Why, r.store.Why)
+	handle(r, wire.WhyNot, r.store.WhyNot)
+}
+
+func (r *router) addClaims() {
+	handle(r, wire.Observe, r.store.Observe)
+	handle(r, wire.Correct, r.store.Correct)
+	handle(r, wire.Retract, r.store.Retract)
+	handle(r, wire.Authorities, r.store.Authorities)
+	handle(r, wire.SetAuthority, r.store.SetAuthority)
+	handle(r, wire.RemoveAuthority, r.store.RemoveAuthority)
+	handle(r, wire.Propose, r.store.Propose)
+	handle(r, wire.Approve, r.store.Approve)
+	handle(r, wire.Records, r.store.Records)
+}
+
+func (r *router) addErasure() {
+	handle(r, wire.Forget, r.store.Forget)
+	handle(r, wire.Receipts, r.store.Receipts)
+	handle(r, wire.Retention, r.store.Retention)
+	handle(r, wire.SetRetention, r.store.SetRetention)
+	handle(r, wire.Expire, r.store.Expire)
 }
 
 func (r *router) addPlugins() {
@@ -101,53 +91,48 @@ func (r *router) addPlugins() {
 	})
 }
 
-// logRequest names the route and not the URL, which may hold ids and names.
-func (s *Server) logRequest(ctx huma.Context, next func(huma.Context)) {
-	start := time.Now()
-	next(ctx)
-	s.config.Logger.Debug("answered a request", "route", ctx.Operation().OperationID, "status", ctx.Status(),
-		"ms", time.Since(start).Seconds()*1000, "from", ctx.RemoteAddr())
+func (r *router) addSources() {
+	handle(r, wire.Sources, func(ctx context.Context, _ wire.None) (wire.SourceList, error) {
+		sources, err := r.store.Sources(ctx)
+		return wire.SourceList{Sources: sources}, err
+	})
+	handle(r, wire.SourceDeadLetters, r.store.SourceDeadLetters)
+	handle(r, wire.RetrySource, r.store.RetrySource)
+	handle(r, wire.DismissSource, r.store.DismissSource)
 }
 
-func (s *Server) health(ctx context.Context, _ wire.None) (wire.Owner, error) {
-	if !runtime.TokenOf(ctx).AllTenants || ctx.Value(strangerKey{}) != nil {
-		return wire.Owner{Status: "ok"}, nil
-	}
-	return wire.Owner{Status: "ok", PID: os.Getpid(), Address: s.address}, nil
+func (r *router) addArchive() {
+	handle(r, wire.Tenants, func(ctx context.Context, _ wire.None) (runtime.Tenants, error) { return r.store.Tenants(ctx) })
+	handle(r, wire.Export, r.store.Export)
+	handle(r, wire.ExportSetup, r.store.ExportSetup)
+	handle(r, wire.Import, func(ctx context.Context, batch wire.Exported) (runtime.Appended, error) {
+		return r.store.Import(ctx, runtime.ImportRequest{Tenant: batch.Tenant, After: batch.After, Events: batch.Events, DryRun: batch.DryRun})
+	})
 }
 
-// ready reads the log, as any call would have to.
-func (s *Server) ready(ctx context.Context, _ wire.None) (wire.Owner, error) {
-	ctx, cancel := context.WithTimeout(ctx, readyTimeout)
-	defer cancel()
-	if _, err := s.store.Limits(ctx, ""); err != nil {
-		return wire.Owner{}, wire.Fail(runtime.ErrUnavailable, "the log cannot be read")
-	}
-	return wire.Owner{Status: "ok"}, nil
+func (r *router) addAccess() {
+	handle(r, wire.WhoAmI, func(ctx context.Context, _ wire.None) (runtime.Token, error) { return r.store.WhoAmI(ctx) })
+	handle(r, wire.CreateToken, r.store.CreateToken)
+	handle(r, wire.Tokens, func(ctx context.Context, tenant string) (wire.TokenList, error) {
+		tokens, err := r.store.Tokens(ctx, tenant)
+		return wire.TokenList{Tokens: tokens}, err
+	})
+	handle(r, wire.RevokeToken, r.store.RevokeToken)
+	handle(r, wire.Limits, r.store.Limits)
+	handle(r, wire.SetLimits, func(ctx context.Context, change wire.LimitsChange) (runtime.TenantLimits, error) {
+		return r.store.SetLimits(ctx, runtime.TenantLimits{Tenant: change.Tenant, Limits: change.Limits})
+	})
 }
 
-func (s *Server) handOver(context.Context, wire.None) (wire.None, error) {
-	if s.config.HandOver == nil {
-		return wire.None{}, wire.Fail(runtime.ErrConflict, "process %d keeps its data directory until it is stopped", os.Getpid())
-	}
-	s.config.HandOver()
-	return wire.None{}, nil
-}
-
-// noRoute tells a wrong method from a wrong path.
-func (r *router) noRoute(w http.ResponseWriter, request *http.Request) {
-	var allowed []string
-	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete} {
-		other := *request
-		other.Method = method
-		if _, pattern := r.mux.Handler(&other); pattern != "/" {
-			allowed = append(allowed, method)
-		}
-	}
-	if len(allowed) == 0 {
-		refuse(w, wire.Fail(runtime.ErrNotFound, "there is no route %.200q; /openapi.json lists them", request.URL.Path))
-		return
-	}
-	w.Header().Set("Allow", strings.Join(allowed, ", "))
-	refuse(w, wire.Fail(wire.ErrMethod, "%.200q takes %s, not %.20s", request.URL.Path, strings.Join(allowed, " or "), request.Method))
+func (r *router) addOperations() {
+	handle(r, wire.Status, tenantsStatus(r.store.Status))
+	handle(r, wire.Sync, tenantsStatus(r.store.Sync))
+	handle(r, wire.Verify, func(ctx context.Context, _ wire.None) (runtime.Verified, error) { return r.store.Verify(ctx) })
+	handle(r, wire.Work, func(ctx context.Context, _ wire.None) (wire.Activity, error) {
+		work, err := r.store.Activity(ctx)
+		return wire.Activity{Work: work}, err
+	})
+	handle(r, wire.Health, r.health)
+	handle(r, wire.Ready, r.ready)
+	handle(r, wire.HandOver, r.handOver)
 }

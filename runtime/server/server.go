@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/internal/hosting"
 	"github.com/memrt/memrt/runtime/internal/wire"
 )
 
@@ -58,6 +59,8 @@ type Config struct {
 // Server is a store that is being served.
 type Server struct {
 	store   *runtime.Store
+	hosted  hosting.Store
+	peers   *peers
 	config  Config
 	address string
 	http    *http.Server
@@ -81,13 +84,15 @@ func Start(store *runtime.Store, config Config) (*Server, error) {
 	if config.Logger == nil {
 		config.Logger = slog.New(slog.DiscardHandler)
 	}
-	s := &Server{store: store, config: config}
+	s := &Server{store: store, hosted: hosting.Of(store), peers: newPeers(config.TLS), config: config}
 	listeners, err := s.listen()
 	if err != nil {
 		return nil, err
 	}
 	s.base, s.abort = context.WithCancelCause(context.Background())
 	s.stopping, s.stop = context.WithCancel(context.Background())
+	// The others of its group take over while its last requests finish.
+	context.AfterFunc(s.stopping, store.Leave)
 	s.routes = sync.OnceValue(s.buildRoutes)
 	s.dropSocket = sync.OnceValue(s.removeSocket)
 	s.http = &http.Server{
@@ -109,7 +114,7 @@ func Start(store *runtime.Store, config Config) (*Server, error) {
 
 func (s *Server) listen() (listeners []net.Listener, err error) {
 	if s.config.Listen != "" {
-		address, err := s.config.bindable(s.store.NeedsToken())
+		address, err := s.config.bindable(s.hosted.NeedsToken())
 		if err != nil {
 			return nil, err
 		}
@@ -162,7 +167,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 func (s *Server) answerPanic(w http.ResponseWriter, r *http.Request) {
 	if cause := recover(); cause != nil {
 		s.config.Logger.Error("a request panicked", "cause", cause, "stack", string(debug.Stack()))
-		if s.store.NeedsToken() && !onSocket(r) {
+		if s.hosted.NeedsToken() && !onSocket(r) {
 			cause = "the server's log has the cause"
 		}
 		refuse(w, fmt.Errorf("memrt has a bug, and the request panicked: %v", cause))
@@ -204,6 +209,7 @@ func (s *Server) Shutdown(ctx context.Context) error {
 	if s.http.Shutdown(brief) != nil {
 		s.http.Close()
 	}
+	s.peers.transport.CloseIdleConnections()
 	return err
 }
 

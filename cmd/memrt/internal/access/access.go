@@ -2,7 +2,7 @@
 // process that owns the data directory, or the directory itself. It lets any
 // number of processes share one directory.
 //
-// It imports only memrt's public packages.
+// It imports memrt's public packages and the spool.
 package access
 
 import (

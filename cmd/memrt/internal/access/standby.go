@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/memrt/memrt/internal/spool"
 	"github.com/memrt/memrt/runtime"
-	"github.com/memrt/memrt/runtime/capture/spool"
 	"github.com/memrt/memrt/runtime/server"
 )
 

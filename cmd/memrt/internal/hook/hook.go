@@ -19,8 +19,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/memrt/memrt/internal/spool"
 	"github.com/memrt/memrt/runtime/capture"
-	"github.com/memrt/memrt/runtime/capture/spool"
 )
 
 // captureTimeout bounds the wait for stdin and the disk together.

@@ -17,7 +17,6 @@ import (
 
 	"github.com/memrt/memrt/cmd/memrt/internal/repository"
 	"github.com/memrt/memrt/runtime/capture"
-	"github.com/memrt/memrt/runtime/capture/spool"
 )
 
 const (
@@ -70,14 +69,14 @@ func (in *input) text(name string) (text string) {
 	return text
 }
 
-func (in *input) faults() (faults []spool.Fault) {
+func (in *input) faults() (faults []capture.Fault) {
 	for _, name := range in.mistyped {
-		faults = append(faults, spool.Fault{Kind: faultType, Detail: name})
+		faults = append(faults, capture.Fault{Kind: faultType, Detail: name})
 	}
 	known := strings.Fields(knownFields)
 	for _, name := range slices.Sorted(maps.Keys(in.fields)) {
 		if !slices.Contains(known, name) {
-			faults = append(faults, spool.Fault{Kind: faultField, Detail: name})
+			faults = append(faults, capture.Fault{Kind: faultField, Detail: name})
 		}
 	}
 	return faults[:min(len(faults), maxFieldFaults)]

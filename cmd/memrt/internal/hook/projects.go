@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/memrt/memrt/runtime/capture/spool"
+	"github.com/memrt/memrt/internal/spool"
 )
 
 // projectFile is only a cache, which lets people leave out the hash in a project's name.

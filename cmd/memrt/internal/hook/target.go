@@ -11,7 +11,7 @@ import (
 	"github.com/adrg/xdg"
 
 	"github.com/memrt/memrt/cmd/memrt/internal/config"
-	"github.com/memrt/memrt/runtime/capture/spool"
+	"github.com/memrt/memrt/internal/spool"
 )
 
 var valueFlags = []string{"--data", "--server", "--tenant", "--ca-file", "--config", "--wait"}

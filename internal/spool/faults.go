@@ -12,6 +12,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/memrt/memrt/runtime/capture"
 )
 
 const (
@@ -23,14 +25,9 @@ const (
 	faultPrefix    = "v1"
 )
 
-// Fault counts one way in which hooks have gone wrong. It holds no content.
-type Fault struct {
-	Kind string `json:"kind"`
-	// Detail is the name of an event or a field, or the system's word for an error.
-	Detail string    `json:"detail,omitempty"`
-	Count  int       `json:"count"`
-	Last   time.Time `json:"last"`
-
+// faultFile is a fault, and the file that counts it.
+type faultFile struct {
+	capture.Fault
 	path string
 }
 
@@ -72,7 +69,7 @@ func count(dir, kind, detail string) error {
 		if err != nil {
 			return err
 		}
-		same := func(f Fault) bool { return f.Kind == kind && f.Detail == detail }
+		same := func(f faultFile) bool { return f.Kind == kind && f.Detail == detail }
 		if len(faults) >= maxFaults && !slices.ContainsFunc(faults, same) {
 			detail = ""
 		}
@@ -100,15 +97,15 @@ func createEmpty(path string) error {
 }
 
 // readFaults deletes those that have not come again for a week.
-func readFaults(dir string) ([]Fault, error) {
+func readFaults(dir string) ([]faultFile, error) {
 	names, err := readNames(dir)
-	var faults []Fault
+	var faults []faultFile
 	for _, name := range names {
 		parts, path := strings.Split(name, ","), filepath.Join(dir, name)
 		if len(parts) != 4 || parts[0] != faultPrefix {
 			continue
 		}
-		fault := Fault{Kind: parts[1], Detail: parts[2], Last: time.Now().UTC(), path: path}
+		fault := faultFile{capture.Fault{Kind: parts[1], Detail: parts[2], Last: time.Now().UTC()}, path}
 		fault.Count, _ = strconv.Atoi(parts[3])
 		if info, err := os.Stat(path); err == nil {
 			fault.Last = info.ModTime().UTC()
@@ -120,20 +117,20 @@ func readFaults(dir string) ([]Fault, error) {
 	return faults, err
 }
 
-// Faults returns those of the last week, newest first. With an error, it still
+// faults returns those of the last week, newest first. With an error, it still
 // returns those that it could read.
-func (s Spool) Faults() ([]Fault, error) {
+func (s Spool) faults() ([]faultFile, error) {
 	faults, err := readFaults(filepath.Join(s.dir, faultsDir))
 	if dir := s.spareDir(); isOwn(dir) {
 		spare, spareErr := readFaults(dir)
 		faults, err = append(faults, spare...), errors.Join(err, spareErr)
 	}
-	slices.SortFunc(faults, func(a, b Fault) int { return b.Last.Compare(a.Last) })
+	slices.SortFunc(faults, func(a, b faultFile) int { return b.Last.Compare(a.Last) })
 	return faults, err
 }
 
 func (s Spool) clearFaults() error {
-	faults, err := s.Faults()
+	faults, err := s.faults()
 	for _, fault := range faults {
 		err = errors.Join(err, removeFile(fault.path))
 	}

@@ -86,7 +86,7 @@ func TestFaultsAreCountedAndBounded(t *testing.T) {
 	for i := range maxDetailBytes {
 		must(t, s.Report("kind", strings.Repeat("x", i+1)))
 	}
-	faults, err := s.Faults()
+	faults, err := s.faults()
 	must(t, err)
 	total := 0
 	for _, fault := range faults {

@@ -11,10 +11,7 @@ import (
 	"github.com/memrt/memrt/cmd/memrt/internal/access"
 )
 
-// It comes first, so that the other features get its logger.
-func init() { serveFeatures = append([]serveFeature{serveLogs}, serveFeatures...) }
-
-func serveLogs(a *app, flags *pflag.FlagSet) func(*access.ServeConfig) error {
+func serveLogging(a *app, flags *pflag.FlagSet) func(*access.ServeConfig) error {
 	var level slog.Level
 	var asJSON bool
 	flags.Var(parsed(func(text string) error {

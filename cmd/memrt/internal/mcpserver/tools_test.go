@@ -9,11 +9,11 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/memrt/memrt/cmd/memrt/internal/mcpserver"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/capture"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/server"
-	"github.com/memrt/memrt/runtime/server/mcpserver"
 )
 
 func TestTheGraphToolsTakeAllSourcesArguments(t *testing.T) {

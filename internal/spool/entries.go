@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/memrt/memrt/runtime/internal/summed"
+	"github.com/memrt/memrt/internal/summed"
 )
 
 // Entries yields what waits and then what was rejected, each oldest first.

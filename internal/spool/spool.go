@@ -22,8 +22,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/memrt/memrt/internal/summed"
 	"github.com/memrt/memrt/runtime/capture"
-	"github.com/memrt/memrt/runtime/internal/summed"
 )
 
 const (

@@ -2,8 +2,7 @@
 // Protocol, on a pair of streams or over HTTP. A tool turns its arguments into
 // calls of a [Memory] and the answers into its result, and holds no other logic.
 //
-// It imports the runtime, package server and the MCP SDK. It is apart from package
-// server so that a program with no use for MCP does not link the SDK.
+// It imports the runtime, package server and the MCP SDK.
 package mcpserver
 
 import (

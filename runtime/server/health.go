@@ -1,0 +1,34 @@
+package server
+
+import (
+	"context"
+	"os"
+
+	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/internal/wire"
+)
+
+func (s *Server) health(ctx context.Context, _ wire.None) (wire.Owner, error) {
+	if !runtime.TokenOf(ctx).AllTenants || ctx.Value(strangerKey{}) != nil {
+		return wire.Owner{Status: "ok"}, nil
+	}
+	return wire.Owner{Status: "ok", PID: os.Getpid(), Address: s.address}, nil
+}
+
+// ready reads the log, as any call would have to.
+func (s *Server) ready(ctx context.Context, _ wire.None) (wire.Owner, error) {
+	ctx, cancel := context.WithTimeout(ctx, readyTimeout)
+	defer cancel()
+	if _, err := s.store.Limits(ctx, ""); err != nil {
+		return wire.Owner{}, wire.Fail(runtime.ErrUnavailable, "the log cannot be read")
+	}
+	return wire.Owner{Status: "ok"}, nil
+}
+
+func (s *Server) handOver(context.Context, wire.None) (wire.None, error) {
+	if s.config.HandOver == nil {
+		return wire.None{}, wire.Fail(runtime.ErrConflict, "process %d keeps its data directory until it is stopped", os.Getpid())
+	}
+	s.config.HandOver()
+	return wire.None{}, nil
+}
