@@ -26,14 +26,19 @@ type bleveIndex struct {
 	persisted chan error
 }
 
-// withBleve opens a new index. Its batches do not wait for the disk, since a
-// projection's do not.
-func withBleve(dir string, use func(bleveIndex) error) error {
+// bleveBatches says whether a batch waits for the disk, as an append does and a
+// projection does not.
+type bleveBatches bool
+
+const safeBatches, unsafeBatches bleveBatches = true, false
+
+// withBleve opens a new index.
+func withBleve(dir string, batches bleveBatches, use func(bleveIndex) error) error {
 	m := bleve.NewIndexMapping()
 	m.ScoringModel, m.DefaultMapping = "bm25", bleve.NewDocumentStaticMapping()
 	m.DefaultMapping.AddFieldMappingsAt(bleveField, &mapping.FieldMapping{Type: "text", Analyzer: en.AnalyzerName, Index: true})
 	m.DefaultMapping.AddSubDocumentMapping("_all", bleve.NewDocumentDisabledMapping())
-	index, err := bleve.NewUsing(dir, m, scorch.Name, scorch.Name, map[string]any{"unsafe_batch": true})
+	index, err := bleve.NewUsing(dir, m, scorch.Name, scorch.Name, map[string]any{"unsafe_batch": batches == unsafeBatches})
 	if err != nil {
 		return err
 	}

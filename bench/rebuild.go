@@ -14,7 +14,7 @@ const rebuildRounds = 3
 
 func benchRebuild(ctx context.Context, r *run) ([]measure.Row, error) {
 	seconds, err := measure.Interleave(rebuildRounds, rebuildTurn(ctx, r), func(round int, seconds *measure.Samples) error {
-		return withBleve(r.path(fmt.Sprint("bleve-", round)), func(index bleveIndex) error {
+		return withBleve(r.path(fmt.Sprint("bleve-", round)), unsafeBatches, func(index bleveIndex) error {
 			return seconds.Time(func() error { return index.fill(r.corpus.Texts) })
 		})
 	})

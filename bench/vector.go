@@ -39,7 +39,7 @@ func (v vectorSearch) bench(ctx context.Context, r *run) ([]measure.Row, error) 
 		if err != nil {
 			return err
 		}
-		return withFAISS(ctx, r, vectors, v.count, func(index *faissIndex) (err error) {
+		return withFAISS(ctx, r, vectors, v.count, func(index faissIndex) (err error) {
 			peer = index.name
 			seconds, err = measure.Interleave(searchRounds,
 				searchTurn(questions, &ours, func(question []float32, seconds *measure.Samples) ([]int, error) {

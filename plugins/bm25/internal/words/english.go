@@ -1,18 +1,13 @@
 package words
 
+import _ "embed"
+
 // stopWords are the function words of English. Those that double as names,
 // such as "may", "will" and "us", are left out. Contractions have lost their
 // apostrophe by the time they are looked up.
-const stopWords = `
-a an the this that these those some any such
-i me my myself we our ours ourselves you your yours yourself
-he him his himself she her hers herself it its itself they them their theirs themselves
-what which who whom whose when where why how
-am is are was were be been being have has had having do does did doing
-would should could can shall might
-isnt arent wasnt werent hasnt havent hadnt dont doesnt didnt wont wouldnt shouldnt couldnt cant
-and but or nor if because as so than then there here not no too very just also
-of at by for with about into to from in on`
+//
+//go:embed stop_words.txt
+var stopWords string
 
 // irregularForms lists a word, then its forms. A form that is as often a word
 // of its own, such as "left", "bit" or "rose", is left out.
