@@ -6,6 +6,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/memrt/memrt/internal/samejson"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
 )
@@ -92,7 +93,7 @@ func (b *batch) takeFrom(t *testing.T, stored map[string]event.Event) bool {
 		}
 		found++
 		delete(stored, sent.ID)
-		if got.Type != sent.Type || got.EntityID != sent.EntityID || !event.SameJSON(got.Payload, sent.Payload) || !event.SameJSON(got.Metadata, sent.Metadata) {
+		if got.Type != sent.Type || got.EntityID != sent.EntityID || !samejson.Equal(got.Payload, sent.Payload) || !samejson.Equal(got.Metadata, sent.Metadata) {
 			t.Fatalf("%s was changed:\nsent   %+v\nstored %+v", sent.ID, sent, got)
 		}
 		if b.acks != nil && b.acks[i].Offset != got.Offset {

@@ -1,5 +1,5 @@
 // Package e2e_test drives the real binary as its users do: by the command line
-// and the client. It imports only public packages.
+// and the client. It imports the public packages and test support.
 package e2e_test
 
 import (

@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	// MaxObservations bounds one call of [Store.Capture].
-	MaxObservations = 1000
+	// maxObservations bounds one call of [Store.Capture].
+	maxObservations = 1000
 	// captureBatchBytes is where a call's events are split into another batch.
 	captureBatchBytes = event.MaxBatchBytes / 2
 )
@@ -104,8 +104,8 @@ func (s *Store) Capture(ctx context.Context, request CaptureRequest) (result Cap
 
 // admitObservations returns sanitised copies of those that are worth keeping.
 func admitObservations(caller Caller, given []capture.Observation) (kept []capture.Observation, err error) {
-	if len(given) > MaxObservations {
-		return nil, fail(ErrTooLarge, "there are %d observations, past the limit of %d: split them", len(given), MaxObservations)
+	if len(given) > maxObservations {
+		return nil, fail(ErrTooLarge, "there are %d observations, past the limit of %d: split them", len(given), maxObservations)
 	}
 	for i, o := range given {
 		if err := o.Check(); err != nil {

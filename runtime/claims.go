@@ -20,15 +20,6 @@ func supersedes(e *event.Event) (id string, ok bool) {
 	return bind.StringMember(e.Payload, "supersedes"), true
 }
 
-// claimedKey returns the key that an event gives a value. For any other memory
-// it returns [event.TextKey] and false.
-func claimedKey(e *event.Event) (key string, ok bool) {
-	if e.Type != event.TypeMemoryObserved && e.Type != event.TypeMemoryCorrected {
-		return event.TextKey, false
-	}
-	return bind.StringMember(e.Payload, "key"), true
-}
-
 // checkClaims refuses a correction or retraction whose target is wrong, or is
 // not its writer's to end, and any event that would pass for an approved record.
 // A batch that has none of these reads nothing.
@@ -115,7 +106,7 @@ func (c *claimCheck) excuseRetry(ctx context.Context, e *event.Event, targetForg
 }
 
 func (c *claimCheck) judge(ctx context.Context, e, target *event.Event) error {
-	key, isFact := claimedKey(target)
+	key, isFact := log.ClaimedKey(target)
 	switch given := bind.StringMember(e.Payload, "key"); {
 	case target.Type == event.TypeMemoryRetracted:
 		return refuseTarget(ErrInvalid, target.ID, "which is a retraction, and nothing undoes one: observe the value again")

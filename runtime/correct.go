@@ -127,7 +127,7 @@ func (s *Store) findTarget(ctx context.Context, tenant, targetID, byID string) (
 		return t, err
 	}
 	t.entityID = target.EntityID
-	if t.key, _ = claimedKey(&target); t.key == event.TextKey && strings.HasPrefix(t.entityID, "node:") {
+	if t.key, _ = log.ClaimedKey(&target); t.key == event.TextKey && strings.HasPrefix(t.entityID, "node:") {
 		err = s.traceNode(ctx, tenant, &target, &t)
 	}
 	t.inherit(&target)

@@ -109,7 +109,7 @@ func (d *delivery) newestInLog(ctx context.Context) iter.Seq2[event.Event, error
 			}
 			// The facts plugin ends every observation of a value together, so
 			// nothing is taken from before any correction of its key.
-			key, isFact := claimedKey(&e)
+			key, isFact := log.ClaimedKey(&e)
 			live := !ended[e.ID] && slices.Contains(lasting, e.Type) && (!isFact || !ended[e.EntityID+"\x00"+key])
 			if id, ok := supersedes(&e); ok {
 				ended[id], ended[e.EntityID+"\x00"+bind.StringMember(e.Payload, "key")] = true, true

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/internal/samejson"
 	"github.com/memrt/memrt/runtime/internal/projection"
 	"github.com/memrt/memrt/sdk/abi"
 )
@@ -127,7 +127,7 @@ func (s *Store) compare(ctx context.Context, old, next *projection.Plugin, at pr
 		return nil, cause
 	case refused == 2 && a.Reason == b.Reason:
 		return nil, nil
-	case a.Status != Unavailable && a.Status == b.Status && a.DeadLetters == b.DeadLetters && event.SameJSON(a.Result, b.Result):
+	case a.Status != Unavailable && a.Status == b.Status && a.DeadLetters == b.DeadLetters && samejson.Equal(a.Result, b.Result):
 		return nil, nil
 	default:
 		return &Difference{q, a, b}, nil
@@ -153,7 +153,7 @@ func distinct(questions []Question) []Question {
 		if len(q.Arguments) == 0 {
 			q.Arguments = []byte("{}")
 		}
-		if !slices.ContainsFunc(kept, func(k Question) bool { return k.Query == q.Query && event.SameJSON(k.Arguments, q.Arguments) }) {
+		if !slices.ContainsFunc(kept, func(k Question) bool { return k.Query == q.Query && samejson.Equal(k.Arguments, q.Arguments) }) {
 			kept = append(kept, q)
 		}
 	}

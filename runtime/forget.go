@@ -135,7 +135,7 @@ func (s *Store) selected(ctx context.Context, tenant string, r *ForgetRequest, s
 				continue
 			case errors.Is(err, ErrNotFound):
 				err = fail(ErrNotFound, "the tenant %q has no event %.200q, so nothing was forgotten", tenant, id)
-			case IsReceipt(&e) || e.Stamp.Route == event.RouteErasure:
+			case IsReceipt(&e) || log.IsStandIn(&e):
 				err = fail(ErrInvalid, "%.200q is part of the record of an erasure, and holds no content to forget", id)
 			}
 			if !yield(e, err) {

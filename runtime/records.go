@@ -95,7 +95,7 @@ func (s *Store) revisions(ctx context.Context, tenant, name string, through uint
 		} else if ends {
 			records[i].Status = recordWithdrawn
 		}
-		if key, ok := claimedKey(&e); ok && e.Standing() == event.StandingApproved && cmp.Or(name, key) == key {
+		if key, ok := log.ClaimedKey(&e); ok && e.Standing() == event.StandingApproved && cmp.Or(name, key) == key {
 			record, err := recordOf(&e)
 			if err != nil {
 				return nil, err

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/memrt/memrt/internal/samejson"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/registry"
 	"github.com/memrt/memrt/runtime/internal/schema"
@@ -60,7 +61,7 @@ func (s *Store) SetSchema(ctx context.Context, request SchemaRequest) (Schema, e
 		return Schema{}, err
 	}
 	result := Schema{EventType: request.EventType, Schema: parsed.Source}
-	if event.SameJSON(s.setup.Load().state.Schemas[request.EventType], parsed.Source) && s.setup.Load().schemas[request.EventType] != nil {
+	if samejson.Equal(s.setup.Load().state.Schemas[request.EventType], parsed.Source) && s.setup.Load().schemas[request.EventType] != nil {
 		return result, nil
 	}
 	if !request.Force {

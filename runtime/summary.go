@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/internal/samejson"
 	"github.com/memrt/memrt/runtime/capture"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/log"
@@ -235,5 +236,5 @@ func (s *Store) summarise(ctx context.Context, n session) error {
 
 func saysTheSame(stored *event.Event, summary *shape.Summary) bool {
 	var old shape.Summary
-	return json.Unmarshal(stored.Payload, &old) == nil && event.SameJSON(plainJSON(old), plainJSON(summary))
+	return json.Unmarshal(stored.Payload, &old) == nil && samejson.Equal(plainJSON(old), plainJSON(summary))
 }

@@ -27,8 +27,8 @@ const formatVersion = 1
 
 // Limits on an events file.
 const (
-	MaxEvents    = 100_000
-	MaxFileBytes = 256 << 20
+	maxEvents    = 100_000
+	maxFileBytes = 256 << 20
 )
 
 // The sources of a recording.
@@ -130,8 +130,8 @@ func Read(name string, source io.Reader) (*Recording, error) {
 		if err := e.Normalize(); err != nil {
 			return nil, fmt.Errorf("%s: line %d: %w", name, reader.Line(), err)
 		}
-		if len(r.Entries) == MaxEvents || data.Len() > MaxFileBytes {
-			return nil, fmt.Errorf("%s is past the limit of %d events or %d MiB: take a sample with 'memrt contract record'", name, MaxEvents, MaxFileBytes>>20)
+		if len(r.Entries) == maxEvents || data.Len() > maxFileBytes {
+			return nil, fmt.Errorf("%s is past the limit of %d events or %d MiB: take a sample with 'memrt contract record'", name, maxEvents, maxFileBytes>>20)
 		}
 		r.Entries = append(r.Entries, Entry{Event: e, Line: reader.Line()})
 	}

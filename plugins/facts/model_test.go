@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/memrt/memrt/internal/samejson"
 	"github.com/memrt/memrt/plugins/internal/plugintest"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/sdk/sdktest"
@@ -34,7 +35,7 @@ func (m model) of(entity, key string) model {
 }
 
 func (m model) alike(other *told) model {
-	return m.where(func(e *told) bool { return e.value != nil && e.endedBy == nil && event.SameJSON(e.value, other.value) })
+	return m.where(func(e *told) bool { return e.value != nil && e.endedBy == nil && samejson.Equal(e.value, other.value) })
 }
 
 func (m model) with(e *told) model {

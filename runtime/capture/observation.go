@@ -33,12 +33,12 @@ const (
 )
 
 const (
-	// MaxNameBytes bounds an id, a session, an agent and a tool.
-	MaxNameBytes = 256
-	// MaxPathBytes bounds a project and a root directory.
-	MaxPathBytes = 1024
-	// MaxSkew is how far ahead of the clock an observation's time may be.
-	MaxSkew = 24 * time.Hour
+	// maxNameBytes bounds an id, a session, an agent and a tool.
+	maxNameBytes = 256
+	// maxPathBytes bounds a project and a root directory.
+	maxPathBytes = 1024
+	// maxSkew is how far ahead of the clock an observation's time may be.
+	maxSkew = 24 * time.Hour
 )
 
 // Observation is one thing that happened in an agent's session, on any host.
@@ -76,12 +76,12 @@ func (o *Observation) Check() error {
 		required    bool
 		maxBytes    int
 	}{
-		{"id", o.ID, true, MaxNameBytes},
-		{"session", o.Session, true, MaxNameBytes},
-		{"project", o.Project, true, MaxPathBytes},
-		{"agent", o.Agent, false, MaxNameBytes},
-		{"root", o.Root, false, MaxPathBytes},
-		{"tool", o.Tool, o.Kind == ToolCall, MaxNameBytes},
+		{"id", o.ID, true, maxNameBytes},
+		{"session", o.Session, true, maxNameBytes},
+		{"project", o.Project, true, maxPathBytes},
+		{"agent", o.Agent, false, maxNameBytes},
+		{"root", o.Root, false, maxPathBytes},
+		{"tool", o.Tool, o.Kind == ToolCall, maxNameBytes},
 	} {
 		switch {
 		case f.required && strings.TrimSpace(f.value) == "":
@@ -97,7 +97,7 @@ func (o *Observation) Check() error {
 	default:
 		return fmt.Errorf("kind is %.40q, but it must be session_start, prompt, tool_call, compaction, closing_message or session_end", o.Kind)
 	}
-	if !o.Time.IsZero() && (o.Time.Year() < 2000 || time.Until(o.Time) > MaxSkew) {
+	if !o.Time.IsZero() && (o.Time.Year() < 2000 || time.Until(o.Time) > maxSkew) {
 		return fmt.Errorf("time is %s, but it must be from the year 2000 to a day from now: check the sender's clock", o.Time.Format(time.RFC3339))
 	}
 	return nil

@@ -14,8 +14,8 @@ const (
 )
 
 const (
-	// EmbeddingFormat is the version of [EmbeddingDerived] that this package writes.
-	EmbeddingFormat = 1
+	// embeddingFormat is the version of [EmbeddingDerived] that this package writes.
+	embeddingFormat = 1
 	// MaxDimension bounds the length of a vector.
 	MaxDimension = 8192
 )
@@ -55,7 +55,7 @@ func (e *EmbeddingDerived) SetVector(v []float32) error {
 	if largest == 0 {
 		return fmt.Errorf("%w vector: it is empty or all zero, so it has no direction", ErrInvalid)
 	}
-	e.Format, e.Vector, e.Fine = EmbeddingFormat, make([]byte, len(v)), make([]byte, (len(v)+3)/4)
+	e.Format, e.Vector, e.Fine = embeddingFormat, make([]byte, len(v)), make([]byte, (len(v)+3)/4)
 	for i, x := range v {
 		level := int(math.Round(float64(x) / largest * 511))
 		e.Vector[i] = byte(level >> 2)

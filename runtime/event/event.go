@@ -1,7 +1,7 @@
 // Package event defines the envelope that every memory travels in, the
 // built-in payload types with their schemas, and the limits on both.
 //
-// It imports nothing else from memrt but the wire format in sdk/abi.
+// It imports nothing else from memrt but package samejson.
 package event
 
 import (
@@ -9,6 +9,8 @@ import (
 	"encoding/json"
 	"strings"
 	"time"
+
+	"github.com/memrt/memrt/internal/samejson"
 )
 
 // DefaultTenant holds the events of a caller that names no tenant.
@@ -57,4 +59,14 @@ type Ack struct {
 // first attempt can retry an append safely.
 func NewID() string {
 	return strings.ToLower(rand.Text())
+}
+
+// Repeats reports whether e, on its way into the log, has the content of the
+// stored event. The timestamp is content only if e has one.
+func (e *Event) Repeats(stored *Event) bool {
+	return e.Type == stored.Type &&
+		e.EntityID == stored.EntityID &&
+		(e.Timestamp.IsZero() || e.Timestamp.Equal(stored.Timestamp)) &&
+		samejson.Equal(e.Payload, stored.Payload) &&
+		samejson.Equal(e.Metadata, stored.Metadata)
 }

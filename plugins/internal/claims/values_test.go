@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/memrt/memrt/internal/samejson"
 	"github.com/memrt/memrt/plugins/internal/plugintest"
-	"github.com/memrt/memrt/runtime/event"
 )
 
 func (v *values) same(a, b string) bool {
@@ -64,7 +64,7 @@ func TestValuesAgreeWithTheLog(t *testing.T) {
 		seed := style.Uint64N(500)
 		a := spell(rand.New(rand.NewPCG(seed, 0)), style, 3)
 		b := spell(rand.New(rand.NewPCG(seed+style.Uint64N(2), 0)), style, 3)
-		if got := v.same(a, b); got != event.SameJSON([]byte(a), []byte(b)) {
+		if got := v.same(a, b); got != samejson.Equal([]byte(a), []byte(b)) {
 			t.Fatalf("%s and %s: same is %t", a, b, got)
 		}
 	}

@@ -65,11 +65,11 @@ func voiceOf(e *event.Event) voice {
 
 func (c *claims) support(e *event.Event, stays bool) {
 	fresh, v := &claim{fact: "event " + e.ID}, voice{}
-	switch {
-	case e.Type == event.TypeMemoryObserved || e.Type == event.TypeMemoryCorrected:
+	switch key, isFact := log.ClaimedKey(e); {
+	case isFact:
 		value := jsontext.Value(slices.Clone(bind.Member(e.Payload, "value")))
 		_ = value.Canonicalize(jsontext.CanonicalizeRawInts(false)) // Stored JSON is valid.
-		fresh.key, fresh.value, v = bind.StringMember(e.Payload, "key"), string(value), voiceOf(e)
+		fresh.key, fresh.value, v = key, string(value), voiceOf(e)
 		fresh.fact = c.factOf(e, fresh.key)
 	case slices.Contains(bind.NodeTypes(), e.Type):
 		fresh.fact = "node"
@@ -130,7 +130,7 @@ func (c *claims) end(e *event.Event) (kept []uint64) {
 }
 
 func (c *claims) reach(e *event.Event, target member) func(*part) bool {
-	if isStandIn(e) {
+	if log.IsStandIn(e) {
 		var also []uint64
 		_ = json.Unmarshal(bind.Member(e.Payload, "also_offsets"), &also) // It is absent if there are none.
 		listed := map[*part]bool{target.part: true}
@@ -155,7 +155,7 @@ type authority struct {
 }
 
 func (p *Plan) readPolicy(ctx context.Context) (policy []authority, err error) {
-	err = p.each(ctx, log.Filter{Types: []string{"memrt.authority.set"}}, func(e *event.Event) {
+	err = p.each(ctx, log.Filter{Types: []string{event.TypeAuthoritySet}}, func(e *event.Event) {
 		a := authority{offset: e.Offset}
 		_ = json.Unmarshal(e.Payload, &a) // One that cannot be read gives no authority to plugins either.
 		policy = append(policy, a)

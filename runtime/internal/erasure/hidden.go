@@ -65,7 +65,7 @@ type history struct {
 func (h *history) fold(e *event.Event) {
 	switch {
 	case slices.Contains(deleting, e.Type):
-		if h.Erases(e.Offset) || isStandIn(e) {
+		if h.Erases(e.Offset) || log.IsStandIn(e) {
 			h.standIn(e, log.Patch{Hides: h.kept, StandIn: e.Type})
 			h.lostDelete = h.lostDelete || h.kept == 0 && e.Type == event.TypeNodeDeleted
 		}
@@ -86,7 +86,7 @@ func (h *history) supersede(e *event.Event) {
 		patch.Hides, patch.Also = ended[0], ended[1:]
 	}
 	switch {
-	case h.Erases(e.Offset) || isStandIn(e):
+	case h.Erases(e.Offset) || log.IsStandIn(e):
 		patch.StandIn = event.TypeMemoryRetracted
 		h.standIn(e, patch)
 	case patch.Hides != 0 && patch.Hides != h.claims.byID[bind.StringMember(e.Payload, "supersedes")].offset:

@@ -76,7 +76,7 @@ func Make(ctx context.Context, l log.Log, tenant string, key log.Key, selections
 				return nil, err
 			}
 			// A stand-in has nothing of its own to forget, and goes with what it hides.
-			if e.Type != log.TypeKey && e.Type != log.TypeReceipt && !isStandIn(&e) {
+			if e.Type != log.TypeKey && e.Type != log.TypeReceipt && !log.IsStandIn(&e) {
 				spared[e.ID] = selection.KeepDerived && (spared[e.ID] || !p.ids[e.ID])
 				p.take(&e)
 			}
@@ -100,8 +100,6 @@ func Make(ctx context.Context, l log.Log, tenant string, key log.Key, selections
 	p.Derived = len(p.gone) - p.Selected
 	return p, err
 }
-
-func isStandIn(e *event.Event) bool { return e.Stamp.Route == event.RouteErasure }
 
 func (p *Plan) take(e *event.Event) {
 	if !p.Erases(e.Offset) {

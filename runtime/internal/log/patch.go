@@ -32,10 +32,11 @@ type Patch struct {
 func (p Patch) NewStandIn(hidden *event.Event, recordedAt time.Time) event.Event {
 	payload := []byte("{}")
 	if p.StandIn == event.TypeMemoryRetracted {
+		key, _ := ClaimedKey(hidden)
 		payload, _ = json.Marshal(struct { // It has only strings and numbers.
 			event.MemoryRetracted
 			Also []uint64 `json:"also_offsets,omitempty"`
-		}{event.MemoryRetracted{Key: factKey(hidden), Supersedes: hidden.ID}, p.Also})
+		}{event.MemoryRetracted{Key: cmp.Or(key, event.TextKey), Supersedes: hidden.ID}, p.Also})
 	}
 	return event.Event{
 		ID: p.StandInID(), Type: p.StandIn, EntityID: hidden.EntityID, TenantID: hidden.TenantID,
@@ -50,11 +51,18 @@ func (p Patch) StandInID() string {
 	return fmt.Sprintf("memrt:stand-in:%d:%x", p.Offset, sum[:8])
 }
 
-func factKey(e *event.Event) string {
+// ClaimedKey returns the key that an event gives a value. For any other memory
+// it returns [event.TextKey] and false.
+func ClaimedKey(e *event.Event) (key string, ok bool) {
 	if e.Type != event.TypeMemoryObserved && e.Type != event.TypeMemoryCorrected {
-		return event.TextKey
+		return event.TextKey, false
 	}
-	return cmp.Or(bind.StringMember(e.Payload, "key"), event.TextKey)
+	return bind.StringMember(e.Payload, "key"), true
+}
+
+// IsStandIn reports whether an erasure put an event in the place of another.
+func IsStandIn(e *event.Event) bool {
+	return e.Stamp.Route == event.RouteErasure && e.Type != TypeKey && e.Type != TypeReceipt
 }
 
 // Repointed returns a correction or retraction that supersedes hidden instead.

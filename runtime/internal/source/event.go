@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/internal/samejson"
 	"github.com/memrt/memrt/runtime/event"
 )
 
@@ -171,7 +172,7 @@ func (m *Mapping) addMetadata(e *event.Event, in *scope) *Refusal {
 // whatever mapping.
 func (e *Mapped) CameAs(stored *event.Event) bool {
 	return stored.Stamp.Route == event.RouteSource &&
-		event.SameJSON(bind.Member(e.Metadata, placeMember), bind.Member(stored.Metadata, placeMember))
+		samejson.Equal(bind.Member(e.Metadata, placeMember), bind.Member(stored.Metadata, placeMember))
 }
 
 // Resends reports whether an admitted event has the content of an earlier one,

@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/memrt/memrt/internal/samejson"
 	"github.com/memrt/memrt/runtime/event"
 )
 
@@ -85,7 +86,7 @@ func TestRecordsBecomeEvents(t *testing.T) {
 		}
 		text, _ := json.Marshal(mapped.Event)
 		for field, want := range members([]byte(c.want)) {
-			if got := members(text)[field]; !event.SameJSON(got, want) {
+			if got := members(text)[field]; !samejson.Equal(got, want) {
 				t.Errorf("%s: %s is %s, want %s", name, field, got, want)
 			}
 		}

@@ -231,7 +231,7 @@ func (h *history) matchesLocal(who string, l log.Log) {
 		for _, events := range [][]event.Event{got, want} {
 			live := map[string]bool{}
 			for i, e := range events {
-				live[e.ID] = !isStandIn(&e)
+				live[e.ID] = !log.IsStandIn(&e)
 				if target := bind.StringMember(e.Payload, "supersedes"); target != "" && !live[target] && live[e.ID] {
 					events[i].Payload = nil
 				}

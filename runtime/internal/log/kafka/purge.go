@@ -68,7 +68,7 @@ func (p *partition) endPatches(tenant string) error {
 		if err := errors.Join(errPatched, errHidden); err != nil {
 			return err
 		}
-		if hidden != nil && isStandIn(hidden) {
+		if hidden != nil && log.IsStandIn(hidden) {
 			hidden = nil
 		}
 		if e != nil && hidden == nil && !p.mirror.Erased(tenant, patch.Hides) {
@@ -102,7 +102,7 @@ func (p *partition) endPatches(tenant string) error {
 // patched returns what is to stand in place of an event that a purge has patched. hidden is nil if it is gone.
 func patched(e, hidden *event.Event, patch log.Patch) (*event.Event, error) {
 	switch {
-	case hidden == nil && isStandIn(e):
+	case hidden == nil && log.IsStandIn(e):
 		return nil, nil
 	case hidden == nil:
 		repointed, err := log.Repointed(*e, &event.Event{ID: holeID(patch.Hides)})
@@ -119,5 +119,3 @@ func (p *partition) stored(tenant string, offset uint64) (*event.Event, error) {
 	}
 	return &e, err
 }
-
-func isStandIn(e *event.Event) bool { return e.Stamp.Route == event.RouteErasure && !isReceipt(*e) }

@@ -1,4 +1,7 @@
-package event
+// Package samejson compares JSON texts by meaning, with no loss of digits.
+//
+// It imports only the standard library.
+package samejson
 
 import (
 	"bytes"
@@ -8,19 +11,9 @@ import (
 	"slices"
 )
 
-// Repeats reports whether e, on its way into the log, has the content of the
-// stored event. The timestamp is content only if e has one.
-func (e *Event) Repeats(stored *Event) bool {
-	return e.Type == stored.Type &&
-		e.EntityID == stored.EntityID &&
-		(e.Timestamp.IsZero() || e.Timestamp.Equal(stored.Timestamp)) &&
-		SameJSON(e.Payload, stored.Payload) &&
-		SameJSON(e.Metadata, stored.Metadata)
-}
-
-// SameJSON reports whether two JSON texts have one meaning, whatever their key
+// Equal reports whether two JSON texts have one meaning, whatever their key
 // order, spacing, escapes and spelling of numbers.
-func SameJSON(a, b []byte) bool {
+func Equal(a, b []byte) bool {
 	if bytes.Equal(a, b) {
 		return true
 	}
