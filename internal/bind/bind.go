@@ -15,6 +15,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -185,6 +186,11 @@ func NewChecker(schema *abi.Schema) (*Checker, error) {
 
 // Check returns where valid, compact JSON breaks the schema, or nil.
 func (c *Checker) Check(value []byte) *Mismatch {
-	e := encoder{root: value, out: make([]byte, 0, len(value)+32)}
+	e := checkEncoders.Get().(*encoder)
+	defer checkEncoders.Put(e)
+	e.root, e.out, e.present = value, e.out[:0], e.present[:0]
 	return e.value(c.shape, value)
 }
+
+// checkEncoders spare each check its allocations.
+var checkEncoders = sync.Pool{New: func() any { return new(encoder) }}

@@ -60,19 +60,26 @@ func CheckName(field, name string) error {
 	return nil
 }
 
-// compactObject returns a compact copy of a JSON object, or nil if it is empty.
-func compactObject(field string, data []byte) (json.RawMessage, *Error) {
-	if len(data) == 0 {
-		return nil, nil
+// compactObject returns a JSON object in compact form, or nil if it is empty.
+func compactObject(field string, data []byte) (_ json.RawMessage, refusal *Error) {
+	if len(data) > 0 && !plainlyCompact(data) {
+		data, refusal = formatValue(field, data)
 	}
+	switch {
+	case len(data) == 0 || string(data) == "null" || string(data) == "{}":
+		return nil, refusal
+	case data[0] != '{':
+		return nil, invalid(field, "must be a JSON object")
+	}
+	return data, nil
+}
+
+// formatValue returns a compact copy of a JSON value.
+func formatValue(field string, data []byte) ([]byte, *Error) {
 	compact, err := jsontext.AppendFormat(make([]byte, 0, len(data)), data, jsontext.PreserveRawStrings(true))
 	switch {
 	case err != nil:
 		return nil, syntaxError(field, err)
-	case string(compact) == "null" || string(compact) == "{}":
-		return nil, nil
-	case compact[0] != '{':
-		return nil, invalid(field, "must be a JSON object")
 	case deeperThan(compact, MaxDepth):
 		return nil, tooDeep(field)
 	}

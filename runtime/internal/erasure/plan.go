@@ -132,13 +132,15 @@ func (p *Plan) each(ctx context.Context, filter log.Filter, visit func(*event.Ev
 }
 
 // Sources returns the ids that an event says it was derived from.
-func Sources(e *event.Event) (ids []string) {
+func Sources(e *event.Event) []string {
 	listed := bind.Member(e.Metadata, event.DerivedFrom)
-	if len(listed) > 0 && listed[0] == '"' {
+	if len(listed) == 0 {
+		return nil
+	} else if listed[0] == '"' {
 		return []string{bind.StringMember(e.Metadata, event.DerivedFrom)}
-	} else if len(listed) > 0 {
-		_ = json.Unmarshal(listed, &ids) // Metadata is free-form. It still reads the strings of a mixed list.
 	}
+	var ids []string
+	_ = json.Unmarshal(listed, &ids) // Metadata is free-form. It still reads the strings of a mixed list.
 	return ids
 }
 
