@@ -9,8 +9,9 @@ import (
 // Pending is a [History] followed by events that are judged but not yet
 // stored, such as the earlier batches of a commit group.
 type Pending struct {
-	stored      History
-	byID        map[string]*event.Event
+	stored History
+	byID   map[string]*event.Event
+	// entityHeads is nil until it is needed, which is seldom.
 	entityHeads map[string]uint64
 	head        uint64
 	recordedAt  time.Time
@@ -18,11 +19,7 @@ type Pending struct {
 
 // NewPending returns the history with nothing added, and room for some events.
 func NewPending(stored History, events int) *Pending {
-	p := &Pending{
-		stored:      stored,
-		byID:        make(map[string]*event.Event, events),
-		entityHeads: map[string]uint64{},
-	}
+	p := &Pending{stored: stored, byID: make(map[string]*event.Event, events)}
 	p.head, p.recordedAt = stored.Last()
 	return p
 }
@@ -31,8 +28,10 @@ func NewPending(stored History, events int) *Pending {
 func (p *Pending) Add(fresh []event.Event) {
 	for i := range fresh {
 		e := &fresh[i]
-		p.byID[e.ID], p.entityHeads[e.EntityID] = e, e.Offset
-		p.head, p.recordedAt = e.Offset, e.RecordedAt
+		p.byID[e.ID], p.head, p.recordedAt = e, e.Offset, e.RecordedAt
+		if p.entityHeads != nil {
+			p.entityHeads[e.EntityID] = e.Offset
+		}
 	}
 }
 
@@ -46,6 +45,12 @@ func (p *Pending) Find(id string) (*event.Event, error) {
 
 // EntityHead implements [History].
 func (p *Pending) EntityHead(entityID string) (uint64, error) {
+	if p.entityHeads == nil {
+		p.entityHeads = map[string]uint64{}
+		for _, e := range p.byID {
+			p.entityHeads[e.EntityID] = max(p.entityHeads[e.EntityID], e.Offset)
+		}
+	}
 	if offset, ok := p.entityHeads[entityID]; ok {
 		return offset, nil
 	}

@@ -2,10 +2,10 @@ package segment
 
 import (
 	"crypto/rand"
-	"crypto/sha256"
 	"path/filepath"
 
-	"github.com/memrt/memrt/runtime/event"
+	"github.com/dchest/siphash"
+
 	"github.com/memrt/memrt/runtime/internal/vfs"
 )
 
@@ -31,9 +31,8 @@ func newIdentity() (i identity) {
 // hash stands for an id or an entity in the indexes. It is keyed so that a
 // writer cannot choose names that collide.
 func (i *identity) hash(name string) uint32 {
-	var buffer [hashKeyBytes + event.MaxNameBytes]byte
-	sum := sha256.Sum256(append(append(buffer[:0], i.hashKey[:]...), name...))
-	return le.Uint32(sum[:])
+	var buffer [128]byte
+	return uint32(siphash.Hash(le.Uint64(i.hashKey[:]), le.Uint64(i.hashKey[8:]), append(buffer[:0], name...)))
 }
 
 // The manifest says which segments make up the log. It is replaced atomically,

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/memrt/memrt/runtime/event"
 )
@@ -27,10 +28,15 @@ type request struct {
 // The queue forms commit groups. One caller at a time leads: it commits all
 // that are waiting, then hands the lead to the next. So a lone writer never
 // waits for another goroutine, and an idle log runs none.
+//
+// The lead passes only once every member of the group has woken. Those that
+// append again at once then share the next sync, where they would just miss it.
 type queue struct {
 	mu      sync.Mutex
 	waiting []*request // the first is the next leader
 	led     bool
+	// asleep counts the members of the last group that have yet to leave.
+	asleep atomic.Int32
 }
 
 // join returns once the request leads, has its outcome, or has been withdrawn.
@@ -46,14 +52,17 @@ func (q *queue) join(ctx context.Context, r *request) (leads bool) {
 	q.mu.Unlock()
 	select {
 	case leads = <-r.signal:
-		return leads
 	case <-ctx.Done():
+		if q.withdraw(r) {
+			r.err = ctx.Err()
+			return false
+		}
+		leads = <-r.signal
 	}
-	if q.withdraw(r) {
-		r.err = ctx.Err()
-		return false
+	if !leads {
+		q.leave()
 	}
-	return <-r.signal
+	return leads
 }
 
 // withdraw fails if a leader has taken the request, or has made it the next.
@@ -81,10 +90,19 @@ func (q *queue) take() []*request {
 	return group
 }
 
-// finish releases the group and passes on the lead.
+// finish releases the group.
 func (q *queue) finish(group []*request) {
+	q.asleep.Store(int32(len(group)))
 	for _, r := range group[1:] {
 		r.signal <- false
+	}
+	q.leave()
+}
+
+// leave passes on the lead, if the caller is the last of its group.
+func (q *queue) leave() {
+	if q.asleep.Add(-1) > 0 {
+		return
 	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
