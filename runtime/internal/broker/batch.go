@@ -65,17 +65,17 @@ func (r *Record) Size() int {
 	return size
 }
 
-// encodeBatch returns a record batch, after its size as a produce request wants it.
-func encodeBatch(records []Record, codec compress.Compression, now time.Time) ([]byte, error) {
+// encodeBatch returns a record batch, for which it uses the buffer if that is large enough.
+func encodeBatch(buffer []byte, records []Record, codec compress.Compression, now time.Time) ([]byte, error) {
 	if len(records) == 0 {
 		return nil, errors.New("a batch needs a record")
 	}
-	const start = 4 + batchHeaderBytes
+	const start = batchHeaderBytes
 	size := start
 	for i := range records {
 		size += records[i].Size()
 	}
-	out := make([]byte, start, size)
+	batch := append(slices.Grow(buffer[:0], size), make([]byte, start)...)
 	firstMs := cmp.Or(records[0].Time, now).UnixMilli()
 	lastMs := firstMs
 	var body []byte
@@ -83,19 +83,18 @@ func encodeBatch(records []Record, codec compress.Compression, now time.Time) ([
 		ms := cmp.Or(records[i].Time, now).UnixMilli()
 		lastMs = max(lastMs, ms)
 		body = appendRecord(body[:0], &records[i], ms-firstMs, i)
-		out = appendVarBytes(out, body)
+		batch = appendVarBytes(batch, body)
 	}
 	if codec != compress.None {
-		packed := bytes.NewBuffer(make([]byte, start, start+len(out)/2))
+		packed := bytes.NewBuffer(make([]byte, start, start+len(batch)/2))
 		w := codec.Codec().NewWriter(packed)
-		_, err := w.Write(out[start:])
+		_, err := w.Write(batch[start:])
 		if err = errors.Join(err, w.Close()); err != nil {
 			return nil, err
 		}
-		out = packed.Bytes()
+		batch = packed.Bytes()
 	}
-	be, batch := binary.BigEndian, out[4:]
-	be.PutUint32(out, uint32(len(batch)))
+	be := binary.BigEndian
 	be.PutUint32(batch[8:], uint32(len(batch)-lengthEnd))
 	copy(batch[12:], []byte{0xff, 0xff, 0xff, 0xff, batchFormat}) // no leader epoch
 	be.PutUint16(batch[21:], uint16(codec))
@@ -105,7 +104,7 @@ func encodeBatch(records []Record, codec compress.Compression, now time.Time) ([
 	copy(batch[43:], bytes.Repeat([]byte{0xff}, 14)) // no producer id, epoch or sequence
 	be.PutUint32(batch[57:], uint32(len(records)))
 	be.PutUint32(batch[17:], checksum(batch))
-	return out, nil
+	return batch, nil
 }
 
 func checksum(batch []byte) uint32 {

@@ -3,8 +3,6 @@ package broker
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -74,16 +72,8 @@ func (r *fetchRequest) RawExchange(conn io.ReadWriter) (protocol.Message, error)
 	if err := protocol.WriteRequest(conn, fetchVersion, 0, clientID, &r.Request); err != nil {
 		return nil, err
 	}
-	var size uint32
-	if err := binary.Read(conn, binary.BigEndian, &size); err != nil {
-		return nil, err
-	}
-	if size > maxBatchBytes {
-		return nil, fmt.Errorf("the broker's answer is over %d MiB", maxBatchBytes>>20)
-	}
-	response := make(fetchResponse, size)
-	_, err := io.ReadFull(conn, response)
-	return response, err
+	response, err := readResponse(conn)
+	return fetchResponse(response), err
 }
 
 // abortion is a transaction that was aborted.
@@ -109,7 +99,7 @@ func decodeFetch(response fetchResponse, from int64) (Fetched, error) {
 	}
 	batches := c.take(max(int(c.int32()), 0))
 	if c.short {
-		return Fetched{}, errors.New("the broker's answer is malformed")
+		return Fetched{}, errMalformed
 	}
 	err := fetched.add(batches, aborted)
 	return fetched, err

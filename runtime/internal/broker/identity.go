@@ -44,26 +44,19 @@ func (identityResponse) ApiKey() protocol.ApiKey { return protocol.Metadata } //
 func (identityRequest) Required(map[protocol.ApiKey]int16) bool { return true }
 
 func (topic identityRequest) RawExchange(conn io.ReadWriter) (protocol.Message, error) {
-	be := binary.BigEndian
-	out := be.AppendUint16(be.AppendUint16(make([]byte, 4), uint16(protocol.Metadata)), identityVersion)
-	out = append(be.AppendUint16(be.AppendUint32(out, 0), uint16(len(clientID))), clientID...)
+	out := beginRequest(protocol.Metadata, identityVersion)
 	out = append(append(out, 0, 2), make([]byte, 16)...) // no tags, one topic, no id
 	out = append(binary.AppendUvarint(out, uint64(len(topic)+1)), topic...)
 	out = append(out, 0, 0, 0, 0, 0) // no tags, no creation, no lists of rights, no tags
-	be.PutUint32(out, uint32(len(out)-4))
+	binary.BigEndian.PutUint32(out, uint32(len(out)-4))
 	if _, err := conn.Write(out); err != nil {
 		return nil, err
 	}
-	var size uint32
-	if err := binary.Read(conn, be, &size); err != nil {
+	response, err := readResponse(conn)
+	if err != nil {
 		return nil, fmt.Errorf("ask for the topic's id, which needs Kafka 2.8 or later: %w", err)
 	}
-	if size > maxBatchBytes {
-		return nil, fmt.Errorf("the broker's answer is over %d MiB", maxBatchBytes>>20)
-	}
-	response := make(identityResponse, size)
-	_, err := io.ReadFull(conn, response)
-	return response, err
+	return identityResponse(response), nil
 }
 
 func decodeIdentity(response identityResponse) (Identity, error) {
@@ -88,7 +81,7 @@ func decodeIdentity(response identityResponse) (Identity, error) {
 	identity := Identity{base64.RawURLEncoding.EncodeToString(id), c.length()}
 	switch {
 	case c.short:
-		return Identity{}, errors.New("the broker's answer is malformed")
+		return Identity{}, errMalformed
 	case code == 0 && [16]byte(id) == [16]byte{}:
 		return Identity{}, errors.New("the broker gives the topic no id, which needs Kafka 2.8 or later")
 	}

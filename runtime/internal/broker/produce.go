@@ -1,40 +1,75 @@
 package broker
 
 import (
-	"bytes"
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	kafkago "github.com/segmentio/kafka-go"
 	"github.com/segmentio/kafka-go/protocol"
+	"github.com/segmentio/kafka-go/protocol/produce"
 )
 
+const produceVersion = 7 // the first that may carry zstd, from Kafka 2.1
+
+var batchBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// Produced says where a record batch was written.
+type Produced struct {
+	Offset int64 // of its first record
+	Start  int64 // as Client.Start
+}
+
 // Produce writes records as one record batch, which a broker stores whole or not at all, and waits for every replica
-// in sync. It returns the offset of the first. Unless the error is ErrUnknownOutcome, a failure wrote nothing.
-func (c *Client) Produce(ctx context.Context, partition int, records []Record) (int64, error) {
+// in sync. Unless the error is ErrUnknownOutcome, a failure wrote nothing.
+func (c *Client) Produce(ctx context.Context, partition int, records []Record) (Produced, error) {
 	doing := fmt.Sprintf("write to partition %d of", partition)
-	batch, err := encodeBatch(records, c.codec, time.Now())
+	buffer := batchBuffers.Get().(*[]byte)
+	batch, err := encodeBatch(*buffer, records, c.codec, time.Now())
 	if err != nil {
-		return 0, c.failed(doing, err)
+		return Produced{}, c.failed(doing, err)
 	}
-	body := &sending{batch: batch}
-	response, err := c.API.RawProduce(ctx, &kafkago.RawProduceRequest{
-		Topic: c.address.Topic, Partition: partition, RequiredAcks: kafkago.RequireAll,
-		RawRecords: protocol.RawRecordSet{Reader: body},
-	})
+	request := &produceRequest{batch: batch, Request: produce.Request{
+		Acks: int16(kafkago.RequireAll), Timeout: replicationTimeoutMs(ctx),
+		Topics: []produce.RequestTopic{{Topic: c.address.Topic, Partitions: []produce.RequestPartition{{Partition: int32(partition)}}}},
+	}}
+	response, err := c.roundTrip(ctx, request)
+	var produced Produced
 	if err == nil {
-		if err = response.Error; err == nil {
-			return response.BaseOffset, nil
-		}
+		*buffer = batch
+		batchBuffers.Put(buffer) // Only an answer shows that the transport has done with it.
+		produced, err = readProduced(response.(*produce.Response))
 	}
-	if body.withdraw() || refusedBeforeAppend(err) {
-		return 0, c.failed(doing, err)
+	switch {
+	case err == nil:
+		return produced, nil
+	case !request.taken.Swap(true) || refusedBeforeAppend(err):
+		return Produced{}, c.failed(doing, err)
 	}
-	return 0, c.failed(doing, fmt.Errorf("%w: %w", ErrUnknownOutcome, err))
+	return Produced{}, c.failed(doing, fmt.Errorf("%w: %w", ErrUnknownOutcome, err))
+}
+
+// replicationTimeoutMs leaves half of the caller's time for the broker's answer to come back.
+func replicationTimeoutMs(ctx context.Context) int32 {
+	timeout := requestTimeout
+	if deadline, ok := ctx.Deadline(); ok {
+		timeout = min(timeout, time.Until(deadline))
+	}
+	return int32(max(timeout.Milliseconds()/2, 1))
+}
+
+func readProduced(response *produce.Response) (Produced, error) {
+	if len(response.Topics) != 1 || len(response.Topics[0].Partitions) != 1 {
+		return Produced{}, errMalformed
+	}
+	p := response.Topics[0].Partitions[0]
+	return Produced{p.BaseOffset, p.LogStartOffset}, errorOf(p.ErrorCode)
 }
 
 // refusedBeforeAppend leaves out a change of leader, which a broker also reports for records that it has appended.
@@ -43,23 +78,31 @@ func refusedBeforeAppend(err error) bool {
 	return errors.As(err, &code) && (code == kafkago.NotEnoughReplicas || !code.Temporary() && code != kafkago.Unknown)
 }
 
-// sending notes whether the transport has taken a batch. The transport outlives a cancelled call, so a batch that it
-// has not taken must be withdrawn before the caller is told that nothing was written.
-type sending struct {
-	once  sync.Once
+// produceRequest is routed by the transport, and writes its batch without copying it.
+type produceRequest struct {
+	produce.Request
 	batch []byte
-	taken *bytes.Reader
+	// taken is set by the transport or the caller, whichever is first. The transport outlives a cancelled call,
+	// so a batch that it has not taken must be withdrawn before the caller is told that nothing was written.
+	taken atomic.Bool
 }
 
-func (s *sending) Read(p []byte) (int, error) {
-	s.once.Do(func() { s.taken = bytes.NewReader(s.batch) })
-	if s.taken == nil {
-		return 0, io.ErrClosedPipe
+func (*produceRequest) Required(map[protocol.ApiKey]int16) bool { return true }
+
+func (r *produceRequest) RawExchange(conn io.ReadWriter) (protocol.Message, error) {
+	if r.taken.Swap(true) {
+		return nil, io.ErrClosedPipe
 	}
-	return s.taken.Read(p)
-}
-
-func (s *sending) withdraw() bool {
-	s.once.Do(func() {})
-	return s.taken == nil
+	be, topic := binary.BigEndian, &r.Topics[0]
+	head := append(beginRequest(protocol.Produce, produceVersion), 0xff, 0xff) // no transaction
+	head = be.AppendUint32(be.AppendUint16(head, uint16(r.Acks)), uint32(r.Timeout))
+	head = appendString(be.AppendUint32(head, 1), topic.Topic)
+	head = be.AppendUint32(be.AppendUint32(head, 1), uint32(topic.Partitions[0].Partition))
+	head = be.AppendUint32(head, uint32(len(r.batch)))
+	be.PutUint32(head, uint32(len(head)-4+len(r.batch)))
+	if _, err := (&net.Buffers{head, r.batch}).WriteTo(conn); err != nil {
+		return nil, err
+	}
+	_, response, err := protocol.ReadResponse(conn, protocol.Produce, produceVersion)
+	return response, err
 }

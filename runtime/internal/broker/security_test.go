@@ -118,11 +118,11 @@ func TestTLSAndSASL(t *testing.T) {
 			return err
 		}
 		check(t, client.Create(t.Context(), 1, 1, nil))
-		offset, err := client.Produce(t.Context(), 0, []broker.Record{{Value: []byte("v")}})
+		produced, err := client.Produce(t.Context(), 0, []broker.Record{{Value: []byte("v")}})
 		if err != nil {
 			return err
 		}
-		if fetched, err := client.Fetch(t.Context(), 0, offset, 0); err != nil || len(fetched.Records) != 1 {
+		if fetched, err := client.Fetch(t.Context(), 0, produced.Offset, 0); err != nil || len(fetched.Records) != 1 {
 			t.Fatalf("read back %v, %v", fetched, err)
 		}
 		return nil

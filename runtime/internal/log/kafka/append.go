@@ -134,7 +134,13 @@ func (w *write) send(ctx context.Context) (position int64, err error) {
 	w.mu.Lock()
 	w.writers[id] = w.verdict
 	w.mu.Unlock()
-	return w.log.client.Produce(ctx, w.number, w.log.origin.records(kindEvent, id, w.basis, w.values...))
+	o := w.offer(id, w.log.origin.records(kindEvent, id, w.basis, w.values...))
+	produced, err := w.log.client.Produce(ctx, w.number, o.records)
+	if err != nil {
+		produced.Offset = -1
+	}
+	o.landed <- produced
+	return produced.Offset, err
 }
 
 func (w *write) withdraw() {
@@ -146,13 +152,22 @@ func (w *write) withdraw() {
 }
 
 // tell gives a batch's verdict to its writer, and reports whether that is in this process.
-func (p *partition) tell(batchID string, result outcome) bool {
+func (p *partition) tell(b *batch, result outcome) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	verdict, own := p.writers[batchID]
+	p.end = max(p.end, b.end) // So the writer's next read waits for the batch, whatever a broker says.
+	verdict, own := p.writers[b.id]
+	delete(p.writers, b.id)
 	select {
 	case verdict <- result:
 	default:
 	}
 	return own
+}
+
+// awaits reports whether a writer in this process has yet to be told of a batch.
+func (p *partition) awaits(batchID string) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.writers[batchID] != nil
 }

@@ -67,7 +67,8 @@ func (p *partition) readBook() error {
 // noteVerdict notes what an erasure will need to know of a batch, and rules if the
 // batch has a receipt, or a copy of a forgotten event. It comes before the batch is
 // stored: after a crash between the two, the batch is judged and noted again.
-func (p *partition) noteVerdict(b *batch, fresh []event.Event, history log.History) (ruled bool, err error) {
+func (p *partition) noteVerdict(b *batch, fresh []event.Event) (ruled bool, err error) {
+	history := p.mirror.History(b.tenant)
 	void, rest := ruling{Tenant: b.tenant, Through: b.end}, fresh
 	for i := range b.events {
 		if e := &b.events[i]; len(rest) > 0 && rest[0].Position == e.Position {

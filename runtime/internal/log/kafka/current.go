@@ -121,15 +121,16 @@ func (p *partition) checkEnd(ctx context.Context) (int64, error) {
 	if now.trouble != nil {
 		return 0, now.trouble
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if err == nil {
-		p.checked, p.end = p.checks, max(p.end, end)
-	} else if ctx.Err() == nil && p.trouble == nil {
-		p.trouble = err // Spares others the wait, until the follower hears from the broker.
-		nudge(p.wanted)
-	}
-	return p.end, err
+	p.update(func() {
+		if err == nil {
+			p.checked, p.end = p.checks, max(p.end, end)
+		} else if ctx.Err() == nil && p.trouble == nil {
+			p.trouble = err // Spares others the wait, until the follower hears from the broker.
+			nudge(p.wanted)
+		}
+		end = p.end
+	})
+	return end, err
 }
 
 // Caveat says why what was just read of a tenant may be stale, or is empty.

@@ -3,13 +3,9 @@ package kafka
 import (
 	"bytes"
 	"context"
-	"errors"
-	"slices"
-	"time"
 
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/broker"
-	"github.com/memrt/memrt/runtime/internal/log"
 )
 
 // A batch is what is left of one append, which had the positions [start, end).
@@ -68,7 +64,10 @@ func (p *partition) foldNext(ctx context.Context, records []broker.Record) (take
 	case p.pins.through[b.tenant] >= b.end:
 		err = p.foldPinned(b)
 	case whole:
-		err = p.judge(b)
+		var j *judgement
+		if j, err = p.judge(b); err == nil {
+			err = p.enact(j)
+		}
 	default:
 		err = broken("part of the batch at offset %d of partition %d is gone, and memrt did not erase it; restore a backup into a new topic", b.start, p.number)
 	}
@@ -109,55 +108,3 @@ func (p *partition) skipForeign(ctx context.Context, l label, position int64) er
 	}
 	return nil
 }
-
-// judge reaches the verdict on a whole batch, stores it, and tells its writer if that is here.
-func (p *partition) judge(b *batch) error {
-	if err := p.purge(b.tenant); err != nil {
-		return err
-	}
-	history := p.mirror.History(b.tenant)
-	verdict, err := log.Judge(history, b.events, time.Time{})
-	if _, refused := errors.AsType[*event.Error](err); err != nil && !refused {
-		return err
-	}
-	result := outcome{verdict.Acks, err}
-	if len(verdict.Fresh) > 0 {
-		if overtaken, err := p.overtaken(b); err != nil {
-			return err
-		} else if overtaken {
-			verdict, result = log.Verdict{}, outcome{err: ErrOvertaken}
-		}
-	}
-	ruled, err := p.noteVerdict(b, verdict.Fresh, history)
-	if err != nil {
-		return err
-	}
-	if err := p.store(b.tenant, verdict.Fresh); err != nil {
-		return err
-	}
-	// The writer's daemon sweeps at once, and the others only if it fails to.
-	if own := p.tell(b.id, result); own && ruled {
-		nudge(p.due)
-	}
-	return nil
-}
-
-func (p *partition) store(tenant string, fresh []event.Event) error {
-	if len(fresh) == 0 {
-		return nil
-	}
-	if err := p.mirror.Store(tenant, fresh); err != nil {
-		return err
-	}
-	last := &fresh[len(fresh)-1]
-	p.anchor, p.next = event.Event{ID: last.ID, Position: last.Position}, int64(last.Position)
-	if slices.ContainsFunc(fresh, isReceipt) {
-		p.unpurged[tenant] = true
-	}
-	if notify := p.log.onFold.Load(); notify != nil {
-		(*notify)(tenant)
-	}
-	return nil
-}
-
-func isReceipt(e event.Event) bool { return e.Type == log.TypeReceipt }

@@ -88,8 +88,15 @@ func (p *partition) explain(ctx context.Context, err error) error {
 	return p.log.replaced()
 }
 
-// step fetches once, and folds what came.
+// step folds what this daemon is writing, and then what one fetch brings.
 func (p *partition) step(ctx context.Context) error {
+	if p.writing {
+		p.writing = false
+		if err := p.foldOffers(ctx); err != nil {
+			return err
+		}
+	}
+	p.dropOffers()
 	wait := fetchWait
 	if now, _ := p.observe(); !now.caughtUp {
 		wait = 0
@@ -106,6 +113,11 @@ func (p *partition) step(ctx context.Context) error {
 	if err := p.fold(ctx, fetched); err != nil {
 		return err
 	}
+	return p.report(fetched.End)
+}
+
+// report carries out the receipts that were folded, and tells callers how far the mirror has come.
+func (p *partition) report(end int64) error {
 	for tenant := range p.unpurged {
 		// A purge rewrites segments, so a rebuild saves them up while it needs no verdicts.
 		if p.pins.through[tenant] <= p.next {
@@ -115,8 +127,8 @@ func (p *partition) step(ctx context.Context) error {
 		}
 	}
 	p.update(func() {
-		if p.trouble, p.end = nil, max(p.end, fetched.End); len(p.unpurged) == 0 {
-			p.folded, p.caughtUp = p.next, p.caughtUp || p.next >= fetched.End
+		if p.trouble, p.end = nil, max(p.end, end); len(p.unpurged) == 0 {
+			p.folded, p.caughtUp = p.next, p.caughtUp || p.next >= end
 		}
 	})
 	return nil

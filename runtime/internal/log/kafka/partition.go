@@ -31,11 +31,13 @@ type partition struct {
 	wanted   chan struct{} // wakes a follower that is released or backing off
 	due      chan struct{} // wakes the sweeper
 	produces chan struct{}
+	offers   chan *offer
 	checking chan struct{} // held by the one call that asks for the partition's end
 
 	// Only the follower uses these.
 	next          int64       // the first position not yet folded
 	anchor        event.Event // the id and Position of the last event stored
+	writing       bool        // the last fetch had a batch of this daemon
 	pins          pins
 	pinnedThrough int64                           // as the book has it
 	patches       map[string]map[uint64]log.Patch // by tenant and offset, those whose hidden event is still there
@@ -91,7 +93,7 @@ func (l *Log) loadPartition(number int, dir string) (*partition, error) {
 	p := &partition{
 		log: l, number: number, mirror: mirror,
 		wanted: make(chan struct{}, 1), due: make(chan struct{}, 1), checking: make(chan struct{}, 1),
-		produces: make(chan struct{}, maxProduces), changed: make(chan struct{}),
+		produces: make(chan struct{}, maxProduces), offers: make(chan *offer, maxProduces), changed: make(chan struct{}),
 		patches: map[string]map[uint64]log.Patch{}, unpurged: map[string]bool{}, writers: map[string]chan outcome{},
 		lastReceipt: map[string]uint64{},
 		erasures:    erasures{map[int64]*erasure{}, map[int64]bool{}, map[receiptName]time.Time{}},
