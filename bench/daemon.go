@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strings"
 	"time"
 
 	"github.com/memrt/memrt/bench/internal/measure"
@@ -25,7 +26,9 @@ func benchDaemon(ctx context.Context, r *run) (rows []measure.Row, err error) {
 		if err := useTenant(ctx, r, daemon, 0); err != nil {
 			return err
 		}
-		time.Sleep(daemonRest)
+		if err := awaitIdle(ctx, pid); err != nil {
+			return err
+		}
 		idle, err := residentIn(pid)
 		if err != nil {
 			return err
@@ -47,6 +50,27 @@ func benchDaemon(ctx context.Context, r *run) (rows []measure.Row, err error) {
 		return err
 	})
 	return rows, err
+}
+
+// awaitIdle returns once a process has gone for daemonRest on under 5% of a core.
+func awaitIdle(ctx context.Context, pid int) error {
+	const busyTicks = 5 // A tick is a hundredth of a second.
+	last := 0
+	for since := time.Now(); time.Since(since) < daemonRest && ctx.Err() == nil; time.Sleep(time.Second) {
+		stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+		if err != nil {
+			return fmt.Errorf("it takes Linux: %w", err)
+		}
+		var user, system int
+		if _, err := fmt.Sscan(strings.Join(strings.Fields(string(stat))[13:], " "), &user, &system); err != nil {
+			return fmt.Errorf("read the CPU time of process %d: %w", pid, err)
+		}
+		if user+system-last >= busyTicks {
+			since = time.Now()
+		}
+		last = user + system
+	}
+	return ctx.Err()
 }
 
 // useTenant writes a few events to a tenant, and recalls one.

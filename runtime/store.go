@@ -147,7 +147,7 @@ func (s *Store) openLog(ctx context.Context) (_ vfs.FS, err error) {
 	return files, nil
 }
 
-// warmUp compiles the plugins, so that the first query does not wait for that.
+// warmUp fills the compile cache, so that the first query does not wait for that.
 func (s *Store) warmUp() {
 	for _, p := range s.setup.Load().sorted() {
 		s.engine.Compile(p.Plugin)

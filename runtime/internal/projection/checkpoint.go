@@ -133,10 +133,11 @@ func (f *fold) read(ctx context.Context, r io.Reader, offset uint64) error {
 	if skips, _ := slices.BinarySearch(f.skips, offset+1); !slices.Equal(h.State.Skipped, f.skips[:skips]) {
 		return errOtherSkips
 	}
-	module, err := f.plugin.compiled(ctx, f.engine.Sandbox)
+	module, done, err := f.engine.module(ctx, f.plugin)
 	if err != nil {
 		return err
 	}
+	defer done()
 	instance, err := module.Restore(ctx, f.config(), r)
 	if kind, _ := blame(err); errors.Is(err, sandbox.ErrBadImage) || kind != "" {
 		return fmt.Errorf("%w: %w", errBadCheckpoint, err)

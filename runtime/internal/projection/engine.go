@@ -41,6 +41,8 @@ type Config struct {
 type Engine struct {
 	Config
 	texts sharedTexts
+	// loaded has a key for each *Plugin whose code may be in memory.
+	loaded sync.Map
 	// saving is shared by those who write checkpoints, and held by Erase.
 	saving sync.RWMutex
 
@@ -138,7 +140,7 @@ func (e *Engine) Retire(plugin *Plugin) {
 	for _, p := range e.detach(func(p *projection) bool { return p.plugin == plugin }) {
 		p.close()
 	}
-	plugin.close()
+	plugin.code.close()
 }
 
 // Reload makes a projection fold again from before an offset.

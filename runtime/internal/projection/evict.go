@@ -16,7 +16,7 @@ const (
 	bytesPerIdleSecond = 16 << 20
 )
 
-// tend checkpoints and evicts idle projections until the engine closes.
+// tend checkpoints and evicts idle projections, and unloads their code, until the engine closes.
 func (e *Engine) tend() {
 	ticker := time.NewTicker(tendEvery)
 	defer ticker.Stop()
@@ -26,6 +26,7 @@ func (e *Engine) tend() {
 			for _, p := range e.detachIdle() {
 				p.close()
 			}
+			e.unloadIdle()
 		case <-e.ctx.Done():
 			return
 		}

@@ -91,10 +91,11 @@ func (f *fold) start(ctx context.Context) error {
 	if f.instance != nil {
 		return nil
 	}
-	module, err := f.plugin.compiled(ctx, f.engine.Sandbox)
+	module, done, err := f.engine.module(ctx, f.plugin)
 	if err != nil {
 		return err
 	}
+	defer done()
 	instance, err := module.Start(ctx, f.config())
 	if err != nil {
 		return fmt.Errorf("start: %w", err)
@@ -145,12 +146,12 @@ func (f *fold) advance(ctx context.Context, through uint64, progress func()) err
 	if halted || from >= through {
 		return nil
 	}
-	events, err := f.engine.Log.Count(ctx, f.tenant, 0, through)
+	backlog, err := f.engine.Log.Count(ctx, f.tenant, from, through)
 	if err != nil {
 		return err
 	}
-	batches := f.batches(ctx, from, through)
-	if backlog, err := f.engine.Log.Count(ctx, f.tenant, from, through); err == nil && backlog > readAheadEvents {
+	batches, stride := f.batches(ctx, from, through), f.leastStride(ctx, backlog)
+	if backlog > readAheadEvents {
 		batches = ahead(batches)
 	}
 	for b, err := range batches {
@@ -161,7 +162,7 @@ func (f *fold) advance(ctx context.Context, through uint64, progress func()) err
 			return err
 		}
 		progress()
-		f.saveIfDue(ctx, events)
+		f.saveIfDue(ctx, stride)
 	}
 	return nil
 }

@@ -29,10 +29,7 @@ type Plugin struct {
 	retired bool
 	// transient plugins write no checkpoints.
 	transient atomic.Bool
-	compiling atomic.Bool
-
-	compileMu sync.Mutex
-	module    *sandbox.Module
+	code      code
 
 	skipsMu sync.Mutex
 	skips   map[string][]uint64 // by tenant, sorted
@@ -70,7 +67,7 @@ func Load(ctx context.Context, engine *sandbox.Engine, wasm []byte, memoryBytes 
 	if err != nil {
 		return nil, errors.Join(err, module.Close())
 	}
-	plugin.module = module
+	plugin.code.module = module
 	return plugin, nil
 }
 
@@ -113,39 +110,6 @@ func (p *Plugin) skipped(tenant string) []uint64 {
 	p.skipsMu.Lock()
 	defer p.skipsMu.Unlock()
 	return slices.Clone(p.skips[tenant])
-}
-
-// Compile readies the plugin ahead of its first use.
-func (e *Engine) Compile(plugin *Plugin) {
-	if p, err := e.acquire(plugin, ""); err == nil {
-		defer e.release(p)
-		_, _ = plugin.compiled(e.ctx, e.Sandbox) // Its first use will report a failure.
-	}
-}
-
-func (p *Plugin) compiled(ctx context.Context, engine *sandbox.Engine) (*sandbox.Module, error) {
-	p.compileMu.Lock()
-	defer p.compileMu.Unlock()
-	if p.module != nil {
-		return p.module, nil
-	}
-	p.compiling.Store(true)
-	defer p.compiling.Store(false)
-	wasm, err := p.source(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("read the module: %w", err)
-	}
-	p.module, err = engine.Compile(ctx, wasm)
-	return p.module, err
-}
-
-func (p *Plugin) close() {
-	p.compileMu.Lock()
-	defer p.compileMu.Unlock()
-	if p.module != nil {
-		_ = p.module.Close() // It frees memory, and has nothing to save.
-		p.module = nil
-	}
 }
 
 // fuelFor is the budget of one call. It grows with the request, and with the

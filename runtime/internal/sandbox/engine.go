@@ -3,9 +3,11 @@ package sandbox
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"sync"
 	"syscall"
@@ -54,6 +56,17 @@ func (e *Engine) Compile(ctx context.Context, wasm []byte) (*Module, error) {
 	}
 	e.modules[m] = struct{}{}
 	return m, nil
+}
+
+// Cached reports whether the cache has an entry for the module with this SHA-256,
+// in hex, so that compiling it is likely to be quick.
+func (e *Engine) Cached(hash string) bool {
+	sum, err := hex.DecodeString(hash)
+	if err != nil || len(sum) != sha256.Size || e.cache.dir == "" {
+		return false
+	}
+	_, err = os.Stat(e.cache.entryDir(moduleHash(sum)))
+	return err == nil
 }
 
 func (e *Engine) build(ctx context.Context, wasm []byte, hash moduleHash) (*program, error) {

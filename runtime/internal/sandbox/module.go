@@ -108,6 +108,13 @@ func (m *Module) Close() error {
 	return m.release()
 }
 
+// InUse reports whether the module, which is open, has an instance.
+func (m *Module) InUse() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.users > 1
+}
+
 func (m *Module) retain() error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
