@@ -17,6 +17,8 @@ import (
 type erasureState struct {
 	// turn is held through an erasure, since there is one file of intent.
 	turn sync.Mutex
+	// cutOff is set while an outage of the brokers may have left an erasure unfinished.
+	cutOff atomic.Bool
 	// tenants holds a *tenantErasure by name.
 	tenants sync.Map
 }
@@ -53,14 +55,16 @@ func (s *Store) erase(ctx context.Context, tenant, cause string, dryRun bool, se
 		}
 		return s.record(ctx, tenant, cause, dryRun, selections...)
 	})
-	if err == nil && result.Receipt == "" && !dryRun {
+	if err == nil && result.Receipt != "" {
+		// A caller who leaves must not leave it half done.
+		err = s.finishErasure(context.WithoutCancel(ctx))
+	} else if err == nil && !dryRun {
 		err = s.discardRefused(ctx, tenant)
 	}
-	if err != nil || result.Receipt == "" {
-		return result, err
+	if errors.Is(err, ErrUnavailable) {
+		s.erasure.cutOff.Store(true)
 	}
-	// A caller who leaves must not leave it half done.
-	return result, s.finishErasure(context.WithoutCancel(ctx))
+	return result, err
 }
 
 // record plans an erasure and stores its receipts.

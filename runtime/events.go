@@ -40,6 +40,9 @@ type EventsPage struct {
 	Cursor uint64 `json:"cursor"`
 	// More means that the next page has events already.
 	More bool `json:"more"`
+	// Status is Partial, with a Reason, if the log may lack its newest events.
+	Status Health `json:"status"`
+	Reason string `json:"reason,omitempty"`
 }
 
 const (
@@ -123,6 +126,10 @@ func (s *Store) page(ctx context.Context, request EventsRequest) (EventsPage, er
 		filter.Types = []string{"*"}
 	}
 	page := EventsPage{Events: []event.Event{}, Cursor: max(request.Cursor, at.Offset)}
+	if !at.Exact {
+		page.Reason = s.caveat(ctx, at.Tenant)
+	}
+	page.Status = health(true, page.Reason)
 	if request.Reverse {
 		filter.After, page.Cursor = 0, 1
 		if request.Cursor > 0 {

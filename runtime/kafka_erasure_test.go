@@ -17,6 +17,7 @@ import (
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/broker/brokertest"
 	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/vfs"
 )
 
 func TestKafkaForgettingReachesAnEntityThatWasOnlyRefused(t *testing.T) {
@@ -97,6 +98,9 @@ func TestKafkaForgettingFailsOnAStaleCopy(t *testing.T) {
 	if result, err := s.Forget(t.Context(), runtime.ForgetRequest{EntityID: "written elsewhere"}); !errors.Is(err, runtime.ErrUnavailable) {
 		t.Errorf("with no broker, forgetting gave %+v, %v", result, err)
 	}
+	if page := must(s.Events(t.Context(), runtime.EventsRequest{}))(t); page.Count != 1 || page.Status != runtime.Partial || !strings.Contains(page.Reason, "stale") {
+		t.Errorf("with no broker, the events are %+v", page)
+	}
 	if tenants, err := s.Tenants(t.Context()); !errors.Is(err, runtime.ErrUnavailable) {
 		t.Errorf("with no broker, a backup would take the tenants %v, %v", tenants, err)
 	}
@@ -117,4 +121,35 @@ func TestKafkaAnUnfinishedErasureWaitsForTheBrokers(t *testing.T) {
 	stale := open(t, func(o *runtime.Options) { *o = s.options })
 	proxy.SetDown(false)
 	eventually(t, "the receipt is stored", func() bool { return len(must(stale.Receipts(t.Context(), ""))(t).Receipts) == 1 })
+}
+
+// afterIntent is a disk that tells when an erasure has been written down.
+type afterIntent struct {
+	vfs.FS
+	then func()
+}
+
+func (d afterIntent) Rename(from, to string) error {
+	if filepath.Base(to) == "erasing" {
+		defer d.then()
+	}
+	return d.FS.Rename(from, to)
+}
+
+func TestKafkaAnErasureThatAnOutageCutsOffFinishesByItself(t *testing.T) {
+	b := brokertest.Start(t)
+	proxy := b.Proxy(t)
+	s := open(t, logIn(proxy.Route(b.Topic(t))), func(o *runtime.Options) {
+		o.Kafka.Timeout = 2 * time.Second
+		o.SetFiles(afterIntent{vfs.OS(), func() { proxy.SetDown(true) }})
+	})
+	s.say("doomed", "text")
+	if _, err := s.Forget(t.Context(), runtime.ForgetRequest{All: true}); !errors.Is(err, runtime.ErrUnavailable) {
+		t.Fatalf("with no broker, forgetting gave %v", err)
+	}
+	proxy.SetDown(false)
+	eventually(t, "the event is gone", func() bool {
+		page := must(s.Events(t.Context(), runtime.EventsRequest{}))(t)
+		return page.Count == 0 && page.Status == runtime.OK
+	})
 }

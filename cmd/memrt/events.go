@@ -28,6 +28,8 @@ type listing struct {
 	limit         int
 	follow, table bool
 	printed       int
+	// warned is the last reason given for a partial page.
+	warned string
 }
 
 func newEvents(a *app) *cobra.Command {
@@ -89,7 +91,7 @@ func (l *listing) run(ctx context.Context, a *app) error {
 func (l *listing) printPages(ctx context.Context, a *app, memory access.Memory) error {
 	if l.follow {
 		l.request.Wait = followWait
-	} else if err := l.fixEnd(ctx, memory); err != nil {
+	} else if err := l.fixEnd(ctx, a, memory); err != nil {
 		return err
 	}
 	for more := true; more && l.printed < l.limit; {
@@ -98,6 +100,7 @@ func (l *listing) printPages(ctx context.Context, a *app, memory access.Memory) 
 		if err != nil {
 			return err
 		}
+		l.warnOf(a, page)
 		if err := l.print(a, page.Events); err != nil {
 			return err
 		}
@@ -108,17 +111,24 @@ func (l *listing) printPages(ctx context.Context, a *app, memory access.Memory) 
 
 // fixEnd leaves out what is written from now on, or a listing that is piped
 // back into the store would never end.
-func (l *listing) fixEnd(ctx context.Context, memory access.Memory) error {
+func (l *listing) fixEnd(ctx context.Context, a *app, memory access.Memory) error {
 	if !l.request.AsOf.IsZero() || l.request.Reverse {
 		return nil
 	}
 	last := l.request
 	last.Reverse, last.Limit = true, 1
 	page, err := memory.Events(ctx, last)
-	if len(page.Events) > 0 {
+	if l.warnOf(a, page); len(page.Events) > 0 {
 		l.request.AsOf = runtime.AsOfOffset(page.Events[0].Offset)
 	}
 	return err
+}
+
+func (l *listing) warnOf(a *app, page runtime.EventsPage) {
+	if page.Reason != "" && l.warned == "" {
+		a.warn("the listing is partial: " + page.Reason)
+	}
+	l.warned = page.Reason
 }
 
 func (l *listing) print(a *app, events []event.Event) error {

@@ -24,6 +24,8 @@ interface EventsPage {
   events: StoredEvent[];
   cursor: number;
   more: boolean;
+  status: Health;
+  reason?: string;
 }
 
 interface Answer<T> {

@@ -3,7 +3,7 @@
 import { events, get, segment } from "../api.js";
 import { fill, h } from "../dom.js";
 import { clock, day, moment, number, summary } from "../format.js";
-import { card, json, link, load, properties } from "../parts.js";
+import { card, caveat, json, link, load, properties } from "../parts.js";
 import { here, there } from "../route.js";
 
 /** @import {Route} from "../route.js" */
@@ -53,7 +53,7 @@ function row(event, now) {
  */
 export async function eventList(filters, now, signal) {
   const page = await events({ ...filters, reverse: true, limit: pageEvents, cursor: now.before }, signal);
-  if (page.events.length === 0 && !now.before) return undefined;
+  if (page.events.length === 0 && !now.before) return caveat(page) || undefined;
   const list = h("div", "card events");
   let lastDay = "";
   for (const event of page.events) {
@@ -67,7 +67,7 @@ export async function eventList(filters, now, signal) {
   const newest = now.before && h("a", { href: here({ before: undefined }), "data-key": "newest", click: top }, "← Newest");
   const older = page.more && h("a", { href: here({ before: String(page.cursor) }), "data-key": "older", click: top }, "Older →");
   if (newest || older) list.append(h("nav", { class: "pages", "aria-label": "Pages" }, newest || h("span"), older));
-  return list;
+  return page.status === "ok" ? list : h("div", "stack", caveat(page), list);
 }
 
 /**
