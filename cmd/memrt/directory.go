@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -32,14 +34,28 @@ func (a *app) explainOwned(err error) error {
 	return err
 }
 
-// logName is the entry of a data directory that makes it a store.
-const logName = "log"
+// needStore refuses a call whose success on a mistyped, and so empty, directory
+// would mislead. What hooks have spooled is a store too.
+func (a *app) needStore() error {
+	_, logErr := os.Stat(filepath.Join(a.data, "log"))
+	_, spoolErr := os.Stat(a.hookTarget().Spool().Dir())
+	if a.server == "" && errors.Is(logErr, os.ErrNotExist) && errors.Is(spoolErr, os.ErrNotExist) {
+		return fmt.Errorf("there is no store in %s: check --data", a.data)
+	}
+	return nil
+}
 
-// existingMemory is memory for a command whose success on a mistyped, and so
-// empty, directory would mislead.
 func (a *app) existingMemory(ctx context.Context) (access.Memory, error) {
-	if _, err := os.Stat(filepath.Join(a.data, logName)); a.server == "" && errors.Is(err, os.ErrNotExist) {
-		return nil, fmt.Errorf("there is no store in %s: check --data", a.data)
+	if err := a.needStore(); err != nil {
+		return nil, err
 	}
 	return a.memory(ctx)
+}
+
+// warnOfNoStore keeps the empty answer of a mistyped directory from passing for the memory's.
+func (a *app) warnOfNoStore(cmd *cobra.Command) {
+	readers := []string{"context", "events", "facts", "query", "recall", "receipts", "records", "runs", "schema check", "why-not"}
+	if slices.Contains(readers, strings.TrimPrefix(cmd.CommandPath(), "memrt ")) && a.needStore() != nil {
+		a.warn(fmt.Sprintf("there was no store in %s, so this is a new and empty one", a.data))
+	}
 }

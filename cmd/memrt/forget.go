@@ -33,6 +33,9 @@ To end a memory and keep its history, use 'memrt retract'.`,
 			case request.All && a.tenant == "":
 				return usagef("--all erases a whole tenant, so name it with --tenant, even if it is \"default\"")
 			}
+			if err := a.needStore(); err != nil {
+				return err
+			}
 			forgotten, err := call(cmd.Context(), a, access.Memory.Forget, request)
 			if err == nil && a.server != "" && !request.DryRun {
 				err = a.forgetUnsent(&request)

@@ -87,6 +87,9 @@ func newRetentionRun(a *app) *cobra.Command {
 		Args:  arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			request.Tenant = a.tenant
+			if err := a.needStore(); err != nil {
+				return err
+			}
 			forgotten, err := call(cmd.Context(), a, access.Memory.Expire, request)
 			if err != nil {
 				return err

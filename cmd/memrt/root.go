@@ -76,6 +76,7 @@ func prepare(a *app, cmd *cobra.Command) {
 				return err
 			}
 			a.started = true
+			a.warnOfNoStore(cmd)
 			a.catchUpWithHooks(cmd)
 			return body(cmd, args)
 		}

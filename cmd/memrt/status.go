@@ -23,6 +23,9 @@ func newStatus(a *app) *cobra.Command {
 		GroupID: groupOperate,
 		Args:    arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := a.needStore(); check && err != nil {
+				return err
+			}
 			status, err := call(cmd.Context(), a, access.Memory.Status, runtime.StatusRequest{Tenant: a.tenant, Wait: a.wait})
 			if err != nil {
 				return err

@@ -18,7 +18,7 @@ func newVerify(a *app) *cobra.Command {
 		GroupID: groupOperate,
 		Args:    arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if _, err := a.existingMemory(cmd.Context()); err != nil {
+			if err := a.needStore(); err != nil {
 				return err
 			}
 			verified, err := list(cmd.Context(), a, access.Memory.Verify)
