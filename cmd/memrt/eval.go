@@ -1,19 +1,17 @@
 package main
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
 	"github.com/memrt/memrt/cmd/memrt/internal/access"
+	"github.com/memrt/memrt/cmd/memrt/internal/foreign"
 	"github.com/memrt/memrt/runtime"
 )
 
@@ -65,37 +63,15 @@ events that answer it, and may name a project:
 
 // parseQuestions reads objects that stand one after another, or in an array.
 func parseQuestions(text []byte) (questions []runtime.LabelledQuestion, _ error) {
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(text))
-	line, counted := 1, 0
-	lineAt := func(offset int64) int {
-		line, counted = line+bytes.Count(text[counted:max(counted, int(offset))], []byte("\n")), max(counted, int(offset))
-		return line
-	}
-	for {
-		var value jsontext.Value
-		var err error
-		if kind := decoder.PeekKind(); kind == ']' || kind == '[' && decoder.StackDepth() == 0 {
-			_, err = decoder.ReadToken()
-		} else {
-			value, err = decoder.ReadValue()
-		}
-		if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-			return nil, fmt.Errorf("line %d is not valid JSON: %w", lineAt(syntax.ByteOffset), syntax.Err)
-		} else if errors.Is(err, io.EOF) {
-			return questions, nil
-		} else if err != nil {
-			return nil, err
-		}
-		if value == nil {
-			continue
-		}
+	err := foreign.EachObject(text, 1, func(object []byte, _ int) error {
 		var q runtime.LabelledQuestion
-		if json.Unmarshal(value, &q) != nil || strings.TrimSpace(q.Query) == "" || len(q.Evidence) == 0 {
-			return nil, fmt.Errorf(`line %d: a question needs "query", which is text, and "evidence", which is a list of event ids as strings`,
-				lineAt(decoder.InputOffset()-int64(len(value))))
+		if json.Unmarshal(object, &q) != nil || strings.TrimSpace(q.Query) == "" || len(q.Evidence) == 0 {
+			return errors.New(`a question needs "query", which is text, and "evidence", which is a list of event ids as strings`)
 		}
 		questions = append(questions, q)
-	}
+		return nil
+	})
+	return questions, err
 }
 
 func printEvaluation(p *printer, e runtime.Evaluation) {

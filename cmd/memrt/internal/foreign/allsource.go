@@ -46,7 +46,7 @@ func convertAllSource(text []byte) (converted Converted, err error) {
 		err = a.addCSV(text)
 		converted.Warnings = []string{"AllSource's CSV has no tenants, metadata or versions: its JSON has them"}
 	} else {
-		err = eachObject(text, 1, a.add)
+		err = EachObject(text, 1, a.add)
 	}
 	if err != nil {
 		return converted, err
@@ -93,7 +93,7 @@ func (a *allSource) add(object []byte, line int) error {
 		return a.addGraphLine(shape.Type, shape.EntityID, shape.Data, line)
 	case list.Kind() == '[':
 		a.morePages = shape.HasMore
-		return eachObject(list, line+bytes.Count(object[:max(0, bytes.Index(object, list))], []byte("\n")), a.addEvent)
+		return EachObject(list, line+bytes.Count(object[:max(0, bytes.Index(object, list))], []byte("\n")), a.addEvent)
 	}
 	return errors.New("this is no event of AllSource's, page of events or line of Prime's export: it has no event_type, events or data")
 }

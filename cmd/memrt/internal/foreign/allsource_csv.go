@@ -12,8 +12,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/memrt/memrt/runtime/event"
 )
 
 // csvColumns is the header that AllSource's export_events writes.
@@ -23,33 +21,67 @@ func isCSV(text []byte) bool {
 	return bytes.HasPrefix(bytes.TrimPrefix(text, []byte(`"`)), []byte(csvColumns[0]))
 }
 
+// addCSV takes the file also as a spreadsheet saves it again.
 func (a *allSource) addCSV(text []byte) error {
 	rows := csv.NewReader(bytes.NewReader(text))
-	if header, err := rows.Read(); err != nil || !slices.Equal(header, csvColumns) {
-		return &event.LineError{Line: 1, Err: fmt.Errorf("the file must begin with JSON, or with the header %s, as AllSource writes it", strings.Join(csvColumns, ","))}
+	if at := bytes.IndexAny(text, ",;\t"); at >= 0 {
+		rows.Comma = rune(text[at])
+	}
+	rows.FieldsPerRecord, rows.TrimLeadingSpace = -1, rows.Comma != '\t'
+	header, _ := rows.Read() // One that cannot be read has no columns.
+	places, err := columnPlaces(header)
+	if err != nil {
+		return atLine(err, 1)
 	}
 	for {
 		row, err := rows.Read()
-		if errors.Is(err, io.EOF) {
+		switch {
+		case errors.Is(err, io.EOF):
 			return nil
-		} else if err != nil {
+		case err != nil:
 			return err // It names the line.
+		case strings.TrimSpace(strings.Join(row, "")) == "":
+			continue
+		case len(row) != len(header):
+			err = fmt.Errorf("the row has %d fields, and the header has %d", len(row), len(header))
+		default:
+			err = a.addRow(row, places, lineOf(rows))
 		}
-		line, _ := rows.FieldPos(0)
-		if err := a.addRow(row, line); err != nil {
-			return atLine(err, line)
+		if err != nil {
+			return atLine(err, lineOf(rows))
 		}
 	}
 }
 
-func (a *allSource) addRow(row []string, line int) error {
-	payload := jsontext.Value(row[4])
+func lineOf(rows *csv.Reader) int {
+	line, _ := rows.FieldPos(0)
+	return line
+}
+
+// columnPlaces finds each of csvColumns in a header.
+func columnPlaces(header []string) (map[string]int, error) {
+	places := map[string]int{}
+	for _, column := range csvColumns {
+		places[column] = slices.IndexFunc(header, func(name string) bool { return strings.EqualFold(strings.TrimSpace(name), column) })
+		if places[column] < 0 {
+			return nil, fmt.Errorf("the file must begin with JSON, or with the header %s, and it has no column %s: remove any title or code fence above it",
+				strings.Join(csvColumns, ","), column)
+		}
+	}
+	return places, nil
+}
+
+func (a *allSource) addRow(row []string, places map[string]int, line int) error {
+	field := func(column string) string { return row[places[column]] }
+	payload := jsontext.Value(field("payload"))
 	if !utf8.ValidString(strings.Join(row, ",")) {
 		return errEncoding
 	} else if !payload.IsValid() {
 		return errors.New("payload is not valid JSON")
 	}
-	object, err := json.Marshal(map[string]any{"id": row[0], "event_type": row[1], "entity_id": row[2], "timestamp": row[3], "payload": payload})
+	object, err := json.Marshal(map[string]any{
+		"id": field("event_id"), "event_type": field("event_type"), "entity_id": field("entity_id"), "timestamp": field("timestamp"), "payload": payload,
+	})
 	if err != nil {
 		return err
 	}

@@ -66,7 +66,7 @@ type memoryProperties struct {
 func convertMCPMemory(text []byte) (Converted, error) {
 	g := memoryGraph{named: map[string]memoryNode{}}
 	var relations []memoryLine
-	err := eachObject(text, 1, func(object []byte, line int) error {
+	err := EachObject(text, 1, func(object []byte, line int) error {
 		l := memoryLine{line: line}
 		if err := unmarshal(object, &l); err != nil {
 			return err

@@ -14,9 +14,9 @@ import (
 	"github.com/memrt/memrt/runtime/event"
 )
 
-// eachObject visits the JSON objects of a text that begins on the given line:
+// EachObject visits the JSON objects of a text that begins on the given line:
 // one to a line, pretty-printed, or in arrays. An object is a part of the text.
-func eachObject(text []byte, line int, visit func(object []byte, line int) error) error {
+func EachObject(text []byte, line int, visit func(object []byte, line int) error) error {
 	decoder, counted := jsontext.NewDecoder(bytes.NewBuffer(text)), 0
 	lineAt := func(offset int) int {
 		offset = min(max(offset, counted), len(text))
