@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -40,17 +41,34 @@ func LoadRules(dataDir string) (Rules, error) {
 	}
 	data, err := os.ReadFile(path)
 	if err == nil {
-		decoder := json.NewDecoder(bytes.NewReader(data))
-		decoder.DisallowUnknownFields() // Or else a misspelt name would lift its rule.
-		err = decoder.Decode(&rules)
-	}
-	if err == nil && rules.Format != rulesFormat {
-		err = fmt.Errorf("it has format %d, and this memrt reads %d", rules.Format, rulesFormat)
+		err = rules.parse(data)
 	}
 	if err != nil {
 		return rules, fmt.Errorf("nothing is captured until %s is mended or removed: %w", path, err)
 	}
 	return rules, nil
+}
+
+// parse refuses whatever slip in an edit would silently lift a rule.
+func (r *Rules) parse(data []byte) error {
+	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\ufeff"))))
+	decoder.DisallowUnknownFields()
+	switch err := decoder.Decode(r); {
+	case errors.Is(err, io.EOF):
+		return errors.New("it is empty")
+	case err != nil:
+		return err
+	case decoder.More():
+		return errors.New("there is more text after its JSON object")
+	case r.Format != rulesFormat:
+		return fmt.Errorf("it has format %d, and this memrt reads %d", r.Format, rulesFormat)
+	}
+	for _, pattern := range r.Excluded {
+		if strings.Contains(pattern, "/") && (!filepath.IsAbs(pattern) || pattern != filepath.Clean(pattern)) {
+			return fmt.Errorf("%.200q would exclude nothing: give a bare name, or an absolute path with no slash at its end", pattern)
+		}
+	}
+	return nil
 }
 
 // Save replaces the rules of a data directory in one step.

@@ -35,3 +35,14 @@ func TestDamagedRulesAreNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestARuleThatWouldCoverNothingIsRefused(t *testing.T) {
+	for text, good := range map[string]bool{
+		`{"excluded": ["/", "/src/private", "*.pem"]}`: true, "\ufeff{}\r\n": true, "": false, `{} {"paused": true}`: false,
+		`{"excluded": ["private/"]}`: false, `{"excluded": ["~/private"]}`: false, `{"excluded": ["/src/private/"]}`: false,
+	} {
+		if err := (&Rules{Format: rulesFormat}).parse([]byte(text)); good != (err == nil) {
+			t.Errorf("%q gave %v", text, err)
+		}
+	}
+}

@@ -25,7 +25,7 @@ func tomlServer(text []byte) ([]string, error) {
 	if err := toml.Unmarshal(text, &config); err != nil {
 		if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 			line, _ := syntax.Position()
-			return nil, fmt.Errorf("line %d is not TOML: %w", line, err)
+			return nil, fmt.Errorf("line %d is not TOML: %s", line, strings.TrimPrefix(err.Error(), "toml: "))
 		}
 		return nil, fmt.Errorf("it is not TOML: %w", err)
 	}
