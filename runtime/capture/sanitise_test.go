@@ -42,6 +42,8 @@ func secrets() []string {
 		"discord.com/api/" + "webhooks/1/" + n, "\x1b[32mDB_PASSWORD\x1b[0m=" + noise(6), "k.pem-7-" + n + "\nk.pem-8-" + noise(4) + "\n" + armoured("END"),
 		`{"value": "` + noise(6) + `", "name": "Password"}`, `{\"Value\":\"` + noise(6) + `\",\"Key\":\"api_key\"}`, "\n 7→- value: " + noise(6) + "\n 8→  name: DB_PASSWORD\n",
 		`<add value="` + noise(6) + `" key="ApiKey"/>`, `{"secrets": {"db": "}` + noise(6) + `", "eu": {"mail": "` + noise(6) + `"}}}`, "SECRETS = {\n 2→ 'db': '" + noise(6) + "'}",
+		"mem" + "rt_" + noise(52), `"api_keys": ["` + n + `"]`, `{"credentials": {"db": "` + n + `"}}`, "\nsecrets:\n  db: " + n + "\n  mail: " + noise(6) + "\nnext:",
+		"\nstringData:\n  db: " + n + "\n", `"args": ["--password", "` + noise(6) + `"]`, `"SecretString": "` + noise(6) + `"`,
 		"<private>" + n + "</private>", "<PRIVATE>a<private>b</private>" + n + "</Private >",
 	}
 }
@@ -67,6 +69,7 @@ func TestSecretsThatOnlyTheStructureShows(t *testing.T) {
 		string(quote([]string{armoured("BEGIN"), n, armoured("END")})), string(quote(armoured("BEGIN") + n)), `not JSON, password=` + n,
 		`{"password": {"value": "` + n + `"}}`, `{"value": "` + n + `", "type": "text", "name": "Password"}`, `{"password": {"name": "db", "value": "` + n + `"}}`,
 		`{"secrets": {"db": "` + n + `", "eu": {"mail": ["` + n + `"]}}}`, `{"secrets": [{"name": "db", "value": "` + n + `"}]}`,
+		`{"api_keys": ["` + n + `"]}`, `{"credentials": {"db": "` + n + `"}}`, `{"args": ["-v", "--password", "` + n + `"]}`,
 	} {
 		o := capture.Observation{Input: json.RawMessage(data)}
 		if o.Sanitise(); strings.Contains(string(o.Input), "q7Zx") || !o.Redacted {
@@ -104,7 +107,7 @@ func TestColoursAreDropped(t *testing.T) {
 
 func TestACommandThatReadsMemoryIsNotRemembered(t *testing.T) {
 	for command, want := range map[string]bool{
-		`memrt recall "limits"`: true, "cd api && A=1 ~/bin/memrt --json events | head": true,
+		`memrt recall "limits"`: true, "memrt observe u k v": true, "memrt records": true, "cd api && A=1 ~/bin/memrt --json events | head": true,
 		"memrt plugin build .": false, "git commit -m 'Call memrt recall'": false, "go test ./cmd/memrt -run recall": false,
 	} {
 		o := capture.Observation{Kind: capture.ToolCall, Tool: "Bash", Input: quote(map[string]string{"command": command})}
@@ -126,8 +129,9 @@ func TestHashesAndCodeAreLeftAlone(t *testing.T) {
 		"mkdir -p a1/b2", "mysql -p shop", "docker run --name mysql -p 3306:3306 x", "the password sha256sum", "password auth_test.go:41", `pick("password", "email")`,
 		"--password <password> x", "- name: LOG_LEVEL\n  value: debug123", "PASS=0", "bin/password:12:x", "secret:a1b2c3d4e5", "ssh://git@host/a", "password: |\n",
 		`[{"name": "LOG", "value": "debug123"}, {"name": "PASSWORD"}]`, "- name: LOG\n  value: debug123\n- name: DB_PASSWORD", "secrets: inherit", "secrets = {}", "secrets: { db: env.DB }",
+		"secrets:\n  - db_password\n", "secrets:\n  token: ${{ secrets.TOKEN2 }}\n", `tokens = ["the", "cat"]`, `"tokens": {"input": 12345}`, `["--password", "--verbose"]`,
 	} {
-		o := capture.Observation{Text: text, Input: quote(map[string]any{"text": text, "max_tokens": 4096, "secrets": []string{}, "title": "kept", "idempotency_key": noise(20)})}
+		o := capture.Observation{Text: text, Input: quote(map[string]any{"text": text, "max_tokens": 4096, "secrets": []string{}, "title": "kept", "authorizations": []string{"approved"}, "tokens": []any{"the", 12345}, "idempotency_key": noise(20)})}
 		if o.Sanitise(); o.Text != text || o.Redacted || o.Trimmed {
 			t.Errorf("%q became %q", text, o.Text)
 		}
@@ -152,7 +156,7 @@ func TestHugeAndBinaryOutputIsTrimmedAfterRedaction(t *testing.T) {
 
 // A rule that read to the end from every start would take minutes on these.
 func TestRepeatedOpeningsAreReadOnce(t *testing.T) {
-	for _, unit := range []string{"<private", "eyJ-", "sk-a-", "://a:", "token=", `token="a`, "-----BEGIN ", " --token", "\nA_KEY=a ", "cookie: a ", "secret: |\n", " mysql -p", `("a","`, "<secret>", "value:", `secrets={"`} {
+	for _, unit := range []string{"<private", "eyJ-", "sk-a-", "://a:", "token=", `token="a`, "-----BEGIN ", " --token", "\nA_KEY=a ", "cookie: a ", "secret: |\n", " mysql -p", `("a","`, "<secret>", "value:", `secrets={"`, "tokens=[", "secrets:\n "} {
 		o := capture.Observation{Text: strings.Repeat(unit, 500_000/len(unit))}
 		o.Sanitise()
 		checkSanitised(t, o)

@@ -11,8 +11,8 @@ func assigned(text string, i int) (start, end int) {
 		level = max(namedBefore(text, i), namedAfter(text, i))
 	} else if name == "PASS" && text[i] == '=' {
 		level = likely // With a colon it is a test's verdict.
-	} else if isVault(name) {
-		return members(text, i)
+	} else if start, end = members(text, i, vaultOf(name)); end > start {
+		return start, end
 	}
 	if level == plain {
 		return 0, 0
@@ -167,13 +167,14 @@ func flagged(text string, i int) (start, end int) {
 		}
 		return bare(text, start+len(user)+1, certain, func(value, _ string) bool { return value[0] != '/' })
 	}
-	if !strings.HasPrefix(flag, "--") || strings.HasPrefix(flag, "--no-") {
+	level := optionOf(flag)
+	if level == plain {
 		return 0, 0
 	}
 	if isQuote(text[start]) {
-		return quoted(text, start, secrecyOf(flag[2:]))
+		return quoted(text, start, level)
 	}
-	return bare(text, start, secrecyOf(flag[2:]), func(value, _ string) bool {
+	return bare(text, start, level, func(value, _ string) bool {
 		return value[0] != '-' && run(value, isLower) < len(value) && run(value, isUpper) < len(value)
 	})
 }

@@ -32,8 +32,8 @@ type walker struct {
 	out      []byte
 	trim     func(string) string
 	redacted bool
-	// inVault is set inside a collection of secrets.
-	inVault bool
+	// vault is what the collections that it is inside say of their members.
+	vault secrecy
 }
 
 // value copies one value, and returns its text unless it is an object or a list.
@@ -42,9 +42,7 @@ func (w *walker) value(level secrecy, open *spans) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if w.inVault {
-		level = certain
-	}
+	level = max(level, w.vault)
 	switch token.Kind() {
 	case '{':
 		return "", w.object(level)
@@ -85,13 +83,16 @@ func (w *walker) quote(text string) {
 func (w *walker) list(level secrecy) error {
 	w.out = append(w.out, '[')
 	var open spans
+	option := plain
 	for first := true; w.in.PeekKind() != ']'; first = false {
 		if !first {
 			w.out = append(w.out, ',')
 		}
-		if _, err := w.value(level, &open); err != nil {
+		text, err := w.value(max(level, option), &open)
+		if err != nil {
 			return err
 		}
+		option = optionOf(text)
 	}
 	w.out = append(w.out, ']')
 	_, err := w.in.ReadToken()
@@ -108,18 +109,20 @@ func (w *walker) object(outer secrecy) error {
 		if err != nil {
 			return err
 		}
-		level, isValue, wasInVault := secrecyOf(name), strings.EqualFold(name, "value"), w.inVault
+		level, isValue, vault := secrecyOf(name), strings.EqualFold(name, "value"), w.vault
 		if isValue {
 			level = named
 		}
 		kind := w.in.PeekKind()
-		w.inVault = wasInVault || isVault(name) && kind != '"' && kind != '0'
+		if kind == '{' || kind == '[' {
+			w.vault = max(vault, vaultOf(name))
+		}
 		start := len(w.out)
 		text, err := w.value(level, new(spans))
 		if err != nil {
 			return err
 		}
-		switch w.inVault = wasInVault; {
+		switch w.vault = vault; {
 		case isValue:
 			earlier = copied{kind, text, start, len(w.out)}
 		case isLabel(name):

@@ -36,8 +36,8 @@ func secrecyOf(name string) secrecy {
 	}
 	last := strings.ToLower(name[strings.LastIndexAny(name, "_-.")+1:])
 	switch compound := len(last) < len(name); {
-	case ends("password", "passwd", "passphrase", "secret", "secretkey", "secretkeybase", "apikey", "accesskey", "privatekey",
-		"accountkey", "signingkey", "encryptionkey", "masterkey", "licensekey", "clientkeydata", "authorization",
+	case ends("password", "passwd", "passphrase", "secret", "secretstring", "secretvalue", "secretkey", "secretkeybase",
+		"apikey", "accesskey", "privatekey", "accountkey", "signingkey", "encryptionkey", "masterkey", "licensekey", "clientkeydata", "authorization",
 		"accesstoken", "authtoken", "apitoken", "refreshtoken", "sessiontoken", "bearertoken"),
 		compound && (last == "pass" || last == "pwd" || last == "pw"),
 		compound && last == "token" && isShouted(name):
@@ -51,11 +51,26 @@ func secrecyOf(name string) secrecy {
 	return plain
 }
 
-// isVault reports whether a name is that of a collection of secrets, whatever
-// its members are called.
-func isVault(name string) bool {
-	name = strings.ToLower(name[max(0, len(name)-maxNameBytes):])
-	return strings.HasSuffix(name, "secrets") || strings.HasSuffix(name, "passwords")
+// vaultOf returns what the name of a collection says of its members, whatever they are called.
+func vaultOf(name string) secrecy {
+	singular, plural := strings.CutSuffix(strings.ToLower(name[max(0, len(name)-maxNameBytes):]), "s")
+	switch {
+	case name == "stringData": // Of a Secret in Kubernetes.
+		return certain
+	case plural && strings.HasSuffix(singular, "authorization"): // More often payments than headers.
+		return likely
+	case plural && !strings.HasSuffix(singular, "s"):
+		return secrecyOf(singular)
+	}
+	return plain
+}
+
+// optionOf returns what a word of a command, such as --password, says of the next.
+func optionOf(word string) secrecy {
+	if len(word) > maxNameBytes || !strings.HasPrefix(word, "--") || strings.HasPrefix(word, "--no-") || run(word, isWord) < len(word) {
+		return plain
+	}
+	return secrecyOf(word[2:])
 }
 
 // isLabel reports whether a member of this name says what the "value" beside it is.

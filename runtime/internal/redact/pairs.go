@@ -39,33 +39,6 @@ func namedAfter(text string, i int) secrecy {
 // element or an item of a list. Digits are those of line numbers.
 func isFiller(c byte) bool { return !isLetter(c) && strings.IndexByte("{}<>-_", c) < 0 }
 
-// members finds all that is inside the braces of a literal, whose sign is at i.
-// One left open runs to the end.
-func members(text string, i int) (start, end int) {
-	start = i + 1 + run(ahead(text, i+1), isBlank) + 1
-	if start > len(text) || text[start-1] != '{' {
-		return 0, 0
-	}
-	inside := ahead(text, start)
-	if opening := inside[:run(inside, isFiller)]; !has(opening, isQuote) {
-		return 0, 0
-	}
-	depth, inString := 1, false
-	for end = start; end < len(text); end++ {
-		switch c := text[end]; {
-		case c == '"' || c == '\n':
-			inString = c == '"' && !inString
-		case c == '{' && !inString:
-			depth++
-		case c == '}' && !inString:
-			if depth--; depth == 0 {
-				return start, end
-			}
-		}
-	}
-	return start, end
-}
-
 // block finds the lines of a YAML block whose sign is at i.
 func block(text string, i int) (start, end int) {
 	start = i + run(ahead(text, i), func(c byte) bool { return strings.IndexByte("|>+-\r", c) >= 0 })
@@ -79,13 +52,16 @@ func block(text string, i int) (start, end int) {
 	return start + len(indent), end
 }
 
-// argument finds the second of ("NAME", "value"), whose comma is at i.
+// argument finds the second of ("NAME", "value") or of "--name", "value", whose comma is at i.
 func argument(text string, i int) (start, end int) {
 	start = i + 1 + run(ahead(text, i+1), isBlank)
 	if i == 0 || !isQuote(text[i-1]) || start == len(text) || !isQuote(text[start]) {
 		return 0, 0
 	}
 	name, _ := nameBefore(text, i)
+	if level := optionOf(name); level != plain && !strings.HasPrefix(text[start+1:], "-") {
+		return quoted(text, start, level)
+	}
 	if !strings.HasSuffix(text[:i], "("+text[i-1:i]+name+text[i-1:i]) {
 		return 0, 0
 	}

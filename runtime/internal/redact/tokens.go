@@ -31,6 +31,7 @@ var formats = [128][]format{
 		{"ghr_", 20, isAlnum, false}, {"github_pat_", 22, isWord, false}, {"glpat-", 20, isDotted, false}, {"gsk_", 40, isAlnum, true}},
 	'h': {{"hf_", 30, isAlnum, true}, {"hvs.", 24, isWord, true}, {"hooks.slack.com/services/", 20, isBase64, false}},
 	'l': {{"lin_api_", 30, isAlnum, false}},
+	'm': {{"memrt_", 40, isAlnum, false}},
 	'n': {{"npm_", 30, isAlnum, true}},
 	'p': {{"pypi-AgE", 40, isWord, false}},
 	'r': {{"rk_live_", 16, isAlnum, false}, {"rk_test_", 16, isAlnum, true}},
