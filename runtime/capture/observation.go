@@ -126,7 +126,8 @@ func (o *Observation) runsMemrt() bool {
 	if !bytes.Contains(o.Input, []byte("memrt ")) || json.Unmarshal(o.Input, &input) != nil {
 		return false
 	}
-	verbs := []string{"recall", "context", "events", "query", "expand", "facts", "why", "why-not", "export", "remember", "correct", "retract", "decide", "forget"}
+	verbs := strings.Fields(`append approve context correct dead-letters decide diff events expand export facts forget logs
+		observe propose query recall records remember retract runs why why-not`)
 	for command := range strings.FieldsFuncSeq(input.Command, func(r rune) bool { return strings.ContainsRune(";&|(\n", r) }) {
 		words := strings.Fields(command)
 		for len(words) > 0 && strings.Contains(words[0], "=") {
