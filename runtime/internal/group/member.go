@@ -118,6 +118,8 @@ func (m *Member) explain(err error) error {
 		return fmt.Errorf("the brokers refuse a time-out of %s: choose one between their group.min.session.timeout.ms and group.max.session.timeout.ms", m.config.Timeout)
 	case errors.Is(err, kafka.InconsistentGroupProtocol):
 		return errors.New("other consumers, or the daemons of another log, use this group: give the daemons a group of their own")
+	case errors.Is(err, kafka.NotCoordinatorForGroup), errors.Is(err, kafka.GroupCoordinatorNotAvailable), errors.Is(err, kafka.GroupLoadInProgress):
+		return errors.New("no broker is ready to coordinate the group, as is usual for a moment after one starts")
 	case errors.Is(err, kafka.GroupAuthorizationFailed):
 		return errors.New("the brokers refuse this group: grant the daemons' principal Read on it")
 	}
