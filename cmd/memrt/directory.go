@@ -34,10 +34,13 @@ func (a *app) explainOwned(err error) error {
 	return err
 }
 
+// logName is the entry of a data directory that makes it a store.
+const logName = "log"
+
 // needStore refuses a call whose success on a mistyped, and so empty, directory
 // would mislead. What hooks have spooled is a store too.
 func (a *app) needStore() error {
-	_, logErr := os.Stat(filepath.Join(a.data, "log"))
+	_, logErr := os.Stat(filepath.Join(a.data, logName))
 	_, spoolErr := os.Stat(a.hookTarget().Spool().Dir())
 	if a.server == "" && errors.Is(logErr, os.ErrNotExist) && errors.Is(spoolErr, os.ErrNotExist) {
 		return fmt.Errorf("there is no store in %s: check --data", a.data)

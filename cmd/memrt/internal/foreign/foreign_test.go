@@ -87,9 +87,12 @@ func TestEveryShapeOfAllSourceGivesTheSameEvents(t *testing.T) {
 func TestCSVIsReadAsASpreadsheetSavesIt(t *testing.T) {
 	const header, row = "Payload;notes;Event_ID;event_type; entity_id;timestamp\r\n", `"{""a"":""b;c,d""}";seen;1;x.y; e;2026-03-01T09:00:01Z`
 	text := header + ";;;;;\r\n" + row + "\r\n  \r\n"
-	records := convert(t, AllSource, text).Records
-	if r := records[0]; len(records) != 1 || r.ID != "1" || r.EntityID != "e" || r.Line != 3 || string(r.Payload) != `{"a":"b;c,d"}` {
-		t.Errorf("got %+v", records)
+	c, err := Convert(AllSource, strings.NewReader(text))
+	if err != nil || len(c.Records) != 1 {
+		t.Fatalf("got %+v and %v", c, err)
+	}
+	if r := c.Records[0]; r.ID != "1" || r.EntityID != "e" || r.Line != 3 || string(r.Payload) != `{"a":"b;c,d"}` {
+		t.Errorf("got %+v", r)
 	}
 	if _, err := Convert(AllSource, strings.NewReader(text+"{};short")); err == nil || !strings.Contains(err.Error(), "line 5: the row has 2 fields") {
 		t.Errorf("a short row gave %v", err)
