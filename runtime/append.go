@@ -65,7 +65,8 @@ func (s *Store) admitBatch(ctx context.Context, tenant, route string, events []e
 	standIns := mayReplayStandIns(ctx, route)
 	var sizeBytes atomic.Int64
 	err := inShares(len(batch), func(from, to int) error {
-		for i := from; i < to && sizeBytes.Load() <= event.MaxBatchBytes; i++ {
+		shareBytes := 0
+		for i := from; i < to && shareBytes <= event.MaxBatchBytes; i++ {
 			e := &batch[i]
 			err := admit(e, tenant, schemas)
 			if err == nil {
@@ -80,8 +81,9 @@ func (s *Store) admitBatch(ctx context.Context, tenant, route string, events []e
 			if err != nil {
 				return atIndex(err, i)
 			}
-			sizeBytes.Add(int64(e.Size()))
+			shareBytes += e.Size()
 		}
+		sizeBytes.Add(int64(shareBytes))
 		return nil
 	})
 	if err != nil {

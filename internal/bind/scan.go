@@ -55,6 +55,9 @@ func valueEnd(data []byte) int {
 	return len(data)
 }
 
+// ValueBytes returns the length of the value that begins data.
+func ValueBytes(data []byte) int { return valueEnd(data) }
+
 // items yields the values of an array.
 func items(array []byte) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
