@@ -89,7 +89,7 @@ func (p *partition) endPatches(tenant string) error {
 		}
 	}
 	if len(amended) > 0 {
-		if err := p.mirror.Amend(tenant, amended); err != nil {
+		if err := p.mirror.Amend(p.log.running, tenant, amended); err != nil {
 			return err
 		}
 	}

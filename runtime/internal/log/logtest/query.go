@@ -32,7 +32,10 @@ func (m model) grow(f *fixture, random *rand.Rand) {
 	for i := range batch {
 		n := len(m[name]) + i
 		e := withText(note(fmt.Sprint(n), randomEntity(random)), random.IntN(1+random.IntN(600)))
-		e.TenantID, e.Type = name, modelTypes[random.IntN(len(modelTypes))]
+		e.TenantID, e.Type = name, modelTypes[n/100%len(modelTypes)]
+		if n/300%2 == 1 { // Some stretches have one type, and others all.
+			e.Type = modelTypes[random.IntN(len(modelTypes))]
+		}
 		e.Timestamp, e.RecordedAt = randomTime(random), time.Unix(1_700_000_000+int64(n/5), 0).UTC()
 		batch[i] = e
 	}

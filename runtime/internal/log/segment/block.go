@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
-	"time"
 
 	"github.com/memrt/memrt/runtime/internal/log"
 )
@@ -67,62 +66,4 @@ func blockBody(path, magic string, block []byte) ([]byte, error) {
 		return nil, &damage{path, preambleBytes, "the block fails its checksum"}
 	}
 	return d.data[:end], nil
-}
-
-func appendBytes[T ~string | ~[]byte](out []byte, value T) []byte {
-	return append(binary.AppendUvarint(out, uint64(len(value))), value...)
-}
-
-func appendTime(out []byte, t time.Time) []byte {
-	return binary.AppendUvarint(binary.AppendVarint(out, t.Unix()), uint64(t.Nanosecond()))
-}
-
-// A decoder consumes data. Past an overrun it is failed and yields zeros, so a
-// caller checks once, at the end.
-type decoder struct {
-	data   []byte
-	failed bool
-}
-
-func (d *decoder) more() bool { return len(d.data) > 0 }
-
-func (d *decoder) fail() { d.data, d.failed = nil, true }
-
-func (d *decoder) take(n uint64) []byte {
-	if n > uint64(len(d.data)) {
-		d.fail()
-		return nil
-	}
-	taken := d.data[:n:n]
-	d.data = d.data[n:]
-	return taken
-}
-
-func (d *decoder) uint32() uint32 {
-	if taken := d.take(4); taken != nil {
-		return le.Uint32(taken)
-	}
-	return 0
-}
-
-func (d *decoder) uvarint() uint64 {
-	value, n := binary.Uvarint(d.data)
-	if n <= 0 {
-		d.fail()
-		return 0
-	}
-	d.data = d.data[n:]
-	return value
-}
-
-func (d *decoder) bytes() []byte { return d.take(d.uvarint()) }
-
-func (d *decoder) time() time.Time {
-	seconds, n := binary.Varint(d.data)
-	if n <= 0 {
-		d.fail()
-		return time.Time{}
-	}
-	d.data = d.data[n:]
-	return time.Unix(seconds, int64(d.uvarint())).UTC()
 }

@@ -1,7 +1,9 @@
 package segment
 
 import (
+	"bytes"
 	"hash/crc32"
+	"iter"
 
 	"github.com/memrt/memrt/runtime/event"
 )
@@ -66,6 +68,22 @@ func (s *segment) decodeFrameHeader(data []byte, at int64) (h frameHeader, ok bo
 	sum := d.uint32()
 	return h, !d.failed && magic == frameMagic && sum == s.headerChecksum(data, at) &&
 		h.bodyBytes <= maxFrameBytes && h.syncedBytes <= at
+}
+
+// headersIn searches the data at a position for whole headers, and yields them with their positions.
+func (s *segment) headersIn(data []byte, at int64) iter.Seq2[int64, frameHeader] {
+	return func(yield func(int64, frameHeader) bool) {
+		for i := 0; ; i++ {
+			skipped := bytes.Index(data[i:], []byte(frameMagic))
+			if skipped < 0 {
+				return
+			}
+			i += skipped
+			if header, whole := s.decodeFrameHeader(data[i:], at+int64(i)); whole && !yield(at+int64(i), header) {
+				return
+			}
+		}
+	}
 }
 
 // decodeFrameBody decodes the body of the frame at a position. Its offsets must

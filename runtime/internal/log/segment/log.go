@@ -92,16 +92,7 @@ func (l *Log) Tenants(ctx context.Context) ([]string, error) {
 	if err := l.ready(ctx); err != nil {
 		return nil, err
 	}
-	l.mu.RLock()
-	names := make([]string, 0, len(l.index.tenants))
-	for name := range l.index.tenants {
-		if name != log.SystemTenant {
-			names = append(names, name)
-		}
-	}
-	l.mu.RUnlock()
-	slices.Sort(names)
-	return names, nil
+	return slices.DeleteFunc(l.AllTenants(), func(name string) bool { return name == log.SystemTenant }), nil
 }
 
 // Close implements [log.Log]. A second call does nothing.

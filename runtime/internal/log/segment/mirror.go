@@ -1,6 +1,7 @@
 package segment
 
 import (
+	"context"
 	"maps"
 	"slices"
 
@@ -38,25 +39,8 @@ func (l *Log) AllTenants() []string {
 }
 
 // Amend puts other events at some of a tenant's offsets, where nil is none, as a purge does.
-func (l *Log) Amend(tenant string, amended map[uint64]*event.Event) error {
+func (l *Log) Amend(ctx context.Context, tenant string, amended map[uint64]*event.Event) error {
 	l.purgeMu.Lock()
 	defer l.purgeMu.Unlock()
-	v, bySegment := l.view(tenant), map[*segment]changes{}
-	for offset, e := range amended {
-		if number, stored := v.rows.find(offset); stored {
-			s := v.rows.sectionOf(number).segment
-			if bySegment[s] == nil {
-				bySegment[s] = changes{}
-			}
-			bySegment[s][offset] = e
-		}
-	}
-	for s, changes := range bySegment {
-		if err := l.replace(s, tenant, changes); err != nil {
-			return err
-		}
-	}
-	l.writeMu.Lock()
-	defer l.writeMu.Unlock()
-	return l.removeReplaced()
+	return l.change(ctx, tenant, amended)
 }

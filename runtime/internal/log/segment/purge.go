@@ -9,9 +9,6 @@ import (
 	"github.com/memrt/memrt/runtime/internal/log"
 )
 
-// changes holds what is to stand at some offsets of a tenant, where nil is nothing.
-type changes map[uint64]*event.Event
-
 // Purge implements [log.Log]. It swaps one segment at a time for a copy. The
 // receipts alone say what is to be done, so after a crash it just goes on.
 func (l *Log) Purge(ctx context.Context, tenant string) (uint64, error) {
@@ -39,24 +36,11 @@ func (l *Log) purge(ctx context.Context, tenant string) (uint64, error) {
 	defer l.purgeMu.Unlock()
 	erasures := l.view(tenant).erasures
 	due, lastReceipt := erasures.fates()
-	bySegment, err := l.view(tenant).changesFor(due)
+	changes, err := l.view(tenant).changesFor(due)
+	if err == nil {
+		err = l.change(ctx, tenant, changes)
+	}
 	if err != nil {
-		return 0, err
-	}
-	for s, changes := range bySegment {
-		if err := l.ready(ctx); err != nil {
-			return 0, err
-		}
-		if err := l.replace(s, tenant, changes); err != nil {
-			return 0, err
-		}
-	}
-	l.writeMu.Lock()
-	defer l.writeMu.Unlock()
-	if err := l.writable(); err != nil {
-		return 0, err
-	}
-	if err := l.removeReplaced(); err != nil {
 		return 0, err
 	}
 	erasures.carriedOut(lastReceipt)
@@ -64,8 +48,8 @@ func (l *Log) purge(ctx context.Context, tenant string) (uint64, error) {
 }
 
 // changesFor leaves out the fates that have been met.
-func (v *view) changesFor(due map[uint64]fate) (map[*segment]changes, error) {
-	bySegment := map[*segment]changes{}
+func (v *view) changesFor(due map[uint64]fate) (changes, error) {
+	unmet := changes{}
 	for offset, f := range due {
 		number, stored := v.rows.find(offset)
 		if !stored {
@@ -84,13 +68,9 @@ func (v *view) changesFor(due map[uint64]fate) (map[*segment]changes, error) {
 				continue
 			}
 		}
-		s := v.rows.sectionOf(number).segment
-		if bySegment[s] == nil {
-			bySegment[s] = changes{}
-		}
-		bySegment[s][offset] = next
+		unmet[offset] = next
 	}
-	return bySegment, nil
+	return unmet, nil
 }
 
 func (v *view) patched(now *event.Event, f fate, due map[uint64]fate) (*event.Event, error) {

@@ -1,13 +1,9 @@
 package segment
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"iter"
-	"sort"
-	"time"
 
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/log"
@@ -102,84 +98,4 @@ func (l *Log) readRun(ctx context.Context, s *selection, u *run, yield func(even
 		}
 	}
 	return nil
-}
-
-// Head implements [log.Log].
-func (l *Log) Head(ctx context.Context, tenant string) (uint64, error) {
-	if err := l.ready(ctx); err != nil {
-		return 0, err
-	}
-	return l.view(tenant).rows.head(), nil
-}
-
-// ByID implements [log.Log].
-func (l *Log) ByID(ctx context.Context, tenant, id string) (event.Event, error) {
-	if err := l.ready(ctx); err != nil {
-		return event.Event{}, err
-	}
-	return viewing(l, tenant, func(v *view) (event.Event, error) {
-		if offset, err := v.Forgotten(id); err != nil || offset != 0 {
-			return event.Event{}, cmp.Or(err, fmt.Errorf("event %q was %w", id, log.ErrForgotten))
-		}
-		e, err := v.Find(id)
-		if e == nil {
-			return event.Event{}, cmp.Or(err, fmt.Errorf("event %q was %w", id, log.ErrNotFound))
-		}
-		return *e, nil
-	})
-}
-
-// ByOffset implements [log.Log].
-func (l *Log) ByOffset(ctx context.Context, tenant string, offset uint64) (event.Event, error) {
-	if err := l.ready(ctx); err != nil {
-		return event.Event{}, err
-	}
-	e, err := viewing(l, tenant, func(v *view) (*event.Event, error) { return v.at(offset) })
-	if e == nil {
-		return event.Event{}, cmp.Or(err, fmt.Errorf("the event at offset %d was %w", offset, log.ErrNotFound))
-	}
-	return *e, nil
-}
-
-// Count implements [log.Log]. Unlike in a filter, a zero through is just zero.
-func (l *Log) Count(ctx context.Context, tenant string, after, through uint64) (uint64, error) {
-	if err := l.ready(ctx); err != nil || through <= after {
-		return 0, err
-	}
-	v := l.view(tenant)
-	return uint64(v.rows.countThrough(through) - v.rows.countThrough(after)), nil
-}
-
-// OffsetAt implements [log.Log]. It bisects the records themselves, which saves
-// every row twelve bytes.
-func (l *Log) OffsetAt(ctx context.Context, tenant string, t time.Time) (uint64, error) {
-	if err := l.ready(ctx); err != nil {
-		return 0, err
-	}
-	return viewing(l, tenant, func(v *view) (uint64, error) { return v.offsetAt(t) })
-}
-
-func (v *view) offsetAt(t time.Time) (_ uint64, err error) {
-	count := sort.Search(v.rows.count(), func(number int) bool {
-		var e *event.Event
-		if err == nil {
-			e, err = v.load(number)
-		}
-		return err != nil || e.RecordedAt.After(t)
-	})
-	if err != nil || count == 0 {
-		return 0, err
-	}
-	return v.rows.row(count - 1).offset(), nil
-}
-
-// CountTypes implements [log.Log].
-func (l *Log) CountTypes(ctx context.Context, tenant string, patterns ...string) (count uint64, err error) {
-	if err := l.ready(ctx); err != nil {
-		return 0, err
-	}
-	for range newSelection(l.view(tenant), log.Filter{Types: patterns}).matchingRows {
-		count++
-	}
-	return count, nil
 }

@@ -48,8 +48,8 @@ func appendRecord(out []byte, e *event.Event) []byte {
 }
 
 // decodeRecord decodes the record that data begins with, and returns its size,
-// or 0 if it fails its checks. The event's JSON points into data. If e.Type is
-// already right it is kept, which saves an allocation.
+// or 0 if it fails its checks. The event's JSON points into data. A name that e
+// already has right is kept, which saves an allocation.
 func decodeRecord(data []byte, e *event.Event) (sizeBytes int) {
 	outer := decoder{data: data}
 	sum := outer.uint32()
@@ -59,10 +59,8 @@ func decodeRecord(data []byte, e *event.Event) (sizeBytes int) {
 		return 0
 	}
 	e.Offset, e.RecordedAt, e.ID = d.uvarint(), d.time(), string(d.bytes())
-	if eventType := d.bytes(); e.Type != string(eventType) {
-		e.Type = string(eventType)
-	}
-	e.EntityID, e.Payload = string(d.bytes()), d.bytes()
+	e.Type, e.EntityID, e.Payload = d.text(e.Type), d.text(e.EntityID), d.bytes()
+	stamp := e.Stamp
 	e.Timestamp, e.Metadata, e.Stamp, e.Position = e.RecordedAt, nil, event.Stamp{}, 0
 	if len(e.Payload) == 0 {
 		e.Payload = nil // An empty json.RawMessage does not marshal.
@@ -76,8 +74,8 @@ func decodeRecord(data []byte, e *event.Event) (sizeBytes int) {
 			e.Metadata = value.data
 		case tagStamp:
 			e.Stamp = event.Stamp{
-				Standing: event.Standing(value.bytes()), Source: string(value.bytes()),
-				Writer: string(value.bytes()), Route: string(value.bytes()),
+				Standing: event.Standing(value.text(string(stamp.Standing))), Source: value.text(stamp.Source),
+				Writer: value.text(stamp.Writer), Route: value.text(stamp.Route),
 			}
 		case tagPosition:
 			e.Position = value.uvarint()

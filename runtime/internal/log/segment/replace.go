@@ -1,9 +1,9 @@
 package segment
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"github.com/memrt/memrt/runtime/event"
@@ -12,6 +12,33 @@ import (
 
 // errReplaced means that a reader's view has a segment which was swapped since.
 var errReplaced = errors.New("the segment was replaced")
+
+// changes holds what is to stand at some offsets of a tenant, where nil is nothing.
+type changes map[uint64]*event.Event
+
+// change replaces each segment that has one of the offsets. The caller holds purgeMu.
+func (l *Log) change(ctx context.Context, tenant string, changes changes) error {
+	v, affected := l.view(tenant), map[*segment]bool{}
+	for offset := range changes {
+		if number, stored := v.rows.find(offset); stored {
+			affected[v.rows.sectionOf(number).segment] = true
+		}
+	}
+	for s := range affected {
+		if err := l.ready(ctx); err != nil {
+			return err
+		}
+		if err := l.replace(s, tenant, changes); err != nil {
+			return err
+		}
+	}
+	l.writeMu.Lock()
+	defer l.writeMu.Unlock()
+	if err := l.writable(); err != nil {
+		return err
+	}
+	return l.removeReplaced()
+}
 
 // replace swaps a segment for a copy with changes. The manifest is the commit
 // point, and whichever file it does not list is removed afterwards.
@@ -96,33 +123,4 @@ func (l *Log) copySegment(old, next *segment, tenant string, changes changes) (_
 	}
 	file, err := l.openBothWays(next)
 	return file, copied, err
-}
-
-// removeReplaced removes the files of listed segments' other versions, finished
-// or not. The caller holds writeMu, or is opening the log.
-func (l *Log) removeReplaced() error {
-	names, err := l.options.FS.List(l.dir)
-	if err != nil {
-		return err
-	}
-	names = slices.DeleteFunc(names, func(name string) bool {
-		number, salt, _, ok := parseName(name)
-		return !ok || number < 1 || int(number) > len(l.segments) || l.segments[number-1].salt == salt
-	})
-	if len(names) == 0 && !l.writer.unsyncedRemoval {
-		return nil
-	}
-	// A process that was killed may have renamed the manifest without syncing.
-	if err := l.options.FS.SyncDir(l.dir); err != nil {
-		return err
-	}
-	l.writer.unsyncedRemoval = true
-	for _, name := range names {
-		if err := l.options.FS.Remove(filepath.Join(l.dir, name)); err != nil {
-			return err
-		}
-	}
-	err = l.options.FS.SyncDir(l.dir)
-	l.writer.unsyncedRemoval = err != nil
-	return err
 }

@@ -15,10 +15,7 @@ func (l *Log) makeRoom() error {
 			return err
 		}
 	}
-	if len(l.segments) == 0 {
-		return l.roll()
-	}
-	if size := l.lastSegment().sizeBytes; size > segmentHeaderBytes && size >= l.options.SegmentBytes {
+	if len(l.segments) == 0 || l.lastSegment().sizeBytes >= max(l.options.SegmentBytes, segmentHeaderBytes+1) {
 		return l.roll()
 	}
 	return nil
@@ -52,7 +49,7 @@ func (l *Log) roll() error {
 	next := l.newSegment(uint32(len(l.segments))+1, newSalt())
 	file, err := l.createSegment(next)
 	if err != nil {
-		return fmt.Errorf("nothing was stored: %w; free some space or check the disk, then append again", err)
+		return nothingStored(err)
 	}
 	segments := append(slices.Clone(l.segments), next)
 	if err := l.writeManifest(segments); err != nil {

@@ -117,3 +117,21 @@ func (r *rows) find(offset uint64) (number int, found bool) {
 func (r *rows) countThrough(offset uint64) int {
 	return sort.Search(r.count(), func(i int) bool { return r.row(i).offset() > offset })
 }
+
+// typesFit reports whether the sections alone show that all of the rows in
+// [from, to) fit the patterns, or that none does. Most reads then need no lookup.
+func (r *rows) typesFit(patterns []string, from, to int) (all, none bool) {
+	if len(patterns) == 0 {
+		return true, false
+	}
+	all, none = true, true
+	for from < to && (all || none) {
+		sec := r.sectionOf(from)
+		for i := 0; i < len(sec.types) && (all || none); i++ {
+			fits := fitsAny(patterns, sec.types[i])
+			all, none = all && fits, none && !fits
+		}
+		from = sec.end()
+	}
+	return all, none
+}

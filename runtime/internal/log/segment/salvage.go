@@ -84,7 +84,11 @@ func (s *salvage) read(seg *segment) (events []event.Event, err error) {
 		header, whole := seg.decodeFrameHeader(data[at:], int64(at))
 		end := at + frameHeaderBytes + int(header.bodyBytes)
 		if !whole || end > len(data) {
-			end = seg.nextFrame(data, at+1)
+			end = len(data)
+			for next := range seg.headersIn(data[at+1:], int64(at+1)) {
+				end = int(next)
+				break
+			}
 		}
 		events = append(events, s.readFrame(seg, data[:end], at, header, whole)...)
 		at = end
@@ -93,20 +97,6 @@ func (s *salvage) read(seg *segment) (events []event.Event, err error) {
 		s.damaged(fmt.Sprintf("%s: it ends at byte %d, and the %d bytes after that are lost", seg.path(), len(data), seg.sizeBytes-int64(len(data))))
 	}
 	return events, nil
-}
-
-// nextFrame returns where the next whole header is, or else the end.
-func (s *segment) nextFrame(data []byte, at int) int {
-	for {
-		i := bytes.Index(data[at:], []byte(frameMagic))
-		if i < 0 {
-			return len(data)
-		}
-		if _, whole := s.decodeFrameHeader(data[at+i:], int64(at+i)); whole {
-			return at + i
-		}
-		at += i + 1
-	}
 }
 
 // readFrame returns the whole records of what lies from a position to the end of

@@ -83,25 +83,14 @@ func (sc *scanner) checkTail() (blank bool, err error) {
 			return false, err
 		}
 		blank = blank && bytes.Count(data, []byte{0}) == len(data)
-		if sc.hasLaterMark(data, at) {
-			return false, sc.badFrame()
+		for _, header := range sc.segment.headersIn(data, at) {
+			if header.syncedBytes > sc.at {
+				return false, sc.badFrame()
+			}
 		}
 		if at += int64(len(data)); at < sc.limit {
 			at -= frameHeaderBytes // A header may straddle two windows.
 		}
 	}
 	return blank, nil
-}
-
-func (sc *scanner) hasLaterMark(data []byte, at int64) bool {
-	for {
-		i := bytes.Index(data, []byte(frameMagic))
-		if i < 0 {
-			return false
-		}
-		if header, ok := sc.segment.decodeFrameHeader(data[i:], at+int64(i)); ok && header.syncedBytes > sc.at {
-			return true
-		}
-		data, at = data[i+1:], at+int64(i)+1
-	}
 }

@@ -100,10 +100,3 @@ func (v *view) EntityHead(entityID string) (uint64, error) {
 }
 
 func (v *view) Last() (uint64, time.Time) { return v.rows.head(), v.rows.last.recordedAt }
-
-// clip returns the part of a rising list that lies in [from, to).
-func clip(numbers []uint32, from, to int) []uint32 {
-	start, _ := slices.BinarySearch(numbers, uint32(from))
-	end, _ := slices.BinarySearch(numbers, uint32(to))
-	return numbers[start:end]
-}

@@ -1,7 +1,6 @@
 package segment
 
 import (
-	"context"
 	"fmt"
 	"time"
 
@@ -53,6 +52,10 @@ func (l *Log) writable() error {
 		return errClosed
 	}
 	return l.writer.failure
+}
+
+func nothingStored(cause error) error {
+	return fmt.Errorf("nothing was stored: %w; free some space or check the disk, then append again", cause)
 }
 
 // refuseWrites ends writing for good. After a failed sync the kernel may have
@@ -112,7 +115,7 @@ func (l *Log) write(batches []batch) ([]frame, error) {
 		if err := l.trim(); err != nil {
 			return nil, err
 		}
-		return nil, fmt.Errorf("nothing was stored: %w; free some space or check the disk, then append again", err)
+		return nil, nothingStored(err)
 	}
 	if end == w.fileBytes && len(data) <= smallWriteBytes && l.options.SyncInterval == 0 {
 		ahead := max(0, min(w.writtenBytes, maxZerosBytes, l.options.SegmentBytes-end))
@@ -149,45 +152,4 @@ func (l *Log) trim() error {
 	}
 	w.fileBytes = size
 	return l.syncFile()
-}
-
-// Sync implements [log.Log].
-func (l *Log) Sync(ctx context.Context) error {
-	if err := l.ready(ctx); err != nil || l.options.SyncInterval == 0 {
-		return err
-	}
-	l.writeMu.Lock()
-	defer l.writeMu.Unlock()
-	if err := l.writable(); err != nil {
-		return err
-	}
-	return l.sync()
-}
-
-func (l *Log) syncWhenDue() {
-	l.writeMu.Lock()
-	defer l.writeMu.Unlock()
-	l.writer.syncTimer = nil
-	if l.writable() == nil {
-		_ = l.sync() // The next Append, Sync or Close reports a failure.
-	}
-}
-
-func (l *Log) sync() error {
-	if !l.writer.unsynced {
-		return nil
-	}
-	return l.syncFile()
-}
-
-func (l *Log) syncFile() error {
-	if err := l.writer.file.Sync(); err != nil {
-		return l.refuseWrites(err)
-	}
-	l.markSynced()
-	return nil
-}
-
-func (l *Log) markSynced() {
-	l.writer.syncedBytes, l.writer.unsynced = l.lastSegment().sizeBytes, false
 }
