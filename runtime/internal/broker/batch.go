@@ -2,8 +2,6 @@ package broker
 
 import (
 	"bytes"
-	"cmp"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -31,101 +29,8 @@ const (
 	maxBatchBytes = 256 << 20
 )
 
-// Record is a Kafka record. The slices of a fetched one point into the whole response.
-type Record struct {
-	Offset  int64     // ignored by Produce
-	Time    time.Time // now, if it is zero
-	Key     []byte
-	Value   []byte // nil in a tombstone
-	Headers []Header
-}
-
-// Header is one header of a record.
-type Header struct {
-	Key   string
-	Value []byte
-}
-
-// Header returns the value of the last header with that key, or nil.
-func (r *Record) Header(key string) []byte {
-	for i := len(r.Headers) - 1; i >= 0; i-- {
-		if r.Headers[i].Key == key {
-			return r.Headers[i].Value
-		}
-	}
-	return nil
-}
-
-// Size returns at least the bytes that the record takes in a batch, before compression.
-func (r *Record) Size() int {
-	size := 36 + len(r.Key) + len(r.Value)
-	for _, h := range r.Headers {
-		size += 10 + len(h.Key) + len(h.Value)
-	}
-	return size
-}
-
-// encodeBatch returns a record batch, for which it uses the buffer if that is large enough.
-func encodeBatch(buffer []byte, records []Record, codec compress.Compression, now time.Time) ([]byte, error) {
-	if len(records) == 0 {
-		return nil, errors.New("a batch needs a record")
-	}
-	const start = batchHeaderBytes
-	size := start
-	for i := range records {
-		size += records[i].Size()
-	}
-	batch := append(slices.Grow(buffer[:0], size), make([]byte, start)...)
-	firstMs := cmp.Or(records[0].Time, now).UnixMilli()
-	lastMs := firstMs
-	var body []byte
-	for i := range records {
-		ms := cmp.Or(records[i].Time, now).UnixMilli()
-		lastMs = max(lastMs, ms)
-		body = appendRecord(body[:0], &records[i], ms-firstMs, i)
-		batch = appendVarBytes(batch, body)
-	}
-	if codec != compress.None {
-		packed := bytes.NewBuffer(make([]byte, start, start+len(batch)/2))
-		w := codec.Codec().NewWriter(packed)
-		_, err := w.Write(batch[start:])
-		if err = errors.Join(err, w.Close()); err != nil {
-			return nil, err
-		}
-		batch = packed.Bytes()
-	}
-	be := binary.BigEndian
-	be.PutUint32(batch[8:], uint32(len(batch)-lengthEnd))
-	copy(batch[12:], []byte{0xff, 0xff, 0xff, 0xff, batchFormat}) // no leader epoch
-	be.PutUint16(batch[21:], uint16(codec))
-	be.PutUint32(batch[23:], uint32(len(records)-1))
-	be.PutUint64(batch[27:], uint64(firstMs))
-	be.PutUint64(batch[35:], uint64(lastMs))
-	copy(batch[43:], bytes.Repeat([]byte{0xff}, 14)) // no producer id, epoch or sequence
-	be.PutUint32(batch[57:], uint32(len(records)))
-	be.PutUint32(batch[17:], checksum(batch))
-	return batch, nil
-}
-
 func checksum(batch []byte) uint32 {
 	return crc32.Checksum(batch[checksumEnd:], crc32.MakeTable(crc32.Castagnoli))
-}
-
-func appendRecord(out []byte, r *Record, deltaMs int64, index int) []byte {
-	out = binary.AppendVarint(binary.AppendVarint(append(out, 0), deltaMs), int64(index))
-	out = appendVarBytes(appendVarBytes(out, r.Key), r.Value)
-	out = binary.AppendVarint(out, int64(len(r.Headers)))
-	for _, h := range r.Headers {
-		out = appendVarBytes(append(binary.AppendVarint(out, int64(len(h.Key))), h.Key...), h.Value)
-	}
-	return out
-}
-
-func appendVarBytes(out, data []byte) []byte {
-	if data == nil {
-		return binary.AppendVarint(out, -1)
-	}
-	return append(binary.AppendVarint(out, int64(len(data))), data...)
 }
 
 // batch is a fetched record batch. kafka-go's own decoder drops next, without which a reader stalls on a batch whose

@@ -9,8 +9,12 @@ import (
 	"github.com/memrt/memrt/runtime/internal/log"
 )
 
-// caveatLingers covers the time between a stale read and the answer that must own up to it.
-const caveatLingers = 2 * time.Second
+const (
+	// staleAfter is how long a caller that a mirror could serve waits for a broker.
+	staleAfter = 3 * time.Second
+	// caveatLingers covers the time between a stale read and the answer that must own up to it.
+	caveatLingers = 2 * time.Second
+)
 
 // current returns a tenant's partition, once its mirror has all that any daemon had
 // acknowledged. If no broker can say, it is returned as it stands: see [Log.Caveat].
@@ -150,36 +154,3 @@ func (l *Log) Caveat(tenant string) string {
 	}
 	return fmt.Sprintf("the answer may be stale, as it comes from this daemon's copy of the log (%v)", why)
 }
-
-// PartitionStatus is the state of one partition that this daemon mirrors.
-type PartitionStatus struct {
-	Partition int
-	// Folded and End are Kafka offsets: how far the mirror has come, and the last end that a broker reported.
-	Folded, End int64
-	// CaughtUp means that the mirror has reached the end at least once.
-	CaughtUp, Released bool
-	Tenants            int
-	// Erasures counts those whose records are not yet confirmed gone.
-	Erasures int
-	// Foreign counts the records of other producers that were ignored since Open.
-	Foreign int64
-	// Trouble is why the partition cannot be read, or nil.
-	Trouble error
-}
-
-// Lag returns how many records are yet to be folded.
-func (s PartitionStatus) Lag() int64 { return max(s.End-s.Folded, 0) }
-
-// Status describes the mirrored partitions, and asks no broker.
-func (l *Log) Status() (statuses []PartitionStatus) {
-	for _, p := range l.mirrored() {
-		tenants, erasures := len(p.tenants()), len(p.before(stageGone))
-		p.mu.Lock()
-		statuses = append(statuses, PartitionStatus{p.number, p.folded, p.end, p.caughtUp, p.released.Load(), tenants, erasures, p.foreign, p.trouble})
-		p.mu.Unlock()
-	}
-	return statuses
-}
-
-// Warnings says what has changed for the worse in the topic's settings or partition count.
-func (l *Log) Warnings() []string { return l.settings.Load().warnings }

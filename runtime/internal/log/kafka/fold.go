@@ -18,6 +18,9 @@ type batch struct {
 
 // fold takes a stretch of the partition into the mirror. After a failure, p.next says how far it got.
 func (p *partition) fold(ctx context.Context, fetched broker.Fetched) error {
+	if fetched.Start > 0 {
+		return p.log.missingStart(p.number)
+	}
 	if int64(len(fetched.Records)) != fetched.Next-p.next || p.pins.lost {
 		if err := p.lookAhead(ctx); err != nil {
 			return err

@@ -3,11 +3,10 @@ package kafka
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
-	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/broker"
-	"github.com/memrt/memrt/runtime/internal/log"
 )
 
 const (
@@ -40,55 +39,7 @@ func (p *partition) follow() {
 	}
 }
 
-func isBroken(err error) bool { return errors.Is(err, log.ErrDamaged) }
-
-// verify checks that the topic is still the one that the mirror was folded from.
-// It runs after every failure, since a topic cannot be replaced without one.
-func (p *partition) verify(ctx context.Context) error {
-	l := p.log
-	found, err := l.originOf(ctx, 0, origin{})
-	if err == nil && found == l.origin && p.number != 0 {
-		found, err = l.originOf(ctx, p.number, l.origin)
-	}
-	if err != nil {
-		return err
-	}
-	if found != l.origin {
-		return l.replaced()
-	}
-	position := max(int64(p.anchor.Position)-1, 0)
-	fetched, err := l.client.Peek(ctx, p.number, position)
-	if err != nil {
-		return p.explain(ctx, err)
-	}
-	// The anchor may have been erased since, but no other record can have its place.
-	if p.anchor.ID != "" && len(fetched.Records) > 0 && fetched.Records[0].Offset == position {
-		var e event.Event
-		if !new(envelopeReader).read(fetched.Records[0].Value, &e) || e.ID != p.anchor.ID {
-			return l.replaced()
-		}
-	}
-	if before, _ := p.observe(); before.trouble != nil {
-		l.options.Logger.Info("the log's broker answers again", "partition", p.number)
-	}
-	p.update(func() { p.trouble, p.end = nil, max(p.end, fetched.End) })
-	return nil
-}
-
-// explain says what became of the topic, if a position is out of its range.
-func (p *partition) explain(ctx context.Context, err error) error {
-	if !errors.Is(err, broker.ErrOutOfRange) {
-		return err
-	}
-	if start, err := p.log.client.Start(ctx, p.number); err != nil {
-		return err
-	} else if start > 0 {
-		return p.log.missingStart(p.number)
-	}
-	return p.log.replaced()
-}
-
-// step folds what this daemon is writing, and then what one fetch brings.
+// step folds what this daemon is writing, and then fetches up to the end.
 func (p *partition) step(ctx context.Context) error {
 	if p.writing {
 		p.writing = false
@@ -104,16 +55,27 @@ func (p *partition) step(ctx context.Context) error {
 		pause(ctx, releasedEvery, p.wanted)
 	}
 	fetched, err := p.log.client.Fetch(ctx, p.number, p.next, wait)
-	if err != nil {
-		return p.explain(ctx, err)
+	for err == nil {
+		var fetchNext func() (broker.Fetched, error)
+		if fetched.Next < fetched.End {
+			fetchNext = p.fetchAhead(ctx, fetched.Next)
+		}
+		if err := p.fold(ctx, fetched); err != nil {
+			return err
+		}
+		if err := p.report(fetched.End); err != nil || fetchNext == nil {
+			return err
+		}
+		fetched, err = fetchNext()
 	}
-	if fetched.Start > 0 {
-		return p.log.missingStart(p.number)
-	}
-	if err := p.fold(ctx, fetched); err != nil {
-		return err
-	}
-	return p.report(fetched.End)
+	return p.explain(ctx, err)
+}
+
+// fetchAhead begins a fetch, and returns a function that waits for it.
+func (p *partition) fetchAhead(ctx context.Context, from int64) func() (broker.Fetched, error) {
+	fetch := sync.OnceValues(func() (broker.Fetched, error) { return p.log.client.Fetch(ctx, p.number, from, fetchWait) })
+	p.log.background.Go(func() { _, _ = fetch() })
+	return fetch
 }
 
 // report carries out the receipts that were folded, and tells callers how far the mirror has come.

@@ -1,6 +1,6 @@
 // Package kafka is the log in a Kafka topic. Every reader folds a partition
 // through [log.Judge] into a local mirror, so all reach the same verdicts, and a
-// writer learns its own by reading back. docs/kafka.md specifies the records.
+// writer learns its own from its daemon's fold. docs/kafka.md specifies the records.
 //
 // It may import internal/broker, internal/log, log/segment, internal/erasure,
 // internal/vfs, the binder and runtime/event.
@@ -42,6 +42,9 @@ type Options struct {
 	Logger  *slog.Logger
 	// MustExist refuses to create the topic.
 	MustExist bool
+
+	// patience is how long a follower holds back its fetch, for this daemon's next batch or for that one's position.
+	patience time.Duration
 }
 
 // Log is a [log.Log] in one topic.
@@ -75,6 +78,7 @@ func Open(ctx context.Context, options Options) (*Log, error) {
 	options.Partitions = cmp.Or(options.Partitions, defaultPartitions)
 	options.CompactWithin = cmp.Or(options.CompactWithin, defaultCompactWithin)
 	options.Timeout = cmp.Or(options.Timeout, 15*time.Second)
+	options.patience = cmp.Or(options.patience, defaultPatience)
 	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
 	client, err := broker.New(options.Broker)
 	if err != nil {
@@ -190,22 +194,4 @@ func (l *Log) shutDown() error {
 	}
 	l.client.Close()
 	return errors.Join(errs...)
-}
-
-// nudge signals a channel that has room for one.
-func nudge(c chan struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
-}
-
-// pause reports whether it waited the whole time, or until it was woken.
-func pause(ctx context.Context, d time.Duration, woken <-chan struct{}) bool {
-	select {
-	case <-time.After(d):
-	case <-woken:
-	case <-ctx.Done():
-	}
-	return ctx.Err() == nil
 }

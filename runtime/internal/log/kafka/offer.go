@@ -7,8 +7,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/broker"
 )
 
-// patience is how long the follower holds back its fetch, for this daemon's next batch or for that one's position.
-const patience = 50 * time.Millisecond
+const defaultPatience = 50 * time.Millisecond
 
 // An offer is a batch on its way to the broker, which its writer also hands to the
 // follower. If it lands just where the mirror ends, then nobody wrote in between, and a
@@ -44,7 +43,7 @@ func (p *partition) foldOffers(ctx context.Context) error {
 
 // nextOffer returns nil once it is time to fetch.
 func (p *partition) nextOffer(ctx context.Context) *offer {
-	for timeout := time.After(patience); ; {
+	for timeout := time.After(p.log.options.patience); ; {
 		now, changed := p.observe()
 		if now.end > p.next || now.trouble != nil {
 			return nil
@@ -84,7 +83,7 @@ func (p *partition) foldOffer(ctx context.Context, o *offer) (folded bool, err e
 		if landed.Offset != b.start || landed.Start > 0 {
 			return false, nil
 		}
-	case <-time.After(patience):
+	case <-time.After(p.log.options.patience):
 		return false, nil
 	case <-ctx.Done():
 		return false, nil

@@ -14,31 +14,6 @@ import (
 
 func holeID(offset uint64) string { return fmt.Sprint("memrt:erased:", offset) }
 
-// A ruling fixes a tenant's verdicts before a position, so that they survive
-// compaction. It is in the topic before any tombstone for the records that it
-// names, and after the tenant's earlier rulings. It holds no content.
-type ruling struct {
-	Tenant  string `json:"tenant_id"`
-	Through int64  `json:"through"`
-	// Receipts has the offsets of those that called for it. It is empty if only copies did.
-	Receipts []uint64 `json:"receipts,omitempty"`
-	// Void has the positions of the duplicate and refused records since the last ruling.
-	Void   []int64  `json:"void,omitempty"`
-	Erased []erased `json:"erased,omitempty"`
-}
-
-// erased is an event's position, its offset, and its recorded_at in seconds and nanoseconds.
-type erased [4]int64
-
-func (r *ruling) positions() []int64 {
-	positions := slices.Clone(r.Void)
-	for _, e := range r.Erased {
-		positions = append(positions, e[0])
-	}
-	slices.Sort(positions)
-	return positions
-}
-
 // pins are the rulings that lie ahead of the follower. While no record is missing
 // it needs none, and reaches the same verdicts by judging.
 type pins struct {

@@ -2,7 +2,6 @@ package kafka
 
 import (
 	"context"
-	"fmt"
 	"iter"
 	"slices"
 	"time"
@@ -169,40 +168,4 @@ func (l *Log) TenantsOf(ctx context.Context, number int) ([]string, error) {
 
 func (p *partition) tenants() []string {
 	return slices.DeleteFunc(p.mirror.AllTenants(), func(name string) bool { return name == book || name == log.SystemTenant })
-}
-
-// Verify implements [log.Log]. It reads every partition to its end, and checks the topic's settings and the mirrors.
-func (l *Log) Verify(ctx context.Context, progress func(doneBytes, totalBytes int64)) (report log.Report, err error) {
-	if err := l.ready(ctx); err != nil {
-		return report, err
-	}
-	if err := l.inspect(ctx); err != nil {
-		return report, fmt.Errorf("the log is %w: %w", log.ErrUnavailable, err)
-	}
-	report.Problems = slices.Clone(l.Warnings())
-	for number := range l.Partitions() {
-		if l.partitions[number].Load() == nil && l.seemsEmpty(ctx, number) {
-			continue
-		}
-		p, err := l.partition(ctx, number)
-		if err != nil {
-			return report, err
-		}
-		if err := p.catchUp(ctx); err != nil {
-			report.Problems = append(report.Problems, err.Error())
-		}
-		part, err := p.mirror.Verify(ctx, func(done, total int64) {
-			if progress != nil {
-				progress(report.Bytes+done, report.Bytes+total)
-			}
-		})
-		if err != nil {
-			return report, err
-		}
-		notes, _ := p.mirror.Head(ctx, book) // The mirror has just been read.
-		report.Events += part.Events - min(notes, part.Events)
-		report.Files, report.Bytes = report.Files+part.Files, report.Bytes+part.Bytes
-		report.Problems = append(report.Problems, part.Problems...)
-	}
-	return report, nil
 }

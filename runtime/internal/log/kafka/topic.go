@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/memrt/memrt/runtime/event"
-	"github.com/memrt/memrt/runtime/internal/broker"
 	"github.com/memrt/memrt/runtime/internal/log"
 )
 
@@ -99,15 +98,4 @@ func (l *Log) inspect(ctx context.Context) error {
 		l.options.Logger.Warn(strings.Join(found.warnings, "; "))
 	}
 	return nil
-}
-
-// A refusal is a fault of the topic that no retry mends.
-type refusal struct{ error }
-
-func (r refusal) Unwrap() error { return r.error }
-
-// lasting reports whether trying again is of no use.
-func lasting(err error) bool {
-	_, refused := errors.AsType[refusal](err)
-	return refused || !broker.Retriable(err)
 }
