@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"strings"
 
@@ -39,7 +40,8 @@ type shape struct {
 var shapes = []shape{
 	{"one entity of 100,000 messages", 100_000, oneEntity},
 	{"one node with 100,000 edges", 100_000, oneHub},
-	{"one node that gains 20,000 properties, an update each", 20_000, oneGrowingNode},
+	{"one node updated 100,000 times", 100_000, oneNode(8)},
+	{"one node that gains 2,000 properties, an update each", 2000, oneNode(math.MaxInt)},
 	{"one text of 8 MB", 8_000_000, oneLongText},
 }
 
@@ -125,14 +127,17 @@ func oneHub(texts []string, size int) ([]event.Event, error) {
 	return h.events, h.err
 }
 
-func oneGrowingNode(texts []string, size int) ([]event.Event, error) {
-	var h history
-	node := h.addNode("list", texts[0])
-	for i := range size {
-		words := strings.Fields(texts[i%len(texts)])
-		h.add(node, event.NodeUpdated{Properties: map[string]any{fmt.Sprint("item", i): words[len(words)/2]}})
+// oneNode has updates that set so many properties in turn.
+func oneNode(properties int) func([]string, int) ([]event.Event, error) {
+	return func(texts []string, size int) ([]event.Event, error) {
+		var h history
+		node := h.addNode("list", texts[0])
+		for i := range size {
+			words := strings.Fields(texts[i%len(texts)])
+			h.add(node, event.NodeUpdated{Properties: map[string]any{fmt.Sprint("item", i%properties): words[len(words)/2]}})
+		}
+		return h.events, h.err
 	}
-	return h.events, h.err
 }
 
 func oneLongText(texts []string, size int) ([]event.Event, error) {

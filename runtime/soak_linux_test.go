@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"regexp"
 	goruntime "runtime"
 	"runtime/pprof"
 	"sync"
@@ -127,21 +128,28 @@ func (k *soak) run(t *testing.T, length time.Duration) {
 	workers.Wait()
 }
 
-// holdings are what a process can leak.
-type holdings struct{ goroutines, mappings, descriptors int }
+// holdings are what a process can leak. Of its mappings, guests are the memory
+// of instances and views, and code is compiled plugins.
+type holdings struct{ goroutines, descriptors, threads, mappings, guests, code int }
+
+var codeMapping = regexp.MustCompile(`(?m) r-xp 00000000 00:00 0 *$`)
 
 func holdingsNow(t *testing.T) holdings {
+	maps := must(os.ReadFile("/proc/self/maps"))(t)
 	return holdings{
-		goruntime.NumGoroutine(),
-		bytes.Count(must(os.ReadFile("/proc/self/maps"))(t), []byte("\n")),
-		len(must(os.ReadDir("/proc/self/fd"))(t)),
+		goroutines:  goruntime.NumGoroutine(),
+		descriptors: len(must(os.ReadDir("/proc/self/fd"))(t)),
+		threads:     len(must(os.ReadDir("/proc/self/task"))(t)),
+		mappings:    bytes.Count(maps, []byte("\n")),
+		guests:      bytes.Count(maps, []byte("memfd:")),
+		code:        len(codeMapping.FindAll(maps, -1)),
 	}
 }
 
-// within allows for the Go runtime's own mappings, which grow with threads and
-// heap, and for the views that each module keeps for its next queries.
+// within allows for the Go runtime's own mappings, which grow with threads and heap.
 func (h holdings) within(first holdings) bool {
-	return h.goroutines <= first.goroutines+2 && h.mappings <= first.mappings+64 && h.descriptors <= first.descriptors+4
+	return h.guests == 0 && h.code <= first.code &&
+		h.goroutines <= first.goroutines+2 && h.mappings <= first.mappings+64 && h.descriptors <= first.descriptors+4
 }
 
 // atRest waits until every projection is evicted, and then counts.
@@ -156,7 +164,7 @@ func (s *store) atRest() holdings {
 		}
 		return resident == 0
 	})
-	for range 2 { // Compiled code is unmapped by finalisers.
+	for range 8 { // Compiled code is unloaded next, and unmapped by finalisers.
 		time.Sleep(250 * time.Millisecond)
 		goruntime.GC()
 	}

@@ -83,7 +83,7 @@ func (e *Engine) unloadIfIdle(plugin *Plugin) bool {
 	switch {
 	case c.module == nil:
 		e.loaded.Delete(plugin)
-	case time.Since(c.usedAt) < keptCode:
+	case time.Since(c.usedAt) < min(keptCode, e.IdleAfter):
 	case c.borrowers.Load() > 0 || c.module.InUse() || !e.Sandbox.Cached(plugin.Hash):
 		c.usedAt = time.Now()
 	default:

@@ -139,6 +139,11 @@ func (c cache) compile(ctx context.Context, hash moduleHash, source *rewrite.Mod
 		_ = os.RemoveAll(c.entryDir(hash))
 		_ = os.Rename(entry, c.entryDir(hash))
 		c.prune()
+		// wazero keeps the body of each function that it was given, which an outline lacks.
+		if loaded, err := c.load(ctx, hash); err == nil {
+			_ = p.close() // It has run nothing.
+			return loaded, nil
+		}
 	}
 	return p, nil
 }
