@@ -83,6 +83,11 @@ func (p *Plugin) query(message *abi.Message) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if hits, isArm := result.(Hits); isArm {
+		if data, ok := hits.encode(); ok {
+			return abi.AppendSection(make([]byte, 0, len(data)+8), abi.TagResult, data), nil
+		}
+	}
 	return jsonSection(abi.TagResult, result)
 }
 

@@ -79,26 +79,22 @@ func codecFor(t reflect.Type, open []reflect.Type) (*codec, error) {
 }
 
 func scalarCodec(t reflect.Type) (*codec, error) {
-	var set func(r *abi.Reader, kind abi.Kind, v reflect.Value)
-	schema := scalarSchema(t)
+	c := &codec{schema: scalarSchema(t)}
 	switch zero := reflect.Zero(t); {
-	case schema == nil:
+	case c.schema == nil:
 		return nil, fmt.Errorf("%s cannot be read from JSON", t)
 	case zero.CanInt():
-		set = func(r *abi.Reader, _ abi.Kind, v reflect.Value) { v.SetInt(int64(r.Uint64())) }
+		c.decode = func(r *abi.Reader, _ abi.Kind, v reflect.Value) error { v.SetInt(int64(r.Uint64())); return nil }
 	case zero.CanUint():
-		set = func(r *abi.Reader, _ abi.Kind, v reflect.Value) { v.SetUint(r.Uint64()) }
+		c.decode = func(r *abi.Reader, _ abi.Kind, v reflect.Value) error { v.SetUint(r.Uint64()); return nil }
 	case zero.CanFloat():
-		set = func(r *abi.Reader, _ abi.Kind, v reflect.Value) { v.SetFloat(r.Float64()) }
+		c.decode = func(r *abi.Reader, _ abi.Kind, v reflect.Value) error { v.SetFloat(r.Float64()); return nil }
 	case t.Kind() == reflect.Bool:
-		set = func(_ *abi.Reader, kind abi.Kind, v reflect.Value) { v.SetBool(kind == abi.True) }
+		c.decode = func(_ *abi.Reader, kind abi.Kind, v reflect.Value) error { v.SetBool(kind == abi.True); return nil }
 	default:
-		set = func(r *abi.Reader, _ abi.Kind, v reflect.Value) { v.SetString(string(r.Bytes())) }
+		c.decode = func(r *abi.Reader, _ abi.Kind, v reflect.Value) error { v.SetString(string(r.Bytes())); return nil }
 	}
-	return &codec{schema, func(r *abi.Reader, kind abi.Kind, v reflect.Value) error {
-		set(r, kind, v)
-		return nil
-	}}, nil
+	return c, nil
 }
 
 // scalarSchema declares a string, boolean or number with the range of its Go

@@ -150,14 +150,17 @@ func membersCodec(members []member) *codec {
 			return abi.ErrMalformed
 		}
 		for i := range members {
-			m, target := &members[i], v
+			m, kind, target := &members[i], r.Kind(), v
+			if kind == abi.Absent {
+				continue
+			}
 			for _, step := range m.index {
 				target = target.Field(step)
 			}
-			if err := m.codec.read(r, target); err != nil {
+			if err := m.codec.decode(r, kind, target); err != nil {
 				return fmt.Errorf("%s: %w", m.name, err)
 			}
 		}
-		return nil
+		return r.Err()
 	}}
 }

@@ -63,17 +63,3 @@ func (s *settings) only(names ...string) error {
 	}
 	return nil
 }
-
-// Hits is the answer of an arm: events by offset, the best first.
-type Hits struct {
-	Hits []Hit `json:"hits"`
-	// Ideal, if the arm can tell, is the score of an event that matches the whole
-	// question. Recall trusts an arm less when its best hit falls short of it.
-	Ideal float64 `json:"ideal,omitempty"`
-}
-
-// Hit is one ranked event. A score is positive, and higher is better.
-type Hit struct {
-	Offset uint64  `json:"offset"`
-	Score  float64 `json:"score"`
-}

@@ -27,6 +27,7 @@ type index struct {
 
 func newIndex() *index {
 	x := &index{lexicon: words.NewLexicon(), searcher: new(postings.Searcher)}
+	x.postings.FirstSigned = x.lexicon.Stops() + 1
 	x.reader = words.NewReader(x.lexicon, x.postings.Add)
 	return x
 }

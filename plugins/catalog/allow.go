@@ -51,7 +51,7 @@ func (c *catalog) allow(a allowArguments) (allowResult, error) {
 	if err := a.check(); err != nil {
 		return allowResult{}, err
 	}
-	allowed := c.all
+	allowed := c.all.bitmap()
 	if a.IncludeHidden == nil || !*a.IncludeHidden {
 		allowed = c.recallable()
 	}
@@ -62,7 +62,7 @@ func (c *catalog) allow(a allowArguments) (allowResult, error) {
 		if filter.value != nil && *filter.value != "" {
 			fitting := filter.facet.offsets(filter.facet.names.Find(*filter.value))
 			if filter.facet == &c.projects && a.OrNoProject != nil && *a.OrNoProject {
-				fitting = roaring64.Or(fitting, &c.projectless)
+				fitting = roaring64.Or(fitting, c.projectless.bitmap())
 			}
 			allowed = roaring64.And(allowed, fitting)
 		}

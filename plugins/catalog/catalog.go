@@ -5,8 +5,6 @@ import (
 	"sort"
 	"time"
 
-	"github.com/RoaringBitmap/roaring/v2/roaring64"
-
 	"github.com/memrt/memrt/plugins/internal/claims"
 	"github.com/memrt/memrt/plugins/internal/packed"
 	"github.com/memrt/memrt/plugins/internal/topology"
@@ -19,7 +17,7 @@ type entry = uint32
 type catalog struct {
 	entries   packed.Column[entryRecord]
 	periods   []period
-	all, live *roaring64.Bitmap
+	all, live offsetSet
 	// optimizeAt is the entry at which runs in the bitmaps are next looked for.
 	optimizeAt entry
 
@@ -43,7 +41,7 @@ type catalog struct {
 
 	speakers speakers
 	// projectless holds the offsets that are in none of projects.
-	projectless roaring64.Bitmap
+	projectless offsetSet
 }
 
 type entryRecord struct {
@@ -69,8 +67,9 @@ type thread struct {
 }
 
 func newCatalog() *catalog {
-	c := &catalog{all: roaring64.New(), live: roaring64.New(), speakers: speakers{byWord: map[string][]uint32{}}}
+	c := &catalog{speakers: speakers{byWord: map[string][]uint32{}}}
 	c.entries.Append(entryRecord{})
+	c.threads.Append(thread{})
 	c.claims.OnEnd = c.retireClaim
 	return c
 }
@@ -85,13 +84,13 @@ func (c *catalog) add(e sdk.Event, text string, s scope) entry {
 	c.types.add(c.types.names.Add(e.Type), e.Offset)
 	c.projects.add(s.project, e.Offset)
 	if s.project == 0 {
-		c.projectless.Add(e.Offset)
+		c.projectless.add(e.Offset)
 	}
 	c.agents.add(s.agent, e.Offset)
 	c.sessions.add(s.session, e.Offset)
 	c.nodeTypes.add(s.nodeType, e.Offset)
-	c.all.Add(e.Offset)
-	c.live.Add(e.Offset)
+	c.all.add(e.Offset)
+	c.live.add(e.Offset)
 
 	added := c.entries.Append(entryRecord{
 		offset: e.Offset, seconds: e.Timestamp.Unix(), nanos: int32(e.Timestamp.Nanosecond()), project: s.project, agent: s.agent,
@@ -101,8 +100,8 @@ func (c *catalog) add(e sdk.Event, text string, s scope) entry {
 	*c.entryOfID.Reach(c.ids.Add(e.ID)) = added
 	if added >= c.optimizeAt {
 		// Done here, it leaves little for the query that comes before every recall.
-		c.all.RunOptimize()
-		c.live.RunOptimize()
+		c.all.bitmap().RunOptimize()
+		c.live.bitmap().RunOptimize()
 		c.optimizeAt = added + 64 + added/16
 	}
 	return added
@@ -110,11 +109,15 @@ func (c *catalog) add(e sdk.Event, text string, s scope) entry {
 
 // link puts an entry at the end of its thread.
 func (c *catalog) link(added entry, entity, session uint32) {
-	var key [8]byte
-	binary.LittleEndian.PutUint64(key[:], uint64(entity)<<32|uint64(session))
 	record := c.entries.At(added)
-	record.thread = c.threadKeys.Add(packed.View(key[:]))
-	t := c.threads.Reach(record.thread)
+	record.thread = c.entries.At(added - 1).thread
+	t := c.threads.At(record.thread)
+	if t.entity != entity || t.session != session {
+		var key [8]byte
+		binary.LittleEndian.PutUint64(key[:], uint64(entity)<<32|uint64(session))
+		record.thread = c.threadKeys.Add(packed.View(key[:]))
+		t = c.threads.Reach(record.thread)
+	}
 	if record.before = t.last; t.last == 0 {
 		t.first, t.entity, t.session = added, entity, session
 	} else {
@@ -130,7 +133,7 @@ func (c *catalog) retire(old entry) {
 		return
 	}
 	record.retired = true
-	c.live.Remove(record.offset)
+	c.live.bitmap().Remove(record.offset)
 	t := c.threads.At(record.thread)
 	if record.before == 0 {
 		t.first = record.after
@@ -166,7 +169,7 @@ type statsResult struct {
 }
 
 func (c *catalog) stats(struct{}) (statsResult, error) {
-	events, live := c.all.GetCardinality(), c.recallable().GetCardinality()
+	events, live := c.all.bitmap().GetCardinality(), c.recallable().GetCardinality()
 	return statsResult{
 		Events: events, Live: live, Hidden: events - live,
 		Projects: c.projects.used, Agents: c.agents.used, Sessions: c.sessions.used,

@@ -105,7 +105,7 @@ func (c *catalog) recallable() *roaring64.Bitmap {
 		overruled.Add(c.entries.At(*c.entryOfClaim.At(claimed)).offset)
 	}
 	if overruled.IsEmpty() {
-		return c.live
+		return c.live.bitmap()
 	}
-	return roaring64.AndNot(c.live, overruled)
+	return roaring64.AndNot(c.live.bitmap(), overruled)
 }

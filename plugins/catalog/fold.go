@@ -147,9 +147,9 @@ func (c *catalog) showIfEndsRemain(edge topology.Edge) {
 	switch {
 	case own == 0 || record.retired:
 	case c.endDeleted(edge, topology.Source) || c.endDeleted(edge, topology.Target):
-		c.live.Remove(record.offset)
+		c.live.bitmap().Remove(record.offset)
 	default:
-		c.live.Add(record.offset)
+		c.live.bitmap().Add(record.offset)
 	}
 }
 

@@ -67,9 +67,9 @@ func (c *catalog) around(record *entryRecord) (previous, next entry) {
 
 // fill appends the live offsets along a thread until offsets is full.
 func (c *catalog) fill(offsets []uint64, at entry, onward func(*entryRecord) entry) []uint64 {
-	for at != 0 && len(offsets) < cap(offsets) {
+	for live := c.live.bitmap(); at != 0 && len(offsets) < cap(offsets); {
 		record := c.entries.At(at)
-		if c.live.Contains(record.offset) {
+		if live.Contains(record.offset) {
 			offsets = append(offsets, record.offset)
 		}
 		at = onward(record)

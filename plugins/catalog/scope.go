@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
@@ -17,31 +16,19 @@ type facet struct {
 	used  uint32                   // values that have an offset
 }
 
-// offsetSet spares a bitmap for the many values, such as a node's entity id,
-// that only a few events have.
-type offsetSet struct {
-	few  [3]uint64 // zero is no offset
-	many *roaring64.Bitmap
-}
-
 // add notes an offset under a value's number, unless that is 0.
 func (f *facet) add(value uint32, offset uint64) {
 	if value == 0 {
 		return
 	}
-	set := f.sets.Reach(value)
-	switch free := slices.Index(set.few[:], 0); {
-	case free == 0:
-		f.used++
-		fallthrough
-	case free > 0:
-		set.few[free] = offset
-	case set.many == nil:
-		set.many = roaring64.BitmapOf(set.few[:]...)
-		fallthrough
-	default:
-		set.many.Add(offset)
+	if value >= f.sets.Len() {
+		f.sets.Reach(value)
 	}
+	set := f.sets.At(value)
+	if set.to == 0 {
+		f.used++
+	}
+	set.add(offset)
 }
 
 // offsets returns the set of a value's number, which the caller must not change.
@@ -49,17 +36,7 @@ func (f *facet) offsets(value uint32) *roaring64.Bitmap {
 	if value >= f.sets.Len() {
 		return roaring64.New()
 	}
-	set := f.sets.At(value)
-	if set.many != nil {
-		return set.many
-	}
-	few := set.few[:]
-	if free := slices.Index(few, 0); free >= 0 {
-		few = few[:free]
-	}
-	bitmap := roaring64.New()
-	bitmap.AddMany(few)
-	return bitmap
+	return f.sets.At(value).bitmap()
 }
 
 // number returns the number of a metadata value, or inherited if it is absent.

@@ -36,9 +36,9 @@ func (c *Column[T]) Append(row T) uint32 {
 
 // Reach returns row i, after appending zero rows until it exists.
 func (c *Column[T]) Reach(i uint32) *T {
-	for c.count <= i {
-		var zero T
-		c.Append(zero)
+	for int(i>>pageBits) >= len(c.pages) {
+		c.pages = append(c.pages, new([pageLen]T))
 	}
+	c.count = max(c.count, i+1)
 	return c.At(i)
 }

@@ -16,6 +16,9 @@ type Names struct {
 	slots  []uint64 // hash<<32 | number, with linear probing
 	spans  Column[span]
 	chunks [][]byte
+	// recent is what Add last found, since events in a row share most names.
+	recent       string
+	recentNumber uint32
 }
 
 type span struct{ chunk, start, end uint32 }
@@ -50,8 +53,12 @@ func (n *Names) find(name string, hash uint32) uint32 {
 
 // Add returns the number of name, and keeps a copy of it if it is new.
 func (n *Names) Add(name string) uint32 {
+	if n.recentNumber != 0 && name == n.recent {
+		return n.recentNumber
+	}
 	hash := uint32(Hash(name) >> 32)
 	if number := n.find(name, hash); number != 0 {
+		n.recent, n.recentNumber = n.Name(number), number
 		return number
 	}
 	if int(n.Len()) >= len(n.slots)/4*3 {
@@ -59,6 +66,7 @@ func (n *Names) Add(name string) uint32 {
 	}
 	number := n.spans.Append(n.store(name)) + 1
 	n.place(uint64(hash)<<32 | uint64(number))
+	n.recentNumber = 0
 	return number
 }
 

@@ -4,9 +4,10 @@ import "encoding/binary"
 
 // cursor walks one term's postings from the newest to the oldest.
 type cursor struct {
-	weight uint64
-	best   uint32 // bounds every posting
-	bound  uint32 // bounds the postings in the current window
+	signature signature
+	weight    uint64
+	best      uint32 // bounds every posting
+	bound     uint32 // bounds the postings in the current window
 
 	block  block   // the current one
 	base   uint32  // of block
@@ -18,7 +19,7 @@ type cursor struct {
 
 func (x *Index) open(term uint32, s *scorer) cursor {
 	l := x.lists.At(term)
-	c := cursor{weight: x.weight(l.count), block: x.tailBlock(l), arena: &x.arena, scorer: s}
+	c := cursor{signature: signatureOf(term), weight: x.weight(l.count), block: x.tailBlock(l), arena: &x.arena, scorer: s}
 	c.at = int(c.block.count) - 1
 	all := c.block.peak
 	if l.sealed != 0 {

@@ -14,10 +14,17 @@ import (
 // Index holds documents, numbered from 0 in order of arrival. The zero value
 // is empty.
 type Index struct {
+	// FirstSigned is the first term that goes into signatures. Those below it
+	// would crowd them, and are seldom searched for. Set it before any Add.
+	FirstSigned uint32
+
 	arena       arena
 	lists       packed.Column[list] // by term
 	sealed      packed.Column[sealed]
-	norms       []uint8 // by document
+	norms       []uint8                  // by document
+	signatures  packed.Column[signature] // by document
+	signing     signature                // of the open document
+	maxNorm     uint8
 	totalLength uint64
 }
 
@@ -36,27 +43,34 @@ type sealed struct {
 
 // Add notes one occurrence of each of terms in the open document.
 func (x *Index) Add(terms []uint32) {
-	document := uint32(len(x.norms))
+	document, firstSigned, held := uint32(len(x.norms)), x.FirstSigned, x.signing
 	for _, term := range terms {
 		if term >= x.lists.Len() {
 			x.lists.Reach(term)
 		}
 		l := x.lists.At(term)
-		if l.last == document && l.count > 0 {
-			if entry := x.arena.entry(l.tail, (l.count-1)%blockLen); entry[0] < maxRepeats {
-				entry[0]++
+		count := l.count
+		if l.last == document && count > 0 {
+			entry := x.arena.entry(l.tail, (count-1)%blockLen)
+			repeats := min(entry[0], maxRepeats-1) + 1
+			if entry[0] = repeats; term >= firstSigned && repeats > held.repeats() {
+				held.low += 1 << repeatsShift
 			}
 			continue
 		}
-		if l.count%blockLen == 0 || l.count&(l.count-1) == 0 {
+		if count%blockLen == 0 || count&(count-1) == 0 {
 			x.makeRoom(l)
 		}
-		entry := x.arena.entry(l.tail, l.count%blockLen)
+		entry := x.arena.entry(l.tail, count%blockLen)
 		entry[0] = 0
 		binary.LittleEndian.PutUint32(entry[1:], document)
-		l.last = document
-		l.count++
+		l.last, l.count = document, count+1
+		if term >= firstSigned {
+			own := signatureOf(term)
+			held.low, held.high = held.low|own.low, held.high|own.high
+		}
 	}
+	x.signing = held
 }
 
 // makeRoom doubles a full tail, or empties it once it makes a block.
@@ -76,7 +90,9 @@ func (x *Index) makeRoom(l *list) {
 
 // Close ends the open document, which has the given length in words.
 func (x *Index) Close(length uint32) {
-	x.norms = append(x.norms, normOf(length))
+	norm := normOf(length)
+	x.signatures.Append(signature{x.signing.low | uint64(norm), x.signing.high})
+	x.norms, x.maxNorm, x.signing = append(x.norms, norm), max(x.maxNorm, norm), signature{}
 	x.totalLength += uint64(length)
 }
 

@@ -42,40 +42,41 @@ func lengthOf(norm uint8) uint32 {
 type scorer struct {
 	damping [256]uint64 // by norm
 	once    [256]uint32 // saturation without repeats, by norm
+	// maxNorm is the last for which those are set.
+	maxNorm uint8
 }
 
 func (s *scorer) init(x *Index) {
+	s.maxNorm = x.maxNorm
 	mean := max(float64(x.totalLength)/float64(len(x.norms)), 1)
-	for norm := range s.damping {
-		s.damping[norm] = uint64(scoreOne * k1 * (1 - b + b*float64(lengthOf(uint8(norm)))/mean))
-		s.once[norm] = uint32(s.saturation(0, uint8(norm)))
+	for norm := range int(x.maxNorm) + 1 {
+		damping := uint64(scoreOne * k1 * (1 - b + b*float64(lengthOf(uint8(norm)))/mean))
+		s.damping[norm], s.once[norm] = damping, uint32(scoreOne*scoreOne/(scoreOne+damping))
 	}
 }
 
 // saturation never falls as repeats rise, nor rises with norm.
 func (s *scorer) saturation(repeats uint64, norm uint8) uint64 {
+	if repeats == 0 {
+		return uint64(s.once[norm])
+	}
 	return (repeats + 1) << (2 * scoreBits) / ((repeats+1)<<scoreBits + s.damping[norm])
 }
 
 // score is what one posting adds to its document, and is at least 1.
 func (s *scorer) score(weight, repeats uint64, norm uint8) uint32 {
-	saturation := uint64(s.once[norm])
-	if repeats > 0 {
-		saturation = s.saturation(repeats, norm)
-	}
-	return uint32(weight*saturation>>scoreBits) + 1
+	return scoreOf(weight, s.saturation(repeats, norm))
 }
+
+func scoreOf(weight, saturation uint64) uint32 { return uint32(weight*saturation>>scoreBits) + 1 }
 
 // bound is the highest score of any posting under p.
 func (s *scorer) bound(weight uint64, p peak) uint32 {
-	best := s.score(weight, 0, ^p.shortness[0])
-	if p.repeats > 0 {
-		best = max(best, s.score(weight, 1, ^p.shortness[1]))
+	var best uint64
+	for class, repeats := range [...]uint8{0, 1, p.repeats} {
+		best = max(best, s.saturation(uint64(min(repeats, p.repeats)), min(^p.shortness[class], s.maxNorm)))
 	}
-	if p.repeats > 1 {
-		best = max(best, s.score(weight, uint64(p.repeats), ^p.shortness[2]))
-	}
-	return best
+	return scoreOf(weight, best)
 }
 
 // Usual is what a term scores in a document of average length that has it once.

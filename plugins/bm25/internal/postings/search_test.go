@@ -55,12 +55,12 @@ func TestPrunedSearchEqualsAFullScan(t *testing.T) {
 	for seed, vocabulary := range []uint64{3, 40, 3000} {
 		r := rand.New(rand.NewPCG(uint64(seed), 0))
 		zipf := rand.NewZipf(r, 1.1, 2, vocabulary)
-		var c corpus
+		c := corpus{index: Index{FirstSigned: uint32(seed)}}
 		for _, documents := range []int{1, 127, 1, 900, 20_000} {
 			c.grow(r, zipf, documents)
 			for range 50 {
 				var terms []uint32
-				for range 1 + r.IntN(1+r.IntN(14)) {
+				for range 1 + r.IntN(1+r.IntN(3*fewTerms)) {
 					if term := uint32(zipf.Uint64()); c.index.Count(term) > 0 && !slices.Contains(terms, term) {
 						terms = append(terms, term)
 					}

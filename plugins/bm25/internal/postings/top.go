@@ -21,6 +21,9 @@ type top struct {
 // newTop starts with a heap of zeros, which any document displaces.
 func newTop(limit int) top { return top{heap: make([]uint64, limit)} }
 
+// admits reports whether a document would take a place.
+func (t *top) admits(score, document uint32) bool { return ranked(score, document) > t.heap[0] }
+
 func (t *top) add(rank uint64) {
 	at := 0
 	for child := 1; child < len(t.heap); child = 2*at + 1 {

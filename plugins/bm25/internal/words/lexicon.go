@@ -11,11 +11,12 @@ type Term = uint32
 
 // Lexicon maps tokens to terms, and stems each distinct word only once.
 type Lexicon struct {
-	terms  packed.Names
-	short  shortTable
-	long   packed.Names        // the other stemmable words
-	termOf packed.Column[Term] // by number in long
-	stops  Term                // terms up to this one are stop words
+	stemmer stemmer
+	terms   packed.Names
+	short   shortTable
+	long    packed.Names        // the other stemmable words
+	termOf  packed.Column[Term] // by number in long
+	stops   Term                // terms up to this one are stop words
 }
 
 // NewLexicon returns a lexicon that knows English stop words and the
@@ -28,13 +29,16 @@ func NewLexicon() *Lexicon {
 	}
 	for line := range strings.SplitSeq(irregularForms, ",") {
 		base, forms, _ := strings.Cut(strings.TrimSpace(line), " ")
-		root := stem(base)
+		root := l.stemmer.stem(base)
 		for form := range strings.FieldsSeq(forms) {
 			l.remember(form, root)
 		}
 	}
 	return l
 }
+
+// Stops returns the last stop word's term. They are the first terms.
+func (l *Lexicon) Stops() Term { return l.stops }
 
 // IsStop reports whether a term is too common to say what a text is about.
 func (l *Lexicon) IsStop(term Term) bool { return term != 0 && term <= l.stops }
@@ -47,7 +51,7 @@ func (l *Lexicon) Add(token string) Term {
 	if term := l.known(token); term != 0 {
 		return term
 	}
-	return l.remember(token, stem(token))
+	return l.remember(token, l.stemmer.stem(token))
 }
 
 // Find returns the term of a token, or 0, and leaves the lexicon as it is.
@@ -58,7 +62,7 @@ func (l *Lexicon) Find(token string) Term {
 	if term := l.known(token); term != 0 {
 		return term
 	}
-	return l.terms.Find(stem(token))
+	return l.terms.Find(l.stemmer.stem(token))
 }
 
 // known returns the term that a stemmable word was remembered with, or 0.

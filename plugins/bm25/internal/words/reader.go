@@ -113,7 +113,7 @@ func (r *Reader) learn(head uint64, rest uint32, size uint) Term {
 	binary.LittleEndian.PutUint64(r.word[:], head)
 	binary.LittleEndian.PutUint32(r.word[8:], rest)
 	word := packed.View(r.word[:size])
-	return r.lexicon.remember(word, stem(word))
+	return r.lexicon.remember(word, r.lexicon.stemmer.stem(word))
 }
 
 // push leaves flushing to its callers, to be small enough to inline.

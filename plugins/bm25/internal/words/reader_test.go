@@ -55,7 +55,7 @@ func TestAWordHasTheTermOfItsStem(t *testing.T) {
 		for range random.IntN(16) {
 			word = append(word, "aesd"[random.IntN(4)])
 		}
-		root := snowball(string(word))
+		root := new(stemmer).stem(string(word))
 		found, term := lexicon.Find(string(word)), lexicon.Add(string(word))
 		if found != terms[root] || found != 0 && term != found || found == 0 && stems[term] != "" {
 			t.Fatalf("%s: found %d and added %d, but its stem has %d", word, found, term, terms[root])

@@ -2,7 +2,7 @@
 // for: folded words, identifiers and paths whole and in parts, and character
 // pairs for scripts that are written without spaces.
 //
-// It may import x/text, the Snowball stemmer and plugins/internal.
+// It may import x/text and plugins/internal.
 package words
 
 import (
