@@ -57,6 +57,10 @@ func (m *modelSpace) countChunk(source uint64, chunk, chunks uint32) {
 		if !m.brought.Contains(source) {
 			m.sources++
 		}
+		if chunks == 1 {
+			m.complete.Add(source)
+			return
+		}
 		seen = roaring.New()
 		m.partial[source] = seen
 	}

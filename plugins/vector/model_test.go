@@ -149,10 +149,10 @@ func TestAgainstTheModel(t *testing.T) {
 
 func compare(t *testing.T, r *rand.Rand, p *sdktest.Projection, history []step) {
 	model, now := plugintest.Pick(r, "caller", "small", "large"), uint64(len(history))
-	var all, allowed []uint64
+	var allowed []uint64
 	share := plugintest.Pick(r, 0.03, 0.5, 1)
 	for offset := range now + 1 {
-		if all = append(all, offset); r.Float64() < share {
+		if r.Float64() < share {
 			allowed = append(allowed, offset)
 		}
 	}
@@ -160,13 +160,11 @@ func compare(t *testing.T, r *rand.Rand, p *sdktest.Projection, history []step) 
 	q := question{randomVector(r, dimensions[model]), 1 + r.IntN(12), vectorsOf(history, model, knownBy)}
 	maps.DeleteFunc(q.under, func(offset uint64, _ []step) bool { return !slices.Contains(allowed, offset) })
 
-	got := ask[searchResult](t, p, "search", object{"vector": q.vector, "model": model, "limit": q.limit, "known_by": knownBy, "also": all}, allowing(allowed...))
+	got := ask[searchResult](t, p, "search", object{"vector": q.vector, "model": model, "limit": q.limit, "known_by": knownBy}, allowing(allowed...))
 	q.check(t, got.Hits)
-	for offset, score := range got.Also {
-		if want := q.score(uint64(offset)); (score == nil) != math.IsInf(want, -1) || score != nil && math.Abs(*score-want) > tolerance {
-			t.Fatalf("also has %v for offset %d, want %f", given(score), offset, want)
-		}
-	}
+	q.limit += len(history)
+	q.check(t, ask[searchResult](t, p, "search", object{"vector": q.vector, "model": model, "limit": q.limit, "known_by": knownBy}, allowing(allowed...)).Hits)
+	q.limit -= len(history)
 	today := vectorsOf(history, model, now)
 	if got.Vectors != len(today) {
 		t.Fatalf("%d vectors, want %d", got.Vectors, len(today))

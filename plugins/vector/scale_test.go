@@ -108,7 +108,7 @@ func TestTheSandboxAgreesWithNativeCode(t *testing.T) {
 		}
 	}
 	for _, arguments := range []object{{}, {"limit": 3, "exact": true}, {"known_by": native.Offset() - 9001}} {
-		arguments["vector"], arguments["also"] = next(), []uint64{native.Offset() - 1, native.Offset()}
+		arguments["vector"] = next()
 		answer := must(store.Query(ctx, runtime.QueryRequest{Plugin: "vector", Query: "search", Arguments: must(json.Marshal(arguments))}))
 		var got searchResult
 		if err := json.Unmarshal(answer.Result, &got); err != nil {

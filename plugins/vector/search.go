@@ -11,8 +11,6 @@ import (
 	"github.com/memrt/memrt/sdk"
 )
 
-const maxAlso = 10_000
-
 var limitRange = argument.Range{Name: "limit", Min: 1, Max: 10_000, Default: 10}
 
 // scope is the arguments that search and similar share.
@@ -34,13 +32,11 @@ func (a scope) request() (r space.Request, err error) {
 type searchArguments struct {
 	Vector  []float64 `json:"vector" doc:"What to look for. Only its direction counts."`
 	KnownBy *uint64   `json:"known_by,omitempty" doc:"Search the events up to this offset, with brought vectors as they were then."`
-	Also    []uint64  `json:"also,omitempty" doc:"Offsets to score, whether or not they are hits."`
 	scope
 }
 
 type searchResult struct {
 	Hits    []space.Hit `json:"hits"`
-	Also    []*float64  `json:"also" doc:"A cosine for each offset in also, or null if it has no vector or is not allowed."`
 	Vectors int         `json:"vectors" doc:"The offsets that have a vector in the space today."`
 }
 
@@ -49,31 +45,18 @@ func (x *index) search(a searchArguments) (searchResult, error) {
 	if err != nil {
 		return searchResult{}, err
 	}
-	if len(a.Also) > maxAlso {
-		return searchResult{}, fmt.Errorf("also has %d offsets, past the limit of %d: ask in parts", len(a.Also), maxAlso)
-	}
 	if r.Probe, err = space.NewProbe(a.Vector); err != nil {
 		return searchResult{}, fmt.Errorf("vector %w", err)
 	}
 	m, err := x.spaceOfDimension(given(a.Model), len(a.Vector))
 	if m == nil {
-		return searchResult{Hits: []space.Hit{}, Also: make([]*float64, len(a.Also))}, err
+		return searchResult{Hits: []space.Hit{}}, err
 	}
 	if a.KnownBy != nil {
 		r.MaxOffset = *a.KnownBy
 		defer m.Rewind(*a.KnownBy)()
 	}
-	return searchResult{m.Search(r), scoreAlso(m, r, a.Also), m.sources}, nil
-}
-
-func scoreAlso(m *modelSpace, r space.Request, offsets []uint64) []*float64 {
-	scores, also := m.Scores(r.Probe, offsets), make([]*float64, len(offsets))
-	for i, offset := range offsets {
-		if score, ok := scores[offset]; ok && offset <= r.MaxOffset && r.Allow.Contains(offset) {
-			also[i] = &score
-		}
-	}
-	return also
+	return searchResult{m.Search(r), m.sources}, nil
 }
 
 // spaceOfDimension returns nil, and no error, if the model has no vectors yet.

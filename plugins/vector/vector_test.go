@@ -107,9 +107,9 @@ func twoModels(t *testing.T) *sdktest.Projection {
 func TestAnswers(t *testing.T) {
 	p := twoModels(t)
 	for _, c := range []struct{ query, arguments, want string }{
-		{"search", `{"vector":[1e300,0,0],"also":[2,3]}`, `{"hits":[{"offset":1,"score":1},{"offset":2,"score":0}],"also":[0,null],"vectors":2}`},
-		{"search", `{"vector":[0,1e-300],"model":"old"}`, `{"hits":[{"offset":1,"score":1}],"also":[],"vectors":1}`},
-		{"search", `{"vector":[1],"model":"next","also":[1]}`, `{"hits":[],"also":[null],"vectors":0}`},
+		{"search", `{"vector":[1e300,0,0]}`, `{"hits":[{"offset":1,"score":1},{"offset":2,"score":0}],"vectors":2}`},
+		{"search", `{"vector":[0,1e-300],"model":"old"}`, `{"hits":[{"offset":1,"score":1}],"vectors":1}`},
+		{"search", `{"vector":[1],"model":"next"}`, `{"hits":[],"vectors":0}`},
 		{"similar", `{"entity_id":"node:concept:a","model":"caller","limit":1}`, `{"hits":[{"offset":2,"score":0.707107}],"offset":1,"model":"caller","vectors":3}`},
 		{"similar", `{"entity_id":"vec:node:concept:loose"}`, `{"hits":[{"offset":2,"score":-0.707107},{"offset":1,"score":-1}],"offset":7,"model":"caller","vectors":3}`},
 		{"similar", `{"offset":1,"model":"next"}`, `{"hits":[],"offset":1,"model":"next","vectors":0}`},
@@ -137,7 +137,6 @@ func TestWrongQuestions(t *testing.T) {
 		{"search", `{"vector":[0,0,0]}`, "no direction"},
 		{"search", `{"vector":[]}`, "no direction"},
 		{"search", `{"vector":[1,2,3],"limit":0}`, "from 1 to 10000"},
-		{"search", `{"vector":[1,2,3],"also":[` + strings.Repeat("1,", maxAlso) + `1]}`, "10001 offsets"},
 		{"similar", `{}`, "either offset or entity_id"},
 		{"similar", `{"offset":1}`, "3 spaces"},
 		{"similar", `{"offset":0}`, "has no vector"},

@@ -98,23 +98,3 @@ func (s *Space) spans(rows []uint32, offsets int) bool {
 	}
 	return false
 }
-
-// Scores returns the best score under each offset that has a vector.
-func (s *Space) Scores(p Probe, offsets []uint64) map[uint64]float64 {
-	scores := make(map[uint64]float64, len(offsets))
-	var rows []uint32
-	for _, offset := range offsets {
-		if _, seen := scores[offset]; !seen {
-			for row := range s.under(offset) {
-				scores[offset], rows = -1, append(rows, row)
-			}
-		}
-	}
-	products := make([]int32, len(rows))
-	kernel.Dot10(products, p.components, s.codes, rows)
-	for i, row := range rows {
-		offset := s.Offset(row)
-		scores[offset] = max(scores[offset], cosine(s.millionths(p, row, products[i])))
-	}
-	return scores
-}
