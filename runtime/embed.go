@@ -70,7 +70,7 @@ func (s *Store) missing(ctx context.Context, allow *allowance, model provider.Mo
 	if model.Dimensions > 0 {
 		arguments["dimension"] = model.Dimensions
 	}
-	answer, err = s.consult(ctx, vectorPlugin, now, "missing", arguments, allow.bitmap, &m)
+	answer, err = s.consult(ctx, vectorPlugin, recurring(now), "missing", arguments, allow.bitmap, &m)
 	return m, answer, err
 }
 

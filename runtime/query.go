@@ -68,6 +68,7 @@ func (s *Store) Query(ctx context.Context, request QueryRequest) (Answer, error)
 	if err != nil {
 		return Answer{}, err
 	}
+	s.wake(request.Plugin, at)
 	return withPlugin(s, request.Plugin, at.Tenant, func(p *installed) (Answer, error) {
 		return s.queryScoped(ctx, p.Plugin, at, Question{request.Query, request.Arguments})
 	})

@@ -85,7 +85,7 @@ func (s *Store) askCatalog(ctx context.Context, at projection.Point, within scop
 		Bitmap []byte `json:"bitmap"`
 	}
 	a.offsets = roaring64.New()
-	if a.Answer, err = s.consult(ctx, catalogPlugin, at, "allow", within, nil, &result); err != nil {
+	if a.Answer, err = s.consult(ctx, catalogPlugin, recurring(at), "allow", within, nil, &result); err != nil {
 		return a, err
 	}
 	a.bitmap, a.point = result.Bitmap, at
@@ -96,6 +96,11 @@ func (s *Store) askCatalog(ctx context.Context, at projection.Point, within scop
 		}
 	}
 	return a, nil
+}
+
+func recurring(at projection.Point) projection.Point {
+	at.Recurring = true
+	return at
 }
 
 // readBitmap reads a bitmap that a plugin has written, and so may have got wrong.

@@ -56,6 +56,8 @@ type fold struct {
 	lost     bool
 	// saved is state.work() at the last checkpoint. It changes under mu.
 	saved uint64
+	// kept holds the last results of recurring requests, the newest first. It changes under mu.
+	kept [4]keptResult
 }
 
 func (e *Engine) terms(plugin *Plugin, tenant string) terms {

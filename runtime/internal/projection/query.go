@@ -23,6 +23,9 @@ type Point struct {
 	Exact  bool
 	// Deadline ends the wait for the projection.
 	Deadline time.Time
+	// Recurring marks a request that is likely to come again before the next
+	// event, so that its result is worth keeping until then.
+	Recurring bool
 }
 
 // Answer is a query's result and its standing.
@@ -75,13 +78,7 @@ func (p *projection) answer(ctx context.Context, f *fold, short error, at Point,
 	var state State
 	failure := short
 	if f != nil && ctx.Err() == nil {
-		failure = f.viewing(ctx, at.Deadline, func(view guest) (err error) {
-			if state = f.state.glance(); at.Exact && state.Offset > at.Offset {
-				return errMoved
-			}
-			answer.Result, err = f.ask(ctx, view, request)
-			return err
-		})
+		answer.Result, state, failure = f.result(ctx, at, request)
 	}
 	_, refused := errors.AsType[bind.Refusal](failure)
 	switch {
@@ -107,6 +104,25 @@ func (p *projection) answer(ctx context.Context, f *fold, short error, at Point,
 		answer.Reason = strings.TrimSuffix(fmt.Sprintf("%s could not answer: %v; %s", p.plugin.Name(), failure, answer.Reason), "; ")
 	}
 	return answer, nil
+}
+
+// result returns a request's result, and the state that it is of.
+func (f *fold) result(ctx context.Context, at Point, request []byte) (result []byte, state State, err error) {
+	if at.Recurring && !at.Exact {
+		if result, state = f.recent(request); result != nil {
+			return result, state, nil
+		}
+	}
+	err = f.viewing(ctx, at.Deadline, func(view guest) (err error) {
+		if state = f.state.glance(); at.Exact && state.Offset > at.Offset {
+			return errMoved
+		}
+		if result, err = f.ask(ctx, view, request); err == nil && at.Recurring {
+			f.keep(keptResult{state.Offset, request, result})
+		}
+		return err
+	})
+	return result, state, err
 }
 
 // standing compares a state with the offset that it should have reached.
