@@ -31,7 +31,7 @@ func startRewritten(b *testing.B, options rewrite.Options) *Instance {
 // it is the cost of the checks alone.
 func BenchmarkMetering(b *testing.B) {
 	metered := startRewritten(b, rewrite.Options{})
-	unmetered := startRewritten(b, rewrite.Options{NoFuel: true, NoDirectJumps: true})
+	unmetered := startRewritten(b, rewrite.Options{NoFuel: true, NoShortcuts: true})
 	unchecked := startRewritten(b, rewrite.Options{NoFuel: true})
 	for _, request := range []string{"index 500", "json 300", "sort 20000", "scan 200", "fibonacci 26"} {
 		b.Run(strings.Fields(request)[0], func(b *testing.B) {

@@ -45,7 +45,7 @@ var errNoCache = errors.New("the cache is not usable")
 type cache struct{ dir string }
 
 func (c cache) entryDir(hash moduleHash) string {
-	name := fmt.Sprintf("%s%x-%d.%d-%s", entryPrefix, hash, cacheVersion, rewrite.Version, runtime.GOARCH)
+	name := fmt.Sprintf("%s%x-%d.%d-%s", entryPrefix, hash, cacheVersion, rewrite.CodeVersion, runtime.GOARCH)
 	return filepath.Join(c.dir, name)
 }
 

@@ -7,8 +7,8 @@ const fewTerms = 16
 // termPass is the memory that byTerm writes.
 type termPass struct {
 	// others are the cursors that a pass looks documents up in.
-	others  [fewTerms]cursor
-	suspect [blockLen]uint64
+	others [fewTerms]cursor
+	sieve  sieve
 }
 
 // byTerm makes a pass over each term's postings, the strongest first, and stops
@@ -25,46 +25,37 @@ func (s *Searcher) byTerm(cursors []cursor) {
 		c, weaker, stronger := &others[lead], others[:lead], others[lead+1:]
 		for ; c.at >= 0; c.nextBlock(c.block.first) {
 			if s.top.admits(rest+s.scorer.bound(c.weight, c.block.peak), c.block.last) {
-				for _, suspect := range s.sift(c, weaker) {
-					s.judge(suspect, c, weaker, stronger)
-				}
+				s.passBlock(c, weaker, stronger)
 			}
 		}
 	}
 }
 
-// sift returns the postings of c's block whose signatures promise a place in
-// the result, newest first. Each is the document, above a byte of repeats.
-func (s *Searcher) sift(c *cursor, weaker []cursor) []uint64 {
-	data, signatures := c.arena.at(c.block.address), s.index.signatures
-	width, shift := uint64(c.block.width), uint64(c.block.repeatBits%64)
-	mask, base, own := uint64(1)<<(width%64)-1, uint64(c.base), c.weight
-	worst, count := s.top.heap[0], uint(0)
-	for bit := uint64(c.at+1) * width; bit > 0; {
-		bit -= width
-		entry := entryAt(data, bit) & mask
-		document := uint32(base + entry>>shift)
-		held, weight, terms := *signatures.At(document), own, uint64(1)
-		for i := range weaker {
-			if other := &weaker[i]; held.mayHold(other.signature) {
-				weight, terms = weight+other.weight, terms+1
-			}
-		}
-		saturation := s.scorer.saturation(uint64(held.repeats()), held.norm())
-		if ranked(uint32(weight*saturation>>scoreBits+terms), document) > worst {
-			s.suspect[count%blockLen] = uint64(document)<<8 | entry&(1<<shift-1)
-			count++
+// passBlock judges the postings of c's block whose signatures promise a place in
+// the result, newest first.
+func (s *Searcher) passBlock(c *cursor, weaker, stronger []cursor) {
+	v := &s.sieve
+	v.decode(c)
+	v.gather(&s.index.signatures)
+	for i := range weaker {
+		v.weigh(weaker[i].signature, weaker[i].weight)
+	}
+	own, slack := c.weight, uint64(len(weaker)+1)
+	alone := s.top.admits(s.scorer.bound(own, c.block.peak), c.block.last)
+	for i := v.next(v.count, alone); i >= 0; i = v.next(i, alone) {
+		held := v.held[i]
+		bound := (own+v.weights[i])*s.scorer.saturation(uint64(held.repeats()), held.norm())>>scoreBits + slack
+		if posting := v.postings[i]; s.top.admits(uint32(bound), uint32(posting>>8)) {
+			s.judge(posting, held, c, weaker, stronger)
 		}
 	}
-	return s.suspect[:count]
 }
 
 // judge scores a document, and ranks it unless a stronger term's pass has met it.
-func (s *Searcher) judge(suspect uint64, lead *cursor, weaker, stronger []cursor) {
-	document := uint32(suspect >> 8)
-	held := *s.index.signatures.At(document)
+func (s *Searcher) judge(posting uint64, held signature, lead *cursor, weaker, stronger []cursor) {
+	document := uint32(posting >> 8)
 	most, norm := s.scorer.saturation(uint64(held.repeats()), held.norm()), held.norm()
-	score := s.scorer.score(lead.weight, suspect&0xff, norm)
+	score := s.scorer.score(lead.weight, posting&0xff, norm)
 	for i := range weaker {
 		if c := &weaker[i]; held.mayHold(c.signature) {
 			score += scoreOf(c.weight, most)

@@ -41,3 +41,15 @@ func (m *meter) jumpTarget(d *dispatcher, at int) (block int, ok bool) {
 	label := d.labels[min(value.arg, len(d.labels)-1)]
 	return d.loop + d.blocks - label, label < d.blocks
 }
+
+// skipTableForZero puts a plain branch in front of a br_table on a local, for
+// the value with which every call enters a function of Go's.
+func (m *meter) skipTableForZero(at int) {
+	if m.options.NoShortcuts || at < 2 || m.code[at-1].op != opLocalGet {
+		return
+	}
+	if label := m.labels(m.function, at)[0]; label == 0 && m.code[at-2].op == opBlock && m.code[at-2].arg == blockEmpty {
+		m.body = append(m.body, opI32Eqz, opBrIf, 0)
+		m.put(opLocalGet, m.code[at-1].arg)
+	}
+}

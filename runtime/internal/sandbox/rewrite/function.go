@@ -5,7 +5,7 @@ type function struct {
 	code []instruction
 	// ends gives, for each block, loop and if, the position of its end.
 	ends map[int]int
-	// scratch is a new i32 local, after the guest's own.
+	// scratch is a new i32 local, after the guest's own. The pointerLocals follow it.
 	scratch int
 	calls   bool
 }
@@ -43,7 +43,7 @@ func (w *rewriter) rewriteBody(out []byte, f *function, signature Signature) []b
 	} else if w.locals > maxModuleLocals {
 		w.tooLarge("all locals", maxModuleLocals)
 	}
-	out = append(append(appendU32(out, groups+1), w.wasm[start:w.pos]...), 1, I32)
+	out = append(append(appendU32(out, groups+1), w.wasm[start:w.pos]...), 1+pointerLocals, I32)
 
 	if w.decode(f); w.err != nil {
 		return out

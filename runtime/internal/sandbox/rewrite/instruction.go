@@ -27,6 +27,8 @@ const (
 	opTableGet     = 0x25
 	opTableSet     = 0x26
 	opFirstAccess  = 0x28
+	opI32Load8U    = 0x2d
+	opFirstStore   = 0x36
 	opLastAccess   = 0x3e
 	opMemorySize   = 0x3f
 	opMemoryGrow   = 0x40
@@ -35,11 +37,13 @@ const (
 	opF32Const     = 0x43
 	opF64Const     = 0x44
 	opFirstNumeric = 0x45
+	opI32Eqz       = 0x45
 	opI32LtU       = 0x49
 	opI64LtS       = 0x53
 	opI32Sub       = 0x6b
 	opI64Sub       = 0x7d
 	opI64ShrU      = 0x88
+	opI32Wrap      = 0xa7
 	opI64ExtendU   = 0xad
 	opLastNumeric  = 0xc4
 	opRefNull      = 0xd0
@@ -67,7 +71,7 @@ type instruction struct {
 	op byte
 	// bulk is set for memory.init, memory.copy and memory.fill.
 	bulk bool
-	// arg is the index, label or i32 constant of an instruction that has one.
+	// arg is the index, label, offset or i32 constant of an instruction that has one.
 	// For a block, loop or if it is blockEmpty or zero.
 	arg int
 	// start is where it begins in the module.
@@ -112,16 +116,17 @@ func (w *rewriter) readInstruction(locals int) instruction {
 	case opVectorPrefix:
 		w.readVector()
 	default:
-		w.readOther(in.op)
+		in.arg = w.readOther(in.op)
 	}
 	return in
 }
 
-func (w *rewriter) readOther(op byte) {
+// readOther returns the offset of a load or store.
+func (w *rewriter) readOther(op byte) int {
 	switch {
 	case op >= opFirstNumeric && op <= opLastNumeric:
 	case op >= opFirstAccess && op <= opLastAccess:
-		w.readAccess()
+		return w.readAccess()
 	case op == opTableSet:
 		w.refuseTableMutation()
 	case op == opRefFunc:
@@ -132,6 +137,7 @@ func (w *rewriter) readOther(op byte) {
 	default:
 		w.unsupported(fmt.Sprintf("instruction %#x", op))
 	}
+	return 0
 }
 
 func (w *rewriter) refuseTableMutation() {
@@ -175,9 +181,9 @@ func (w *rewriter) readMemoryIndex() {
 	}
 }
 
-func (w *rewriter) readAccess() {
+func (w *rewriter) readAccess() (offset int) {
 	w.index("alignment", 5)
-	w.u32()
+	return w.u32()
 }
 
 func (w *rewriter) readMisc() (bulk bool) {

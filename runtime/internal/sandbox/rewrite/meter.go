@@ -35,6 +35,9 @@ type meter struct {
 	body []byte
 	// open holds the enclosing blocks, innermost last.
 	open []frame
+	// slots holds the pointer that each of the pointerLocals was last given.
+	slots    [pointerLocals]*pointer
+	nextSlot int
 }
 
 type frame struct {
@@ -48,8 +51,14 @@ func (m *meter) emit() []byte {
 		m.charge(0, last)
 		m.check()
 	}
-	for at, in := range m.code {
-		switch in.op {
+	pointers := m.findPointers()
+	for at := 0; at < len(m.code); at++ {
+		switch in := m.code[at]; in.op {
+		case opLocalGet:
+			if p := pointers[at]; p != nil && p.accesses > 1 && !m.options.NoShortcuts {
+				at = m.emitPointer(p, at)
+				continue
+			}
 		case opBlock, opIf:
 			m.open = append(m.open, frame{})
 		case opLoop:
@@ -62,6 +71,7 @@ func (m *meter) emit() []byte {
 			continue
 		case opBrTable:
 			m.chargeTable(at)
+			m.skipTableForZero(at)
 		case opCall:
 			m.put(opCall, in.arg)
 			continue
@@ -103,7 +113,7 @@ func (m *meter) emitBranch(at int) {
 		case m.ends[block] < at:
 			m.charge(m.ends[block], at)
 			m.checkBeforeBranch(label)
-		case !m.options.NoDirectJumps:
+		case !m.options.NoShortcuts:
 			label -= block - d.loop
 		}
 	}

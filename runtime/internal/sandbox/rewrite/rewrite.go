@@ -14,9 +14,14 @@ import (
 	"strconv"
 )
 
-// Version changes whenever the same input gives another output. Cached code
-// and images of another version are not used.
-const Version = 3
+const (
+	// Version changes whenever a guest's state takes another form. Images of
+	// another version are not used.
+	Version = 3
+	// CodeVersion changes whenever the same input gives another output. Cached
+	// code of another version is not used.
+	CodeVersion = 4
+)
 
 // Names that the rewrite adds. A guest may use none with this prefix.
 const (
@@ -99,8 +104,8 @@ type Import struct {
 // Options turn parts of the rewrite off, to measure them. A module without
 // fuel checks is not safe to run.
 type Options struct {
-	NoFuel        bool
-	NoDirectJumps bool
+	NoFuel      bool
+	NoShortcuts bool
 }
 
 // Rewrite rewrites a binary core module. An error says why the module cannot
