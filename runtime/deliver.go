@@ -59,8 +59,8 @@ type delivery struct {
 	session session
 	at      projection.Point
 	had     sessionContext
-	// standing gathers whatever the answer lacks.
-	standing Answer
+	// coverage gathers whatever the answer lacks.
+	coverage Answer
 	// repeats has the memories that would have been offered, had the session not had them.
 	repeats []string
 }
@@ -73,7 +73,7 @@ func (s *Store) Deliver(ctx context.Context, request DeliverRequest) (_ Delivery
 		return Delivery{}, err
 	}
 	go tokens.Load()
-	d := &delivery{Store: s, request: request, standing: Answer{Status: OK}}
+	d := &delivery{Store: s, request: request, coverage: Answer{Status: OK}}
 	// A backlog in the spool must leave the projections some of the wait.
 	wait := cmp.Or(request.Wait, defaultDeliveryWait)
 	deadline := time.Now().Add(wait)
@@ -108,7 +108,7 @@ func (s *Store) Deliver(ctx context.Context, request DeliverRequest) (_ Delivery
 	page := prompt.Evidence(index, memories, maxTokens)
 	result := Delivery{Text: page.Text, Tokens: tokens.Count(page.Text), Delivered: page.Quoted, Cut: page.Cut}
 	d.record(ctx, page, maxTokens)
-	result.Status, result.Reason = d.standing.Status, d.standing.Reason
+	result.Status, result.Reason = d.coverage.Status, d.coverage.Reason
 	return result, nil
 }
 
@@ -125,7 +125,7 @@ func (r *DeliverRequest) check(caller Caller) error {
 	return nil
 }
 
-func (d *delivery) lacks(answer Answer) { d.standing = d.standing.limitedBy(answer) }
+func (d *delivery) lacks(answer Answer) { d.coverage = d.coverage.limitedBy(answer) }
 
 func (d *delivery) index(ctx context.Context, allow *allowance, maxTokens int) (string, error) {
 	// An index that does not know of every retraction could name what was withdrawn.

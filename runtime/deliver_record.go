@@ -80,7 +80,7 @@ func (d *delivery) record(ctx context.Context, page prompt.Quotation, maxTokens 
 	}
 	e := m.event(event.NewID(), typeDelivered, sessionEntity(d.session.id), time.Time{}, deliveryRecord{
 		Format: deliveryFormat, PromptID: d.request.PromptID, Index: page.HasIndex, Delivered: page.Quoted, Cut: page.Cut,
-		Repeats: d.repeats, MaxTokens: maxTokens, Status: d.standing.Status,
+		Repeats: d.repeats, MaxTokens: maxTokens, Status: d.coverage.Status,
 	})
 	e.TenantID, e.Stamp = d.at.Tenant, event.Stamp{Writer: caller.Name}
 	if err := d.storeDerived(ctx, d.at.Tenant, e); err != nil && !errors.Is(err, context.Canceled) {

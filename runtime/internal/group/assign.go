@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// standing is a claim with a flag for each partition.
-type standing struct {
+// bid is a claim with a flag for each partition.
+type bid struct {
 	warm, owned, share, held []bool
 }
 
@@ -25,9 +25,9 @@ func flags(listed []int, partitions int) []bool {
 // one becomes its heir, and joins again once it is warm.
 func assign(claims []Claim, partitions int) *Plan {
 	plan := &Plan{Format: format, Duties: make([]Duty, partitions)}
-	members, standbys := make([]standing, len(claims)), 0
+	members, standbys := make([]bid, len(claims)), 0
 	for i, c := range claims {
-		members[i] = standing{flags(c.Warm, partitions), flags(c.Owned, partitions), flags(c.Share, partitions), flags(c.Held, partitions)}
+		members[i] = bid{flags(c.Warm, partitions), flags(c.Owned, partitions), flags(c.Share, partitions), flags(c.Held, partitions)}
 		plan.Addresses, standbys = append(plan.Addresses, c.Address), max(standbys, c.Standbys)
 	}
 	owned := make([]int, len(members))
@@ -46,17 +46,17 @@ func assign(claims []Claim, partitions int) *Plan {
 }
 
 // shares returns the member that is meant to own each partition.
-func shares(members []standing, partitions int) []int {
+func shares(members []bid, partitions int) []int {
 	meant := slices.Repeat([]int{Nobody}, partitions)
 	load := make([]int, len(members))
 	// Every member gets the least, and so many get one more.
 	least, extra := partitions/len(members), partitions%len(members)
 	reclaim(members, least)
-	for _, entitled := range []func(m standing, partition int) bool{
-		func(m standing, partition int) bool { return m.share[partition] },
-		func(m standing, partition int) bool { return m.warm[partition] },
-		func(m standing, partition int) bool { return m.held[partition] },
-		func(standing, int) bool { return true },
+	for _, entitled := range []func(m bid, partition int) bool{
+		func(m bid, partition int) bool { return m.share[partition] },
+		func(m bid, partition int) bool { return m.warm[partition] },
+		func(m bid, partition int) bool { return m.held[partition] },
+		func(bid, int) bool { return true },
 	} {
 		for partition := range meant {
 			if meant[partition] != Nobody {
@@ -80,7 +80,7 @@ func shares(members []standing, partitions int) []int {
 
 // reclaim has a member with too large a share give up first the partitions that a
 // member with too small a one is warm for, as after a restart.
-func reclaim(members []standing, least int) {
+func reclaim(members []bid, least int) {
 	size := make([]int, len(members))
 	for m := range members {
 		for _, shared := range members[m].share {
@@ -100,7 +100,7 @@ func reclaim(members []standing, least int) {
 // addStandbys spreads the standbys of each owner's partitions over the other
 // members, so that its death loads them evenly. Within that, a member keeps what
 // it holds. An heir is always a standby, if need be on top of the number wanted.
-func addStandbys(plan *Plan, members []standing, wanted int) {
+func addStandbys(plan *Plan, members []bid, wanted int) {
 	n := len(members)
 	owned, load, backs := make([]int, n), make([]int, n), make([]int, n*n)
 	for _, duty := range plan.Duties {

@@ -20,7 +20,7 @@ func (a indexArguments) request(c call) (runtime.ContextRequest, error) {
 
 type indexResult struct {
 	quoted
-	standing
+	coverage
 	Index      string `json:"index"`
 	TokenCount int    `json:"token_count"`
 }
@@ -31,7 +31,7 @@ func index(ctx context.Context, c call, a indexArguments) (indexResult, error) {
 		return indexResult{}, err
 	}
 	x, err := c.Context(ctx, request)
-	return indexResult{asEvidence, standing{x.Status, x.Reason}, x.Index, x.Tokens}, err
+	return indexResult{asEvidence, coverage{x.Status, x.Reason}, x.Index, x.Tokens}, err
 }
 
 type contextArguments struct {
@@ -45,7 +45,7 @@ type contextArguments struct {
 
 type contextResult struct {
 	quoted
-	standing
+	coverage
 	Tier       runtime.Tier `json:"tier"`
 	Text       string       `json:"text" jsonschema:"The whole briefing. index, vectors and nodes are its parts."`
 	TokenCount int          `json:"token_count" jsonschema:"That of text."`
@@ -65,8 +65,8 @@ func promptContext(ctx context.Context, c call, a contextArguments) (r contextRe
 	if err != nil {
 		return r, err
 	}
-	r = contextResult{asEvidence, standing{x.Status, x.Reason}, x.Tier, x.Text, x.Tokens, x.Index, vectorsAmong(x.Vectors), nil}
+	r = contextResult{asEvidence, coverage{x.Status, x.Reason}, x.Tier, x.Text, x.Tokens, x.Index, vectorsAmong(x.Vectors), nil}
 	r.lacking(overBudget(x.OverBudget))
-	r.Nodes, err = c.describe(ctx, nodesAmong(x.Nodes), nodeFields{}, &r.standing)
+	r.Nodes, err = c.describe(ctx, nodesAmong(x.Nodes), nodeFields{}, &r.coverage)
 	return r, err
 }

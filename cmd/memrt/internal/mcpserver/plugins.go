@@ -105,7 +105,7 @@ func (o *offer) addQueries(ctx context.Context, memory Memory, plugin string) (n
 
 type queryResult struct {
 	quoted
-	standing
+	coverage
 	Result json.RawMessage `json:"result,omitempty"`
 }
 
@@ -133,7 +133,7 @@ func queryTool(plugin string, query abi.Query) tool {
 				arguments = nil
 			}
 			answer, err := c.Query(ctx, runtime.QueryRequest{Tenant: c.Tenant, Plugin: plugin, Query: query.Name, Arguments: arguments})
-			return queryResult{asEvidence, standing{answer.Status, answer.Reason}, answer.Result}, err
+			return queryResult{asEvidence, coverage{answer.Status, answer.Reason}, answer.Result}, err
 		},
 	}
 }

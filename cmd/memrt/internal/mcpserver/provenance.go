@@ -102,7 +102,7 @@ type historyArguments struct {
 
 type historyResult struct {
 	quoted
-	standing
+	coverage
 	Events     []eventRow `json:"events"`
 	NextCursor uint64     `json:"next_cursor,omitempty" jsonschema:"Absent on the last page."`
 }
@@ -116,7 +116,7 @@ func history(ctx context.Context, c call, a historyArguments) (r historyResult, 
 		return r, fmt.Errorf("%w: entity_id is empty", runtime.ErrInvalid)
 	}
 	page, err := c.Events(ctx, runtime.EventsRequest{Tenant: c.Tenant, EntityID: a.EntityID, Limit: cmp.Or(a.Limit, defaultRows), Cursor: a.Cursor})
-	r = historyResult{quoted: asEvidence, standing: standing{page.Status, page.Reason}, Events: []eventRow{}}
+	r = historyResult{quoted: asEvidence, coverage: coverage{page.Status, page.Reason}, Events: []eventRow{}}
 	for i := range page.Events {
 		if row := rowOfEvent(&page.Events[i]); project == "" || row.Project == "" || row.Project == project {
 			r.Events = append(r.Events, row)

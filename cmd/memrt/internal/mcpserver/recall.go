@@ -70,7 +70,7 @@ type recallArguments struct {
 
 type recallResult struct {
 	quoted
-	standing
+	coverage
 	Hits       []memoryRow `json:"hits"`
 	OverBudget int         `json:"over_budget,omitempty" jsonschema:"Hits that max_tokens left out."`
 	Nodes      []nodeRow   `json:"nodes"`
@@ -99,14 +99,14 @@ func recall(ctx context.Context, c call, a recallArguments) (r recallResult, _ e
 		return r, err
 	}
 	r = recallResult{
-		quoted: asEvidence, standing: standingOfArms(recalled.Arms), Retrieval: "semantic",
+		quoted: asEvidence, coverage: coverageOfArms(recalled.Arms), Retrieval: "semantic",
 		Hits: memoryRows(recalled.Hits), OverBudget: recalled.OverBudget, Vectors: vectorsAmong(recalled.Hits),
 	}
 	if arm := recalled.Arms[vectorArm]; arm.Status == runtime.Unavailable {
 		r.Retrieval, r.Degraded = "lexical", arm.Reason
 	}
 	r.lacking(overBudget(recalled.OverBudget))
-	r.Nodes, err = c.describe(ctx, nodesAmong(recalled.Hits), a.nodeFields, &r.standing)
+	r.Nodes, err = c.describe(ctx, nodesAmong(recalled.Hits), a.nodeFields, &r.coverage)
 	return r, err
 }
 
@@ -117,8 +117,8 @@ func overBudget(count int) string {
 	return fmt.Sprintf("max_tokens left out %d more", count)
 }
 
-func standingOfArms(arms map[string]runtime.Arm) standing {
-	s, answered := standing{Status: runtime.OK}, false
+func coverageOfArms(arms map[string]runtime.Arm) coverage {
+	s, answered := coverage{Status: runtime.OK}, false
 	for _, name := range slices.Sorted(maps.Keys(arms)) {
 		s.lacking(arms[name].Reason)
 		// The graph only goes on from what the others find.
@@ -133,7 +133,7 @@ func standingOfArms(arms map[string]runtime.Arm) standing {
 func newestOfType(ctx context.Context, c call, r runtime.RecallRequest, fields nodeFields) (recallResult, error) {
 	found, err := c.Nodes(ctx, runtime.NodesRequest{Tenant: r.Tenant, NodeType: r.NodeType, Project: r.Project, OrNoProject: r.OrNoProject, Limit: r.Limit})
 	result := recallResult{
-		quoted: asEvidence, standing: standing{found.Status, found.Reason}, Retrieval: "type_scan",
+		quoted: asEvidence, coverage: coverage{found.Status, found.Reason}, Retrieval: "type_scan",
 		Hits: []memoryRow{}, Nodes: []nodeRow{}, Vectors: []vectorRow{},
 	}
 	for _, n := range found.Nodes {
@@ -149,7 +149,7 @@ type expandArguments struct {
 
 type expandResult struct {
 	quoted
-	standing
+	coverage
 	Memory  eventRow    `json:"memory"`
 	Text    string      `json:"text"`
 	Live    bool        `json:"live" jsonschema:"False if recall no longer gives it; memrt_why says what ended it."`
@@ -161,7 +161,7 @@ type expandResult struct {
 func expand(ctx context.Context, c call, a expandArguments) (expandResult, error) {
 	x, err := c.Expand(ctx, runtime.ExpandRequest{Tenant: c.Tenant, ID: a.ID, Window: a.Window})
 	return expandResult{
-		asEvidence, standing{x.Status, x.Reason}, rowOfEvent(&x.Event), x.Text, x.Live,
+		asEvidence, coverage{x.Status, x.Reason}, rowOfEvent(&x.Event), x.Text, x.Live,
 		memoryRows(x.Before), memoryRows(x.After), memoryRows(x.Related),
 	}, err
 }

@@ -72,7 +72,7 @@ func (f nodeFields) row(n runtime.Node, row nodeRow) nodeRow {
 }
 
 // describe fills in rows that have an id, and drops those whose node is gone.
-func (c call) describe(ctx context.Context, rows []nodeRow, fields nodeFields, s *standing) ([]nodeRow, error) {
+func (c call) describe(ctx context.Context, rows []nodeRow, fields nodeFields, s *coverage) ([]nodeRow, error) {
 	described, byID, request := []nodeRow{}, map[string]nodeRow{}, runtime.NodesRequest{Tenant: c.Tenant}
 	for _, row := range rows {
 		if _, seen := byID[row.ID]; !seen {

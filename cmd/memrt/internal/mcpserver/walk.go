@@ -17,16 +17,16 @@ const (
 )
 
 // askGraph leaves the result as it is if the answer is unavailable.
-func (c call) askGraph(ctx context.Context, query string, arguments, result any) (standing, error) {
+func (c call) askGraph(ctx context.Context, query string, arguments, result any) (coverage, error) {
 	encoded, err := json.Marshal(arguments)
 	if err != nil {
-		return standing{}, err
+		return coverage{}, err
 	}
 	answer, err := c.Query(ctx, runtime.QueryRequest{Tenant: c.Tenant, Plugin: graphArm, Query: query, Arguments: encoded})
 	if err == nil && answer.Status != runtime.Unavailable {
 		err = json.Unmarshal(answer.Result, result)
 	}
-	return standing{answer.Status, answer.Reason}, err
+	return coverage{answer.Status, answer.Reason}, err
 }
 
 // walk is the graph's answer to neighbors and path.
@@ -63,7 +63,7 @@ type neighborsArguments struct {
 
 type neighborsResult struct {
 	quoted
-	standing
+	coverage
 	Nodes      []nodeRow `json:"nodes"`
 	Total      uint      `json:"total"`
 	Returned   int       `json:"returned"`
@@ -73,7 +73,7 @@ type neighborsResult struct {
 
 func neighbors(ctx context.Context, c call, a neighborsArguments) (r neighborsResult, err error) {
 	var w walk
-	if r.standing, err = c.askGraph(ctx, "neighbors", struct {
+	if r.coverage, err = c.askGraph(ctx, "neighbors", struct {
 		ID    string `json:"id"`
 		Depth int    `json:"depth,omitempty"`
 		Limit int    `json:"limit"`
@@ -93,7 +93,7 @@ func neighbors(ctx context.Context, c call, a neighborsArguments) (r neighborsRe
 	if end < r.Total {
 		r.NextOffset = end
 	}
-	r.Nodes, err = c.describe(ctx, w.rows()[start:end], a.nodeFields, &r.standing)
+	r.Nodes, err = c.describe(ctx, w.rows()[start:end], a.nodeFields, &r.coverage)
 	r.Returned = len(r.Nodes)
 	return r, err
 }
@@ -106,22 +106,22 @@ type pathArguments struct {
 
 type pathResult struct {
 	quoted
-	standing
+	coverage
 	Path []nodeRow `json:"path" jsonschema:"With both its ends."`
 }
 
 func shortestPath(ctx context.Context, c call, a pathArguments) (r pathResult, err error) {
 	var w walk
 	r.quoted = asEvidence
-	if r.standing, err = c.askGraph(ctx, "path", a, &w); err == nil && len(w.Nodes) > 0 {
-		r.Path, err = c.describe(ctx, w.rows(), nodeFields{}, &r.standing)
+	if r.coverage, err = c.askGraph(ctx, "path", a, &w); err == nil && len(w.Nodes) > 0 {
+		r.Path, err = c.describe(ctx, w.rows(), nodeFields{}, &r.coverage)
 	}
 	return r, err
 }
 
 type statsResult struct {
 	quoted
-	standing
+	coverage
 	Project         string            `json:"project,omitempty" jsonschema:"That of a call which names none."`
 	Summary         string            `json:"summary" jsonschema:"How many memories such a call can find."`
 	TotalNodes      *uint64           `json:"total_nodes,omitempty"`
@@ -144,7 +144,7 @@ func stats(ctx context.Context, c call, _ struct{}) (statsResult, error) {
 	if errors.Is(err, runtime.ErrForbidden) {
 		counted.Reason, err = "the graph's counts cover every project, and this token is bound to some", nil
 	}
-	r := statsResult{asEvidence, standing{x.Status, x.Reason}, c.Project, x.Text, graph.Nodes, graph.Edges, graph.NodeTypes, graph.Relations}
+	r := statsResult{asEvidence, coverage{x.Status, x.Reason}, c.Project, x.Text, graph.Nodes, graph.Edges, graph.NodeTypes, graph.Relations}
 	r.lacking(counted.Reason)
 	return r, err
 }
