@@ -68,6 +68,9 @@ func (s *Store) Forget(ctx context.Context, request ForgetRequest) (Forgotten, e
 		Events: selected, Entity: request.EntityID,
 		Copies: func(e *event.Event) (string, iter.Seq2[event.Event, error]) { return copies.of(ctx, e) },
 	})
+	if err == nil && !request.DryRun && forgotten.Receipt == "" {
+		err = s.removeOldLogs() // What a repair lost may be all there is of the selection.
+	}
 	if err == nil && !request.DryRun && !request.All {
 		for n := range copies.sessions {
 			s.summariseAgain(n)
