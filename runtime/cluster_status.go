@@ -1,9 +1,6 @@
 package runtime
 
-import (
-	"context"
-	"fmt"
-)
+import "fmt"
 
 // ClusterStatus says which daemon has which partitions, as one daemon sees it.
 type ClusterStatus struct {
@@ -64,8 +61,6 @@ func (s *Store) Cluster() *ClusterStatus {
 	}
 	return status
 }
-
-func (s *Store) clusterStatus(context.Context) (*ClusterStatus, error) { return s.Cluster(), nil }
 
 // Ready returns nil if the store should be sent requests, or else an error that
 // says why not. A daemon in a group is ready from when it has first caught up on

@@ -126,9 +126,7 @@ func (s *Store) page(ctx context.Context, request EventsRequest) (EventsPage, er
 		filter.Types = []string{"*"}
 	}
 	page := EventsPage{Events: []event.Event{}, Cursor: max(request.Cursor, at.Offset)}
-	if !at.Exact {
-		page.Reason = s.caveat(ctx, at.Tenant)
-	}
+	page.Reason = s.caveat(ctx, at)
 	page.Status = health(true, page.Reason)
 	if request.Reverse {
 		filter.After, page.Cursor = 0, 1

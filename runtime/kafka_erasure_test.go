@@ -98,8 +98,11 @@ func TestKafkaForgettingFailsOnAStaleCopy(t *testing.T) {
 	if result, err := s.Forget(t.Context(), runtime.ForgetRequest{EntityID: "written elsewhere"}); !errors.Is(err, runtime.ErrUnavailable) {
 		t.Errorf("with no broker, forgetting gave %+v, %v", result, err)
 	}
-	if page := must(s.Events(t.Context(), runtime.EventsRequest{}))(t); page.Count != 1 || page.Status != runtime.Partial || !strings.Contains(page.Reason, "stale") {
-		t.Errorf("with no broker, the events are %+v", page)
+	for _, asOf := range []runtime.AsOf{{}, runtime.AsOfTime(time.Now())} {
+		page := must(s.Events(t.Context(), runtime.EventsRequest{AsOf: asOf}))(t)
+		if page.Count != 1 || page.Status != runtime.Partial || !strings.Contains(page.Reason, "stale") {
+			t.Errorf("with no broker, the events are %+v", page)
+		}
 	}
 	if tenants, err := s.Tenants(t.Context()); !errors.Is(err, runtime.ErrUnavailable) {
 		t.Errorf("with no broker, a backup would take the tenants %v, %v", tenants, err)

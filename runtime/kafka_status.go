@@ -1,7 +1,6 @@
 package runtime
 
 import (
-	"context"
 	"slices"
 	"time"
 )
@@ -34,10 +33,10 @@ type PartitionStatus struct {
 }
 
 // logStatus returns nil for a local log. It asks no broker.
-func (s *Store) logStatus(context.Context) (*LogStatus, error) { //nolint:unparam // as the other parts of a status
+func (s *Store) logStatus() *LogStatus {
 	l := s.kafkaLog()
 	if l == nil {
-		return nil, nil
+		return nil
 	}
 	status := &LogStatus{Topic: s.options.Kafka.Address.Topic, Partitions: l.Partitions(), Warnings: l.Warnings()}
 	for _, p := range l.Status() {
@@ -47,7 +46,7 @@ func (s *Store) logStatus(context.Context) (*LogStatus, error) { //nolint:unpara
 		}
 		status.Mirrored = append(status.Mirrored, described)
 	}
-	return status, nil
+	return status
 }
 
 // BrokerCopy says whether the broker still has the records of an erasure.
@@ -61,11 +60,11 @@ type BrokerCopy struct {
 }
 
 // brokerCopy describes the receipts at some offsets. It returns nil for a local log.
-func (s *Store) brokerCopy(_ context.Context, tenant string, receipts []uint64) (*BrokerCopy, error) { //nolint:unparam // as logStatus
+func (s *Store) brokerCopy(tenant string, receipts []uint64) *BrokerCopy {
 	l := s.kafkaLog()
 	if l == nil || len(receipts) == 0 {
-		return nil, nil
+		return nil
 	}
 	found := l.Copy(tenant, slices.Max(receipts))
-	return &BrokerCopy{Gone: !found.GoneAt.IsZero(), ConfirmedAt: found.GoneAt, DueAt: found.DueAt}, nil
+	return &BrokerCopy{Gone: !found.GoneAt.IsZero(), ConfirmedAt: found.GoneAt, DueAt: found.DueAt}
 }

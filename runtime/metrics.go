@@ -50,12 +50,12 @@ func (s *Store) Metrics(ctx context.Context) (Metrics, error) {
 }
 
 // measureLog does not ask a log in Kafka for its tenants, which would have it mirror every partition.
-func (s *Store) measureLog(ctx context.Context, metrics *Metrics) (err error) {
-	if metrics.Log, err = s.logStatus(ctx); metrics.Log != nil {
+func (s *Store) measureLog(ctx context.Context, metrics *Metrics) error {
+	if metrics.Log = s.logStatus(); metrics.Log != nil {
 		for _, p := range metrics.Log.Mirrored {
 			metrics.Tenants += p.Tenants
 		}
-		return err
+		return nil
 	}
 	tenants, err := s.log.Tenants(ctx)
 	metrics.Tenants = len(tenants)

@@ -119,25 +119,28 @@ func (s *Store) ask(ctx context.Context, plugin *projection.Plugin, at projectio
 		// The engine's own words may quote an event of another project.
 		reason = plugin.Name() + " is behind, halted or skipping events: `memrt status` says which, to a caller that sees the whole tenant"
 	}
-	if !at.Exact {
-		reason = joinReasons(reason, s.caveat(ctx, at.Tenant))
-	}
+	reason = joinReasons(reason, s.caveat(ctx, at))
 	return Answer{
 		Result: answer.Result, Offset: answer.Offset, Status: health(answer.Result != nil, reason),
 		Reason: reason, Lag: answer.Lag, DeadLetters: answer.DeadLetters,
 	}, nil
 }
 
-// caveat says why a tenant's log may lack events that others have been given.
-func (s *Store) caveat(ctx context.Context, tenant string) string {
-	stale, spooled := s.logCaveat(tenant), s.spoolCaveat()
+// caveat says why a tenant's log may lack events that others have been given. What
+// waits in a source or the spool is no part of the past, but what a stale copy lacks may be.
+func (s *Store) caveat(ctx context.Context, at projection.Point) string {
+	stale := s.logCaveat(at.Tenant)
 	if stale != "" && !seesStore(ctx) {
 		stale = withCause(ctx, "the answer may be stale, as it comes from this daemon's copy of the log", nil)
 	}
+	if at.Exact {
+		return stale
+	}
+	spooled := s.spoolCaveat()
 	if spooled != "" && !seesStore(ctx) {
 		spooled = withCause(ctx, "observations from hooks may be waiting", nil)
 	}
-	return joinReasons(joinReasons(stale, s.sourceCaveat(tenant)), spooled)
+	return joinReasons(joinReasons(stale, s.sourceCaveat(at.Tenant)), spooled)
 }
 
 func joinReasons(a, b string) string {

@@ -50,9 +50,7 @@ func (s *Store) Receipts(ctx context.Context, tenant string) (Receipts, error) {
 		receipts[places[id]].Events += len(part.Erased)
 	}
 	for i := range receipts {
-		if receipts[i].Broker, err = s.brokerCopy(ctx, at.Tenant, parts[receipts[i].ID]); err != nil {
-			return Receipts{}, err
-		}
+		receipts[i].Broker = s.brokerCopy(at.Tenant, parts[receipts[i].ID])
 	}
 	return Receipts{receipts}, nil
 }

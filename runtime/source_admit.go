@@ -79,11 +79,7 @@ func (s *Store) admitRun(ctx context.Context, tenant string, run []candidate) ([
 	for i, c := range run {
 		events[i] = c.Event
 	}
-	batch, err := s.admitBatch(ctx, tenant, event.RouteSource, events)
-	if err != nil {
-		return nil, err
-	}
-	return batch, nil
+	return s.admitBatch(ctx, tenant, event.RouteSource, events)
 }
 
 // isRefusal tells a fault of the events from one of the store, which is tried again.

@@ -154,13 +154,13 @@ func (v *sourceView) stuck(after time.Time) bool {
 		(errors.Is(v.failure, errSourceFull) || min(time.Since(v.failingSince), time.Since(v.movedAt)) > sourcePatience)
 }
 
-func (s *Store) sourceStatus(_ context.Context, tenant string) (statuses []SourceStatus, _ error) {
+func (s *Store) sourceStatus(tenant string) (statuses []SourceStatus) {
 	for _, f := range s.sources.all() {
 		if f.mapping.Feeds(tenant) {
 			statuses = append(statuses, f.status(f.view.Load()))
 		}
 	}
-	return statuses, nil
+	return statuses
 }
 
 func (f *sourceFollower) status(v *sourceView) SourceStatus {

@@ -8,14 +8,14 @@ import (
 )
 
 // hookStatus returns nil if no hook has anything to report.
-func (s *Store) hookStatus(ctx context.Context, tenant string) (*capture.HookStatus, error) {
+func (s *Store) hookStatus(ctx context.Context, tenant string) *capture.HookStatus {
 	if s.spool.asks == nil {
-		return nil, nil
+		return nil
 	}
 	caller := callerOf(ctx)
 	return s.spool.StatusOf(func(entry *spool.Entry) bool {
 		// One that names no tenant that can exist is shown to all, or none would see it.
 		_, err := tenantName(entry.Tenant)
 		return caller.seesSpooled(entry) && (entry.Unreadable || err != nil || spooledFor(entry, tenant))
-	}), nil
+	})
 }

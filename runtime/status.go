@@ -144,7 +144,7 @@ func (s *Store) status(ctx context.Context, tenant string, deadline time.Time) (
 		status.Status = Partial
 	}
 	if err == nil {
-		err = s.describeInputs(ctx, &status)
+		s.describeInputs(ctx, &status)
 	}
 	return status, err
 }
@@ -162,16 +162,12 @@ func (s *Store) countTenants(ctx context.Context) (count int, _ error) {
 }
 
 // describeInputs adds the state of whatever feeds the log.
-func (s *Store) describeInputs(ctx context.Context, status *Status) error {
-	var errs [4]error
-	status.Log, errs[0] = s.logStatus(ctx)
-	status.Cluster, errs[1] = s.clusterStatus(ctx)
-	status.Sources, errs[2] = s.sourceStatus(ctx, status.Tenant)
-	status.Hooks, errs[3] = s.hookStatus(ctx, status.Tenant)
-	if status.Reason = s.caveat(ctx, status.Tenant); status.Reason != "" {
+func (s *Store) describeInputs(ctx context.Context, status *Status) {
+	status.Log, status.Cluster = s.logStatus(), s.Cluster()
+	status.Sources, status.Hooks = s.sourceStatus(status.Tenant), s.hookStatus(ctx, status.Tenant)
+	if status.Reason = s.caveat(ctx, projection.Point{Tenant: status.Tenant}); status.Reason != "" {
 		status.Status = Partial
 	}
-	return errors.Join(errs[:]...)
 }
 
 // report catches a projection up, and describes it.
