@@ -18,16 +18,16 @@ const unseen = `waived types: No real event is of type test.ignored`
 
 func TestEachFaultFailsItsOwnCheck(t *testing.T) {
 	t.Parallel()
-	const rejects = `failed folding: saboteur rejects 2 of 10 real events of prime.node.created, such as .*events.jsonl: line 5: .*billing is not allowed`
+	const rejects = `failed folding: saboteur rejects 2 of 17 real events of prime.node.created, such as .*events.jsonl: line 5: .*billing is not allowed`
 	for fault, want := range map[string][]string{
 		"none":                        nil,
-		"bare ids":                    {`failed emptiness: saboteur reads prime.edge.created, but leaving out the 7 real events .* Their "source" is an entity id`},
-		"bare ids, counts edges":      {`failed emptiness: saboteur joins no real edge .* "links" is \d instead of 0`},
+		"bare ids":                    {`failed emptiness: saboteur reads prime.edge.created, but leaving out the 13 real events .* Their "source" is an entity id`},
+		"bare ids, counts edges":      {`failed emptiness: saboteur joins no real edge .* "links" is \d+ instead of 0`},
 		"loses edges, shows progress": {`failed emptiness: saboteur reads prime.edge.created`},
 		"rejects":                     {rejects},
-		"rejects too late":            {rejects, `failed rejection: .* summary changes .* "links" is 1 instead of 5`},
-		"traps":                       {`failed folding: saboteur traps on 2 of 10`},
-		"hoards":                      {`failed folding: saboteur runs out of memory on 1 of 10`},
+		"rejects too late":            {rejects, `failed rejection: .* summary changes .* "links" is 6 instead of 10`},
+		"traps":                       {`failed folding: saboteur traps on 2 of 17`},
+		"hoards":                      {`failed folding: saboteur runs out of memory on 1 of 17`},
 		"map order":                   {`failed seed: .* summary changes with the random seed: "running\[0\]"`},
 		"counts questions":            {`failed repeat: .* summary changes when it is asked twice`},
 		"breaks schema":               {`failed replies: .* "health" is not one of good, poor`},

@@ -61,7 +61,7 @@ func testProvenance(t *testing.T) {
 	expect(t, check(t, "domaincount", "", contracts.Options{Events: []string{edited}}), `warning provenance: .* has 1 event edited`)
 
 	both := check(t, "domaincount", "", contracts.Options{Events: []string{handMade}, Builtin: true})
-	if len(both.Sources) != 2 || both.Cost.Folded != 11 {
+	if len(both.Sources) != 2 || both.Cost.Folded != 18 {
 		t.Errorf("folded %d events from %+v", both.Cost.Folded, both.Sources)
 	}
 }

@@ -116,6 +116,9 @@ func TestAMaskedStoryIsAdmittedAndKeepsItsShapesAndLinks(t *testing.T) {
 		t.Errorf("%q is not masked", leak)
 	}
 	known := map[string]bool{"": true}
+	for _, e := range masked.Events() { // A session's edges come before its node.
+		known[e.ID], known[e.EntityID] = true, true
+	}
 	for _, e := range masked.Events() {
 		var p struct {
 			ID, Source, Target, Supersedes string
@@ -125,7 +128,6 @@ func TestAMaskedStoryIsAdmittedAndKeepsItsShapesAndLinks(t *testing.T) {
 		if e.Type == event.TypeNodeCreated && e.EntityID != event.NodeEntity(p.NodeType, p.ID) || !known[p.Source] || !known[p.Target] || !known[p.Supersedes] {
 			t.Errorf("%s %s has lost a link: %s", e.Type, e.EntityID, e.Payload)
 		}
-		known[e.ID], known[e.EntityID] = true, true
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"time"
 
 	"github.com/memrt/memrt/runtime"
 )
@@ -31,9 +32,13 @@ func run(ctx context.Context, note, question string) (err error) {
 	if _, err := store.Remember(ctx, runtime.RememberRequest{Text: note}); err != nil {
 		return err
 	}
-	recalled, err := store.Recall(ctx, runtime.RecallRequest{Query: question})
+	// The first run on a machine compiles the plugins.
+	recalled, err := store.Recall(ctx, runtime.RecallRequest{Query: question, Wait: 2 * time.Minute})
 	if err != nil {
 		return err
+	}
+	if keywords := recalled.Arms["bm25"]; keywords.Status != runtime.OK {
+		log.Printf("the answer is %s: %s", keywords.Status, keywords.Reason)
 	}
 	for _, hit := range recalled.Hits {
 		fmt.Printf("%d: %s\n", hit.Offset, hit.Text)

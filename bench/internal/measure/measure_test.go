@@ -19,6 +19,8 @@ func TestVerdicts(t *testing.T) {
 		{Row{Figure: 1, PeerFigure: 4, Target: Faster(3)}, "| 4.00× as fast | ≥ 3× | met |"},
 		{Row{Figure: 2, PeerFigure: 4, Target: Faster(3)}, "**MISSED** |"},
 		{Row{Figure: 1, PeerFigure: 4, Target: Faster(3), Worse: true}, "**MISSED** |"},
+		{Row{Figure: 2, Target: Within(2)}, "| met |"},
+		{Row{Figure: 2.1, Target: Within(2)}, "**MISSED** |"},
 		{Row{Figure: math.NaN(), PeerFigure: 4, Target: AtMost(3)}, "**MISSED** |"},
 	} {
 		c.row.Unit = Seconds

@@ -29,6 +29,7 @@ var chapters = []struct {
 	{"graph events", reviseGraph},
 	{"claims", dispute},
 	{"approvals", approve},
+	{"Store.Capture", hookSession},
 }
 
 // Run has every writer write to the store's default tenant.

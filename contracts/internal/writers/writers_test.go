@@ -143,7 +143,7 @@ func TestEveryPayloadTypeIsWritten(t *testing.T) {
 // untold are the methods that lead to an append and need no chapter.
 var untold = []string{
 	// They write to the system tenant, which no plugin folds.
-	"CreateToken", "RevokeToken", "SetLimits",
+	"CreateToken", "RevokeToken", "SetLimits", "Install", "Rollback", "Rebuild",
 	// They write the log's own records of erasure, and would take events out of the story.
 	"Forget", "Expire", "SetRetention",
 	// It stores again what the other writers wrote.
@@ -163,12 +163,12 @@ func TestEveryMethodThatAppendsIsCalled(t *testing.T) {
 		known = len(appends)
 		for _, f := range all {
 			used := uses(f)
-			if (receiver(f) == "Store" || receiver(f) == "" && !f.Name.IsExported()) && slices.ContainsFunc(slices.Collect(maps.Keys(appends)), func(name string) bool { return used[name] }) {
+			if (receiver(f) == "Store" || slices.Contains([]string{"", "captureBatch"}, receiver(f)) && !f.Name.IsExported()) && slices.ContainsFunc(slices.Collect(maps.Keys(appends)), func(name string) bool { return used[name] }) {
 				appends[f.Name.Name] = f
 			}
 		}
 	}
-	if appends["Append"] == nil || appends["Remember"] == nil {
+	if appends["Append"] == nil || appends["Remember"] == nil || appends["Capture"] == nil {
 		t.Fatal("the search misses methods that are known to append")
 	}
 	used := uses(functions(".")...)
