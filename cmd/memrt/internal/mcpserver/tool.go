@@ -1,12 +1,14 @@
 package mcpserver
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -112,7 +114,24 @@ func decode(arguments json.RawMessage, schema *jsonschema.Resolved, into any) er
 	if err := schema.Validate(given); err != nil {
 		return fmt.Errorf("%.500s; it takes %s", err.Error(), strings.Join(slices.Sorted(maps.Keys(schema.Schema().Properties)), ", "))
 	}
-	return json.Unmarshal(arguments, into)
+	return json.Unmarshal(respellIntegers(arguments, given, schema.Schema()), into)
+}
+
+// respellIntegers turns 5.0, which is an integer to JSON Schema and all that some
+// models can write, into the 5 that Go takes. The other arguments keep their text.
+func respellIntegers(arguments json.RawMessage, given map[string]any, schema *jsonschema.Schema) json.RawMessage {
+	members := map[string]json.RawMessage{}
+	_ = json.Unmarshal(arguments, &members) // It has been read once.
+	for name, value := range given {
+		if number, ok := value.(float64); ok && schema.Properties[name].Type == "integer" {
+			members[name] = strconv.AppendFloat(nil, number, 'f', -1, 64)
+		}
+	}
+	var respelt bytes.Buffer
+	encoder := json.NewEncoder(&respelt)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(members) // Its values are valid.
+	return respelt.Bytes()
 }
 
 // add gives a failure as the tool's result, where the model can read it and try again.

@@ -32,7 +32,7 @@ func TestTheGraphToolsTakeAllSourcesArguments(t *testing.T) {
 	a.call("prime_recall", `{"vector": [0.9, 0.1, 0], "depth": 0}`).has(`"vectors":[{"id":"`+db, `"status":"ok"`).omits(cart)
 	a.call("prime_recall", `{"node_type": "service"}`).has(cart, db, "type_scan").omits(ada)
 	a.call("prime_neighbors", `{"node_id": ?, "direction": "incoming"}`, cart).has(ada, `"relation":"owns"`, `"total":1`).omits(db)
-	a.call("prime_neighbors", `{"node_id": ?, "depth": 2, "limit": 1}`, ada).has(`"next_offset":1`, `"name":"cart"`).omits("properties")
+	a.call("prime_neighbors", `{"node_id": ?, "depth": 2.0, "limit": 1e0}`, ada).has(`"next_offset":1`, `"name":"cart"`).omits("properties")
 	a.call("prime_neighbors", `{"node_id": ?, "depth": 2, "offset": 1}`, ada).has(`"name":"ledger"`, `"returned":1`).omits("next_offset")
 	a.call("prime_shortest_path", `{"from": ?, "to": ?}`, ada, db).has(`"name":"cart"`, `"relation":"calls"`)
 	a.call("prime_index", `{"agent_id": "me"}`).has("1 cross-domain link")
