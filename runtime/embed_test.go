@@ -196,6 +196,20 @@ func TestOneTextThatTheModelRefusesHoldsUpNoOther(t *testing.T) {
 	}
 }
 
+func TestAModelsErrorGoesWithTheEventThatItMayQuote(t *testing.T) {
+	t.Parallel()
+	s := open(t, embedder(newModel("a", 16)))
+	kept, forgotten := s.say("kept", "poison"), s.say("forgotten", "more poison")
+	s.say("cat", "the cat sleeps")
+	mentions(t, s.sync().Embedding.Reason, fmt.Sprint("offset ", forgotten))
+	must(s.Forget(t.Context(), runtime.ForgetRequest{IDs: []string{"forgotten"}}))(t)
+	status := must(s.Status(t.Context(), runtime.StatusRequest{}))(t)
+	if reason := status.Embedding.Reason; reason == "" || strings.Contains(reason, fmt.Sprint("offset ", forgotten)) {
+		t.Errorf("the status says %q", reason)
+	}
+	mentions(t, s.sync().Embedding.Reason, fmt.Sprint("offset ", kept))
+}
+
 func TestALongTextIsFoundByItsEnd(t *testing.T) {
 	t.Parallel()
 	s := open(t, embedder(newModel("a", 16)))

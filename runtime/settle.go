@@ -83,9 +83,18 @@ func (s *Store) finishErasure(ctx context.Context) error {
 		if err := errors.Join(s.settle(ctx, i.Tenant), s.engine.SyncRemovals(i.Tenant), s.removeOldLogs()); err != nil {
 			return err
 		}
+		s.forgetModelFailures(i.Tenant)
 		s.notify(i.Tenant)
 	}
 	return s.files.Remove(s.intentPath())
+}
+
+// forgetModelFailures drops what status tells of a model's errors, which may quote an event.
+func (s *Store) forgetModelFailures(tenant string) {
+	s.capture.enriching.failures.Delete(tenant)
+	if s.embedder != nil {
+		s.embedder.ForgetFailures(tenant)
+	}
 }
 
 // removeOldLogs removes what repairs and restores have left, which no erasure

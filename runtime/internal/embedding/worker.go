@@ -102,8 +102,22 @@ func (w *Worker) Hurry(tenant string) {
 // Retry is Hurry that also forgets failures and refusals.
 func (w *Worker) Retry(tenant string) {
 	w.enqueue(tenant, func(b *backlog) {
-		b.due, b.rest, b.Failure, b.Failures, b.Refusal, b.refused = time.Time{}, 0, nil, 0, nil, nil
+		b.due = time.Time{}
+		b.forgetFailures()
 	})
+}
+
+// ForgetFailures drops a tenant's failures and refusals, and starts no work.
+func (w *Worker) ForgetFailures(tenant string) {
+	w.update(func() {
+		if b := w.tenants[tenant]; b != nil {
+			b.forgetFailures()
+		}
+	})
+}
+
+func (b *backlog) forgetFailures() {
+	b.rest, b.Failure, b.Failures, b.Refusal, b.refused = 0, nil, 0, nil, nil
 }
 
 func (w *Worker) enqueue(tenant string, adjust func(*backlog)) {
