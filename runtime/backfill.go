@@ -14,7 +14,7 @@ import (
 type backfill struct {
 	tenants             []string
 	folded, deadLetters uint64
-	// reasons holds the standing of each projection that is not whole, and halts
+	// reasons holds the coverage of each projection that is not whole, and halts
 	// that of those which have halted.
 	reasons, halts []string
 	// tallies follow the plugin's reads.

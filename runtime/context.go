@@ -86,22 +86,22 @@ func (s *Store) Context(ctx context.Context, request ContextRequest) (Context, e
 	if c.Tier == "" && request.Query != "" {
 		c.Tier = L2
 	}
-	var standing Answer
+	var coverage Answer
 	switch c.Tier = cmp.Or(c.Tier, L1); c.Tier {
 	case L0, L1:
-		standing, err = s.overview(ctx, at, request, &c)
+		coverage, err = s.overview(ctx, at, request, &c)
 	case L2:
-		standing, err = s.briefing(ctx, at, request, &c)
+		coverage, err = s.briefing(ctx, at, request, &c)
 	default:
 		err = fail(ErrInvalid, "the tier is %.20q, but it must be L0, L1 or L2", request.Tier)
 	}
 	if err != nil {
 		return Context{}, err
 	}
-	if c.Text == "" && standing.Status != Unavailable && (!request.NoIndex || c.Tier != L2 || c.OverBudget > 0) {
-		standing = standing.limitedBy(Answer{Status: Partial, Reason: fmt.Sprintf("nothing fits in a max_tokens of %d", request.MaxTokens)})
+	if c.Text == "" && coverage.Status != Unavailable && (!request.NoIndex || c.Tier != L2 || c.OverBudget > 0) {
+		coverage = coverage.limitedBy(Answer{Status: Partial, Reason: fmt.Sprintf("nothing fits in a max_tokens of %d", request.MaxTokens)})
 	}
-	c.Tokens, c.Status, c.Reason = tokens.Count(c.Text), standing.Status, standing.Reason
+	c.Tokens, c.Status, c.Reason = tokens.Count(c.Text), coverage.Status, coverage.Reason
 	return c, nil
 }
 
@@ -177,7 +177,7 @@ func (s *Store) domainIndex(ctx context.Context, allow *allowance, scoped bool, 
 // there is no query.
 func (s *Store) briefing(ctx context.Context, at projection.Point, request ContextRequest, c *Context) (Answer, error) {
 	s.wake(domainPlugin, at)
-	standing, indexTokens := Answer{Status: OK}, request.MaxTokens
+	coverage, indexTokens := Answer{Status: OK}, request.MaxTokens
 	c.Vectors, c.Nodes = []Hit{}, []Hit{}
 	if request.Query != "" {
 		q, err := s.search(ctx, RecallRequest{
@@ -191,16 +191,16 @@ func (s *Store) briefing(ctx context.Context, at projection.Point, request Conte
 			c.Vectors, c.Nodes, err = q.vectorsAndNodes(ctx)
 		}
 		if err != nil {
-			return standing, err
+			return coverage, err
 		}
 		for _, name := range slices.Sorted(maps.Keys(q.arms)) {
-			standing = standing.limitedBy(q.arms[name].standing())
+			coverage = coverage.limitedBy(q.arms[name].coverage())
 		}
 		indexTokens = max(1, indexTokens/3)
 	}
 	allow, err := s.allow(ctx, at, scope{Project: request.Project, OrNoProject: request.OrNoProject})
 	if err != nil {
-		return standing, err
+		return coverage, err
 	}
 	index, indexed, err := s.domainIndex(ctx, &allow, request.isScoped(ctx), indexTokens)
 	if !request.NoIndex {
@@ -209,9 +209,9 @@ func (s *Store) briefing(ctx context.Context, at projection.Point, request Conte
 	page := prompt.Page{Head: c.Index}
 	c.fit(&page, request.MaxTokens, section{"Closest in meaning", &c.Vectors}, section{"In the graph", &c.Nodes})
 	if c.Text = page.String(); c.Text == "" {
-		return indexed.limitedBy(standing), err
+		return indexed.limitedBy(coverage), err
 	}
-	return standing.limitedBy(indexed), err
+	return coverage.limitedBy(indexed), err
 }
 
 // vectorsAndNodes returns the best candidates that the vector arm found, and the

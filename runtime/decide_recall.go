@@ -165,7 +165,7 @@ func unanswered(arms map[string]Arm) string {
 		if name != recall.RerankSignal && arms[name].Status != Unavailable {
 			return ""
 		}
-		all = all.limitedBy(arms[name].standing())
+		all = all.limitedBy(arms[name].coverage())
 	}
 	return all.Reason
 }

@@ -132,7 +132,7 @@ func (d *delivery) searchFor(ctx context.Context, question string) (q *search, s
 		return nil, nil, err
 	}
 	for _, name := range request.Arms {
-		d.lacks(q.arms[name].standing())
+		d.lacks(q.arms[name].coverage())
 	}
 	if err := q.weighCaptured(ctx); err != nil || sense == nil || q.allow.Status == Unavailable {
 		return q, sense, err

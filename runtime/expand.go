@@ -67,11 +67,11 @@ func (s *Store) Expand(ctx context.Context, request ExpandRequest) (x Expanded, 
 	if err != nil {
 		return x, err
 	}
-	place, linked, standing, err := s.surroundings(ctx, &allow, &x.Event, cmp.Or(request.Window, defaultWindow))
+	place, linked, coverage, err := s.surroundings(ctx, &allow, &x.Event, cmp.Or(request.Window, defaultWindow))
 	if err != nil {
 		return x, err
 	}
-	x.Live, x.Offset, x.Status, x.Reason = allow.offsets.Contains(x.Event.Offset), allow.point.Offset, standing.Status, standing.Reason
+	x.Live, x.Offset, x.Status, x.Reason = allow.offsets.Contains(x.Event.Offset), allow.point.Offset, coverage.Status, coverage.Reason
 	slices.Reverse(place.Before)
 	for list, scored := range map[*[]Hit][]recall.Scored{&x.Before: unscored(place.Before), &x.After: unscored(place.After), &x.Related: linked} {
 		if *list, err = s.hits(ctx, at.Tenant, scored, ""); err != nil {
@@ -82,18 +82,18 @@ func (s *Store) Expand(ctx context.Context, request ExpandRequest) (x Expanded, 
 }
 
 func (s *Store) surroundings(ctx context.Context, allow *allowance, e *event.Event, window int) (recall.Place, []recall.Scored, Answer, error) {
-	standing := Answer{Status: OK}.limitedBy(allow.Answer)
+	coverage := Answer{Status: OK}.limitedBy(allow.Answer)
 	if allow.Status == Unavailable {
-		return recall.Place{}, nil, standing, nil
+		return recall.Place{}, nil, coverage, nil
 	}
 	places := map[uint64]recall.Place{}
 	placed, err := s.places(ctx, allow, []uint64{e.Offset}, window, places)
 	if err != nil {
-		return recall.Place{}, nil, standing, err
+		return recall.Place{}, nil, coverage, err
 	}
 	var linked recall.Ranking
 	seeds := []map[string]any{{"id": e.EntityID, "score": 1}}
 	expanded, err := s.consult(ctx, graphPlugin, allow.point, "expand", map[string]any{"seeds": seeds, "limit": relatedNodes}, allow.bitmap, &linked)
 	linked.Hits = slices.DeleteFunc(linked.Hits, func(hit recall.Scored) bool { return !allow.offsets.Contains(hit.Offset) })
-	return places[e.Offset], linked.Hits[:min(len(linked.Hits), relatedNodes)], standing.limitedBy(placed).limitedBy(expanded), err
+	return places[e.Offset], linked.Hits[:min(len(linked.Hits), relatedNodes)], coverage.limitedBy(placed).limitedBy(expanded), err
 }

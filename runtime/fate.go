@@ -49,8 +49,8 @@ type tracer struct {
 	histories   map[factName]*factHistory
 	// ancestorCount counts the sources that have been traced.
 	ancestorCount int
-	// standing gathers what was lacking in the answers that it rests on.
-	standing Answer
+	// coverage gathers what was lacking in the answers that it rests on.
+	coverage Answer
 }
 
 type factName struct{ entityID, key string }
@@ -79,7 +79,7 @@ func (s *Store) trace(ctx context.Context, at projection.Point) (t *tracer, err 
 	}
 	t.at = at
 	t.at.Offset = max(at.Offset, t.live.point.Offset)
-	t.standing = Answer{Status: OK}.limitedBy(t.known.Answer).limitedBy(t.live.Answer)
+	t.coverage = Answer{Status: OK}.limitedBy(t.known.Answer).limitedBy(t.live.Answer)
 	return t, nil
 }
 
@@ -176,7 +176,7 @@ func (t *tracer) asFact(ctx context.Context, e *event.Event) (factEvent, error) 
 		if err != nil {
 			return factEvent{}, err
 		}
-		t.standing = t.standing.limitedBy(answer)
+		t.coverage = t.coverage.limitedBy(answer)
 		before := len(history.events)
 		for _, past := range page.Events {
 			history.events[past.EventID] = past

@@ -57,9 +57,9 @@ func (s *Store) Nodes(ctx context.Context, request NodesRequest) (Nodes, error) 
 	if err != nil {
 		return Nodes{}, err
 	}
-	ids, standing := request.IDs, Answer{Status: OK}
+	ids, coverage := request.IDs, Answer{Status: OK}
 	if request.NodeType != "" {
-		if ids, standing, err = s.newestOfType(ctx, at, request); err != nil {
+		if ids, coverage, err = s.newestOfType(ctx, at, request); err != nil {
 			return Nodes{}, err
 		}
 	}
@@ -71,12 +71,12 @@ func (s *Store) Nodes(ctx context.Context, request NodesRequest) (Nodes, error) 
 		} else if err != nil {
 			return Nodes{}, err
 		}
-		if standing = standing.limitedBy(answer); answer.Status == Unavailable {
+		if coverage = coverage.limitedBy(answer); answer.Status == Unavailable {
 			break
 		}
 		nodes = append(nodes, node)
 	}
-	return Nodes{Nodes: nodes, Status: standing.Status, Reason: standing.Reason}, nil
+	return Nodes{Nodes: nodes, Status: coverage.Status, Reason: coverage.Reason}, nil
 }
 
 func (s *Store) newestOfType(ctx context.Context, at projection.Point, r NodesRequest) (ids []string, _ Answer, _ error) {

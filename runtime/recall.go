@@ -85,7 +85,7 @@ type Arm struct {
 	Hits int `json:"hits"`
 }
 
-func (a Arm) standing() Answer { return Answer{Status: a.Status, Reason: a.Reason} }
+func (a Arm) coverage() Answer { return Answer{Status: a.Status, Reason: a.Reason} }
 
 // Recall finds the events that bear on a question. An arm that is missing, behind
 // or broken says so in the answer, and the others still answer.

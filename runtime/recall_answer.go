@@ -103,7 +103,7 @@ func (q *search) markHidden(ctx context.Context, hits []Hit) ([]Hit, error) {
 		}
 		marked = append(marked, hit)
 	}
-	q.impair(t.standing)
+	q.impair(t.coverage)
 	return marked, nil
 }
 

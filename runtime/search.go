@@ -143,7 +143,7 @@ func (q *search) record(arm string, ranking recall.Ranking, answer Answer) recal
 // impair marks every arm with the failure of a step that they all rest on.
 func (q *search) impair(failed Answer) {
 	for name, arm := range q.arms {
-		limited := arm.standing().limitedBy(failed)
+		limited := arm.coverage().limitedBy(failed)
 		q.arms[name] = Arm{Status: limited.Status, Reason: limited.Reason, Hits: arm.Hits}
 	}
 }
@@ -270,7 +270,7 @@ func (q *search) followLinks(ctx context.Context) error {
 	if len(q.chosen) == 1 {
 		for name, starter := range q.arms {
 			if q.allow.Status == OK {
-				answer = answer.limitedBy(starter.standing())
+				answer = answer.limitedBy(starter.coverage())
 			}
 			delete(q.arms, name)
 		}

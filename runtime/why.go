@@ -95,7 +95,7 @@ func (s *Store) Why(ctx context.Context, request WhyRequest) (Provenance, error)
 	if err := t.reliances(ctx, cmp.Or(request.Limit, defaultDecisions), &p); err != nil {
 		return Provenance{}, err
 	}
-	p.Status, p.Reason = t.standing.Status, t.standing.Reason
+	p.Status, p.Reason = t.coverage.Status, t.coverage.Reason
 	return p, nil
 }
 
@@ -154,7 +154,7 @@ func (t *tracer) reliances(ctx context.Context, limit int, p *Provenance) error 
 	if err != nil {
 		return err
 	}
-	t.standing, p.DecisionCount = t.standing.limitedBy(answer), relying.Count
+	t.coverage, p.DecisionCount = t.coverage.limitedBy(answer), relying.Count
 	for _, offset := range relying.Offsets[:min(len(relying.Offsets), limit)] {
 		e, err := t.log.ByOffset(ctx, t.at.Tenant, offset)
 		if errors.Is(err, ErrNotFound) || err == nil && !t.sees(&e) {

@@ -120,11 +120,11 @@ func (s *Store) WhyNot(ctx context.Context, request WhyNotRequest) (Diagnosis, e
 	if err != nil {
 		return Diagnosis{}, err
 	}
-	standing := in.then.standing.limitedBy(in.now.standing)
+	coverage := in.then.coverage.limitedBy(in.now.coverage)
 	if spoolErr != nil && in.Reason == AbsenceNeverCaptured {
-		standing = standing.limitedBy(Answer{Status: Partial, Reason: "the spool cannot be read: see `memrt status`"})
+		coverage = coverage.limitedBy(Answer{Status: Partial, Reason: "the spool cannot be read: see `memrt status`"})
 	}
-	in.Status, in.Caveat = standing.Status, standing.Reason
+	in.Status, in.Caveat = coverage.Status, coverage.Reason
 	return in.Diagnosis, nil
 }
 

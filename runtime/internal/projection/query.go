@@ -28,15 +28,15 @@ type Point struct {
 	Recurring bool
 }
 
-// Answer is a query's result and its standing.
+// Answer is a query's result and its coverage.
 type Answer struct {
 	// Result is nil if there is none, and Reason then says why.
 	Result []byte
-	Standing
+	Coverage
 }
 
-// Standing says how far a projection's answers can be relied on.
-type Standing struct {
+// Coverage says how far a projection's answers can be relied on.
+type Coverage struct {
 	Offset, Lag, DeadLetters uint64
 	Halted                   bool
 	// Reason is empty if nothing is behind, halted or left out.
@@ -92,7 +92,7 @@ func (p *projection) answer(ctx context.Context, f *fold, short error, at Point,
 		state = f.snapshot()
 	}
 	var err error
-	if answer.Standing, err = p.standing(ctx, &state, at.Offset, short); err != nil {
+	if answer.Coverage, err = p.coverage(ctx, &state, at.Offset, short); err != nil {
 		return answer, err
 	}
 	switch {
@@ -125,9 +125,9 @@ func (f *fold) result(ctx context.Context, at Point, request []byte) (result []b
 	return result, state, err
 }
 
-// standing compares a state with the offset that it should have reached.
-func (p *projection) standing(ctx context.Context, state *State, target uint64, short error) (s Standing, err error) {
-	s = Standing{Offset: state.Offset, DeadLetters: state.DeadLetters(), Halted: state.Halt != nil}
+// coverage compares a state with the offset that it should have reached.
+func (p *projection) coverage(ctx context.Context, state *State, target uint64, short error) (s Coverage, err error) {
+	s = Coverage{Offset: state.Offset, DeadLetters: state.DeadLetters(), Halted: state.Halt != nil}
 	if state.Offset < target {
 		if s.Lag, err = p.engine.Log.Count(ctx, p.tenant, state.Offset, target); err != nil {
 			return s, err

@@ -12,7 +12,7 @@ import (
 
 // Report describes a projection.
 type Report struct {
-	Standing
+	Coverage
 	State State
 	// Failure is what keeps the projection from running, other than a halt.
 	Failure     error
@@ -62,7 +62,7 @@ func (p *projection) report(ctx context.Context, deadline time.Time) (Report, er
 	p.shelf.mu.Lock()
 	r.Warnings = slices.Concat(p.shelf.notes, r.Warnings)
 	p.shelf.mu.Unlock()
-	r.Standing, err = p.standing(ctx, &r.State, head, short)
+	r.Coverage, err = p.coverage(ctx, &r.State, head, short)
 	if f == nil {
 		r.State = newState(plugin.Binder)
 	}

@@ -95,8 +95,8 @@ func (v *view) Forgotten(id string) (uint64, error) {
 	return x.offsetOfID[x.key.Hash(id)], nil
 }
 
-// standing returns the offset of the last receipt, and whether anything is due.
-func (x *erasures) standing(v *view) (lastReceipt uint64, due bool, err error) {
+// progress returns the offset of the last receipt, and whether anything is due.
+func (x *erasures) progress(v *view) (lastReceipt uint64, due bool, err error) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	err = x.catchUp(v)

@@ -18,7 +18,7 @@ func (l *Log) Purge(ctx context.Context, tenant string) (uint64, error) {
 	var due bool
 	lastReceipt, err := viewing(l, tenant, func(v *view) (last uint64, err error) {
 		if v.erasureHead != 0 {
-			last, due, err = v.erasures.standing(v)
+			last, due, err = v.erasures.progress(v)
 		}
 		return last, err
 	})
