@@ -56,8 +56,8 @@ func TestEachMistakeInADeclarationIsReportedOnce(t *testing.T) {
 		`failed types: .* reads shop.order.placed, .* Their types are agent.decision.recorded, `,
 		`waived types: .* shop.order.lost, .* once a year`,
 
-		`failed fields: .* "relation" from prime.edge.created, but 7 of 7 .* it is a string, not an integer`,
-		`failed fields: .* "weight" from prime.edge.created, but 5 of 7 .* it is missing\. Make it optional`,
+		`failed fields: .* "relation" from prime.edge.created, but 13 of 13 .* it is a string, not an integer`,
+		`failed fields: .* "weight" from prime.edge.created, but 11 of 13 .* it is missing\. Make it optional`,
 		`failed fields: .* "target" from prime.edge.created, .* it is a string, not an object`,
 
 		`failed fields: .* "props" from prime.node.created, but none`,
