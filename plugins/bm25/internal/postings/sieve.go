@@ -58,7 +58,9 @@ func (v *sieve) weigh(term signature, weight uint64) {
 // next returns the last posting before i that has a weight, or with all, any.
 // It returns -1 if there is none.
 func (v *sieve) next(i int, all bool) int {
-	for i--; !all && i >= 0 && v.weights[uint(i)%blockLen] == 0; i-- {
+	i--
+	for !all && i >= 0 && v.weights[uint(i)%blockLen] == 0 {
+		i--
 	}
 	return i
 }

@@ -30,11 +30,12 @@ type remembered[T any] struct {
 }
 
 func (m *remembered[T]) read(d *envelopeReader, name string, decode func([]byte) (T, error)) T {
-	if !d.has(name) {
+	switch {
+	case !d.has(name):
 		d.failed = true
-	} else if len(m.json) > 0 && bytes.HasPrefix(d.rest, m.json) {
+	case len(m.json) > 0 && bytes.HasPrefix(d.rest, m.json):
 		d.take(len(m.json))
-	} else {
+	default:
 		var err error
 		m.json = d.value()
 		m.value, err = decode(m.json)
