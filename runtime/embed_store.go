@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/embedding"
 	"github.com/memrt/memrt/runtime/internal/log"
 )
 
@@ -43,8 +44,11 @@ func (s enriched) Append(ctx context.Context, tenant string, derived []event.Eve
 	t.planning.RLock()
 	defer t.planning.RUnlock()
 	lastReceipt, err := s.log.Purge(ctx, tenant)
-	if err != nil || lastReceipt != t.embedding.Load() {
+	if err != nil {
 		return err
+	}
+	if lastReceipt != t.embedding.Load() {
+		return embedding.ErrOvertaken
 	}
 	for i := 0; i < len(derived) && lastReceipt != 0; i++ {
 		if derived[i].ID, _, err = s.usableID(ctx, tenant, derived[i].ID); err != nil {
@@ -52,7 +56,7 @@ func (s enriched) Append(ctx context.Context, tenant string, derived []event.Eve
 		}
 	}
 	if _, err = s.appendOn(ctx, tenant, lastReceipt, derived); errors.Is(err, errOvertaken) {
-		return nil
+		return embedding.ErrOvertaken
 	} else if err == nil && s.follower != nil {
 		s.follower.Notify(tenant)
 	}

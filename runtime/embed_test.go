@@ -221,6 +221,38 @@ func TestALongTextIsFoundByItsEnd(t *testing.T) {
 	}
 }
 
+// watched is a model that reports each call for documents before it answers.
+type watched struct {
+	*model
+	called func(texts []string)
+}
+
+func (w watched) Embed(ctx context.Context, purpose provider.Purpose, texts []string) ([][]float32, error) {
+	if purpose == provider.Document {
+		w.called(texts)
+	}
+	return w.model.Embed(ctx, purpose, texts)
+}
+
+func TestATextForgottenMidwayGoesToTheModelNoMore(t *testing.T) {
+	t.Parallel()
+	var s *store
+	var calls atomic.Int64
+	s = open(t, func(o *runtime.Options) {
+		o.Embedder = watched{newModel("a", 16), func([]string) {
+			if calls.Add(1) == 1 {
+				if _, err := s.Forget(t.Context(), runtime.ForgetRequest{IDs: []string{"long"}}); err != nil {
+					t.Error(err)
+				}
+			}
+		}}
+	})
+	s.say("long", strings.Repeat("Nothing much happened then. ", 9000))
+	if status := s.sync(); calls.Load() != 1 || status.Embedding.Reason != "" {
+		t.Errorf("the model was called %d times, and the status is %+v", calls.Load(), status.Embedding)
+	}
+}
+
 func TestThePastHasVectorsThatWereMadeLater(t *testing.T) {
 	t.Parallel()
 	s := open(t, embedder(newModel("a", 16)))

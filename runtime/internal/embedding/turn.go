@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	// turnEvents and turnChunks bound one tenant's turn.
+	// turnEvents and turnChunks bound one tenant's turn. A long text runs past
+	// turnChunks while no other tenant waits, since each turn splits it anew.
 	turnEvents = 512
 	turnChunks = 1024
 	// callChunks is what the model is given at once, and so the most that a crash wastes.
@@ -54,12 +55,26 @@ func (w *Worker) turn(ctx context.Context, b *backlog) (finished bool, err error
 			break
 		}
 	}
-	for call := range slices.Chunk(jobs[:min(len(jobs), turnChunks)], callChunks) {
-		if err := w.embed(ctx, b, model, call); err != nil || !w.store.Owns(b.tenant) {
+	spent := 0
+	for call := range slices.Chunk(jobs, callChunks) {
+		err := w.embed(ctx, b, model, call)
+		if errors.Is(err, ErrOvertaken) {
+			break
+		} else if err != nil {
 			return false, err
+		}
+		if spent += len(call); !w.store.Owns(b.tenant) || spent >= turnChunks && w.anotherIsDue(b) {
+			break
 		}
 	}
 	return false, nil
+}
+
+func (w *Worker) anotherIsDue(b *backlog) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	now := time.Now()
+	return slices.ContainsFunc(w.queue, func(other *backlog) bool { return other != b && !other.due.After(now) })
 }
 
 // pick returns the next offsets to embed, less those that were refused.

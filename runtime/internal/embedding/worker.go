@@ -2,6 +2,7 @@ package embedding
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"slices"
 	"sync"
@@ -22,6 +23,10 @@ const (
 	lookEvery = 100 * time.Millisecond
 	patience  = 30 * time.Second
 )
+
+// ErrOvertaken is what Store.Append returns, having stored nothing, when an erasure
+// has come since Missing. The texts in hand may be gone, so the turn ends.
+var ErrOvertaken = errors.New("an erasure overtook the embeddings")
 
 // Store is the memory that a worker enriches.
 type Store interface {
