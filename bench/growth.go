@@ -14,13 +14,13 @@ import (
 
 const (
 	growthFactor = 10
-	// tenthRounds steadies the time of a tenth, which is short.
-	tenthRounds = 3
+	// shortRounds steadies the times of a tenth and of a shape, which are short.
+	shortRounds = 3
 )
 
 func benchGrowth(ctx context.Context, r *run) ([]measure.Row, error) {
 	events := r.corpus.Events
-	tenth, err := r.medianCost(ctx, tenthRounds, events[:len(events)/growthFactor])
+	tenth, err := r.medianCost(ctx, events[:len(events)/growthFactor])
 	if err == nil {
 		err = r.embed(ctx)
 	}
@@ -47,18 +47,18 @@ var shapes = []shape{
 
 func benchShapes(ctx context.Context, r *run) (rows []measure.Row, _ error) {
 	for _, s := range shapes {
-		costOf := func(rounds, size int) (cost, error) {
+		costOf := func(size int) (cost, error) {
 			events, err := s.events(r.corpus.Texts, size)
 			if err != nil {
 				return cost{}, err
 			}
-			return r.medianCost(ctx, rounds, events)
+			return r.medianCost(ctx, events)
 		}
-		tenth, err := costOf(tenthRounds, s.size/growthFactor)
+		tenth, err := costOf(s.size/growthFactor)
 		if err != nil {
 			return rows, fmt.Errorf("a tenth of %s: %w", s.name, err)
 		}
-		whole, err := costOf(1, s.size)
+		whole, err := costOf(s.size)
 		if err != nil {
 			return rows, fmt.Errorf("%s: %w", s.name, err)
 		}
@@ -76,10 +76,10 @@ func growthRows(name string, whole, tenth cost) []measure.Row {
 	}
 }
 
-func (r *run) medianCost(ctx context.Context, rounds int, events []event.Event) (cost, error) {
+func (r *run) medianCost(ctx context.Context, events []event.Event) (cost, error) {
 	var seconds, diskBytes measure.Samples
 	dir := r.embeddedDir("growth")
-	for range rounds {
+	for range shortRounds {
 		c, err := dir.ingest(ctx, events, indexes{})
 		if err = errors.Join(err, os.RemoveAll(dir.Dir)); err != nil {
 			return c, err

@@ -19,8 +19,8 @@ import (
 
 const (
 	checkpointSuffix = ".ckpt"
-	// keptCheckpoints is the newest, and eight older ones for as-of queries.
-	keptCheckpoints = 9
+	// keptCheckpoints is the newest, and six older ones for as-of queries.
+	keptCheckpoints = 7
 )
 
 // shelf is the directory of one projection's checkpoints. They are a cache:
