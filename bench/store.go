@@ -37,7 +37,7 @@ type loadedStore struct {
 	indexes indexes
 }
 
-// withCorpus opens a store that holds the corpus, and has nothing left to fold.
+// withCorpus opens a store that holds the corpus, and has nothing left to fold or compile.
 func (r *run) withCorpus(ctx context.Context, use func(*runtime.Store) error) error {
 	options := r.options("corpus")
 	return withStore(ctx, options, func(store *runtime.Store) error {
@@ -49,6 +49,9 @@ func (r *run) withCorpus(ctx context.Context, use func(*runtime.Store) error) er
 			r.loaded = &loadedStore{options, stored}
 		}
 		if _, err := settle(ctx, store); err != nil {
+			return err
+		}
+		if err := awaitCompiled(ctx, store); err != nil {
 			return err
 		}
 		return use(store)
