@@ -32,3 +32,17 @@ func TestApplyFileKeepsOffsetsAndMergesNodes(t *testing.T) {
 		t.Errorf("got %v and %q", offsets, texts)
 	}
 }
+
+func TestTheExportedPluginCanBeFed(t *testing.T) {
+	seen := 0
+	p := sdk.New("seen", "1")
+	sdk.On(p, "*", func(sdk.Event, struct{}) error {
+		seen++
+		return nil
+	})
+	sdk.Export(p)
+	sdktest.New(t, sdk.Exported()).Apply(`{"event_type":"door.opened","entity_id":"a","payload":{}}`)
+	if seen != 1 {
+		t.Errorf("the plugin saw %d events", seen)
+	}
+}
