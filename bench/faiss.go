@@ -11,19 +11,19 @@ import (
 
 // faissIndex is a running peers/faiss_search.py.
 type faissIndex struct {
-	*searchPeer
+	*process
 	name string
 }
 
 func withFAISS(ctx context.Context, r *run, vectors *corpus.Vectors, count int, use func(faissIndex) error) error {
 	cmd := r.pythonPeer(ctx, "faiss_search.py", "--count", fmt.Sprint(count), "--dimensions", fmt.Sprint(corpus.Dimensions), "--hits", fmt.Sprint(topHits))
-	return withSearchPeer(cmd, func(peer *searchPeer) error {
+	return withProcess(cmd, func(peer *process) error {
 		for i := range count {
 			if err := binary.Write(peer.input, binary.LittleEndian, vectors.At(i)); err != nil {
 				return fmt.Errorf("send FAISS its vectors: %w", err)
 			}
 		}
-		index := faissIndex{searchPeer: peer}
+		index := faissIndex{process: peer}
 		if err := peer.answer(&index.name); err != nil {
 			return err
 		}

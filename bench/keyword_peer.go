@@ -20,7 +20,7 @@ const (
 // keywordPeer is a running script that has indexed the corpus. peers/keywords.py
 // gives the protocol.
 type keywordPeer struct {
-	*searchPeer
+	*process
 	Name string
 	// Seconds is how long it took until the last text could be found.
 	Seconds float64
@@ -32,11 +32,11 @@ func withKeywordPeer(ctx context.Context, r *run, script string, use func(keywor
 		return err
 	}
 	cmd := r.pythonPeer(ctx, script, "--dir", dir, "--stop-words", stopWordsFile, "--batch", fmt.Sprint(batchEvents), "--hits", fmt.Sprint(topHits))
-	err = withSearchPeer(cmd, func(peer *searchPeer) error {
+	err = withProcess(cmd, func(peer *process) error {
 		if err := json.NewEncoder(peer.input).Encode(r.corpus.Texts); err != nil {
 			return fmt.Errorf("send %s its texts: %w", script, err)
 		}
-		index := keywordPeer{searchPeer: peer}
+		index := keywordPeer{process: peer}
 		if err := peer.answer(&index); err != nil {
 			return err
 		}

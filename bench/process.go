@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+
+	"github.com/memrt/memrt/bench/internal/measure"
 )
 
 // process is a running peer, which reads its input and answers in lines of JSON.
@@ -43,4 +45,16 @@ func (p *process) answer(into any) error {
 		return fmt.Errorf("ask %s: %w", p.cmd, err)
 	}
 	return nil
+}
+
+// hits reads a search engine's answer, and adds the time that it took. The peer
+// keeps its own time, so the pipes cost it nothing.
+func (p *process) hits(seconds *measure.Samples) ([]int, error) {
+	var answer struct {
+		Hits    []int
+		Seconds float64
+	}
+	err := p.answer(&answer)
+	*seconds = append(*seconds, answer.Seconds)
+	return answer.Hits, err
 }
