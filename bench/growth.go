@@ -54,7 +54,7 @@ func benchShapes(ctx context.Context, r *run) (rows []measure.Row, _ error) {
 			}
 			return r.medianCost(ctx, events)
 		}
-		tenth, err := costOf(s.size/growthFactor)
+		tenth, err := costOf(s.size / growthFactor)
 		if err != nil {
 			return rows, fmt.Errorf("a tenth of %s: %w", s.name, err)
 		}
