@@ -190,6 +190,27 @@ func TestCrashes(t *testing.T) {
 	}
 }
 
+// One process fails to sync its intent, the next stores the receipt and gets no
+// further, and then the power fails. Opening must still finish the erasure.
+func TestAReceiptNeverOutlastsItsIntent(t *testing.T) {
+	t.Parallel()
+	bare, cacheDir := bareDisk(t), t.TempDir()
+	for seed := range uint64(16) {
+		s := newSimulation(t, bare, cacheDir, seed)
+		s.live(func() {
+			s.append(s.tenants[0], 2)
+			s.failWhen(func(_ int, call vfs.Call) error { return errIf(call.Op == vfs.OpSyncDir, vfs.ErrInjected) })
+			s.forget(s.tenants[0])
+		}, false)
+		s.failWhen(func(_ int, call vfs.Call) error {
+			return errIf(call.Op == vfs.OpCreate && strings.HasSuffix(call.Path, ".seg.tmp"), vfs.ErrInjected)
+		})
+		s.live(func() {}, false)
+		s.cutPower()
+		s.live(func() {}, true)
+	}
+}
+
 // story makes every kind of I/O call, and erases what checkpoints of three
 // modules hold: one in use, one kept for a rollback and one swept away.
 func (s *simulation) story() {

@@ -76,6 +76,10 @@ func (s *Store) finishErasure(ctx context.Context) error {
 	}
 	if i.Log == s.log.ID() {
 		defer s.tasks.begin("forgetting").end()
+		// Its writer may have failed before the sync, and no receipt may outlast it.
+		if err := s.files.SyncDir(s.options.Dir); err != nil {
+			return err
+		}
 		// An overtaken plan is given up. Its caller was never told that it was done, and plans again.
 		if err := s.storeReceipts(ctx, i); err != nil && !errors.Is(err, errOvertaken) {
 			return err
@@ -103,7 +107,8 @@ func (s *Store) removeOldLogs() error {
 	if s.options.InMemory {
 		return nil
 	}
-	return errors.Join(os.RemoveAll(filepath.Join(s.options.Dir, damagedDir)), os.RemoveAll(filepath.Join(s.options.Dir, stagedLogDir)))
+	dir := s.options.Dir
+	return errors.Join(os.RemoveAll(filepath.Join(dir, damagedDir)), os.RemoveAll(filepath.Join(dir, stagedLogDir)), s.files.SyncDir(dir))
 }
 
 // settle carries out whatever a tenant's receipts demand of the log and the

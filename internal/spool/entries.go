@@ -80,20 +80,26 @@ func (s Spool) Remove(match func(*Entry) bool) error {
 
 func (s Spool) remove(match func(*Entry) bool, parts ...string) error {
 	for _, part := range parts {
-		removed := false
 		for entry, err := range s.entries(part) {
 			if err == nil && match(&entry) {
-				err, removed = removeFile(entry.Path), true
+				err = removeFile(entry.Path)
 			}
 			if err != nil {
 				return err
 			}
 		}
-		if removed {
-			if err := syncDir(filepath.Join(s.dir, part)); err != nil {
-				return err
-			}
+		if err := syncRemovals(filepath.Join(s.dir, part)); err != nil {
+			return err
 		}
+	}
+	return nil
+}
+
+// syncRemovals is due even when nothing matched, since an earlier removal, such as
+// that of an admitted observation, had no sync.
+func syncRemovals(dir string) error {
+	if err := syncDir(dir); !errors.Is(err, fs.ErrNotExist) {
+		return err
 	}
 	return nil
 }

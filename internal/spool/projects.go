@@ -21,8 +21,8 @@ func (s Spool) RemoveProjects(projects []string) (err error) {
 	dir := filepath.Join(s.dir, ProjectsDir)
 	for _, name := range s.Projects() {
 		if slices.Contains(projects, name) {
-			err = errors.Join(err, removeFile(filepath.Join(dir, name)), syncDir(dir))
+			err = errors.Join(err, removeFile(filepath.Join(dir, name)))
 		}
 	}
-	return err
+	return errors.Join(err, syncRemovals(dir))
 }

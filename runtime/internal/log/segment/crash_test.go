@@ -250,6 +250,31 @@ func TestCrashes(t *testing.T) {
 	}
 }
 
+// A process may die at any call of an erasure. Once the next has purged, no power
+// cut brings the event back.
+func TestAnErasureThatAnotherProcessFinishesIsDurable(t *testing.T) {
+	for n, died := 1, true; died; n++ {
+		s := newSimulation(t, 3)
+		s.open()
+		var batch []event.Event
+		for batch == nil || batch[0].Type != log.TypeKey {
+			batch = s.newReceipt()
+			_, err := s.log.Append(t.Context(), batch[0].TenantID, batch)
+			check(t, err)
+			s.batches = append(s.batches, batch)
+		}
+		dieAt(s.mem, n)
+		_, err := s.log.Purge(t.Context(), batch[0].TenantID)
+		died = !s.allow(err)
+		s.mem.Intercept(nil)
+		s.open()
+		_, erased := s.model()
+		for range 20 {
+			s.wantGone(erased)
+		}
+	}
+}
+
 func TestEachCallFails(t *testing.T) {
 	for _, seed := range []uint64{1, 2, 5, 6} {
 		for _, powerCut := range []bool{false, true} {

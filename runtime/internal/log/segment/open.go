@@ -66,6 +66,10 @@ func (l *Log) load() error {
 			return err
 		}
 	}
+	// The last process may have removed a replaced segment and died before the sync.
+	for _, t := range l.index.tenants {
+		l.writer.unsyncedRemoval = l.writer.unsyncedRemoval || t.erasureHead != 0
+	}
 	return l.removeReplaced()
 }
 
