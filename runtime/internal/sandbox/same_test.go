@@ -7,12 +7,14 @@ import (
 	"errors"
 	"maps"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/api"
 
 	"github.com/memrt/memrt/sdk/abi"
 )
@@ -69,6 +71,7 @@ func runOriginal(t *testing.T, wasm, request []byte) outcome {
 	module, err := runtime.InstantiateModule(ctx, compiled, wazero.NewModuleConfig().WithStartFunctions(exportInitialize))
 	var result []uint64
 	if err == nil {
+		dropActiveData(module)
 		result, err = module.ExportedFunction(abi.ExportBuffer).Call(ctx, uint64(len(request)))
 	}
 	if err == nil {
@@ -81,6 +84,18 @@ func runOriginal(t *testing.T, wasm, request []byte) outcome {
 	reply, _ := module.Memory().Read(uint32(result[0]>>32), uint32(result[0]))
 	memory, _ := module.Memory().Read(0, module.Memory().Size())
 	return outcome{reply: bytes.Clone(reply), memory: bytes.Clone(memory)}
+}
+
+// dropActiveData empties the data segments that have been loaded, as the WebAssembly
+// specification demands and the rewrite does. wazero lets memory.init read them again.
+func dropActiveData(module api.Module) {
+	instance := reflect.ValueOf(module).Elem()
+	segments := instance.FieldByName("Source").Elem().FieldByName("DataSection")
+	for i := range segments.Len() {
+		if !segments.Index(i).FieldByName("Passive").Bool() {
+			instance.FieldByName("DataInstances").Index(i).SetZero()
+		}
+	}
 }
 
 func wantSameOutcome(t *testing.T, engine *Engine, wasm, request []byte) {
