@@ -50,6 +50,9 @@ func (s enriched) Append(ctx context.Context, tenant string, derived []event.Eve
 	if lastReceipt != t.embedding.Load() {
 		return embedding.ErrOvertaken
 	}
+	if len(derived) == 0 {
+		return nil
+	}
 	for i := 0; i < len(derived) && lastReceipt != 0; i++ {
 		if derived[i].ID, _, err = s.usableID(ctx, tenant, derived[i].ID); err != nil {
 			return err

@@ -236,20 +236,39 @@ func (w watched) Embed(ctx context.Context, purpose provider.Purpose, texts []st
 
 func TestATextForgottenMidwayGoesToTheModelNoMore(t *testing.T) {
 	t.Parallel()
-	var s *store
-	var calls atomic.Int64
-	s = open(t, func(o *runtime.Options) {
-		o.Embedder = watched{newModel("a", 16), func([]string) {
-			if calls.Add(1) == 1 {
-				if _, err := s.Forget(t.Context(), runtime.ForgetRequest{IDs: []string{"long"}}); err != nil {
-					t.Error(err)
+	// A refused call is halved down to one chunk, which is tried again.
+	for sentence, wantCalls := range map[string]int64{"Nothing much happened then. ": 1, "Then more poison came. ": 8} {
+		var s *store
+		var calls atomic.Int64
+		s = open(t, func(o *runtime.Options) {
+			o.Embedder = watched{newModel("a", 16), func(texts []string) {
+				if strings.Contains(texts[0], sentence) && calls.Add(1) == 1 {
+					if _, err := s.Forget(t.Context(), runtime.ForgetRequest{IDs: []string{"long"}}); err != nil {
+						t.Error(err)
+					}
 				}
+			}}
+		})
+		s.say("long", strings.Repeat(sentence, 9000))
+		if status := s.sync(); calls.Load() != wantCalls || status.Embedding.Reason != "" {
+			t.Errorf("the model was given %q %d times, and the status is %+v", sentence, calls.Load(), status.Embedding)
+		}
+	}
+}
+
+func TestARefusedTextHasOneTurn(t *testing.T) {
+	t.Parallel()
+	var sawTheEnd atomic.Bool
+	s := open(t, func(o *runtime.Options) {
+		o.Embedder = watched{newModel("a", 16), func(texts []string) {
+			if strings.Contains(texts[len(texts)-1], "Finis") {
+				sawTheEnd.Store(true)
 			}
 		}}
 	})
-	s.say("long", strings.Repeat("Nothing much happened then. ", 9000))
-	if status := s.sync(); calls.Load() != 1 || status.Embedding.Reason != "" {
-		t.Errorf("the model was called %d times, and the status is %+v", calls.Load(), status.Embedding)
+	s.say("long", "First came poison. "+strings.Repeat("Nothing much happened then. ", 20_000)+"Finis.")
+	if status := s.sync(); sawTheEnd.Load() || !strings.Contains(status.Embedding.Reason, "cannot read that") {
+		t.Errorf("the model saw the end: %t, and the status is %+v", sawTheEnd.Load(), status.Embedding)
 	}
 }
 

@@ -124,7 +124,11 @@ func (s *Store) settle(ctx context.Context, tenant string) error {
 	if t.settled >= lastReceipt {
 		return nil
 	}
-	if err := s.engine.Erase(ctx, tenant); err != nil {
+	// On Kafka the erasure may be another daemon's, whose intent is not here to be finished.
+	if err = s.engine.Erase(ctx, tenant); err == nil && s.kafkaLog() != nil {
+		err = s.engine.SyncRemovals(tenant)
+	}
+	if err != nil {
 		return fmt.Errorf("drop the checkpoints that hold forgotten events: %w", err)
 	}
 	t.settled = lastReceipt

@@ -75,28 +75,32 @@ func read(path string) (Entry, error) {
 // Remove durably deletes the entries that match: those that wait, those that were
 // rejected, and those that a killed hook left half written.
 func (s Spool) Remove(match func(*Entry) bool) error {
-	return s.remove(match, partialDir, waitingDir, rejectedDir)
+	return s.removeDurably(match, partialDir, waitingDir, rejectedDir)
 }
 
-func (s Spool) remove(match func(*Entry) bool, parts ...string) error {
+func (s Spool) removeDurably(match func(*Entry) bool, parts ...string) error {
 	for _, part := range parts {
-		for entry, err := range s.entries(part) {
-			if err == nil && match(&entry) {
-				err = removeFile(entry.Path)
-			}
-			if err != nil {
-				return err
-			}
-		}
-		if err := syncRemovals(filepath.Join(s.dir, part)); err != nil {
+		if err := errors.Join(s.remove(match, part), syncRemovals(filepath.Join(s.dir, part))); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// syncRemovals is due even when nothing matched, since an earlier removal, such as
-// that of an admitted observation, had no sync.
+func (s Spool) remove(match func(*Entry) bool, part string) error {
+	for entry, err := range s.entries(part) {
+		if err == nil && match(&entry) {
+			err = removeFile(entry.Path)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// syncRemovals is due even when nothing matched, since an earlier removal or move
+// may have had no sync.
 func syncRemovals(dir string) error {
 	if err := syncDir(dir); !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -122,5 +126,5 @@ func (s Spool) Retry() error {
 
 // Clear deletes what was rejected, and the faults. What waits stays.
 func (s Spool) Clear() error {
-	return errors.Join(s.remove(func(*Entry) bool { return true }, rejectedDir), s.clearFaults())
+	return errors.Join(s.removeDurably(func(*Entry) bool { return true }, rejectedDir), s.clearFaults())
 }

@@ -19,7 +19,11 @@ func (s Spool) Projects() []string {
 // RemoveProjects durably removes some of those names.
 func (s Spool) RemoveProjects(projects []string) (err error) {
 	dir := filepath.Join(s.dir, ProjectsDir)
-	for _, name := range s.Projects() {
+	names, unreadable := readNames(dir)
+	if unreadable != nil {
+		return nil //nolint:nilerr // As in Projects.
+	}
+	for _, name := range names {
 		if slices.Contains(projects, name) {
 			err = errors.Join(err, removeFile(filepath.Join(dir, name)))
 		}

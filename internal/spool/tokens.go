@@ -45,7 +45,7 @@ func (s Spool) Adopt() error {
 		for _, name := range names {
 			err = errors.Join(err, os.Rename(filepath.Join(other.dir, waitingDir, name), filepath.Join(dir, name)))
 		}
-		if err = errors.Join(err, syncDir(dir)); err != nil {
+		if err = errors.Join(err, syncDir(dir), syncRemovals(filepath.Join(other.dir, waitingDir))); err != nil {
 			return err
 		}
 	}

@@ -63,18 +63,21 @@ func (w *Worker) turn(ctx context.Context, b *backlog) (finished bool, err error
 		} else if err != nil {
 			return false, err
 		}
-		if spent += len(call); !w.store.Owns(b.tenant) || spent >= turnChunks && w.anotherIsDue(b) {
+		if spent += len(call); !w.store.Owns(b.tenant) || spent >= turnChunks && !w.mayRunOn(b, call[len(call)-1].payload.SourceOffset) {
 			break
 		}
 	}
 	return false, nil
 }
 
-func (w *Worker) anotherIsDue(b *backlog) bool {
+// mayRunOn reports whether a text may have more than its turn: the model has not
+// refused it, and no other tenant waits.
+func (w *Worker) mayRunOn(b *backlog, offset uint64) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	now := time.Now()
-	return slices.ContainsFunc(w.queue, func(other *backlog) bool { return other != b && !other.due.After(now) })
+	return b.refused[offset] == nil &&
+		!slices.ContainsFunc(w.queue, func(other *backlog) bool { return other != b && !other.due.After(now) })
 }
 
 // pick returns the next offsets to embed, less those that were refused.
@@ -139,6 +142,10 @@ func (w *Worker) embed(ctx context.Context, b *backlog, model provider.Model, jo
 	// A provider that was restarted just then fails once on any text.
 	if events, err = w.derive(ctx, model, jobs); err == nil {
 		return w.store.Append(ctx, b.tenant, events)
+	}
+	// The refusal may quote the text, so none is kept of one that has been erased.
+	if err := w.store.Append(ctx, b.tenant, nil); err != nil {
+		return err
 	}
 	return errors.Join(ctx.Err(), w.refuse(b, jobs[0].payload.SourceOffset, err))
 }

@@ -37,6 +37,7 @@ type Store interface {
 	Owns(tenant string) bool
 	Source(ctx context.Context, tenant string, offset uint64) (Source, error)
 	Has(ctx context.Context, tenant, id string) (bool, error)
+	// Append returns ErrOvertaken after an erasure, even when it is given no events.
 	Append(ctx context.Context, tenant string, derived []event.Event) error
 }
 
