@@ -11,6 +11,7 @@ import (
 
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/capture"
+	"github.com/memrt/memrt/runtime/internal/vfs"
 	"github.com/memrt/memrt/runtime/provider"
 	"github.com/memrt/memrt/runtime/provider/local"
 )
@@ -150,11 +151,26 @@ func (loadingModel) Embed(ctx context.Context, _ provider.Purpose, _ []string) (
 	return nil, ctx.Err()
 }
 
+// stalledCatalog is a disk on which the catalog cannot start until ready is closed.
+type stalledCatalog struct {
+	vfs.FS
+	ready chan struct{}
+}
+
+func (d stalledCatalog) List(dir string) ([]string, error) {
+	if strings.Contains(dir, "/projections/catalog.") {
+		<-d.ready
+	}
+	return d.FS.List(dir)
+}
+
 func TestDeliveryDoesNotWaitForWhatIsNotReady(t *testing.T) {
-	s := open(t, func(o *runtime.Options) { o.Embedder = loadingModel{} })
+	disk := stalledCatalog{vfs.OS(), make(chan struct{})}
+	s := open(t, func(o *runtime.Options) { o.Embedder = loadingModel{}; o.SetFiles(disk) })
 	agentSession{s, "shop", "s1"}.addRateLimiting()
-	cold := must(s.Deliver(t.Context(), runtime.DeliverRequest{Project: "shop", Session: "s2", Wait: time.Nanosecond}))(t)
-	if wantAll(t, cold.Text, "Add rate limiting"); cold.Status != runtime.Partial {
+	cold, err := s.Deliver(t.Context(), runtime.DeliverRequest{Project: "shop", Session: "s2", Wait: 50 * time.Millisecond})
+	close(disk.ready)
+	if wantAll(t, must(cold, err)(t).Text, "Add rate limiting"); cold.Status != runtime.Partial {
 		t.Errorf("with no catalog yet: %+v", cold)
 	}
 	s.recall(runtime.RecallRequest{Query: "warm", Arms: []string{"bm25"}})
