@@ -168,7 +168,7 @@ func TestDeliveryDoesNotWaitForWhatIsNotReady(t *testing.T) {
 	disk := stalledCatalog{vfs.OS(), make(chan struct{})}
 	s := open(t, func(o *runtime.Options) { o.Embedder = loadingModel{}; o.SetFiles(disk) })
 	agentSession{s, "shop", "s1"}.addRateLimiting()
-	cold, err := s.Deliver(t.Context(), runtime.DeliverRequest{Project: "shop", Session: "s2", Wait: 50 * time.Millisecond})
+	cold, err := s.Deliver(t.Context(), runtime.DeliverRequest{Project: "shop", Session: "s2", Wait: time.Nanosecond})
 	close(disk.ready)
 	if wantAll(t, must(cold, err)(t).Text, "Add rate limiting"); cold.Status != runtime.Partial {
 		t.Errorf("with no catalog yet: %+v", cold)
