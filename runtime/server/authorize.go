@@ -63,12 +63,18 @@ func (s *Server) authorize(request *http.Request, t terms) (context.Context, fun
 }
 
 // authenticate takes the socket's caller for the owner, unless it shows a token.
+// Until the store has had one, so is a caller over TCP who is the owner's user.
 func (s *Server) authenticate(request *http.Request) (context.Context, func(), error) {
 	headers := request.Header.Values("Authorization")
 	switch {
 	case len(headers) == 0 && onSocket(request):
 		return request.Context(), func() {}, nil
 	case len(headers) == 0:
+		if !s.hosted.NeedsToken() {
+			if err := s.checkOwner(request); err != nil {
+				return nil, nil, err
+			}
+		}
 		return s.hosted.Authenticate(request.Context(), "")
 	}
 	words := strings.Fields(headers[0])

@@ -95,7 +95,9 @@ func (c peerCall) try(ctx context.Context, reply any) (answered bool, err error)
 	problem, refused := errors.AsType[*wire.Problem](err)
 	if refused {
 		err = problem.Err()
-		began = !errors.Is(err, wire.ErrUnreachable)
+		// A daemon that another user runs does not know this one's owner.
+		stranger := errors.Is(err, runtime.ErrUnauthenticated) && runtime.TokenOf(ctx).ID == ""
+		began = !errors.Is(err, wire.ErrUnreachable) && !stranger
 	}
 	switch {
 	case ctx.Err() != nil:

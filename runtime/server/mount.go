@@ -53,22 +53,25 @@ func (r *router) addMounts() {
 // token is checked at each call. A call that names no tenant gets the request's.
 func (s *Server) Client(request *http.Request) *client.Client {
 	c, _ := client.New("http://localhost", "", client.WithTransport(&inProcess{ // That URL is valid.
-		server: s, header: request.Header.Clone(), local: request.Context().Value(http.LocalAddrContextKey),
+		server: s, header: request.Header.Clone(),
+		local: request.Context().Value(http.LocalAddrContextKey), user: request.Context().Value(userKey{}),
 	}))
 	return c
 }
 
-// inProcess is a transport with one request's credentials: its headers, and the
-// address that it came in on.
+// inProcess is a transport with one request's credentials: its headers, the
+// address that it came in on, and the user that it came from.
 type inProcess struct {
 	server *Server
 	header http.Header
 	local  any
+	user   any
 }
 
 func (t *inProcess) RoundTrip(request *http.Request) (*http.Response, error) {
 	// The call's context lends its end, and none of its values: they could hold a caller.
-	ctx, cancel := context.WithCancel(context.WithValue(t.server.base, http.LocalAddrContextKey, t.local))
+	ctx := context.WithValue(t.server.base, http.LocalAddrContextKey, t.local)
+	ctx, cancel := context.WithCancel(context.WithValue(ctx, userKey{}, t.user))
 	defer cancel()
 	defer context.AfterFunc(request.Context(), cancel)()
 

@@ -32,7 +32,7 @@ func newAPI(mux *http.ServeMux) huma.API {
 				Description: "Memory for AI agents: an ordered event log, and sandboxed projections of it."},
 			Components: &huma.Components{Schemas: schemas, SecuritySchemes: map[string]*huma.SecurityScheme{
 				securityScheme: {Type: "http", Scheme: "bearer", Description: "A secret from `memrt token create`. " +
-					"It is needed once the store has had a token. Each operation names the right that it needs."},
+					"Only the user who owns the store needs none, until it has had a token. Each operation names the right that it needs."},
 			}},
 		},
 		Formats: map[string]huma.Format{"application/json": huma.DefaultJSONFormat, "json": huma.DefaultJSONFormat},

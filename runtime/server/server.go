@@ -41,6 +41,7 @@ type Config struct {
 	Dir string
 	// Listen is a HOST:PORT, where port 0 picks one. Empty serves none. Any but a
 	// loopback address needs a store that has had a token, and TLS or PlainHTTP.
+	// Until it has had one, only the user who owns the store is answered.
 	Listen string
 	// TLS, unless nil, is spoken on that address.
 	TLS *tls.Config
@@ -62,6 +63,7 @@ type Server struct {
 	hosted  hosting.Store
 	peers   *peers
 	config  Config
+	owners  []int
 	address string
 	http    *http.Server
 	// routes are built for the first request, which most commands never get.
@@ -84,7 +86,7 @@ func Start(store *runtime.Store, config Config) (*Server, error) {
 	if config.Logger == nil {
 		config.Logger = slog.New(slog.DiscardHandler)
 	}
-	s := &Server{store: store, hosted: hosting.Of(store), peers: newPeers(config.TLS), config: config}
+	s := &Server{store: store, hosted: hosting.Of(store), peers: newPeers(config.TLS), config: config, owners: ownersOf(config.Dir)}
 	listeners, err := s.listen()
 	if err != nil {
 		return nil, err
@@ -98,6 +100,7 @@ func Start(store *runtime.Store, config Config) (*Server, error) {
 	s.http = &http.Server{
 		Handler:           http.HandlerFunc(s.serve),
 		BaseContext:       func(net.Listener) context.Context { return s.base },
+		ConnContext:       withUser,
 		ReadHeaderTimeout: headerTimeout,
 		IdleTimeout:       idleTimeout,
 		ErrorLog:          slog.NewLogLogger(config.Logger.Handler(), slog.LevelError),

@@ -11,7 +11,8 @@ type Store interface {
 	NeedsToken() bool
 	// Authenticate returns a context whose calls are made for the holder of a secret.
 	// It ends, with runtime.ErrUnauthenticated as its cause, when the token is revoked
-	// or expires. The empty secret stands for the owner until the first token is made.
+	// or expires. The empty secret stands for the owner until the first token is made,
+	// so the server must know its caller to be that user.
 	// Call done when the calls are over.
 	Authenticate(ctx context.Context, secret string) (_ context.Context, done func(), err error)
 	// CountRequest takes one request from the rate of the caller's tenant, or returns a

@@ -3,6 +3,7 @@ package access
 import (
 	"context"
 	"net/netip"
+	"os"
 
 	"github.com/memrt/memrt/runtime/client"
 	"github.com/memrt/memrt/runtime/server"
@@ -11,6 +12,9 @@ import (
 // OpenDaemon returns the URL of a directory's daemon, if a browser on this machine
 // can use it as it is: over plain HTTP, with no token. Otherwise it returns "".
 func OpenDaemon(ctx context.Context, dir string) string {
+	if os.Getenv("WSL_DISTRO_NAME") != "" {
+		return "" // The browser is a program of Windows, and so is not the store's user.
+	}
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
 	socket, err := client.ForDir(dir)
