@@ -49,7 +49,7 @@ func (s *Store) Append(ctx context.Context, tenant string, events ...event.Event
 	if appended.Appended > 0 {
 		s.followEndedSteps(tenant, batch)
 	}
-	return appended, err
+	return appended, answerVersions(events, appended.Events, err)
 }
 
 // admitBatch returns a writer's events as the log takes them, checked and
@@ -92,6 +92,9 @@ func (s *Store) admitBatch(ctx context.Context, tenant, route string, events []e
 		return nil, fail(ErrTooLarge, "the batch is past the limit of %d MiB: split it", event.MaxBatchBytes>>20)
 	}
 	if err := s.checkProjects(ctx, tenant, batch); err != nil {
+		return nil, err
+	}
+	if err := s.widenVersions(ctx, tenant, batch); err != nil {
 		return nil, err
 	}
 	return batch, s.checkClaims(ctx, tenant, batch)

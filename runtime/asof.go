@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"strconv"
 	"time"
+
+	"github.com/memrt/memrt/runtime/internal/timeline"
 )
 
 // AsOf names a point in the log: what had been recorded by an offset, or by a
@@ -70,4 +72,8 @@ func (a *AsOf) UnmarshalJSON(data []byte) (err error) {
 	}
 	*a, err = ParseAsOf(text)
 	return err
+}
+
+func (s *Store) timeline(tenant string) timeline.Tenant {
+	return timeline.Tenant{Log: s.log, Name: tenant, Now: time.Now()}
 }

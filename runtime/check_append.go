@@ -21,8 +21,8 @@ type CheckAppendRequest struct {
 
 // CheckAppend stores nothing, and refuses a batch as [Store.Append] would now: for
 // its envelopes, schemas, corrections, forgotten sources, and ids that stored events
-// have. It counts what would be appended. It does not judge expected_offset, or the
-// batch's ids against each other.
+// have. It counts what would be appended. It does not judge expected_offset or
+// expected_version, or the batch's ids against each other.
 func (s *Store) CheckAppend(ctx context.Context, request CheckAppendRequest) (Appended, error) {
 	tenant, err := tenantName(request.Tenant)
 	if err != nil {

@@ -40,6 +40,9 @@ type EventsPage struct {
 	Cursor uint64 `json:"cursor"`
 	// More means that the next page has events already.
 	More bool `json:"more"`
+	// EntityVersion is what the entity's next event may give as its expected version.
+	// Only the first page of one entity's present events has it.
+	EntityVersion *uint64 `json:"entity_version,omitempty"`
 	// Status is Partial, with a Reason, if the log may lack its newest events.
 	Status Health `json:"status"`
 	Reason string `json:"reason,omitempty"`
@@ -89,10 +92,19 @@ func (s *Store) Events(ctx context.Context, request EventsRequest) (EventsPage, 
 	if err != nil {
 		return EventsPage{}, err
 	}
+	var version *uint64
+	if request.EntityID != "" && request.Cursor == 0 && request.AsOf.IsZero() {
+		// It is read first, so that it never vouches for an event that the page lacks.
+		version = new(uint64)
+		if *version, err = s.entityVersion(ctx, tenant, request.EntityID); err != nil {
+			return EventsPage{}, err
+		}
+	}
 	waiting, cancel := context.WithTimeout(ctx, min(request.Wait, maxFollowWait))
 	defer cancel()
 	for {
 		page, err := s.page(ctx, request)
+		page.EntityVersion = version
 		if err != nil || page.Count > 0 || request.Reverse || !request.AsOf.IsZero() || waiting.Err() != nil {
 			return page, cmp.Or(err, ctx.Err())
 		}

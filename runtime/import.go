@@ -42,7 +42,7 @@ func (s *Store) Import(ctx context.Context, request ImportRequest) (Appended, er
 	if err != nil {
 		return Appended{}, err
 	}
-	return s.acknowledge(tenant, acks), s.settle(ctx, tenant)
+	return s.acknowledge(tenant, acks), errors.Join(s.settle(ctx, tenant), s.timeline(tenant).Sight(ctx))
 }
 
 // CheckExported checks that an event is as an export gives it, and normalises it.
@@ -59,7 +59,8 @@ func CheckExported(e *event.Event) (err error) {
 			return &event.Error{Kind: ErrInvalid, Field: field.name, Reason: "is missing, so this is no export of memrt's: `memrt append` takes new events"}
 		}
 	}
-	switch e.ExpectedOffset, e.Position = nil, 0; e.Type {
+	e.ExpectedOffset, e.ExpectedVersion, e.Position = nil, nil, 0
+	switch e.Type {
 	case log.TypeKey:
 		_, err = log.ReadKey(e)
 	case log.TypeReceipt:

@@ -135,6 +135,9 @@ func (s *Store) Expire(ctx context.Context, request ExpireRequest) (Forgotten, e
 		return Forgotten{}, err
 	}
 	r, err := s.Retention(ctx, tenant)
+	if err == nil && !request.DryRun {
+		err = s.timeline(tenant).Sight(ctx)
+	}
 	if err != nil {
 		return Forgotten{}, err
 	}
@@ -147,16 +150,10 @@ func (s *Store) Expire(ctx context.Context, request ExpireRequest) (Forgotten, e
 
 // expired selects the events that have outlived a rule by some time.
 func (s *Store) expired(ctx context.Context, tenant string, rule RetentionRule, overdue time.Duration) erasure.Selection {
-	return erasure.Selection{KeepDerived: rule.KeepDerived, Events: func(yield func(event.Event, error) bool) {
-		through, err := s.log.OffsetAt(ctx, tenant, time.Now().Add(-rule.maxAge()-overdue))
-		if err != nil {
-			yield(event.Event{}, err)
-		} else if through > 0 {
-			where(s.log.Read(ctx, tenant, log.Filter{Through: through, Types: []string{rule.Type}}), func(e *event.Event) bool {
-				return e.Stamp.Route != event.RouteErasure && cmp.Or(rule.Route, e.Stamp.Route) == e.Stamp.Route
-			})(yield)
-		}
-	}}
+	old := s.timeline(tenant).OlderThan(ctx, rule.maxAge()+overdue, rule.Type)
+	return erasure.Selection{KeepDerived: rule.KeepDerived, Events: where(old, func(e *event.Event) bool {
+		return e.Stamp.Route != event.RouteErasure && cmp.Or(rule.Route, e.Stamp.Route) == e.Stamp.Route
+	})}
 }
 
 func (r *RetentionRule) maxAge() time.Duration { return time.Duration(r.MaxAgeSeconds) * time.Second }
@@ -189,6 +186,9 @@ func (s *Store) startRetention(context.Context) error {
 func (s *Store) expireIfOverdue(ctx context.Context, tenant string) error {
 	if !s.owns(tenant) {
 		return nil
+	}
+	if err := s.timeline(tenant).Sight(ctx); err != nil {
+		return err
 	}
 	r, err := s.Retention(ctx, tenant)
 	for _, rule := range r.Rules {

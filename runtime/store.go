@@ -209,7 +209,7 @@ func (s *Store) point(ctx context.Context, tenant string, asOf AsOf, wait time.D
 		return at, err
 	}
 	if s.awaitSpool(ctx, at.Deadline); asOf.byTime {
-		at.Offset, err = s.log.OffsetAt(ctx, at.Tenant, asOf.time)
+		at.Offset, err = s.timeline(at.Tenant).AsOf(ctx, asOf.time)
 	} else if at.Offset, err = s.log.Head(ctx, at.Tenant); asOf.byOffset {
 		at.Offset = min(at.Offset, asOf.offset)
 	}

@@ -113,7 +113,7 @@ func (t *Trial) fill(ctx context.Context, events []event.Event) error {
 	start := time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC)
 	for i, e := range events {
 		e.ID = cmp.Or(e.ID, fmt.Sprintf("event-%d", i+1))
-		e.TenantID, e.ExpectedOffset = event.DefaultTenant, nil
+		e.TenantID, e.ExpectedOffset, e.ExpectedVersion = event.DefaultTenant, nil, nil
 		if e.RecordedAt.IsZero() {
 			e.RecordedAt = start.Add(time.Duration(i) * time.Second)
 		}

@@ -59,6 +59,6 @@ func FromTopic(ctx context.Context, request runtime.SampleRequest, options Optio
 
 // asSent frees an event of its tenant, and of an offset that only a whole log could meet.
 func asSent(e event.Event) event.Event {
-	e.TenantID, e.ExpectedOffset = "", nil
+	e.TenantID, e.ExpectedOffset, e.ExpectedVersion = "", nil, nil
 	return e
 }

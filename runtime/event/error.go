@@ -12,7 +12,7 @@ var (
 	// ErrTooLarge means that the input is past a stated limit.
 	ErrTooLarge = errors.New("too large")
 	// ErrConflict means that an id is taken by other content, or that an
-	// entity has moved past the expected offset.
+	// entity is not at the expected offset or version.
 	ErrConflict = errors.New("conflict")
 )
 
@@ -26,6 +26,17 @@ type Error struct {
 	Field string
 	// Reason continues the sentence that Field begins.
 	Reason string
+	// Versions is set if the event's ExpectedVersion was not met.
+	Versions *Versions
+}
+
+// Versions holds the version that a writer expected of an entity, and the one that it has.
+type Versions struct{ Expected, Current uint64 }
+
+// Conflict returns the refusal of the event at an index of its batch.
+func (v Versions) Conflict(index int, entityID string) *Error {
+	return &Error{Kind: ErrConflict, Index: index, Field: "expected_version", Versions: &v, Reason: fmt.Sprintf(
+		"is %d, but entity %q is at version %d; read the entity again and retry with that version", v.Expected, entityID, v.Current)}
 }
 
 func (e *Error) Error() string {

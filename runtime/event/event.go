@@ -27,6 +27,10 @@ type Event struct {
 
 	// Timestamp is when it happened. It defaults to RecordedAt.
 	Timestamp time.Time `json:"timestamp,omitzero"`
+	// ValidFrom and ValidTo say when what it states was true. They are kept for
+	// its readers, and change no answer of memrt's.
+	ValidFrom time.Time `json:"valid_from,omitzero"`
+	ValidTo   time.Time `json:"valid_to,omitzero"`
 
 	// Payload and Metadata are JSON objects. Numbers keep every digit.
 	Payload  json.RawMessage `json:"payload"`
@@ -35,6 +39,9 @@ type Event struct {
 	// ExpectedOffset refuses the append if the entity has an event after this
 	// offset. Zero demands a new entity. It is not stored.
 	ExpectedOffset *uint64 `json:"expected_offset,omitempty"`
+	// ExpectedVersion refuses the append unless the entity has had exactly this
+	// many events. It is not stored.
+	ExpectedVersion *uint64 `json:"expected_version,omitempty"`
 
 	// Offset and RecordedAt are set by the log, and ignored in an append.
 	Offset     uint64    `json:"offset,omitempty"`
@@ -49,6 +56,8 @@ type Event struct {
 type Ack struct {
 	ID     string `json:"id"`
 	Offset uint64 `json:"offset"`
+	// Version is the entity's with this event, if that had an ExpectedVersion.
+	Version uint64 `json:"version,omitempty"`
 	// Duplicate means that the log already had this event, at Offset.
 	Duplicate bool `json:"duplicate,omitempty"`
 	// Forgotten marks a duplicate whose original was erased. It stays erased.
@@ -67,6 +76,7 @@ func (e *Event) Repeats(stored *Event) bool {
 	return e.Type == stored.Type &&
 		e.EntityID == stored.EntityID &&
 		(e.Timestamp.IsZero() || e.Timestamp.Equal(stored.Timestamp)) &&
+		e.ValidFrom.Equal(stored.ValidFrom) && e.ValidTo.Equal(stored.ValidTo) &&
 		samejson.Equal(e.Payload, stored.Payload) &&
 		samejson.Equal(e.Metadata, stored.Metadata)
 }

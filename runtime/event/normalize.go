@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -28,8 +29,14 @@ func (e *Event) Normalize() error {
 	if strings.Contains(e.Type, "*") {
 		return invalid("event_type", `cannot contain "*", which stands for any type`)
 	}
-	if year := e.Timestamp.UTC().Year(); year < 1 || year > 9999 {
-		return invalid("timestamp", "is outside the years 1 to 9999")
+	const outOfRange = "is outside the years 1 to 9999"
+	switch {
+	case !storable(e.Timestamp):
+		return invalid("timestamp", outOfRange)
+	case !storable(e.ValidFrom):
+		return invalid("valid_from", outOfRange)
+	case !storable(e.ValidTo):
+		return invalid("valid_to", outOfRange)
 	}
 	var refusal *Error
 	if e.Payload, refusal = compactObject("payload", e.Payload); refusal != nil {
@@ -46,6 +53,14 @@ func (e *Event) Normalize() error {
 			"the event is %d bytes, past the limit of %d MiB: store the bulk elsewhere and refer to it", size, MaxBytes>>20)}
 	}
 	return nil
+}
+
+func storable(t time.Time) bool {
+	if t.IsZero() {
+		return true
+	}
+	year := t.UTC().Year()
+	return year >= 1 && year <= 9999
 }
 
 // CheckName holds an id, a type, an entity id or a tenant to its limits. A

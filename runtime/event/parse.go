@@ -17,8 +17,9 @@ import (
 
 // Parse reads one event's JSON. Unlike encoding/json it refuses what it would
 // have to guess at: a repeated member, invalid UTF-8, a time with no zone. A
-// refusal is an [*Error] that names the field. Unknown fields are ignored,
-// unless they look like a known one misspelt.
+// refusal is an [*Error] that names the field. A field that the envelope has no
+// place for is kept in the metadata, under [ExtraFields], unless it looks like a
+// known one misspelt.
 func Parse(data []byte) (Event, error) {
 	var e Event
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(data))
@@ -28,6 +29,7 @@ func Parse(data []byte) (Event, error) {
 		return e, invalid("", "an event must be a JSON object")
 	}
 	var unknown string
+	extra := map[string]json.RawMessage{}
 	for decoder.PeekKind() != '}' {
 		token, err := decoder.ReadToken()
 		if err != nil {
@@ -43,20 +45,23 @@ func Parse(data []byte) (Event, error) {
 		case err != nil:
 			return e, invalid(name, "%v", err)
 		case known:
+			continue
 		case misspelt(name) != "":
-			return e, invalid(name, "is not a field of an event, and would be lost: did you mean %q?", misspelt(name))
+			return e, invalid(name, "is not a field of an event, and would have no effect: did you mean %q?", misspelt(name))
 		case value.Kind() == '{':
 			unknown = name
 		}
+		extra[name] = json.RawMessage(slices.Clone(value))
 	}
 	_, _ = decoder.ReadToken() // The closing brace, which PeekKind has seen.
 	if _, err := decoder.ReadToken(); !errors.Is(err, io.EOF) {
 		return e, invalid("", "there is more after the event's closing brace")
 	}
 	if e.Payload == nil && unknown != "" {
-		return e, invalid("payload", "is missing, and %.80q is not a field of an event: rename it, or it would be lost", unknown)
+		return e, invalid("payload", "is missing, and %.80q is not a field of an event: rename it, or it would be no part of the payload", unknown)
 	}
-	return e, nil
+	err := e.keep(extra)
+	return e, err
 }
 
 // misspelt returns the optional field that a name was probably meant to be, or
@@ -78,7 +83,7 @@ func misspelt(name string) string {
 // spellings holds names that stand for a field, in any case and order of letters.
 var spellings = map[string]string{
 	"tenant_id": "tenant_id", "tenant": "tenant_id", "timestamp": "timestamp", "expected_offset": "expected_offset",
-	"metadata": "metadata", "meta": "metadata", "payload": "payload",
+	"metadata": "metadata", "meta": "metadata", "payload": "payload", "expected_version": "expected_version",
 }
 
 // set fills one field from its JSON, where null leaves it empty.
@@ -97,6 +102,12 @@ func (e *Event) set(name string, value jsontext.Value) (known bool, err error) {
 		e.TenantID, err = parseString(value)
 	case "timestamp":
 		e.Timestamp, err = parseTime(value)
+	case "valid_from":
+		e.ValidFrom, known = parseValidity(value)
+		return known, nil
+	case "valid_to":
+		e.ValidTo, known = parseValidity(value)
+		return known, nil
 	case "recorded_at":
 		e.RecordedAt, err = parseTime(value)
 	case "payload":
@@ -112,8 +123,11 @@ func (e *Event) set(name string, value jsontext.Value) (known bool, err error) {
 	case "expected_offset":
 		e.ExpectedOffset = new(uint64)
 		*e.ExpectedOffset, err = parseOffset(value)
+	case "expected_version":
+		e.ExpectedVersion = new(uint64)
+		*e.ExpectedVersion, err = parseOffset(value)
 	default:
-		return false, nil
+		return isFileMark(name, value), nil
 	}
 	return true, err
 }
@@ -142,6 +156,15 @@ func parseTime(value jsontext.Value) (time.Time, error) {
 		return t, fmt.Errorf("is %.80s, not an RFC 3339 time with a zone, such as \"2024-05-08T13:56:00Z\"", value)
 	}
 	return t, nil
+}
+
+// parseValidity takes only a time. Any other way to say it is kept as an extra field.
+func parseValidity(value jsontext.Value) (_ time.Time, ok bool) {
+	t, err := parseTime(value)
+	if err != nil || t.IsZero() || !storable(t) {
+		return time.Time{}, false
+	}
+	return t, true
 }
 
 func invalid(field, format string, args ...any) *Error {

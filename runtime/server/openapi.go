@@ -88,6 +88,10 @@ type newEvent struct {
 	Payload        map[string]any `json:"payload,omitempty" nullable:"true"`
 	Metadata       map[string]any `json:"metadata,omitempty" nullable:"true"`
 	ExpectedOffset uint64         `json:"expected_offset,omitempty" nullable:"true" doc:"Refuse the event if the entity has one after this offset. 0 demands a new entity."`
+
+	ExpectedVersion uint64    `json:"expected_version,omitempty" nullable:"true" doc:"Refuse the event unless the entity has had exactly this many."`
+	ValidFrom       time.Time `json:"valid_from,omitzero" nullable:"true" doc:"When what it states became true."`
+	ValidTo         time.Time `json:"valid_to,omitzero" nullable:"true" doc:"When that stopped being true."`
 }
 
 // describe adds to a registered operation the parts that huma does not read itself.

@@ -1,6 +1,7 @@
 package log
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -51,10 +52,8 @@ func checkEvent(e *event.Event) *event.Error {
 		return &event.Error{Kind: event.ErrTooLarge, Reason: fmt.Sprintf(
 			"the event has %d bytes, and the limit is %d; split its payload", e.Size(), event.MaxBytes)}
 	}
-	if refusal := checkTime("timestamp", e.Timestamp); refusal != nil {
-		return refusal
-	}
-	return checkTime("recorded_at", e.RecordedAt)
+	return cmp.Or(checkTime("timestamp", e.Timestamp), checkTime("recorded_at", e.RecordedAt),
+		checkTime("valid_from", e.ValidFrom), checkTime("valid_to", e.ValidTo))
 }
 
 func nameTooLong(field, name string) *event.Error {

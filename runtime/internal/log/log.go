@@ -47,10 +47,9 @@ type Log interface {
 
 	// Append stores a batch, all or nothing, and answers for each event in turn.
 	// The events are admitted already: they have ids and compact JSON.
-	// Duplicates are judged before expected offsets, and a refusal is an
-	// *event.Error. The log stamps RecordedAt, or keeps one that is given, and
-	// raises it so that it never decreases within the tenant. A zero Timestamp
-	// reads back as RecordedAt. Both read back in UTC. An Offset that is given,
+	// Duplicates are judged before expected offsets and versions, and a refusal
+	// is an *event.Error. RecordedAt is set as [ClockAt] says. A zero Timestamp
+	// reads back as RecordedAt, and all times in UTC. An Offset that is given,
 	// as in a copy from another log, is kept, and must be past the head.
 	Append(ctx context.Context, tenant string, batch []event.Event) ([]event.Ack, error)
 
@@ -80,8 +79,14 @@ type Log interface {
 	// CountTypes returns how many of the tenant's events fit any of the patterns.
 	CountTypes(ctx context.Context, tenant string, patterns ...string) (uint64, error)
 
+	// Version returns how many events an entity has had. Erasing some of them
+	// does not lower it, or a stale writer could meet its old version again.
+	// Erasing the last makes it 0.
+	Version(ctx context.Context, tenant, entityID string) (uint64, error)
+
 	// OffsetAt returns the offset of the tenant's last event recorded at or
-	// before t, or 0 if there is none.
+	// before t, or 0 if there is none. The events before that one were there by
+	// then too, whatever time they have.
 	OffsetAt(ctx context.Context, tenant string, t time.Time) (uint64, error)
 
 	// Wait returns once the tenant has an event after the offset.

@@ -11,11 +11,13 @@ import (
 type Pending struct {
 	stored History
 	byID   map[string]*event.Event
-	// entityHeads is nil until it is needed, which is seldom.
-	entityHeads map[string]uint64
-	head        uint64
-	recordedAt  time.Time
+	// entities is nil until it is needed, which is seldom.
+	entities   map[string]pendingEntity
+	head       uint64
+	recordedAt time.Time
 }
+
+type pendingEntity struct{ head, events uint64 }
 
 // NewPending returns the history with nothing added, and room for some events.
 func NewPending(stored History, events int) *Pending {
@@ -29,10 +31,25 @@ func (p *Pending) Add(fresh []event.Event) {
 	for i := range fresh {
 		e := &fresh[i]
 		p.byID[e.ID], p.head, p.recordedAt = e, e.Offset, e.RecordedAt
-		if p.entityHeads != nil {
-			p.entityHeads[e.EntityID] = e.Offset
+		if p.entities != nil {
+			p.count(e)
 		}
 	}
+}
+
+func (p *Pending) count(e *event.Event) {
+	before := p.entities[e.EntityID]
+	p.entities[e.EntityID] = pendingEntity{max(before.head, e.Offset), before.events + 1}
+}
+
+func (p *Pending) entity(id string) pendingEntity {
+	if p.entities == nil {
+		p.entities = map[string]pendingEntity{}
+		for _, e := range p.byID {
+			p.count(e)
+		}
+	}
+	return p.entities[id]
 }
 
 // Find implements [History].
@@ -45,16 +62,16 @@ func (p *Pending) Find(id string) (*event.Event, error) {
 
 // EntityHead implements [History].
 func (p *Pending) EntityHead(entityID string) (uint64, error) {
-	if p.entityHeads == nil {
-		p.entityHeads = map[string]uint64{}
-		for _, e := range p.byID {
-			p.entityHeads[e.EntityID] = max(p.entityHeads[e.EntityID], e.Offset)
-		}
-	}
-	if offset, ok := p.entityHeads[entityID]; ok {
-		return offset, nil
+	if head := p.entity(entityID).head; head != 0 {
+		return head, nil
 	}
 	return p.stored.EntityHead(entityID)
+}
+
+// Version implements [History].
+func (p *Pending) Version(entityID string) (uint64, error) {
+	stored, err := p.stored.Version(entityID)
+	return stored + p.entity(entityID).events, err
 }
 
 // Forgotten implements [History]. A receipt counts once it is stored.

@@ -14,6 +14,8 @@ type History interface {
 	Find(id string) (*event.Event, error)
 	// EntityHead returns the offset of the entity's last event, or 0.
 	EntityHead(entityID string) (uint64, error)
+	// Version is as in [Log.Version].
+	Version(entityID string) (uint64, error)
 	// Forgotten returns the offset that an erased id had, or 0.
 	Forgotten(id string) (uint64, error)
 	// Last returns the offset and RecordedAt of the last event, or zeros.
@@ -31,9 +33,7 @@ type Verdict struct {
 // Judge decides on a batch, and changes neither it nor the history. Each event
 // is judged as if those before it in the batch were stored. A refusal is an
 // *event.Error; any other error is the history's.
-//
-// now stamps the events that have no RecordedAt.
-func Judge(history History, batch []event.Event, now time.Time) (Verdict, error) {
+func Judge(history History, batch []event.Event, clock Clock) (Verdict, error) {
 	verdict := Verdict{Acks: make([]event.Ack, len(batch)), Fresh: make([]event.Event, 0, len(batch))}
 	pending := NewPending(history, len(batch))
 	for i := range batch {
@@ -55,17 +55,17 @@ func Judge(history History, batch []event.Event, now time.Time) (Verdict, error)
 			verdict.Acks[i] = event.Ack{ID: e.ID, Offset: original.Offset, Duplicate: true}
 			continue
 		}
-		if err := checkExpected(pending, i, e); err != nil {
+		if err := cmp.Or(checkOffset(pending, i, e), checkVersion(pending, i, e)); err != nil {
 			return Verdict{}, err
 		}
-		head, floor := pending.Last()
+		head, previous := pending.Last()
 		offset := cmp.Or(e.Offset, head+1)
 		if offset <= head {
 			return Verdict{}, &event.Error{Kind: event.ErrConflict, Index: i, Field: "offset", Reason: fmt.Sprintf(
 				"is %d, but the tenant has events up to offset %d already", offset, head)}
 		}
 		verdict.Acks[i] = event.Ack{ID: e.ID, Offset: offset}
-		verdict.Fresh = append(verdict.Fresh, stamp(*e, offset, now, floor))
+		verdict.Fresh = append(verdict.Fresh, stamp(*e, offset, clock(e.RecordedAt, previous)))
 		if i < len(batch)-1 {
 			pending.Add(verdict.Fresh[len(verdict.Fresh)-1:])
 		}
@@ -73,19 +73,12 @@ func Judge(history History, batch []event.Event, now time.Time) (Verdict, error)
 	return verdict, nil
 }
 
-func stamp(e event.Event, offset uint64, now, floor time.Time) event.Event {
-	e.Offset, e.ExpectedOffset = offset, nil
-	if e.RecordedAt.IsZero() {
-		e.RecordedAt = now
-	}
-	// UTC also drops the monotonic reading, which would hide a clock set back.
-	if e.RecordedAt = e.RecordedAt.UTC(); e.RecordedAt.Before(floor) {
-		e.RecordedAt = floor
-	}
+func stamp(e event.Event, offset uint64, recordedAt time.Time) event.Event {
+	e.Offset, e.RecordedAt, e.ExpectedOffset, e.ExpectedVersion = offset, recordedAt, nil, nil
 	if e.Timestamp.IsZero() {
 		e.Timestamp = e.RecordedAt
 	}
-	e.Timestamp = e.Timestamp.UTC()
+	e.Timestamp, e.ValidFrom, e.ValidTo = e.Timestamp.UTC(), e.ValidFrom.UTC(), e.ValidTo.UTC()
 	return e
 }
 
@@ -98,7 +91,7 @@ func idTaken(index int, original *event.Event, inBatch bool) error {
 		"%q belongs to %s, which has other content; give this event a new id", original.ID, owner)}
 }
 
-func checkExpected(pending *Pending, index int, e *event.Event) error {
+func checkOffset(pending *Pending, index int, e *event.Event) error {
 	if e.ExpectedOffset == nil {
 		return nil
 	}
@@ -107,9 +100,24 @@ func checkExpected(pending *Pending, index int, e *event.Event) error {
 		return err
 	}
 	found := fmt.Sprintf("an event at offset %d; read the entity again and retry with that offset", head)
-	if _, inBatch := pending.entityHeads[e.EntityID]; inBatch {
+	if _, inBatch := pending.entities[e.EntityID]; inBatch {
 		found = "an earlier event in this batch; set it only on the entity's first event in a batch"
 	}
 	return &event.Error{Kind: event.ErrConflict, Index: index, Field: "expected_offset", Reason: fmt.Sprintf(
 		"is %d, but entity %q has %s", *e.ExpectedOffset, e.EntityID, found)}
+}
+
+func checkVersion(pending *Pending, index int, e *event.Event) error {
+	if e.ExpectedVersion == nil {
+		return nil
+	}
+	version, err := pending.Version(e.EntityID)
+	if err != nil || version == *e.ExpectedVersion {
+		return err
+	}
+	refusal := event.Versions{Expected: *e.ExpectedVersion, Current: version}.Conflict(index, e.EntityID)
+	if _, inBatch := pending.entities[e.EntityID]; inBatch {
+		refusal.Reason += ", which counts its earlier events in this batch"
+	}
+	return refusal
 }

@@ -12,6 +12,7 @@ type emptyHistory struct{ err error }
 
 func (h emptyHistory) Find(string) (*event.Event, error) { return nil, h.err }
 func (h emptyHistory) EntityHead(string) (uint64, error) { return 0, h.err }
+func (h emptyHistory) Version(string) (uint64, error)    { return 0, h.err }
 func (h emptyHistory) Forgotten(string) (uint64, error)  { return 0, h.err }
 func (h emptyHistory) Last() (uint64, time.Time)         { return 0, time.Time{} }
 
@@ -32,7 +33,7 @@ func TestRefusalsSayWhatToDo(t *testing.T) {
 			{ID: "b", EntityID: "e"}, {ID: "c", EntityID: "e", ExpectedOffset: new(uint64(7))},
 		},
 	} {
-		if _, err := Judge(history, batch, time.Now()); err == nil || err.Error() != want {
+		if _, err := Judge(history, batch, ClockAt(time.Now())); err == nil || err.Error() != want {
 			t.Errorf("got  %v\nwant %s", err, want)
 		}
 	}
@@ -40,7 +41,7 @@ func TestRefusalsSayWhatToDo(t *testing.T) {
 
 func TestJudgeDoesNotGuessWhenTheHistoryFails(t *testing.T) {
 	broken := errors.New("broken")
-	if _, err := Judge(emptyHistory{broken}, []event.Event{{ID: "a"}}, time.Now()); !errors.Is(err, broken) {
+	if _, err := Judge(emptyHistory{broken}, []event.Event{{ID: "a"}}, ClockAt(time.Now())); !errors.Is(err, broken) {
 		t.Fatalf("got %v", err)
 	}
 }

@@ -140,4 +140,5 @@ func onlyEnvelope(document []byte) bool {
 var envelopeFields = map[string]bool{
 	"id": true, "event_type": true, "entity_id": true, "tenant_id": true, "timestamp": true, "payload": true,
 	"metadata": true, "expected_offset": true, "offset": true, "recorded_at": true, "stamp": true,
+	"expected_version": true, "valid_from": true, "valid_to": true,
 }

@@ -65,6 +65,11 @@ type Problem struct {
 	Field   string `json:"field,omitempty" doc:"The refused field, such as payload.speaker."`
 	Reason  string `json:"reason,omitempty" doc:"What is wrong with that event or field."`
 
+	// These three are the body of AllSource's version conflict, which its writers read.
+	Code            string  `json:"error,omitempty" doc:"version_conflict, if expected_version was not met."`
+	ExpectedVersion *uint64 `json:"expected_version,omitempty"`
+	CurrentVersion  *uint64 `json:"current_version,omitempty"`
+
 	RetryAfterSeconds int `json:"retry_after_seconds,omitempty" doc:"As the Retry-After header."`
 }
 
@@ -80,6 +85,9 @@ func NewProblem(err error, appends bool) *Problem {
 	}
 	if refusal, ok := errors.AsType[*event.Error](err); ok {
 		p.Index, p.Field, p.Reason = &refusal.Index, refusal.Field, refusal.Reason
+		if v := refusal.Versions; v != nil {
+			p.Code, p.ExpectedVersion, p.CurrentVersion = "version_conflict", &v.Expected, &v.Current
+		}
 		if appends {
 			p.Detail = fmt.Sprintf("the event at index %d: %s", refusal.Index, p.Detail)
 		}
@@ -106,12 +114,19 @@ func (p *Problem) Err() error {
 		case p.RetryAfterSeconds > 0:
 			f.kinds = []error{&runtime.RateError{RetryAfter: time.Duration(p.RetryAfterSeconds) * time.Second}}
 		case p.Index != nil:
-			f.kinds = []error{&event.Error{Kind: kind.err, Index: *p.Index, Field: p.Field, Reason: p.Reason}}
+			f.kinds = []error{&event.Error{Kind: kind.err, Index: *p.Index, Field: p.Field, Reason: p.Reason, Versions: p.versions()}}
 		default:
 			f.kinds = []error{kind.err}
 		}
 	}
 	return f
+}
+
+func (p *Problem) versions() *event.Versions {
+	if p.ExpectedVersion == nil || p.CurrentVersion == nil {
+		return nil
+	}
+	return &event.Versions{Expected: *p.ExpectedVersion, Current: *p.CurrentVersion}
 }
 
 // Error makes a Problem something that a huma handler can return.

@@ -6,6 +6,7 @@ package columnar
 import (
 	"io"
 	"iter"
+	"time"
 
 	"github.com/parquet-go/parquet-go"
 
@@ -30,6 +31,8 @@ type row struct {
 	Source     string `parquet:"source,optional,dict"`
 	Writer     string `parquet:"writer,optional,dict"`
 	Route      string `parquet:"route,optional,dict"`
+	ValidFrom  *int64 `parquet:"valid_from,optional,timestamp(microsecond)"`
+	ValidTo    *int64 `parquet:"valid_to,optional,timestamp(microsecond)"`
 }
 
 // Write writes a file with a row for each event.
@@ -55,9 +58,17 @@ func newRow(e *event.Event) row {
 		TenantID: e.TenantID, Offset: e.Offset, ID: e.ID, Type: e.Type, EntityID: e.EntityID,
 		Timestamp: e.Timestamp.UnixMicro(), RecordedAt: e.RecordedAt.UnixMicro(), Payload: e.Payload, Metadata: e.Metadata,
 		Standing: string(e.Standing()), Source: e.Stamp.Source, Writer: e.Stamp.Writer, Route: e.Stamp.Route,
+		ValidFrom: optionalTime(e.ValidFrom), ValidTo: optionalTime(e.ValidTo),
 	}
 	if len(r.Metadata) == 0 {
 		r.Metadata = []byte("{}")
 	}
 	return r
+}
+
+func optionalTime(t time.Time) *int64 {
+	if t.IsZero() {
+		return nil
+	}
+	return new(t.UnixMicro())
 }

@@ -28,8 +28,8 @@ type versioned struct {
 	version int64
 }
 
-// unplaced is what an event of AllSource's has and memrt's envelope has no place
-// for. It is kept in metadata.allsource.
+// unplaced is what an event of AllSource's says of itself in that system. It is
+// kept in metadata.allsource.
 type unplaced struct {
 	Version   int64  `json:"version,omitzero"`
 	ValidFrom string `json:"valid_from,omitzero"`
@@ -99,7 +99,21 @@ func (a *allSource) add(object []byte, line int) error {
 }
 
 func (a *allSource) addEvent(object []byte, line int) error {
-	e, err := event.Parse(object)
+	var rest unplaced
+	if err := unmarshal(object, &rest); err != nil {
+		return err
+	}
+	taken := []string{"version", "valid_from", "valid_to"}
+	if kind := rest.Metadata.Kind(); kind == '{' || kind == 'n' {
+		rest.Metadata = nil
+	} else {
+		taken = append(taken, "metadata")
+	}
+	envelope, err := withoutMembers(object, taken)
+	if err != nil {
+		return err
+	}
+	e, err := event.Parse(envelope)
 	switch {
 	case err != nil:
 		return err
@@ -107,15 +121,6 @@ func (a *allSource) addEvent(object []byte, line int) error {
 		return errors.New("id is missing, and every event that AllSource exports has one: 'memrt append' takes new events")
 	case e.Timestamp.IsZero():
 		return errors.New("timestamp is missing, and every event that AllSource exports has one: 'memrt append' takes new events")
-	}
-	var rest unplaced
-	if err := unmarshal(object, &rest); err != nil {
-		return err
-	}
-	if kind := rest.Metadata.Kind(); kind == '{' || kind == 'n' {
-		rest.Metadata = nil
-	} else {
-		e.Metadata = nil
 	}
 	if rest.Version != 0 || rest.ValidFrom+rest.ValidTo != "" || rest.Metadata != nil {
 		if e.Metadata, err = withMember(jsontext.Value(e.Metadata), "allsource", rest); err != nil {
@@ -125,7 +130,7 @@ func (a *allSource) addEvent(object []byte, line int) error {
 	if len(e.Payload) > 0 && e.Payload[0] != '{' {
 		e.Payload = fmt.Appendf(nil, `{"value":%s}`, e.Payload)
 	}
-	e.ExpectedOffset = nil
+	e.ExpectedOffset, e.ExpectedVersion = nil, nil
 	a.events = append(a.events, versioned{Record{e, line}, rest.Version})
 	return nil
 }

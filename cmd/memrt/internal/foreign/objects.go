@@ -94,3 +94,15 @@ func withMember(object jsontext.Value, name string, value any) ([]byte, error) {
 	}
 	return fmt.Appendf(nil, "{%s,%s", members, added[1:]), nil
 }
+
+// withoutMembers returns an object less some members, and keeps the others' values as they are.
+func withoutMembers(object []byte, names []string) ([]byte, error) {
+	var members map[string]jsontext.Value
+	if err := unmarshal(object, &members); err != nil {
+		return nil, err
+	}
+	for _, name := range names {
+		delete(members, name)
+	}
+	return json.Marshal(members, json.Deterministic(true), jsontext.PreserveRawStrings(true))
+}

@@ -22,6 +22,7 @@ type outcome struct {
 type write struct {
 	*partition
 	basis    int64
+	format   string
 	values   [][]byte
 	batchIDs []string
 	verdict  chan outcome // of the first copy to be folded
@@ -45,7 +46,8 @@ func (l *Log) append(ctx context.Context, tenant string, basis int64, events []e
 	if err := errors.Join(event.CheckName("tenant_id", tenant), log.CheckBounds(tenant, events)); err != nil {
 		return nil, err
 	}
-	w := &write{partition: p, basis: basis, values: encodeBatch(tenant, p.withoutForgotten(ctx, tenant, events), time.Now()), verdict: make(chan outcome, 1)}
+	events = p.withoutForgotten(ctx, tenant, events)
+	w := &write{partition: p, basis: basis, format: formatOf(events), values: encodeBatch(tenant, events, time.Now()), verdict: make(chan outcome, 1)}
 	defer p.need()()
 	defer w.withdraw()
 	var result outcome
@@ -134,7 +136,7 @@ func (w *write) send(ctx context.Context) (position int64, err error) {
 	w.mu.Lock()
 	w.writers[id] = w.verdict
 	w.mu.Unlock()
-	o := w.offer(id, w.log.origin.records(kindEvent, id, w.basis, w.values...))
+	o := w.offer(id, w.log.origin.records(w.format, kindEvent, id, w.basis, w.values...))
 	produced, err := w.log.client.Produce(ctx, w.number, o.records)
 	if err != nil {
 		produced.Offset = -1

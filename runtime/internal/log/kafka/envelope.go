@@ -40,6 +40,10 @@ func encodeBatch(tenant string, events []event.Event, now time.Time) [][]byte {
 		if e.ExpectedOffset != nil {
 			out = strconv.AppendUint(append(out, `,"expected_offset":`...), *e.ExpectedOffset, 10)
 		}
+		if e.ExpectedVersion != nil {
+			out = strconv.AppendUint(append(out, `,"expected_version":`...), *e.ExpectedVersion, 10)
+		}
+		out = appendTime(appendTime(out, `,"valid_from":`, e.ValidFrom), `,"valid_to":`, e.ValidTo)
 		if e.Stamp != (event.Stamp{}) {
 			if e.Stamp != stamp {
 				stamp, stampJSON = e.Stamp, marshal(e.Stamp)
@@ -50,6 +54,17 @@ func encodeBatch(tenant string, events []event.Event, now time.Time) [][]byte {
 		values[i] = out[start:]
 	}
 	return values
+}
+
+// formatOf returns the lowest format that can hold a batch, so that daemons of an
+// older release go on reading for as long as they can judge what is written.
+func formatOf(events []event.Event) string {
+	for i := range events {
+		if e := &events[i]; e.ExpectedVersion != nil || !e.ValidFrom.IsZero() || !e.ValidTo.IsZero() {
+			return versionedFormat
+		}
+	}
+	return plainFormat
 }
 
 func appendText(out []byte, name, text string) []byte {

@@ -56,16 +56,17 @@ func (d *envelopeReader) read(value []byte, e *event.Event) bool {
 	d.check(err)
 	e.Type, e.EntityID = d.eventType.read(d, `,"event_type":`, decodeText), d.entity.read(d, `,"entity_id":`, decodeText)
 	e.RecordedAt = d.recordedAt.read(d, `,"recorded_at":`, decodeTime)
-	if d.has(`,"timestamp":`) {
-		e.Timestamp, err = decodeTime(d.value())
-		d.check(err)
-	}
+	e.Timestamp = d.optionalTime(`,"timestamp":`)
 	if d.has(`,"offset":`) {
 		e.Offset = d.number()
 	}
 	if d.has(`,"expected_offset":`) {
 		e.ExpectedOffset = new(d.number())
 	}
+	if d.has(`,"expected_version":`) {
+		e.ExpectedVersion = new(d.number())
+	}
+	e.ValidFrom, e.ValidTo = d.optionalTime(`,"valid_from":`), d.optionalTime(`,"valid_to":`)
 	if d.has(`,"stamp":`) {
 		e.Stamp = d.stamp.read(d, "", decodeStamp)
 	}
@@ -103,6 +104,15 @@ func (d *envelopeReader) number() uint64 {
 	n, err := strconv.ParseUint(string(d.value()), 10, 64)
 	d.check(err)
 	return n
+}
+
+func (d *envelopeReader) optionalTime(name string) time.Time {
+	if !d.has(name) {
+		return time.Time{}
+	}
+	t, err := decodeTime(d.value())
+	d.check(err)
+	return t
 }
 
 func decodeText(literal []byte) (string, error) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/broker"
+	"github.com/memrt/memrt/runtime/internal/log"
 )
 
 // A batch is what is left of one append, which had the positions [start, end).
@@ -13,6 +14,7 @@ type batch struct {
 	id, tenant string
 	start, end int64
 	basis      int64
+	clock      log.Clock
 	events     []event.Event
 }
 
@@ -80,7 +82,7 @@ func (p *partition) foldNext(ctx context.Context, records []broker.Record) (take
 // readBatch decodes the records that follow the first without a hole, as far as they are of its batch.
 func readBatch(first label, records []broker.Record) (*batch, error) {
 	start := records[0].Offset - first.index
-	b := &batch{id: string(first.batch), start: start, end: start + first.size, basis: first.basis}
+	b := &batch{id: string(first.batch), start: start, end: start + first.size, basis: first.basis, clock: clockOf(&records[0])}
 	b.events = make([]event.Event, 0, min(int(first.size), len(records)))
 	var reader envelopeReader
 	for i := range records {

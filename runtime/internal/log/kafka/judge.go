@@ -3,7 +3,6 @@ package kafka
 import (
 	"errors"
 	"slices"
-	"time"
 
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/log"
@@ -21,7 +20,7 @@ func (p *partition) judge(b *batch) (*judgement, error) {
 	if err := p.purge(b.tenant); err != nil {
 		return nil, err
 	}
-	verdict, err := log.Judge(p.mirror.History(b.tenant), b.events, time.Time{})
+	verdict, err := log.Judge(p.mirror.History(b.tenant), b.events, b.clock)
 	if _, refused := errors.AsType[*event.Error](err); err != nil && !refused {
 		return nil, err
 	}

@@ -93,6 +93,7 @@ func TestEnvelopeIsPlainJSON(t *testing.T) {
 	full := event.Event{
 		ID: `"\`, Type: "<é>\n", EntityID: `,"metadata":`, Timestamp: at.Add(-time.Hour), RecordedAt: at.Add(time.Hour),
 		Offset: 1<<64 - 1, ExpectedOffset: new(uint64(0)), Stamp: event.Stamp{Standing: event.StandingTool, Source: `}"`},
+		ExpectedVersion: new(uint64(7)), ValidFrom: at, ValidTo: at.Add(time.Minute),
 		Payload: []byte(`{"metadata":{"n":1.10},"t":"<\u00e9>"}`), Metadata: []byte(`{"payload":"}"}`),
 	}
 	other := full

@@ -166,18 +166,21 @@ func (h *history) draw(tenant string) event.Event {
 		head := must(h.local.Head(h.Context(), tenant))(h)
 		e.ExpectedOffset = new(head - min(head, h.random.Uint64N(6)))
 	}
+	if h.random.IntN(5) == 0 {
+		e.ExpectedVersion = new(must(h.local.Version(h.Context(), tenant, e.EntityID))(h) + h.random.Uint64N(4)/3)
+	}
 	h.sent[tenant] = append(sent, e)
 	return e
 }
 
 func (h *history) send(tenant string, batch ...event.Event) { h.sendOn(tenant, noBasis, batch) }
 
-// sendOn appends to a daemon and to the local log, which must answer alike. The clock sometimes goes back.
+// sendOn appends to a daemon and to the local log, which must answer alike. The clock sometimes goes back, or jumps ahead.
 func (h *history) sendOn(tenant string, basis int64, batch []event.Event) {
 	batch = slices.Clone(batch)
 	for i := range batch {
 		h.clock = h.clock.Add(time.Duration(h.random.IntN(5)-1) * time.Second)
-		batch[i].RecordedAt = h.clock
+		batch[i].RecordedAt = h.clock.Add(time.Duration(h.random.IntN(10)/9) * time.Hour)
 	}
 	got, err := h.daemons[h.random.IntN(2)].append(h.Context(), tenant, basis, batch)
 	if errors.Is(err, ErrOvertaken) {
@@ -287,7 +290,7 @@ func (h *history) topicHoldsOnlySurvivors() {
 	l := h.daemons[0]
 	for _, r := range brokertest.ReadAll(h, l.client, 0) {
 		var e event.Event
-		if bytes.HasPrefix(r.Header(headerKey), []byte("1 event")) && new(envelopeReader).read(r.Value, &e) {
+		if bytes.Contains(r.Header(headerKey), []byte(" event ")) && new(envelopeReader).read(r.Value, &e) {
 			if _, err := l.ByID(h.Context(), e.TenantID, e.ID); errors.Is(err, log.ErrForgotten) {
 				h.Fatalf("the topic still has %s", r.Value)
 			}

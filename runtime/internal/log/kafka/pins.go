@@ -120,7 +120,10 @@ func (p *partition) storeHoles(run []event.Event) error {
 // foldPinned stores the events that the rulings do not void. It has no verdict for a writer, who sends again.
 func (p *partition) foldPinned(b *batch) error {
 	kept := slices.DeleteFunc(slices.Clone(b.events), func(e event.Event) bool { return p.pins.void[int64(e.Position)-1] })
-	verdict, err := log.Judge(lenient{p.mirror.History(b.tenant)}, kept, time.Time{})
+	for i := range kept {
+		kept[i].ExpectedVersion = nil // It was met, by events that may be gone.
+	}
+	verdict, err := log.Judge(lenient{p.mirror.History(b.tenant)}, kept, b.clock)
 	if err != nil {
 		return broken("the ruling on offset %d of partition %d contradicts its records", b.start, p.number)
 	}

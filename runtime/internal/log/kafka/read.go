@@ -109,6 +109,15 @@ func (l *Log) CountTypes(ctx context.Context, tenant string, patterns ...string)
 	return p.mirror.CountTypes(ctx, tenant, patterns...)
 }
 
+// Version implements [log.Log].
+func (l *Log) Version(ctx context.Context, tenant, entityID string) (uint64, error) {
+	p, err := l.current(ctx, tenant)
+	if err != nil {
+		return 0, err
+	}
+	return p.mirror.Version(ctx, tenant, entityID)
+}
+
 // OffsetAt implements [log.Log].
 func (l *Log) OffsetAt(ctx context.Context, tenant string, t time.Time) (uint64, error) {
 	p, err := l.current(ctx, tenant)

@@ -11,8 +11,10 @@ import (
 )
 
 const (
-	headerKey    = "memrt"
-	recordFormat = "1"
+	headerKey   = "memrt"
+	plainFormat = "1"
+	// versionedFormat adds expected_version, valid_from and valid_to to an event.
+	versionedFormat = "2"
 	// tagBytes of the log's id are in each record, so that none counts in another log.
 	tagBytes     = 8
 	batchIDBytes = 20
@@ -43,7 +45,7 @@ func readLabel(r *broker.Record) (label, error) {
 	for i := range fields {
 		fields[i], rest, _ = bytes.Cut(rest, []byte(" "))
 	}
-	if string(fields[0]) != recordFormat {
+	if string(fields[0]) != plainFormat && string(fields[0]) != versionedFormat {
 		if _, err := strconv.Atoi(string(fields[0])); err == nil {
 			return label{}, broken("the record at offset %d has format %s, which this memrt does not know: upgrade memrt", r.Offset, fields[0])
 		}
@@ -65,28 +67,32 @@ func newBatchID() string { return rand.Text()[:batchIDBytes] }
 
 // records makes a batch of values. Its id must be new even in a retry: compaction
 // keeps only the last record of a key, and the first copy is the one that counts.
-func (o origin) records(kind, batchID string, basis int64, values ...[]byte) []broker.Record {
-	prefix := fmt.Sprintf("%s %s %s %s ", recordFormat, kind, o.tag(), batchID)
+func (o origin) records(format, kind, batchID string, basis int64, values ...[]byte) []broker.Record {
+	prefix := fmt.Sprintf("%s %s %s %s ", format, kind, o.tag(), batchID)
 	size := " " + strconv.Itoa(len(values))
 	if basis != noBasis {
 		size += " " + strconv.FormatInt(basis, 10)
 	}
-	records, headers := make([]broker.Record, len(values)), make([]broker.Header, len(values))
+	records, headers := make([]broker.Record, len(values)), make([]broker.Header, 0, 2*len(values))
 	text := make([]byte, 0, len(values)*(len(prefix)+batchIDBytes+3*len(size)))
 	for i, value := range values {
 		keyAt := len(text)
 		text = strconv.AppendInt(append(append(text, batchID...), '-'), int64(i), 10)
 		labelAt := len(text)
 		text = append(strconv.AppendInt(append(text, prefix...), int64(i), 10), size...)
-		headers[i] = broker.Header{Key: headerKey, Value: text[labelAt:]}
-		records[i] = broker.Record{Key: text[keyAt:labelAt], Value: value, Headers: headers[i : i+1]}
+		headersAt := len(headers)
+		headers = append(headers, broker.Header{Key: headerKey, Value: text[labelAt:]})
+		if kind == kindEvent {
+			headers = append(headers, ownClock)
+		}
+		records[i] = broker.Record{Key: text[keyAt:labelAt], Value: value, Headers: headers[headersAt:]}
 	}
 	return records
 }
 
 // bookkeeping returns a batch of one record.
 func (o origin) bookkeeping(kind string, value any) []broker.Record {
-	return o.records(kind, newBatchID(), noBasis, marshal(value))
+	return o.records(plainFormat, kind, newBatchID(), noBasis, marshal(value))
 }
 
 // marshal encodes this package's own structs, none of which can fail.

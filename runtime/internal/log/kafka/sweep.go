@@ -55,7 +55,7 @@ func (p *partition) tombstone(ctx context.Context) error {
 			return err
 		}
 		for chunk := range slices.Chunk(keys, maxTombstones) {
-			tombstones := p.log.origin.records(kindTombstone, newBatchID(), noBasis, make([][]byte, len(chunk))...)
+			tombstones := p.log.origin.records(plainFormat, kindTombstone, newBatchID(), noBasis, make([][]byte, len(chunk))...)
 			for i, key := range chunk {
 				tombstones[i].Key = key
 			}

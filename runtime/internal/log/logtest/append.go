@@ -97,9 +97,53 @@ func testTimes(f *fixture) {
 			f.equal("times", []time.Time{found[0].Timestamp, found[0].RecordedAt}, []time.Time{at.UTC(), at.UTC()})
 		}
 	})
+}
+
+func testTimeStepsBack(f *fixture) {
+	ctx, noon := f.Context(), time.Date(2025, 6, 1, 12, 0, 0, 0, time.UTC)
+	future := noon.AddDate(74, 0, 0)
+	for i, step := range []struct{ given, want time.Time }{
+		{noon, noon},
+		{noon.Add(-time.Second), noon}, // Skew.
+		{time.Unix(5, 0), noon},        // A clock that is not set.
+		{future, future},
+		{noon.Add(time.Hour), noon.Add(time.Hour)},
+		{noon.Add(2 * time.Hour), noon.Add(2 * time.Hour)},
+		{future, future},
+	} {
+		e := withText(note(fmt.Sprint(i), "e"), 600)
+		e.RecordedAt = step.given
+		f.append(e)
+		f.equal("the time of "+e.ID, must(f.log.ByID(ctx, tenant, e.ID))(f).RecordedAt, step.want)
+	}
+	before := time.Now()
 	f.append(note("now", "e"))
-	stored := must(f.log.ByID(f.Context(), tenant, "now"))(f)
-	f.equal("raised times", []time.Time{stored.RecordedAt, stored.Timestamp}, []time.Time{times[3], times[3]})
+	after := time.Now()
+	f.acrossReopen(func() {
+		if e := must(f.log.ByID(ctx, tenant, "now"))(f); e.RecordedAt.Before(before) || e.Timestamp.After(after) {
+			f.Fatalf("an event of %s is dated %s", before, e.RecordedAt)
+		}
+		for at, want := range map[time.Time]uint64{noon.Add(-1): 0, noon: 3, noon.Add(time.Hour): 5, noon.Add(3 * time.Hour): 6, after: 8, future: 8} {
+			f.equal("OffsetAt "+at.String(), must(f.log.OffsetAt(ctx, tenant, at))(f), want)
+		}
+		f.equal("problems", len(must(f.log.Verify(ctx, nil))(f).Problems), 0)
+	})
+}
+
+func testValidity(f *fixture) {
+	dated := note("a", "e")
+	dated.ValidTo = time.Date(2030, 1, 2, 3, 4, 5, 6, time.UTC)
+	both := dated
+	both.ID, both.ValidFrom = "b", time.Date(1969, 1, 1, 0, 0, 0, 0, time.UTC)
+	sent := []event.Event{dated, both, note("c", "e")}
+	f.append(sent...)
+	f.acrossReopen(func() {
+		for i, e := range f.read(tenant, log.Filter{}) {
+			f.equal("the dates of "+e.ID, []time.Time{e.ValidFrom, e.ValidTo}, []time.Time{sent[i].ValidFrom, sent[i].ValidTo})
+		}
+		f.equal("a retry", f.append(both)[0].Duplicate, true)
+		f.refuses(event.ErrConflict, 0, "id", note("a", "e"))
+	})
 }
 
 func testLargeEvent(f *fixture) {

@@ -37,6 +37,9 @@ func (m model) grow(f *fixture, random *rand.Rand) {
 			e.Type = modelTypes[random.IntN(len(modelTypes))]
 		}
 		e.Timestamp, e.RecordedAt = randomTime(random), time.Unix(1_700_000_000+int64(n/5), 0).UTC()
+		if n%97 > 90 { // The clock runs ahead for a while.
+			e.RecordedAt = e.RecordedAt.Add(time.Hour)
+		}
 		batch[i] = e
 	}
 	for i, ack := range must(f.log.Append(f.Context(), name, batch))(f) {

@@ -57,14 +57,14 @@ func hasDuplicate(r *request) bool {
 func (l *Log) judge(group []*request) []batch {
 	batches := make([]batch, 0, len(group))
 	histories := map[string]*log.Pending{}
-	now := l.options.Now()
+	clock := log.ClockAt(l.options.Now())
 	for i, r := range group {
 		history := histories[r.tenant]
 		if history == nil {
 			history = log.NewPending(l.view(r.tenant), 0)
 			histories[r.tenant] = history
 		}
-		verdict, err := log.Judge(history, r.events, now)
+		verdict, err := log.Judge(history, r.events, clock)
 		if r.acks, r.err = verdict.Acks, err; len(verdict.Fresh) == 0 {
 			continue
 		}

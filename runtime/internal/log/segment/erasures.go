@@ -16,6 +16,7 @@ type erasures struct {
 	through, lastReceipt uint64
 	key                  log.Key
 	offsetOfID           map[log.Hash]uint64
+	ofEntity             map[log.Hash][]erasedEvent
 	// named has a bit for each offset that a receipt has erased.
 	named map[uint64]uint64
 	// due holds the offsets that may not yet be as the receipts demand.
@@ -37,6 +38,7 @@ func (x *erasures) catchUp(v *view) error {
 	}
 	if x.due == nil {
 		x.offsetOfID, x.named, x.due = map[log.Hash]uint64{}, map[uint64]uint64{}, map[uint64]fate{}
+		x.ofEntity = map[log.Hash][]erasedEvent{}
 	}
 	for _, r := range newSelection(v, log.Filter{After: x.through, Types: []string{log.TypeKey, log.TypeReceipt}}).matchingRows {
 		e, err := v.at(r.offset())
@@ -65,6 +67,9 @@ func (x *erasures) fold(v *view, e *event.Event) error {
 	x.lastReceipt = e.Offset
 	for _, erased := range receipt.Erased {
 		x.offsetOfID[erased.ID] = erased.Offset
+		if x.named[erased.Offset/64]&(1<<(erased.Offset%64)) == 0 { // A stand-in was no event of its own.
+			x.ofEntity[erased.Entity] = append(x.ofEntity[erased.Entity], erasedEvent{erased.Offset, e.Offset})
+		}
 		x.named[erased.Offset/64] |= 1 << (erased.Offset % 64)
 		if _, stored := v.rows.find(erased.Offset); stored {
 			x.due[erased.Offset] = fate{receipt: e.Offset, erased: true, recordedAt: erased.RecordedAt}

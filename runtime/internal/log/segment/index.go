@@ -50,7 +50,11 @@ func (x *index) addFrame(s *segment, f frame) {
 	last := &t.rows.last
 	for i := range f.entries {
 		e := &f.entries[i]
-		last.data = appendRow(last.data, e, t.typeNumber(e.eventType))
+		typeNumber := t.typeNumber(e.eventType)
+		if e.recordedAt.Before(last.recordedAt) {
+			typeNumber |= setbackBit
+		}
+		last.data = appendRow(last.data, e, typeNumber)
 		if last.recordedAt = e.recordedAt; e.eventType == log.TypeReceipt {
 			t.erasureHead = e.offset
 		}

@@ -16,6 +16,9 @@ type lookups struct {
 	ids, entities hashTable
 	types         map[string]*[]uint32
 	typedRows     int
+
+	timeline timeline
+	tallies  tallies
 }
 
 func (k *lookups) withID(r *rows, hash uint32) []uint32 {

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"sort"
-	"time"
 
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/log"
@@ -55,29 +53,6 @@ func (l *Log) Count(ctx context.Context, tenant string, after, through uint64) (
 	}
 	v := l.view(tenant)
 	return uint64(v.rows.countThrough(through) - v.rows.countThrough(after)), nil
-}
-
-// OffsetAt implements [log.Log]. It bisects the records themselves, which saves
-// every row twelve bytes.
-func (l *Log) OffsetAt(ctx context.Context, tenant string, t time.Time) (uint64, error) {
-	if err := l.ready(ctx); err != nil {
-		return 0, err
-	}
-	return viewing(l, tenant, func(v *view) (uint64, error) { return v.offsetAt(t) })
-}
-
-func (v *view) offsetAt(t time.Time) (_ uint64, err error) {
-	count := sort.Search(v.rows.count(), func(number int) bool {
-		var e *event.Event
-		if err == nil {
-			e, err = v.load(number)
-		}
-		return err != nil || e.RecordedAt.After(t)
-	})
-	if err != nil || count == 0 {
-		return 0, err
-	}
-	return v.rows.row(count - 1).offset(), nil
 }
 
 // CountTypes implements [log.Log].

@@ -2,6 +2,7 @@ package segment
 
 import (
 	"encoding/binary"
+	"time"
 
 	"github.com/memrt/memrt/runtime/event"
 )
@@ -17,6 +18,7 @@ const (
 	tagMetadata  = 2
 	tagStamp     = 3
 	tagPosition  = 4
+	tagValidity  = 5
 )
 
 func appendRecord(out []byte, e *event.Event) []byte {
@@ -41,6 +43,9 @@ func appendRecord(out []byte, e *event.Event) []byte {
 		var value [binary.MaxVarintLen64]byte
 		out = appendBytes(append(out, tagPosition), binary.AppendUvarint(value[:0], e.Position))
 	}
+	if !e.ValidFrom.IsZero() || !e.ValidTo.IsZero() {
+		out = appendBytes(append(out, tagValidity), appendTime(appendTime(nil, e.ValidFrom), e.ValidTo))
+	}
 	record := out[start:]
 	le.PutUint32(record[checksumBytes:], uint32(len(record)-recordHeaderBytes))
 	le.PutUint32(record, checksum(record[checksumBytes:]))
@@ -62,6 +67,7 @@ func decodeRecord(data []byte, e *event.Event) (sizeBytes int) {
 	e.Type, e.EntityID, e.Payload = d.text(e.Type), d.text(e.EntityID), d.bytes()
 	stamp := e.Stamp
 	e.Timestamp, e.Metadata, e.Stamp, e.Position = e.RecordedAt, nil, event.Stamp{}, 0
+	e.ValidFrom, e.ValidTo = time.Time{}, time.Time{}
 	if len(e.Payload) == 0 {
 		e.Payload = nil // An empty json.RawMessage does not marshal.
 	}
@@ -79,6 +85,8 @@ func decodeRecord(data []byte, e *event.Event) (sizeBytes int) {
 			}
 		case tagPosition:
 			e.Position = value.uvarint()
+		case tagValidity:
+			e.ValidFrom, e.ValidTo = value.time(), value.time()
 		}
 		if value.failed {
 			return 0

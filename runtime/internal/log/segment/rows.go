@@ -20,7 +20,12 @@ func (r row) end() int64         { return r.at() + int64(le.Uint32(r[12:])) }
 func (r row) idHash() uint32     { return le.Uint32(r[16:]) }
 func (r row) entityHash() uint32 { return le.Uint32(r[20:]) }
 func (r row) period() uint32     { return le.Uint32(r[24:]) }
-func (r row) typeNumber() uint32 { return le.Uint32(r[28:]) }
+func (r row) typeNumber() uint32 { return le.Uint32(r[28:]) &^ setbackBit }
+func (r row) isSetback() bool    { return le.Uint32(r[28:])&setbackBit != 0 }
+
+// setbackBit, beside a type's number, marks a row that was recorded at an earlier
+// time than the one before it in its section.
+const setbackBit = 1 << 31
 
 // periodOf counts the 128-second periods since the year 1: the finest power of
 // two at which 9,999 years fit 32 bits. A filter on time passes over rows by

@@ -1,0 +1,59 @@
+package event
+
+import (
+	"bytes"
+	"encoding/json"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/memrt/memrt/internal/samejson"
+)
+
+// ExtraFields is the member of an event's metadata in which [Parse] keeps the
+// fields that the envelope has no place for.
+const ExtraFields = "extra_fields"
+
+// keep adds fields to the metadata's [ExtraFields].
+func (e *Event) keep(fields map[string]json.RawMessage) error {
+	if len(fields) == 0 {
+		return nil
+	}
+	metadata := map[string]json.RawMessage{}
+	if e.Metadata != nil && json.Unmarshal(e.Metadata, &metadata) != nil {
+		return invalid("metadata", "must be a JSON object")
+	}
+	var earlier map[string]json.RawMessage
+	if given := metadata[ExtraFields]; given != nil && json.Unmarshal(given, &earlier) != nil {
+		return invalid("metadata."+ExtraFields, "must be a JSON object, since the event's unknown fields are kept there")
+	}
+	for name, value := range earlier {
+		if again := fields[name]; again != nil && !samejson.Equal(value, again) {
+			return invalid(name, "is also in metadata.%s, where it would be kept, with another value: remove one", ExtraFields)
+		}
+		fields[name] = value
+	}
+	metadata[ExtraFields] = encodeObject(fields)
+	e.Metadata = encodeObject(metadata)
+	return nil
+}
+
+func encodeObject(members map[string]json.RawMessage) json.RawMessage {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(members) // Each value was read as JSON.
+	return bytes.TrimSpace(out.Bytes())
+}
+
+// isFileMark reports whether a member is one that memrt adds to a line of an
+// export or of a recording. It describes the file, and is no part of the event.
+func isFileMark(name string, value jsontext.Value) bool {
+	if name != "recording" {
+		return name == "memrt_export"
+	}
+	var mark struct {
+		Version int    `json:"version"`
+		Digest  string `json:"digest"`
+	}
+	return json.Unmarshal(value, &mark) == nil && mark.Version > 0 && mark.Digest != ""
+}
