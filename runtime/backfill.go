@@ -23,7 +23,7 @@ type backfill struct {
 
 func (s *Store) backfill(ctx context.Context, p *installed) (*backfill, error) {
 	b := &backfill{}
-	tenants, err := s.log.Tenants(ctx)
+	tenants, err := s.readableTenants(ctx)
 	if err != nil {
 		return b, err
 	}

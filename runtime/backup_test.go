@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -192,6 +193,7 @@ func TestRepairSavesAllButTheDamagedEvent(t *testing.T) {
 		r.Store = must(runtime.Open(t.Context(), r.options))(t)
 		saved := append(r.exported(runtime.ExportRequest{Tenant: "a"}), r.exported(runtime.ExportRequest{Tenant: "b"})...)
 		r.close()
+		saved = slices.DeleteFunc(saved, func(e event.Event) bool { return e.Type == "memrt.repair.lost" })
 		for _, e := range saved {
 			if want[e.ID] != fmt.Sprint(e.TenantID, e.Offset) || string(e.Payload) != `{"text":"word"}` {
 				t.Fatalf("byte %d: saved %+v", at, e)

@@ -132,12 +132,14 @@ func (s *simulation) live(work func(), closes bool) {
 		s.allow("close", s.store.Close())
 	}()
 	// Opening must finish an erasure by itself, though a read would too.
-	opened := s.disk.IfCrashed(s.random.Uint64())
+	opened, held := s.disk.IfCrashed(s.random.Uint64()), s.store.UnfinishedErasures()
 	for _, m := range s.tenants {
 		if _, ok := s.read(m, true); !ok {
 			return
 		}
-		m.wantGone(s.t, opened)
+		if len(held) == 0 || !s.blamesTheDisk(held[0].Reason) {
+			m.wantGone(s.t, opened)
+		}
 	}
 	s.versions = []string{s.version()}
 	work()

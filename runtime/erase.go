@@ -10,15 +10,15 @@ import (
 
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/erasure"
+	"github.com/memrt/memrt/runtime/internal/intent"
 	"github.com/memrt/memrt/runtime/internal/log"
 )
 
 // erasureState orders erasures among themselves, and with what they could miss.
 type erasureState struct {
-	// turn is held through an erasure, since there is one file of intent.
-	turn sync.Mutex
-	// cutOff is set while an outage of the brokers may have left an erasure unfinished.
-	cutOff atomic.Bool
+	// turn is held through the first attempt at an erasure.
+	turn  sync.Mutex
+	holds intent.Holds
 	// tenants holds a *tenantErasure by name.
 	tenants sync.Map
 }
@@ -27,6 +27,8 @@ type tenantErasure struct {
 	// planning is held from the plan to the receipt, and shared by the writes
 	// that rest on events which the plan may take.
 	planning sync.RWMutex
+	// finishing is held by whoever works on the tenant's intent. It is taken after planning.
+	finishing sync.Mutex
 	// summarising is shared while a summary is written, so that one can wait for that.
 	summarising sync.RWMutex
 	// embedding is the last receipt from before the embedder's turn.
@@ -50,19 +52,19 @@ func (s *Store) erase(ctx context.Context, tenant, cause string, dryRun bool, se
 	s.erasure.turn.Lock()
 	defer s.erasure.turn.Unlock()
 	result, err := untilFirst(func() (Forgotten, error) {
-		if err := errors.Join(s.finishErasure(ctx), s.settle(ctx, tenant)); err != nil {
+		if err := s.finishErasure(ctx, tenant); err != nil {
+			return Forgotten{}, err
+		}
+		if err := s.settle(ctx, tenant); err != nil {
 			return Forgotten{}, err
 		}
 		return s.record(ctx, tenant, cause, dryRun, selections...)
 	})
 	if err == nil && result.Receipt != "" {
 		// A caller who leaves must not leave it half done.
-		err = s.finishErasure(context.WithoutCancel(ctx))
+		err = s.finishErasure(context.WithoutCancel(ctx), tenant)
 	} else if err == nil && !dryRun {
 		err = s.discardRefused(ctx, tenant)
-	}
-	if errors.Is(err, ErrUnavailable) {
-		s.erasure.cutOff.Store(true)
 	}
 	return result, err
 }
@@ -112,7 +114,7 @@ func (s *Store) record(ctx context.Context, tenant, cause string, dryRun bool, s
 	for i := range receipts {
 		receipts[i].Stamp = event.Stamp{Writer: callerOf(ctx).Name}
 	}
-	return result, s.beginErasure(context.WithoutCancel(ctx), intent{Tenant: tenant, Basis: basis, Receipts: receipts})
+	return result, s.beginErasure(context.WithoutCancel(ctx), &intent.Intent{Tenant: tenant, Basis: basis, Receipts: receipts})
 }
 
 // restsOnOthers reports whether an erasure planned just now would have to know
@@ -126,6 +128,9 @@ func restsOnOthers(e event.Event) bool {
 func (s *Store) appendUnlessOrphaned(ctx context.Context, tenant string, batch []event.Event) ([]event.Ack, error) {
 	if !slices.ContainsFunc(batch, restsOnOthers) {
 		return s.log.Append(ctx, tenant, batch)
+	}
+	if err := s.checkHold(ctx, tenant); err != nil {
+		return nil, err
 	}
 	planning := &s.erasure.of(tenant).planning
 	planning.RLock()

@@ -63,6 +63,9 @@ func (s *Store) Event(ctx context.Context, tenant, id string) (event.Event, erro
 		return event.Event{}, err
 	}
 	s.awaitSpool(ctx, time.Now().Add(s.options.Wait))
+	if err := s.checkHold(ctx, tenant); err != nil {
+		return event.Event{}, err
+	}
 	e, err := s.log.ByID(ctx, tenant, id)
 	if errors.Is(err, log.ErrForgotten) && len(callerOf(ctx).Projects) == 0 {
 		return event.Event{}, fail(ErrNotFound, "the event %.200q was forgotten", id)

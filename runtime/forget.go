@@ -68,9 +68,6 @@ func (s *Store) Forget(ctx context.Context, request ForgetRequest) (Forgotten, e
 		Events: selected, Entity: request.EntityID,
 		Copies: func(e *event.Event) (string, iter.Seq2[event.Event, error]) { return copies.of(ctx, e) },
 	})
-	if err == nil && !request.DryRun && forgotten.Receipt == "" {
-		err = s.removeOldLogs() // What a repair lost may be all there is of the selection.
-	}
 	if err == nil && !request.DryRun && !request.All {
 		for n := range copies.sessions {
 			s.summariseAgain(n)
@@ -81,6 +78,10 @@ func (s *Store) Forget(ctx context.Context, request ForgetRequest) (Forgotten, e
 
 // prepareToForget stops whatever would bring the events, or their words, in again.
 func (s *Store) prepareToForget(ctx context.Context, tenant string, request *ForgetRequest, selected iter.Seq2[event.Event, error]) error {
+	// What a repair lost may be all there is of the selection.
+	if err := errors.Join(s.removeOldLogs(), s.checkHold(ctx, tenant)); err != nil {
+		return err
+	}
 	if request.names() {
 		if err := s.closeSummaries(ctx, tenant, selected); err != nil {
 			return err

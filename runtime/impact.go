@@ -54,7 +54,7 @@ func (s *Store) Impact(ctx context.Context, request ImpactRequest) (Impact, erro
 	if err != nil {
 		return Impact{}, err
 	}
-	tenants, err := s.log.Tenants(ctx)
+	tenants, err := s.readableTenants(ctx)
 	if err != nil {
 		return Impact{}, err
 	}

@@ -47,29 +47,3 @@ func (s *Store) discardRefused(ctx context.Context, tenant string) error {
 	}
 	return nil
 }
-
-// resumeErasure finishes what the last process had begun. If no broker answers, the store opens stale all the same.
-func (s *Store) resumeErasure(ctx context.Context) error {
-	if s.kafkaLog() != nil {
-		s.background.Go(s.finishCutOffErasures)
-	}
-	if s.logTrouble() != nil {
-		s.erasure.cutOff.Store(true)
-		return nil
-	}
-	s.erasure.turn.Lock()
-	defer s.erasure.turn.Unlock()
-	return s.finishErasure(ctx)
-}
-
-// finishCutOffErasures goes on with an erasure once the brokers are back. Any
-// other failure is left for the next erasure to meet and report.
-func (s *Store) finishCutOffErasures() {
-	for ; s.closing.Err() == nil; s.rest(followRest) {
-		if s.erasure.cutOff.Load() && s.logTrouble() == nil {
-			s.erasure.turn.Lock()
-			s.erasure.cutOff.Store(errors.Is(s.finishErasure(s.closing), ErrUnavailable))
-			s.erasure.turn.Unlock()
-		}
-	}
-}

@@ -8,9 +8,10 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/intent"
 	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/log/segment"
+	"github.com/memrt/memrt/runtime/internal/vfs"
 )
 
 // Repaired tells what a repair saved and what it could not.
@@ -19,27 +20,25 @@ type Repaired struct {
 	Events int `json:"events"`
 	// Damage names each stretch of a file that could not be read.
 	Damage []string `json:"damage"`
-	// Lost lists the offsets that are missing between saved events. What came
-	// after a tenant's last saved event shows only in Damage.
-	Lost []LostEvents `json:"lost"`
-	// Original is where the old log is kept. It is empty if the log was left in place.
-	Original string `json:"original,omitempty"`
-}
-
-// LostEvents is a run of offsets that no receipt accounts for.
-type LostEvents struct {
-	// Tenant is empty for plugins, schemas, tokens and the rest of the setup.
-	Tenant string `json:"tenant"`
-	First  uint64 `json:"first"`
-	Last   uint64 `json:"last"`
+	// Lost lists the offsets that are missing, and PerhapsLost those that damage
+	// could have held though nothing says so. None of them is used again.
+	Lost        []LostEvents `json:"lost"`
+	PerhapsLost []LostEvents `json:"perhaps_lost,omitempty"`
+	// UnknownBytes counts the lost bytes that may have held a tenant of which nothing is left.
+	UnknownBytes int64 `json:"unknown_bytes,omitempty"`
+	// Original is where the old log is kept. It is empty if the log was left in
+	// place, or if DropsOriginal: the old log could hold what was forgotten.
+	Original      string `json:"original,omitempty"`
+	DropsOriginal bool   `json:"drops_original,omitempty"`
 }
 
 // Repair builds a new local log from every event that is still whole in a
-// directory's old one, which must not be open, and drops the checkpoints. The old
-// log is kept inside the directory until the next erasure. A log with no damage
-// is left as it is.
+// directory's old one, which must not be open, and drops the checkpoints. It
+// finishes any erasure that was under way. In a store that has never erased
+// anything, the old log is kept until it does. A log with no damage is not rebuilt.
 func Repair(ctx context.Context, dir string, dryRun bool) (r Repaired, err error) {
-	if info, err := os.Stat(filepath.Join(dir, logDir)); err != nil || !info.IsDir() {
+	path := filepath.Join(dir, logDir)
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return r, fail(ErrNotFound, "%s has no local log to repair", dir)
 	}
 	lock, err := lockDir(dir)
@@ -47,13 +46,19 @@ func Repair(ctx context.Context, dir string, dryRun bool) (r Repaired, err error
 		return r, err
 	}
 	defer func() { err = errors.Join(err, lock.Unlock()) }()
-	r.Damage, r.Lost = []string{}, []LostEvents{}
-	if isSound, err := r.examine(ctx, filepath.Join(dir, logDir)); isSound || err != nil {
+	intents, err := intent.Journal{Files: vfs.OS(), Dir: dir}.List()
+	if err != nil {
 		return r, err
 	}
-	salvage := func(l log.Log) error { return r.salvage(ctx, filepath.Join(dir, logDir), l) }
-	if dryRun {
-		staged := filepath.Join(dir, stagedLogDir)
+	r.Damage, r.Lost = []string{}, []LostEvents{}
+	isSound, err := r.examine(ctx, path)
+	salvage := func(l log.Log) error { return r.salvage(ctx, path, intents, l) }
+	switch staged := filepath.Join(dir, stagedLogDir); {
+	case err != nil || isSound && dryRun:
+		return r, err
+	case isSound:
+		return r, finishErasuresIn(ctx, dir, intents)
+	case dryRun:
 		return r, errors.Join(os.RemoveAll(staged), buildLog(ctx, staged, salvage), os.RemoveAll(staged))
 	}
 	err = replaceLog(ctx, dir, func(path string) error {
@@ -66,19 +71,23 @@ func Repair(ctx context.Context, dir string, dryRun bool) (r Repaired, err error
 		}
 		return os.Rename(path, filepath.Join(r.Original, logDir))
 	}, salvage)
-	return r, err
+	if err != nil || !r.DropsOriginal {
+		return r, err
+	}
+	r.Original = ""
+	return r, endIntents(dir, intents)
 }
 
 // examine reports whether a log needs no repair. Opening one may drop a torn tail,
 // so it is opened only once every batch has been seen to be whole.
 func (r *Repaired) examine(ctx context.Context, path string) (isSound bool, err error) {
-	whole := true
-	for _, err := range segment.Salvage(path, func(string) { whole = false }) {
-		if err = cmp.Or(err, ctx.Err()); err != nil || !whole {
+	var losses segment.Losses
+	for _, err := range segment.Salvage(path, &losses) {
+		if err = cmp.Or(err, ctx.Err()); err != nil || len(losses.Damage) > 0 {
 			return false, err
 		}
 	}
-	if !whole {
+	if len(losses.Damage) > 0 {
 		return false, nil
 	}
 	l, err := segment.Open(path, segment.Options{})
@@ -93,57 +102,70 @@ func (r *Repaired) examine(ctx context.Context, path string) (isSound bool, err 
 	return len(r.Damage) == 0, errors.Join(err, l.Close())
 }
 
-func (r *Repaired) salvage(ctx context.Context, path string, into log.Log) error {
-	noteDamage := func(damage string) { r.Damage = append(r.Damage, damage) }
-	copied, err := appendAll(ctx, into, segment.Salvage(path, noteDamage))
+func (r *Repaired) salvage(ctx context.Context, path string, intents []*intent.Intent, into log.Log) error {
+	var losses segment.Losses
+	copied, err := appendAll(ctx, into, segment.Salvage(path, &losses))
+	r.Events, r.Damage = copied.Events, append(r.Damage, losses.Damage...)
+	if err == nil {
+		err = r.accountFor(ctx, into, &losses)
+	}
+	if err == nil {
+		err = purgeIntended(ctx, into, losses.LogID, intents)
+	}
+	if err == nil {
+		r.DropsOriginal, err = hasErased(ctx, into)
+	}
 	if err != nil {
 		return fmt.Errorf("nothing was changed: %w", err)
 	}
-	r.Events = copied.Events
-	tenants, err := into.Tenants(ctx)
-	for _, tenant := range append([]string{log.SystemTenant}, tenants...) {
-		err = errors.Join(err, r.findGaps(ctx, into, tenant))
-	}
-	return err
-}
-
-func (r *Repaired) findGaps(ctx context.Context, l log.Log, tenant string) error {
-	erased := map[uint64]bool{}
-	var above uint64
-	// A receipt comes after what it erases, so it is met first from the end.
-	for e, err := range l.Read(ctx, tenant, log.Filter{Reverse: true}) {
-		if err != nil {
-			return err
-		}
-		r.noteGap(tenant, e.Offset, above, erased)
-		if above = e.Offset; e.Type == log.TypeReceipt {
-			if err := markErased(&e, erased); err != nil {
-				return err
-			}
-		}
-	}
-	r.noteGap(tenant, 0, above, erased)
 	return nil
 }
 
-func markErased(e *event.Event, erased map[uint64]bool) error {
-	receipt, err := log.ReadReceipt(e)
-	for _, gone := range receipt.Erased {
-		erased[gone.Offset] = true
+// purgeIntended carries out intents on a log with the offsets of the one that has
+// an id, which is empty if it is unknown. Damage may have taken their receipts.
+func purgeIntended(ctx context.Context, l log.Log, logID string, intents []*intent.Intent) error {
+	for _, i := range intents {
+		if logID != "" && i.Log != logID {
+			continue
+		}
+		for n := range i.Receipts {
+			if _, err := l.Append(ctx, i.Tenant, i.Receipts[n:n+1]); err != nil {
+				return err
+			}
+		}
+		if _, err := l.Purge(ctx, i.Tenant); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
-// noteGap notes the offsets between two that were saved, less the erased at its ends.
-func (r *Repaired) noteGap(tenant string, below, above uint64, erased map[uint64]bool) {
-	first, end := below+1, above
-	for first < end && erased[first] {
-		first++
+// finishErasuresIn does for a sound log what opening its store would.
+func finishErasuresIn(ctx context.Context, dir string, intents []*intent.Intent) (err error) {
+	l, err := segment.Open(filepath.Join(dir, logDir), segment.Options{FS: dataFiles(dir)})
+	if err != nil {
+		return err
 	}
-	for first < end && erased[end-1] {
-		end--
+	defer func() { err = errors.Join(err, l.Close()) }()
+	if len(intents) == 0 {
+		return removeOldLogsIfErased(ctx, dir, l)
 	}
-	if first < end {
-		r.Lost = append(r.Lost, LostEvents{tenant, first, end - 1})
+	if err := errors.Join(removeOldLogs(dir), os.RemoveAll(filepath.Join(dir, projectionsDir))); err != nil {
+		return err
 	}
+	if err := purgeIntended(ctx, l, l.ID(), intents); err != nil {
+		return fmt.Errorf("the log has no damage, but %w", err)
+	}
+	return endIntents(dir, intents)
+}
+
+// endIntents removes the old logs, and then the intents, which have been carried out.
+func endIntents(dir string, intents []*intent.Intent) error {
+	err := removeOldLogs(dir)
+	for _, i := range intents {
+		if err == nil {
+			err = intent.Journal{Files: vfs.OS(), Dir: dir}.Remove(i)
+		}
+	}
+	return err
 }

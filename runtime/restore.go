@@ -87,7 +87,7 @@ func replaceLog(ctx context.Context, dir string, putAway func(path string) error
 
 func buildLog(ctx context.Context, path string, build func(log.Log) error) (err error) {
 	// Nothing is acknowledged before Close, which syncs.
-	l, err := segment.Open(path, segment.Options{SyncInterval: time.Hour})
+	l, err := segment.Open(path, segment.Options{FS: dataFiles(filepath.Dir(path)), SyncInterval: time.Hour})
 	if err != nil {
 		return err
 	}

@@ -3,54 +3,38 @@ package runtime
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 
-	"github.com/memrt/memrt/internal/summed"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/intent"
+	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/vfs"
 )
 
-const intentFormat = 1
-
-// intent is an erasure under way, as the data directory keeps it. The receipts of
-// a large one fit no single batch, and a restart must know whose files to clear
-// without reading every tenant's.
-type intent struct {
-	Format   int           `json:"format"`
-	Log      string        `json:"log"`
-	Tenant   string        `json:"tenant"`
-	Receipts []event.Event `json:"receipts"`
-	// Basis is the tenant's head when the erasure was planned.
-	Basis uint64 `json:"basis"`
-}
-
-func (s *Store) intentPath() string { return filepath.Join(s.options.Dir, "erasing") }
+func (s *Store) intents() intent.Journal { return intent.Journal{Files: s.files, Dir: s.options.Dir} }
 
 // beginErasure stores receipts. From here on a crash only delays the erasure.
-func (s *Store) beginErasure(ctx context.Context, i intent) error {
-	i.Format, i.Log = intentFormat, s.log.ID()
-	data, err := json.Marshal(i)
-	if err == nil {
-		err = vfs.Replace(s.files, s.intentPath(), summed.Object(data))
-	}
-	if err == nil {
+func (s *Store) beginErasure(ctx context.Context, i *intent.Intent) error {
+	t := s.erasure.of(i.Tenant)
+	t.finishing.Lock()
+	defer t.finishing.Unlock()
+	i.Log = s.log.ID()
+	err := s.intents().Add(i)
+	if vfs.Unchanged(err) {
+		return fmt.Errorf("nothing was forgotten: %w; free some space or check the disk, then forget again", err)
+	} else if err == nil {
 		err = s.storeReceipts(ctx, i)
 	}
 	if errors.Is(err, errOvertaken) {
-		return cmp.Or(s.files.Remove(s.intentPath()), err)
-	}
-	if err != nil {
-		return fmt.Errorf("the erasure may be begun but is not finished; forget again to finish it: %w", err)
+		return cmp.Or(s.intents().Remove(i), err)
+	} else if err != nil {
+		return s.holdUp(i.Tenant, err)
 	}
 	return nil
 }
 
-func (s *Store) storeReceipts(ctx context.Context, i intent) error {
+func (s *Store) storeReceipts(ctx context.Context, i *intent.Intent) error {
 	for _, receipt := range i.Receipts {
 		if _, err := s.log.ByID(ctx, i.Tenant, receipt.ID); err == nil {
 			continue
@@ -62,35 +46,58 @@ func (s *Store) storeReceipts(ctx context.Context, i intent) error {
 	return nil
 }
 
-// finishErasure completes the erasure under way, if there is one.
-func (s *Store) finishErasure(ctx context.Context) error {
-	data, err := vfs.ReadFile(s.files, s.intentPath())
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
+// finishErasure completes a tenant's erasure, if one is under way, or else holds the tenant up.
+func (s *Store) finishErasure(ctx context.Context, tenant string) error {
+	t := s.erasure.of(tenant)
+	t.finishing.Lock()
+	defer t.finishing.Unlock()
+	intents, err := s.intents().List()
+	for _, i := range intents {
+		if i.Tenant == tenant && err == nil {
+			err = s.carryOutIntent(ctx, i)
+		}
+	}
+	if err == nil && s.erasure.holds.Cause(tenant) != nil {
+		err = s.heedReceipts(ctx, tenant) // Those of an import have no intent.
+	}
+	switch {
+	case err != nil && (ctx.Err() != nil || errors.Is(err, ErrClosed)):
+		return err
+	case err != nil:
+		return s.holdUp(tenant, err)
+	}
+	if s.erasure.holds.Release(tenant) {
+		s.options.Logger.Info("an erasure that held up its tenant is finished", "tenant", tenant)
+	}
+	return nil
+}
+
+func (s *Store) carryOutIntent(ctx context.Context, i *intent.Intent) error {
+	defer s.tasks.begin("forgetting").end()
+	// They go first, since the rest may need their room.
+	if err := s.removeOldLogs(); err != nil {
 		return err
 	}
-	var i intent
-	if !summed.Intact(data) || json.Unmarshal(data, &i) != nil || i.Format != intentFormat {
-		return fail(ErrDamaged, "%s is damaged, or from a later memrt: upgrade, or else remove it and repeat the last forget", s.intentPath())
+	if i.Log != s.log.ID() {
+		return s.intents().Remove(i)
 	}
-	if i.Log == s.log.ID() {
-		defer s.tasks.begin("forgetting").end()
-		// Its writer may have failed before the sync, and no receipt may outlast it.
-		if err := s.files.SyncDir(s.options.Dir); err != nil {
-			return err
-		}
-		// An overtaken plan is given up. Its caller was never told that it was done, and plans again.
-		if err := s.storeReceipts(ctx, i); err != nil && !errors.Is(err, errOvertaken) {
-			return err
-		}
-		if err := errors.Join(s.settle(ctx, i.Tenant), s.engine.SyncRemovals(i.Tenant), s.removeOldLogs()); err != nil {
-			return err
-		}
-		s.forgetModelFailures(i.Tenant)
-		s.notify(i.Tenant)
+	// Its writer may have failed before the sync, and no receipt may outlast it.
+	if err := s.files.SyncDir(s.options.Dir); err != nil {
+		return err
 	}
-	return s.files.Remove(s.intentPath())
+	// An overtaken plan is given up. Its caller was never told that it was done, and plans again.
+	if err := s.storeReceipts(ctx, i); err != nil && !errors.Is(err, errOvertaken) {
+		return err
+	}
+	if err := s.heedReceipts(ctx, i.Tenant); err != nil {
+		return err
+	}
+	if err := s.engine.SyncRemovals(i.Tenant); err != nil {
+		return err
+	}
+	s.forgetModelFailures(i.Tenant)
+	s.notify(i.Tenant)
+	return s.intents().Remove(i)
 }
 
 // forgetModelFailures drops what status tells of a model's errors, which may quote an event.
@@ -101,19 +108,28 @@ func (s *Store) forgetModelFailures(tenant string) {
 	}
 }
 
-// removeOldLogs removes what repairs and restores have left, which no erasure
-// could rewrite.
 func (s *Store) removeOldLogs() error {
 	if s.options.InMemory {
 		return nil
 	}
-	dir := s.options.Dir
-	return errors.Join(os.RemoveAll(filepath.Join(dir, damagedDir)), os.RemoveAll(filepath.Join(dir, stagedLogDir)), s.files.SyncDir(dir))
+	return removeOldLogs(s.options.Dir)
 }
 
-// settle carries out whatever a tenant's receipts demand of the log and the
-// projections. Every read begins with it, so none sees what a receipt names.
+// settle finishes whatever erasure a tenant has. Every read begins with it, so
+// none sees what was forgotten.
 func (s *Store) settle(ctx context.Context, tenant string) error {
+	if err := s.checkHold(ctx, tenant); err != nil {
+		return err
+	}
+	err := s.heedReceipts(ctx, tenant)
+	if errors.Is(err, log.ErrErasing) {
+		return s.holdUp(tenant, err)
+	}
+	return err
+}
+
+// heedReceipts carries out what a tenant's receipts demand of the log and the projections.
+func (s *Store) heedReceipts(ctx context.Context, tenant string) error {
 	lastReceipt, err := s.log.Purge(ctx, tenant)
 	if err != nil || lastReceipt == 0 {
 		return err

@@ -90,6 +90,7 @@ func (s *Store) drainSpool() error {
 			_, err := s.Capture(withoutSpool(s.closing), CaptureRequest{Tenant: tenant, Observations: observations})
 			return err
 		},
+		Waits: func(tenant string) bool { return s.erasure.holds.Cause(cmp.Or(tenant, event.DefaultTenant)) != nil },
 		Refused: func(err error) bool {
 			return errors.Is(err, ErrInvalid) || errors.Is(err, ErrTooLarge) || errors.Is(err, ErrConflict)
 		},

@@ -4,13 +4,17 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/memrt/memrt/runtime/capture"
+	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/embedding"
 	"github.com/memrt/memrt/runtime/internal/projection"
+	"github.com/memrt/memrt/runtime/internal/room"
 )
 
 // StatusRequest asks about one tenant, for [Store.Status] and [Store.Sync].
@@ -25,8 +29,9 @@ type StatusRequest struct {
 type Status struct {
 	Tenant string `json:"tenant"`
 	// Status is OK if every projection and the embedding are, and Partial otherwise.
+	// It is Unavailable while an unfinished erasure holds the tenant up.
 	Status Health `json:"status"`
-	// Reason says why the log itself may be behind: its brokers, or a source.
+	// Reason says why the log itself may be behind: its brokers, a source or an erasure.
 	Reason string `json:"reason,omitempty"`
 	// Offset is that of the tenant's last event.
 	Offset uint64 `json:"offset"`
@@ -42,6 +47,10 @@ type Status struct {
 	Cluster *ClusterStatus      `json:"cluster,omitempty"`
 	Sources []SourceStatus      `json:"sources,omitempty"`
 	Hooks   *capture.HookStatus `json:"hooks,omitempty"`
+	// Erasures has the tenant's unfinished erasure, and for an admin of the store everyone's.
+	Erasures []UnfinishedErasure `json:"unfinished_erasures,omitempty"`
+	// Disk says that the disk is short of room, or is empty.
+	Disk string `json:"disk,omitempty"`
 }
 
 // ProjectionStatus is the state of one plugin for one tenant.
@@ -71,7 +80,31 @@ func (s *Store) Status(ctx context.Context, request StatusRequest) (Status, erro
 	if s.options.Lazy {
 		wait = s.options.Wait // Nothing else would ever catch them up.
 	}
-	return s.status(ctx, request.Tenant, time.Now().Add(cmp.Or(request.Wait, wait)))
+	status, err := s.status(ctx, request.Tenant, time.Now().Add(cmp.Or(request.Wait, wait)))
+	if isHeldUp(err) {
+		return s.heldStatus(ctx, cmp.Or(request.Tenant, event.DefaultTenant), err)
+	}
+	return status, err
+}
+
+// heldStatus is all that can be said of a tenant without reading it.
+func (s *Store) heldStatus(ctx context.Context, tenant string, cause error) (Status, error) {
+	status := Status{Tenant: tenant, Status: Unavailable, Reason: cause.Error(), Projections: []ProjectionStatus{}}
+	s.describeDisk(ctx, &status)
+	var headErr, countErr, tenantsErr error
+	status.Offset, headErr = s.log.Head(ctx, tenant)
+	status.Events, countErr = s.log.CountTypes(ctx, tenant, "*")
+	status.Tenants, tenantsErr = s.countTenants(ctx)
+	return status, cmp.Or(headErr, countErr, tenantsErr)
+}
+
+func (s *Store) describeDisk(ctx context.Context, status *Status) {
+	status.Erasures = slices.DeleteFunc(s.UnfinishedErasures(), func(e UnfinishedErasure) bool {
+		return e.Tenant != status.Tenant && !seesStore(ctx)
+	})
+	if !room.Spares(s.files, s.options.Dir, 0) {
+		status.Disk = fmt.Sprintf("less than %d MiB is free, so no checkpoint is written and starts are slower: free some space", room.ReserveBytes>>20)
+	}
 }
 
 // Sync waits until a tenant's events are durable and embedded, and its projections
@@ -145,6 +178,7 @@ func (s *Store) status(ctx context.Context, tenant string, deadline time.Time) (
 	}
 	if err == nil {
 		s.describeInputs(ctx, &status)
+		s.describeDisk(ctx, &status)
 	}
 	return status, err
 }

@@ -25,6 +25,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/log/segment"
 	"github.com/memrt/memrt/runtime/internal/projection"
+	"github.com/memrt/memrt/runtime/internal/room"
 	"github.com/memrt/memrt/runtime/internal/sandbox"
 	"github.com/memrt/memrt/runtime/internal/vfs"
 )
@@ -33,6 +34,7 @@ import (
 type Store struct {
 	options  Options
 	lock     *flock.Flock
+	disk     *room.Disk
 	files    vfs.FS
 	log      log.Log
 	sandbox  *sandbox.Engine
@@ -80,11 +82,11 @@ func Open(ctx context.Context, options Options) (_ *Store, err error) {
 	if s.files, err = s.openLog(ctx); err != nil {
 		return nil, err
 	}
-	if s.sandbox, err = sandbox.NewEngine(filepath.Join(s.options.CacheDir, "compiled")); err != nil {
+	if s.sandbox, err = sandbox.NewEngine(filepath.Join(s.options.CacheDir, compiledDir)); err != nil {
 		return nil, err
 	}
 	s.engine = projection.New(projection.Config{
-		Log: s.log, Sandbox: s.sandbox, FS: s.files, Dir: filepath.Join(s.options.Dir, projectionsDir),
+		Log: s.log, Sandbox: s.sandbox, FS: s.disk.ForCaches(), Dir: filepath.Join(s.options.Dir, projectionsDir),
 		MemoryBytes: s.pluginMemoryBytes, ResidentBytes: s.options.ResidentBytes,
 		IdleAfter: s.options.IdleAfter, Logger: s.options.Logger,
 	})
@@ -99,7 +101,7 @@ func Open(ctx context.Context, options Options) (_ *Store, err error) {
 		s.follower = s.engine.Follow(s.pluginsFor)
 		s.background.Go(s.warmUp)
 	}
-	for _, start := range []func(context.Context) error{s.resumeErasure, s.startRetention, s.startCluster, s.startCapture, s.startSpool, s.startSources} {
+	for _, start := range []func(context.Context) error{s.resumeErasures, s.startRetention, s.startCluster, s.startCapture, s.startSpool, s.startSources} {
 		if err := start(ctx); err != nil {
 			return nil, err
 		}
@@ -127,6 +129,9 @@ func (s *Store) openLog(ctx context.Context) (_ vfs.FS, err error) {
 	} else if s.lock, err = lockDir(dir); err != nil {
 		return nil, err
 	}
+	s.disk = diskOf(files, s.options)
+	s.disk.Relieve()
+	files = s.disk.ForData()
 	if s.options.Kafka != nil {
 		opened, err := s.openKafka(ctx, files)
 		if err == nil {

@@ -39,9 +39,11 @@ func newStatus(a *app) *cobra.Command {
 				if e := status.Embedding; e != nil {
 					rows = append(rows, []any{dim("Model"), e.Model + ": " + cmp.Or(e.Reason, "every event with text is embedded")})
 				}
-				p.table(nil, slices.Concat(rows, clusterRows(status), hookRows(status.Hooks), logRows(status), sourceRows(status)))
-				p.linef("")
-				printProjections(p, status.Projections...)
+				p.table(nil, slices.Concat(rows, diskRows(status), clusterRows(status), hookRows(status.Hooks), logRows(status), sourceRows(status)))
+				if status.Status != runtime.Unavailable {
+					p.linef("")
+					printProjections(p, status.Projections...)
+				}
 			})
 			if faults := faultsOf(status); check && err == nil && len(faults) > 0 {
 				return errors.New("the check failed\n" + strings.Join(faults, "\n"))
@@ -81,6 +83,16 @@ func faultsOf(status runtime.Status) []string {
 		faults = append(faults, status.Cluster.Reason)
 	}
 	return slices.DeleteFunc(faults, func(fault string) bool { return fault == "" })
+}
+
+func diskRows(status runtime.Status) (rows [][]any) {
+	if status.Disk != "" {
+		rows = append(rows, []any{dim("Disk"), status.Disk})
+	}
+	for _, e := range status.Erasures {
+		rows = append(rows, []any{bad("Erasure"), e.Reason})
+	}
+	return rows
 }
 
 func among(tenants int) string {

@@ -23,6 +23,8 @@ type Receiver struct {
 	Admit func(tenant string, observations []capture.Observation) error
 	// Refused reports whether an error of Admit would come again at every attempt.
 	Refused func(error) bool
+	// Waits, unless nil, names the tenants whose entries are to be left for later.
+	Waits func(tenant string) bool
 }
 
 // Drain hands on what waits, in order, and stops at the first failure that may
@@ -31,6 +33,7 @@ type Receiver struct {
 func (s Spool) Drain(to Receiver) error {
 	var batch []Entry
 	sizeBytes := 0
+	left := map[string]bool{} // Once an entry is left, so are its tenant's later ones.
 	for entry, err := range s.entries(waitingDir) {
 		if err != nil {
 			return err
@@ -39,6 +42,10 @@ func (s Spool) Drain(to Receiver) error {
 			if err := s.reject(entry, entry.Reason); err != nil {
 				return err
 			}
+			continue
+		}
+		if left[entry.Tenant] || to.Waits != nil && to.Waits(entry.Tenant) {
+			left[entry.Tenant] = true
 			continue
 		}
 		size := sizeOf(entry.Path)

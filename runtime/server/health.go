@@ -15,14 +15,18 @@ func (s *Server) health(ctx context.Context, _ wire.None) (wire.Owner, error) {
 	return wire.Owner{Status: "ok", PID: os.Getpid(), Address: s.address}, nil
 }
 
-// ready reads the log, as any call would have to.
-func (s *Server) ready(ctx context.Context, _ wire.None) (wire.Owner, error) {
+// ready reads the log, as any call would have to. An unfinished erasure leaves the
+// daemon ready, or a load balancer would take it from every other tenant too.
+func (s *Server) ready(ctx context.Context, _ wire.None) (wire.Readiness, error) {
 	ctx, cancel := context.WithTimeout(ctx, readyTimeout)
 	defer cancel()
 	if _, err := s.store.Limits(ctx, ""); err != nil {
-		return wire.Owner{}, wire.Fail(runtime.ErrUnavailable, "the log cannot be read")
+		return wire.Readiness{}, wire.Fail(runtime.ErrUnavailable, "the log cannot be read")
 	}
-	return wire.Owner{Status: "ok"}, nil
+	if len(s.store.UnfinishedErasures()) > 0 {
+		return wire.Readiness{Status: "partial", Reason: "an unfinished erasure holds up a tenant: `memrt status` says which, and how to go on"}, nil
+	}
+	return wire.Readiness{Status: "ok"}, nil
 }
 
 func (s *Server) handOver(context.Context, wire.None) (wire.None, error) {

@@ -60,6 +60,7 @@ func (c storeCollector) Collect(out chan<- prometheus.Metric) {
 	total("memrt_events_appended_total", "Events stored since the store was opened.", prometheus.CounterValue, metrics.Appended)
 	total("memrt_events_duplicate_total", "Events that were stored already.", prometheus.CounterValue, metrics.Duplicates)
 	total("memrt_tenants", "Tenants in the store.", prometheus.GaugeValue, uint64(metrics.Tenants))
+	total("memrt_erasures_unfinished", "Tenants that an unfinished erasure holds up.", prometheus.GaugeValue, uint64(len(c.store.UnfinishedErasures())))
 
 	if metrics.Log != nil {
 		total("memrt_log_warnings", "Faults in the settings of the log's topic.", prometheus.GaugeValue, uint64(len(metrics.Log.Warnings)))

@@ -29,6 +29,8 @@ var (
 	ErrUnavailable = errors.New("unavailable")
 	// ErrOutcomeUnknown is an ErrUnavailable after which a batch may be stored.
 	ErrOutcomeUnknown = fmt.Errorf("%w, and the outcome is unknown", ErrUnavailable)
+	// ErrErasing means that a tenant's receipts could not be carried out.
+	ErrErasing = errors.New("an erasure is recorded but not finished")
 	// ErrDamaged means that stored data fails its checks. The error that wraps
 	// it names the file and the position.
 	ErrDamaged = errors.New("damaged")
@@ -56,7 +58,8 @@ type Log interface {
 	// Purge removes the events that the tenant's receipts name: see [Receipt].
 	// It returns the offset of the last receipt, or 0 if there is none. Once it
 	// has returned, no reader that begins meets them and no local file holds
-	// them. With nothing left to remove it is as cheap as Head.
+	// them. With nothing left to remove it is as cheap as Head. After it
+	// has failed with ErrErasing, so do Read and ByOffset, until it succeeds.
 	Purge(ctx context.Context, tenant string) (uint64, error)
 
 	// Head returns the offset of the tenant's last event, or 0 if it has none.

@@ -50,12 +50,12 @@ func (e *Engine) Erase(ctx context.Context, tenant string) error {
 	e.saving.Lock()
 	defer e.saving.Unlock()
 	soundBelow := map[uint64]uint64{}
-	return e.walk(e.Dir, moduleDepth, func(moduleDir string) error {
+	return walk(e.FS, e.Dir, moduleDepth, func(moduleDir string) error {
 		if !moduleDirName.MatchString(filepath.Base(moduleDir)) {
 			return nil
 		}
 		dir, removed := filepath.Join(moduleDir, digest(tenant)), false
-		err := e.walk(dir, 1, func(path string) error {
+		err := walk(e.FS, dir, 1, func(path string) error {
 			if sound, err := e.isSound(ctx, tenant, path, soundBelow); sound || err != nil {
 				return err
 			}
@@ -74,7 +74,7 @@ func (e *Engine) Erase(ctx context.Context, tenant string) error {
 // Erase does not see all those that hold an erased event.
 func (e *Engine) SyncRemovals(tenant string) error {
 	dirs := []string{e.Dir}
-	err := e.walk(e.Dir, moduleDepth, func(moduleDir string) error {
+	err := walk(e.FS, e.Dir, moduleDepth, func(moduleDir string) error {
 		if moduleDirName.MatchString(filepath.Base(moduleDir)) {
 			dirs = append(dirs, moduleDir, filepath.Join(moduleDir, digest(tenant)))
 		}

@@ -1,6 +1,12 @@
 package projection
 
-import "context"
+import (
+	"context"
+	"errors"
+
+	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/room"
+)
 
 // strides is how many gaps the checkpoints of a projection leave.
 const strides = keptCheckpoints - 1
@@ -53,7 +59,8 @@ func (f *fold) save(ctx context.Context) {
 	if err == nil {
 		err = f.putUnlessErased(ctx)
 	}
-	if err != nil {
+	// The store's status tells of these two, once for all projections.
+	if err != nil && !errors.Is(err, room.ErrShort) && !errors.Is(err, log.ErrErasing) {
 		f.note("could not write a checkpoint, so a restart will be slower: %v", err)
 	}
 }

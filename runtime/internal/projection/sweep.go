@@ -26,15 +26,15 @@ const (
 var moduleDirName = regexp.MustCompile(`^[a-z0-9_-]+\.[0-9a-f]{16}$`)
 
 // walk visits what lies in dir down to a depth, contents before their directory.
-func (e *Engine) walk(dir string, depth int, visit func(path string) error) error {
-	names, err := e.FS.List(dir)
+func walk(fsys vfs.FS, dir string, depth int, visit func(path string) error) error {
+	names, err := fsys.List(dir)
 	if err != nil && !isNoDirectory(err) {
 		return err
 	}
 	for _, name := range names {
 		path := filepath.Join(dir, name)
 		if depth > 1 {
-			if err := e.walk(path, depth-1, visit); err != nil {
+			if err := walk(fsys, path, depth-1, visit); err != nil {
 				return err
 			}
 		}
@@ -52,7 +52,7 @@ func isNoDirectory(err error) bool {
 
 // DropCheckpoints removes every checkpoint of a plugin.
 func (e *Engine) DropCheckpoints(plugin *Plugin) error {
-	return e.walk(e.pluginDir(plugin), fileDepth-moduleDepth, func(path string) error {
+	return walk(e.FS, e.pluginDir(plugin), fileDepth-moduleDepth, func(path string) error {
 		if strings.HasSuffix(path, checkpointSuffix) {
 			return e.FS.Remove(path)
 		}
@@ -60,13 +60,29 @@ func (e *Engine) DropCheckpoints(plugin *Plugin) error {
 	})
 }
 
+// DropAllCheckpoints frees the room of every checkpoint in a directory, finished
+// or not. An engine may be using it meanwhile.
+func DropAllCheckpoints(fsys vfs.FS, dir string) error {
+	return walk(fsys, dir, moduleDepth, func(moduleDir string) error {
+		if !moduleDirName.MatchString(filepath.Base(moduleDir)) {
+			return nil
+		}
+		return walk(fsys, moduleDir, fileDepth-moduleDepth, func(path string) error {
+			if strings.HasSuffix(path, checkpointSuffix) || strings.HasSuffix(path, vfs.TempSuffix) {
+				return fsys.Remove(path)
+			}
+			return nil
+		})
+	})
+}
+
 // Sweep removes the checkpoints of every module but those of these plugins.
 func (e *Engine) Sweep(keep []*Plugin) error {
-	return e.walk(e.Dir, moduleDepth, func(dir string) error {
+	return walk(e.FS, e.Dir, moduleDepth, func(dir string) error {
 		if !moduleDirName.MatchString(filepath.Base(dir)) || slices.ContainsFunc(keep, func(p *Plugin) bool { return e.pluginDir(p) == dir }) {
 			return nil
 		}
-		return errors.Join(e.walk(dir, fileDepth-moduleDepth, e.FS.Remove), e.FS.Remove(dir))
+		return errors.Join(walk(e.FS, dir, fileDepth-moduleDepth, e.FS.Remove), e.FS.Remove(dir))
 	})
 }
 
@@ -83,7 +99,7 @@ func (s *shelf) dropUnfinished() {
 // Verify checks the checksums of every checkpoint. It returns how many there
 // are, and what is wrong with them.
 func (e *Engine) Verify(ctx context.Context) (count int, problems []string, err error) {
-	err = e.walk(e.Dir, fileDepth, func(path string) error {
+	err = walk(e.FS, e.Dir, fileDepth, func(path string) error {
 		if !strings.HasSuffix(path, checkpointSuffix) {
 			return nil
 		}

@@ -17,12 +17,16 @@ import (
 	"strings"
 	"time"
 
+	"github.com/memrt/memrt/runtime/internal/room"
 	"github.com/memrt/memrt/runtime/internal/sandbox/rewrite"
+	"github.com/memrt/memrt/runtime/internal/vfs"
 )
 
 const (
 	cacheVersion    = 2
 	maxCacheEntries = 32
+	// codePerWasmByte is a generous guess at the size of an entry.
+	codePerWasmByte = 6
 
 	entryPrefix = "module-"
 	// entrySource is a gob of the rewritten module less its Wasm, then the
@@ -122,6 +126,9 @@ func (c cache) compile(ctx context.Context, hash moduleHash, source *rewrite.Mod
 	if c.dir == "" || os.MkdirAll(c.dir, 0o700) != nil {
 		return nil, errNoCache
 	}
+	if !room.Spares(vfs.OS(), c.dir, codePerWasmByte*int64(len(source.Wasm))) {
+		return nil, errNoCache
+	}
 	draft, err := os.MkdirTemp(c.dir, entryPrefix+"draft-")
 	if err != nil {
 		return nil, errNoCache
@@ -134,11 +141,11 @@ func (c cache) compile(ctx context.Context, hash moduleHash, source *rewrite.Mod
 		return nil, errNoCache
 	}
 	entry := filepath.Join(draft, filepath.Base(c.entryDir(hash)))
-	if writeEntry(ctx, entry, filepath.Join(draft, "whole"), *source) == nil {
+	if writeEntry(ctx, entry, filepath.Join(draft, "whole"), *source) == nil && room.Spares(vfs.OS(), c.dir, 0) {
 		// Failures here, such as a race with another process, only cost time.
 		_ = os.RemoveAll(c.entryDir(hash))
 		_ = os.Rename(entry, c.entryDir(hash))
-		c.prune()
+		_ = c.prune(maxCacheEntries)
 		// wazero keeps the body of each function that it was given, which an outline lacks.
 		if loaded, err := c.load(ctx, hash); err == nil {
 			_ = p.close() // It has run nothing.
@@ -174,7 +181,7 @@ func writeEntry(ctx context.Context, dir, wholeCodeDir string, source rewrite.Mo
 }
 
 // prune removes the least recently used entries, and in time abandoned drafts.
-func (c cache) prune() {
+func (c cache) prune(keep int) (err error) {
 	names, _ := os.ReadDir(c.dir)
 	var entries []fs.FileInfo
 	for _, name := range names {
@@ -183,7 +190,17 @@ func (c cache) prune() {
 		}
 	}
 	slices.SortFunc(entries, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
-	for _, entry := range entries[min(len(entries), maxCacheEntries):] {
-		_ = os.RemoveAll(filepath.Join(c.dir, entry.Name()))
+	for _, entry := range entries[min(len(entries), keep):] {
+		err = errors.Join(err, os.RemoveAll(filepath.Join(c.dir, entry.Name())))
 	}
+	return err
+}
+
+// DropCacheIfShort empties a cache directory, unless its disk has room to spare,
+// and so is not the one that is full. Engines may be using it meanwhile.
+func DropCacheIfShort(cacheDir string) error {
+	if room.Spares(vfs.OS(), cacheDir, 0) {
+		return nil
+	}
+	return cache{dir: cacheDir}.prune(0)
 }

@@ -3,8 +3,8 @@
 // instance's whole state can be saved as an image, and queried through views
 // that leave it untouched. docs/sandbox.md gives the reasons for each mechanism.
 //
-// It knows nothing of events. Of memrt it imports only sdk/abi and its own
-// sub-packages.
+// It knows nothing of events. Of memrt it imports only sdk/abi, room, vfs and
+// its own sub-packages.
 package sandbox
 
 import (

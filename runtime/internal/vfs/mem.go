@@ -16,6 +16,8 @@ type Mem struct {
 	unsynced []link
 	fault    func(Call) error
 	crashed  bool
+
+	capacityBytes int64
 }
 
 // A link is one atomic change to a directory. A creation has no from, and a

@@ -4,6 +4,7 @@ import (
 	"io"
 	"io/fs"
 	"slices"
+	"syscall"
 )
 
 // A node is a file or a directory of a [Mem].
@@ -74,16 +75,22 @@ func (f *memFile) ReadAt(p []byte, at int64) (n int, err error) {
 	return n, err
 }
 
-// WriteAt writes half of the data when it fails.
+// WriteAt writes half of the data when it fails, and what fits when the disk is full.
 func (f *memFile) WriteAt(p []byte, at int64) (n int, err error) {
 	err = f.do(OpWrite, func(failing bool) {
 		if n = len(p); failing {
 			n /= 2
 		}
+		if free, bounded := f.mem.freeBytes(); bounded {
+			n = int(max(0, min(int64(n), int64(len(f.node.data))+free-at)))
+		}
 		if n > 0 {
 			f.node.change(change{at: int(at), data: slices.Clone(p[:n])})
 		}
 	})
+	if err == nil && n < len(p) {
+		err = pathError(OpWrite, f.path, syscall.ENOSPC)
+	}
 	return n, err
 }
 

@@ -31,6 +31,8 @@ type FS interface {
 	// List returns the sorted names in a directory.
 	List(dir string) ([]string, error)
 	SyncDir(dir string) error
+	// FreeBytes returns the room that is left on a directory's disk, if that is known.
+	FreeBytes(dir string) (free int64, known bool)
 }
 
 // File is an open file, safe for concurrent use. Any part of a change may be
@@ -101,12 +103,14 @@ func replace(fsys FS, path string, data []byte, finish func(File) error) error {
 	temp := path + TempSuffix
 	file, err := fsys.Create(temp)
 	if err != nil {
-		return err
+		return unchanged{err}
 	}
 	if _, err = file.WriteAt(data, 0); err == nil {
 		err = finish(file)
 	}
-	if err = errors.Join(err, file.Close()); err == nil {
+	if err = errors.Join(err, file.Close()); err != nil {
+		err = unchanged{err}
+	} else {
 		err = fsys.Rename(temp, path)
 	}
 	if err != nil {
@@ -114,3 +118,10 @@ func replace(fsys FS, path string, data []byte, finish func(File) error) error {
 	}
 	return err
 }
+
+type unchanged struct{ error }
+
+func (u unchanged) Unwrap() error { return u.error }
+
+// Unchanged reports whether a [Replace] failed so early that the old content is certain to stand.
+func Unchanged(err error) bool { return errors.As(err, new(unchanged)) }

@@ -95,13 +95,19 @@ type Owner struct {
 	Address string `json:"address,omitempty" doc:"Where a daemon listens. Absent for a command that has the store for a while."`
 }
 
+// Readiness is the answer of a daemon that may be sent requests.
+type Readiness struct {
+	Status string `json:"status" enum:"ok,partial" doc:"It is partial while an unfinished erasure holds up a tenant. The others are served."`
+	Reason string `json:"reason,omitempty"`
+}
+
 // The routes that concern the process rather than its store.
 var (
 	Health = Route[None, Owner]{
 		ID: "health", Method: http.MethodGet, Path: "/healthz",
 		Summary: "Say that the server is up", Needs: NeedNothing,
 	}
-	Ready = Route[None, Owner]{
+	Ready = Route[None, Readiness]{
 		ID: "ready", Method: http.MethodGet, Path: "/readyz",
 		Summary: "Say that the log can be read", Needs: NeedNothing,
 	}

@@ -90,8 +90,10 @@ func TestFlipEveryByte(t *testing.T) {
 			if err != nil || len(report.Problems) != 1 || !strings.Contains(report.Problems[0], path) {
 				t.Fatalf("byte %d of %s: Verify gave %v, %v", at, path, report.Problems, err)
 			}
-			removeIndexes(t, mem)
-			wantOpenDamage(t, mem, path)
+			if !strings.HasSuffix(path, headsName) {
+				removeIndexes(t, mem)
+				wantOpenDamage(t, mem, path)
+			}
 		}
 	}
 }
@@ -182,7 +184,7 @@ func TestNewerVersion(t *testing.T) {
 		le.PutUint32(data[magicBytes+4:], checksum(data[:magicBytes+4]))
 		check(t, vfs.Replace(mem, path, data))
 		l, err := Open(testDir, Options{FS: mem})
-		if strings.HasSuffix(path, indexSuffix) {
+		if strings.HasSuffix(path, indexSuffix) || strings.HasSuffix(path, headsName) {
 			check(t, err)
 			wantIDs(t, l, eightIDs)
 		} else if !errors.Is(err, ErrNewerFormat) || !strings.Contains(err.Error(), path+" has a newer format: version 2") {

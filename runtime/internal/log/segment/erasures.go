@@ -3,6 +3,7 @@ package segment
 import (
 	"maps"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/memrt/memrt/runtime/event"
@@ -11,6 +12,9 @@ import (
 
 // erasures is a tenant's receipts, folded when they are first needed.
 type erasures struct {
+	// failure is that of the last purge.
+	failure atomic.Pointer[error]
+
 	mu sync.Mutex
 	// through is the offset up to which they are folded.
 	through, lastReceipt uint64
@@ -98,6 +102,17 @@ func (v *view) Forgotten(id string) (uint64, error) {
 		return 0, err
 	}
 	return x.offsetOfID[x.key.Hash(id)], nil
+}
+
+// readable fails while a purge has left events that no reader may meet.
+func (v *view) readable() error {
+	if v.erasureHead == 0 {
+		return nil
+	}
+	if failure := v.erasures.failure.Load(); failure != nil {
+		return *failure
+	}
+	return nil
 }
 
 // progress returns the offset of the last receipt, and whether anything is due.

@@ -18,6 +18,7 @@ var errStaleIndex = errors.New("the index does not match its segment")
 // durable when the file was written.
 type indexFile struct {
 	coveredBytes, lastFrameAt int64
+	fingerprint               []byte
 	sections                  map[string]section
 }
 
@@ -66,6 +67,25 @@ func (l *Log) writeIndex(s *segment) error {
 
 // readIndex returns the index of a segment whose file has the given size.
 func (l *Log) readIndex(s *segment, fileBytes int64) (indexFile, error) {
+	x, err := l.decodeIndex(s)
+	if err != nil {
+		return indexFile{}, err
+	}
+	if x.coveredBytes > fileBytes {
+		return indexFile{}, errStaleIndex
+	}
+	fingerprint, err := l.fingerprint(s, x.lastFrameAt)
+	if err != nil {
+		return indexFile{}, err
+	}
+	if !bytes.Equal(x.fingerprint, fingerprint) {
+		return indexFile{}, errStaleIndex
+	}
+	return x, nil
+}
+
+// decodeIndex reads an index file without a look at its segment.
+func (l *Log) decodeIndex(s *segment) (indexFile, error) {
 	block, err := vfs.ReadFile(l.options.FS, s.indexPath())
 	if err != nil {
 		return indexFile{}, err
@@ -77,14 +97,8 @@ func (l *Log) readIndex(s *segment, fileBytes int64) (indexFile, error) {
 	}
 	d := decoder{data: body}
 	x := indexFile{coveredBytes: int64(d.uint32()), lastFrameAt: int64(d.uint32()), sections: map[string]section{}}
-	if x.coveredBytes > fileBytes || x.lastFrameAt < segmentHeaderBytes || x.lastFrameAt+frameHeaderBytes > x.coveredBytes {
-		return indexFile{}, errStaleIndex
-	}
-	fingerprint, err := l.fingerprint(s, x.lastFrameAt)
-	if err != nil {
-		return indexFile{}, err
-	}
-	if !bytes.Equal(d.take(uint64(len(fingerprint))), fingerprint) {
+	x.fingerprint = d.take(idBytes + frameHeaderBytes)
+	if x.lastFrameAt < segmentHeaderBytes || x.lastFrameAt+frameHeaderBytes > x.coveredBytes {
 		return indexFile{}, errStaleIndex
 	}
 	for d.more() {

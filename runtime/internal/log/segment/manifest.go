@@ -2,6 +2,7 @@ package segment
 
 import (
 	"crypto/rand"
+	"errors"
 	"path/filepath"
 
 	"github.com/dchest/siphash"
@@ -51,10 +52,22 @@ type seal struct {
 
 func (m manifest) encode() []byte {
 	block := append(append(beginBlock(manifestMagic), m.identity.id[:]...), m.identity.hashKey[:]...)
-	for _, s := range m.seals {
-		block = le.AppendUint32(le.AppendUint32(block, s.salt), uint32(s.sizeBytes))
+	return endBlock(appendSeals(block, m.seals))
+}
+
+func appendSeals(out []byte, seals []seal) []byte {
+	for _, s := range seals {
+		out = le.AppendUint32(le.AppendUint32(out, s.salt), uint32(s.sizeBytes))
 	}
-	return endBlock(block)
+	return out
+}
+
+// seals decodes all that is left.
+func (d *decoder) seals() (seals []seal) {
+	for d.more() {
+		seals = append(seals, seal{salt: d.uint32(), sizeBytes: int64(d.uint32())})
+	}
+	return seals
 }
 
 func (l *Log) manifestPath() string { return filepath.Join(l.dir, manifestName) }
@@ -72,9 +85,7 @@ func (l *Log) readManifest() (m manifest, err error) {
 	d := decoder{data: body}
 	copy(m.identity.id[:], d.take(idBytes))
 	copy(m.identity.hashKey[:], d.take(hashKeyBytes))
-	for d.more() {
-		m.seals = append(m.seals, seal{salt: d.uint32(), sizeBytes: int64(d.uint32())})
-	}
+	m.seals = d.seals()
 	if d.failed {
 		return m, &damage{path, preambleBytes, "the list of segments is malformed"}
 	}
@@ -87,5 +98,24 @@ func (l *Log) writeManifest(segments []*segment) error {
 	for _, s := range segments {
 		m.seals = append(m.seals, seal{s.salt, s.sizeBytes})
 	}
-	return vfs.Replace(l.options.FS, l.manifestPath(), m.encode())
+	if err := vfs.Replace(l.options.FS, l.manifestPath(), m.encode()); err != nil {
+		return err
+	}
+	l.saveHeads(m.seals)
+	return nil
+}
+
+// list makes the manifest list a new segment among the others. If it cannot, it
+// closes that segment and file, its handle for writing.
+func (l *Log) list(segments []*segment, next *segment, file vfs.File) error {
+	err := l.writeManifest(segments)
+	if err == nil {
+		return nil
+	}
+	err = errors.Join(err, file.Close(), next.file.Close())
+	if !vfs.Unchanged(err) {
+		return l.refuseWrites(err)
+	}
+	_ = l.options.FS.Remove(next.path()) // Or else it goes as a stray, or as replaced.
+	return err
 }

@@ -25,10 +25,7 @@ func (l *Log) Purge(ctx context.Context, tenant string) (uint64, error) {
 	if err != nil || !due {
 		return lastReceipt, err
 	}
-	if lastReceipt, err = l.purge(ctx, tenant); err != nil {
-		return 0, fmt.Errorf("an erasure is recorded but not finished, and the tenant cannot be read until it is: %w", err)
-	}
-	return lastReceipt, nil
+	return l.purge(ctx, tenant)
 }
 
 func (l *Log) purge(ctx context.Context, tenant string) (uint64, error) {
@@ -40,9 +37,14 @@ func (l *Log) purge(ctx context.Context, tenant string) (uint64, error) {
 	if err == nil {
 		err = l.change(ctx, tenant, changes)
 	}
-	if err != nil {
+	if err != nil && l.ready(ctx) == nil {
+		failure := fmt.Errorf("%w: %w", log.ErrErasing, err)
+		erasures.failure.Store(&failure)
+		return 0, failure
+	} else if err != nil {
 		return 0, err
 	}
+	erasures.failure.Store(nil)
 	erasures.carriedOut(lastReceipt)
 	return lastReceipt, nil
 }

@@ -39,7 +39,12 @@ func (l *Log) ByOffset(ctx context.Context, tenant string, offset uint64) (event
 	if err := l.ready(ctx); err != nil {
 		return event.Event{}, err
 	}
-	e, err := viewing(l, tenant, func(v *view) (*event.Event, error) { return v.at(offset) })
+	e, err := viewing(l, tenant, func(v *view) (*event.Event, error) {
+		if err := v.readable(); err != nil {
+			return nil, err
+		}
+		return v.at(offset)
+	})
 	if e == nil {
 		return event.Event{}, cmp.Or(err, fmt.Errorf("the event at offset %d was %w", offset, log.ErrNotFound))
 	}

@@ -46,6 +46,9 @@ func (l *Log) Read(ctx context.Context, tenant string, filter log.Filter) iter.S
 	return func(yield func(event.Event, error) bool) {
 		rest := filter
 		_, err := viewing(l, tenant, func(v *view) (_ struct{}, err error) {
+			if err := v.readable(); err != nil {
+				return struct{}{}, err
+			}
 			if head := v.rows.head(); rest.Through == 0 || rest.Through > head {
 				rest.Through = head
 			}

@@ -3,10 +3,10 @@ package segment
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/vfs"
 )
 
@@ -24,13 +24,20 @@ func (l *Log) change(ctx context.Context, tenant string, changes changes) error 
 			affected[v.rows.sectionOf(number).segment] = true
 		}
 	}
+	// An obstacle in one segment does not keep the others' events, whose room may remove it.
+	var blocked error
 	for s := range affected {
 		if err := l.ready(ctx); err != nil {
 			return err
 		}
-		if err := l.replace(s, tenant, changes); err != nil {
+		if err := l.replaceUnlessBlocked(s, tenant, changes); errors.As(err, new(*obstacle)) {
+			blocked = err
+		} else if err != nil {
 			return err
 		}
+	}
+	if blocked != nil {
+		return blocked
 	}
 	l.writeMu.Lock()
 	defer l.writeMu.Unlock()
@@ -65,12 +72,12 @@ func (l *Log) replace(old *segment, tenant string, changes changes) error {
 	file, copied, err := l.copySegment(old, next, tenant, changes)
 	if err != nil {
 		_ = l.options.FS.Remove(next.path()) // Or else removeReplaced does.
-		return fmt.Errorf("%w; free some space or check the disk", err)
+		return l.explainCopy(err, next)
 	}
 	segments := slices.Clone(l.segments)
 	segments[old.number-1] = next
-	if err := l.writeManifest(segments); err != nil {
-		return l.refuseWrites(errors.Join(err, file.Close(), next.file.Close()))
+	if err := l.list(segments, next, file); err != nil {
+		return l.explainCopy(err, next)
 	}
 	l.mu.Lock()
 	l.segments = segments
@@ -92,7 +99,7 @@ func (l *Log) replace(old *segment, tenant string, changes changes) error {
 // copySegment durably writes next and opens it. It returns the file for writing.
 func (l *Log) copySegment(old, next *segment, tenant string, changes changes) (_ vfs.File, copied index, err error) {
 	data := append(make([]byte, 0, old.sizeBytes), next.header(l.identity.id)...)
-	sc := &scanner{segment: old, keys: &l.identity, at: segmentHeaderBytes, limit: old.sizeBytes, head: func(string) uint64 { return 0 }}
+	sc := l.scanFrom(old, segmentHeaderBytes)
 	err = sc.run(func(f frame) error {
 		b := batch{tenant: f.tenant}
 		for _, entry := range f.entries {
@@ -115,6 +122,9 @@ func (l *Log) copySegment(old, next *segment, tenant string, changes changes) (_
 	if err == nil && sc.at < old.sizeBytes {
 		err = sc.badFrame()
 	}
+	if errors.Is(err, log.ErrDamaged) {
+		err = &obstacle{err: err, badFrameAt: sc.at}
+	}
 	if err == nil {
 		err = vfs.Replace(l.options.FS, next.path(), data)
 	}
@@ -123,4 +133,9 @@ func (l *Log) copySegment(old, next *segment, tenant string, changes changes) (_
 	}
 	file, err := l.openBothWays(next)
 	return file, copied, err
+}
+
+// scanFrom scans a segment by itself, with no regard to the offsets in others.
+func (l *Log) scanFrom(s *segment, at int64) *scanner {
+	return &scanner{segment: s, keys: &l.identity, at: at, limit: s.sizeBytes, head: func(string) uint64 { return 0 }}
 }

@@ -52,8 +52,10 @@ func (l *Log) roll() error {
 		return nothingStored(err)
 	}
 	segments := append(slices.Clone(l.segments), next)
-	if err := l.writeManifest(segments); err != nil {
-		return l.refuseWrites(errors.Join(err, file.Close(), next.file.Close()))
+	if err := l.list(segments, next, file); errors.Is(err, ErrWritesRefused) {
+		return err
+	} else if err != nil {
+		return nothingStored(err)
 	}
 	if len(l.segments) > 0 {
 		_ = l.writer.file.Close() // As in Log.release.
@@ -91,7 +93,9 @@ func (l *Log) seal() error {
 	if err := l.trim(); err != nil {
 		return err
 	}
-	if err := l.writeManifest(l.segments); err != nil {
+	if err := l.writeManifest(l.segments); vfs.IsFull(err) {
+		return nil // Every event is durable, and the next Open finds them as it does after a kill.
+	} else if err != nil {
 		return fmt.Errorf("every acknowledged event is stored, but the seal is not: %w", err)
 	}
 	if s := l.lastSegment(); l.hasLongTail(s) {

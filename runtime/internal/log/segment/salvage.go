@@ -16,12 +16,14 @@ import (
 )
 
 // Salvage yields every event that is still whole in a log's directory, with its
-// TenantID, and tells of each stretch that it cannot read. It changes nothing,
-// and needs no manifest or index. Each tenant's offsets rise.
-func Salvage(dir string, damaged func(description string)) iter.Seq2[event.Event, error] {
+// TenantID, and fills in the losses as it goes. It changes nothing, and needs no
+// manifest or index. Each tenant's offsets rise.
+func Salvage(dir string, losses *Losses) iter.Seq2[event.Event, error] {
 	return func(yield func(event.Event, error) bool) {
-		s := &salvage{damaged: damaged, heads: map[string]uint64{}}
-		segments, err := s.list(dir)
+		s := &salvage{losses: losses, heads: map[string]uint64{}}
+		l := &Log{dir: dir, options: Options{FS: vfs.OS()}}
+		segments, err := s.list(l)
+		losses.consult(l, segments)
 		for i := 0; i < len(segments) && err == nil; i++ {
 			var events []event.Event
 			events, err = s.read(segments[i])
@@ -33,34 +35,45 @@ func Salvage(dir string, damaged func(description string)) iter.Seq2[event.Event
 		}
 		if err != nil {
 			yield(event.Event{}, err)
+			return
+		}
+		for tenant, head := range losses.Heads {
+			if head > s.heads[tenant] && len(losses.Damage) == 0 {
+				s.damaged(dir + ": the segments end before events that were stored, as if older files had been put back")
+			}
 		}
 	}
 }
 
 type salvage struct {
-	damaged func(string)
-	heads   map[string]uint64
+	losses *Losses
+	// heads has the offset of each tenant's last saved event.
+	heads map[string]uint64
 }
+
+func (s *salvage) damaged(description string) { s.losses.Damage = append(s.losses.Damage, description) }
 
 // list returns the segments in order, each with the size that it was sealed at.
 // With no manifest, of two versions of one it takes the smaller: an erasure made it.
-func (s *salvage) list(dir string) ([]*segment, error) {
-	l := &Log{dir: dir, options: Options{FS: vfs.OS()}}
+func (s *salvage) list(l *Log) ([]*segment, error) {
 	m, err := l.readManifest()
 	if errors.Is(err, ErrNewerFormat) {
 		return nil, err
 	} else if err != nil {
 		s.damaged(fmt.Sprintf("%s: it cannot be read, so nothing says whether the log's end is missing", l.manifestPath()))
+	} else {
+		l.identity = m.identity
+		s.losses.LogID = l.ID()
 	}
 	found, sizes := map[uint32]*segment{}, map[uint32]int64{}
 	for i, sealed := range m.seals {
 		listed := l.newSegment(uint32(i)+1, sealed.salt)
 		found[listed.number], listed.sizeBytes = listed, sealed.sizeBytes
 	}
-	names, err := l.options.FS.List(dir)
+	names, err := l.options.FS.List(l.dir)
 	for _, name := range names {
 		if number, salt, suffix, ok := parseName(name); ok && suffix == segmentSuffix && int(number) > len(m.seals) {
-			size, _ := l.fileSize(filepath.Join(dir, name)) // Reading it tells of any failure.
+			size, _ := l.fileSize(filepath.Join(l.dir, name)) // Reading it tells of any failure.
 			if found[number] == nil || size < sizes[number] {
 				found[number], sizes[number] = l.newSegment(number, salt), size
 			}
@@ -73,6 +86,7 @@ func (s *salvage) read(seg *segment) (events []event.Event, err error) {
 	data, err := os.ReadFile(seg.path())
 	if os.IsNotExist(err) {
 		s.damaged(fmt.Sprintf("%s: the file is missing, with its %d bytes", seg.path(), seg.sizeBytes))
+		s.losses.lose(seg, 0, seg.sizeBytes)
 		return nil, nil
 	} else if err != nil {
 		return nil, err
@@ -95,6 +109,7 @@ func (s *salvage) read(seg *segment) (events []event.Event, err error) {
 	}
 	if int64(len(data)) < seg.sizeBytes {
 		s.damaged(fmt.Sprintf("%s: it ends at byte %d, and the %d bytes after that are lost", seg.path(), len(data), seg.sizeBytes-int64(len(data))))
+		s.losses.lose(seg, int64(len(data)), seg.sizeBytes)
 	}
 	return events, nil
 }
@@ -109,7 +124,7 @@ func (s *salvage) readFrame(seg *segment, data []byte, at int, header frameHeade
 	if !intact && bytes.Count(data[at:], []byte{0}) == len(data)-at && int64(at) >= seg.sizeBytes {
 		return nil // These are the zeros that the writer lays ahead.
 	}
-	events, skippedBytes := wholeRecords(d.data, !wholeHeader)
+	events, skippedBytes, tailBytes := wholeRecords(d.data, !wholeHeader)
 	cutShort := wholeHeader && int64(len(body)) < header.bodyBytes
 	// Only the frame's checksum covers the tenant's name. An event must never be
 	// given to another tenant, so the name counts only if the damage is seen to
@@ -117,10 +132,20 @@ func (s *salvage) readFrame(seg *segment, data []byte, at int, header frameHeade
 	trusted := intact || !d.failed && utf8.ValidString(tenant) && len(events) > 0 &&
 		(skippedBytes > 0 || cutShort || !wholeHeader) && beginsWithRecord(d.data)
 	if !trusted || len(events) > 0 && events[0].Offset <= s.heads[tenant] {
-		events, skippedBytes = nil, len(data)-at
+		events, skippedBytes, tailBytes = nil, len(data)-at, len(data)-at
 	}
 	for i := range events {
 		events[i].TenantID, s.heads[tenant] = tenant, events[i].Offset
+		s.losses.saved(tenant, events[i].Offset)
+	}
+	lostAt, lostEnd := int64(len(data)-tailBytes), int64(len(data))
+	if wholeHeader {
+		lostEnd = int64(at) + frameHeaderBytes + header.bodyBytes
+	}
+	if wholeHeader && len(events) > 0 {
+		s.losses.loseOwn(tenant, seg, lostAt, lostEnd)
+	} else {
+		s.losses.lose(seg, lostAt, lostEnd)
 	}
 	if !intact || skippedBytes > 0 {
 		s.damaged(fmt.Sprintf("%s: the batch at byte %d is damaged; %d of its events were saved, and %d bytes were not", seg.path(), at, len(events), skippedBytes))
@@ -146,17 +171,18 @@ func beginsWithRecord(data []byte) bool {
 
 // wholeRecords returns the records that pass their checksums and have rising
 // offsets. Where a frame's end is not known, it stops at the first that does not,
-// since those beyond may be another frame's.
-func wholeRecords(data []byte, endless bool) (events []event.Event, skippedBytes int) {
+// since those beyond may be another frame's. Of the skipped bytes, tailBytes come
+// after the last record.
+func wholeRecords(data []byte, endless bool) (events []event.Event, skippedBytes, tailBytes int) {
 	for last := uint64(0); len(data) > 0; {
 		var e event.Event
 		if size := decodeRecord(data, &e); size > 0 && e.Offset > last {
-			events, data, last = append(events, e), data[size:], e.Offset
+			events, data, last, tailBytes = append(events, e), data[size:], e.Offset, 0
 		} else if endless {
-			return events, len(data)
+			return events, len(data), len(data)
 		} else {
-			data, skippedBytes = data[1:], skippedBytes+1
+			data, skippedBytes, tailBytes = data[1:], skippedBytes+1, tailBytes+1
 		}
 	}
-	return events, skippedBytes
+	return events, skippedBytes, tailBytes
 }

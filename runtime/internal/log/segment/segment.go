@@ -36,6 +36,8 @@ type segment struct {
 	sizeBytes, lastFrameAt int64
 	// indexedBytes is how much of the segment its index file covers.
 	indexedBytes int64
+	// obstacles is by tenant, and guarded by purgeMu.
+	obstacles map[string]*obstacle
 }
 
 func newSalt() uint32 {
@@ -47,7 +49,7 @@ func newSalt() uint32 {
 func (l *Log) newSegment(number, salt uint32) *segment {
 	return &segment{
 		number: number, salt: salt, replaced: new(atomic.Bool), stem: filepath.Join(l.dir, fmt.Sprintf(stemFormat, number, salt)),
-		sizeBytes: segmentHeaderBytes, indexedBytes: segmentHeaderBytes,
+		sizeBytes: segmentHeaderBytes, indexedBytes: segmentHeaderBytes, obstacles: map[string]*obstacle{},
 	}
 }
 

@@ -47,6 +47,7 @@ func (l *Log) Verify(ctx context.Context, progress func(doneBytes, totalBytes in
 	if err := v.note(v.checkManifest()); err != nil {
 		return log.Report{}, err
 	}
+	v.checkHeads()
 	for i := range snapshots {
 		if err := v.note(v.checkSegment(ctx, &snapshots[i])); err != nil {
 			return log.Report{}, err
@@ -88,6 +89,18 @@ func (v *verification) checkManifest() error {
 		return &damage{v.log.manifestPath(), preambleBytes, "the manifest is that of another log"}
 	}
 	return err
+}
+
+func (v *verification) checkHeads() {
+	_, err := v.log.readHeads()
+	if errors.Is(err, fs.ErrNotExist) {
+		return
+	}
+	v.report.Files++
+	if err != nil {
+		v.report.Problems = append(v.report.Problems,
+			fmt.Sprintf("%s cannot be read; no event is lost, so delete it, and it is written again", v.log.headsPath()))
+	}
 }
 
 func (v *verification) checkSegment(ctx context.Context, snapshot *segmentSnapshot) error {

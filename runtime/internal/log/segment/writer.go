@@ -31,6 +31,7 @@ type writer struct {
 	// writtenBytes counts since Open. It bounds the zeros, so that a process
 	// that appends little leaves little behind if it is killed.
 	writtenBytes int64
+	resealing    resealing
 	buffer       []byte
 	syncTimer    *time.Timer // set while a coalesced sync is due
 	failure      error
