@@ -47,6 +47,14 @@ func Builtins() []string {
 	return names
 }
 
+func builtinHashes() (hashes []string) {
+	index, _ := builtinIndex() // Open reports a bundle that cannot be read.
+	for _, p := range index.Plugins {
+		hashes = append(hashes, p.Hash)
+	}
+	return hashes
+}
+
 // BuiltinModule returns the .wasm file of a built-in plugin.
 func BuiltinModule(name string) ([]byte, error) {
 	if !slices.Contains(Builtins(), name) {

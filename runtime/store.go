@@ -82,7 +82,7 @@ func Open(ctx context.Context, options Options) (_ *Store, err error) {
 	if s.files, err = s.openLog(ctx); err != nil {
 		return nil, err
 	}
-	if s.sandbox, err = sandbox.NewEngine(filepath.Join(s.options.CacheDir, compiledDir)); err != nil {
+	if s.sandbox, err = sandbox.NewEngine(filepath.Join(s.options.CacheDir, compiledDir), builtinHashes()...); err != nil {
 		return nil, err
 	}
 	s.engine = projection.New(projection.Config{

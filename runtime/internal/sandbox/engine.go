@@ -8,16 +8,20 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"runtime"
 	"slices"
 	"sync"
 	"syscall"
+
+	"github.com/tetratelabs/wazero/experimental"
 
 	"github.com/memrt/memrt/runtime/internal/sandbox/rewrite"
 )
 
 // Engine compiles modules. It is safe for concurrent use.
 type Engine struct {
-	cache cache
+	cache  cache
+	proven []string
 
 	mu      sync.Mutex
 	modules map[*Module]struct{} // nil once closed
@@ -26,8 +30,12 @@ type Engine struct {
 // NewEngine returns an engine that keeps compiled code under cacheDir, or
 // nowhere if that is empty. Several processes may share the directory. If it
 // is unusable or damaged, compiling only takes longer.
-func NewEngine(cacheDir string) (*Engine, error) {
-	return &Engine{cache: cache{dir: cacheDir}, modules: map[*Module]struct{}{}}, nil
+//
+// proven has the SHA-256, in hex, of modules that are known to compile. Only those
+// are spread over the cores, since a panic in one of wazero's workers cannot be
+// recovered, and would end the process.
+func NewEngine(cacheDir string, proven ...string) (*Engine, error) {
+	return &Engine{cache: cache{dir: cacheDir}, proven: proven, modules: map[*Module]struct{}{}}, nil
 }
 
 // Compile checks, meters and compiles a module. A refusal wraps ErrRefused.
@@ -69,7 +77,15 @@ func (e *Engine) Cached(hash string) bool {
 	return err == nil
 }
 
-func (e *Engine) build(ctx context.Context, wasm []byte, hash moduleHash) (*program, error) {
+func (e *Engine) build(ctx context.Context, wasm []byte, hash moduleHash) (_ *program, err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			err = refusal(fmt.Errorf("memrt failed on it (%s); if it is valid WebAssembly, report this", oneLine(fmt.Sprint(r))))
+		}
+	}()
+	if slices.Contains(e.proven, hex.EncodeToString(hash[:])) {
+		ctx = experimental.WithCompilationWorkers(ctx, runtime.GOMAXPROCS(0))
+	}
 	source, err := rewrite.Rewrite(wasm, rewrite.Options{})
 	if err != nil {
 		return nil, refusal(err)

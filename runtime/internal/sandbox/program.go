@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 
 	"github.com/tetratelabs/wazero"
-	"github.com/tetratelabs/wazero/experimental"
 
 	"github.com/memrt/memrt/runtime/internal/sandbox/rewrite"
 )
@@ -33,22 +31,41 @@ func compileProgram(ctx context.Context, source *rewrite.Module, wasm []byte, co
 	}
 	config := wazero.NewRuntimeConfig().WithCompilationCache(p.code).WithDebugInfoEnabled(false)
 	p.runtime = wazero.NewRuntimeWithConfig(ctx, config)
+	// With no workers wazero does not heed the context, so it is left to finish alone.
+	done := make(chan error)
+	go func() {
+		err := p.compile(ctx, wasm)
+		select {
+		case done <- err:
+		case <-ctx.Done():
+			_ = p.close() // Nobody waits for it.
+		}
+	}()
+	select {
+	case err = <-done:
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	if err != nil {
+		return nil, errors.Join(err, p.close())
+	}
+	return p, nil
+}
+
+func (p *program) compile(ctx context.Context, wasm []byte) (err error) {
 	defer func() {
 		if r := recover(); r != nil { // wazero panics on some invalid modules.
 			err = fmt.Errorf("%v", r)
 		}
-		if err != nil {
-			err = errors.Join(err, p.close())
-		}
 	}()
-	if err := linkHost(ctx, p.runtime, source.Imports); err != nil {
-		return nil, err
+	if err := ctx.Err(); err != nil {
+		return err
 	}
-	p.compiled, err = p.runtime.CompileModule(experimental.WithCompilationWorkers(ctx, runtime.GOMAXPROCS(0)), wasm)
-	if err != nil {
-		return nil, err
+	if err := linkHost(ctx, p.runtime, p.source.Imports); err != nil {
+		return err
 	}
-	return p, nil
+	p.compiled, err = p.runtime.CompileModule(ctx, wasm)
+	return err
 }
 
 // probe proves that the program can be instantiated, and that its code is not
