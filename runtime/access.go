@@ -152,9 +152,11 @@ func (s *Store) recordAccess(ctx context.Context, eventType, entity string, r ac
 	}
 	// A change that reached the log must be folded, though its caller has gone.
 	ctx = context.WithoutCancel(ctx)
-	if _, err := s.log.Append(ctx, log.SystemTenant, []event.Event{{ID: event.NewID(), Type: eventType, EntityID: entity, Payload: payload}}); err != nil {
+	e := event.Event{ID: event.NewID(), Type: eventType, EntityID: entity, Payload: payload}
+	if _, err := s.log.Append(ctx, log.SystemTenant, []event.Event{e}); err != nil {
 		return err
 	}
+	defer s.keepRevocation(e)
 	s.options.Logger.Info("access has changed", "event", eventType, "entity", entity, "by", cmp.Or(r.By, "the owner"))
 	if err := s.refreshAccess(ctx); err != nil {
 		return err

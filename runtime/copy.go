@@ -16,7 +16,7 @@ import (
 // same store, so a copy can be resumed, or repeated to add what is new.
 func Copy(ctx context.Context, from Exporter, to Options) (_ Copied, err error) {
 	if to.Kafka == nil {
-		return fill(ctx, to.Dir, everything(ctx, from, new(Copied), nil), nil)
+		return fill(ctx, to.Dir, everything(ctx, from, new(Copied), nil), func(log.Log) error { return nil })
 	}
 	target, err := Open(ctx, Options{Dir: to.Dir, CacheDir: to.CacheDir, Kafka: to.Kafka, Logger: to.Logger, Lazy: true})
 	if err != nil {

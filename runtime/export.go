@@ -13,7 +13,8 @@ import (
 // own events included. [Exported] follows the pages.
 type ExportRequest struct {
 	Tenant string
-	// ReceiptsOnly gives just the record of erasures, for [Restore].
+	// ReceiptsOnly gives just the record of erasures, or of the setup that of
+	// revoked tokens, for [Restore].
 	ReceiptsOnly bool
 	// Cursor and Through are those of the page before, or zero.
 	Cursor, Through uint64
@@ -74,7 +75,7 @@ func (s *Store) export(ctx context.Context, tenant string, request ExportRequest
 	page := ExportPage{Events: []event.Event{}, Through: min(cmp.Or(request.Through, head), head)}
 	filter := log.Filter{After: request.Cursor, Through: page.Through}
 	if request.ReceiptsOnly {
-		filter.Types = []string{log.TypeKey, log.TypeReceipt}
+		filter.Types = receiptTypes
 	}
 	if page.Cursor = page.Through; page.Through == 0 {
 		return page, nil

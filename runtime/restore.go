@@ -8,6 +8,7 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,12 +23,18 @@ import (
 // is not open. It checks the backup and the result before anything takes effect.
 //
 // receipts, unless empty, is a later export with ReceiptsOnly, whose erasures
-// are carried out on the restored store.
+// and revocations are carried out on the restored store. So is every revocation
+// that this user has made on this machine.
 func Restore(ctx context.Context, dir string, from io.Reader, receipts []event.Event) (Copied, error) {
-	return fill(ctx, dir, backup.Read(from), receipts)
+	return fill(ctx, dir, backup.Read(from), func(l log.Log) error {
+		if err := applyReceipts(ctx, l, receipts); err != nil {
+			return err
+		}
+		return applyRevocations(ctx, l, receipts)
+	})
 }
 
-func fill(ctx context.Context, dir string, events iter.Seq2[event.Event, error], receipts []event.Event) (copied Copied, err error) {
+func fill(ctx context.Context, dir string, events iter.Seq2[event.Event, error], finish func(log.Log) error) (copied Copied, err error) {
 	lock, err := lockDir(dir)
 	if err != nil {
 		return copied, err
@@ -40,7 +47,7 @@ func fill(ctx context.Context, dir string, events iter.Seq2[event.Event, error],
 		if copied, err = appendAll(ctx, l, events); err != nil {
 			return err
 		}
-		return applyReceipts(ctx, l, receipts)
+		return finish(l)
 	})
 	return copied, err
 }
@@ -102,13 +109,15 @@ func buildLog(ctx context.Context, path string, build func(log.Log) error) (err 
 	return err
 }
 
-// IsReceipt reports whether an event is part of the record of erasures.
-func IsReceipt(e *event.Event) bool { return e.Type == log.TypeKey || e.Type == log.TypeReceipt }
+var receiptTypes = []string{log.TypeKey, log.TypeReceipt, typeTokenRevoked}
+
+// IsReceipt reports whether an event is part of the record of erasures and revocations.
+func IsReceipt(e *event.Event) bool { return slices.Contains(receiptTypes, e.Type) }
 
 // applyReceipts appends the receipts that a log lacks, at their own offsets.
 func applyReceipts(ctx context.Context, l log.Log, receipts []event.Event) error {
 	for _, e := range receipts {
-		if !IsReceipt(&e) {
+		if !IsReceipt(&e) || IsRevocation(&e) {
 			continue
 		}
 		tenant, err := tenantName(e.TenantID)

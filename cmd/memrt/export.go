@@ -13,6 +13,7 @@ import (
 
 	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/cmd/memrt/internal/columnar"
+	"github.com/memrt/memrt/cmd/memrt/internal/exportfile"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
 )
@@ -56,7 +57,7 @@ among them, to a file or stdout. 'memrt import' reads the JSON Lines back.`,
 	}
 	cmd.Flags().Var(nonEmpty(&flags.format), "format", "write the format `F`: jsonl or parquet (default: by the file's name, or jsonl)")
 	cmd.Flags().BoolVar(&flags.all, "all", false, "export every tenant")
-	cmd.Flags().BoolVar(&flags.receipts, "receipts", false, "export only the record of erasures, for 'memrt restore --receipts'")
+	cmd.Flags().BoolVar(&flags.receipts, "receipts", false, "export only the record of erasures, and with --all of revoked tokens, for 'memrt restore --receipts'")
 	return cmd
 }
 
@@ -78,21 +79,12 @@ func (a *app) export(ctx context.Context, path string, flags exportFlags) error 
 		a.warn("this exports only the default tenant, and the store has others: --all takes them too")
 	}
 	copied := runtime.Copied{Tenants: len(tenants)}
-	events := exportOf(ctx, memory, tenants, flags.receipts, &copied.Events)
+	events := exportOf(ctx, memory, tenants, flags, &copied.Events)
 	err = a.writeFile(path, func(w io.Writer) error {
 		if flags.format == "parquet" {
 			return columnar.Write(w, events)
 		}
-		lines := newPrinter(w, false)
-		for e, err := range events {
-			if err == nil {
-				err = lines.json(e)
-			}
-			if err != nil {
-				return err
-			}
-		}
-		return nil
+		return exportfile.Write(newPrinter(w, false).json, events)
 	})
 	if err != nil {
 		return err
@@ -100,11 +92,19 @@ func (a *app) export(ctx context.Context, path string, flags exportFlags) error 
 	return a.printBeside(path, copied, func(p *printer) { p.linef("Exported %s.", describeCopied(copied)) })
 }
 
-func exportOf(ctx context.Context, memory access.Memory, tenants []string, receiptsOnly bool, counted *int) iter.Seq2[event.Event, error] {
+func exportOf(ctx context.Context, memory access.Memory, tenants []string, flags exportFlags, counted *int) iter.Seq2[event.Event, error] {
 	return func(yield func(event.Event, error) bool) {
+		var parts []iter.Seq2[event.Event, error]
 		for _, tenant := range tenants {
-			for e, err := range runtime.Exported(ctx, memory.Export, runtime.ExportRequest{Tenant: tenant, ReceiptsOnly: receiptsOnly}) {
-				if *counted++; !yield(e, err) {
+			parts = append(parts, runtime.Exported(ctx, memory.Export, runtime.ExportRequest{Tenant: tenant, ReceiptsOnly: flags.receipts}))
+		}
+		if flags.all && flags.receipts {
+			parts = append(parts, runtime.Exported(ctx, memory.ExportSetup, runtime.ExportRequest{ReceiptsOnly: true}))
+		}
+		for _, part := range parts {
+			for e, err := range part {
+				*counted++
+				if !yield(e, err) {
 					return
 				}
 			}

@@ -10,6 +10,7 @@ import (
 	"os"
 
 	"github.com/memrt/memrt/cmd/memrt/internal/access"
+	"github.com/memrt/memrt/cmd/memrt/internal/exportfile"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
 )
@@ -41,7 +42,7 @@ func (a *app) importOwn(ctx context.Context, file *os.File, dryRun bool) (total 
 // exportBatches moves the events to the tenant that the user named, if any.
 func (a *app) exportBatches(file *os.File) iter.Seq2[runtime.ImportRequest, error] {
 	return runtime.ImportBatches(func(yield func(event.Event, error) bool) {
-		for e, err := range exportedEvents(fromStart(file)) {
+		for e, err := range exportfile.Read(fromStart(file)) {
 			if e.TenantID = cmp.Or(a.tenant, e.TenantID, event.DefaultTenant); !yield(e, err) {
 				return
 			}
@@ -52,7 +53,7 @@ func (a *app) exportBatches(file *os.File) iter.Seq2[runtime.ImportRequest, erro
 // checkExport reads a whole export, and needs no store.
 func (a *app) checkExport(ctx context.Context, file *os.File) error {
 	heads, ids := map[string]uint64{}, map[[16]byte]struct{}{}
-	for e, err := range exportedEvents(fromStart(file)) {
+	for e, err := range exportfile.Read(fromStart(file)) {
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"maps"
 	"slices"
 	"time"
@@ -16,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/memrt/memrt/cmd/memrt/internal/access"
+	"github.com/memrt/memrt/cmd/memrt/internal/exportfile"
 	"github.com/memrt/memrt/cmd/memrt/internal/foreign"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
@@ -61,20 +61,22 @@ result are both checked before anything takes effect.`,
 			a.warnOfTokens(cmd.Context())
 			return a.print(copied, func(p *printer) {
 				p.linef("Restored and verified %s in %s.", describeCopied(copied), a.data)
-				if len(receipts) > 0 {
-					p.linef("Applied the receipts of the tenants %q.", tenantsOf(receipts))
+				if tenants := tenantsOf(receipts); len(tenants) > 0 {
+					p.linef("Applied the receipts of the tenants %q.", tenants)
 				}
 			})
 		},
 	}
-	cmd.Flags().Var(nonEmpty(&receiptsPath), "receipts", "also erase what a later 'memrt export --receipts', in `FILE`, says was forgotten")
+	cmd.Flags().Var(nonEmpty(&receiptsPath), "receipts", "also carry out the erasures and revocations in `FILE`, a later 'memrt export --all --receipts'")
 	return cmd
 }
 
 func tenantsOf(events []event.Event) []string {
 	tenants := map[string]bool{}
 	for _, e := range events {
-		tenants[cmp.Or(e.TenantID, event.DefaultTenant)] = true
+		if !runtime.IsRevocation(&e) {
+			tenants[cmp.Or(e.TenantID, event.DefaultTenant)] = true
+		}
 	}
 	return slices.Sorted(maps.Keys(tenants))
 }
@@ -92,14 +94,14 @@ func ofFormat(in io.Reader, want foreign.Format, wanted string) (io.Reader, erro
 	return whole, nil
 }
 
-// warnOfTokens says what a restore does to access, which no receipt carries.
+// warnOfTokens names the revocations that a restore cannot know of.
 func (a *app) warnOfTokens(ctx context.Context) {
 	tokens, err := call(ctx, a, access.Memory.Tokens, "")
 	tokens = slices.DeleteFunc(tokens, func(t runtime.Token) bool { return !t.Live(time.Now()) })
 	if err != nil {
-		a.warn("any token that was revoked since the backup is valid again, and they cannot be listed: " + err.Error())
+		a.warn("the restored tokens cannot be listed: " + err.Error())
 	} else if len(tokens) > 0 {
-		a.warn(fmt.Sprintf("the backup has %s. Any that was revoked since is valid again: check 'memrt token list' before you serve",
+		a.warn(fmt.Sprintf("the store has %s. A revocation that was made on another machine since the backup, and is in no --receipts, is not known here: check 'memrt token list'",
 			count(len(tokens), "live token")))
 	}
 }
@@ -117,7 +119,7 @@ func (a *app) readReceipts(path string) (receipts []event.Event, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", in.name, err)
 	}
-	for e, err := range exportedEvents(text) {
+	for e, err := range exportfile.Read(text) {
 		if err == nil && !runtime.IsReceipt(&e) {
 			err = fmt.Errorf("it has an event of the type %.80q: make it with 'memrt export --all --receipts'", e.Type)
 		}
@@ -130,23 +132,4 @@ func (a *app) readReceipts(path string) (receipts []event.Event, err error) {
 		a.warn(in.name + " has no receipts, so nothing will be erased")
 	}
 	return receipts, nil
-}
-
-// exportedEvents yields the events of an export of memrt's, checked.
-func exportedEvents(r io.Reader) iter.Seq2[event.Event, error] {
-	return func(yield func(event.Event, error) bool) {
-		for reader := event.NewReader(r); ; {
-			e, err := reader.Read()
-			if errors.Is(err, io.EOF) {
-				return
-			} else if err == nil {
-				if err = runtime.CheckExported(&e); err != nil {
-					err = &event.LineError{Line: reader.Line(), Err: err}
-				}
-			}
-			if !yield(e, err) || err != nil {
-				return
-			}
-		}
-	}
 }

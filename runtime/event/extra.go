@@ -13,6 +13,9 @@ import (
 // fields that the envelope has no place for.
 const ExtraFields = "extra_fields"
 
+// ExportMark is the member by which the first and last lines of an export say so.
+const ExportMark = "memrt_export"
+
 // keep adds fields to the metadata's [ExtraFields].
 func (e *Event) keep(fields map[string]json.RawMessage) error {
 	if len(fields) == 0 {
@@ -49,7 +52,7 @@ func encodeObject(members map[string]json.RawMessage) json.RawMessage {
 // export or of a recording. It describes the file, and is no part of the event.
 func isFileMark(name string, value jsontext.Value) bool {
 	if name != "recording" {
-		return name == "memrt_export"
+		return name == ExportMark
 	}
 	var mark struct {
 		Version int    `json:"version"`

@@ -20,6 +20,7 @@ type Reader struct {
 	window  *window
 	decoder *jsontext.Decoder
 	line    int
+	text    []byte
 	err     error
 }
 
@@ -59,6 +60,9 @@ func (r *Reader) Read() (Event, error) {
 // Line returns the line on which the event last read begins, from 1.
 func (r *Reader) Line() int { return r.line }
 
+// Text returns the JSON of the event last read. It is valid until the next Read.
+func (r *Reader) Text() []byte { return r.text }
+
 func (r *Reader) next() (Event, error) {
 	if err := r.enterEvent(); err != nil {
 		return Event{}, err
@@ -73,7 +77,8 @@ func (r *Reader) next() (Event, error) {
 			return Event{}, tooDeep(field)
 		}
 	}
-	return Parse(r.window.take(r.decoder.InputOffset()))
+	r.text = r.window.take(r.decoder.InputOffset())
+	return Parse(r.text)
 }
 
 // enterEvent reads up to and including the brace that opens the next event.

@@ -24,13 +24,13 @@ var (
 		ID: "export", Method: http.MethodGet, Path: "/api/v1/export",
 		Summary: "Read a page of the tenant's whole log", Needs: NeedAdmin,
 		Layout: func(r *runtime.ExportRequest) Layout {
-			return Layout{Tenant: &r.Tenant, Query: append(exportPlace(r), Param{"receipts_only", &r.ReceiptsOnly, "Only the record of erasures."})}
+			return Layout{Tenant: &r.Tenant, Query: exportQuery(r)}
 		},
 	}
 	ExportSetup = Route[runtime.ExportRequest, runtime.ExportPage]{
 		ID: "export-setup", Method: http.MethodGet, Path: "/api/v1/export/setup",
 		Summary: "Read a page of the events that belong to no tenant",
-		Layout:  func(r *runtime.ExportRequest) Layout { return Layout{Query: exportPlace(r)} },
+		Layout:  func(r *runtime.ExportRequest) Layout { return Layout{Query: exportQuery(r)} },
 	}
 	// Import is for the store's admin, since it takes stamps on trust.
 	Import = Route[Exported, runtime.Appended]{
@@ -40,6 +40,10 @@ var (
 	}
 )
 
-func exportPlace(r *runtime.ExportRequest) []Param {
-	return []Param{{"cursor", &r.Cursor, "The cursor of the page before."}, {"through", &r.Through, "The end that the page before gave."}}
+func exportQuery(r *runtime.ExportRequest) []Param {
+	return []Param{
+		{"cursor", &r.Cursor, "The cursor of the page before."},
+		{"through", &r.Through, "The end that the page before gave."},
+		{"receipts_only", &r.ReceiptsOnly, "Only the record of erasures, or of revoked tokens."},
+	}
 }
