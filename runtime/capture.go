@@ -9,8 +9,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/memrt/memrt/internal/shell"
 	"github.com/memrt/memrt/runtime/capture"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/echo"
 	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/redact"
 	"github.com/memrt/memrt/runtime/provider"
@@ -70,7 +72,7 @@ type CaptureRequest struct {
 type Captured struct {
 	Captured   int `json:"captured"`
 	Duplicates int `json:"duplicates"`
-	// Skipped counts calls of memrt's own tools, and messages with no text.
+	// Skipped counts calls of memrt's own tools, commands that run it, and messages with no text.
 	Skipped int `json:"skipped"`
 	// LastOffset is the highest offset that a new observation was given.
 	LastOffset uint64 `json:"last_offset"`
@@ -118,12 +120,12 @@ func admitObservations(caller Caller, given []capture.Observation) (kept []captu
 			return nil, &event.Error{Kind: ErrForbidden, Index: i, Field: "project", Reason: fmt.Sprintf(
 				"must be one of %q, the projects that this caller is bound to", caller.Projects)}
 		}
-		if o.IsOwnCall() {
+		if o.IsOwnCall() || shell.RunsMemrt(o.CommandLine()) {
 			continue
 		}
 		o.Sanitise()
 		isMessage := o.Kind == capture.Prompt || o.Kind == capture.ClosingMessage
-		if !isMessage || strings.TrimSpace(strings.ReplaceAll(o.Text, redact.PrivateMark, "")) != "" {
+		if !isMessage || strings.TrimSpace(strings.NewReplacer(redact.PrivateMark, "", echo.Mark, "").Replace(o.Text)) != "" {
 			kept = append(kept, o)
 		}
 	}

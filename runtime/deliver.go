@@ -136,7 +136,7 @@ func (d *delivery) index(ctx context.Context, allow *allowance, maxTokens int) (
 	if d.lacks(answer); index.Nodes == 0 {
 		return "", err
 	}
-	return index.Text, err
+	return withoutSummaries(index.Text), err
 }
 
 // isNews reports whether an event would tell the session anything.

@@ -76,7 +76,7 @@ func (d *delivery) relevant(ctx context.Context) (memories []prompt.Memory, allo
 // summaryAround returns the summary of an event's session. The text is empty if none is live.
 func (d *delivery) summaryAround(ctx context.Context, e *event.Event, allow *allowance) (summary event.Event, text string, err error) {
 	if summary, err = d.latestSummary(ctx, sessionOf(d.at.Tenant, e)); err == nil && allow.offsets.Contains(summary.Offset) {
-		text, err = d.engine.Text(ctx, d.at.Tenant, &summary)
+		text, err = d.text(ctx, d.at.Tenant, &summary)
 	}
 	return summary, text, err
 }

@@ -56,7 +56,7 @@ func (d *delivery) latest(ctx context.Context) (memories []prompt.Memory, allow 
 			continue
 		}
 		if places[list]--; d.isNews(&e) {
-			text, err := d.engine.Text(ctx, d.at.Tenant, &e)
+			text, err := d.text(ctx, d.at.Tenant, &e)
 			if err != nil {
 				return nil, allow, err
 			} else if text != "" {

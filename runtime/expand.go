@@ -60,7 +60,8 @@ func (s *Store) Expand(ctx context.Context, request ExpandRequest) (x Expanded, 
 	if x.Event.Offset > at.Offset {
 		return Expanded{}, fail(ErrNotFound, "the event %.200q had not been recorded as of %s", request.ID, request.AsOf)
 	}
-	if x.Text, err = s.engine.Text(ctx, at.Tenant, &x.Event); err != nil {
+	x.Event = attributed(x.Event)
+	if x.Text, err = s.text(ctx, at.Tenant, &x.Event); err != nil {
 		return x, err
 	}
 	allow, err := s.allow(ctx, at, scope{})

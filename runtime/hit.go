@@ -60,8 +60,8 @@ func (s *Store) read(ctx context.Context, tenant string, offset uint64) (event.E
 	if err != nil {
 		return e, "", err
 	}
-	text, err := s.engine.Text(ctx, tenant, &e)
-	return e, text, err
+	text, err := s.text(ctx, tenant, &e)
+	return attributed(e), text, err
 }
 
 // hit reads a candidate back from the log, with the part of its text that

@@ -82,6 +82,8 @@ func plainJSON(value any) json.RawMessage {
 type shapedPayload struct {
 	Format int    `json:"format"`
 	Tool   string `json:"tool,omitempty"`
+	// Author is set on what came as a prompt. See [misattributed] for one that lacks it.
+	Author capture.Author `json:"author,omitempty"`
 	shape.Shape
 }
 
@@ -105,7 +107,7 @@ func observationEvents(o *capture.Observation) []event.Event {
 		} else if o.Text != "" {
 			raw.Output = map[string]any{"error": o.Text, "output": o.Output}
 		}
-		shaped := shapedPayload{captureFormat, o.Tool, shape.Of(o)}
+		shaped := shapedPayload{Format: captureFormat, Tool: o.Tool, Shape: shape.Of(o)}
 		raw.Failed = shaped.Failed
 		// Each names the other, so that forgetting either forgets the call.
 		return []event.Event{
@@ -113,8 +115,7 @@ func observationEvents(o *capture.Observation) []event.Event {
 			m.derivedFrom(o.ID+rawSuffix).event(o.ID, typeShaped, entity, o.Time, shaped),
 		}
 	case capture.Prompt:
-		m.Origin = event.StandingUser
-		fallthrough
+		return promptEvents(o, m)
 	case capture.ClosingMessage:
 		return []event.Event{m.event(o.ID, typeShaped, entity, o.Time, shapedPayload{Format: captureFormat, Shape: shape.Of(o)})}
 	default:
@@ -126,6 +127,11 @@ func observationEvents(o *capture.Observation) []event.Event {
 func stepOf(e *event.Event) (shape.Step, bool) {
 	var payload shapedPayload
 	ok := e.Type == typeShaped && json.Unmarshal(e.Payload, &payload) == nil && payload.Format == captureFormat
+	if parts, mixed := misattributed(e); mixed && parts.Request != "" {
+		payload.Shape = shape.Of(&capture.Observation{Kind: capture.Prompt, Text: parts.Request})
+	} else if mixed {
+		payload.Type = shape.TypeRelayed
+	}
 	return shape.Step{ID: e.ID, Shape: payload.Shape}, ok
 }
 
@@ -139,6 +145,13 @@ func shapedID(e *event.Event) string {
 
 // observe adds an observation, and the files that it read or edited.
 func (b *captureBatch) observe(ctx context.Context, o *capture.Observation) error {
+	if o.Kind == capture.Prompt && o.Author == "" {
+		if scheduled, err := b.wasScheduled(ctx, o); err != nil {
+			return err
+		} else if scheduled {
+			o.Author = capture.ByAgent
+		}
+	}
 	events := observationEvents(o)
 	b.add(events...)
 	step, _ := stepOf(&events[len(events)-1])

@@ -195,13 +195,13 @@ func (t *tracer) evidence(ctx context.Context, e *event.Event) (*Evidence, error
 	if e == nil || !t.sees(e) {
 		return nil, nil
 	}
-	text, err := t.engine.Text(ctx, t.at.Tenant, e)
+	text, err := t.text(ctx, t.at.Tenant, e)
 	if e.Type == event.TypeMemoryRetracted {
 		text = bind.StringMember(e.Payload, "reason")
 	}
-	excerpt := recall.ExcerptAt(text, 0)
+	excerpt, read := recall.ExcerptAt(text, 0), attributed(*e)
 	return &Evidence{
 		ID: e.ID, EntityID: e.EntityID, EventType: e.Type, Offset: e.Offset, Timestamp: e.Timestamp, RecordedAt: e.RecordedAt,
-		Text: excerpt, Truncated: excerpt != text, Standing: e.Standing(), Stamp: e.Stamp, Source: claimedSource(e),
+		Text: excerpt, Truncated: excerpt != text, Standing: read.Standing(), Stamp: read.Stamp, Source: claimedSource(e),
 	}, err
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/cmd/memrt/internal/hook"
+	"github.com/memrt/memrt/internal/shell"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/capture"
 )
@@ -41,7 +42,7 @@ always 0, and 'memrt status' shows what has gone wrong. 'memrt connect' sets thi
 	}
 }
 
-// finishHook does the part of a hook that needs a store or a server.
+// finishHook does the part of a hook that needs a store, a server or the shell's parser.
 func finishHook(call *hook.Call, stdout io.Writer) {
 	wait := cmp.Or(call.Wait, startWait)
 	if call.Observation.Kind == capture.Prompt {
@@ -49,6 +50,15 @@ func finishHook(call *hook.Call, stdout io.Writer) {
 	}
 	defer call.Guard("context", wait+hookSlack)()
 
+	if call.InDoubt {
+		if shell.RunsMemrt(call.Observation.CommandLine()) {
+			return
+		}
+		call.Keep()
+	}
+	if call.IsDone() {
+		return
+	}
 	memory, err := reach(context.Background(), call.Target, cmp.Or(call.Wait, hookPatience))
 	if err == nil {
 		defer memory.Close() // Its checkpoints are a cache, and nobody is there to tell.

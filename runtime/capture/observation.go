@@ -2,15 +2,12 @@
 // secrets before it touches a disk.
 //
 // A hook links it and must start in milliseconds, so it imports only the
-// standard library, jsontext and internal/redact, and does no work at init.
+// standard library, jsontext, internal/redact and internal/echo, and does no work at init.
 package capture
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
-	"path"
-	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -30,6 +27,20 @@ const (
 	Compaction     Kind = "compaction"
 	ClosingMessage Kind = "closing_message"
 	SessionEnd     Kind = "session_end"
+)
+
+// Author says who sent a prompt.
+type Author string
+
+// Only the user's prompts have the user's standing.
+const (
+	ByUser Author = "user"
+	// ByProgram is a script that gives the session its task, with nobody at the keyboard.
+	ByProgram Author = "program"
+	// ByAgent is another agent, a schedule or the host itself, and ByTool a command's
+	// output. Neither sets a session's goal.
+	ByAgent Author = "agent"
+	ByTool  Author = "tool"
 )
 
 const (
@@ -57,6 +68,8 @@ type Observation struct {
 	// Text is the prompt, the closing message or a failed call's error. For the
 	// other kinds it is the host's word for the cause, such as "resume".
 	Text string `json:"text,omitempty"`
+	// Author is who sent a prompt, if the host knows. Otherwise the text decides.
+	Author Author `json:"author,omitempty" enum:"user,program,agent,tool"`
 
 	// Tool, Input, Output and Failed belong to a tool call. Input and Output are any JSON.
 	Tool   string          `json:"tool,omitempty"`
@@ -97,45 +110,13 @@ func (o *Observation) Check() error {
 	default:
 		return fmt.Errorf("kind is %.40q, but it must be session_start, prompt, tool_call, compaction, closing_message or session_end", o.Kind)
 	}
+	switch o.Author {
+	case "", ByUser, ByProgram, ByAgent, ByTool:
+	default:
+		return fmt.Errorf("author is %.40q, but it must be user, program, agent or tool", o.Author)
+	}
 	if !o.Time.IsZero() && (o.Time.Year() < 2000 || time.Until(o.Time) > maxSkew) {
 		return fmt.Errorf("time is %s, but it must be from the year 2000 to a day from now: check the sender's clock", o.Time.Format(time.RFC3339))
 	}
 	return nil
-}
-
-// IsOwnCall reports whether the observation is a call of one of memrt's MCP
-// tools, or a command that reads or writes its memory. Those are not recorded, or every recall would be remembered again.
-func (o *Observation) IsOwnCall() bool {
-	if o.Kind != ToolCall {
-		return false
-	}
-	name := strings.ToLower(o.Tool)
-	if rest, ok := strings.CutPrefix(name, "mcp__"); ok {
-		server, tool, _ := strings.Cut(rest, "__")
-		if server == "memrt" || strings.HasSuffix(server, "_memrt") {
-			return true
-		}
-		name = tool
-	}
-	return strings.HasPrefix(name, "prime_") || strings.HasPrefix(name, "memrt_") || strings.HasPrefix(name, "memrt.") || o.runsMemrt()
-}
-
-// runsMemrt finds a command whose copy of a memory would outlive that memory's erasure.
-func (o *Observation) runsMemrt() bool {
-	var input struct{ Command string }
-	if !bytes.Contains(o.Input, []byte("memrt ")) || json.Unmarshal(o.Input, &input) != nil {
-		return false
-	}
-	verbs := strings.Fields(`append approve context correct dead-letters decide diff events expand export facts forget logs
-		observe propose query recall records remember retract runs why why-not`)
-	for command := range strings.FieldsFuncSeq(input.Command, func(r rune) bool { return strings.ContainsRune(";&|(\n", r) }) {
-		words := strings.Fields(command)
-		for len(words) > 0 && strings.Contains(words[0], "=") {
-			words = words[1:]
-		}
-		if len(words) > 1 && path.Base(words[0]) == "memrt" && slices.ContainsFunc(words[1:], func(word string) bool { return slices.Contains(verbs, word) }) {
-			return true
-		}
-	}
-	return false
 }

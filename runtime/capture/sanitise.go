@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/memrt/memrt/runtime/internal/echo"
 	"github.com/memrt/memrt/runtime/internal/redact"
 )
 
@@ -21,9 +22,9 @@ const (
 	maxRounds = 5
 )
 
-// Sanitise removes private spans and credentials, and then trims what is huge
-// or binary, so that no cut can hide part of a secret from the search. Input or
-// Output that is not JSON becomes a string. Doing so again changes nothing.
+// Sanitise removes private spans, credentials and memrt's own output, and then trims
+// what is huge or binary, so that no cut can hide part of a secret from the search.
+// Input or Output that is not JSON becomes a string. Doing so again changes nothing.
 func (o *Observation) Sanitise() {
 	o.hideEditedSecret()
 	for range maxRounds {
@@ -83,6 +84,10 @@ func (o *Observation) cleanJSON(data json.RawMessage) json.RawMessage {
 	if len(data) == 0 {
 		return nil
 	}
+	if echo.IsAnswer(data) {
+		o.Trimmed = true
+		return json.RawMessage(`"` + echo.Mark + `"`)
+	}
 	for _, maxStringBytes := range []int{MaxFieldBytes / 2, MaxFieldBytes / 8, MaxFieldBytes / 64} {
 		cleaned, redacted, err := redact.JSON(data, func(text string) string { return o.trim(text, maxStringBytes) })
 		if err != nil {
@@ -111,6 +116,9 @@ func tooDeep(data []byte) bool {
 func (o *Observation) trim(text string, maxBytes int) string {
 	if strings.Contains(text, "\x1b[") {
 		text = o.redact(uncoloured(text))
+	}
+	if stripped := echo.Strip(text); stripped != text {
+		text, o.Trimmed = stripped, true
 	}
 	if isBinary(text) {
 		o.Trimmed = true

@@ -105,18 +105,6 @@ func TestColoursAreDropped(t *testing.T) {
 	}
 }
 
-func TestACommandThatReadsMemoryIsNotRemembered(t *testing.T) {
-	for command, want := range map[string]bool{
-		`memrt recall "limits"`: true, "memrt observe u k v": true, "memrt records": true, "cd api && A=1 ~/bin/memrt --json events | head": true,
-		"memrt plugin build .": false, "git commit -m 'Call memrt recall'": false, "go test ./cmd/memrt -run recall": false,
-	} {
-		o := capture.Observation{Kind: capture.ToolCall, Tool: "Bash", Input: quote(map[string]string{"command": command})}
-		if o.IsOwnCall() != want {
-			t.Errorf("%s: want %v", command, want)
-		}
-	}
-}
-
 func TestHashesAndCodeAreLeftAlone(t *testing.T) {
 	for _, text := range []string{
 		"commit 3f786850e387550fdab836ed7e6dc881de23001b", "h1:" + noise(43) + "=", "550e8400-e29b-41d4-a716-446655440000", "sha512-" + noise(86),

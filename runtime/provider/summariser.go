@@ -12,6 +12,7 @@ type Summariser interface {
 
 // Summary is what a model wrote.
 type Summary struct {
+	// Text may have reasoning in tags such as <think>, which the runtime takes out.
 	Text string
 	// Model names the model, and is stored with the text.
 	Model string

@@ -47,6 +47,9 @@ func ofCall(o *capture.Observation) Shape {
 	default:
 		s.Type, s.Importance, s.Title = TypeTool, 3, o.Tool+" "+prose(input)
 	}
+	if later := member(input, "prompt"); later != "" && containsAny(tool, "wakeup", "cron", "schedule") {
+		s.Schedules = Schedule(later)
+	}
 	s.Title = clip(s.Title, titleBytes)
 	s.describe(member(input, "description"), result)
 	return s

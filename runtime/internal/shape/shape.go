@@ -5,6 +5,8 @@
 package shape
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"strings"
 	"unicode/utf8"
 
@@ -22,6 +24,8 @@ const (
 	TypeTest    = "test"
 	TypeWeb     = "web"
 	TypeTool    = "tool"
+	// TypeRelayed came as a prompt, from an agent, a tool or the host.
+	TypeRelayed = "relayed"
 )
 
 const (
@@ -47,6 +51,13 @@ type Shape struct {
 	Failed     bool `json:"failed"`
 	// Text is what recall searches and shows.
 	Text string `json:"text"`
+	// Schedules is the [Schedule] of the prompt that a call has set for later.
+	Schedules string `json:"schedules,omitempty"`
+}
+
+// Schedule returns a digest by which a prompt is known again when its time comes.
+func Schedule(prompt string) string {
+	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.TrimSpace(prompt))))
 }
 
 // IsRoutine reports whether a step only looked around, and all went well.
@@ -70,8 +81,13 @@ func Of(o *capture.Observation) Shape {
 		Type: TypePrompt, Importance: 7, Title: clip(first, titleBytes), Narrative: clip(text, narrativeBytes), Text: text,
 		Facts: reasons(text), Concepts: concepts(text), Files: mentionedFiles(text, o.Root),
 	}
-	if o.Kind == capture.ClosingMessage {
+	switch {
+	case o.Kind == capture.ClosingMessage:
 		s.Type, s.Importance = TypeReport, 8
+	case o.Author == capture.ByAgent:
+		s.Type, s.Importance = TypeRelayed, 5
+	case o.Author == capture.ByTool:
+		s.Type, s.Importance = TypeRelayed, 2
 	}
 	if len(s.Facts) > 0 {
 		s.Importance++

@@ -39,7 +39,7 @@ type Summary struct {
 // neither done nor said anything.
 func Summarise(steps []Step) Summary {
 	s := Summary{Files: []string{}, Failures: []string{}}
-	if !slices.ContainsFunc(steps, func(step Step) bool { return step.Type != TypePrompt }) {
+	if !slices.ContainsFunc(steps, func(step Step) bool { return step.Type != TypePrompt && step.Type != TypeRelayed }) {
 		return s
 	}
 	var lines []string

@@ -24,7 +24,7 @@ var common = sync.OnceValue(func() map[string]bool {
 		like look looks made make need new ok okay please proceed put read remind run see show sure take tell thank thanks thing think try update use used uses
 		using want work works write yes
 		bool class const declares def err export false fn func function import int nil null package private public return self string succeeded true var void
-		redacted trimmed`) {
+		recalled redacted trimmed`) {
 		set[word] = true
 	}
 	return set

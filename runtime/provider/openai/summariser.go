@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -72,10 +73,34 @@ func (s *Summariser) complete(ctx context.Context, messages []chatMessage) (stri
 		return "", s.server.refusal(response.StatusCode, body)
 	}
 	var completion struct {
-		Choices []struct{ Message chatMessage }
+		Choices []struct {
+			Message      struct{ Content content }
+			FinishReason string `json:"finish_reason"`
+		}
 	}
 	if json.Unmarshal(body, &completion) != nil || len(completion.Choices) == 0 {
 		return "", fmt.Errorf("the answer is not a chat completion: %s", s.server.quote(message(body)))
 	}
-	return completion.Choices[0].Message.Content, nil
+	// Reasoning that is cut off before its closing tag may have no mark at all.
+	if completion.Choices[0].FinishReason == "length" {
+		return "", errors.New("the server cut the answer short: raise its limit on tokens")
+	}
+	return string(completion.Choices[0].Message.Content), nil
+}
+
+// content is a message's text. Some servers send a list of parts, with the model's
+// reasoning among them.
+type content string
+
+func (c *content) UnmarshalJSON(data []byte) error {
+	var parts []struct{ Type, Text string }
+	if json.Unmarshal(data, &parts) != nil {
+		return json.Unmarshal(data, (*string)(c))
+	}
+	for _, part := range parts {
+		if part.Type == "text" {
+			*c += content(part.Text)
+		}
+	}
+	return nil
 }

@@ -16,9 +16,11 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
+	"github.com/memrt/memrt/cmd/memrt/internal/repository"
 	"github.com/memrt/memrt/internal/spool"
 	"github.com/memrt/memrt/runtime/capture"
 )
@@ -26,7 +28,7 @@ import (
 // captureTimeout bounds the wait for stdin and the disk together.
 const captureTimeout = 2 * time.Second
 
-// Call is one run of the hook, once its observation is in the spool.
+// Call is one run of the hook that has an observation to keep.
 type Call struct {
 	Target
 	// Event is the host's name for what happened.
@@ -34,6 +36,11 @@ type Call struct {
 	Observation capture.Observation
 	// Spooled is false if the spool would not take the observation.
 	Spooled bool
+	// InDoubt means that its command line names memrt, and may run it. That takes a
+	// parser which init cannot wait for, so main decides whether to [Call.Keep] it.
+	InDoubt bool
+
+	place repository.Repository
 }
 
 // Pending is the call that init has begun and main must finish, or nil.
@@ -48,7 +55,7 @@ func init() {
 }
 
 // Begin captures the event on stdin. It returns nil if that is all there is to do,
-// and otherwise a call that needs a store or a server.
+// and otherwise a call that needs a store, a server or a parser.
 func Begin(args []string, stdin io.Reader) (unfinished *Call) {
 	signal.Ignore(syscall.SIGPIPE, syscall.SIGXFSZ)
 	target, fault := ParseTarget(args)
@@ -59,14 +66,35 @@ func Begin(args []string, stdin io.Reader) (unfinished *Call) {
 		return nil
 	}
 	call := target.capture(stdin)
-	if call != nil && (call.WantsContext() || target.Server != "") {
+	if call == nil || call.InDoubt {
 		return call
 	}
-	if call != nil && call.Spooled {
-		target.Autostart()
+	call.Keep()
+	if call.IsDone() {
+		return nil
 	}
-	return nil
+	return call
 }
+
+// Keep spools the observation. If that is all there is to do, it sees to a daemon.
+func (c *Call) Keep() {
+	err := c.Spool().Add(c.Tenant, &c.Observation)
+	c.Spooled = err == nil
+	switch {
+	case errors.Is(err, spool.ErrFull):
+		c.Report(faultFull, "")
+	case err != nil:
+		c.Report(faultWrite, Cause(err))
+	case c.Observation.Project == c.place.Project():
+		c.noteProject(c.Observation.Project)
+	}
+	if c.Spooled && c.IsDone() {
+		c.Autostart()
+	}
+}
+
+// IsDone reports whether a call that is kept needs no store and no server.
+func (c *Call) IsDone() bool { return !c.WantsContext() && c.Server == "" }
 
 // WantsContext reports whether the host takes context in answer to the event.
 func (c *Call) WantsContext() bool { return c.Event == sessionStart || c.Event == userPromptSubmit }
@@ -92,19 +120,11 @@ func (t Target) capture(stdin io.Reader) *Call {
 	for _, f := range in.faults() {
 		t.Report(f.Kind, f.Detail)
 	}
-	if observation.IsOwnCall() || rules.Excluding(place) != "" || rules.touches(in.cwd, observation.Input) {
+	if observation.IsOwnCall() || rules.Excluding(place) != "" || rules.touches(in.cwd, &observation) {
 		return nil
 	}
-	call := &Call{Target: t, Event: in.event, Observation: observation}
-	err = t.Spool().Add(t.Tenant, &call.Observation)
-	if call.Spooled = err == nil; errors.Is(err, spool.ErrFull) {
-		t.Report(faultFull, "")
-	} else if err != nil {
-		t.Report(faultWrite, Cause(err))
-	} else if observation.Project == place.Project() {
-		t.noteProject(observation.Project)
-	}
-	return call
+	inDoubt := strings.Contains(strings.ToLower(observation.CommandLine()), "memrt")
+	return &Call{Target: t, Event: in.event, Observation: observation, InDoubt: inDoubt, place: place}
 }
 
 // Guard makes sure that a step of the hook ends the process with status 0 if it

@@ -95,6 +95,7 @@ func (in *input) observation() (o capture.Observation, place repository.Reposito
 		}
 	case userPromptSubmit:
 		o.Kind, o.Text = capture.Prompt, in.text("prompt")
+		o.Author = in.author()
 	case "PostToolUse", "PostToolUseFailure":
 		o.Kind, o.Tool, o.Failed = capture.ToolCall, in.text("tool_name"), in.event == "PostToolUseFailure"
 		o.Input, o.Output, o.Text = in.fields["tool_input"], in.fields["tool_response"], in.text("error")
@@ -116,6 +117,24 @@ func (in *input) observation() (o capture.Observation, place repository.Reposito
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", o.Session, in.event, same))
 	o.ID = fmt.Sprintf("hook-%x", sum[:12])
 	return o, place, true
+}
+
+// author reads who the host says sent a prompt. It does not always say.
+func (in *input) author() capture.Author {
+	switch source := in.text("source"); {
+	case in.text("agent_id") != "":
+		// A subagent's prompts are its parent's words.
+		return capture.ByAgent
+	case source == "":
+		return ""
+	case source == "user":
+		return capture.ByUser
+	case source == "sdk":
+		return capture.ByProgram
+	default:
+		// Notifications, peers, wake-ups, polled events, and whatever is added to them.
+		return capture.ByAgent
+	}
 }
 
 // Project returns the project of what an agent does in a repository.

@@ -2,6 +2,7 @@ package hook
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -102,16 +103,19 @@ func (r Rules) Covering(path string) string {
 	if len(r.Excluded) == 0 {
 		return ""
 	}
-	for _, spelling := range slices.Compact([]string{path, repository.Resolve(path)}) {
-		names := strings.Split(spelling, "/")
-		for _, pattern := range r.Excluded {
-			candidates := names[1:]
-			if filepath.IsAbs(pattern) {
-				candidates = []string{"/" + strings.Join(names[1:min(len(names), 1+strings.Count(pattern, "/"))], "/")}
-			}
-			if pattern == "/" || slices.ContainsFunc(candidates, func(name string) bool { return matches(pattern, name) }) {
-				return pattern
-			}
+	return cmp.Or(r.coveringAsSpelt(path), r.coveringAsSpelt(repository.Resolve(path)))
+}
+
+// coveringAsSpelt follows no link, and so asks nothing of the disk.
+func (r Rules) coveringAsSpelt(path string) string {
+	names := strings.Split(path, "/")
+	for _, pattern := range r.Excluded {
+		candidates := names[1:]
+		if filepath.IsAbs(pattern) {
+			candidates = []string{"/" + strings.Join(names[1:min(len(names), 1+strings.Count(pattern, "/"))], "/")}
+		}
+		if pattern == "/" || slices.ContainsFunc(candidates, func(name string) bool { return matches(pattern, name) }) {
+			return pattern
 		}
 	}
 	return ""
@@ -121,59 +125,4 @@ func (r Rules) Covering(path string) string {
 func matches(pattern, name string) bool {
 	matched, _ := filepath.Match(pattern, name)
 	return matched || pattern == name
-}
-
-// touches reports whether a tool ran in an excluded directory, or its input names
-// an excluded path: in a field for one, or as a word of a command.
-func (r Rules) touches(cwd string, toolInput json.RawMessage) bool {
-	if len(r.Excluded) == 0 {
-		return false
-	}
-	var fields map[string]any
-	_ = json.Unmarshal(toolInput, &fields) // Any other input names no path.
-	paths := []string{cwd}
-	for name, value := range fields {
-		values, isList := value.([]any)
-		if !isList {
-			values = []any{value}
-		}
-		for _, value := range values {
-			text, _ := value.(string)
-			if name = strings.ToLower(name); name == "command" {
-				paths = append(paths, commandWords(text)...)
-			} else if strings.Contains(name, "path") || strings.Contains(name, "file") || strings.Contains(name, "dir") || name == "glob" {
-				paths = append(paths, text)
-			}
-		}
-	}
-	slices.Sort(paths)
-	return slices.ContainsFunc(slices.Compact(paths), func(path string) bool {
-		return len(path) <= maxPathBytes && r.Covering(absolute(cwd, path)) != ""
-	})
-}
-
-// commandWords returns whatever in a shell command could be a path: each word, and
-// each quoted span.
-func commandWords(command string) []string {
-	words := strings.FieldsFunc(command, func(c rune) bool { return strings.ContainsRune(" \t\n'\"`;|&<>()=,", c) })
-	for _, quote := range []string{`'`, `"`} {
-		for i, span := range strings.Split(command, quote) {
-			if i%2 == 1 {
-				words = append(words, span)
-			}
-		}
-	}
-	return words
-}
-
-func absolute(cwd, path string) string {
-	for _, home := range []string{"~/", "$HOME/", "${HOME}/"} {
-		if rest, ok := strings.CutPrefix(path, home); ok {
-			return filepath.Join(os.Getenv("HOME"), rest)
-		}
-	}
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(cwd, path)
 }

@@ -1,0 +1,68 @@
+package capture
+
+import (
+	"encoding/json"
+	"strings"
+)
+
+// IsOwnCall reports whether the observation is a call of one of memrt's MCP tools.
+// Those are not recorded, or every recall would be remembered again.
+func (o *Observation) IsOwnCall() bool {
+	name := strings.ToLower(o.Tool)
+	tool := name
+	if rest, ok := strings.CutPrefix(name, "mcp__"); ok {
+		_, tool, _ = strings.Cut(rest, "__")
+	}
+	return o.Kind == ToolCall && (strings.Contains(name, "memrt") || strings.HasPrefix(tool, "prime_"))
+}
+
+// CommandLine returns what a tool ran in a shell, or what the user did if the prompt
+// relays that. It is empty for any other observation.
+func (o *Observation) CommandLine() string {
+	if o.Kind == Prompt {
+		return between(o.Text, "<bash-input>", "</bash-input>") +
+			between(between(o.Text, "<user_shell_command>", "</user_shell_command>"), "<command>", "</command>")
+	}
+	var input struct{ Command, Cmd, Commands, Script, Code, Chars any }
+	// Codex sends a patch as a command.
+	if o.Kind != ToolCall || strings.Contains(o.Tool, "patch") || json.Unmarshal(o.Input, &input) != nil {
+		return ""
+	}
+	var lines []string
+	for _, value := range []any{input.Command, input.Cmd, input.Commands, input.Script, input.Code, input.Chars} {
+		if line := commandLine(value); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// commandLine reads a line, a program with its arguments, or a list of lines.
+func commandLine(value any) string {
+	list, ok := value.([]any)
+	if !ok {
+		line, _ := value.(string)
+		return line
+	}
+	words := make([]string, len(list))
+	for i, item := range list {
+		words[i], _ = item.(string)
+	}
+	if len(words) > 0 && strings.Contains(words[0], " ") {
+		return strings.Join(words, "\n")
+	}
+	for i, word := range words {
+		words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}
+	return strings.Join(words, " ")
+}
+
+// between returns the bodies of all the elements with a pair of tags, a line each.
+func between(text, opening, closing string) (bodies string) {
+	var found []string
+	for _, rest := range strings.Split(text, opening)[1:] {
+		body, _, _ := strings.Cut(rest, closing)
+		found = append(found, body+"\n")
+	}
+	return strings.Join(found, "")
+}
