@@ -1,6 +1,9 @@
 package redact
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 // assigned finds the value that the ':' or '=' at i gives to a secret's name, in
 // an .env line, a header, a query, YAML, JSON or code.
@@ -39,12 +42,10 @@ func assigned(text string, i int) (start, end int) {
 	case text[i] == ':' && tight && !isQuote(text[i-1]) && isResource(text, i, name, level):
 		return 0, 0
 	}
-	lower := strings.ToLower(name)
-	header := text[i] == ':' && (strings.HasSuffix(lower, "authorization") || strings.HasSuffix(lower, "cookie"))
-	if setting := text[i] == '=' && tight && isShouted(name); header || setting && opensLine {
-		return restOfLine(text, start, level, header)
-	} else if setting {
-		return bare(text, start, level, func(string, string) bool { return true })
+	if text[i] == ':' && hasAnySuffix(strings.ToLower(name), "authorization", "cookie") {
+		return header(text, start, level)
+	} else if text[i] == '=' && tight && isShouted(name) {
+		return setting(text, start, level, name, opensLine)
 	}
 	return bare(text, start, level, func(value, after string) bool {
 		return isLiteral(value, after, name, tight && text[i] == '=', opensLine)
@@ -93,39 +94,68 @@ func quoted(text string, i int, level secrecy) (start, end int) {
 	// A quote that follows `"Password: ` closes a string, and code comes after it.
 	if value := strings.TrimSuffix(rest[:length], `\`); !level.hides(value) || strings.IndexByte(" ),;", value[0]) >= 0 {
 		return 0, 0
+	} else if length < lookAheadBytes && !strings.HasPrefix(rest[length:], text[i:i+1]) {
+		return i + 1, i + 1 + wordLength(value) // The quote is never closed.
 	} else if length < lookAheadBytes {
 		return i + 1, i + 1 + len(value)
 	}
 	return i + 1, i + 1 + run(text[i+1:], func(c byte) bool { return c != text[i] && c != '\n' })
 }
 
-// restOfLine finds a value that may hold spaces.
-func restOfLine(text string, start int, level secrecy, header bool) (int, int) {
-	inLine := func(c byte) bool { return c != '\n' && c != '\r' && (!header || !isQuote(c)) }
-	value := ahead(text, start)
-	value = strings.TrimSpace(value[:run(value, inLine)])
-	first, rest, _ := strings.Cut(value, " ")
-	if !level.hides(value) || !header && !level.hides(first) || header && isPhrase(value) && first != "Basic" {
+// header finds a scheme and its credential, or cookies. Either may be a list.
+func header(text string, start int, level secrecy) (int, int) {
+	end := start + valueLength(text, start, lookAheadBytes)
+	scheme := text[start:end]
+	more := run(scheme, isWord) == len(scheme) && (isPhrase(scheme) || strings.HasPrefix(scheme, "AWS"))
+	if more && strings.HasPrefix(text[end:], " ") {
+		end += 1 + valueLength(text, end+1, lookAheadBytes)
+	}
+	if value := text[start:end]; !level.hides(value) || isPhrase(value) && (!strings.Contains(value, "=") || strings.HasSuffix(value, "=")) && (scheme != "Basic" || !has(value[1:], isUpper)) {
 		return 0, 0
 	}
-	// What follows a setting may be a comment, more settings, or the command that they are for.
-	if !header && (strings.HasPrefix(rest, "#") || strings.ContainsAny(rest, "=/-&|")) {
-		return bare(text, start, level, func(string, string) bool { return true })
+	for end += wordLength(text[end:]); hasAnySuffix(text[:end], ",", ";") && strings.HasPrefix(text[end:], " "); {
+		next := ahead(text, end+1)
+		if !strings.HasPrefix(next[run(next, isDotted):], "=") {
+			break
+		}
+		end += 1 + wordLength(text[end+1:])
 	}
-	return start, start + run(text[start:], inLine)
+	return start, end
 }
 
-// bare finds a value that ends at a space or a quote.
+// setting finds the value of NAME=value.
+func setting(text string, from int, level secrecy, name string, opensLine bool) (start, end int) {
+	start, end = bare(text, from, level, func(value, _ string) bool { return !isPlainToken(name, value) })
+	if end == start || !opensLine || run(text[start:end], isLetter) < end-start || !strings.Contains(name, "PASS") {
+		return start, end
+	}
+	// A passphrase has several words, and in a file of settings so may a password.
+	rest, nextLine, _ := strings.Cut(ahead(text, end), "\n")
+	words, earlier := strings.Fields(rest), text[max(0, start-lookAheadBytes):max(0, start-len(name)-len("\n="))]
+	if len(words) == 0 || strings.ContainsAny(rest, "#=/-&|") || vocabulary().roleOf(words[0]) != 0 {
+		return start, end
+	}
+	if strings.HasSuffix(name, "PHRASE") || len(words) == 1 && has(rest, isDigit) || opensSetting(nextLine) || opensSetting(earlier[strings.LastIndexByte(earlier, '\n')+1:]) {
+		end += len(strings.TrimRight(rest, " \r"))
+	}
+	return start, end
+}
+
+// isPlainToken tells STYLE_TOKEN=watercolor from a token that lets someone in.
+func isPlainToken(name, value string) bool {
+	value = strings.TrimRight(value, ".,;")
+	return strings.HasSuffix(name, "_TOKEN") && secrecyOf(strings.ToLower(name)) != certain && run(value, isLower) == len(value) && len(value) < leastKeyBytes &&
+		isReadable(value) && !hasAnySuffix(name, "ADMIN_TOKEN", "ROOT_TOKEN", "SECRET_TOKEN", "VAULT_TOKEN")
+}
+
+// bare finds a value that is not in quotes.
 func bare(text string, start int, level secrecy, accept func(value, after string) bool) (int, int) {
-	before := text[max(0, start-maxNameBytes):start]
-	inQuery := strings.ContainsAny(before[strings.LastIndexAny(before, " \n")+1:], "?&")
-	inValue := func(c byte) bool { return c > ' ' && !isQuote(c) && (c != '&' || !inQuery) }
 	rest := ahead(text, start)
-	value := rest[:run(rest, inValue)]
+	value := rest[:valueLength(text, start, lookAheadBytes)]
 	if !level.hides(value) || !accept(value, rest[len(value):]) {
 		return 0, 0
 	}
-	return start, start + run(text[start:], inValue)
+	return start, start + valueLength(text, start, len(text))
 }
 
 // isLiteral tells a value in a configuration from an expression in code or a word in prose.
@@ -134,6 +164,8 @@ func isLiteral(value, after, name string, tight, opensLine bool) bool {
 	path := run(word, func(c byte) bool { return isAlnum(c) || c == '_' || c == '.' })
 	switch {
 	case len(word) < 3 || isPlaceholder(word) || isTypeName(word) || strings.IndexByte("&*[{(<|>", word[0]) >= 0:
+		return false
+	case !has(word, isAlnum) && word[0] >= utf8.RuneSelf: // A sentence in another script.
 		return false
 	case path < len(word) && strings.IndexByte("([{<", word[path]) >= 0:
 		return false

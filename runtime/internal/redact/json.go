@@ -110,31 +110,48 @@ func (w *walker) object(outer secrecy) error {
 			return err
 		}
 		level, isValue, vault := secrecyOf(name), strings.EqualFold(name, "value"), w.vault
-		if isValue {
-			level = named
-		}
 		kind := w.in.PeekKind()
 		if kind == '{' || kind == '[' {
 			w.vault = max(vault, vaultOf(name))
+			if isValue {
+				level = named
+			}
 		}
 		start := len(w.out)
 		text, err := w.value(level, new(spans))
 		if err != nil {
 			return err
 		}
-		switch w.vault = vault; {
+		w.vault = vault
+		switch {
 		case isValue:
 			earlier = copied{kind, text, start, len(w.out)}
 		case isLabel(name):
-			if named = max(named, secrecyOf(text)); named.hidesToken(earlier.kind, earlier.text) {
-				w.out = slices.Replace(w.out, earlier.start, earlier.end, []byte(`"`+Mark+`"`)...)
-				w.redacted, earlier = true, copied{}
-			}
+			named = max(named, secrecyOf(text))
+		default:
+			continue
+		}
+		if named.hidesToken(earlier.kind, earlier.text) && !isSentence(earlier.text) && string(w.out[earlier.start:earlier.end]) != quotedMark {
+			w.out = slices.Replace(w.out, earlier.start, earlier.end, []byte(quotedMark)...)
+			w.redacted, earlier = true, copied{}
 		}
 	}
 	w.out = append(w.out, '}')
 	_, err := w.in.ReadToken()
 	return err
+}
+
+const quotedMark = `"` + Mark + `"`
+
+// isSentence tells a fact about a secret, such as "it is rotated in May", from the secret.
+func isSentence(text string) bool {
+	const leastWords, mostPassphraseWords = 4, 6
+	words := strings.Fields(fold(ahead(text, 0)))
+	return len(words) >= leastWords && isPhrase(ahead(text, 0)) &&
+		(len(words) > mostPassphraseWords && has(text, func(c byte) bool { return c == '.' || c == ',' || isUpper(c) }) ||
+			slices.ContainsFunc(words, func(word string) bool {
+				return vocabulary().roles[word] == links || vocabulary().roles[word] == qualifies
+			}))
 }
 
 // copied is a value and its place in the output, where a later name may yet hide it.

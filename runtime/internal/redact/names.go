@@ -26,14 +26,7 @@ func secrecyOf(name string) secrecy {
 		}
 		return -1
 	}, name)
-	ends := func(suffixes ...string) bool {
-		for _, suffix := range suffixes {
-			if strings.HasSuffix(joined, suffix) {
-				return true
-			}
-		}
-		return false
-	}
+	ends := func(suffixes ...string) bool { return hasAnySuffix(joined, suffixes...) }
 	last := strings.ToLower(name[strings.LastIndexAny(name, "_-.")+1:])
 	switch compound := len(last) < len(name); {
 	case ends("password", "passwd", "passphrase", "secret", "secretstring", "secretvalue", "secretkey", "secretkeybase",
@@ -47,6 +40,8 @@ func secrecyOf(name string) secrecy {
 	case ends("token", "credential", "credentials", "cookie", "subscriptionkey"), last == "auth", last == "sig", last == "pwd" && !isShouted(name),
 		compound && (last == "key" || last == "salt" || last == "pat") && isShouted(name):
 		return likely
+	case namesPassword(name):
+		return certain
 	}
 	return plain
 }
@@ -113,7 +108,7 @@ func isPlaceholder(value string) bool {
 	}
 	first, last := value[0], value[len(value)-1]
 	return first == '$' && run(value[1:], func(c byte) bool { return isCapital(c) || c == '_' }) == len(value)-1 ||
-		first == '<' && last == '>' || first == '{' && last == '}' || strings.Trim(value, "*.") == ""
+		first == '<' && last == '>' || first == '{' && last == '}' || strings.Trim(value, "*.…") == ""
 }
 
 // isTypeName reports whether a word after a colon is a declaration's type.

@@ -99,13 +99,13 @@ func spaced(text string, i int) (start, end int) {
 		return 0, 0
 	}
 	value := ahead(text, start)
-	value = strings.TrimRight(value[:run(value, func(c byte) bool { return c > ' ' && !isQuote(c) })], ".,;")
+	value = strings.TrimRight(value[:wordLength(value)], ".,;")
 	if len(value) < leastBytes || !has(value, isDigit) || isPhrase(value) || strings.ContainsAny(value, ".:()[]<>") || value[0] == '/' || value[0] == '-' ||
 		len(value) < leastOneCaseBytes && (!has(value, isLower) || !has(value, isUpper)) {
 		return 0, 0
 	}
 	before = strings.TrimSuffix(before, " is")
-	if name, _ := nameBefore(before, len(before)); secrecyOf(name) != certain || isPlaceholder(value) {
+	if name, _ := nameBefore(before, len(before)); secrecyOf(name) != certain || isPlaceholder(value) || isTerm(value) {
 		return 0, 0
 	}
 	return start, start + len(value)

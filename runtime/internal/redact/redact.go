@@ -5,7 +5,12 @@
 // only the standard library and jsontext.
 package redact
 
-import "strings"
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"strings"
+	"unicode/utf8"
+)
 
 // What stands in the place of a credential, and of a private span.
 const (
@@ -19,6 +24,33 @@ const lookAheadBytes = 512
 // Text returns text without its secrets.
 func Text(text string) string { return new(spans).clean(text) }
 
+// Shortened is [Text] for a text that something else has cut short. Its last
+// word may be too little of a key to be known, so that goes unless it is plain.
+func Shortened(text string) string {
+	text = Text(text)
+	start := len(text)
+	for start > 0 && text[start-1] > ' ' && text[start-1] < utf8.RuneSelf {
+		start--
+	}
+	if last := text[start:]; strings.HasSuffix(last, "]") || !has(last, isDigit) && (last == "" || !hasBothCases(last[1:])) && !strings.ContainsAny(last, ":=") {
+		return text
+	}
+	return text[:start]
+}
+
+// Entity returns an entity id with a hash in the place of a name that holds a secret.
+func Entity(id string) string {
+	if Text(id) == id {
+		return id
+	}
+	kind := "entity:"
+	if parts := strings.SplitN(id, ":", 3); len(parts) == 3 && parts[0] == "node" && Text(parts[1]) == parts[1] {
+		kind = "node:" + parts[1] + ":"
+	}
+	sum := sha256.Sum256([]byte(id))
+	return kind + hex.EncodeToString(sum[:16])
+}
+
 // spans is what is still open at the end of a string. A diff comes as a list of
 // lines, so a span may go on in the next.
 type spans struct {
@@ -30,7 +62,7 @@ func (s *spans) clean(text string) string {
 	text = s.dropKeys(s.dropPrivate(text))
 	// A mark is a word boundary, so it can bare a credential that was glued on.
 	for range 3 {
-		cleaned := dropCredentials(text)
+		cleaned := dropTold(dropCredentials(text))
 		if cleaned == text {
 			break
 		}
@@ -51,6 +83,7 @@ func (s *spans) dropPrivate(text string) string {
 		i += next
 		switch length, closes := privateTag(text[i:]); {
 		case length == 0:
+		case s.privateDepth == 0 && i > 0 && text[i-1] == '`' && strings.HasPrefix(text[i+length:], "` "): // It is only spoken of.
 		case !closes:
 			if s.privateDepth++; s.privateDepth == 1 {
 				out.WriteString(text[kept:i] + PrivateMark)
@@ -99,9 +132,20 @@ func (s *spans) dropKeys(text string) string {
 		if end == 0 {
 			return out.String() + dropKeyTail(text)
 		}
+		if isSpokenOf(ahead(text, end)) {
+			out.WriteString(dropKeyTail(text[:end]))
+			text = text[end:]
+			continue
+		}
 		out.WriteString(dropKeyTail(text[:start]) + Mark)
 		text, s.inKey = text[end:], true
 	}
+}
+
+// isSpokenOf reports whether the first line of an armour is followed by a sentence, and by no key.
+func isSpokenOf(after string) bool {
+	words := strings.TrimLeft(after, "\"'`,.")
+	return len(words) > 2 && words[0] == ' ' && isLetter(words[1]) && isLower(words[2]) && !holdsRandom(after)
 }
 
 // dropKeyTail removes what a partial read shows of a key: its last lines, up to
@@ -136,30 +180,46 @@ func armour(text, opening string) (start, end int) {
 
 // dropCredentials tries each rule wherever it could begin.
 func dropCredentials(text string) string {
+	known := prefixes()
+	return dropFound(text, func(i int) (start, end int) {
+		switch c := text[i]; {
+		case c == ':' && strings.HasPrefix(text[i:], "://"):
+			return urlPassword(text, i+len("://"))
+		case c == ':' && i > 0 && isDigit(text[i-1]):
+			if start, end = botToken(text, i); end > start {
+				return start, end
+			}
+			return assigned(text, i)
+		case c == ':' || c == '=':
+			return assigned(text, i)
+		case c == '-':
+			return flagged(text, i)
+		case c == ',':
+			return argument(text, i)
+		case c == '>':
+			return element(text, i)
+		case c == ' ':
+			return spaced(text, i)
+		case c == '/':
+			return urlPath(text, i)
+		case c == '?' || c == '&':
+			return urlParameter(text, i)
+		case isAlnum(c):
+			return known.token(text, i)
+		}
+		return 0, 0
+	})
+}
+
+// dropFound puts a mark in the place of whatever a rule finds from each byte.
+func dropFound(text string, rule func(i int) (start, end int)) string {
 	var out strings.Builder
 	kept := 0
 	for i := 0; i < len(text); i++ {
-		var start, end int
-		switch c := text[i]; {
-		case c == ':' && strings.HasPrefix(text[i:], "://"):
-			start, end = urlPassword(text, i+len("://"))
-		case c == ':' || c == '=':
-			start, end = assigned(text, i)
-		case c == '-':
-			start, end = flagged(text, i)
-		case c == ',':
-			start, end = argument(text, i)
-		case c == '>':
-			start, end = element(text, i)
-		case c == ' ':
-			start, end = spaced(text, i)
-		case isLetter(c):
-			start, end = token(text, i)
-		}
-		if end > start && !strings.HasPrefix(text[start:], Mark) {
+		if start, end := rule(i); end > start && start >= kept && !strings.HasPrefix(text[start:], Mark) {
 			out.WriteString(text[kept:start])
 			out.WriteString(Mark)
-			kept, i = end, end-1
+			kept, i = end, max(i, end-1)
 		}
 	}
 	if kept == 0 {
