@@ -91,6 +91,9 @@ func (s *Store) admitBatch(ctx context.Context, tenant, route string, events []e
 	} else if sizeBytes.Load() > event.MaxBatchBytes {
 		return nil, fail(ErrTooLarge, "the batch is past the limit of %d MiB: split it", event.MaxBatchBytes>>20)
 	}
+	if err := s.matchEarlierWrites(ctx, tenant, batch); err != nil {
+		return nil, err
+	}
 	if err := s.checkProjects(ctx, tenant, batch); err != nil {
 		return nil, err
 	}

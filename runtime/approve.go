@@ -10,6 +10,7 @@ import (
 
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/redact"
 )
 
 // ApproveRequest makes, revises or withdraws an approved record. A revision keeps
@@ -73,6 +74,8 @@ func (r *ApproveRequest) check() error {
 		return fail(ErrInvalid, "a withdrawal takes only a name and a reason")
 	case !r.Withdraw && r.Reason != "":
 		return fail(ErrInvalid, "reason is for a withdrawal: give evidence instead")
+	case !r.Withdraw && redact.Text(r.Name+"\n"+r.Owner) != r.Name+"\n"+r.Owner:
+		return fail(ErrInvalid, "the name or the owner holds what looks like a credential or a private span: choose another")
 	case r.Text != "" && strings.TrimSpace(r.Text) == "":
 		return fail(ErrInvalid, "the text is blank")
 	}
@@ -143,9 +146,12 @@ func (s *Store) retriedApproval(ctx context.Context, r ApproveRequest, revisions
 
 // made reports whether a record has all that the request gives.
 func (r *ApproveRequest) made(record Record) bool {
-	fits := func(given, stored string) bool { return given == "" || given == stored }
+	fits := func(given, stored string) bool { return given == "" || redact.Text(given) == redact.Text(stored) }
+	sameEvidence := func(given, stored event.Evidence) bool {
+		return given.EventID == stored.EventID && fits(given.Reference, stored.Reference) && fits(given.Version, stored.Version)
+	}
 	return fits(r.Text, record.Text) && fits(r.Kind, record.Kind) && fits(r.Owner, record.Owner) && fits(r.Project, record.Project) &&
-		r.Lesson == record.Lesson && slices.Equal(r.Evidence, record.Evidence[:min(len(r.Evidence), len(record.Evidence))])
+		r.Lesson == record.Lesson && slices.EqualFunc(r.Evidence, record.Evidence[:min(len(r.Evidence), len(record.Evidence))], sameEvidence)
 }
 
 // approval makes the event that follows a record's last revision, if it has one.
@@ -154,8 +160,8 @@ func (s *Store) approval(ctx context.Context, r ApproveRequest, last Record) (e 
 	if last.Status == recordCurrent {
 		current = last
 	}
-	var payload event.Payload = event.MemoryRetracted{Key: r.Name, Supersedes: current.EventID, Reason: r.Reason}
 	metadata := recordMetadata{Project: last.Project}
+	var payload event.Payload = event.MemoryRetracted{Key: r.Name, Supersedes: current.EventID, Reason: metadata.sanitised(r.Reason)}
 	switch {
 	case r.ExpectedRevision != nil && *r.ExpectedRevision != current.Revision:
 		err = fail(ErrConflict, "expected_revision is %d, but that of %.200q is %d: read it again", *r.ExpectedRevision, r.Name, current.Revision)
@@ -176,6 +182,14 @@ func (s *Store) approval(ctx context.Context, r ApproveRequest, last Record) (e 
 type recordMetadata struct {
 	Project     string   `json:"project,omitempty"`
 	DerivedFrom []string `json:"derived_from,omitempty"`
+	Redacted    bool     `json:"redacted,omitempty"`
+}
+
+// sanitised returns a text of the record less its secrets, and notes whether it had any.
+func (m *recordMetadata) sanitised(text string) string {
+	cleaned := redact.Text(text)
+	m.Redacted = m.Redacted || cleaned != text
+	return cleaned
 }
 
 func (s *Store) revise(ctx context.Context, r ApproveRequest, last, current Record) (p recordPayload, m recordMetadata, err error) {
@@ -205,8 +219,12 @@ func (s *Store) revise(ctx context.Context, r ApproveRequest, last, current Reco
 		m.DerivedFrom = []string{lesson.EventID}
 	case p.Value == current.Text:
 		if m.DerivedFrom = []string{current.EventID}; len(p.Evidence) == 0 {
-			p.Evidence = current.Evidence
+			p.Evidence = slices.Clone(current.Evidence)
 		}
+	}
+	p.Value = m.sanitised(p.Value)
+	for i, item := range p.Evidence {
+		p.Evidence[i].Reference, p.Evidence[i].Version = m.sanitised(item.Reference), m.sanitised(item.Version)
 	}
 	return p, m, err
 }

@@ -169,7 +169,7 @@ func (s *Store) domainIndex(ctx context.Context, allow *allowance, scoped bool, 
 		arguments["scoped"] = true
 	}
 	answer, err := s.consult(ctx, domainPlugin, allow.point, "index", arguments, allow.bitmap, &index)
-	index.Text = tokens.Cut(strings.TrimSpace(index.Text), maxTokens)
+	index.Text = tokens.Cut(prompt.Index(strings.TrimSpace(index.Text)), maxTokens)
 	return index, answer.limitedBy(allow.Answer), err
 }
 

@@ -144,6 +144,9 @@ func (s *Store) decisionBatch(ctx context.Context, tenant string, request *Decid
 	if e.Metadata, err = json.Marshal(request.scope(callerOf(ctx))); err != nil {
 		return nil, err
 	}
+	if err := Redact(&e); err != nil {
+		return nil, err
+	}
 	batch, err := s.admitBatch(ctx, tenant, "", []event.Event{e})
 	if err != nil || record == nil || record.stored {
 		return batch, err

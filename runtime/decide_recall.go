@@ -139,14 +139,7 @@ func (s *Store) recallEvent(ctx context.Context, decision *event.Event, record *
 	}{within, append([]string{decision.ID}, record.Selected...)}); err != nil {
 		return e, err
 	}
-	route := ""
-	if IsThroughMCP(ctx) {
-		route = event.RouteMCP
-	}
-	if err := e.Normalize(); err != nil {
-		return e, err
-	}
-	err = s.sanitise(&e, route)
+	err = redactContent(&e)
 	return e, err
 }
 

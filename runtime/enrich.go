@@ -196,8 +196,9 @@ func sessionRecord(summary shape.Summary, steps []shape.Step) (record string, so
 	slices.Sort(places)
 	quoted := []map[string]any{}
 	for _, i := range places {
-		quoted = append(quoted, map[string]any{"type": steps[i].Type, "failed": steps[i].Failed, "text": tokens.Cut(steps[i].Text, recordStepTokens)})
+		quoted = append(quoted, map[string]any{"type": steps[i].Type, "failed": steps[i].Failed, "text": tokens.Cut(redact.Text(steps[i].Text), recordStepTokens)})
 		sources = append(sources, steps[i].ID)
 	}
-	return string(plainJSON(map[string]any{"summary": summary, "steps": quoted})), sources
+	cleaned, _, _ := redact.JSON(plainJSON(summary), nil) // It was just encoded.
+	return string(plainJSON(map[string]any{"summary": json.RawMessage(cleaned), "steps": quoted})), sources
 }

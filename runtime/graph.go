@@ -92,7 +92,11 @@ func (s *Store) ChangeGraph(ctx context.Context, change GraphChange) (GraphChang
 	if err := cmp.Or(payloadErr, metadataErr); err != nil {
 		return GraphChanged{}, fail(ErrInvalid, "the change is not JSON: %w", err)
 	}
-	appended, err := s.Append(ctx, change.Tenant, event.Event{ID: d.id, Type: d.eventType, EntityID: d.entityID, Payload: payload, Metadata: metadata})
+	e := event.Event{ID: d.id, Type: d.eventType, EntityID: d.entityID, Payload: payload, Metadata: metadata}
+	if err := redactContent(&e); err != nil {
+		return GraphChanged{}, err
+	}
+	appended, err := s.Append(ctx, change.Tenant, e)
 	if err != nil {
 		return GraphChanged{}, err
 	}

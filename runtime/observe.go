@@ -64,11 +64,19 @@ func (s *Store) Observe(ctx context.Context, request ObserveRequest) (Claimed, e
 	if e.Metadata, err = json.Marshal(request.within(callerOf(ctx))); err != nil {
 		return Claimed{}, err
 	}
+	if err := Redact(&e); err != nil {
+		return Claimed{}, err
+	}
 	return s.claim(ctx, request.Tenant, request.Key, e)
 }
 
-// claim appends a claim, and whatever follows from it.
+// claim sanitises and appends a claim, and whatever follows from it.
 func (s *Store) claim(ctx context.Context, tenant, key string, events ...event.Event) (Claimed, error) {
+	for i := range events {
+		if err := redactContent(&events[i]); err != nil {
+			return Claimed{}, err
+		}
+	}
 	appended, err := s.Append(ctx, tenant, events...)
 	if err != nil {
 		return Claimed{}, err

@@ -1,8 +1,11 @@
 package runtime
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 
+	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/redact"
 )
@@ -23,9 +26,44 @@ func Redact(e *event.Event) error {
 	return redactParts(e, &e.Payload, &e.Metadata)
 }
 
+// RedactImported is [Redact] for another system's event, whose names nobody can
+// choose again. An entity that is named by a credential gets a hash for a name,
+// here and in the edges that lead to it.
+func RedactImported(e *event.Event) error {
+	if err := e.Normalize(); err != nil {
+		return err
+	}
+	entity := redact.Entity(e.EntityID)
+	renamed := entity != e.EntityID
+	e.EntityID = entity
+	if e.Type == event.TypeEdgeCreated {
+		var members map[string]json.RawMessage
+		_ = json.Unmarshal(e.Payload, &members) // Admission says what is wrong with it.
+		for _, end := range []string{"source", "target"} {
+			if name := bind.StringMember(e.Payload, end); redact.Entity(name) != name {
+				members[end] = plainJSON(redact.Entity(name))
+				e.Payload, renamed = plainJSON(members), true
+			}
+		}
+	}
+	if err := Redact(e); err != nil || !renamed {
+		return err
+	}
+	return markRedacted(e)
+}
+
+// RedactJSON removes <private> spans and credentials from any JSON value, such as
+// an answer that is about to be given to a model.
+func RedactJSON(data json.RawMessage) (json.RawMessage, error) {
+	cleaned, _, err := redact.JSON(data, nil)
+	return cleaned, err
+}
+
 // sanitise redacts a writer's event, if its route or the options call for that.
 func (s *Store) sanitise(e *event.Event, route string) error {
 	switch {
+	case route == event.RouteApproval:
+		return nil // Approve has done it, and knows that the key is only a title.
 	case route == event.RouteHook:
 		// Its metadata has only the names that the session is found by.
 		return redactParts(e, &e.Payload)
@@ -33,6 +71,41 @@ func (s *Store) sanitise(e *event.Event, route string) error {
 		return Redact(e)
 	}
 	return nil
+}
+
+// redactContent is [Redact] for an event about an entity that is stored already,
+// which must be open to correction whatever its name.
+func redactContent(e *event.Event) error {
+	if err := e.Normalize(); err != nil {
+		return err
+	}
+	return redactParts(e, &e.Payload, &e.Metadata)
+}
+
+// matchEarlierWrites makes a redacted event a plain repeat, if the log has it from
+// a time when less was redacted. Otherwise a retry or a repeated import would conflict.
+func (s *Store) matchEarlierWrites(ctx context.Context, tenant string, batch []event.Event) error {
+	for i := range batch {
+		e := &batch[i]
+		if string(bind.Member(e.Metadata, "redacted")) != "true" {
+			continue
+		}
+		stored, err := s.log.ByID(ctx, tenant, e.ID)
+		if errors.Is(err, ErrNotFound) {
+			continue
+		} else if err != nil {
+			return err
+		}
+		if !e.Repeats(&stored) && repeatsOnceRedacted(e, stored) {
+			e.EntityID, e.Payload, e.Metadata = stored.EntityID, stored.Payload, stored.Metadata
+		}
+	}
+	return nil
+}
+
+func repeatsOnceRedacted(e *event.Event, stored event.Event) bool {
+	err := RedactImported(&stored)
+	return err == nil && e.Repeats(&stored)
 }
 
 // redactParts leaves the bytes of an event that has no secret as they are.
@@ -53,6 +126,10 @@ func redactParts(e *event.Event, parts ...*json.RawMessage) error {
 	if !changed {
 		return nil
 	}
+	return markRedacted(e)
+}
+
+func markRedacted(e *event.Event) error {
 	metadata := map[string]json.RawMessage{}
 	if len(e.Metadata) > 0 {
 		if err := json.Unmarshal(e.Metadata, &metadata); err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/recall"
+	"github.com/memrt/memrt/runtime/internal/redact"
 )
 
 const (
@@ -197,7 +198,7 @@ func (t *tracer) evidence(ctx context.Context, e *event.Event) (*Evidence, error
 	}
 	text, err := t.text(ctx, t.at.Tenant, e)
 	if e.Type == event.TypeMemoryRetracted {
-		text = bind.StringMember(e.Payload, "reason")
+		text = redact.Text(bind.StringMember(e.Payload, "reason"))
 	}
 	excerpt, read := recall.ExcerptAt(text, 0), attributed(*e)
 	return &Evidence{

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/internal/spool"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/log"
@@ -61,9 +62,12 @@ func (in *inquiry) holding(ctx context.Context, phrase string) (best *event.Even
 		if !t.sees(&e) {
 			continue
 		}
-		text, err := t.engine.Text(ctx, t.at.Tenant, &e)
-		if err != nil {
-			return nil, err
+		// To sanitise a whole log would be slow, and none of this text is shown.
+		text := bind.Text(e.Type, e.Payload)
+		if bind.NeedsHistory(e.Type) {
+			if text, err = t.engine.Text(ctx, t.at.Tenant, &e); err != nil {
+				return nil, err
+			}
 		}
 		if strings.Contains(plain(text), phrase) || text == "" && holdsPhrase(e.Payload, phrase) {
 			if in.Matches++; best == nil || slices.Compare(in.progress(e.Offset), in.progress(best.Offset)) >= 0 {

@@ -22,6 +22,9 @@ func (a *app) importForeign(ctx context.Context, file *os.File, format foreign.F
 	if err != nil {
 		return imported{}, nothingImported(err)
 	}
+	if err := redactRecords(ctx, &converted); err != nil {
+		return imported{}, nothingImported(err)
+	}
 	batches, err := a.foreignBatches(converted.Records)
 	if err != nil {
 		return imported{}, nothingImported(err)
@@ -51,6 +54,26 @@ func (a *app) importForeign(ctx context.Context, file *os.File, format foreign.F
 		total.add(stored)
 	}
 	return total, nil
+}
+
+// redactRecords keeps the ids, so that a repeat is known whatever an earlier import redacted.
+func redactRecords(ctx context.Context, converted *foreign.Converted) error {
+	changed, firstLine := 0, 0
+	for i := range converted.Records {
+		r := &converted.Records[i]
+		before := r.Event
+		if err := cmp.Or(ctx.Err(), runtime.RedactImported(&r.Event)); err != nil {
+			return &event.LineError{Line: r.Line, Err: err}
+		}
+		if !r.Repeats(&before) {
+			changed, firstLine = changed+1, cmp.Or(firstLine, r.Line)
+		}
+	}
+	if changed > 0 {
+		converted.Warnings = append(converted.Warnings, fmt.Sprintf(
+			"events with secrets in them: %d, such as on line %d. The new ones are stored without those", changed, firstLine))
+	}
+	return nil
 }
 
 // foreignBatch is one append.

@@ -2,15 +2,22 @@ package projection
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/redact"
 )
 
 // keptNodeBytes bounds the merged nodes that one reader remembers.
 const keptNodeBytes = 32 << 20
+
+// structured are the types whose recall text is made from members of any name.
+var structured = []string{
+	event.TypeNodeCreated, event.TypeNodeUpdated, event.TypeEdgeCreated, event.TypeToolObserved, event.TypeMemoryObserved, event.TypeMemoryCorrected,
+}
 
 // texts finds the recall text of events. That of a node's update needs the
 // node's history, so merged nodes are remembered: otherwise a run of updates
@@ -18,6 +25,8 @@ const keptNodeBytes = 32 << 20
 type texts struct {
 	nodes map[nodeKey]*mergedNode
 	bytes int
+	// sanitised leaves out the secrets that only a member's name shows.
+	sanitised bool
 }
 
 type nodeKey struct{ tenant, entity string }
@@ -30,7 +39,7 @@ type mergedNode struct {
 
 func (t *texts) of(ctx context.Context, l log.Log, tenant string, e *event.Event) (string, error) {
 	if !bind.NeedsHistory(e.Type) {
-		return bind.Text(e.Type, e.Payload), nil
+		return bind.Text(e.Type, t.payload(e)), nil
 	}
 	key := nodeKey{tenant, e.EntityID}
 	node := t.take(key)
@@ -43,7 +52,7 @@ func (t *texts) of(ctx context.Context, l log.Log, tenant string, e *event.Event
 			if err != nil {
 				return "", err
 			}
-			node.Fold(past.Type, past.Payload)
+			node.Fold(past.Type, t.payload(&past))
 		}
 	}
 	const overheadBytes = 512
@@ -51,6 +60,16 @@ func (t *texts) of(ctx context.Context, l log.Log, tenant string, e *event.Event
 	node.offset, node.bytes = e.Offset, len(text)+len(e.EntityID)+overheadBytes
 	t.put(key, node)
 	return text, nil
+}
+
+// payload returns what an event's text is made from.
+func (t *texts) payload(e *event.Event) []byte {
+	// The key of an approved record is a title, such as rotate-api-key.
+	if !t.sanitised || !slices.Contains(structured, e.Type) || e.Standing() == event.StandingApproved {
+		return e.Payload
+	}
+	cleaned, _, _ := redact.JSON(e.Payload, nil) // The log holds only JSON.
+	return cleaned
 }
 
 func (t *texts) take(key nodeKey) *mergedNode {
@@ -81,11 +100,20 @@ type sharedTexts struct {
 	texts
 }
 
-// Text returns a stored event's recall text, just as plugins are given it.
+// Text returns a stored event's recall text as a reader may be shown it: what
+// plugins are given, less its secrets. They go before anything cuts the text,
+// since a part of a key is not known for one.
 func (e *Engine) Text(ctx context.Context, tenant string, stored *event.Event) (string, error) {
+	t := new(texts)
 	if bind.NeedsHistory(stored.Type) {
 		e.texts.mu.Lock()
 		defer e.texts.mu.Unlock()
+		t = &e.texts.texts
 	}
-	return e.texts.of(ctx, e.Log, tenant, stored)
+	t.sanitised = true
+	text, err := t.of(ctx, e.Log, tenant, stored)
+	if stored.Type == event.TypeToolObserved {
+		return text, err // It is long, and all of it was read with its payload.
+	}
+	return redact.Text(text), err
 }

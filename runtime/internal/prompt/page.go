@@ -2,7 +2,7 @@
 // tokens. Stored text is quoted on one line, so it cannot pass for a heading,
 // another memory, or the end of a tag that the caller puts around the page.
 //
-// It may import the tokens package.
+// It may import the redact and tokens packages.
 package prompt
 
 import (

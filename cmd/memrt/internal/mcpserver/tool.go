@@ -167,10 +167,24 @@ func (o *offer) answer(ctx context.Context, t tool, arguments json.RawMessage) (
 	if err != nil {
 		return nil, err
 	}
-	if encoded, err = json.Marshal(result); len(encoded) > maxResultBytes {
+	return encode(result)
+}
+
+// encode sanitises a result, since raw appends are stored as they came.
+func encode(result any) (json.RawMessage, error) {
+	encoded, err := json.Marshal(result)
+	if len(encoded) > maxResultBytes {
 		return nil, fmt.Errorf("the answer is %d bytes, past the limit of %d MiB: ask for less", len(encoded), maxResultBytes>>20)
 	}
-	return encoded, err
+	// A count of the nodes whose type is "secret" would be taken for one.
+	if _, isCounts := result.(statsResult); isCounts || err != nil {
+		return encoded, err
+	}
+	cleaned, err := runtime.RedactJSON(encoded)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(cleaned) // It escapes "<" again.
 }
 
 // quoted is how an answer says what its stored text is.

@@ -160,3 +160,28 @@ func TestOverHTTPEveryCallIsTheTokens(t *testing.T) {
 		t.Error("a wrong token was let in")
 	}
 }
+
+func TestNoToolGivesOrStoresASecret(t *testing.T) {
+	store, key := openStore(t), "r8"+"_q7Zx4Kp9aW3nB8vC2mX6tY1uJ5hG0fD7sLe4R"
+	a := inProject(t, store, "shop")
+	raw, err := event.New("node:service:cart", event.NodeCreated{ID: "cart", NodeType: "service", Properties: map[string]any{"name": "<cart> " + key, "password": "q7Zx"}})
+	check(t, err)
+	raw.ID = "raw"
+	_, err = store.Append(t.Context(), "", raw)
+	check(t, err)
+	db := a.call("prime_add_node", `{"type": "service", "properties": {"name": "ledger", "note": ?}}`, key).field("entity_id")
+	a.call("prime_add_edge", `{"source": ?, "target": "node:service:cart", "relation": "calls", "properties": {"with": ?}}`, db, key)
+	a.call("prime_embed", `{"id": ?, "text": ?, "metadata": {"by": ?}}`, db, key, key)
+	page, err := store.Events(t.Context(), runtime.EventsRequest{})
+	check(t, err)
+	for _, e := range page.Events[1:] {
+		answer{t, string(e.Payload) + string(e.Metadata)}.has("[redacted]").omits("q7Zx")
+	}
+	for _, read := range [][2]string{
+		{"prime_recall", `{"text": "cart"}`}, {"prime_recall", `{"node_type": "service"}`}, {"prime_context", `{"query": "cart"}`}, {"prime_index", `{}`},
+		{"prime_neighbors", `{"node_id": "` + db + `"}`}, {"prime_history", `{"entity_id": "node:service:cart"}`},
+		{"memrt_expand", `{"id": "raw"}`}, {"memrt_why", `{"id": "raw"}`},
+	} {
+		a.call(read[0], read[1]).has("[redacted]").omits("q7Zx", "<")
+	}
+}
