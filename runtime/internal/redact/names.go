@@ -7,6 +7,8 @@ type secrecy int
 
 const (
 	plain secrecy = iota
+	// possible names, such as "mapsKey", mostly name other things. Only a random value is a secret.
+	possible
 	// likely names, such as "token", also serve lexers and caches. The value decides.
 	likely
 	certain
@@ -42,8 +44,21 @@ func secrecyOf(name string) secrecy {
 		return likely
 	case namesPassword(name):
 		return certain
+	case ends("key") && isOwnedKey(joined):
+		return possible
 	}
 	return plain
+}
+
+// isOwnedKey tells "mapskey" from "key" and "cachekey".
+func isOwnedKey(joined string) bool {
+	owner := strings.TrimSuffix(joined, "key")
+	for i := range len(owner) {
+		if vocabulary().roles[owner[i:]] == diverts {
+			return false
+		}
+	}
+	return owner != ""
 }
 
 // vaultOf returns what the name of a collection says of its members, whatever they are called.
@@ -54,7 +69,7 @@ func vaultOf(name string) secrecy {
 		return certain
 	case plural && strings.HasSuffix(singular, "authorization"): // More often payments than headers.
 		return likely
-	case plural && !strings.HasSuffix(singular, "s"):
+	case plural && !strings.HasSuffix(singular, "s") && secrecyOf(singular) > possible:
 		return secrecyOf(singular)
 	}
 	return plain
@@ -90,6 +105,8 @@ func (s secrecy) hides(value string) bool {
 	const leastRandomBytes = 8
 	if s == plain || isPlaceholder(value) {
 		return false
+	} else if s == possible {
+		return hasBothCases(value) && looksRandom(strings.TrimRight(value, ",;")) && !strings.Contains(value, "/")
 	}
 	return s == certain || len(value) >= leastRandomBytes && value[0] != '/' && !strings.Contains(value, "://") && !isPhrase(value)
 }

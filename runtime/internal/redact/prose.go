@@ -59,8 +59,8 @@ func (s *sentence) isDiverted() bool {
 	} else if s.topic == password || s.topic == login {
 		return false
 	}
-	before = strings.TrimSuffix(before, " ")
-	word := before[strings.LastIndexAny(before, " \n\t(")+1:]
+	before = strings.TrimRight(before, " _")
+	word := before[strings.LastIndexAny(before, " \n\t(_\"")+1:]
 	return word != "test" && s.roleOf(word) == diverts
 }
 
@@ -146,67 +146,6 @@ func (s *sentence) pass(word string) bool {
 	}
 	s.paired = false
 	return true
-}
-
-// judge says whether a word is a secret in this place, and from which of its bytes.
-func (s *sentence) judge(word string, at int) (from int, isSecret bool) {
-	if s.topic != anyKey {
-		if s.paired && s.isPassword(s.previous, word) {
-			return 0, true
-		}
-		if cut := strings.IndexAny(word, "/:"); cut > 0 && s.topic != password && (s.linked || lookOf(word[cut+1:]) == cryptic) &&
-			!strings.Contains(word[cut+1:], "/") && !looksRandom(word) && s.isPassword(word[:cut], word[cut+1:]) {
-			return cut + 1, true
-		}
-	}
-	l, gap := lookOf(word), s.text[s.wordEnd:at]
-	told, beside := s.linked && !s.aside, s.others == 0 && !s.aside
-	isEveryday := hasAnyPrefix(s.folded[s.wordStart:s.wordEnd]+" ", "pass ", "pwd ", "pin ", "clave ")
-	if gap == ":" && s.text[s.wordEnd-1] < utf8.RuneSelf && (s.topic != password || isEveryday) {
-		return 0, l == cryptic && s.topic != login // Otherwise an entity id.
-	}
-	switch s.topic {
-	case password:
-		if isEveryday && !beside && !told || s.text[s.wordStart:s.wordEnd] == "PASS" {
-			return 0, false
-		}
-		isUnspacedWord := s.text[s.wordEnd-1] >= utf8.RuneSelf
-		return 0, l == cryptic || told && l >= weak || s.linked && l == mixed || !isEveryday && beside && l == mixed ||
-			l == number && (told || beside && isUnspacedWord) && s.endsClause(at+len(word)) ||
-			beside && isUnspacedWord && (l == weak || strings.ContainsAny(gap, ":：") && isPlainValue(word) && s.endsClause(at+len(word)))
-	case credential:
-		return 0, l == cryptic && (s.linked || s.others <= maxGapWords/2) || l == hashed && (told || beside) ||
-			told && beside && l >= weak && len(word) >= leastKeyBytes*3/4 && !isPhrase(word) && !strings.Contains(gap, "=")
-	case anyKey:
-		return 0, l == cryptic && len(word) >= leastKeyBytes && (s.linked || beside) || l == hashed && told && len(word) >= 2*leastKeyBytes && !strings.Contains(word, "-")
-	}
-	// After a login, only a password's punctuation tells it from a name or an id.
-	return 0, l == cryptic && s.others > 0 && !strings.Contains(word, "=") && strings.ContainsAny(word, passwordSigns) && hasBothCases(word)
-}
-
-// isPassword judges the second of a pair.
-func (s *sentence) isPassword(user, word string) bool {
-	l, introduced := lookOf(word), s.paired && s.introduced || !s.paired && s.linked
-	if isEmail(user) || user == "admin" || user == "root" {
-		return l != ordinary || introduced && isPlainValue(word) && (isEmail(user) || word == user)
-	}
-	return l == cryptic && (s.paired || !looksRandom(word)) || (l == mixed || l == weak && s.paired) && introduced
-}
-
-// isPlainValue reports whether a word of letters could be a password, if all else says so.
-func isPlainValue(word string) bool {
-	const leastBytes = 4
-	return len(word) >= leastBytes && run(word, isLetter) == len(word) && !isPlaceholder(word) && !isTypeName(word) && secrecyOf(word) == plain
-}
-
-// endsClause tells "the PIN is 4821." from "the password is 1024 bytes long".
-func (s *sentence) endsClause(at int) bool {
-	rest := strings.TrimLeft(ahead(s.folded, at), " ")
-	if rest == "" || !isLetter(rest[0]) {
-		return !strings.HasPrefix(rest, "-")
-	}
-	word := rest[:run(rest, isLetter)]
-	return s.roleOf(word) != 0 || word == "and" || word == "but"
 }
 
 // quotedPassword finds what is in quotes at i, after "the password is". It may be any words.

@@ -59,10 +59,13 @@ func isReference(word string) bool {
 	if strings.Contains(word, "://") || strings.Contains(word, Mark) || isEmail(word) || isRelease(word) {
 		return true
 	}
+	if word[0] == '$' && strings.HasPrefix(word[1+run(word[1:], isCapital):], "/") {
+		return true
+	}
 	if word[0] == '/' {
 		return !looksRandom(word) || strings.Count(word, "/") > 2
 	}
-	return hasAnyPrefix(word, "./", "../", "~/", "$HOME/", "--", "0x", "h1:", "sha1-", "sha256:", "SHA256:", "sha256-", "sha384-", "sha512-") ||
+	return hasAnyPrefix(word, "./", "../", "~/", "--", "0x", "h1:", "sha1-", "sha256:", "SHA256:", "sha256-", "sha384-", "sha512-") ||
 		strings.IndexByte("$@#%&*", word[0]) >= 0 && run(word[1:], isDotted) == len(word)-1 && (!has(word, isDigit) || !hasBothCases(word))
 }
 
@@ -82,7 +85,7 @@ func isRelease(word string) bool {
 
 // isCode reports whether a word is a call, an index, a tag or a format.
 func isCode(word string) bool {
-	return strings.ContainsAny(word, `([{<\`) && !(has(word, isDigit) && strings.ContainsAny(word, "!@#^")) ||
+	return strings.ContainsAny(word, `([{<|\`) && !(has(word, isDigit) && strings.ContainsAny(word, "!@#^")) ||
 		strings.Contains(word, "%s") || strings.Contains(word, "%d") || strings.Contains(word, "${") ||
 		strings.Contains(word, ".") && strings.Contains(word, "*") && !has(word, isDigit)
 }

@@ -56,7 +56,7 @@ var roleWords = [...]string{
 		"是 为 為 成 は が を 는 은 가 이 를 을 คือ",
 	qualifies: "for of on at in from für von vom des der zum zur auf pour du de del para da do dos per di della voor van för till для от к до dla untuk của cho " +
 		"changed set reset rotated updated we i you",
-	diverts: "hash hashed hashes commit sha digest checksum fingerprint id ids uuid name named called file version algorithm public publishable " +
+	diverts: "hash hashed hashes commit sha digest checksum fingerprint id ids uuid name named called file version algorithm public pub publishable manager policy field column " +
 		"cache primary foreign partition sort idempotency dedup routing shard lookup map row object s3 redis gpg host page next continuation " +
 		"test tests length ticket issue branch request trace öffentliche öffentlicher publique pública pubblica хеш хэш коммит коммите публичный открытый " +
 		"哈希 散列 提交 算法 指纹 缓存 长度 ハッシュ コミット 公開 キャッシュ 해시 커밋 공개 캐시",
@@ -125,7 +125,7 @@ func (v *lexicon) tellingAt(folded string, i int) (_ topic, end int) {
 		}
 		before, _ := utf8.DecodeLastRuneInString(folded[:i])
 		after, _ := utf8.DecodeRuneInString(folded[end:])
-		if !continuesName(after) && (w.inCompound || !continuesName(before) || before == '_' && w.topic == credential && len(w.text) > len("secrets")) {
+		if !continuesName(after) && (w.inCompound || !continuesName(before) || before == '_' && w.topic == credential) {
 			return w.topic, end
 		}
 	}
