@@ -27,8 +27,7 @@ const (
 
 // CaptureOptions say what is done with an agent's observations.
 type CaptureOptions struct {
-	// RedactAppends sanitises every event, and not only those of hooks, MCP and
-	// Remember: see [Redact].
+	// RedactAppends sanitises every event, raw appends included: see [Redact].
 	RedactAppends bool
 	// Summariser, unless nil, rewrites each session's summary in the background.
 	Summariser provider.Summariser

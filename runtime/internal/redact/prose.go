@@ -50,11 +50,11 @@ type sentence struct {
 	introduced bool
 }
 
-// isDiverted reports whether what comes before makes it a part of an entity id, a
-// "public key" or the like.
+// isDiverted reports whether what comes before makes it a variable, a part of an
+// entity id, a "public key" or the like.
 func (s *sentence) isDiverted() bool {
 	before := s.folded[max(0, s.wordStart-maxNameBytes):s.wordStart]
-	if strings.HasPrefix(s.text[s.wordEnd:], ":") && strings.HasSuffix(strings.TrimRightFunc(before, continuesName), ":") {
+	if strings.HasSuffix(before, "$") || strings.HasPrefix(s.text[s.wordEnd:], ":") && strings.HasSuffix(strings.TrimRightFunc(before, continuesName), ":") {
 		return true
 	} else if s.topic == password || s.topic == login {
 		return false
