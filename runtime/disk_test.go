@@ -67,10 +67,13 @@ func memFilesWith(t *testing.T, disk *vfs.Mem, suffix, text string) []string {
 	})
 }
 
-// editSegment changes the file of a closed store's only segment.
+// editSegment changes the file of a store's only segment.
 func (s *store) editSegment(edit func(data []byte) []byte) {
 	path := must(filepath.Glob(filepath.Join(s.options.Dir, "log", "*.seg")))(s.t)[0]
-	must(0, os.WriteFile(path, edit(must(os.ReadFile(path))(s.t)), 0o600))(s.t)
+	data := edit(must(os.ReadFile(path))(s.t))
+	file := must(os.OpenFile(path, os.O_WRONLY, 0))(s.t) // Not emptied first, since the store may be reading it.
+	_, err := file.Write(data)
+	must(0, errors.Join(err, file.Truncate(int64(len(data))), file.Close()))(s.t)
 }
 
 func flipAt(text string) func([]byte) []byte {
@@ -178,6 +181,9 @@ func TestErasuresFinishUnaskedOnceThereIsRoom(t *testing.T) {
 	if s.restart(); len(s.UnfinishedErasures()) != 2 {
 		t.Fatalf("the unfinished erasures are %v", s.UnfinishedErasures())
 	}
+	if verified := must(s.Verify(t.Context()))(t); len(verified.Problems) != 2 {
+		t.Fatalf("verifying gives %+v", verified)
+	}
 	disk.SetCapacity(0)
 	eventually(t, "both are finished", func() bool { return len(s.UnfinishedErasures()) == 0 })
 	if left := slices.Concat(memFilesWith(t, disk, "", "<note0>"), memFilesWith(t, disk, "", "<other0>")); len(left) > 0 {
@@ -190,10 +196,8 @@ func heldByDamage(t *testing.T) *store {
 	s := openBare(t, nil)
 	s.fill("a", "note", 3)
 	s.fill("damaged", "broken", 3)
-	s.fill("b", "other", 2500) // So much gets an index, and opening reads no frame.
-	s.close()
+	s.fill("b", "other", 3)
 	s.editSegment(flipAt("<broken1>"))
-	s.restart()
 	failsWith(t, s.tryForget("a", "note0"), runtime.ErrDamaged, "memrt repair")
 	return s
 }

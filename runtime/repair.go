@@ -154,7 +154,7 @@ func finishErasuresIn(ctx context.Context, dir string, intents []*intent.Intent)
 		return err
 	}
 	if err := purgeIntended(ctx, l, l.ID(), intents); err != nil {
-		return fmt.Errorf("the log has no damage, but %w", err)
+		return fmt.Errorf("the log has no damage, but an erasure is not finished: %w", err)
 	}
 	return endIntents(dir, intents)
 }

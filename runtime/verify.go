@@ -12,7 +12,7 @@ type Verified struct {
 	Files       int    `json:"files"`
 	Bytes       int64  `json:"bytes"`
 	Checkpoints int    `json:"checkpoints"`
-	// Problems each name a file and what is wrong with it.
+	// Problems each name a file and what is wrong with it, or an unfinished erasure.
 	Problems []string `json:"problems"`
 }
 
@@ -30,6 +30,9 @@ func (s *Store) Verify(ctx context.Context) (Verified, error) {
 		return Verified{}, err
 	}
 	problems = append(append([]string{}, report.Problems...), problems...)
+	for _, e := range s.UnfinishedErasures() {
+		problems = append(problems, e.Reason)
+	}
 	return Verified{
 		OK: len(problems) == 0, Events: report.Events, Files: report.Files, Bytes: report.Bytes,
 		Checkpoints: checkpoints, Problems: problems,

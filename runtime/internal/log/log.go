@@ -30,7 +30,7 @@ var (
 	// ErrOutcomeUnknown is an ErrUnavailable after which a batch may be stored.
 	ErrOutcomeUnknown = fmt.Errorf("%w, and the outcome is unknown", ErrUnavailable)
 	// ErrErasing means that a tenant's receipts could not be carried out.
-	ErrErasing = errors.New("an erasure is recorded but not finished")
+	ErrErasing = errors.New("forgotten events could not be removed from the log")
 	// ErrDamaged means that stored data fails its checks. The error that wraps
 	// it names the file and the position.
 	ErrDamaged = errors.New("damaged")

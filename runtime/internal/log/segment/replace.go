@@ -72,6 +72,9 @@ func (l *Log) replace(old *segment, tenant string, changes changes) error {
 	file, copied, err := l.copySegment(old, next, tenant, changes)
 	if err != nil {
 		_ = l.options.FS.Remove(next.path()) // Or else removeReplaced does.
+		if errors.Is(err, log.ErrDamaged) && old.indexedBytes < old.sizeBytes {
+			l.saveIndex(old) // Or else the next Open would meet the damage, and fail for every tenant.
+		}
 		return l.explainCopy(err, next)
 	}
 	segments := slices.Clone(l.segments)
