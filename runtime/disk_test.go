@@ -262,7 +262,10 @@ func TestForgettingALostEventRemovesTheOldLog(t *testing.T) {
 
 func TestRepairTellsOfALostEndAndNeverUsesItsOffsets(t *testing.T) {
 	cut := func(s *store) {
-		s.editSegment(func(data []byte) []byte { return data[:bytes.Index(data, []byte("<late1>"))] })
+		s.editSegment(func(data []byte) []byte {
+			kept, _, _ := bytes.Cut(data, []byte("<late1>"))
+			return kept
+		})
 	}
 	remove := func(pattern string) func(*store) {
 		return func(s *store) {

@@ -57,11 +57,12 @@ func (s *salvage) damaged(description string) { s.losses.Damage = append(s.losse
 // With no manifest, of two versions of one it takes the smaller: an erasure made it.
 func (s *salvage) list(l *Log) ([]*segment, error) {
 	m, err := l.readManifest()
-	if errors.Is(err, ErrNewerFormat) {
+	switch {
+	case errors.Is(err, ErrNewerFormat):
 		return nil, err
-	} else if err != nil {
-		s.damaged(fmt.Sprintf("%s: it cannot be read, so nothing says whether the log's end is missing", l.manifestPath()))
-	} else {
+	case err != nil:
+		s.damaged(fmt.Sprintf("%s: it cannot be read, so the log's end may be missing unseen", l.manifestPath()))
+	default:
 		l.identity = m.identity
 		s.losses.LogID = l.ID()
 	}
