@@ -11,6 +11,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/memrt/memrt/contracts/internal/jsontree"
 	"github.com/memrt/memrt/runtime/event"
@@ -63,6 +64,7 @@ func (m *Masker) Apply(events []event.Event) (enums []string, _ error) {
 	m.words.times.rank()
 	for i := range events {
 		events[i].Timestamp = m.words.times.instant(events[i].Timestamp)
+		events[i].ValidFrom, events[i].ValidTo = time.Time{}, time.Time{} // No plugin reads them.
 		if err := jsontree.RewriteEvent(&events[i], m.replace); err != nil {
 			return nil, err
 		}
