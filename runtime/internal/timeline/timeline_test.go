@@ -44,7 +44,7 @@ func (h *history) on(days time.Duration) *history {
 
 func (h *history) write(id string) {
 	h.Helper()
-	_, err := h.Tenant.Log.Append(h.Context(), h.Tenant.Name, []event.Event{{ID: id, Type: "noted", EntityID: "e"}})
+	_, err := h.Log.Append(h.Context(), h.Name, []event.Event{{ID: id, Type: "noted", EntityID: "e"}})
 	h.check(err)
 }
 
