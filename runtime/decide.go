@@ -151,7 +151,7 @@ func (s *Store) decisionBatch(ctx context.Context, tenant string, request *Decid
 	if err != nil || record == nil || record.stored {
 		return batch, err
 	}
-	kept, err := s.recallEvent(ctx, &batch[0], record)
+	kept, err := recallEvent(&batch[0], record)
 	return append(batch, kept), err
 }
 

@@ -75,7 +75,7 @@ func (s *Store) recallOnceMore(ctx context.Context, decisionID string, asked Rec
 	if err != nil {
 		return nil, nil, err
 	}
-	if record == nil || !slices.Equal(record.Projects, callerOf(ctx).Projects) || !s.asksTheSame(ctx, record, asked) {
+	if record == nil || !slices.Equal(record.Projects, callerOf(ctx).Projects) || !asksTheSame(record, asked) {
 		return nil, nil, fail(ErrConflict, "the id %.200q is taken, by another event or by a decision with another recall: choose a new one", decisionID)
 	}
 	recalled := &Recalled{Hits: []Hit{}, Arms: record.Arms, Offset: record.Offset}
@@ -98,11 +98,11 @@ func (s *Store) recallOnceMore(ctx context.Context, decisionID string, asked Rec
 }
 
 // asksTheSame compares a request with a recorded one, which may have been redacted.
-func (s *Store) asksTheSame(ctx context.Context, record *recallRecord, asked RecallRequest) bool {
+func asksTheSame(record *recallRecord, asked RecallRequest) bool {
 	again := *record
 	again.Request = asked
-	a, errA := s.recallEvent(ctx, &event.Event{}, record)
-	b, errB := s.recallEvent(ctx, &event.Event{}, &again)
+	a, errA := recallEvent(&event.Event{}, record)
+	b, errB := recallEvent(&event.Event{}, &again)
 	return errA == nil && errB == nil && bytes.Equal(a.Payload, b.Payload)
 }
 
@@ -127,7 +127,7 @@ func (s *Store) recordedRecall(ctx context.Context, tenant, decisionID string) (
 }
 
 // recallEvent returns the event that keeps a recall, in its decision's scope.
-func (s *Store) recallEvent(ctx context.Context, decision *event.Event, record *recallRecord) (e event.Event, err error) {
+func recallEvent(decision *event.Event, record *recallRecord) (e event.Event, err error) {
 	id, within := recallRecordID(decision.ID), claimedSource(decision)
 	e = event.Event{ID: id, Type: typeRecallRecorded, EntityID: id, TenantID: decision.TenantID, Stamp: decision.Stamp}
 	if e.Payload, err = json.Marshal(record); err != nil {

@@ -95,12 +95,13 @@ func TestCorpusOfThisRepositoryIsLeftWhole(t *testing.T) {
 	const mostChangedPerMillion = 500
 	total, changed := 0, 0
 	err := filepath.WalkDir("../../..", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil {
+		switch {
+		case err != nil:
 			return err
-		} else if entry.IsDir() && slices.Contains([]string{".git", "testdata", "node_modules", "redact"}, entry.Name()) {
+		case entry.IsDir() && slices.Contains([]string{".git", "testdata", "node_modules", "redact"}, entry.Name()):
 			return fs.SkipDir
-		} else if !slices.Contains([]string{".go", ".md", ".js", ".json", ".yml", ".yaml", ".sum", ".mod", ".py", ".sh", ".css", ".html"}, filepath.Ext(path)) ||
-			entry.IsDir() || strings.HasSuffix(path, "_test.go") {
+		case !slices.Contains([]string{".go", ".md", ".js", ".json", ".yml", ".yaml", ".sum", ".mod", ".py", ".sh", ".css", ".html"}, filepath.Ext(path)) ||
+			entry.IsDir() || strings.HasSuffix(path, "_test.go"):
 			return nil
 		}
 		data, err := os.ReadFile(path)

@@ -195,11 +195,12 @@ func afterEmail(text string, i int) (start, end int) {
 		return 0, 0
 	}
 	least := cryptic
-	if hasAnyPrefix(text[start:], " / ") {
+	switch {
+	case strings.HasPrefix(text[start:], " / "):
 		start, least = start+len(" / "), mixed
-	} else if hasAnyPrefix(text[start:], ":", "/") {
+	case hasAnyPrefix(text[start:], ":", "/"):
 		start++
-	} else {
+	default:
 		return 0, 0
 	}
 	word := ahead(text, start)

@@ -85,7 +85,7 @@ func isRelease(word string) bool {
 
 // isCode reports whether a word is a call, an index, a tag or a format.
 func isCode(word string) bool {
-	return strings.ContainsAny(word, `([{<|\`) && !(has(word, isDigit) && strings.ContainsAny(word, "!@#^")) ||
+	return strings.ContainsAny(word, `([{<|\`) && (!has(word, isDigit) || !strings.ContainsAny(word, "!@#^")) ||
 		strings.Contains(word, "%s") || strings.Contains(word, "%d") || strings.Contains(word, "${") ||
 		strings.Contains(word, ".") && strings.Contains(word, "*") && !has(word, isDigit)
 }
