@@ -24,13 +24,14 @@ func TestAForgottenNoteDoesNotComeBackThroughCapture(t *testing.T) {
 
 	a.hook("UserPromptSubmit", fields{"prompt": "Is this right?\n" + block + "\nCheck the quokka"})
 	a.hook("UserPromptSubmit", fields{"prompt": "<bash-input>memrt recall vault | jq -r .hits[].text</bash-input><bash-stdout>zanzibar</bash-stdout>"})
-	for _, output := range []string{block, string(escaped), block[:strings.LastIndex(block, "zanzibar")+8], hits, indented.String(), page} {
+	for _, output := range []string{block, string(escaped), block[:strings.LastIndex(block, "zanzibar")+8], hits, indented.String(), page, a.run("events", "--limit", "1")} {
 		a.hook("PostToolUse", bash("", "cat saved", output))
 	}
 	a.hook("PostToolUse", fields{"tool_name": "Write", "tool_input": fields{"file_path": "notes.md", "content": block}})
 	a.hook("PostToolUse", fields{"tool_name": "mcp__gateway__call", "tool_response": json.RawMessage(hits)})
 	a.hook("PostToolUse", bash("", "timeout 20 memrt recall vault | jq -r .hits[].text", "zanzibar"))
 	a.hook("PostToolUse", fields{"tool_name": "shell", "tool_input": fields{"command": []string{"bash", "-lc", "memrt recall 'a'"}}, "tool_response": "zanzibar"})
+	a.hook("PostToolUse", bash("", "curl localhost:7733/api/v1/events | jq -r ..", "zanzibar"))
 	a.hook("PostToolUse", bash("", "go test ./cmd/memrt", "ok wombat"))
 	spooled, _ := filepath.Glob(filepath.Join(a.data, "spool", "waiting", "*"))
 	for _, file := range spooled {

@@ -5,9 +5,13 @@ import (
 	"strings"
 )
 
-// IsOwnCall reports whether the observation is a call of one of memrt's MCP tools.
-// Those are not recorded, or every recall would be remembered again.
+// IsOwnCall reports whether the observation is a call of one of memrt's MCP tools, or
+// of its API on the usual port. Those are not recorded, or every recall would be
+// remembered again.
 func (o *Observation) IsOwnCall() bool {
+	if strings.Contains(o.CommandLine(), ":7733/api/") {
+		return true
+	}
 	name := strings.ToLower(o.Tool)
 	tool := name
 	if rest, ok := strings.CutPrefix(name, "mcp__"); ok {

@@ -13,10 +13,10 @@ func IsAnswer(value []byte) bool {
 }
 
 // answerMember finds a member that only memrt's JSON has: the notice of an MCP
-// tool, or the standing of a hit.
+// tool, the standing of a hit, or an event's place in the log.
 func answerMember(text string, isWanted func(quote string) bool) (at int, ok bool) {
-	// hitBytes bounds the distance from a hit's recorded_at to its standing.
-	const hitBytes = 16 << 10
+	// hitBytes bounds a hit or an event, and memberBytes two members side by side.
+	const hitBytes, memberBytes = 48 << 10, 80
 	for at := range each(text, `":`) {
 		name := strings.TrimRight(text[:at], `\`)
 		quote := text[len(name) : at+1]
@@ -27,6 +27,9 @@ func answerMember(text string, isWanted func(quote string) bool) (at int, ok boo
 			return at, true
 		case strings.HasSuffix(name, `"standing`) && hasAnyPrefix(value, "user", "tool", "agent", "model", "approved") &&
 			strings.Contains(text[max(0, at-hitBytes):at], `"recorded_at`+quote):
+			return at, true
+		case strings.HasSuffix(name, `"recorded_at`) && strings.Contains(text[max(0, at-memberBytes):at], `"offset`+quote) &&
+			strings.Contains(text[max(0, at-hitBytes):at], `"tenant_id`+quote):
 			return at, true
 		}
 	}

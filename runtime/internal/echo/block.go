@@ -74,16 +74,29 @@ func blockHead(text string) (start, end int) {
 		}
 		end = lineEnd(text, t.end)
 		// The line under the tag is the block's, whatever is left of it.
-		underTag := strings.TrimSpace(text[t.end:end]) == ""
-		for {
-			line, ok := nextLine(text, end)
-			if !ok || !underTag && !isBlockLine(line) {
-				return t.start, end
-			}
-			end, underTag = end+1+len(line), false
+		if line, ok := nextLine(text, end); ok && strings.TrimSpace(text[t.end:end]) == "" {
+			end += 1 + len(line)
 		}
+		return t.start, lastBlockLine(text, end)
 	}
 	return 0, 0
+}
+
+// lastBlockLine returns the end of the last line of a block in the paragraph that
+// goes on after end. A terminal may have wrapped the lines before it.
+func lastBlockLine(text string, end int) int {
+	const maxWrappedLines = 30
+	for next, wrapped := end, 0; wrapped < maxWrappedLines; wrapped++ {
+		line, ok := nextLine(text, next)
+		if !ok || undecorated(line) == "" {
+			break
+		}
+		next += 1 + len(line)
+		if isBlockLine(line) || endsLikeBlockLine(line) {
+			end, wrapped = next, 0
+		}
+	}
+	return end
 }
 
 // blockTail finds a block that has lost its start.

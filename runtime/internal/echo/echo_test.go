@@ -68,6 +68,8 @@ func TestOtherOutputIsStripped(t *testing.T) {
 		wantStripped(t, name, disguise(page.String()))
 	}
 	wantStripped(t, "wrapped", "- 2026-01-31, the user said, id \"n1\": \"The vault\nis in zanzibar\"")
+	wantStripped(t, "wrapped and cut", strings.ReplaceAll(strings.TrimSuffix(block(), "\n</memrt-memory>"), "\" ", "\"\nand "))
+	wantStripped(t, "wrapped in its label", "- 2026-01-31, the user said, id\n\"n1\":\n\"zanzibar\"")
 	wantStripped(t, "a terminal", " 1. n1  agent's report · just now · node:note · offset 3 · score 0.81\n    zanzibar\n\n    zanzibar")
 }
 

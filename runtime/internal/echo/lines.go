@@ -13,13 +13,11 @@ const (
 //   - 2026-01-31, the user said, id "n1": "text"
 //   - "n1" 2026-01-31: "text"
 func quotedMemory(text string) (start, end int) {
-	for at := range each(text, ": ") {
-		quote := quoteAt(text[at+2:])
-		if quote == "" {
+	for at := range each(text, ":") {
+		if !hasAnyPrefix(text[at+1:], " ", "\n") || quoteAt(text[at+2:]) == "" {
 			continue
 		}
-		from := max(0, at-labelBytes)
-		from += lineStart(text[from:], at-from)
+		quote, from := quoteAt(text[at+2:]), max(0, at-labelBytes)
 		if place, ok := memoryLabel(text[from:at], quote); ok {
 			return from + place, quotationEnd(text, at+2+len(quote), quote)
 		}
@@ -29,8 +27,16 @@ func quotedMemory(text string) (start, end int) {
 
 // memoryLabel returns where a memory's line begins in what comes before its colon.
 func memoryLabel(label, quote string) (start int, ok bool) {
-	if id := strings.LastIndex(label, ", id "+quote); id >= 0 && strings.HasSuffix(label, quote) {
-		for at := id - len(date); at >= 0; at-- {
+	// standingBytes bounds the words between a date and an id.
+	const standingBytes = 100
+	if named, ok := strings.CutSuffix(label, quote); ok && strings.Contains(named, "id") {
+		// A terminal may have wrapped the line at any space.
+		label = strings.ReplaceAll(label, "\n", " ")
+		id := strings.LastIndex(label, ", id "+quote)
+		if id < 0 || strings.Count(label[id:], quote) != 2 {
+			return 0, false
+		}
+		for at := id - len(date); at >= max(0, id-standingBytes); at-- {
 			if fits(label[at:], date+", ") {
 				return len(strings.TrimSuffix(label[:at], "- ")), true
 			}
