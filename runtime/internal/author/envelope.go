@@ -89,7 +89,7 @@ func tagName(text string) string {
 		return ""
 	}
 	after := strings.TrimLeft(rest, "abcdefghijklmnopqrstuvwxyz-_")
-	if after == "" || !strings.Contains("> \n", after[:1]) {
+	if after == "" || !strings.ContainsAny(after[:1], "> \n") {
 		return ""
 	}
 	return rest[:len(rest)-len(after)]
