@@ -179,8 +179,7 @@ func TestADamagedBackupIsRefusedOrRestoresTheSame(t *testing.T) {
 	}
 }
 
-// Both files are hints that only a daemon reads, so they are damaged together.
-func TestADaemonMendsItsHints(t *testing.T) {
+func TestADaemonDoesWithoutItsDamagedListOfWarmPartitions(t *testing.T) {
 	t.Parallel()
 	s := open(t, daemonOf(brokertest.Start(t).Topic(t), "a"), alone)
 	for _, name := range runtime.Builtins() {
@@ -195,19 +194,16 @@ func TestADaemonMendsItsHints(t *testing.T) {
 	settled(t, s)
 	s.close()
 
-	warmPath, builtinsPath := filepath.Join(s.options.Dir, "warm.json"), filepath.Join(s.options.Dir, "builtins.zip")
-	warm, builtins := must(os.ReadFile(warmPath))(t), must(os.ReadFile(builtinsPath))(t)
-	count := min(max(1, *flipCount/4), len(warm))
-	nextBuiltins, stop := iter.Pull2(flipped(builtins, 2*count))
-	defer stop()
-	for at, damaged := range flipped(warm, count) {
-		_, damagedBuiltins, _ := nextBuiltins()
-		must(0, errors.Join(os.WriteFile(warmPath, damaged, 0o600), os.WriteFile(builtinsPath, damagedBuiltins, 0o600)))(t)
+	warmPath := filepath.Join(s.options.Dir, "warm.json")
+	warm := must(os.ReadFile(warmPath))(t)
+	for at, damaged := range flipped(warm, min(max(1, *flipCount/4), len(warm))) {
+		must(0, os.WriteFile(warmPath, damaged, 0o600))(t)
 		s.restart()
 		settled(t, s)
 		answer := must(s.Query(t.Context(), runtime.QueryRequest{Plugin: "trail", Query: "state"}))(t)
-		if s.close(); string(answer.Result) != want || !bytes.Equal(must(os.ReadFile(builtinsPath))(t), builtins) {
-			t.Fatalf("after a flip at %d the answer is %+v, or builtins.zip is still damaged", at, answer)
+		s.close()
+		if string(answer.Result) != want {
+			t.Fatalf("after a flip at %d the answer is %+v", at, answer)
 		}
 	}
 }

@@ -1,30 +1,18 @@
 package runtime
 
 import (
-	"context"
 	"fmt"
 	"maps"
-	"path/filepath"
-	"slices"
 	"sync"
 	"time"
-
-	"github.com/memrt/memrt/runtime/internal/bundle"
-	"github.com/memrt/memrt/runtime/internal/projection"
-	"github.com/memrt/memrt/runtime/internal/vfs"
 )
 
-const (
-	// builtinsFile is the bundle that made a data directory's checkpoints. It lets
-	// the next release of memrt answer from them while its own plugins catch up.
-	builtinsFile = "builtins.zip"
-	// shortWait is the backlog, in offsets, that a query waits for rather than
-	// ask the old version.
-	shortWait = 256
-)
+// shortWait is the backlog, in offsets, that a query waits for rather than ask
+// the old version.
+const shortWait = 256
 
-// outgoing is a version that was replaced before this store had caught up the
-// new one: by another daemon's install, or by a new release of memrt.
+// outgoing is a version that another daemon's install replaced before this store
+// had caught up the new one.
 type outgoing struct {
 	*installed
 	// passed holds the tenants that the new version has taken over, for good.
@@ -113,7 +101,6 @@ func (s *Store) endUpgrade(name string, old *outgoing) {
 	if done, err := s.administer(s.closing); err == nil {
 		defer done()
 		s.sweep()
-		s.keepBuiltins()
 	}
 }
 
@@ -136,54 +123,15 @@ func (s *Store) resumeUpgrades() {
 	if s.options.Lazy || s.options.InMemory {
 		return
 	}
-	former := s.formerBuiltins()
 	s.amend(func(p *installed) {
-		for _, old := range []*installed{former[p.Name()], p.previous} {
-			if p.outgoing == nil && old != nil && s.engine.Outruns(old.Plugin, p.Plugin, shortWait) {
-				p.outgoing = &outgoing{installed: &installed{Plugin: old.Fresh(), release: old.release}}
-				p.outgoing.SetSkips(s.setup.Load().state.Skips[old.Hash])
-			}
+		if old := p.previous; p.outgoing == nil && old != nil && s.engine.Outruns(old.Plugin, p.Plugin, shortWait) {
+			p.outgoing = &outgoing{installed: &installed{Plugin: old.Fresh(), release: old.release}}
+			p.outgoing.SetSkips(s.setup.Load().state.Skips[old.Hash])
 		}
 	})
 	for _, p := range s.setup.Load().plugins {
 		if p.outgoing != nil {
 			s.beginUpgrade(p)
 		}
-	}
-	s.keepBuiltins()
-}
-
-func (s *Store) builtinsPath() string { return filepath.Join(s.options.Dir, builtinsFile) }
-
-// formerBuiltins returns the built-in plugins of the release that last served the
-// directory. The file is a cache, so one that cannot be read holds none.
-func (s *Store) formerBuiltins() map[string]*installed {
-	data, _ := vfs.ReadFile(vfs.OS(), s.builtinsPath())
-	if string(data) == string(bundle.Carried()) {
-		return nil
-	}
-	archive, former := bundle.Archive(data), map[string]*installed{}
-	index, _ := archive.Read()
-	for _, p := range index.Plugins {
-		source := func(context.Context) ([]byte, error) { return archive.Module(p.Name) }
-		plugin, err := projection.NewPlugin(p.Manifest, p.Hash, source)
-		if now := s.setup.Load().plugins[p.Name]; err == nil && len(p.Hash) == len(projection.Hash(nil)) && now != nil && now.release.Builtin {
-			former[p.Name] = &installed{Plugin: plugin, release: now.release}
-		}
-	}
-	return former
-}
-
-// keepBuiltins stores this release's bundle, unless the former one is still in use.
-func (s *Store) keepBuiltins() {
-	upgrading := func(p *installed) bool { return p.outgoing != nil && p.outgoing.release.Builtin }
-	if s.options.InMemory || slices.ContainsFunc(s.setup.Load().sorted(), upgrading) {
-		return
-	}
-	if data, _ := vfs.ReadFile(vfs.OS(), s.builtinsPath()); string(data) == string(bundle.Carried()) {
-		return
-	}
-	if err := vfs.ReplaceCache(vfs.OS(), s.builtinsPath(), []byte(bundle.Carried())); err != nil {
-		s.options.Logger.Warn("could not keep the built-in plugins, so the next release of memrt will answer only once it has caught up", "error", err)
 	}
 }

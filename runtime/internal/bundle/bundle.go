@@ -34,21 +34,9 @@ type Plugin struct {
 	Manifest json.RawMessage `json:"manifest"`
 }
 
-// Archive is the bytes of a bundle.
-type Archive string
-
-// Carried returns the bundle that this program was built with.
-func Carried() Archive { return Archive(archive) }
-
 // Read returns the index of the built-in plugins.
-func Read() (Index, error) { return Carried().Read() }
-
-// Module returns a built-in plugin's .wasm file.
-func Module(name string) ([]byte, error) { return Carried().Module(name) }
-
-// Read returns the index of the archive's plugins.
-func (a Archive) Read() (Index, error) {
-	files, err := a.open()
+func Read() (Index, error) {
+	files, err := open()
 	if err != nil {
 		return Index{}, err
 	}
@@ -71,17 +59,17 @@ func (a Archive) Read() (Index, error) {
 	return index, nil
 }
 
-// Module returns the .wasm file of one of the archive's plugins.
-func (a Archive) Module(name string) ([]byte, error) {
-	files, err := a.open()
+// Module returns a built-in plugin's .wasm file.
+func Module(name string) ([]byte, error) {
+	files, err := open()
 	if err != nil {
 		return nil, err
 	}
 	return fs.ReadFile(files, name+".wasm")
 }
 
-func (a Archive) open() (*zip.Reader, error) {
-	files, err := zip.NewReader(strings.NewReader(string(a)), int64(len(a)))
+func open() (*zip.Reader, error) {
+	files, err := zip.NewReader(strings.NewReader(archive), int64(len(archive)))
 	if err != nil {
 		return nil, fmt.Errorf("read the built-in plugins (run `make bundle`): %w", err)
 	}
