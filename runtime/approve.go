@@ -94,7 +94,7 @@ func (s *Store) approve(ctx context.Context, r ApproveRequest) (Record, error) {
 	var last Record
 	if len(revisions) > 0 {
 		last = revisions[len(revisions)-1]
-		if projects := callerOf(ctx).Projects; len(projects) > 0 && !slices.Contains(projects, last.Project) {
+		if caller := callerOf(ctx); !caller.has(last.Project) {
 			return Record{}, fail(ErrForbidden, "the name %.200q is taken outside this caller's projects: choose another", r.Name)
 		}
 	}

@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/scope"
 )
 
 // Caller is who a call is made for. A call with none is the store's owner's,
@@ -71,15 +73,20 @@ func callerOf(ctx context.Context) Caller {
 	return owner
 }
 
-// sees reports whether an event is in one of the caller's projects.
-func (c *Caller) sees(e *event.Event) bool {
-	return len(c.Projects) == 0 || slices.Contains(c.Projects, bind.StringMember(e.Metadata, "project"))
+// has reports whether a project is among those that the caller reads and writes.
+func (c *Caller) has(project string) bool {
+	return len(c.Projects) == 0 || project != "" && slices.Contains(c.Projects, project)
+}
+
+// view returns a tenant's log as the context's caller may see it.
+func (s *Store) view(ctx context.Context, tenant string) *scope.View {
+	return scope.NewView(s.log, tenant, callerOf(ctx).Projects)
 }
 
 // stamp vouches for as much of an event's metadata as the caller may claim. It
 // refuses an event outside the caller's projects.
 func (c *Caller) stamp(e *event.Event, route string) error {
-	if !c.sees(e) {
+	if len(c.Projects) > 0 && !c.has(scope.Stated(e, rules.Project)) {
 		return &event.Error{Kind: ErrForbidden, Field: "metadata.project", Reason: fmt.Sprintf(
 			"must be one of %q, the projects that this caller is bound to", c.Projects)}
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -115,7 +114,7 @@ func admitObservations(caller Caller, given []capture.Observation) (kept []captu
 		if strings.HasPrefix(o.ID, reservedName) {
 			return nil, &event.Error{Kind: ErrInvalid, Index: i, Field: "id", Reason: fmt.Sprintf("cannot begin with %q: choose another", reservedName)}
 		}
-		if len(caller.Projects) > 0 && !slices.Contains(caller.Projects, o.Project) {
+		if !caller.has(o.Project) {
 			return nil, &event.Error{Kind: ErrForbidden, Index: i, Field: "project", Reason: fmt.Sprintf(
 				"must be one of %q, the projects that this caller is bound to", caller.Projects)}
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/scope"
 	"github.com/memrt/memrt/sdk/abi"
 )
 
@@ -24,7 +25,7 @@ func supersedes(e *event.Event) (id string, ok bool) {
 // not its writer's to end, and any event that would pass for an approved record.
 // A batch that has none of these reads nothing.
 func (s *Store) checkClaims(ctx context.Context, tenant string, batch []event.Event) error {
-	check := claimCheck{store: s, tenant: tenant}
+	check := claimCheck{store: s, tenant: tenant, view: s.view(ctx, tenant)}
 	for i := range batch {
 		var err error
 		e := &batch[i]
@@ -58,6 +59,7 @@ func (c *claimCheck) passed(events []event.Event) {
 type claimCheck struct {
 	store   *Store
 	tenant  string
+	view    *scope.View
 	earlier map[string]*event.Event
 	noted   int
 	// policy is nil until it is needed.
@@ -66,24 +68,49 @@ type claimCheck struct {
 
 func (c *claimCheck) admit(ctx context.Context, e *event.Event, targetID string) error {
 	target, err := c.store.log.ByID(ctx, c.tenant, targetID)
-	forgotten := errors.Is(err, log.ErrForgotten)
+	forgotten, seen := errors.Is(err, log.ErrForgotten), false
 	// What is stored comes first: an earlier event of the batch with its id is a
 	// mere repeat, and the stamp that counts is the original's.
 	if pending := c.earlier[targetID]; pending != nil && errors.Is(err, ErrNotFound) && !forgotten {
 		target, err = *pending, nil
 	}
-	if caller := callerOf(ctx); errors.Is(err, ErrNotFound) || err == nil && !caller.sees(&target) {
+	if err == nil {
+		seen, err = c.view.Sees(ctx, &target)
+	}
+	switch {
+	case err != nil && !errors.Is(err, ErrNotFound):
+		return err
+	case forgotten && len(callerOf(ctx).Projects) == 0:
+		err = refuseForgotten(targetID)
+	case !seen:
 		err = refuseTarget(ErrInvalid, targetID, "but the tenant %q has no such event: give the id of the memory to end", c.tenant)
-		if forgotten && len(caller.Projects) == 0 {
-			err = refuseTarget(ErrInvalid, targetID, "which was forgotten, so there is nothing to end: observe the value instead")
-		}
-	} else if err == nil {
+	default:
 		err = c.judge(ctx, e, &target)
 	}
-	if _, refused := errors.AsType[*event.Error](err); !refused {
+	if _, refused := errors.AsType[*event.Error](err); refused {
+		err = c.excuseRetry(ctx, e, forgotten, err)
+	}
+	if err != nil || strings.HasPrefix(e.ID, standInName) {
 		return err
 	}
-	return c.excuseRetry(ctx, e, forgotten, err)
+	return c.keepScope(ctx, e, &target)
+}
+
+// keepScope makes an event state the scope that it inherits, which would be lost with its target.
+func (c *claimCheck) keepScope(ctx context.Context, e, target *event.Event) error {
+	stored, err := c.store.log.ByID(ctx, c.tenant, e.ID)
+	switch {
+	case err == nil:
+		scope.Repeat(e, &stored)
+		return nil
+	case errors.Is(err, ErrNotFound):
+		return c.view.Restate(ctx, e, target)
+	}
+	return err
+}
+
+func refuseForgotten(targetID string) error {
+	return refuseTarget(ErrInvalid, targetID, "which was forgotten, so there is nothing to end: observe the value instead")
 }
 
 // excuseRetry lifts a refusal from an event whose id the log knows, since the log

@@ -107,7 +107,7 @@ func (s *Store) Context(ctx context.Context, request ContextRequest) (Context, e
 
 // overview writes L0, and for L1 the recent memories after it.
 func (s *Store) overview(ctx context.Context, at projection.Point, request ContextRequest, c *Context) (Answer, error) {
-	allow, err := s.allow(ctx, at, scope{Project: request.Project, OrNoProject: request.OrNoProject})
+	allow, err := s.allow(ctx, at, narrowing{Project: request.Project, OrNoProject: request.OrNoProject, ownOnly: true})
 	if err != nil || allow.Status == Unavailable {
 		return allow.Answer, err
 	}
@@ -124,11 +124,7 @@ func (s *Store) overview(ctx context.Context, at projection.Point, request Conte
 	}
 	page := prompt.Page{Head: tokens.Cut(stats, maxTokens)}
 	if c.Tier == L1 {
-		newest, err := s.newestMemories(ctx, &allow)
-		if err != nil {
-			return counted, err
-		}
-		if c.Recent, err = s.hits(ctx, at.Tenant, unscored(newest), ""); err != nil {
+		if c.Recent, err = s.recentHits(ctx, allow.point, &request); err != nil {
 			return counted, err
 		}
 		c.fit(&page, maxTokens, section{"Recent memories, newest first", &c.Recent})
@@ -141,17 +137,22 @@ func (r *ContextRequest) isScoped(ctx context.Context) bool {
 	return r.Project != "" || len(callerOf(ctx).Projects) > 0
 }
 
-// newestMemories passes over what capture stores beside a memory: its raw output, and its files' nodes.
-func (s *Store) newestMemories(ctx context.Context, allow *allowance) (newest []uint64, err error) {
+// recentHits passes over what capture stores beside a memory: its raw output, and its files' nodes.
+func (s *Store) recentHits(ctx context.Context, at projection.Point, request *ContextRequest) ([]Hit, error) {
+	allow, err := s.allow(ctx, at, narrowing{Project: request.Project, OrNoProject: request.OrNoProject})
+	if err != nil {
+		return nil, err
+	}
+	var newest []uint64
 	for it := allow.offsets.ReverseIterator(); it.HasNext() && len(newest) < recentMemories; {
-		e, err := s.log.ByOffset(ctx, allow.point.Tenant, it.Next())
+		e, err := s.log.ByOffset(ctx, at.Tenant, it.Next())
 		if err == nil && shapedID(&e) == "" && !isLandmark(&e) {
 			newest = append(newest, e.Offset)
 		} else if err != nil && !errors.Is(err, ErrNotFound) {
 			return nil, err
 		}
 	}
-	return newest, nil
+	return s.hits(ctx, &allow, unscored(newest), "")
 }
 
 type domainIndex struct {
@@ -198,7 +199,7 @@ func (s *Store) briefing(ctx context.Context, at projection.Point, request Conte
 		}
 		indexTokens = max(1, indexTokens/3)
 	}
-	allow, err := s.allow(ctx, at, scope{Project: request.Project, OrNoProject: request.OrNoProject})
+	allow, err := s.allow(ctx, at, narrowing{Project: request.Project, OrNoProject: request.OrNoProject, ownOnly: true})
 	if err != nil {
 		return coverage, err
 	}
@@ -230,7 +231,7 @@ func (q *search) vectorsAndNodes(ctx context.Context) (vectors, nodes []Hit, err
 			&nodes:   e.Type == event.TypeNodeCreated || e.Type == event.TypeNodeUpdated,
 		} {
 			if belongs && len(*list) < cmp.Or(q.request.Limit, contextHits) {
-				hit, err := q.hit(ctx, q.allow.point.Tenant, c, q.request.Query)
+				hit, err := q.hit(ctx, &q.allow, c, q.request.Query)
 				if err != nil {
 					return nil, nil, err
 				}
@@ -252,7 +253,7 @@ func (c *Context) fit(page *prompt.Page, maxTokens int, sections ...section) {
 	for i, s := range sections {
 		offered[i].Title = s.title
 		for _, hit := range *s.hits {
-			offered[i].Memories = append(offered[i].Memories, prompt.Memory{ID: hit.ID, Timestamp: hit.Timestamp, Text: hit.Text})
+			offered[i].Memories = append(offered[i].Memories, prompt.Memory{ID: hit.ID, Timestamp: hit.Timestamp, Text: hit.Text, Global: hit.Global})
 		}
 	}
 	for i, taken := range page.Fill(maxTokens, offered) {

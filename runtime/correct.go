@@ -10,8 +10,10 @@ import (
 	"strings"
 
 	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/scope"
 )
 
 // CorrectRequest replaces a memory.
@@ -94,7 +96,7 @@ func (s *Store) supersede(ctx context.Context, request RetractRequest, value jso
 // claimTarget is what a correction takes from the memory that it ends.
 type claimTarget struct {
 	entityID, key string
-	// scope is raw, since a project need not be a string.
+	// scope becomes the metadata. Its values are raw, since a project need not be a string.
 	scope map[string]any
 	// liveNode means that the memory is that of a node which the graph still has.
 	liveNode bool
@@ -103,73 +105,77 @@ type claimTarget struct {
 // findTarget finds a memory for the event byID to end.
 func (s *Store) findTarget(ctx context.Context, tenant, targetID, byID string) (claimTarget, error) {
 	t, caller := claimTarget{scope: map[string]any{}}, callerOf(ctx)
+	view := s.view(ctx, tenant)
 	// A retry is built from what it stored, because its target may be gone.
-	switch stored, err := s.log.ByID(ctx, tenant, byID); {
-	case errors.Is(err, log.ErrForgotten):
-		if t.entityID = "forgotten"; len(caller.Projects) > 0 {
+	if _, err := s.log.ByID(ctx, tenant, byID); errors.Is(err, log.ErrForgotten) {
+		t.entityID = "forgotten"
+		if len(caller.Projects) > 0 {
 			t.scope["project"] = caller.Projects[0]
 		}
 		return t, nil
-	case err == nil && caller.sees(&stored):
+	}
+	switch stored, err := view.ByID(ctx, byID); {
+	case err == nil:
 		t.entityID, t.key = stored.EntityID, bind.StringMember(stored.Payload, "key")
-		t.inherit(&stored)
-		return t, nil
-	case err != nil && !errors.Is(err, ErrNotFound):
+		return t, t.inherit(ctx, view, &stored)
+	case !errors.Is(err, ErrNotFound):
 		return t, err
 	}
-	target, err := s.log.ByID(ctx, tenant, targetID)
+	target, err := view.ByID(ctx, targetID)
 	switch {
-	case errors.Is(err, log.ErrForgotten) && len(caller.Projects) == 0:
+	case errors.Is(err, log.ErrForgotten):
 		return t, fail(ErrNotFound, "the event %.200q was forgotten, so there is nothing to end: observe the value instead", targetID)
-	case errors.Is(err, ErrNotFound) || err == nil && !caller.sees(&target):
+	case errors.Is(err, ErrNotFound):
 		return t, fail(ErrNotFound, "the tenant %q has no event %.200q: give the id of a memory, as recall or facts shows it", tenant, targetID)
 	case err != nil:
 		return t, err
 	}
 	t.entityID = target.EntityID
-	if t.key, _ = log.ClaimedKey(&target); t.key == event.TextKey && strings.HasPrefix(t.entityID, "node:") {
-		err = s.traceNode(ctx, tenant, &target, &t)
+	t.key, _ = log.ClaimedKey(&target)
+	if t.key == event.TextKey && strings.HasPrefix(t.entityID, "node:") {
+		if t.liveNode, err = s.isOfLiveNode(ctx, view, &target); err != nil {
+			return t, err
+		}
 	}
-	t.inherit(&target)
-	return t, err
+	return t, t.inherit(ctx, view, &target)
 }
 
-// traceNode finds the scope that a node's update did not restate, and whether
-// the target speaks of the node as the graph has it now.
-func (s *Store) traceNode(ctx context.Context, tenant string, target *event.Event, t *claimTarget) error {
-	caller, life := callerOf(ctx), map[string]bool{} // the events since it was last created
-	for e, err := range s.log.Read(ctx, tenant, log.Filter{EntityID: target.EntityID}) {
+// isOfLiveNode reports whether an event speaks of its node as the graph has it now.
+func (s *Store) isOfLiveNode(ctx context.Context, view *scope.View, target *event.Event) (bool, error) {
+	life := map[string]bool{} // the events since it was last created
+	for e, err := range s.log.Read(ctx, target.TenantID, log.Filter{EntityID: target.EntityID}) {
 		if err != nil {
-			return err
+			return false, err
 		}
 		ended, _ := supersedes(&e)
 		switch {
 		case e.Type == event.TypeNodeDeleted:
 			clear(life)
 		case e.Type == event.TypeNodeCreated:
-			if clear(life); caller.sees(&e) {
+			clear(life)
+			if seen, err := view.Sees(ctx, &e); err != nil {
+				return false, err
+			} else if seen {
 				life[e.ID] = true
-			}
-			if e.Offset <= target.Offset {
-				clear(t.scope)
 			}
 		case e.Type == event.TypeNodeUpdated && len(life) > 0, life[ended]:
 			life[e.ID] = true
 		}
-		if bind.NeedsHistory(target.Type) && e.Offset < target.Offset && (e.Type == event.TypeNodeCreated || e.Type == event.TypeNodeUpdated) {
-			t.inherit(&e)
-		}
 	}
-	t.liveNode = life[target.ID]
-	return nil
+	return life[target.ID], nil
 }
 
-func (t *claimTarget) inherit(e *event.Event) {
-	for _, name := range []string{"project", "agent", "session_id"} {
-		if value := bind.Member(e.Metadata, name); len(value) > 0 {
-			t.scope[name] = json.RawMessage(value)
+func (t *claimTarget) inherit(ctx context.Context, view *scope.View, from *event.Event) error {
+	var heir event.Event
+	if err := view.Restate(ctx, &heir, from); err != nil {
+		return err
+	}
+	for key := range rules.Keys {
+		if value := bind.Member(heir.Metadata, key.String()); value != nil {
+			t.scope[key.String()] = json.RawMessage(value)
 		}
 	}
+	return nil
 }
 
 // metadata lays a request's attribution over the target's scope.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/projection"
 	"github.com/memrt/memrt/runtime/internal/recall"
 )
 
@@ -86,7 +87,7 @@ func (s *Store) recallOnceMore(ctx context.Context, decisionID string, asked Rec
 		} else if err != nil {
 			return nil, nil, err
 		}
-		hits, err := s.hits(ctx, asked.Tenant, unscored([]uint64{e.Offset}), asked.Query)
+		hits, err := s.hits(ctx, &allowance{point: projection.Point{Tenant: asked.Tenant}, project: asked.Project}, unscored([]uint64{e.Offset}), asked.Query)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -4,14 +4,15 @@ import (
 	"cmp"
 	"context"
 	"hash/crc32"
-	"slices"
 	"strings"
 	"time"
 
+	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/runtime/capture"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/projection"
 	"github.com/memrt/memrt/runtime/internal/prompt"
+	"github.com/memrt/memrt/runtime/internal/scope"
 	"github.com/memrt/memrt/runtime/internal/shape"
 	"github.com/memrt/memrt/runtime/internal/tokens"
 )
@@ -58,6 +59,7 @@ type delivery struct {
 	request DeliverRequest
 	session session
 	at      projection.Point
+	view    *scope.View
 	had     sessionContext
 	// coverage gathers whatever the answer lacks.
 	coverage Answer
@@ -81,7 +83,7 @@ func (s *Store) Deliver(ctx context.Context, request DeliverRequest) (_ Delivery
 		return Delivery{}, err
 	}
 	ctx, d.at.Deadline = withoutSpool(ctx), deadline
-	d.session = session{d.at.Tenant, request.Project, request.Session}
+	d.session, d.view = session{d.at.Tenant, request.Project, request.Session}, s.view(ctx, d.at.Tenant)
 	turn := &s.capture.delivering[crc32.ChecksumIEEE([]byte(request.Session))%uint32(len(s.capture.delivering))]
 	turn.Lock()
 	defer turn.Unlock()
@@ -101,11 +103,11 @@ func (s *Store) Deliver(ctx context.Context, request DeliverRequest) (_ Delivery
 	}
 	var index string
 	if !d.had.index && (request.Prompt == "" || len(memories) > 0) {
-		if index, err = d.index(ctx, &allow, min(maxIndexTokens, maxTokens/4)); err != nil {
+		if index, err = d.index(ctx, allow, min(maxIndexTokens, maxTokens/4)); err != nil {
 			return Delivery{}, err
 		}
 	}
-	page := prompt.Evidence(index, memories, maxTokens)
+	page := prompt.Evidence(d.notice(&allow), index, memories, maxTokens)
 	result := Delivery{Text: page.Text, Tokens: tokens.Count(page.Text), Delivered: page.Quoted, Cut: page.Cut}
 	d.record(ctx, page, maxTokens)
 	result.Status, result.Reason = d.coverage.Status, d.coverage.Reason
@@ -117,7 +119,7 @@ func (r *DeliverRequest) check(caller Caller) error {
 	switch err := names.Check(); {
 	case err != nil:
 		return fail(ErrInvalid, "the delivery's %w", err)
-	case len(caller.Projects) > 0 && !slices.Contains(caller.Projects, r.Project):
+	case !caller.has(r.Project):
 		return fail(ErrForbidden, "the project is %.80q, but this caller is bound to %q", r.Project, caller.Projects)
 	case r.MaxTokens < 0 || r.MaxTokens > maxDeliveryTokens:
 		return fail(ErrInvalid, "max_tokens is %d, but it must be from 1 to %d", r.MaxTokens, maxDeliveryTokens)
@@ -127,13 +129,32 @@ func (r *DeliverRequest) check(caller Caller) error {
 
 func (d *delivery) lacks(answer Answer) { d.coverage = d.coverage.limitedBy(answer) }
 
-func (d *delivery) index(ctx context.Context, allow *allowance, maxTokens int) (string, error) {
+// notice tells the agent why memories that it might expect are missing. It has none
+// of the engine's words, which may quote an event.
+func (d *delivery) notice(allow *allowance) string {
+	switch {
+	case d.coverage.Halted || allow.Halted:
+		return "memrt has halted one of its indexes, so memories may be missing, and any that may have changed are left out. " +
+			"Tell the user: `memrt status` says why, and `memrt limits` gives an index more memory."
+	case allow.withheld && d.request.Prompt != "":
+		return "memrt is still catching up, so memories that may have changed are left out."
+	}
+	return ""
+}
+
+// index sums up the project's own nodes.
+func (d *delivery) index(ctx context.Context, allow allowance, maxTokens int) (string, error) {
 	// An index that does not know of every retraction could name what was withdrawn.
 	if maxTokens == 0 || allow.Status == Unavailable || allow.Lag > 0 || allow.offsets.IsEmpty() {
 		return "", nil
 	}
-	index, answer, err := d.domainIndex(ctx, allow, true, maxTokens)
-	if d.lacks(answer); index.Nodes == 0 {
+	own, err := d.allow(ctx, allow.point, narrowing{Project: d.session.project, ownOnly: true})
+	if err != nil {
+		return "", err
+	}
+	index, answer, err := d.domainIndex(ctx, &own, true, maxTokens)
+	d.lacks(answer)
+	if index.Nodes == 0 {
 		return "", err
 	}
 	return withoutSummaries(index.Text), err
@@ -160,7 +181,7 @@ func (d *delivery) isNews(e *event.Event) bool {
 }
 
 // evidence names an event's source, beside the part of its text that is to be quoted.
-func evidence(e *event.Event, text string) prompt.Memory {
+func (d *delivery) evidence(ctx context.Context, e *event.Event, text string) prompt.Memory {
 	source := map[event.Standing]string{
 		event.StandingUser: "the user said", event.StandingTool: "a tool showed", event.StandingAgent: "an agent reported",
 		event.StandingModel: "a model wrote", event.StandingApproved: "approved record",
@@ -174,5 +195,6 @@ func evidence(e *event.Event, text string) prompt.Memory {
 	if short := tokens.Cut(text, maxMemoryTokens); short != text {
 		text = short + "…"
 	}
-	return prompt.Memory{ID: e.ID, Timestamp: e.Timestamp, Source: source, Text: text}
+	project, _ := d.view.Of(ctx, e, rules.Project) // If it cannot be read, it is not said to be this project's.
+	return prompt.Memory{ID: e.ID, Timestamp: e.Timestamp, Source: source, Text: text, Global: project == ""}
 }

@@ -52,7 +52,7 @@ func (d *delivery) relevant(ctx context.Context) (memories []prompt.Memory, allo
 			continue
 		}
 		if said[text] = true; d.isNews(&e) {
-			memories = append(memories, evidence(&e, text))
+			memories = append(memories, d.evidence(ctx, &e, text))
 		}
 		// The best step brings the story that it is part of.
 		if told == "" && isSummary(&e) {
@@ -63,7 +63,7 @@ func (d *delivery) relevant(ctx context.Context) (memories []prompt.Memory, allo
 				return nil, allow, err
 			}
 			if told = summary.ID; text != "" && d.isNews(&summary) {
-				memories = append(memories, evidence(&summary, text))
+				memories = append(memories, d.evidence(ctx, &summary, text))
 			}
 		}
 		if len(memories)+len(d.repeats) >= promptMemories {
@@ -142,7 +142,7 @@ func (d *delivery) searchFor(ctx context.Context, question string) (q *search, s
 
 // noteBacklog says if other sessions' events have no vector yet.
 func (d *delivery) noteBacklog(ctx context.Context, q *search, sense *sense) error {
-	own, err := d.allow(ctx, q.allow.point, scope{Project: d.session.project, SessionID: d.session.id})
+	own, err := d.allow(ctx, q.allow.point, narrowing{Project: d.session.project, SessionID: d.session.id, ownOnly: true})
 	if err != nil {
 		return err
 	}

@@ -7,10 +7,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/runtime/capture"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/prompt"
+	"github.com/memrt/memrt/runtime/internal/scope"
 )
 
 const (
@@ -55,7 +57,7 @@ func (s *Store) lastDelivery(ctx context.Context, tenant, sessionID, memoryID st
 		if left--; err != nil || left < 0 {
 			return nil, err
 		}
-		if record, ok := deliveryOf(&e); ok && caller.sees(&e) && slices.Contains(slices.Concat(record.Delivered, record.Cut), memoryID) {
+		if record, ok := deliveryOf(&e); ok && caller.has(scope.Stated(&e, rules.Project)) && slices.Contains(slices.Concat(record.Delivered, record.Cut), memoryID) {
 			return &record, nil
 		}
 	}
@@ -75,7 +77,7 @@ func (d *delivery) record(ctx context.Context, page prompt.Quotation, maxTokens 
 	}
 	caller := callerOf(ctx)
 	m := captureMetadata{Project: d.session.project, SessionID: d.session.id, DerivedFrom: slices.Concat(page.Quoted, page.Cut, d.repeats)}
-	if asked, err := d.log.ByID(ctx, d.at.Tenant, d.request.PromptID); err == nil && caller.sees(&asked) {
+	if _, err := d.view.ByID(ctx, d.request.PromptID); err == nil {
 		m.DerivedFrom = append(m.DerivedFrom, d.request.PromptID)
 	}
 	e := m.event(event.NewID(), typeDelivered, sessionEntity(d.session.id), time.Time{}, deliveryRecord{

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/prompt"
@@ -60,7 +61,7 @@ func (d *delivery) latest(ctx context.Context) (memories []prompt.Memory, allow 
 			if err != nil {
 				return nil, allow, err
 			} else if text != "" {
-				*list = append(*list, evidence(&e, text))
+				*list = append(*list, d.evidence(ctx, &e, text))
 			}
 		}
 	}
@@ -78,7 +79,7 @@ func (d *delivery) allowAtStart(ctx context.Context) (allow allowance, err error
 	at, glance := d.at, time.Until(d.at.Deadline)/glances
 	for range patientGlances {
 		at.Deadline = time.Now().Add(glance)
-		allow, err = d.allow(ctx, at, scope{Project: d.session.project, Types: lasting})
+		allow, err = d.allow(ctx, at, narrowing{Project: d.session.project, Types: lasting})
 		if err != nil || allow.Lag == 0 || allow.Lag > longLogEvents && allow.Offset > 0 {
 			break
 		}
@@ -101,24 +102,38 @@ func (d *delivery) newestAllowed(ctx context.Context, allow *allowance) iter.Seq
 // before the event itself.
 func (d *delivery) newestInLog(ctx context.Context) iter.Seq2[event.Event, error] {
 	return func(yield func(event.Event, error) bool) {
+		policies, err := d.log.CountTypes(ctx, d.at.Tenant, event.TypeAuthoritySet)
+		if err != nil {
+			yield(event.Event{}, err)
+			return
+		}
 		ended, nodes, left := map[string]bool{}, map[string]bool{}, 4*startEvents
 		types := append([]string{event.TypeMemoryRetracted, event.TypeNodeDeleted}, lasting...)
 		for e, err := range d.log.Read(ctx, d.at.Tenant, log.Filter{Types: types, Reverse: true}) {
 			if left--; left < 0 {
 				return
 			}
-			// The facts plugin ends every observation of a value together, so
-			// nothing is taken from before any correction of its key.
+			// The facts plugin ends every observation of a value together, so nothing is
+			// taken from before any correction of its key. An authority may overrule any.
 			key, isFact := log.ClaimedKey(&e)
-			live := !ended[e.ID] && slices.Contains(lasting, e.Type) && (!isFact || !ended[e.EntityID+"\x00"+key])
+			overrulable := policies > 0 && key != event.TextKey && e.Standing() != event.StandingApproved
+			live := !ended[e.ID] && slices.Contains(lasting, e.Type) && (!isFact || !ended[e.EntityID+"\x00"+key] && !overrulable)
 			if id, ok := supersedes(&e); ok {
 				ended[id], ended[e.EntityID+"\x00"+bind.StringMember(e.Payload, "key")] = true, true
 			} else if slices.Contains(bind.NodeTypes(), e.Type) {
 				live, nodes[e.EntityID] = live && !nodes[e.EntityID] && e.Type == event.TypeNodeCreated, true
 			}
-			if (err != nil || live && d.session.holds(&e)) && !yield(e, err) {
+			if err == nil && live {
+				live, err = d.belongsAtStart(ctx, &e)
+			}
+			if (err != nil || live) && !yield(e, err) {
 				return
 			}
 		}
 	}
+}
+
+func (d *delivery) belongsAtStart(ctx context.Context, e *event.Event) (bool, error) {
+	project, err := d.view.Of(ctx, e, rules.Project)
+	return project == d.session.project || len(callerOf(ctx).Projects) == 0 && rules.IsGlobal(e.EntityID, project), err
 }

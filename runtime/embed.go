@@ -34,7 +34,7 @@ func (s enriched) Missing(ctx context.Context, tenant string, model provider.Mod
 	if err != nil {
 		return nil, 0, err
 	}
-	all, err := s.allow(ctx, at, scope{IncludeHidden: true})
+	all, err := s.allow(ctx, at, narrowing{IncludeHidden: true})
 	if err != nil {
 		return nil, 0, err
 	}
@@ -126,7 +126,7 @@ func (s *Store) embeddingStatus(ctx context.Context, at projection.Point) (*Embe
 		return &EmbeddingStatus{Status: Unavailable, Reason: modelFailure(ctx, "embedder", err)}, ctx.Err()
 	}
 	// Only what is live counts, so deleting a text that the model refuses mends the status.
-	live, err := s.allow(ctx, at, scope{})
+	live, err := s.allow(ctx, at, narrowing{})
 	if err != nil {
 		return nil, err
 	}

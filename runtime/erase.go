@@ -147,13 +147,21 @@ func (s *Store) appendUnlessOrphaned(ctx context.Context, tenant string, batch [
 	})
 }
 
+// checkSources refuses an event that ends a forgotten one, or was derived from one.
 func (s *Store) checkSources(ctx context.Context, tenant string, e *event.Event) error {
-	for _, source := range erasure.Sources(e) {
+	sources := erasure.Sources(e)
+	target, ends := supersedes(e)
+	if ends {
+		sources = append(sources, target)
+	}
+	for _, source := range sources {
 		if _, err := s.log.ByID(ctx, tenant, source); !errors.Is(err, log.ErrForgotten) {
 			continue
 		}
 		if _, err := s.log.ByID(ctx, tenant, e.ID); err == nil || errors.Is(err, log.ErrForgotten) {
 			return nil // A retry stores nothing.
+		} else if ends && source == target {
+			return refuseForgotten(target)
 		}
 		return &event.Error{Kind: ErrConflict, Field: "metadata." + event.DerivedFrom, Reason: fmt.Sprintf(
 			"names %.200q, which was forgotten: derive the event again without it", source)}

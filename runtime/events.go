@@ -66,19 +66,14 @@ func (s *Store) Event(ctx context.Context, tenant, id string) (event.Event, erro
 	if err := s.checkHold(ctx, tenant); err != nil {
 		return event.Event{}, err
 	}
-	e, err := s.log.ByID(ctx, tenant, id)
-	if errors.Is(err, log.ErrForgotten) && len(callerOf(ctx).Projects) == 0 {
-		return event.Event{}, fail(ErrNotFound, "the event %.200q was forgotten", id)
-	}
-	found := err == nil && e.Type != log.TypeKey // Only an export gives the key of the receipts.
-	if found {
-		found, err = s.visible(ctx, tenant, &e)
-	}
+	e, err := s.view(ctx, tenant).ByID(ctx, id)
 	switch {
-	case err != nil && !errors.Is(err, ErrNotFound):
-		return event.Event{}, err
-	case !found:
+	case errors.Is(err, log.ErrForgotten):
+		return event.Event{}, fail(ErrNotFound, "the event %.200q was forgotten", id)
+	case errors.Is(err, ErrNotFound) || e.Type == log.TypeKey: // Only an export gives the key of the receipts.
 		return event.Event{}, fail(ErrNotFound, "the tenant %q has no event %.200q", tenant, id)
+	case err != nil:
+		return event.Event{}, err
 	}
 	return e, nil
 }
@@ -152,12 +147,12 @@ func (s *Store) page(ctx context.Context, request EventsRequest) (EventsPage, er
 	if filter.Through <= filter.After {
 		return page, nil
 	}
-	sizeBytes, caller := 0, callerOf(ctx)
-	for e, err := range s.log.Read(ctx, at.Tenant, filter) {
+	sizeBytes := 0
+	for e, err := range s.view(ctx, at.Tenant).Read(ctx, filter) {
 		if err != nil {
 			return EventsPage{}, err
 		}
-		if !caller.sees(&e) || e.Type == log.TypeKey {
+		if e.Type == log.TypeKey {
 			continue
 		}
 		if sizeBytes += e.Size(); page.Count == cmp.Or(request.Limit, defaultPageEvents) || sizeBytes > maxPageBytes {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/recall"
 )
@@ -30,6 +31,8 @@ type ExpandRequest struct {
 // Expanded is an event in full, with what surrounds it.
 type Expanded struct {
 	Event event.Event `json:"event"`
+	// Project is the event's own, or the one that it inherits. What surrounds it is of no other.
+	Project string `json:"project,omitempty"`
 	// Text is its whole recall text.
 	Text string `json:"text"`
 	// Live is false if recall would not return it: it has no text, or was
@@ -64,7 +67,10 @@ func (s *Store) Expand(ctx context.Context, request ExpandRequest) (x Expanded, 
 	if x.Text, err = s.text(ctx, at.Tenant, &x.Event); err != nil {
 		return x, err
 	}
-	allow, err := s.allow(ctx, at, scope{})
+	if x.Project, err = s.view(ctx, at.Tenant).Of(ctx, &x.Event, rules.Project); err != nil {
+		return x, err
+	}
+	allow, err := s.allow(ctx, at, narrowing{Project: x.Project, NoProject: x.Project == ""})
 	if err != nil {
 		return x, err
 	}
@@ -75,7 +81,7 @@ func (s *Store) Expand(ctx context.Context, request ExpandRequest) (x Expanded, 
 	x.Live, x.Offset, x.Status, x.Reason = allow.offsets.Contains(x.Event.Offset), allow.point.Offset, coverage.Status, coverage.Reason
 	slices.Reverse(place.Before)
 	for list, scored := range map[*[]Hit][]recall.Scored{&x.Before: unscored(place.Before), &x.After: unscored(place.After), &x.Related: linked} {
-		if *list, err = s.hits(ctx, at.Tenant, scored, ""); err != nil {
+		if *list, err = s.hits(ctx, &allow, scored, ""); err != nil {
 			return x, err
 		}
 	}

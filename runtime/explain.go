@@ -81,7 +81,7 @@ func (q *search) explain(ctx context.Context) (*Explanation, error) {
 func (q *search) list(ctx context.Context, ranking []*recall.Candidate, n int) ([]Ranked, error) {
 	list := []Ranked{}
 	for i, c := range ranking[:min(n, len(ranking))] {
-		hit, err := q.hit(ctx, q.allow.point.Tenant, c, q.request.Query)
+		hit, err := q.hit(ctx, &q.allow, c, q.request.Query)
 		if errors.Is(err, ErrNotFound) {
 			continue
 		} else if err != nil {

@@ -1,6 +1,9 @@
 package runtime
 
 import (
+	"context"
+
+	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/hosting"
 	"github.com/memrt/memrt/runtime/internal/vfs"
 )
@@ -15,4 +18,22 @@ func (o *Options) SetFiles(files vfs.FS) { o.files = files }
 func OnFiles(o Options, files *vfs.Mem, segmentBytes int64) Options {
 	o.InMemory, o.files, o.segmentBytes = true, files, segmentBytes
 	return o
+}
+
+// AppendUnchecked stores an event as it is, with no scope filled in and no target looked up.
+func (s *Store) AppendUnchecked(ctx context.Context, e event.Event) error {
+	if err := admit(&e, event.DefaultTenant, nil); err != nil {
+		return err
+	}
+	_, err := s.store(ctx, event.DefaultTenant, []event.Event{e})
+	return err
+}
+
+// Admit checks an event as an append does, and returns the step that stores it.
+func (s *Store) Admit(ctx context.Context, e event.Event) (store func() error, _ error) {
+	batch, err := s.admitBatch(ctx, event.DefaultTenant, "", []event.Event{e})
+	return func() error {
+		_, err := s.store(ctx, event.DefaultTenant, batch)
+		return err
+	}, err
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/projection"
+	"github.com/memrt/memrt/runtime/internal/scope"
 )
 
 // State is what has become of a memory.
@@ -42,6 +43,7 @@ const historyPage = 1000
 type tracer struct {
 	*Store
 	caller Caller
+	view   *scope.View
 	at     projection.Point
 	// known is every event with recall text that the caller may see, and live is
 	// those of them that still count.
@@ -69,12 +71,12 @@ type factEvent struct {
 }
 
 func (s *Store) trace(ctx context.Context, at projection.Point) (t *tracer, err error) {
-	t = &tracer{Store: s, caller: callerOf(ctx), histories: map[factName]*factHistory{}}
+	t = &tracer{Store: s, caller: callerOf(ctx), view: s.view(ctx, at.Tenant), histories: map[factName]*factHistory{}}
 	// In this order, an event written between the two cannot seem to be hidden.
-	if t.known, err = s.allow(ctx, at, scope{IncludeHidden: true}); err != nil {
+	if t.known, err = s.allow(ctx, at, narrowing{IncludeHidden: true}); err != nil {
 		return nil, err
 	}
-	if t.live, err = s.allow(ctx, at, scope{}); err != nil {
+	if t.live, err = s.allow(ctx, at, narrowing{}); err != nil {
 		return nil, err
 	}
 	t.at = at
@@ -85,29 +87,21 @@ func (s *Store) trace(ctx context.Context, at projection.Point) (t *tracer, err 
 
 func (t *tracer) bound() bool { return len(t.caller.Projects) > 0 }
 
-// sees reports whether the caller may be shown an event. An update or a
-// correction that names no project is in its target's, as only the catalog knows.
-func (t *tracer) sees(e *event.Event) bool {
-	return t.caller.sees(e) || bind.Member(e.Metadata, "project") == nil && t.known.offsets.Contains(e.Offset)
-}
-
 func (t *tracer) hidden(e *event.Event) bool {
 	return t.live.Status != Unavailable && t.known.offsets.Contains(e.Offset) && !t.live.offsets.Contains(e.Offset)
 }
 
 // find returns the event with an id, or else nil and the state of its absence.
-// Erasure leaves no trace of a project, so a caller that is bound to some is
-// never told that an id was forgotten: it may have been another project's.
 func (t *tracer) find(ctx context.Context, id string) (*event.Event, State, error) {
-	e, err := t.log.ByID(ctx, t.at.Tenant, id)
+	e, err := t.view.ByID(ctx, id)
 	switch {
-	case errors.Is(err, log.ErrForgotten) && !t.bound():
+	case errors.Is(err, log.ErrForgotten):
 		return nil, StateForgotten, nil
 	case errors.Is(err, ErrNotFound):
 		return nil, StateUnknown, nil
 	case err != nil:
 		return nil, "", err
-	case e.Offset > t.at.Offset || !t.sees(&e):
+	case e.Offset > t.at.Offset:
 		return nil, StateUnknown, nil
 	}
 	return &e, "", nil

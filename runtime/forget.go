@@ -6,10 +6,11 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/erasure"
 	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/scope"
 )
 
 // ForgetRequest selects what to erase, in exactly one way.
@@ -17,7 +18,7 @@ type ForgetRequest struct {
 	Tenant   string   `json:"-"`
 	IDs      []string `json:"ids,omitempty"`
 	EntityID string   `json:"entity_id,omitempty"`
-	// SessionID and Project select by those keys of metadata.
+	// SessionID and Project select the events that are in one, by their own metadata or by inheritance.
 	SessionID string `json:"session_id,omitempty"`
 	Project   string `json:"project,omitempty"`
 	// All selects the whole tenant.
@@ -112,14 +113,15 @@ func (r *ForgetRequest) cause() (string, error) {
 	return causes[0], nil
 }
 
+// matches judges an event that inherits no scope.
 func (r *ForgetRequest) matches(e *event.Event) bool {
 	switch {
 	case r.EntityID != "":
 		return e.EntityID == r.EntityID
 	case r.SessionID != "":
-		return bind.StringMember(e.Metadata, "session_id") == r.SessionID
+		return scope.Stated(e, rules.Session) == r.SessionID
 	case r.Project != "":
-		return bind.StringMember(e.Metadata, "project") == r.Project
+		return scope.Stated(e, rules.Project) == r.Project
 	default:
 		return r.All || slices.Contains(r.IDs, e.ID)
 	}
@@ -129,7 +131,17 @@ func (r *ForgetRequest) matches(e *event.Event) bool {
 // only in the spool, is no error.
 func (s *Store) selected(ctx context.Context, tenant string, r *ForgetRequest, spooled map[string]bool) iter.Seq2[event.Event, error] {
 	if len(r.IDs) == 0 {
-		return where(s.log.Read(ctx, tenant, log.Filter{EntityID: r.EntityID}), r.matches)
+		return func(yield func(event.Event, error) bool) {
+			// Each reading works out inheritance anew, as another erasure may have come between.
+			switch view := s.view(ctx, tenant); {
+			case r.Project != "":
+				view.Within(ctx, rules.Project, r.Project)(yield)
+			case r.SessionID != "":
+				view.Within(ctx, rules.Session, r.SessionID)(yield)
+			default:
+				view.Read(ctx, log.Filter{EntityID: r.EntityID})(yield)
+			}
+		}
 	}
 	return func(yield func(event.Event, error) bool) {
 		for _, id := range r.IDs {

@@ -7,10 +7,11 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/erasure"
 	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/scope"
 )
 
 // copyFinder knows where the runtime has repeated an event's words in others
@@ -77,7 +78,7 @@ func (s *Store) forgetProjectNames(ctx context.Context, tenant string, plan *era
 			break
 		}
 		if !plan.Erases(e.Offset) {
-			delete(emptied, bind.StringMember(e.Metadata, "project"))
+			delete(emptied, scope.Stated(&e, rules.Project))
 		}
 	}
 	return s.spool.RemoveProjects(slices.Collect(maps.Keys(emptied)))

@@ -6,8 +6,10 @@ import (
 	"time"
 
 	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/recall"
+	"github.com/memrt/memrt/runtime/internal/scope"
 )
 
 // Hit is one recalled event.
@@ -31,6 +33,8 @@ type Hit struct {
 	Stamp    event.Stamp    `json:"stamp,omitzero"`
 	// Source is what the event's metadata says of where it came from.
 	Source Source `json:"source,omitzero"`
+	// Global marks a memory of no project that is shown beside a project's own.
+	Global bool `json:"global,omitempty"`
 	// Hidden is set on a hit that only IncludeHidden lets through.
 	Hidden State `json:"hidden,omitempty" enum:"superseded,overruled,retracted,deleted"`
 }
@@ -50,8 +54,19 @@ func claimedSource(e *event.Event) Source {
 	key := func(name string) string { return bind.StringMember(e.Metadata, name) }
 	return Source{
 		Name: key("source"), EventID: key("source_event_id"), Version: key("source_version"),
-		Origin: key("origin"), SessionID: key("session_id"), Project: key("project"), Agent: key("agent"),
+		Origin: key("origin"), SessionID: scope.Stated(e, rules.Session), Project: scope.Stated(e, rules.Project), Agent: scope.Stated(e, rules.Agent),
 	}
+}
+
+// sourceOf adds the scope that an event inherits to what it claims.
+func sourceOf(ctx context.Context, view *scope.View, e *event.Event) (source Source, err error) {
+	source = claimedSource(e)
+	for key, name := range [...]*string{rules.Project: &source.Project, rules.Agent: &source.Agent, rules.Session: &source.SessionID} {
+		if *name, err = view.Of(ctx, e, rules.Key(key)); err != nil {
+			break
+		}
+	}
+	return source, err
 }
 
 // read returns a stored event and its recall text.
@@ -67,8 +82,12 @@ func (s *Store) read(ctx context.Context, tenant string, offset uint64) (event.E
 // hit reads a candidate back from the log, with the part of its text that
 // matched: where its words are, or else where its meaning is. An event that has
 // been erased since it was ranked gives [ErrNotFound].
-func (s *Store) hit(ctx context.Context, tenant string, c *recall.Candidate, question string) (Hit, error) {
-	e, text, err := s.read(ctx, tenant, c.Offset)
+func (s *Store) hit(ctx context.Context, allow *allowance, c *recall.Candidate, question string) (Hit, error) {
+	e, text, err := s.read(ctx, allow.point.Tenant, c.Offset)
+	if err != nil {
+		return Hit{}, err
+	}
+	source, err := sourceOf(ctx, s.view(ctx, allow.point.Tenant), &e)
 	if err != nil {
 		return Hit{}, err
 	}
@@ -81,15 +100,15 @@ func (s *Store) hit(ctx context.Context, tenant string, c *recall.Candidate, que
 	return Hit{
 		ID: e.ID, EntityID: e.EntityID, EventType: e.Type, Offset: e.Offset, Timestamp: e.Timestamp, RecordedAt: e.RecordedAt,
 		Text: excerpt, Truncated: excerpt != text, Score: c.Score, Shares: c.Shares,
-		Standing: e.Standing(), Stamp: e.Stamp, Source: claimedSource(&e),
+		Standing: e.Standing(), Stamp: e.Stamp, Source: source, Global: allow.project != "" && source.Project == "",
 	}, nil
 }
 
 // hits reads events that no question has scored, less those erased meanwhile.
-func (s *Store) hits(ctx context.Context, tenant string, scored []recall.Scored, question string) ([]Hit, error) {
+func (s *Store) hits(ctx context.Context, allow *allowance, scored []recall.Scored, question string) ([]Hit, error) {
 	hits := make([]Hit, 0, len(scored))
 	for i := range scored {
-		hit, err := s.hit(ctx, tenant, &recall.Candidate{Scored: scored[i]}, question)
+		hit, err := s.hit(ctx, allow, &recall.Candidate{Scored: scored[i]}, question)
 		if errors.Is(err, ErrNotFound) {
 			continue
 		} else if err != nil {

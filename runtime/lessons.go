@@ -9,8 +9,10 @@ import (
 	"strings"
 
 	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/scope"
 )
 
 const maxEvidence = 100
@@ -77,8 +79,8 @@ func (s *Store) checkEvidence(ctx context.Context, tenant, forID string, evidenc
 
 // citedEvent returns an event that the caller names and may see.
 func (s *Store) citedEvent(ctx context.Context, tenant, id string) (event.Event, error) {
-	e, err := s.log.ByID(ctx, tenant, id)
-	if caller := callerOf(ctx); errors.Is(err, ErrNotFound) || err == nil && !caller.sees(&e) {
+	e, err := s.view(ctx, tenant).ByID(ctx, id)
+	if errors.Is(err, ErrNotFound) {
 		return event.Event{}, fail(ErrNotFound, "the tenant %q has no event %.200q", tenant, id)
 	}
 	return e, err
@@ -96,7 +98,7 @@ type Lesson struct {
 
 // lessonOf reads a lesson. The schema of its type has admitted it.
 func lessonOf(e *event.Event) (Lesson, error) {
-	lesson := Lesson{EventID: e.ID, Offset: e.Offset, Standing: e.Standing(), Writer: e.Stamp.Writer, Project: bind.StringMember(e.Metadata, "project")}
+	lesson := Lesson{EventID: e.ID, Offset: e.Offset, Standing: e.Standing(), Writer: e.Stamp.Writer, Project: scope.Stated(e, rules.Project)}
 	// By exact name: encoding/json would also take a "Text", which recall never shows.
 	for name, into := range map[string]any{"text": &lesson.Text, "evidence": &lesson.Evidence} {
 		if member := bind.Member(e.Payload, name); member != nil {

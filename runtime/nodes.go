@@ -7,8 +7,9 @@ import (
 	"errors"
 	"time"
 
-	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/doubt"
 	"github.com/memrt/memrt/runtime/internal/projection"
 )
 
@@ -80,7 +81,7 @@ func (s *Store) Nodes(ctx context.Context, request NodesRequest) (Nodes, error) 
 }
 
 func (s *Store) newestOfType(ctx context.Context, at projection.Point, r NodesRequest) (ids []string, _ Answer, _ error) {
-	allow, err := s.allow(ctx, at, scope{Project: r.Project, OrNoProject: r.OrNoProject, NodeType: r.NodeType})
+	allow, err := s.allow(ctx, at, narrowing{Project: r.Project, OrNoProject: r.OrNoProject, NodeType: r.NodeType})
 	if err != nil {
 		return nil, Answer{}, err
 	}
@@ -113,17 +114,17 @@ func (s *Store) node(ctx context.Context, at projection.Point, id string) (node 
 	if err := json.Unmarshal(answer.Result, &node); err != nil {
 		return node, Answer{Status: Unavailable, Reason: "graph node gave an answer of the wrong shape: " + err.Error()}, nil
 	}
-	latest, err := s.log.ByOffset(ctx, at.Tenant, node.Offset)
-	var placing *event.Event
-	if err == nil {
-		placing, err = s.placing(ctx, at.Tenant, node.EntityID, node.Offset)
-	}
-	if caller := callerOf(ctx); errors.Is(err, ErrNotFound) || err == nil && (placing == nil || !caller.sees(placing)) {
+	view := s.view(ctx, at.Tenant)
+	latest, err := view.ByOffset(ctx, node.Offset)
+	if errors.Is(err, ErrNotFound) {
 		return Node{}, answer, errNoNode
 	} else if err != nil {
 		return Node{}, answer, err
 	}
 	node.EventID, node.Timestamp, node.Standing = latest.ID, latest.Timestamp, latest.Standing()
-	node.Project = bind.StringMember(placing.Metadata, "project")
-	return node, answer, nil
+	if node.Project, err = view.Of(ctx, &latest, rules.Project); err != nil {
+		return Node{}, answer, err
+	}
+	answer, err = s.unlessChanged(ctx, at, answer, doubt.Changes, func(e *event.Event) bool { return e.EntityID == node.EntityID })
+	return node, answer, err
 }

@@ -10,42 +10,29 @@ import (
 	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/scope"
 )
 
-// visible reports whether the caller may read a stored event. A node's update
-// that names no project is in its node's, as it is for recall.
-func (s *Store) visible(ctx context.Context, tenant string, e *event.Event) (bool, error) {
-	caller := callerOf(ctx)
-	if caller.sees(e) || !inheritsProject(e) {
-		return caller.sees(e), nil
-	}
-	placing, err := s.placing(ctx, tenant, e.EntityID, e.Offset)
-	return placing != nil && caller.sees(placing), err
-}
-
-func inheritsProject(e *event.Event) bool {
-	return e.Type == event.TypeNodeUpdated && bind.Member(e.Metadata, "project") == nil
-}
-
-// placing returns the event that last gave a node, an edge or a vector its
-// project, up to an offset or else the head. It is nil if there is none.
-func (s *Store) placing(ctx context.Context, tenant, entityID string, through uint64) (*event.Event, error) {
+// placement says whether an entity is a node, an edge or a vector, and if so whether
+// it is now in the caller's projects.
+func (w *projectWrite) placement(ctx context.Context, entityID string) (exists, own bool, _ error) {
 	if entityID == "" {
-		return nil, nil
+		return false, false, nil
 	}
 	types := []string{event.TypeNodeCreated, event.TypeNodeUpdated, event.TypeEdgeCreated, event.TypeVectorStored}
-	for e, err := range s.log.Read(ctx, tenant, log.Filter{EntityID: entityID, Types: types, Through: through, Reverse: true}) {
-		if err != nil || !inheritsProject(&e) {
-			return &e, err
+	for e, err := range w.log.Read(ctx, w.tenant, log.Filter{EntityID: entityID, Types: types, Reverse: true}) {
+		if err == nil {
+			own, err = w.view.Sees(ctx, &e)
 		}
+		return true, own, err
 	}
-	return nil, nil
+	return false, false, nil
 }
 
 // checkProjects keeps a caller that is bound to projects off the nodes, edges and
 // vectors of others. The events are stamped, so each is in one of its projects.
 func (s *Store) checkProjects(ctx context.Context, tenant string, batch []event.Event) error {
-	w := projectWrite{Store: s, tenant: tenant, caller: callerOf(ctx), own: map[string]bool{}}
+	w := projectWrite{Store: s, tenant: tenant, caller: callerOf(ctx), view: s.view(ctx, tenant), own: map[string]bool{}}
 	if len(w.caller.Projects) == 0 {
 		return nil
 	}
@@ -69,6 +56,7 @@ type projectWrite struct {
 	*Store
 	tenant string
 	caller Caller
+	view   *scope.View
 	// own holds the entities that are known to be the caller's.
 	own map[string]bool
 }
@@ -76,13 +64,15 @@ type projectWrite struct {
 // checkID refuses a taken id without the offset that the log would give away.
 func (w *projectWrite) checkID(ctx context.Context, e *event.Event) error {
 	stored, err := w.log.ByID(ctx, w.tenant, e.ID)
-	if err == nil && !w.caller.sees(&stored) {
-		return &event.Error{Kind: ErrConflict, Field: "id", Reason: "cannot be used; give this event a new id"}
-	}
 	if errors.Is(err, ErrNotFound) {
 		return nil
+	} else if err != nil {
+		return err
 	}
-	return err
+	if seen, err := w.view.Sees(ctx, &stored); err != nil || seen {
+		return err
+	}
+	return &event.Error{Kind: ErrConflict, Field: "id", Reason: "cannot be used; give this event a new id"}
 }
 
 // narrowExpectation judges expected_offset by the events that the caller can
@@ -93,7 +83,10 @@ func (w *projectWrite) narrowExpectation(ctx context.Context, e *event.Event) er
 	}
 	head := *e.ExpectedOffset
 	for later, err := range w.log.Read(ctx, w.tenant, log.Filter{EntityID: e.EntityID, After: head}) {
-		if err != nil || w.caller.sees(&later) {
+		if err != nil {
+			return err
+		}
+		if seen, err := w.view.Sees(ctx, &later); err != nil || seen {
 			return err
 		}
 		head = later.Offset
@@ -140,11 +133,11 @@ func (w *projectWrite) checkGraph(ctx context.Context, e *event.Event) error {
 // through one of its earlier events. checkClaims judges any other target.
 func (w *projectWrite) checkEnding(ctx context.Context, e *event.Event) error {
 	id, _ := supersedes(e)
-	target, err := w.log.ByID(ctx, w.tenant, id)
+	target, err := w.view.ByID(ctx, id)
 	switch {
 	case errors.Is(err, ErrNotFound):
 		return nil
-	case err != nil || !w.caller.sees(&target) || target.Type != event.TypeNodeCreated && target.Type != event.TypeNodeUpdated:
+	case err != nil || target.Type != event.TypeNodeCreated && target.Type != event.TypeNodeUpdated:
 		return err
 	}
 	return w.mustOwn(ctx, "entity_id", target.EntityID)
@@ -156,8 +149,8 @@ func (w *projectWrite) mustOwn(ctx context.Context, field, entityID string) erro
 	if w.own[entityID] {
 		return nil
 	}
-	placing, err := w.placing(ctx, w.tenant, entityID, 0)
-	if err == nil && (placing == nil || !w.caller.sees(placing)) {
+	_, own, err := w.placement(ctx, entityID)
+	if err == nil && !own {
 		return &event.Error{Kind: ErrForbidden, Field: field, Reason: fmt.Sprintf(
 			"is %.200q, which this caller's projects do not have: create it in one of them first", entityID)}
 	}
@@ -169,8 +162,8 @@ func (w *projectWrite) mustNotTake(ctx context.Context, entityID string) error {
 	if w.own[entityID] {
 		return nil
 	}
-	placing, err := w.placing(ctx, w.tenant, entityID, 0)
-	if err == nil && (placing != nil && !w.caller.sees(placing) || w.isOthersLandmark(entityID)) {
+	exists, own, err := w.placement(ctx, entityID)
+	if err == nil && (exists && !own || w.isOthersLandmark(entityID)) {
 		return &event.Error{Kind: ErrForbidden, Field: "entity_id", Reason: "cannot be used in this caller's projects: choose another"}
 	}
 	return err

@@ -1,15 +1,21 @@
 package runtime
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/doubt"
 	"github.com/memrt/memrt/runtime/internal/projection"
+	"github.com/memrt/memrt/sdk/abi"
 )
 
 // Question is a query with its arguments.
@@ -53,6 +59,11 @@ type Answer struct {
 	// Lag counts the acknowledged events that the answer does not reach.
 	Lag         uint64 `json:"lag"`
 	DeadLetters uint64 `json:"dead_letters"`
+	// Halted means that a projection has stopped, and will not catch up by itself.
+	Halted bool `json:"halted,omitempty"`
+
+	// skipped holds the offsets of the latest dead letters.
+	skipped []uint64
 }
 
 // maxArgumentBytes bounds the JSON arguments of a query.
@@ -77,19 +88,45 @@ func (s *Store) Query(ctx context.Context, request QueryRequest) (Answer, error)
 // queryScoped asks a plugin, with the catalog's bitmap if the query honours one.
 func (s *Store) queryScoped(ctx context.Context, plugin *projection.Plugin, at projection.Point, q Question) (Answer, error) {
 	declared := plugin.Manifest.Query(q.Query)
-	if declared != nil && len(callerOf(ctx).Projects) > 0 && (!declared.Allow || looksPastAllow(plugin.Name(), q.Query)) {
+	if declared != nil && len(callerOf(ctx).Projects) > 0 && !declared.Scoped && (!declared.Allow || looksPastAllow(plugin.Name(), q.Query)) {
 		return Answer{}, fail(ErrForbidden, "%s %s answers for the whole tenant, and this caller is bound to the projects %q: "+
 			"use recall or context, which keep to them, or a token that is bound to no project", plugin.Name(), q.Query, callerOf(ctx).Projects)
 	}
 	if declared == nil || !declared.Allow {
-		return s.ask(ctx, plugin, at, q, nil)
+		answer, err := s.ask(ctx, plugin, at, q, nil)
+		if err != nil {
+			return answer, err
+		}
+		changes := slices.DeleteFunc(slices.Clone(doubt.Changes), func(eventType string) bool {
+			return !slices.ContainsFunc(plugin.Manifest.Reads, func(read abi.Read) bool { return read.EventType == eventType })
+		})
+		return s.unlessChanged(ctx, at, answer, changes, func(*event.Event) bool { return true })
 	}
-	allow, err := s.allow(ctx, at, scope{})
+	allow, err := s.allow(ctx, at, narrowing{})
 	if err != nil || allow.Status == Unavailable {
 		return allow.Answer, err
 	}
 	answer, err := s.ask(ctx, plugin, allow.point, q, allow.bitmap)
 	return answer.limitedBy(allow.Answer), err
+}
+
+func (s *Store) unfolded(at projection.Point, answer Answer) doubt.Unfolded {
+	return doubt.Unfolded{Log: s.log, Tenant: at.Tenant, After: answer.Offset, Through: at.Offset, Skipped: answer.skipped}
+}
+
+// unlessChanged withdraws an answer that lacks a change, since it may give what has ended as current.
+func (s *Store) unlessChanged(ctx context.Context, at projection.Point, answer Answer, types []string, matters func(*event.Event) bool) (Answer, error) {
+	if answer.Status != Partial {
+		return answer, nil
+	}
+	behind := s.unfolded(at, answer)
+	behind.Skipped = nil // A dead letter is never folded, so the plugin would never answer again.
+	changed, err := behind.Has(ctx, types, matters)
+	if changed {
+		answer.Result, answer.Status = nil, Unavailable
+		answer.Reason = joinReasons(answer.Reason, "it lacks a correction or deletion, so it could give an ended value as current")
+	}
+	return answer, err
 }
 
 // looksPastAllow names the built-in queries that take the bitmap and still tell of
@@ -101,6 +138,12 @@ func looksPastAllow(plugin, query string) bool {
 
 // ask sends one question to a plugin.
 func (s *Store) ask(ctx context.Context, plugin *projection.Plugin, at projection.Point, q Question, allow []byte) (Answer, error) {
+	if declared := plugin.Manifest.Query(q.Query); declared != nil && declared.Scoped {
+		var err error
+		if q.Arguments, err = keptToProjects(q.Arguments, callerOf(ctx)); err != nil {
+			return Answer{}, err
+		}
+	}
 	request, err := plugin.QueryRequest(q.Query, q.Arguments, allow)
 	if err != nil && plugin.Manifest.Query(q.Query) == nil {
 		return Answer{}, &failure{ErrNotFound, err}
@@ -122,8 +165,33 @@ func (s *Store) ask(ctx context.Context, plugin *projection.Plugin, at projectio
 	reason = joinReasons(reason, s.caveat(ctx, at))
 	return Answer{
 		Result: answer.Result, Offset: answer.Offset, Status: health(answer.Result != nil, reason),
-		Reason: reason, Lag: answer.Lag, DeadLetters: answer.DeadLetters,
+		Reason: reason, Lag: answer.Lag, DeadLetters: answer.DeadLetters, Halted: answer.Halted, skipped: answer.Skipped,
 	}, nil
+}
+
+// keptToProjects returns a scoped query's arguments, with only projects that the caller may see.
+func keptToProjects(arguments json.RawMessage, caller Caller) (json.RawMessage, error) {
+	if len(caller.Projects) == 0 {
+		return arguments, nil
+	}
+	var members map[string]json.RawMessage
+	if len(bytes.TrimSpace(arguments)) > 0 && json.Unmarshal(arguments, &members) != nil {
+		return nil, fail(ErrInvalid, "the arguments must be a JSON object")
+	}
+	var projects []string
+	if given := members["projects"]; given != nil && json.Unmarshal(given, &projects) != nil {
+		return nil, fail(ErrInvalid, "projects must be a list of strings")
+	} else if projects == nil {
+		projects = slices.Clone(caller.Projects)
+	}
+	projects = slices.DeleteFunc(projects, func(project string) bool { return project == "" })
+	if others := idsBeyond(projects, caller.Projects); len(others) > 0 {
+		return nil, fail(ErrForbidden, "projects has %.80q, but this caller is bound to %q", others[0], caller.Projects)
+	}
+	kept := map[string]json.RawMessage{}
+	maps.Copy(kept, members)
+	kept["projects"] = plainJSON(projects)
+	return plainJSON(kept), nil
 }
 
 // caveat says why a tenant's log may lack events that others have been given. What
@@ -189,7 +257,7 @@ func (a Answer) limitedBy(other Answer) Answer {
 	if other.Status == OK || strings.Contains(a.Reason, other.Reason) {
 		return a
 	}
-	a.Reason = joinReasons(a.Reason, other.Reason)
+	a.Reason, a.Halted = joinReasons(a.Reason, other.Reason), a.Halted || other.Halted
 	a.Status = health(a.Status != Unavailable, a.Reason)
 	a.Offset, a.Lag, a.DeadLetters = min(a.Offset, other.Offset), max(a.Lag, other.Lag), a.DeadLetters+other.DeadLetters
 	return a

@@ -41,8 +41,8 @@ type RecallRequest struct {
 	Types     []string  `json:"types,omitempty"`
 	Since     time.Time `json:"since,omitzero"`
 	Until     time.Time `json:"until,omitzero"`
-	// OrNoProject widens Project to the events that have none, unless the caller
-	// is bound to projects.
+	// Notes of no project are found beside those of Project. OrNoProject adds every
+	// other event that has none. A caller that is bound to projects gets neither.
 	OrNoProject bool `json:"or_no_project,omitempty"`
 	// NodeType keeps to the nodes of one type.
 	NodeType string `json:"node_type,omitempty"`
@@ -81,11 +81,17 @@ type Recalled struct {
 type Arm struct {
 	Status Health `json:"status"`
 	Reason string `json:"reason,omitempty"`
+	// Halted is as in [Answer].
+	Halted bool `json:"halted,omitempty"`
 	// Hits counts the events that it put forward.
 	Hits int `json:"hits"`
 }
 
-func (a Arm) coverage() Answer { return Answer{Status: a.Status, Reason: a.Reason} }
+func (a Arm) coverage() Answer { return Answer{Status: a.Status, Reason: a.Reason, Halted: a.Halted} }
+
+func armOf(answer Answer, hits int) Arm {
+	return Arm{Status: answer.Status, Reason: answer.Reason, Halted: answer.Halted, Hits: hits}
+}
 
 // Recall finds the events that bear on a question. An arm that is missing, behind
 // or broken says so in the answer, and the others still answer.

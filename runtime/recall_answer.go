@@ -67,7 +67,7 @@ func (q *search) limit() int { return cmp.Or(q.request.Limit, defaultHits) }
 func (q *search) leading(ctx context.Context, n int) ([]Hit, error) {
 	var hits []Hit
 	for i := 0; i < min(n, len(q.ranked)); i = len(hits) {
-		hit, err := q.hit(ctx, q.allow.point.Tenant, q.ranked[i], q.request.Query)
+		hit, err := q.hit(ctx, &q.allow, q.ranked[i], q.request.Query)
 		switch {
 		case errors.Is(err, ErrNotFound):
 			q.ranked = slices.Delete(q.ranked, i, i+1)

@@ -8,9 +8,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/scope"
 )
 
 const recordFormat = 1
@@ -72,7 +73,7 @@ func recordOf(e *event.Event) (Record, error) {
 	}
 	return Record{
 		Name: p.Key, Kind: p.Kind, Text: p.Value, Owner: p.Owner, Revision: p.Revision, Evidence: p.Evidence, Lesson: p.Lesson,
-		Project: bind.StringMember(e.Metadata, "project"), Status: recordCurrent,
+		Project: scope.Stated(e, rules.Project), Status: recordCurrent,
 		EventID: e.ID, Offset: e.Offset, ApprovedBy: e.Stamp.Writer, ApprovedAt: e.RecordedAt,
 	}, nil
 }
@@ -141,11 +142,11 @@ func (s *Store) Records(ctx context.Context, request RecordsRequest) (Records, e
 		return Records{}, err
 	}
 	page := recordsPage{Records: Records{Records: []Record{}, Lessons: []Lesson{}}, limit: cmp.Or(request.Limit, defaultPageEvents)}
-	projects, promoted := callerOf(ctx).Projects, map[string]bool{}
+	caller, promoted := callerOf(ctx), map[string]bool{}
 	for _, r := range all {
 		promoted[r.Lesson] = true
 		if r.Offset > request.Cursor && (request.Name != "" || r.Status == recordCurrent) &&
-			(len(projects) == 0 || slices.Contains(projects, r.Project)) && page.takes(len(page.Records.Records), r.Offset, len(r.Text)) {
+			caller.has(r.Project) && page.takes(len(page.Records.Records), r.Offset, len(r.Text)) {
 			page.Records.Records = append(page.Records.Records, r)
 		}
 	}
@@ -158,13 +159,12 @@ func (s *Store) Records(ctx context.Context, request RecordsRequest) (Records, e
 }
 
 func (s *Store) listLessons(ctx context.Context, tenant string, span log.Filter, promoted map[string]bool, page *recordsPage) error {
-	caller := callerOf(ctx)
 	span.Types, page.sizeBytes = []string{event.TypeLessonProposed}, 0
-	for e, err := range s.log.Read(ctx, tenant, span) {
+	for e, err := range s.view(ctx, tenant).Read(ctx, span) {
 		if err != nil || page.past(e.Offset) {
 			return err
 		}
-		if promoted[e.ID] || !caller.sees(&e) {
+		if promoted[e.ID] {
 			continue
 		}
 		ended, err := s.lessonEndedBy(ctx, tenant, &e, span.Through)

@@ -97,16 +97,16 @@ func (s *Store) search(ctx context.Context, request RecallRequest) (*search, err
 	return q, nil
 }
 
-func (q *search) scope() scope {
+func (q *search) scope() narrowing {
 	r := &q.request
-	return scope{
+	return narrowing{
 		Project: r.Project, OrNoProject: r.OrNoProject, Agent: r.Agent, SessionID: r.SessionID, Types: r.Types,
 		Since: r.Since, Until: r.Until, IncludeHidden: r.IncludeHidden,
 	}
 }
 
 // within gives the events in a scope that are also of the node type asked for.
-func (q *search) within(ctx context.Context, at projection.Point, within scope) (allowance, error) {
+func (q *search) within(ctx context.Context, at projection.Point, within narrowing) (allowance, error) {
 	a, err := q.Store.allow(ctx, at, within)
 	if err != nil || a.Status == Unavailable || q.request.NodeType == "" {
 		return a, err
@@ -136,15 +136,14 @@ func (q *search) record(arm string, ranking recall.Ranking, answer Answer) recal
 	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.rankings[arm], q.arms[arm] = ranking, Arm{Status: answer.Status, Reason: answer.Reason, Hits: len(ranking.Hits)}
+	q.rankings[arm], q.arms[arm] = ranking, armOf(answer, len(ranking.Hits))
 	return ranking
 }
 
 // impair marks every arm with the failure of a step that they all rest on.
 func (q *search) impair(failed Answer) {
 	for name, arm := range q.arms {
-		limited := arm.coverage().limitedBy(failed)
-		q.arms[name] = Arm{Status: limited.Status, Reason: limited.Reason, Hits: arm.Hits}
+		q.arms[name] = armOf(arm.coverage().limitedBy(failed), arm.Hits)
 	}
 }
 

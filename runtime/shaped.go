@@ -10,10 +10,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/runtime/capture"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/scope"
 	"github.com/memrt/memrt/runtime/internal/shape"
 )
 
@@ -43,7 +44,7 @@ func (n session) key() string { return digest(n.project, n.id) }
 func (n session) node() string { return event.NodeEntity(sessionNode, n.key()) }
 
 func (n session) holds(e *event.Event) bool {
-	return bind.StringMember(e.Metadata, "project") == n.project
+	return scope.Stated(e, rules.Project) == n.project
 }
 
 func digest(parts ...string) string {

@@ -161,10 +161,6 @@ func spooledFor(entry *spool.Entry, tenant string) bool {
 	return cmp.Or(entry.Tenant, event.DefaultTenant) == tenant
 }
 
-func (c *Caller) seesSpooled(entry *spool.Entry) bool {
-	return len(c.Projects) == 0 || slices.Contains(c.Projects, entry.Observation.Project)
-}
-
 // findSpooled returns the caller's oldest observation in the spool that has this
 // id, or else holds this phrase in any case. Its Reason is empty if it waits, and
 // otherwise says why it was rejected. It returns nil if there is none.
@@ -178,7 +174,7 @@ func (s *Store) findSpooled(ctx context.Context, tenant, idOrPhrase string) (*sp
 		switch o := &entry.Observation; {
 		case err != nil || ctx.Err() != nil:
 			return nil, cmp.Or(err, ctx.Err())
-		case !spooledFor(&entry, tenant) || !caller.seesSpooled(&entry):
+		case !spooledFor(&entry, tenant) || !caller.has(o.Project):
 		case o.ID == idOrPhrase:
 			return &entry, nil
 		case found == nil && (holdsPhrase(o.Text, phrase) || holdsPhrase(o.Input, phrase) || holdsPhrase(o.Output, phrase)):

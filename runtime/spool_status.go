@@ -16,6 +16,6 @@ func (s *Store) hookStatus(ctx context.Context, tenant string) *capture.HookStat
 	return s.spool.StatusOf(func(entry *spool.Entry) bool {
 		// One that names no tenant that can exist is shown to all, or none would see it.
 		_, err := tenantName(entry.Tenant)
-		return caller.seesSpooled(entry) && (entry.Unreadable || err != nil || spooledFor(entry, tenant))
+		return caller.has(entry.Observation.Project) && (entry.Unreadable || err != nil || spooledFor(entry, tenant))
 	})
 }

@@ -11,10 +11,12 @@ import (
 	"sync"
 
 	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/internal/samejson"
 	"github.com/memrt/memrt/runtime/capture"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/scope"
 	"github.com/memrt/memrt/runtime/internal/shape"
 )
 
@@ -53,7 +55,7 @@ func isSummary(e *event.Event) bool {
 func isEnriched(summary *event.Event) bool { return summary.Stamp.Route == event.RouteProvider }
 
 func sessionOf(tenant string, e *event.Event) session {
-	return session{tenant, bind.StringMember(e.Metadata, "project"), bind.StringMember(e.Metadata, "session_id")}
+	return session{tenant, scope.Stated(e, rules.Project), scope.Stated(e, rules.Session)}
 }
 
 // staleSessions is only a hint to Sync: a session's next turn finds out for itself.

@@ -14,11 +14,12 @@ func (s *Store) unseenEvents(ctx context.Context, tenant, entityID string) (unse
 	if len(callerOf(ctx).Projects) == 0 {
 		return 0, nil
 	}
+	view := s.view(ctx, tenant)
 	for e, err := range s.log.Read(ctx, tenant, log.Filter{EntityID: entityID}) {
 		if err != nil {
 			return 0, err
 		}
-		seen, err := s.visible(ctx, tenant, &e)
+		seen, err := view.Sees(ctx, &e)
 		if err != nil {
 			return 0, err
 		}

@@ -157,8 +157,8 @@ func (t *tracer) reliances(ctx context.Context, limit int, p *Provenance) error 
 	}
 	t.coverage, p.DecisionCount = t.coverage.limitedBy(answer), relying.Count
 	for _, offset := range relying.Offsets[:min(len(relying.Offsets), limit)] {
-		e, err := t.log.ByOffset(ctx, t.at.Tenant, offset)
-		if errors.Is(err, ErrNotFound) || err == nil && !t.sees(&e) {
+		e, err := t.view.ByOffset(ctx, offset)
+		if errors.Is(err, ErrNotFound) {
 			p.DecisionCount--
 			continue
 		} else if err != nil {
@@ -193,8 +193,15 @@ type Evidence struct {
 
 // evidence returns nil for no event, and for one that the caller may not see.
 func (t *tracer) evidence(ctx context.Context, e *event.Event) (*Evidence, error) {
-	if e == nil || !t.sees(e) {
+	if e == nil {
 		return nil, nil
+	}
+	if seen, err := t.view.Sees(ctx, e); err != nil || !seen {
+		return nil, err
+	}
+	source, err := sourceOf(ctx, t.view, e)
+	if err != nil {
+		return nil, err
 	}
 	text, err := t.text(ctx, t.at.Tenant, e)
 	if e.Type == event.TypeMemoryRetracted {
@@ -203,6 +210,6 @@ func (t *tracer) evidence(ctx context.Context, e *event.Event) (*Evidence, error
 	excerpt, read := recall.ExcerptAt(text, 0), attributed(*e)
 	return &Evidence{
 		ID: e.ID, EntityID: e.EntityID, EventType: e.Type, Offset: e.Offset, Timestamp: e.Timestamp, RecordedAt: e.RecordedAt,
-		Text: excerpt, Truncated: excerpt != text, Standing: read.Standing(), Stamp: read.Stamp, Source: claimedSource(e),
+		Text: excerpt, Truncated: excerpt != text, Standing: read.Standing(), Stamp: read.Stamp, Source: source,
 	}, err
 }

@@ -76,7 +76,7 @@ func noReplay(reason string) *Replay {
 // covers reports whether all that a recall could see is the caller's to see.
 func (t *tracer) covers(record *recallRecord) bool {
 	reach := record.Projects
-	if record.Request.Project != "" && (len(reach) > 0 || !record.Request.OrNoProject) {
+	if record.Request.Project != "" && len(reach) > 0 { // Any other caller was shown the global notes too.
 		reach = []string{record.Request.Project}
 	}
 	return !t.bound() || len(reach) > 0 && len(idsBeyond(reach, t.caller.Projects)) == 0

@@ -118,7 +118,7 @@ func (in *inquiry) excluding(ctx context.Context, offset uint64) (filters []stri
 }
 
 func (in *inquiry) judgeBudget(ctx context.Context) error {
-	hit, err := in.q.hit(ctx, in.q.allow.point.Tenant, in.q.ranked[in.Rank-1], in.q.request.Query)
+	hit, err := in.q.hit(ctx, &in.q.allow, in.q.ranked[in.Rank-1], in.q.request.Query)
 	if err != nil {
 		return err
 	}

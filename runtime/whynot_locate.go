@@ -55,12 +55,9 @@ func (in *inquiry) holding(ctx context.Context, phrase string) (best *event.Even
 	}
 	plain := func(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), " ")) }
 	phrase = plain(phrase)
-	for e, err := range t.log.Read(ctx, t.at.Tenant, log.Filter{Types: []string{"*"}, Through: t.at.Offset}) {
+	for e, err := range t.view.Read(ctx, log.Filter{Types: []string{"*"}, Through: t.at.Offset}) {
 		if err != nil {
 			return nil, err
-		}
-		if !t.sees(&e) {
-			continue
 		}
 		// To sanitise a whole log would be slow, and none of this text is shown.
 		text := bind.Text(e.Type, e.Payload)

@@ -12,10 +12,10 @@ type Option struct {
 }
 
 type settings struct {
-	given     []string
-	doc, rare string
-	examples  []any
-	arm, halt bool
+	given             []string
+	doc, rare         string
+	examples          []any
+	arm, halt, scoped bool
 }
 
 // Doc describes a plugin or a query, for people and agents.
@@ -44,6 +44,13 @@ func Example(arguments any) Option {
 // query takes "query", "limit" and an [Allow], and returns [Hits].
 func Arm() Option {
 	return Option{"Arm", func(s *settings) { s.arm = true }}
+}
+
+// Scoped lets callers that are bound to projects ask a query. The query takes
+// "projects", a list of strings that the host fills in for such a caller, and
+// promises to tell of no other. An empty name stands for no project.
+func Scoped() Option {
+	return Option{"Scoped", func(s *settings) { s.scoped = true }}
 }
 
 func apply(options []Option) settings {

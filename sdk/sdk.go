@@ -123,7 +123,7 @@ func Query[A, R any](p *Plugin, name string, answer func(A) (R, error), options 
 	s := apply(options)
 	c, allowField, err := argumentsCodec(reflect.TypeFor[A]())
 	examples, exampleErr := marshalExamples[A](s.examples, allowField)
-	if p.refuse(fmt.Sprintf("Query(%q)", name), errors.Join(err, exampleErr, s.only("Doc", "Example", "Arm"))) {
+	if p.refuse(fmt.Sprintf("Query(%q)", name), errors.Join(err, exampleErr, s.only("Doc", "Example", "Arm", "Scoped"))) {
 		return
 	}
 	p.manifest.Queries = append(p.manifest.Queries, abi.Query{
@@ -134,6 +134,7 @@ func Query[A, R any](p *Plugin, name string, answer func(A) (R, error), options 
 		Examples:    examples,
 		Allow:       allowField != nil,
 		Arm:         s.arm,
+		Scoped:      s.scoped,
 	})
 
 	// encoding/json builds its encoders on first use. Built during a query,

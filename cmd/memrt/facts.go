@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -17,12 +18,12 @@ func init() { register("", newFacts) }
 
 // factClaim is what is shown of a claim, or of an event of a history.
 type factClaim struct {
-	Kind, Status, Reason, Standing string
-	Value                          json.RawMessage
-	EventID                        string `json:"event_id"`
-	Source                         string `json:"vouched_source"`
-	Timestamp                      time.Time
-	Support                        int
+	Kind, Status, Reason, Standing, Project string
+	Value                                   json.RawMessage
+	EventID                                 string `json:"event_id"`
+	Source                                  string `json:"vouched_source"`
+	Timestamp                               time.Time
+	Support                                 int
 }
 
 type factsPage struct {
@@ -37,10 +38,10 @@ type factsPage struct {
 
 func newFacts(a *app) *cobra.Command {
 	var (
-		request = runtime.QueryRequest{Plugin: "facts", Query: "current"}
-		history bool
-		after   string
-		limit   = 100
+		request        = runtime.QueryRequest{Plugin: "facts", Query: "current"}
+		history        bool
+		after, project string
+		limit          = 100
 	)
 	cmd := &cobra.Command{
 		Use:   "facts ENTITY [KEY]",
@@ -60,6 +61,7 @@ func newFacts(a *app) *cobra.Command {
 			if after != "" {
 				given["after"] = after
 			}
+			keepToProject(given, project)
 			if history {
 				request.Query = "history"
 			}
@@ -75,8 +77,26 @@ func newFacts(a *app) *cobra.Command {
 	cmd.Flags().BoolVar(&history, "history", false, "list every event of the fact, newest first")
 	cmd.Flags().Var(atLeast(1, &limit), "limit", "show at most `N` (default 100)")
 	cmd.Flags().Var(nonEmpty(&after), "after", "go on from `NEXT`, which the page before gave")
+	cmd.Flags().Var(nonEmpty(&project), "project", "only the facts of the project `P`, and those of none")
 	addAsOf(cmd, &request.AsOf)
 	return cmd
+}
+
+func keepToProject(arguments map[string]any, project string) {
+	if project != "" {
+		arguments["projects"] = []string{project, ""}
+	}
+}
+
+// tableByProject prints rows whose last cell is a project, and leaves that out if none has one.
+func (p *printer) tableByProject(header []string, rows [][]any) {
+	if slices.ContainsFunc(rows, func(row []any) bool { return row[len(header)] != "" }) {
+		header = append(header, "PROJECT")
+	}
+	for i := range rows {
+		rows[i] = rows[i][:len(header)]
+	}
+	p.table(header, rows)
 }
 
 // showQuery asks a built-in query. It prints the answer as 'memrt query' does
@@ -106,31 +126,31 @@ func showQuery[T any](ctx context.Context, a *app, request runtime.QueryRequest,
 func printFacts(p *printer, page factsPage, now time.Time) {
 	const valueCharacters = 60
 	var rows [][]any
-	add := func(label string, status styled, c factClaim) {
+	add := func(label string, status styled, c factClaim, project string) {
 		value := cmp.Or(string(c.Value), c.Reason)
 		if c.Support > 1 {
 			status.text += fmt.Sprintf(" ×%d", c.Support)
 		}
-		rows = append(rows, []any{label, clip(value, valueCharacters), status, c.Standing, cmp.Or(c.Source, "-"), claimAge(now.Sub(c.Timestamp)), accent(c.EventID)})
+		rows = append(rows, []any{label, clip(value, valueCharacters), status, c.Standing, cmp.Or(c.Source, "-"), claimAge(now.Sub(c.Timestamp)), accent(c.EventID), project})
 	}
 	first := "KEY"
 	for _, f := range page.Facts {
-		if len(f.Claims) == 0 {
-			add(f.Key, good(f.Status), f.factClaim)
+		if f.Status == "current" {
+			add(f.Key, good(f.Status), f.factClaim, f.Project)
 		}
 		for _, c := range f.Claims {
-			add(f.Key, caution(f.Status), c)
+			add(f.Key, caution(f.Status), c, f.Project)
 		}
 		for _, c := range f.Overruled {
-			add(f.Key, dim("overruled"), c)
+			add(f.Key, dim("overruled"), c, f.Project)
 		}
 	}
 	for _, e := range page.Events {
 		first = "KIND"
-		add(e.Kind, dim(cmp.Or(e.Status, "-")), e)
+		add(e.Kind, dim(cmp.Or(e.Status, "-")), e, e.Project)
 	}
 	if len(rows) > 0 {
-		p.table([]string{first, "VALUE", "STATUS", "STANDING", "SOURCE", "AGE", "EVENT"}, rows)
+		p.tableByProject([]string{first, "VALUE", "STATUS", "STANDING", "SOURCE", "AGE", "EVENT"}, rows)
 	}
 }
 

@@ -74,7 +74,7 @@ memories of no project. The daemon has the same tools at /mcp.`,
 	}
 	flags := cmd.Flags()
 	options = mcpOptions(flags)
-	flags.StringVar(&options.Project, "project", "", "work in this `PROJECT` (default: the working directory's)")
+	flags.Var(nonEmpty(&options.Project), "project", "work in this `PROJECT` (default: the working directory's)")
 	flags.BoolVar(&allProjects, "all-projects", false, "read every project, and write to none")
 	flags.Var(parsed(func(text string) error {
 		if level.UnmarshalText([]byte(text)) != nil {

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -80,4 +82,36 @@ func (a *app) capturedProject(name string) (string, error) {
 	default:
 		return "", fmt.Errorf("%d repositories are named %s: give one's directory as --project, or one of %s", len(projects), name, strings.Join(projects, ", "))
 	}
+}
+
+// currentProject returns the project that a note written here belongs to, or "" for none.
+func (a *app) currentProject(ctx context.Context) (string, error) {
+	if named := os.Getenv("MEMRT_PROJECT"); named != "" {
+		return named, nil
+	}
+	dir, err := os.Getwd()
+	if err != nil {
+		return "", fmt.Errorf("cannot tell which project this is, so give --project or --global: %w", err)
+	}
+	place := repository.Holding(dir)
+	if !place.InGit {
+		return "", nil
+	}
+	memory, err := a.memory(ctx)
+	if err != nil {
+		return "", err
+	}
+	// A token that is bound to other projects writes in its own.
+	if token, err := memory.WhoAmI(ctx); err != nil || len(token.Projects) > 0 && !slices.Contains(token.Projects, place.Project()) {
+		return "", err
+	}
+	a.hookTarget().NoteProject(place.Project())
+	return place.Project(), nil
+}
+
+func inProject(project string) string {
+	if project == "" {
+		return ""
+	}
+	return ", in the project " + project
 }

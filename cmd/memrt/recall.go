@@ -105,7 +105,7 @@ func (a *app) judgeRecall(recalled runtime.Recalled, named bool) error {
 	usable, whole := false, true
 	for _, name := range slices.Sorted(maps.Keys(recalled.Arms)) {
 		arm := recalled.Arms[name]
-		usable = usable || arm.Status != runtime.Unavailable && name != "rerank"
+		usable = usable || arm.Status != runtime.Unavailable && !arm.Halted && name != "rerank" && (name != "graph" || len(recalled.Arms) == 1)
 		if arm.Status != runtime.OK && (named || !modelsOff(arm.Reason)) {
 			whole = false
 			a.warn(fmt.Sprintf("the %s arm is %s: %s", name, arm.Status, arm.Reason))
@@ -113,7 +113,7 @@ func (a *app) judgeRecall(recalled runtime.Recalled, named bool) error {
 	}
 	switch {
 	case !usable:
-		return errors.New("no arm could answer, so nothing was searched: see 'memrt status'")
+		return errors.New("no arm could search the whole memory: see 'memrt status'")
 	case a.json:
 	case recalled.OverBudget > 0:
 		a.notes.linef("--max-tokens left out %s.", count(recalled.OverBudget, "hit"))

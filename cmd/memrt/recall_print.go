@@ -35,6 +35,9 @@ func printHits(p *printer, hits []runtime.Hit, explain bool) {
 			}
 			detail += " = " + strings.Join(shares, " + ")
 		}
+		if hit.Global {
+			detail += " · global"
+		}
 		if hit.Truncated {
 			detail += " · excerpt"
 		}

@@ -14,11 +14,14 @@ func init() { register("", newRemember) }
 
 func newRemember(a *app) *cobra.Command {
 	var request runtime.RememberRequest
+	var global bool
 	cmd := &cobra.Command{
 		Use:   "remember TEXT",
 		Short: "Store a note",
-		Long:  "Store a note as a node of the graph. With - for TEXT, the note is read from stdin.",
+		Long: `Store a note. In a git repository it belongs to that repository's project. Elsewhere,
+or with --global, it is shown in every project. With - for TEXT, the note is read from stdin.`,
 		Example: `  memrt remember "Deploys are frozen on Fridays" --domain ops
+  memrt remember "I prefer tabs" --global
   memrt remember - --project shop < decision.txt`,
 		GroupID: groupMemory,
 		Args:    oneText,
@@ -31,16 +34,26 @@ func newRemember(a *app) *cobra.Command {
 				}
 				request.Text = strings.ReplaceAll(strings.TrimSpace(string(text)), "\r\n", "\n")
 			}
+			if request.Project == "" && !global {
+				var err error
+				if request.Project, err = a.currentProject(cmd.Context()); err != nil {
+					return err
+				}
+			}
 			note, err := call(cmd.Context(), a, access.Memory.Remember, request)
 			if err != nil {
 				return err
 			}
-			return a.print(note, func(p *printer) { p.linef("Remembered %s at offset %d.", accent(note.EntityID), note.Offset) })
+			return a.print(note, func(p *printer) {
+				p.linef("Remembered %s at offset %d%s.", accent(note.EntityID), note.Offset, inProject(request.Project))
+			})
 		},
 	}
 	cmd.Flags().StringVar(&request.Domain, "domain", "", "file the note under the domain `D`")
-	cmd.Flags().StringVar(&request.Project, "project", "", "put the note in the project `P`")
-	cmd.Flags().StringVar(&request.Agent, "agent", "", "put the note in the scope of the agent `A`")
+	cmd.Flags().Var(nonEmpty(&request.Project), "project", "put the note in the project `P`")
+	cmd.Flags().BoolVar(&global, "global", false, "put the note in no project, so that all are shown it")
+	cmd.MarkFlagsMutuallyExclusive("project", "global")
+	cmd.Flags().Var(nonEmpty(&request.Agent), "agent", "put the note in the scope of the agent `A`")
 	cmd.Flags().StringVar(&request.ID, "id", "", "give the note an `ID`, so that a retry stores nothing twice")
 	return cmd
 }

@@ -13,9 +13,9 @@ func init() { register("", newRuns) }
 
 type runsPage struct {
 	Runs []struct {
-		EntityID string `json:"entity_id"`
-		Outcome  string
-		Attempts []struct {
+		EntityID         string `json:"entity_id"`
+		Outcome, Project string
+		Attempts         []struct {
 			Step           string
 			IdempotencyKey string `json:"idempotency_key"`
 			Timestamp      time.Time
@@ -28,6 +28,7 @@ type runsPage struct {
 
 func newRuns(a *app) *cobra.Command {
 	request, limit, after := runtime.QueryRequest{Plugin: "runs", Query: "incomplete"}, 100, 0
+	var project string
 	cmd := &cobra.Command{
 		Use:     "runs",
 		Short:   "List the runs and steps that started and never finished",
@@ -35,11 +36,14 @@ func newRuns(a *app) *cobra.Command {
 		GroupID: groupMemory,
 		Args:    arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return showQuery(cmd.Context(), a, request, map[string]any{"limit": limit, "after": after}, a.printRuns)
+			given := map[string]any{"limit": limit, "after": after}
+			keepToProject(given, project)
+			return showQuery(cmd.Context(), a, request, given, a.printRuns)
 		},
 	}
 	cmd.Flags().Var(atLeast(1, &limit), "limit", "show at most `N` runs (default 100)")
 	cmd.Flags().Var(atLeast(0, &after), "after", "go on from `NEXT`, which the page before gave")
+	cmd.Flags().Var(nonEmpty(&project), "project", "only the runs of the project `P`, and those of none")
 	addAsOf(cmd, &request.AsOf)
 	return cmd
 }
@@ -54,11 +58,11 @@ func (a *app) printRuns(page runsPage) {
 		for _, open := range run.Attempts {
 			rows = append(rows, []any{
 				accent(run.EntityID), cmp.Or(open.Step, "-"), cmp.Or(open.IdempotencyKey, "-"),
-				open.Starts, claimAge(time.Since(open.Timestamp)), caution(run.Outcome),
+				open.Starts, claimAge(time.Since(open.Timestamp)), caution(run.Outcome), run.Project,
 			})
 		}
 	}
-	a.out.table([]string{"RUN", "STEP", "IDEMPOTENCY KEY", "STARTS", "AGE", "OUTCOME"}, rows)
+	a.out.tableByProject([]string{"RUN", "STEP", "IDEMPOTENCY KEY", "STARTS", "AGE", "OUTCOME"}, rows)
 	if a.notes.linef("%s", page.Note); page.Next != 0 {
 		a.notes.linef("There is more: add --after %d.", page.Next)
 	}

@@ -153,6 +153,11 @@ func (b *Binder) addQuery(q *abi.Query) error {
 			return fmt.Errorf("example %.200s: %w", example, err)
 		}
 	}
+	if q.Scoped && s.kind != abi.JSON && !slices.ContainsFunc(s.properties, func(p property) bool {
+		return p.name == "projects" && p.shape.jsonType == "array" && p.shape.item != nil && p.shape.item.jsonType == "string"
+	}) {
+		return errors.New(`a scoped query takes "projects", a list of strings`)
+	}
 	if q.Arm {
 		if _, err := b.QueryRequest(q.Name, []byte(`{"query":"a","limit":1}`), nil); err != nil || !q.Allow {
 			return errors.New(`an arm takes "query" and "limit", needs no other argument, and honours the allow bitmap`)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
+	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/sdk/abi"
 )
 
@@ -16,7 +17,9 @@ const maxPatterns = 256
 
 type allowArguments struct {
 	Project       *string    `json:"project,omitempty"`
+	OrGlobal      *bool      `json:"or_global,omitempty" doc:"With project, also the notes that have none."`
 	OrNoProject   *bool      `json:"or_no_project,omitempty" doc:"With project, also the events that have none."`
+	NoProject     *bool      `json:"no_project,omitempty" doc:"Only the events that have no project."`
 	Agent         *string    `json:"agent,omitempty"`
 	SessionID     *string    `json:"session_id,omitempty"`
 	EntityID      *string    `json:"entity_id,omitempty"`
@@ -52,20 +55,19 @@ func (c *catalog) allow(a allowArguments) (allowResult, error) {
 		return allowResult{}, err
 	}
 	allowed := c.all.bitmap()
-	if a.IncludeHidden == nil || !*a.IncludeHidden {
+	if !isSet(a.IncludeHidden) {
 		allowed = c.recallable()
 	}
 	for _, filter := range [...]struct {
 		facet *facet
 		value *string
-	}{{&c.entities, a.EntityID}, {&c.sessions, a.SessionID}, {&c.nodeTypes, a.NodeType}, {&c.projects, a.Project}, {&c.agents, a.Agent}} {
+	}{{&c.entities, a.EntityID}, {&c.scopes[rules.Session], a.SessionID}, {&c.nodeTypes, a.NodeType}, {&c.scopes[rules.Agent], a.Agent}} {
 		if filter.value != nil && *filter.value != "" {
-			fitting := filter.facet.offsets(filter.facet.names.Find(*filter.value))
-			if filter.facet == &c.projects && a.OrNoProject != nil && *a.OrNoProject {
-				fitting = roaring64.Or(fitting, c.projectless.bitmap())
-			}
-			allowed = roaring64.And(allowed, fitting)
+			allowed = roaring64.And(allowed, filter.facet.offsets(filter.facet.names.Find(*filter.value)))
 		}
+	}
+	if fitting := c.ofProject(&a); fitting != nil {
+		allowed = roaring64.And(allowed, fitting)
 	}
 	if len(a.Types) > 0 {
 		allowed = roaring64.And(allowed, c.ofTypes(a.Types))
@@ -79,6 +81,26 @@ func (c *catalog) allow(a allowArguments) (allowResult, error) {
 		return allowResult{}, fmt.Errorf("encode the bitmap: %w", err)
 	}
 	return allowResult{Bitmap: bitmap, Count: allowed.GetCardinality()}, nil
+}
+
+func isSet(flag *bool) bool { return flag != nil && *flag }
+
+// ofProject returns nil if the arguments ask for every project.
+func (c *catalog) ofProject(a *allowArguments) *roaring64.Bitmap {
+	if isSet(a.NoProject) {
+		return c.projectless.bitmap()
+	} else if a.Project == nil || *a.Project == "" {
+		return nil
+	}
+	projects := &c.scopes[rules.Project]
+	own := projects.offsets(projects.names.Find(*a.Project))
+	switch {
+	case isSet(a.OrNoProject):
+		return roaring64.Or(own, c.projectless.bitmap())
+	case isSet(a.OrGlobal):
+		return roaring64.Or(own, c.global.bitmap())
+	}
+	return own
 }
 
 func (c *catalog) ofTypes(patterns []string) *roaring64.Bitmap {

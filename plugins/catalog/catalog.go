@@ -5,6 +5,7 @@ import (
 	"sort"
 	"time"
 
+	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/plugins/internal/claims"
 	"github.com/memrt/memrt/plugins/internal/packed"
 	"github.com/memrt/memrt/plugins/internal/topology"
@@ -21,7 +22,8 @@ type catalog struct {
 	// optimizeAt is the entry at which runs in the bitmaps are next looked for.
 	optimizeAt entry
 
-	projects, agents, sessions, entities, types, nodeTypes facet
+	scopes                     [rules.Keys]facet
+	entities, types, nodeTypes facet
 
 	ids       packed.Names
 	entryOfID packed.Column[entry]
@@ -40,8 +42,8 @@ type catalog struct {
 	entryOfClaim packed.Column[entry] // by entry of the ledger
 
 	speakers speakers
-	// projectless holds the offsets that are in none of projects.
-	projectless offsetSet
+	// projectless holds the offsets that are in no project, and global the notes among them.
+	projectless, global offsetSet
 }
 
 type entryRecord struct {
@@ -50,8 +52,7 @@ type entryRecord struct {
 	nanos   int32
 	thread  uint32
 	speaker uint32
-	// project and agent are kept for a correction to inherit.
-	project, agent uint32
+	scope   scope
 	// before and after link the entries of a thread that are not retired. A
 	// retired entry keeps the before that it last had.
 	before, after   entry
@@ -60,10 +61,10 @@ type entryRecord struct {
 
 func (r *entryRecord) timestamp() time.Time { return time.Unix(r.seconds, int64(r.nanos)) }
 
-// thread is the entries of one entity and session.
+// thread is the entries of one entity, session and project.
 type thread struct {
-	first, last     entry
-	entity, session uint32
+	first, last entry
+	entity      uint32
 }
 
 func newCatalog() *catalog {
@@ -82,21 +83,23 @@ func (c *catalog) add(e sdk.Event, text string, s scope) entry {
 	entity := c.entities.names.Add(e.EntityID)
 	c.entities.add(entity, e.Offset)
 	c.types.add(c.types.names.Add(e.Type), e.Offset)
-	c.projects.add(s.project, e.Offset)
-	if s.project == 0 {
+	for key, value := range s {
+		c.scopes[key].add(value, e.Offset)
+	}
+	if s[rules.Project] == 0 {
 		c.projectless.add(e.Offset)
 	}
-	c.agents.add(s.agent, e.Offset)
-	c.sessions.add(s.session, e.Offset)
-	c.nodeTypes.add(s.nodeType, e.Offset)
+	if rules.IsGlobal(e.EntityID, c.scopes[rules.Project].names.Name(s[rules.Project])) {
+		c.global.add(e.Offset)
+	}
 	c.all.add(e.Offset)
 	c.live.add(e.Offset)
 
 	added := c.entries.Append(entryRecord{
-		offset: e.Offset, seconds: e.Timestamp.Unix(), nanos: int32(e.Timestamp.Nanosecond()), project: s.project, agent: s.agent,
+		offset: e.Offset, seconds: e.Timestamp.Unix(), nanos: int32(e.Timestamp.Nanosecond()), scope: s,
 	})
 	c.extendPeriod(added)
-	c.link(added, entity, s.session)
+	c.link(added, entity)
 	*c.entryOfID.Reach(c.ids.Add(e.ID)) = added
 	if added >= c.optimizeAt {
 		// Done here, it leaves little for the query that comes before every recall.
@@ -108,18 +111,20 @@ func (c *catalog) add(e sdk.Event, text string, s scope) entry {
 }
 
 // link puts an entry at the end of its thread.
-func (c *catalog) link(added entry, entity, session uint32) {
-	record := c.entries.At(added)
-	record.thread = c.entries.At(added - 1).thread
+func (c *catalog) link(added entry, entity uint32) {
+	record, previous := c.entries.At(added), c.entries.At(added-1)
+	record.thread = previous.thread
 	t := c.threads.At(record.thread)
-	if t.entity != entity || t.session != session {
-		var key [8]byte
-		binary.LittleEndian.PutUint64(key[:], uint64(entity)<<32|uint64(session))
+	if t.entity != entity || previous.scope != record.scope {
+		var key [12]byte
+		for i, number := range [...]uint32{entity, record.scope[rules.Session], record.scope[rules.Project]} {
+			binary.LittleEndian.PutUint32(key[4*i:], number)
+		}
 		record.thread = c.threadKeys.Add(packed.View(key[:]))
 		t = c.threads.Reach(record.thread)
 	}
 	if record.before = t.last; t.last == 0 {
-		t.first, t.entity, t.session = added, entity, session
+		t.first, t.entity = added, entity
 	} else {
 		c.entries.At(t.last).after = added
 	}
@@ -157,6 +162,19 @@ func (c *catalog) find(offset uint64) entry {
 	return entry(i)
 }
 
+// entryOf returns the entry of an entity's event, or 0.
+func (c *catalog) entryOf(entityID, eventID string) entry {
+	id := c.ids.Find(eventID)
+	if id == 0 {
+		return 0
+	}
+	found := *c.entryOfID.At(id)
+	if c.threads.At(c.entries.At(found).thread).entity != c.entities.names.Find(entityID) {
+		return 0
+	}
+	return found
+}
+
 type statsResult struct {
 	Events   uint64 `json:"events" doc:"Events that have recall text."`
 	Live     uint64 `json:"live"`
@@ -172,7 +190,7 @@ func (c *catalog) stats(struct{}) (statsResult, error) {
 	events, live := c.all.bitmap().GetCardinality(), c.recallable().GetCardinality()
 	return statsResult{
 		Events: events, Live: live, Hidden: events - live,
-		Projects: c.projects.used, Agents: c.agents.used, Sessions: c.sessions.used,
+		Projects: c.scopes[rules.Project].used, Agents: c.scopes[rules.Agent].used, Sessions: c.scopes[rules.Session].used,
 		Entities: c.entities.used, Types: c.types.used,
 	}, nil
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
+	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/plugins/internal/claims"
 	"github.com/memrt/memrt/sdk"
 )
@@ -25,7 +26,7 @@ type observation struct {
 }
 
 func (c *catalog) observe(e sdk.Event, o observation) error {
-	added := c.add(e, o.Text, c.scope(o.Metadata, scope{}))
+	added := c.add(e, o.Text, c.stated(o.Metadata))
 	c.track(c.claims.Observe(o.event(e), o.Value, claims.Unstated), added)
 	return nil
 }
@@ -36,7 +37,8 @@ type correction struct {
 }
 
 func (c *catalog) correct(e sdk.Event, fields correction) error {
-	added := c.add(e, fields.Text, c.scope(fields.Metadata, c.supersede(e, fields.Supersedes)))
+	c.supersede(e, fields.Supersedes)
+	added := c.add(e, fields.Text, c.scope(e, fields.Metadata, rules.Link{Supersedes: fields.Supersedes}))
 	c.track(c.claims.Correct(fields.event(e), fields.Supersedes, fields.Value), added)
 	return nil
 }
@@ -49,7 +51,8 @@ type retraction struct {
 
 // retract catalogs the reason as hidden: it tends to repeat what it withdraws.
 func (c *catalog) retract(e sdk.Event, fields retraction) error {
-	c.retire(c.add(e, fields.Text, c.scope(fields.Metadata, c.supersede(e, fields.Supersedes))))
+	c.supersede(e, fields.Supersedes)
+	c.retire(c.add(e, fields.Text, c.scope(e, fields.Metadata, rules.Link{Supersedes: fields.Supersedes})))
 	claimed := fields.event(e)
 	claimed.Also = fields.Also
 	c.claims.Retract(claimed, fields.Supersedes)
@@ -65,24 +68,12 @@ func (c *catalog) track(claimed claims.Entry, added entry) {
 
 func (c *catalog) retireClaim(ended claims.Entry) { c.retire(*c.entryOfClaim.Reach(ended)) }
 
-// supersede hides a target that is no fact, and returns any target's scope. That
-// of another entity is left alone.
-func (c *catalog) supersede(e sdk.Event, targetID string) scope {
-	id := c.ids.Find(targetID)
-	if id == 0 {
-		return scope{}
-	}
-	target := *c.entryOfID.At(id)
-	record := c.entries.At(target)
-	t := c.threads.At(record.thread)
-	if t.entity != c.entities.names.Find(e.EntityID) {
-		return scope{}
-	}
-	if c.claims.FindEntry(targetID) == 0 {
+// supersede hides a target that is no fact. That of another entity is left alone.
+func (c *catalog) supersede(e sdk.Event, targetID string) {
+	if target := c.entryOf(e.EntityID, targetID); target != 0 && c.claims.FindEntry(targetID) == 0 {
 		c.retire(target)
 		c.silenceNode(e.EntityID, target)
 	}
-	return scope{project: record.project, agent: record.agent, session: t.session}
 }
 
 // silenceNode hides a node until it is created again, if target is one of its

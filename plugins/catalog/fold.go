@@ -3,6 +3,7 @@ package main
 import (
 	"strings"
 
+	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/plugins/internal/topology"
 	"github.com/memrt/memrt/sdk"
 )
@@ -13,7 +14,7 @@ type anyEvent struct {
 }
 
 func (c *catalog) record(e sdk.Event, fields anyEvent) error {
-	c.add(e, fields.Text, c.scope(fields.Metadata, scope{}))
+	c.add(e, fields.Text, c.stated(fields.Metadata))
 	return nil
 }
 
@@ -23,7 +24,7 @@ type message struct {
 }
 
 func (c *catalog) recordMessage(e sdk.Event, fields message) error {
-	if added := c.add(e, fields.Text, c.scope(fields.Metadata, scope{})); added != 0 {
+	if added := c.add(e, fields.Text, c.stated(fields.Metadata)); added != 0 {
 		c.entries.At(added).speaker = c.speakers.add(fields.Speaker)
 	}
 	return nil
@@ -36,8 +37,9 @@ type change struct {
 }
 
 type nodeRecord struct {
-	latest entry
-	scope  scope
+	latest   entry
+	scope    scope
+	nodeType uint32
 	// since is the lowest entry that can be of the node as it was last created.
 	since entry
 	// silenced means that it has been corrected or retracted since then.
@@ -54,7 +56,8 @@ func (c *catalog) createNode(e sdk.Event, fields nodeCreated) error {
 	n := c.topology.CreateNode(e.EntityID)
 	record := c.nodes.Reach(n)
 	record.since, record.silenced = c.entries.Len(), false
-	c.replaceNode(n, e, fields.change, scope{nodeType: c.nodeTypes.names.Add(fields.NodeType)})
+	record.scope, record.nodeType = c.stated(fields.Metadata), c.nodeTypes.names.Add(fields.NodeType)
+	c.replaceNode(record, e, fields.Text)
 	if returns {
 		c.eachEdgeAt(n, c.showIfEndsRemain)
 	}
@@ -62,18 +65,20 @@ func (c *catalog) createNode(e sdk.Event, fields nodeCreated) error {
 }
 
 func (c *catalog) updateNode(e sdk.Event, fields change) error {
-	if n := c.topology.FindNode(e.EntityID); n != 0 {
-		c.replaceNode(n, e, fields, c.nodes.At(n).scope)
+	record := c.nodes.Reach(c.topology.Mention(e.EntityID))
+	record.scope = c.scope(e, fields.Metadata, rules.Link{})
+	if c.topology.FindNode(e.EntityID) != 0 {
+		c.replaceNode(record, e, fields.Text)
 	}
 	return nil
 }
 
-func (c *catalog) replaceNode(n topology.Node, e sdk.Event, fields change, inherited scope) {
-	record := c.nodes.Reach(n)
+func (c *catalog) replaceNode(record *nodeRecord, e sdk.Event, text string) {
 	c.retire(record.latest)
-	record.scope = c.scope(fields.Metadata, inherited)
-	if record.latest = c.add(e, fields.Text, record.scope); record.latest != 0 {
+	record.latest = c.add(e, text, record.scope)
+	if record.latest != 0 {
 		c.entries.At(record.latest).ofNode = true
+		c.nodeTypes.add(record.nodeType, e.Offset)
 	}
 	if record.silenced {
 		c.retire(record.latest)
@@ -97,7 +102,7 @@ const vectorPrefix = "vec:"
 // the vector and its node do.
 func (c *catalog) storeVector(e sdk.Event, fields change) error {
 	c.retireVector(e.EntityID)
-	added := c.add(e, fields.Text, c.scope(fields.Metadata, scope{}))
+	added := c.add(e, fields.Text, c.scope(e, fields.Metadata, rules.Link{}))
 	if added != 0 {
 		*c.entryOfVector.Reach(c.vectors.Add(e.EntityID)) = added
 	}
@@ -127,7 +132,7 @@ type edgeCreated struct {
 func (c *catalog) createEdge(e sdk.Event, fields edgeCreated) error {
 	edge := c.topology.CreateEdge(e.EntityID, fields.Source, fields.Target)
 	c.retireEdge(edge)
-	*c.entryOfEdge.At(edge) = c.add(e, fields.Text, c.scope(fields.Metadata, scope{}))
+	*c.entryOfEdge.At(edge) = c.add(e, fields.Text, c.scope(e, fields.Metadata, rules.Link{Source: fields.Source, Target: fields.Target}))
 	c.showIfEndsRemain(edge)
 	return nil
 }

@@ -91,22 +91,29 @@ func (m *model) fold(e recalled, payload event.Payload) {
 	case event.MemoryRetracted:
 		m.supersede(&e, p.Supersedes)
 	case event.NodeCreated, event.NodeUpdated:
-		if !m.graph.Has(e.EntityID) {
-			return
-		}
 		if e.Type == event.TypeNodeUpdated {
-			merged := maps.Clone(m.scopes[e.EntityID])
+			merged := object{}
+			maps.Copy(merged, m.scopes[e.EntityID])
 			maps.Copy(merged, e.scope)
 			e.scope = merged
 		} else {
 			m.created[e.EntityID], m.silenced[e.EntityID] = e.Offset, false
 		}
-		m.latest[e.EntityID], m.scopes[e.EntityID], m.deleted[e.EntityID] = e.Offset, e.scope, false
+		m.scopes[e.EntityID] = e.scope
+		if !m.graph.Has(e.EntityID) {
+			return
+		}
+		m.latest[e.EntityID], m.deleted[e.EntityID] = e.Offset, false
 		hasText, e.nodeType = hasString(node.Properties), node.NodeType
 	case event.NodeDeleted:
 		m.deleted[e.EntityID] = m.deleted[e.EntityID] || existed
 	case event.EdgeCreated:
 		hasText, m.latest[e.EntityID] = hasString(p.Properties), e.Offset
+		for key, value := range m.scopes[p.Source] {
+			if _, stated := e.scope[key]; !stated && fmt.Sprint(value) == fmt.Sprint(m.scopes[p.Target][key]) {
+				e.scope[key] = value
+			}
+		}
 	}
 	if e.Type != event.TypeMemoryCorrected {
 		// Only a fact's event can be superseded before it comes.
@@ -163,7 +170,9 @@ func (m *model) allow(a allowArguments) (offsets []uint64) {
 	return offsets
 }
 
-func (e recalled) thread() string { return fmt.Sprint(e.EntityID, " ", e.scope["session_id"]) }
+func (e recalled) thread() string {
+	return fmt.Sprintln(e.EntityID, e.scope["session_id"], e.scope["project"])
+}
 
 // around returns up to window live offsets on each side of an event.
 func (m *model) around(centre recalled, window int) (before, after []uint64) {

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 
+	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/plugins/internal/argument"
 )
 
@@ -18,7 +19,7 @@ type neighborsArguments struct {
 // neighborsResult has one item in each list for each offset asked about.
 type neighborsResult struct {
 	Timestamps []int64    `json:"timestamps" doc:"Milliseconds since 1970."`
-	Threads    []uint32   `json:"threads" doc:"Equal for the same entity and session_id, and 0 if the offset has no recall text."`
+	Threads    []uint32   `json:"threads" doc:"Equal for the same entity, session_id and project, and 0 if the offset has no recall text."`
 	Speakers   []uint32   `json:"speakers" doc:"Equal for the same speaker, and 0 if the event is not a message."`
 	Sessions   []uint32   `json:"sessions" doc:"Equal for the same session_id, and 0 if the event has none."`
 	Before     [][]uint64 `json:"before" doc:"Live offsets earlier in the thread, nearest first."`
@@ -42,7 +43,7 @@ func (c *catalog) neighbors(a neighborsArguments) (neighborsResult, error) {
 		if found := c.find(offset); found != 0 {
 			record := c.entries.At(found)
 			result.Timestamps[i], result.Threads[i], result.Speakers[i] = record.timestamp().UnixMilli(), record.thread, record.speaker
-			result.Sessions[i] = c.threads.At(record.thread).session
+			result.Sessions[i] = record.scope[rules.Session]
 			previous, next := c.around(record)
 			before = c.fill(before, previous, func(r *entryRecord) entry { return r.before })
 			after = c.fill(after, next, func(r *entryRecord) entry { return r.after })

@@ -5,8 +5,9 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
-	"github.com/memrt/memrt/plugins/internal/claims"
+	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/plugins/internal/packed"
+	"github.com/memrt/memrt/sdk"
 )
 
 // facet holds the offsets that have each value of one attribute.
@@ -39,16 +40,8 @@ func (f *facet) offsets(value uint32) *roaring64.Bitmap {
 	return f.sets.At(value).bitmap()
 }
 
-// number returns the number of a metadata value, or inherited if it is absent.
-func (f *facet) number(value json.RawMessage, inherited uint32) uint32 {
-	if len(value) == 0 {
-		return inherited
-	}
-	return claims.Name(&f.names, value)
-}
-
-// scope holds an event's numbers in the facets that a node's update or a correction inherits.
-type scope struct{ project, agent, session, nodeType uint32 }
+// scope holds an event's numbers in the facets of projects, agents and sessions.
+type scope [rules.Keys]uint32
 
 // metadata is read raw: it is free-form, and a value of an unexpected type
 // must not cost an event its place in recall.
@@ -58,11 +51,30 @@ type metadata struct {
 	SessionID json.RawMessage `json:"session_id,omitempty" rare:"Many writers give no scope."`
 }
 
-func (c *catalog) scope(m metadata, inherited scope) scope {
-	return scope{
-		project:  c.projects.number(m.Project, inherited.project),
-		agent:    c.agents.number(m.Agent, inherited.agent),
-		session:  c.sessions.number(m.SessionID, inherited.session),
-		nodeType: inherited.nodeType,
+// stated returns the scope of an event that inherits none.
+func (c *catalog) stated(m metadata) (s scope) {
+	for key, value := range m.values() {
+		if name := rules.Name(value); name != "" {
+			s[key] = c.scopes[key].names.Add(name)
+		}
 	}
+	return s
+}
+
+func (m *metadata) values() [rules.Keys]json.RawMessage {
+	return [...]json.RawMessage{rules.Project: m.Project, rules.Agent: m.Agent, rules.Session: m.SessionID}
+}
+
+// scope returns what an event states, and for the rest what it inherits.
+func (c *catalog) scope(e sdk.Event, m metadata, link rules.Link) scope {
+	link.Type, link.EntityID = e.Type, e.EntityID
+	s := c.stated(m)
+	for key, value := range m.values() {
+		if len(value) == 0 {
+			s[key] = rules.Inherit(link,
+				func(id string) uint32 { return c.nodes.Reach(c.topology.Mention(id)).scope[key] },
+				func(id string) uint32 { return c.entries.At(c.entryOf(e.EntityID, id)).scope[key] })
+		}
+	}
+	return s
 }

@@ -19,8 +19,11 @@ const (
 // answer reads the ledger for one query, and counts what it hands out.
 type answer struct {
 	*ledger
-	bytes int
+	projects argument.Projects
+	bytes    int
 }
+
+func (a *answer) sees(e entry) bool { return a.projects.Has(a.Project(e)) }
 
 func (a *answer) full() bool { return a.bytes >= maxAnswerBytes }
 
@@ -40,6 +43,7 @@ type evidence struct {
 	EventID       string    `json:"event_id"`
 	Kind          string    `json:"kind" enum:"observed,corrected,retracted"`
 	Offset        uint64    `json:"offset"`
+	Project       string    `json:"project,omitempty"`
 	Timestamp     time.Time `json:"timestamp"`
 	RecordedAt    time.Time `json:"recorded_at"`
 	Confidence    *float64  `json:"confidence,omitempty"`
@@ -58,7 +62,7 @@ func (a *answer) evidence(e entry) evidence {
 	text := func(number uint32) json.RawMessage { return json.RawMessage(a.text(number)) }
 	a.bytes += evidenceBytes
 	return evidence{
-		EventID: a.spend(a.EventID(e)), Kind: kindNames[record.kind], Offset: record.offset,
+		EventID: a.spend(a.EventID(e)), Kind: kindNames[record.kind], Offset: record.offset, Project: a.spend(a.Project(e)),
 		Timestamp: record.timestamp.time(), RecordedAt: record.recordedAt.time(), Confidence: stated(record.confidence),
 		Standing: a.text(record.standing), VouchedSource: a.text(record.vouched), Route: a.text(record.route),
 		source:     source{text(record.source.name), text(record.source.eventID), text(record.source.version), text(record.source.origin)},

@@ -4,8 +4,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
+	"github.com/memrt/memrt/plugins/internal/argument"
 	"github.com/memrt/memrt/plugins/internal/claims"
 )
 
@@ -15,10 +17,11 @@ const (
 )
 
 type currentArguments struct {
-	EntityID string  `json:"entity_id"`
-	Key      *string `json:"key,omitempty" doc:"Only this key."`
-	Limit    *int    `json:"limit,omitempty" doc:"The most facts to return; 100 by default."`
-	After    *string `json:"after,omitempty" doc:"The next of the page before."`
+	EntityID string            `json:"entity_id"`
+	Key      *string           `json:"key,omitempty" doc:"Only this key."`
+	Limit    *int              `json:"limit,omitempty" doc:"The most facts to return; 100 by default."`
+	After    *string           `json:"after,omitempty" doc:"The next of the page before."`
+	Projects argument.Projects `json:"projects,omitempty" doc:"Only these projects. An empty name stands for no project."`
 }
 
 type currentResult struct {
@@ -29,8 +32,9 @@ type currentResult struct {
 // currentFact has the fields of its one claim. In a dispute they are null or
 // absent, so that a reader that overlooks the status still gets no winner.
 type currentFact struct {
-	Key    string `json:"key"`
-	Status string `json:"status" enum:"current,disputed"`
+	Key     string `json:"key"`
+	Project string `json:"project,omitempty" doc:"Each project has the key to itself, and shares the claims that have no project."`
+	Status  string `json:"status" enum:"current,disputed,overruled" doc:"overruled: a claim outside the projects asked about outranks all of these."`
 	standingClaim
 	ClaimCount     uint32          `json:"claim_count,omitempty" doc:"How many values are in dispute."`
 	Claims         []standingClaim `json:"claims,omitempty" doc:"The values in dispute, up to the 100 newest."`
@@ -52,19 +56,22 @@ type standingClaim struct {
 }
 
 func (l *ledger) current(arguments currentArguments) (currentResult, error) {
-	f, firstErr := l.firstFact(arguments)
+	a := answer{ledger: l, projects: arguments.Projects}
+	f, firstErr := a.firstFact(arguments)
 	limit, limitErr := limitRange.Read(arguments.Limit)
 	if err := errors.Join(firstErr, limitErr); err != nil {
 		return currentResult{}, err
 	}
-	a, result := answer{ledger: l}, currentResult{Facts: []currentFact{}}
+	result := currentResult{Facts: []currentFact{}}
 	for ; f != 0; f = l.facts.At(f).next {
-		if l.Verdict(f).Leading > 0 {
-			if n := len(result.Facts); n == limit || a.full() {
-				result.Next = new(result.Facts[n-1].Key)
-				break
-			}
-			result.Facts = append(result.Facts, a.fact(f))
+		ranks := l.Ranks(f)
+		projects := a.shownProjects(ranks)
+		if n := len(result.Facts); len(projects) > 0 && (n >= limit || a.full()) {
+			result.Next = new(result.Facts[n-1].Key)
+			break
+		}
+		for _, project := range projects {
+			result.Facts = append(result.Facts, a.fact(f, ranks, project))
 		}
 		if arguments.Key != nil {
 			break
@@ -73,60 +80,70 @@ func (l *ledger) current(arguments currentArguments) (currentResult, error) {
 	return result, nil
 }
 
+// shownProjects returns those that have a fact. Claims with no project are part of
+// each project's, and are shown alone only if there is no other.
+func (a *answer) shownProjects(ranks claims.Ranks) []string {
+	projects := slices.DeleteFunc(ranks.Projects(), func(project string) bool { return !a.projects.Has(project) })
+	if len(projects) > 1 && projects[0] == "" {
+		return projects[1:]
+	}
+	return projects
+}
+
 // firstFact returns where the page starts, or 0 if it is empty.
-func (l *ledger) firstFact(arguments currentArguments) (fact, error) {
-	switch entity := l.FindEntity(arguments.EntityID); {
+func (a *answer) firstFact(arguments currentArguments) (fact, error) {
+	switch entity := a.FindEntity(arguments.EntityID); {
 	case arguments.Key != nil && arguments.After != nil:
 		return 0, errors.New("key and after are both given: one key has one page, so leave out after")
 	case arguments.Key != nil:
-		return l.FindFact(arguments.EntityID, *arguments.Key), nil
+		return a.FindFact(arguments.EntityID, *arguments.Key), nil
 	case arguments.After != nil:
-		if f := l.FindFact(arguments.EntityID, *arguments.After); f != 0 {
-			return l.facts.At(f).next, nil
+		if f := a.FindFact(arguments.EntityID, *arguments.After); a.countEvents(f) > 0 {
+			return a.facts.At(f).next, nil
 		}
 		return 0, fmt.Errorf("after: %.200q has no key %.200q: give the next of the page before", arguments.EntityID, *arguments.After)
 	case entity == 0:
 		return 0, nil
 	default:
-		return l.entities.At(entity).first, nil
+		return a.entities.At(entity).first, nil
 	}
 }
 
-// fact judges a fact by the claims that stand, of which it has at least one.
-func (a *answer) fact(f fact) currentFact {
-	verdict := a.Verdict(f)
-	shown := currentFact{Key: a.spend(a.Key(f)), Status: "current", OverruledCount: verdict.Overruled}
-	leading := a.list(f, verdict.Leading, func(r claims.Rank) bool { return r == verdict.Rank })
-	if verdict.Leading == 1 {
-		shown.standingClaim = leading[0]
-	} else {
-		shown.Status, shown.ClaimCount, shown.Claims = "disputed", verdict.Leading, leading
+// fact judges a fact in a project that has at least one claim on it.
+func (a *answer) fact(f fact, ranks claims.Ranks, project string) currentFact {
+	verdict := ranks.Verdict(project, a.projects.Has(""))
+	shown := currentFact{Key: a.spend(a.Key(f)), Project: a.spend(project), OverruledCount: uint32(len(verdict.Overruled))}
+	switch leading := a.list(verdict.Leading, project); len(verdict.Leading) {
+	case 0:
+		shown.Status = "overruled"
+	case 1:
+		shown.Status, shown.standingClaim = "current", leading[0]
+	default:
+		shown.Status, shown.ClaimCount, shown.Claims = "disputed", uint32(len(verdict.Leading)), leading
 	}
-	if verdict.Overruled > 0 {
-		shown.SettledBy = [...]string{claims.RankAuthority: "authority", claims.RankApproved: "approval"}[verdict.Rank]
-		shown.Overruled = a.list(f, verdict.Overruled, func(r claims.Rank) bool { return r < verdict.Rank })
+	if len(verdict.Overruled) > 0 {
+		shown.SettledBy = [...]string{claims.RankAuthority: "authority", claims.RankApproved: "approval"}[ranks.Top(project)]
+		shown.Overruled = a.list(verdict.Overruled, project)
 	}
 	return shown
 }
 
-// list returns the newest of the count claims whose ranks fit. It has an allowance
-// of its own, so that it is not cut short for coming at the end of a page.
-func (a *answer) list(f fact, count uint32, fits func(claims.Rank) bool) (listed []standingClaim) {
-	own := answer{ledger: a.ledger}
-	for c := range a.Claims(f) {
-		if len(listed) == int(min(count, maxClaims)) || own.full() {
+// list describes the first of some claims. It has an allowance of its own, so that
+// it is not cut short for coming at the end of a page.
+func (a *answer) list(all []claims.Claim, project string) (listed []standingClaim) {
+	own := answer{ledger: a.ledger, projects: a.projects}
+	for _, c := range all {
+		if len(listed) == maxClaims || own.full() {
 			break
 		}
-		if fits(a.Rank(c)) {
-			listed = append(listed, own.claim(c))
-		}
+		listed = append(listed, own.claim(c, project))
 	}
 	a.bytes += own.bytes
 	return listed
 }
 
-func (a *answer) claim(c claims.Claim) standingClaim {
-	support, own := a.Support(c, maxEvidence), answer{ledger: a.ledger}
+func (a *answer) claim(c claims.Claim, project string) standingClaim {
+	support, own := a.Support(c, project, a.projects.Has(""), maxEvidence), answer{ledger: a.ledger}
 	var events []evidence
 	for _, e := range support.Latest {
 		if !own.full() {
@@ -137,7 +154,7 @@ func (a *answer) claim(c claims.Claim) standingClaim {
 	lead := a.evidence(support.Lead)
 	return standingClaim{
 		Value: a.value(support.Lead), EventID: &lead.EventID, Standing: lead.Standing, VouchedSource: lead.VouchedSource,
-		Authoritative: a.Rank(c) == claims.RankAuthority, Timestamp: lead.Timestamp,
+		Authoritative: support.Rank == claims.RankAuthority, Timestamp: lead.Timestamp,
 		Confidence: stated(support.Confidence), Support: support.Count, Evidence: events,
 	}
 }

@@ -12,17 +12,17 @@ func main() {}
 
 func newPlugin() *sdk.Plugin {
 	l := new(ledger)
-	p := sdk.New("facts", "1.1.0", sdk.Doc("The current value of each entity's keys, with its evidence, disputes and history."))
+	p := sdk.New("facts", "1.2.0", sdk.Doc("The current value of each entity's keys, with its evidence, disputes and history."))
 	sdk.On(p, "agent.memory.observed", l.observe)
 	sdk.On(p, "agent.memory.corrected", l.correct)
 	sdk.On(p, "agent.memory.retracted", l.retract)
 	sdk.On(p, "memrt.authority.set", l.SetAuthority, sdk.Rare("Many tenants name no authority."))
-	sdk.Query(p, "current", l.current,
+	sdk.Query(p, "current", l.current, sdk.Scoped(),
 		sdk.Doc("Returns an entity's facts with the events behind them. A disputed fact has claims in place of a value."),
 		sdk.Example(currentArguments{EntityID: "user:42"}),
 		sdk.Example(currentArguments{EntityID: "service:shop"}),
 		sdk.Example(currentArguments{EntityID: "account:7", Key: new("limits")}))
-	sdk.Query(p, "history", l.history,
+	sdk.Query(p, "history", l.history, sdk.Scoped(),
 		sdk.Doc("Lists the events of one fact, newest first, and what became of each."),
 		sdk.Example(historyArguments{EntityID: "user:42", Key: "plan"}))
 	return p

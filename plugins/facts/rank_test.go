@@ -31,7 +31,7 @@ func TestFactsFollowTheModelOfClaims(t *testing.T) {
 				status := m.Status(s)
 				want[s.ID+" "+status], met[status] = 1, true
 				if slices.Contains([]string{"current", "disputed", "overruled"}, status) {
-					want[fmt.Sprint(s.EntityID, s.Key, status, s.Value)]++
+					want[fmt.Sprint(s.EntityID, s.Key, s.Project, status, s.Value)]++
 				}
 				if !read[[2]string{s.EntityID, s.Key}] {
 					read[[2]string{s.EntityID, s.Key}] = true
@@ -52,15 +52,26 @@ func tally(p *sdktest.Projection, entity, key string, into map[string]int) {
 	for _, e := range allEvents(p, entity, key, 100) {
 		into[e.EventID+" "+e.Status]++
 	}
-	var result currentResult
-	p.Query("current", currentArguments{EntityID: entity, Key: &key}, &result)
-	for _, f := range result.Facts {
+	ask := func(projects ...string) []currentFact {
+		var result currentResult
+		p.Query("current", currentArguments{EntityID: entity, Key: &key, Projects: projects}, &result)
+		return result.Facts
+	}
+	// A project's answer also has the support of no project, which is counted once, in its own.
+	shared := map[string]int{}
+	for _, f := range slices.Concat(ask(""), slices.DeleteFunc(ask(), func(f currentFact) bool { return f.Project == "" })) {
 		if f.Status == "current" {
 			f.Claims = []standingClaim{f.standingClaim}
 		}
 		for status, claims := range map[string][]standingClaim{f.Status: f.Claims, "overruled": f.Overruled} {
 			for _, c := range claims {
-				into[entity+key+status+string(c.Value)] += int(c.Support)
+				own := int(c.Support) - shared[string(c.Value)]
+				if f.Project == "" {
+					shared[string(c.Value)] = own
+				}
+				if own != 0 {
+					into[entity+key+f.Project+status+string(c.Value)] += own
+				}
 			}
 		}
 	}

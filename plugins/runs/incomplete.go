@@ -21,8 +21,9 @@ const (
 )
 
 type incompleteArguments struct {
-	Limit *int    `json:"limit,omitempty" doc:"The most runs to return; 100 by default."`
-	After *uint64 `json:"after,omitempty" doc:"The next of the page before."`
+	Limit    *int              `json:"limit,omitempty" doc:"The most runs to return; 100 by default."`
+	After    *uint64           `json:"after,omitempty" doc:"The next of the page before."`
+	Projects argument.Projects `json:"projects,omitempty" doc:"Only these projects. An empty name stands for no project."`
 }
 
 type incompleteResult struct {
@@ -35,6 +36,7 @@ type incompleteResult struct {
 
 type openRun struct {
 	EntityID     string        `json:"entity_id"`
+	Project      string        `json:"project,omitempty"`
 	Outcome      string        `json:"outcome" enum:"unknown"`
 	Ended        *ending       `json:"ended,omitempty" doc:"The run reported an end, and left these attempts open."`
 	AttemptCount int           `json:"attempt_count"`
@@ -68,17 +70,27 @@ func (t *tracker) incomplete(arguments incompleteArguments) (incompleteResult, e
 	if err != nil {
 		return incompleteResult{}, err
 	}
-	result := incompleteResult{Runs: []openRun{}, Count: len(t.runs), UnmatchedEnds: t.unmatchedEnds}
-	spentBytes := 0
+	result := incompleteResult{Runs: []openRun{}}
+	for project, count := range t.unmatchedEnds {
+		if arguments.Projects.Has(project) {
+			result.UnmatchedEnds += count
+		}
+	}
+	spentBytes, last := 0, uint64(0)
 	for place := t.order.Front(); place != nil; place = place.Next() {
 		r := place.Value.(*run)
+		if !arguments.Projects.Has(r.project) {
+			continue
+		}
+		result.Count++
 		if arguments.After != nil && r.offset <= *arguments.After {
 			continue
 		}
 		if len(result.Runs) == limit || spentBytes >= maxAnswerBytes {
-			result.Next = place.Prev().Value.(*run).offset
-			break
+			result.Next = last
+			continue
 		}
+		last = r.offset
 		described, bytes := r.describe()
 		result.Runs, result.Note = append(result.Runs, described), unknownNote
 		spentBytes += bytes
@@ -87,8 +99,8 @@ func (t *tracker) incomplete(arguments incompleteArguments) (incompleteResult, e
 }
 
 func (r *run) describe() (described openRun, bytes int) {
-	described = openRun{EntityID: r.entityID, Outcome: "unknown", Ended: r.ended, AttemptCount: r.attempts.Len()}
-	bytes = len(r.entityID)
+	described = openRun{EntityID: r.entityID, Project: r.project, Outcome: "unknown", Ended: r.ended, AttemptCount: r.attempts.Len()}
+	bytes = len(r.entityID) + len(r.project)
 	for place := r.attempts.Front(); place != nil && len(described.Attempts) < maxAttempts && bytes < maxAnswerBytes; place = place.Next() {
 		a := place.Value.(*attempt)
 		open := openAttempt{Step: a.step, IdempotencyKey: a.key, mark: a.first, Starts: a.starts}

@@ -94,7 +94,7 @@ func (m *model) incomplete() incompleteResult {
 	result := incompleteResult{Count: len(m.runs), UnmatchedEnds: m.unmatchedEnds}
 	for _, r := range m.runs {
 		attempts := merge(r.starts)
-		result.Runs = append(result.Runs, openRun{r.entityID, "unknown", r.ended, len(attempts), attempts})
+		result.Runs = append(result.Runs, openRun{r.entityID, "", "unknown", r.ended, len(attempts), attempts})
 		result.Note = unknownNote
 	}
 	return result

@@ -100,3 +100,28 @@ func TestAnswersAreBounded(t *testing.T) {
 		t.Errorf("a limit of 0: %v", err)
 	}
 }
+
+func TestProjectsThatUseOneEntityHaveTheirOwnRuns(t *testing.T) {
+	p := sdktest.New(t, newPlugin())
+	in := func(project, what string) event.Event {
+		e := write("run:1", what, "", "")
+		e.Metadata = fmt.Appendf(nil, `{"project":%q}`, project)
+		return e
+	}
+	open := func(projects ...string) (found []string) {
+		var result incompleteResult
+		p.Query("incomplete", incompleteArguments{Projects: projects}, &result)
+		for _, r := range result.Runs {
+			found = append(found, r.Project)
+		}
+		return append(found, fmt.Sprint(result.Count, "/", result.UnmatchedEnds))
+	}
+	p.Apply(in("shop", started), in("blog", started), in("wiki", started), in("blog", completed), in("blog", completed))
+	if got := fmt.Sprint(open(), open("shop"), open("blog")); got != "[shop wiki 2/1] [shop 1/0] [0/1]" {
+		t.Errorf("the open runs are %s", got)
+	}
+	p.Apply(write("run:1", completed, "", ""))
+	if got := fmt.Sprint(open()); got != "[shop 1/1]" {
+		t.Errorf("an end with no project leaves %s", got)
+	}
+}

@@ -2,7 +2,10 @@ package main
 
 import (
 	"container/list"
+	"encoding/json"
+	"strings"
 
+	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/sdk"
 )
 
@@ -14,31 +17,42 @@ const (
 // tracker holds only what is open. It uses maps and lists, since the packed
 // containers cannot let go of a run that has finished.
 type tracker struct {
-	runs     map[string]*run
+	runs map[subject]*run
+	// byEntity holds lists of *run, oldest first, none of them empty.
+	byEntity map[string]*list.List
 	order    list.List // of *run, oldest first
 	attempts map[name]*attempt
 	// An end may leave out the key or the step.
 	byStep, byKey groups
-	unmatchedEnds uint64
+	unmatchedEnds map[string]uint64 // by project
 }
 
 func newTracker() *tracker {
-	return &tracker{runs: map[string]*run{}, attempts: map[name]*attempt{}, byStep: groups{}, byKey: groups{}}
+	return &tracker{
+		runs: map[subject]*run{}, byEntity: map[string]*list.List{}, attempts: map[name]*attempt{},
+		byStep: groups{}, byKey: groups{}, unmatchedEnds: map[string]uint64{},
+	}
 }
 
-// name identifies an attempt. Without a step it is one at the run itself.
-type name struct{ entityID, step, key string }
+// subject identifies a run. Two projects may use one entity id.
+type subject struct{ entityID, project string }
 
-func (n name) withoutKey() name  { return name{n.entityID, n.step, ""} }
-func (n name) withoutStep() name { return name{n.entityID, "", n.key} }
+// name identifies an attempt. Without a step it is one at the run itself.
+type name struct {
+	subject
+	step, key string
+}
+
+func (n name) withoutKey() name  { return name{n.subject, n.step, ""} }
+func (n name) withoutStep() name { return name{n.subject, "", n.key} }
 
 type run struct {
-	entityID string
-	offset   uint64    // of the start that opened it
-	attempts list.List // of *attempt, oldest first, and never empty
-	started  bool      // it had a start of its own, besides its steps'
-	ended    *ending
-	inOrder  *list.Element
+	subject
+	offset            uint64    // of the start that opened it
+	attempts          list.List // of *attempt, oldest first, and never empty
+	started           bool      // it had a start of its own, besides its steps'
+	ended             *ending
+	inOrder, inEntity *list.Element
 }
 
 // attempt is the starts that share a name. The same idempotency key is the same
@@ -69,15 +83,20 @@ func (g groups) remove(n name, place *list.Element) {
 type report struct {
 	IdempotencyKey sdk.Optional[string] `json:"idempotency_key" rare:"Many writers have none, or give it only at the start."`
 	Step           sdk.Optional[string] `json:"step" rare:"Many runs have no steps."`
+	Metadata       struct {
+		Project json.RawMessage `json:"project,omitempty" rare:"Many writers give no scope."`
+	} `memrt:"metadata" json:",omitzero"`
 }
 
-func (r report) name(e sdk.Event) name { return name{e.EntityID, r.Step.Value, r.IdempotencyKey.Value} }
+func (r report) name(e sdk.Event) name {
+	return name{subject{e.EntityID, strings.Clone(rules.Name(r.Metadata.Project))}, r.Step.Value, r.IdempotencyKey.Value}
+}
 
 func (t *tracker) start(e sdk.Event, fields report) error {
-	n, r := fields.name(e), t.runs[e.EntityID]
+	n := fields.name(e)
+	r := t.runs[n.subject]
 	if r == nil {
-		r = &run{entityID: e.EntityID, offset: e.Offset}
-		t.runs[e.EntityID], r.inOrder = r, t.order.PushBack(r)
+		r = t.open(n.subject, e.Offset)
 	}
 	if n.step == "" {
 		r.started, r.ended = true, nil
@@ -94,10 +113,24 @@ func (t *tracker) start(e sdk.Event, fields report) error {
 	return nil
 }
 
+func (t *tracker) open(s subject, offset uint64) *run {
+	if t.byEntity[s.entityID] == nil {
+		t.byEntity[s.entityID] = list.New()
+	}
+	r := &run{subject: s, offset: offset}
+	t.runs[s], r.inOrder, r.inEntity = r, t.order.PushBack(r), t.byEntity[s.entityID].PushBack(r)
+	return r
+}
+
 func (t *tracker) end(e sdk.Event, fields report, outcome string) error {
-	n, r := fields.name(e), t.runs[e.EntityID]
+	n := fields.name(e)
+	if open := t.byEntity[e.EntityID]; n.project == "" && t.runs[n.subject] == nil && open != nil {
+		// Many writers give the scope only at the start.
+		n.subject = open.Back().Value.(*run).subject
+	}
+	r := t.runs[n.subject]
 	if r == nil {
-		t.unmatchedEnds++
+		t.unmatchedEnds[n.project]++
 		return nil
 	}
 	a := t.match(r, n, outcome)
@@ -105,7 +138,7 @@ func (t *tracker) end(e sdk.Event, fields report, outcome string) error {
 		r.ended = &ending{outcome, markOf(e)}
 	}
 	if a == nil {
-		t.unmatchedEnds++
+		t.unmatchedEnds[n.project]++
 	} else {
 		t.close(r, a)
 	}
@@ -138,8 +171,14 @@ func (t *tracker) close(r *run, a *attempt) {
 	delete(t.attempts, a.name)
 	t.byStep.remove(a.withoutKey(), a.inStep)
 	t.byKey.remove(a.withoutStep(), a.inKey)
-	if r.attempts.Remove(a.inRun); r.attempts.Len() == 0 {
-		delete(t.runs, r.entityID)
-		t.order.Remove(r.inOrder)
+	r.attempts.Remove(a.inRun)
+	if r.attempts.Len() > 0 {
+		return
+	}
+	delete(t.runs, r.subject)
+	t.order.Remove(r.inOrder)
+	t.byEntity[r.entityID].Remove(r.inEntity)
+	if t.byEntity[r.entityID].Len() == 0 {
+		delete(t.byEntity, r.entityID)
 	}
 }

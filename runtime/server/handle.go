@@ -155,6 +155,7 @@ func (in *input) readTenant(tenant *string) error {
 	for _, name := range in.request.Header.Values(wire.TenantHeader) {
 		switch {
 		case name == "":
+			return wire.RefuseEmpty("the header " + wire.TenantHeader)
 		case *tenant == "":
 			*tenant = name
 		case *tenant != name:

@@ -87,3 +87,22 @@ func TestALargeBodyIsRefusedUnread(t *testing.T) {
 	chunked.ContentLength = -1
 	d.roundTrip(chunked).has(413, `{"stored": 0}`).says("an event may be 8 MiB")
 }
+
+func TestAnEmptyScopeNeverMeansEveryMemory(t *testing.T) {
+	d := newDaemon(t)
+	for _, c := range [][3]string{
+		{"POST /api/v1/recall", `{"query": "x", "project": ""}`, "project"},
+		{"POST /api/v1/recall", `{"query": "x", "Session_ID": ""}`, "session_id"},
+		{"POST /api/v1/context", `{"project": ""}`, "project"},
+		{"POST /api/v1/remember", `{"text": "x", "project": ""}`, "project"},
+		{"POST /api/v1/decide", `{"action": "x", "recall": {"query": "x", "agent": ""}}`, "agent"},
+		{"POST /api/v1/tokens", `{"name": "bot", "rights": ["read"], "projects": [ ]}`, "projects"},
+		{"GET /api/v1/events/query?entity_id=", "", "entity_id"},
+		{"GET /api/v1/events/query?tenant_id=", "", "tenant_id"},
+	} {
+		d.send(c[0], c[1]).has(400, `{}`).says(c[2] + " is empty")
+	}
+	d.send("GET /api/v1/events/query", "", "Memrt-Tenant", "").has(400, `{}`).says("Memrt-Tenant is empty")
+	d.send("GET /api/v1/events/query?as_of=", "").has(200, `{}`)
+	d.send("POST /api/v1/observe", `{"entity_id": "e", "key": "k", "value": {"project": ""}, "project": null}`).has(200, `{}`)
+}

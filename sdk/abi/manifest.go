@@ -54,6 +54,9 @@ type Query struct {
 	// Arm offers the query to recall. It takes {query, limit}, honours the
 	// allow bitmap, and answers {hits: [{offset, score}]}.
 	Arm bool `json:"arm,omitempty"`
+	// Scoped promises that the query tells only of the projects in its argument
+	// "projects", which the host sets for a caller that is bound to some.
+	Scoped bool `json:"scoped,omitempty"`
 }
 
 // Query returns the query of that name, or nil.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"sort"
 
+	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/plugins/internal/packed"
 	"github.com/memrt/memrt/sdk"
 )
@@ -20,8 +21,8 @@ const Unstated = -1
 
 // Event is what the ledger reads of an observation, a correction or a retraction.
 type Event struct {
-	ID, EntityID, Key string
-	Offset            uint64
+	ID, Type, EntityID, Key string
+	Offset                  uint64
 	// Also is the also_offsets of a stand-in.
 	Also  []uint64
 	Stamp Stamp
@@ -38,12 +39,12 @@ type Stamp struct {
 
 // EventOf joins an envelope and its fields.
 func EventOf(e sdk.Event, key string, stamp Stamp, project json.RawMessage) Event {
-	return Event{ID: e.ID, EntityID: e.EntityID, Offset: e.Offset, Key: key, Stamp: stamp, Project: project}
+	return Event{ID: e.ID, Type: e.Type, EntityID: e.EntityID, Offset: e.Offset, Key: key, Stamp: stamp, Project: project}
 }
 
 // Observe supports a value.
 func (l *Ledger) Observe(e Event, value json.RawMessage, confidence float64) Entry {
-	added := l.add(e, l.addFact(e.EntityID, e.Key))
+	added := l.add(e, l.addFact(e.EntityID, e.Key), "")
 	l.support(added, e, value, confidence)
 	return added
 }
@@ -60,7 +61,7 @@ func (l *Ledger) Correct(e Event, supersedes string, value json.RawMessage) Entr
 func (l *Ledger) Retract(e Event, supersedes string) Entry {
 	targetID := l.addEventID(supersedes)
 	target := *l.entryOf.At(targetID)
-	added := l.add(e, l.factFor(e, supersedes, target))
+	added := l.add(e, l.factFor(e, supersedes, target), supersedes)
 	record := l.entries.At(added)
 	switch record.supersedes = targetID; {
 	case target == 0:
@@ -102,10 +103,25 @@ func (l *Ledger) addEventID(id string) uint32 {
 	return number
 }
 
-func (l *Ledger) add(e Event, f Fact) Entry {
+func (l *Ledger) add(e Event, f Fact, supersedes string) Entry {
+	project := l.project(e, supersedes)
 	id := l.addEventID(e.ID)
-	*l.entryOf.At(id) = appendRow(&l.entries, entryRecord{offset: e.Offset, fact: f, id: id})
+	*l.entryOf.At(id) = appendRow(&l.entries, entryRecord{offset: e.Offset, fact: f, id: id, project: project})
 	return *l.entryOf.At(id)
+}
+
+func (l *Ledger) project(e Event, supersedes string) uint32 {
+	if name := rules.Name(e.Project); name != "" {
+		return l.names.Add(name)
+	} else if len(e.Project) > 0 || e.Stamp.Route == standInRoute {
+		return 0
+	}
+	return rules.Inherit(rules.Link{Type: e.Type, Supersedes: supersedes}, nil, func(id string) uint32 {
+		if target := l.FindEntry(id); target != 0 && l.Entity(l.FactOf(target)) == l.entityIDs.Find(e.EntityID) {
+			return l.entries.At(target).project
+		}
+		return 0
+	})
 }
 
 // support adds an entry to the standing claim of its value, or starts one.
@@ -118,15 +134,15 @@ func (l *Ledger) support(added Entry, e Event, value json.RawMessage, confidence
 		l.endBacking(l.backings.At(record.backing), *l.awaitedBy.At(awaited))
 		return
 	}
-	record.backing = l.standingBacking(record.fact, l.standingClaim(record.fact, l.values.meaning(value)), l.voice(e))
+	record.backing = l.standingBacking(record.fact, l.standingClaim(record.fact, l.values.meaning(value)), l.voice(e, added))
 	b := l.backings.At(record.backing)
 	record.earlier, b.latest = b.latest, added
 	b.confidence = max(b.confidence, confidence)
 	b.support++
 }
 
-func (l *Ledger) voice(e Event) voice {
-	return voice{l.names.Add(e.Stamp.Standing), l.names.Add(e.Stamp.Source), Name(&l.names, e.Project)}
+func (l *Ledger) voice(e Event, of Entry) voice {
+	return voice{l.names.Add(e.Stamp.Standing), l.names.Add(e.Stamp.Source), l.entries.At(of).project}
 }
 
 func (l *Ledger) stands(c Claim) bool { return c != 0 && l.claims.At(c).first != 0 }
@@ -142,7 +158,6 @@ func (l *Ledger) standingClaim(f Fact, meaning uint32) Claim {
 		l.claims.At(record.newest).newer = *known
 	}
 	record.newest = *known
-	record.claims[RankPlain]++
 	return *known
 }
 
@@ -153,7 +168,7 @@ func (l *Ledger) standingBacking(f Fact, c Claim, v voice) backing {
 		claim, rank := l.claims.At(c), l.rank(f, v)
 		*known = appendRow(&l.backings, backingRecord{confidence: Unstated, voice: v, claim: c, next: claim.first, rank: rank})
 		claim.first = *known
-		l.setRank(f, claim, max(claim.rank, rank))
+		l.count(f, rank, +1)
 	}
 	return *known
 }
@@ -168,7 +183,7 @@ func (l *Ledger) end(target *entryRecord, by Entry, e Event) {
 	if target.backing == 0 || !l.stands(l.backings.At(target.backing).claim) {
 		return
 	}
-	named, writer := l.backings.At(target.backing), l.voice(e)
+	named, writer := l.backings.At(target.backing), l.voice(e, by)
 	reach := l.rank(target.fact, writer)
 	ends := func(b *backingRecord) bool {
 		return b.rank <= reach && (writer.project == 0 || b.project == writer.project || b.project == named.project)
@@ -177,16 +192,17 @@ func (l *Ledger) end(target *entryRecord, by Entry, e Event) {
 		listed := l.backingsAt(e.Also)
 		ends = func(b *backingRecord) bool { return b == named || listed[b] }
 	}
-	claim, rank := l.claims.At(named.claim), RankPlain
+	claim := l.claims.At(named.claim)
 	for link := &claim.first; *link != 0; {
 		if b := l.backings.At(*link); ends(b) {
 			*link = b.next
 			l.endBacking(b, by)
+			l.count(target.fact, b.rank, -1)
 		} else {
-			link, rank = &b.next, max(rank, b.rank)
+			link = &b.next
 		}
 	}
-	if l.setRank(target.fact, claim, rank); claim.first == 0 {
+	if claim.first == 0 {
 		l.unlink(target.fact, claim)
 	}
 }
@@ -219,6 +235,4 @@ func (l *Ledger) unlink(f Fact, c *claimRecord) {
 	} else {
 		record.newest = c.older
 	}
-	record.claims[c.rank]--
-	l.noteContest(f)
 }

@@ -2,7 +2,7 @@
 // are overruled. The facts plugin shows that and the catalog applies it to recall,
 // so the two cannot disagree. docs/trust.md gives the rules.
 //
-// It imports the SDK and package packed.
+// It imports the SDK, and packages rules and packed.
 package claims
 
 import (
@@ -52,15 +52,15 @@ type Ledger struct {
 	values values
 	names  packed.Names // standings, sources and projects
 	policy policy
-	// contested holds the facts that have an overruled claim.
+	// contested holds the facts whose support is of several ranks, so that some may be overruled.
 	contested map[Fact]struct{}
 }
 
 type factRecord struct {
 	entity uint32
 	newest Claim // of those that stand
-	// claims counts those that stand, by rank.
-	claims [rankCount]uint32
+	// backings counts those that stand, by rank.
+	backings [rankCount]uint32
 	// ofText marks the corrections of a memory that is no fact.
 	ofText, contested bool
 }
@@ -68,7 +68,6 @@ type factRecord struct {
 type claimRecord struct {
 	first        backing // of those that stand
 	older, newer Claim   // of those that stand
-	rank         Rank
 }
 
 // voice holds numbers in names.
@@ -90,6 +89,7 @@ type entryRecord struct {
 	backing        backing // none for a retraction
 	earlier        Entry   // of the same backing
 	id, supersedes uint32  // in eventIDs
+	project        uint32  // in names
 }
 
 const numberBytes = 4
@@ -156,11 +156,14 @@ func (l *Ledger) Supersedes(e Entry) string { return l.eventIDs.Name(l.entries.A
 // EndedBy returns what ended the value of an observation or correction, or 0.
 func (l *Ledger) EndedBy(e Entry) Entry { return l.backings.At(l.entries.At(e).backing).endedBy }
 
+// Project returns an entry's project, or "".
+func (l *Ledger) Project(e Entry) string { return l.names.Name(l.entries.At(e).project) }
+
 // ClaimOf returns the claim that an observation or correction supports.
 func (l *Ledger) ClaimOf(e Entry) Claim { return l.backings.At(l.entries.At(e).backing).claim }
 
-// Claims yields the claims of a fact that stand, newest first.
-func (l *Ledger) Claims(f Fact) iter.Seq[Claim] {
+// claimsOf yields the claims of a fact that stand, newest first.
+func (l *Ledger) claimsOf(f Fact) iter.Seq[Claim] {
 	return func(yield func(Claim) bool) {
 		for c := l.facts.At(f).newest; c != 0 && yield(c); {
 			c = l.claims.At(c).older
@@ -172,6 +175,19 @@ func (l *Ledger) backingsOf(c Claim) iter.Seq[*backingRecord] {
 	return func(yield func(*backingRecord) bool) {
 		for b := l.claims.At(c).first; b != 0 && yield(l.backings.At(b)); {
 			b = l.backings.At(b).next
+		}
+	}
+}
+
+// backingsOfFact yields those that stand, a claim's together and the newest claim's first.
+func (l *Ledger) backingsOfFact(f Fact) iter.Seq[*backingRecord] {
+	return func(yield func(*backingRecord) bool) {
+		for c := range l.claimsOf(f) {
+			for b := range l.backingsOf(c) {
+				if !yield(b) {
+					return
+				}
+			}
 		}
 	}
 }

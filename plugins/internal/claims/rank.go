@@ -2,7 +2,6 @@ package claims
 
 import (
 	"fmt"
-	"iter"
 	"slices"
 
 	"github.com/memrt/memrt/sdk"
@@ -53,13 +52,10 @@ func (l *Ledger) SetAuthority(_ sdk.Event, a Authority) error {
 		}
 	}
 	for f := Fact(1); f < l.facts.Len(); f++ {
-		for c := range l.Claims(f) {
-			rank := RankPlain
-			for b := range l.backingsOf(c) {
-				b.rank = l.rank(f, b.voice)
-				rank = max(rank, b.rank)
-			}
-			l.setRank(f, l.claims.At(c), rank)
+		for b := range l.backingsOfFact(f) {
+			l.count(f, b.rank, -1)
+			b.rank = l.rank(f, b.voice)
+			l.count(f, b.rank, +1)
 		}
 	}
 	return nil
@@ -77,16 +73,15 @@ func (l *Ledger) rank(f Fact, v voice) Rank {
 	}
 }
 
-func (l *Ledger) setRank(f Fact, c *claimRecord, rank Rank) {
-	counts := &l.facts.At(f).claims
-	counts[c.rank]--
-	counts[rank]++
-	c.rank = rank
-	l.noteContest(f)
-}
-
-func (l *Ledger) noteContest(f Fact) {
-	switch record, contested := l.facts.At(f), l.Verdict(f).Overruled > 0; {
+// count notes that a fact has gained or lost a backing of some rank.
+func (l *Ledger) count(f Fact, rank Rank, change int) {
+	record := l.facts.At(f)
+	record.backings[rank] += uint32(change)
+	ranks := 0
+	for _, count := range record.backings {
+		ranks += int(min(count, 1))
+	}
+	switch contested := ranks > 1; {
 	case contested == record.contested:
 	case contested:
 		if l.contested == nil {
@@ -97,50 +92,4 @@ func (l *Ledger) noteContest(f Fact) {
 		record.contested = false
 		delete(l.contested, f)
 	}
-}
-
-// Verdict counts the claims of a fact that stand.
-type Verdict struct {
-	// Rank is the highest among them. Leading claims have it, and the rest are Overruled.
-	Rank               Rank
-	Leading, Overruled uint32
-}
-
-// Verdict judges a fact. It is disputed if several claims lead.
-func (l *Ledger) Verdict(f Fact) (v Verdict) {
-	for rank, count := range l.facts.At(f).claims {
-		if count > 0 {
-			v = Verdict{Rank: Rank(rank), Leading: count, Overruled: v.Overruled + v.Leading}
-		}
-	}
-	return v
-}
-
-// Rank returns the rank of a claim that stands.
-func (l *Ledger) Rank(c Claim) Rank { return l.claims.At(c).rank }
-
-// Overruled yields the support of every overruled claim, in no order. It is worked
-// out on demand, because one event can overrule any number, and the next free them.
-func (l *Ledger) Overruled() iter.Seq[Entry] {
-	return func(yield func(Entry) bool) {
-		for f := range l.contested {
-			top := l.Verdict(f).Rank
-			for c := range l.Claims(f) {
-				if l.Rank(c) < top && !l.eachSupport(c, yield) {
-					return
-				}
-			}
-		}
-	}
-}
-
-func (l *Ledger) eachSupport(c Claim, yield func(Entry) bool) bool {
-	for b := range l.backingsOf(c) {
-		for e := b.latest; e != 0; e = l.entries.At(e).earlier {
-			if !yield(e) {
-				return false
-			}
-		}
-	}
-	return true
 }

@@ -10,6 +10,7 @@ type Support struct {
 	// Lead is the latest of those whose word weighs most. So an agent that repeats
 	// a tool's result neither takes its standing nor makes it younger.
 	Lead  Entry
+	Rank  Rank
 	Count uint32
 	// Confidence is the highest stated, or Unstated.
 	Confidence float64
@@ -17,11 +18,15 @@ type Support struct {
 	Latest []Entry
 }
 
-// Support returns a claim's support, with up to most of its latest entries.
-func (l *Ledger) Support(c Claim, most int) Support {
+// Support returns a claim's support in a project and, if shared is set, in no
+// project, with up to most of its latest entries.
+func (l *Ledger) Support(c Claim, project string, shared bool, most int) Support {
 	s := Support{Confidence: Unstated}
 	var lead *backingRecord
 	for b := range l.backingsOf(c) {
+		if l.names.Name(b.project) != project && (b.project != 0 || !shared) {
+			continue
+		}
 		s.Count, s.Confidence = s.Count+b.support, max(s.Confidence, b.confidence)
 		if lead == nil || cmp.Or(cmp.Compare(b.rank, lead.rank), l.weight(b)-l.weight(lead), cmp.Compare(b.latest, lead.latest)) > 0 {
 			lead = b
@@ -32,7 +37,7 @@ func (l *Ledger) Support(c Claim, most int) Support {
 	}
 	slices.Sort(s.Latest)
 	slices.Reverse(s.Latest)
-	s.Lead, s.Latest = lead.latest, s.Latest[:min(most, len(s.Latest))]
+	s.Lead, s.Rank, s.Latest = lead.latest, lead.rank, s.Latest[:min(most, len(s.Latest))]
 	return s
 }
 

@@ -17,7 +17,7 @@ type Said struct {
 	Key string
 	// Value is 0 for a retraction.
 	Value   int
-	project string
+	Project string
 	// claim is the event that began its claim.
 	claim, endedBy *Said
 }
@@ -36,7 +36,7 @@ func (m *Claims) Next(r *rand.Rand) event.Event {
 	if r.IntN(12) == 0 {
 		return m.setAuthority(r)
 	}
-	s := &Said{Key: Pick(r, "deploy.state", "deploy.state", "plan"), Value: 1 + r.IntN(3), project: Pick(r, "", "", "a", "b")}
+	s := &Said{Key: Pick(r, "deploy.state", "deploy.state", "plan"), Value: 1 + r.IntN(3), Project: Pick(r, "", "", "a", "b")}
 	entity, target := Pick(r, "ada", "ada", "bo"), &Said{Event: event.Event{ID: "gone"}, Key: s.Key}
 	if recent := m.Said[max(0, len(m.Said)-12):]; len(recent) > 0 && r.IntN(10) > 0 {
 		target = Pick(r, recent...)
@@ -57,7 +57,7 @@ func (m *Claims) Next(r *rand.Rand) event.Event {
 	}
 	made := Event(entity, payload)
 	s.Type, s.EntityID, s.Payload = made.Type, made.EntityID, made.Payload
-	s.ID, s.Offset, s.Metadata = fmt.Sprint("e", m.offset), m.offset, json.RawMessage(fmt.Sprintf(`{"project":%q,"source":"ci"}`, s.project))
+	s.ID, s.Offset, s.Metadata = fmt.Sprint("e", m.offset), m.offset, json.RawMessage(fmt.Sprintf(`{"project":%q,"source":"ci"}`, s.Project))
 	s.claim = s
 	for _, other := range m.standing(s) {
 		if other.Value == s.Value {
@@ -96,7 +96,7 @@ func (m *Claims) supersede(r *rand.Rand, s *Said, entity string, target *Said) e
 		target.endedBy = s
 	} else if entity == target.EntityID && target.Key == s.Key {
 		for _, other := range m.standing(target) {
-			if other.claim == target.claim && m.rank(other) <= m.rank(s) && (s.project == "" || other.project == s.project || other.project == target.project) {
+			if other.claim == target.claim && m.rank(other) <= m.rank(s) && (s.Project == "" || other.Project == s.Project || other.Project == target.Project) {
 				other.endedBy = s
 			}
 		}
@@ -140,9 +140,12 @@ func (m *Claims) Status(s *Said) string {
 	case s.Key == "":
 		return "current"
 	}
+	// A project weighs its own claims and those of none.
 	ranks := map[int]int{}
 	for _, other := range m.standing(s) {
-		ranks[other.Value] = max(ranks[other.Value], m.rank(other))
+		if other.Project == s.Project || other.Project == "" {
+			ranks[other.Value] = max(ranks[other.Value], m.rank(other))
+		}
 	}
 	status := "current"
 	for value, rank := range ranks {

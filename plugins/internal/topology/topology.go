@@ -123,7 +123,7 @@ func (g *Graph) EdgesAt(n Node, side Side) iter.Seq[Edge] {
 
 // CreateNode makes a node exist. One that exists already keeps its edges.
 func (g *Graph) CreateNode(entityID string) Node {
-	n := g.mention(entityID)
+	n := g.Mention(entityID)
 	record := g.nodes.At(n)
 	if record.exists {
 		return n
@@ -157,7 +157,7 @@ func (g *Graph) CreateEdge(entityID, source, target string) Edge {
 	g.DeleteEdge(entityID)
 	e := g.edgeNames.Add(entityID)
 	record := g.edges.Reach(e)
-	record.ends = [2]Node{g.mention(source), g.mention(target)}
+	record.ends = [2]Node{g.Mention(source), g.Mention(target)}
 	for side, n := range record.ends {
 		newest := &g.nodes.At(n).newest[side]
 		if *newest != 0 {
@@ -180,7 +180,8 @@ func (g *Graph) DeleteEdge(entityID string) Edge {
 	return e
 }
 
-func (g *Graph) mention(entityID string) Node {
+// Mention returns the number of a node, which need not exist.
+func (g *Graph) Mention(entityID string) Node {
 	n := g.nodeNames.Add(entityID)
 	g.nodes.Reach(n)
 	return n

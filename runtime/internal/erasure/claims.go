@@ -55,21 +55,13 @@ func newClaims(policy []authority) *claims {
 	return &claims{policy: policy, byID: map[string]member{}, byOffset: map[uint64]*part{}, standing: map[[2]string]*claim{}}
 }
 
-func voiceOf(e *event.Event) voice {
-	project := bind.Member(e.Metadata, "project")
-	if len(project) > 0 && project[0] != '"' && string(project) != "null" {
-		return voice{e.Standing(), e.Stamp.Source, string(project)}
-	}
-	return voice{e.Standing(), e.Stamp.Source, bind.StringMember(e.Metadata, "project")}
-}
-
-func (c *claims) support(e *event.Event, stays bool) {
+func (c *claims) support(e *event.Event, writer voice, stays bool) {
 	fresh, v := &claim{fact: "event " + e.ID}, voice{}
 	switch key, isFact := log.ClaimedKey(e); {
 	case isFact:
 		value := jsontext.Value(slices.Clone(bind.Member(e.Payload, "value")))
 		_ = value.Canonicalize(jsontext.CanonicalizeRawInts(false)) // Stored JSON is valid.
-		fresh.key, fresh.value, v = key, string(value), voiceOf(e)
+		fresh.key, fresh.value, v = key, string(value), writer
 		fresh.fact = c.factOf(e, fresh.key)
 	case slices.Contains(bind.NodeTypes(), e.Type):
 		fresh.fact = "node"
@@ -104,12 +96,12 @@ func (c *claims) factOf(e *event.Event, key string) string {
 
 // end ends what a correction or retraction does. It returns an offset that stays
 // for each part that has one, and first the nearest to its own target.
-func (c *claims) end(e *event.Event) (kept []uint64) {
+func (c *claims) end(e *event.Event, writer voice) (kept []uint64) {
 	target, known := c.byID[bind.StringMember(e.Payload, "supersedes")]
 	if !known {
 		return nil
 	}
-	ends, stale := c.reach(e, target), target.ended
+	ends, stale := c.reach(e, writer, target), target.ended
 	var far []uint64
 	target.claim.parts = slices.DeleteFunc(target.claim.parts, func(p *part) bool {
 		switch p.ended = ends(p); {
@@ -129,7 +121,7 @@ func (c *claims) end(e *event.Event) (kept []uint64) {
 	return kept
 }
 
-func (c *claims) reach(e *event.Event, target member) func(*part) bool {
+func (c *claims) reach(e *event.Event, writer voice, target member) func(*part) bool {
 	if log.IsStandIn(e) {
 		var also []uint64
 		_ = json.Unmarshal(bind.Member(e.Payload, "also_offsets"), &also) // It is absent if there are none.
@@ -139,7 +131,7 @@ func (c *claims) reach(e *event.Event, target member) func(*part) bool {
 		}
 		return func(p *part) bool { return listed[p] }
 	}
-	writer, key := voiceOf(e), target.claim.key
+	key := target.claim.key
 	return func(p *part) bool {
 		return c.rank(p.voice, key, e.Offset) <= c.rank(writer, key, e.Offset) &&
 			(writer.project == "" || p.voice.project == writer.project || p.voice.project == target.voice.project)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/log"
 )
@@ -33,8 +34,15 @@ func (p *Plan) keepHidden(ctx context.Context) error {
 	}
 	for entity := range entities {
 		h := &history{Plan: p, claims: newClaims(policy)}
-		if err := p.each(ctx, log.Filter{EntityID: entity}, h.fold); err != nil {
-			return err
+		for e, err := range p.log.Read(ctx, p.tenant, log.Filter{EntityID: entity}) {
+			if err != nil {
+				return err
+			}
+			project, err := p.view.Of(ctx, &e, rules.Project)
+			if err != nil {
+				return err
+			}
+			h.fold(&e, voice{e.Standing(), e.Stamp.Source, project})
 		}
 		if h.lostDelete {
 			vanished[entity] = true
@@ -62,7 +70,7 @@ type history struct {
 	lostDelete bool
 }
 
-func (h *history) fold(e *event.Event) {
+func (h *history) fold(e *event.Event, writer voice) {
 	switch {
 	case slices.Contains(deleting, e.Type):
 		if h.Erases(e.Offset) || log.IsStandIn(e) {
@@ -71,18 +79,19 @@ func (h *history) fold(e *event.Event) {
 		}
 		return
 	case slices.Contains(superseding, e.Type):
-		h.supersede(e)
+		h.supersede(e, writer)
 	}
 	if stays := !h.Erases(e.Offset); e.Type != event.TypeMemoryRetracted {
-		if h.claims.support(e, stays); stays && strings.HasPrefix(e.Type, "prime.") {
+		h.claims.support(e, writer, stays)
+		if stays && strings.HasPrefix(e.Type, "prime.") {
 			h.kept = e.Offset
 		}
 	}
 }
 
-func (h *history) supersede(e *event.Event) {
+func (h *history) supersede(e *event.Event, writer voice) {
 	var patch log.Patch
-	if ended := h.claims.end(e); len(ended) > 0 {
+	if ended := h.claims.end(e, writer); len(ended) > 0 {
 		patch.Hides, patch.Also = ended[0], ended[1:]
 	}
 	switch {

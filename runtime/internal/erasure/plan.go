@@ -1,7 +1,7 @@
 // Package erasure works out all that must go when some events are forgotten,
 // and what must stand in for them, and writes that down as receipts.
 //
-// It may import the log, the binder, runtime/event and sdk/abi.
+// It may import the log, the binder, packages scope and rules, runtime/event and sdk/abi.
 package erasure
 
 import (
@@ -14,8 +14,10 @@ import (
 	"strings"
 
 	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/scope"
 	"github.com/memrt/memrt/sdk/abi"
 )
 
@@ -42,12 +44,13 @@ type Plan struct {
 	Selected, Derived int
 	// Types counts both kinds by event type.
 	Types map[string]int
-	// Projects has the projects of both kinds.
+	// Projects has the projects that both kinds state.
 	Projects map[string]bool
 
 	log    log.Log
 	tenant string
 	key    log.Key
+	view   *scope.View
 
 	gone     map[uint64]log.Erased
 	ids      map[string]bool
@@ -62,7 +65,7 @@ type Plan struct {
 // Make plans an erasure from the tenant's log as it is now.
 func Make(ctx context.Context, l log.Log, tenant string, key log.Key, selections []Selection) (*Plan, error) {
 	p := &Plan{
-		Types: map[string]int{}, Projects: map[string]bool{}, named: map[string]bool{}, log: l, tenant: tenant, key: key,
+		Types: map[string]int{}, Projects: map[string]bool{}, named: map[string]bool{}, log: l, tenant: tenant, key: key, view: scope.NewView(l, tenant, nil),
 		gone: map[uint64]log.Erased{}, ids: map[string]bool{}, entities: map[string]bool{}, patches: map[uint64]log.Patch{},
 	}
 	spared, named := map[string]bool{}, map[string]bool{}
@@ -91,6 +94,13 @@ func Make(ctx context.Context, l log.Log, tenant string, key log.Key, selections
 		return p, nil
 	}
 	err := p.followDerivation(ctx, spared)
+	for before := 0; err == nil && before != len(p.gone); {
+		before = len(p.gone)
+		err = p.takeStrays(ctx)
+		if err == nil && before != len(p.gone) {
+			err = p.followDerivation(ctx, spared)
+		}
+	}
 	if err == nil {
 		err = p.keepHidden(ctx)
 	}
@@ -105,7 +115,7 @@ func (p *Plan) take(e *event.Event) {
 	if !p.Erases(e.Offset) {
 		p.gone[e.Offset], p.ids[e.ID], p.entities[e.EntityID] = p.key.Erased(e), true, true
 		p.Types[e.Type]++
-		p.Projects[bind.StringMember(e.Metadata, "project")] = true
+		p.Projects[scope.Stated(e, rules.Project)] = true
 		if p.copies != nil {
 			if name, copies := p.copies(e); copies != nil && !p.named[name] {
 				p.found, p.named[name] = append(p.found, copies), true
@@ -186,6 +196,32 @@ func (p *Plan) takeCopies(ids []string) ([]string, error) {
 		}
 	}
 	return ids, nil
+}
+
+// takeStrays takes the events of the graph that would lose the project which they
+// inherit. They would be shown to others, and be missed when it is forgotten.
+func (p *Plan) takeStrays(ctx context.Context) error {
+	after := p.view.Without(p.Erases)
+	types := []string{event.TypeNodeUpdated, event.TypeNodeDeleted, event.TypeEdgeCreated, event.TypeVectorStored, event.TypeVectorDeleted}
+	for e, err := range p.log.Read(ctx, p.tenant, log.Filter{After: slices.Min(slices.Collect(maps.Keys(p.gone))), Types: types}) {
+		if err != nil {
+			return err
+		} else if p.Erases(e.Offset) {
+			continue
+		}
+		now, err := p.view.Of(ctx, &e, rules.Project)
+		if err != nil {
+			return err
+		} else if now == "" {
+			continue
+		}
+		if then, err := after.Of(ctx, &e, rules.Project); err != nil {
+			return err
+		} else if then != now {
+			p.take(&e)
+		}
+	}
+	return nil
 }
 
 // takeLinks takes the edges and vectors that name any of some entities.

@@ -39,6 +39,8 @@ type Answer struct {
 type Coverage struct {
 	Offset, Lag, DeadLetters uint64
 	Halted                   bool
+	// Skipped holds the offsets of the latest dead letters behind Offset.
+	Skipped []uint64
 	// Reason is empty if nothing is behind, halted or left out.
 	Reason string
 }
@@ -133,10 +135,13 @@ func (p *projection) coverage(ctx context.Context, state *State, target uint64, 
 			return s, err
 		}
 	}
+	for _, letter := range state.Letters {
+		s.Skipped = append(s.Skipped, letter.Offset)
+	}
 	var reasons []string
 	switch {
 	case s.Halted:
-		reasons = append(reasons, fmt.Sprintf("has halted, %s behind, before %s", plural(s.Lag, "event"), state.Halt))
+		reasons = append(reasons, fmt.Sprintf("has halted, %s behind, before %s", plural(s.Lag, "event"), state.Halt)+remedy(state.Halt))
 	case short != nil && (s.Lag > 0 || state.Tallies == nil):
 		reasons = append(reasons, fmt.Sprintf("is %s behind: %v", plural(s.Lag, "event"), short))
 	}
@@ -152,6 +157,13 @@ func (p *projection) coverage(ctx context.Context, state *State, target uint64, 
 		s.Reason = p.plugin.Name() + " " + strings.Join(reasons, "; it ")
 	}
 	return s, nil
+}
+
+func remedy(halt *Letter) string {
+	if halt.Kind == KindOutOfMemory {
+		return " (`memrt limits set --plugin-memory SIZE` raises that)"
+	}
+	return ""
 }
 
 func plural(n uint64, noun string) string {

@@ -21,6 +21,8 @@ type Memory struct {
 	// Source says whose word it is, in [Evidence].
 	Source string
 	Text   string
+	// Global marks a memory of no project among those of one.
+	Global bool
 }
 
 // Section is a list of memories, the best first.
@@ -99,7 +101,7 @@ func filled(sections []Section) (count int) {
 func (p *Page) add(section int, m Memory, maxTokens int, mayShorten bool) (string, bool) {
 	const shortestTokens = 8
 	for text := m.Text; ; {
-		if p.try(section, fmt.Sprintf("- %s %s: %s", quote(m.ID), m.Timestamp.UTC().Format(time.DateOnly), quote(text)), maxTokens) {
+		if p.try(section, fmt.Sprintf("- %s %s%s: %s", quote(m.ID), m.Timestamp.UTC().Format(time.DateOnly), m.mark(), quote(text)), maxTokens) {
 			return text, true
 		}
 		shorter := tokens.Count(text) * 3 / 4

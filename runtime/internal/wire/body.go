@@ -104,7 +104,10 @@ func (b *Body) Decode(data []byte) (err error) {
 	if !utf8.Valid(data) {
 		return Fail(runtime.ErrInvalid, "the body is not valid UTF-8")
 	}
-	return decodeStrictly(data, b.Value)
+	if err := decodeStrictly(data, b.Value); err != nil {
+		return err
+	}
+	return checkScope(data)
 }
 
 func decodeStrictly(data []byte, into any) error {

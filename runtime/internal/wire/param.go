@@ -59,7 +59,7 @@ func unless(zero bool, text string) []string {
 }
 
 // Parse sets the field from its values in a query. Outside a list, an empty
-// value is an absent one.
+// value is an absent one, unless it would widen the scope.
 func (p Param) Parse(values []string) error {
 	switch list := p.Value.(type) {
 	case *[]string:
@@ -73,6 +73,9 @@ func (p Param) Parse(values []string) error {
 	}
 	if len(values) > 1 {
 		return Fail(runtime.ErrInvalid, "the parameter %s is given %d times; give it once", p.Name, len(values))
+	}
+	if len(values) == 1 && values[0] == "" && slices.Contains(scopeNames, p.Name) {
+		return RefuseEmpty("the parameter " + p.Name)
 	}
 	if len(values) == 0 || values[0] == "" {
 		return nil

@@ -44,6 +44,7 @@ interface Claim {
 }
 interface Fact extends Claim {
   key: string;
+  project?: string;
   status: string;
   claims?: Claim[];
   overruled?: Claim[];

@@ -191,6 +191,15 @@ impl<A: Shape> Query<'_, A> {
         self
     }
 
+    /// Lets callers that are bound to projects ask the query.
+    ///
+    /// `A` has `projects`, a list of strings that the host fills in for such a caller. The query
+    /// promises to tell of no other project. An empty name stands for no project.
+    pub fn scoped(self) -> Self {
+        self.declaration["scoped"] = true.into();
+        self
+    }
+
     /// Adds a question for contract tests to ask. A query with a required argument needs one.
     pub fn example(self, arguments: A) -> Self {
         let example =

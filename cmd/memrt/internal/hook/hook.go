@@ -86,7 +86,7 @@ func (c *Call) Keep() {
 	case err != nil:
 		c.Report(faultWrite, Cause(err))
 	case c.Observation.Project == c.place.Project():
-		c.noteProject(c.Observation.Project)
+		c.NoteProject(c.Observation.Project)
 	}
 	if c.Spooled && c.IsDone() {
 		c.Autostart()

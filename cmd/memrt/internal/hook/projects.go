@@ -13,9 +13,10 @@ func (t Target) projectFile(project string) string {
 	return filepath.Join(t.Spool().Dir(), spool.ProjectsDir, project)
 }
 
-func (t Target) noteProject(project string) {
+// NoteProject keeps the name of a repository's project, so that its base name finds it.
+func (t Target) NoteProject(project string) {
 	if !t.HasCaptured(project) {
-		_ = os.Mkdir(t.projectFile(""), 0o700)
+		_ = os.MkdirAll(t.projectFile(""), 0o700)
 		_ = os.WriteFile(t.projectFile(project), nil, 0o600)
 	}
 }

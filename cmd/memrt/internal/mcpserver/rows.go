@@ -21,13 +21,14 @@ type memoryRow struct {
 	Standing  event.Standing `json:"standing" jsonschema:"Whose word it is: approved, user, tool, agent or model."`
 	Source    string         `json:"source,omitempty" jsonschema:"The source that memrt vouches for."`
 	Project   string         `json:"project,omitempty"`
+	Global    bool           `json:"global,omitempty" jsonschema:"It is of no project, so it may not be about this one."`
 	Score     float64        `json:"score,omitempty"`
 }
 
 func memoryRows(hits []runtime.Hit) []memoryRow {
 	rows := make([]memoryRow, len(hits))
 	for i, h := range hits {
-		rows[i] = memoryRow{h.ID, h.EntityID, h.EventType, h.Text, h.Truncated, h.Timestamp, h.Standing, h.Stamp.Source, h.Source.Project, h.Score}
+		rows[i] = memoryRow{h.ID, h.EntityID, h.EventType, h.Text, h.Truncated, h.Timestamp, h.Standing, h.Stamp.Source, h.Source.Project, h.Global, h.Score}
 	}
 	return rows
 }

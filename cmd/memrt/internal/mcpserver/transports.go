@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
@@ -84,6 +85,12 @@ func Mount(options Options) server.Mount {
 		})
 		return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 			_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(bodyTimeout)) // Every connection has deadlines.
+			for _, name := range []string{"project", "tenant"} {
+				if slices.Contains(request.URL.Query()[name], "") {
+					http.Error(w, "the parameter "+name+" is empty: give a name, or leave it out", http.StatusBadRequest)
+					return
+				}
+			}
 			handler.ServeHTTP(w, request)
 		})
 	}}

@@ -24,6 +24,8 @@ type Repository struct {
 	// Home is what all worktrees share: the main one, or a bare repository. It
 	// has no symbolic links.
 	Home string
+	// InGit is false for a directory that no git repository holds.
+	InGit bool
 }
 
 // Holding returns the repository that holds an absolute path.
@@ -36,7 +38,7 @@ func Holding(dir string) Repository {
 			if spelt, ok := strings.CutSuffix(dir, strings.TrimPrefix(resolved, root)); ok && Resolve(spelt) == root {
 				root = spelt
 			}
-			return Repository{Root: root, Home: home}
+			return Repository{Root: root, Home: home, InGit: true}
 		}
 		if root == filepath.Dir(root) {
 			return Repository{Root: dir, Home: resolved}

@@ -81,13 +81,14 @@ async function factCards(entity, after, signal) {
  * @param {AbortSignal} signal
  */
 async function factCard(entity, fact, signal) {
+  const projects = [fact.project ?? "", ""];
   /** @type {Answer<{events: FactEvent[], count: number}>} */
-  const { result } = await ask("facts", "history", { entity_id: entity, key: fact.key, limit: maxHistory }, signal);
+  const { result } = await ask("facts", "history", { entity_id: entity, key: fact.key, projects, limit: maxHistory }, signal);
   const earlier = result.count - result.events.length;
   return h(
     "section",
     "card fact",
-    h("header", {}, h("h2", {}, fact.key), badge(fact.status)),
+    h("header", {}, h("h2", {}, fact.key), fact.project && h("span", "muted", fact.project), badge(fact.status)),
     (fact.claims ?? [fact]).slice(0, maxHistory).map((claim) => h("p", "value", clip(plain(claim.value), valueLength))),
     h("ol", "history", result.events.map(step)),
     earlier > 0 && h("p", "muted", `and ${count(earlier, "earlier event")}, listed below`),

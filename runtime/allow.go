@@ -2,12 +2,14 @@ package runtime
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
+	"github.com/memrt/memrt/runtime/internal/doubt"
 	"github.com/memrt/memrt/runtime/internal/projection"
 	"github.com/memrt/memrt/runtime/internal/recall"
 	"github.com/memrt/memrt/sdk/abi"
@@ -23,10 +25,12 @@ const (
 	domainPlugin  = "domainindex"
 )
 
-// scope is the arguments of the catalog's allow query.
-type scope struct {
+// narrowing is the arguments of the catalog's allow query.
+type narrowing struct {
 	Project       string    `json:"project,omitempty"`
 	OrNoProject   bool      `json:"or_no_project,omitempty"`
+	OrGlobal      bool      `json:"or_global,omitempty"`
+	NoProject     bool      `json:"no_project,omitempty"`
 	NodeType      string    `json:"node_type,omitempty"`
 	Agent         string    `json:"agent,omitempty"`
 	SessionID     string    `json:"session_id,omitempty"`
@@ -34,6 +38,8 @@ type scope struct {
 	Since         time.Time `json:"since,omitzero"`
 	Until         time.Time `json:"until,omitzero"`
 	IncludeHidden bool      `json:"include_hidden,omitempty"`
+	// ownOnly leaves out the global notes, which are shown beside a project's memories but not counted among them.
+	ownOnly bool
 }
 
 // allowance is the set of events that a question may be answered with.
@@ -41,6 +47,10 @@ type allowance struct {
 	Answer
 	bitmap  []byte
 	offsets *roaring64.Bitmap
+	// project is the one that was asked about, if any.
+	project string
+	// withheld means that it leaves out memories which may have ended.
+	withheld bool
 	// point is where to ask the plugins that get the bitmap. A write may have
 	// taken the catalog past the point first asked for, and it then allows a
 	// node's new event in place of the old. An arm that lacked the new one would
@@ -49,9 +59,10 @@ type allowance struct {
 }
 
 // allow returns the events in a scope that the caller may see.
-func (s *Store) allow(ctx context.Context, at projection.Point, within scope) (all allowance, err error) {
+func (s *Store) allow(ctx context.Context, at projection.Point, within narrowing) (all allowance, err error) {
 	projects := callerOf(ctx).Projects
 	within.OrNoProject = within.OrNoProject && len(projects) == 0
+	within.OrGlobal = within.Project != "" && len(projects) == 0 && !within.ownOnly
 	switch {
 	case len(projects) == 0 || within.Project != "" && slices.Contains(projects, within.Project):
 		return s.askCatalog(ctx, at, within)
@@ -63,7 +74,7 @@ func (s *Store) allow(ctx context.Context, at projection.Point, within scope) (a
 }
 
 // allowProjects joins the allowances of several projects.
-func (s *Store) allowProjects(ctx context.Context, at projection.Point, within scope, projects []string) (all allowance, err error) {
+func (s *Store) allowProjects(ctx context.Context, at projection.Point, within narrowing, projects []string) (all allowance, err error) {
 	all = allowance{Answer: Answer{Status: OK}, offsets: roaring64.New(), point: at}
 	for _, within.Project = range projects {
 		if within.Project == "" {
@@ -75,16 +86,17 @@ func (s *Store) allowProjects(ctx context.Context, at projection.Point, within s
 		}
 		all.Answer, all.point = one.limitedBy(all.Answer), one.point
 		all.offsets.Or(one.offsets)
+		all.withheld = all.withheld || one.withheld
 	}
 	all.bitmap, err = all.offsets.ToBytes()
 	return all, err
 }
 
-func (s *Store) askCatalog(ctx context.Context, at projection.Point, within scope) (a allowance, err error) {
+func (s *Store) askCatalog(ctx context.Context, at projection.Point, within narrowing) (a allowance, err error) {
 	var result struct {
 		Bitmap []byte `json:"bitmap"`
 	}
-	a.offsets = roaring64.New()
+	a.offsets, a.project = roaring64.New(), within.Project
 	if a.Answer, err = s.consult(ctx, catalogPlugin, recurring(at), "allow", within, nil, &result); err != nil {
 		return a, err
 	}
@@ -95,7 +107,27 @@ func (s *Store) askCatalog(ctx context.Context, at projection.Point, within scop
 			a.Status, a.Reason, a.offsets = Unavailable, "catalog allow gave no valid bitmap: "+err.Error(), roaring64.New()
 		}
 	}
-	return a, nil
+	if a.Status == Partial && !within.IncludeHidden {
+		err = a.withhold(ctx, s.unfolded(at, a.Answer))
+	}
+	return a, err
+}
+
+// withhold takes out whatever may have been ended by events that the catalog lacks.
+func (a *allowance) withhold(ctx context.Context, unfolded doubt.Unfolded) (err error) {
+	doubted, err := unfolded.Doubted(ctx)
+	if errors.Is(err, doubt.ErrTooFar) {
+		a.Status, a.Reason, a.offsets = Unavailable, joinReasons(a.Reason, "it is "+err.Error()), roaring64.New()
+		a.withheld = true
+		return nil
+	} else if err != nil || !a.offsets.Intersects(doubted) {
+		return err
+	}
+	a.offsets.AndNot(doubted)
+	a.withheld = true
+	a.Reason = joinReasons(a.Reason, "memories that may have changed since are left out")
+	a.bitmap, err = a.offsets.ToBytes()
+	return err
 }
 
 func recurring(at projection.Point) projection.Point {

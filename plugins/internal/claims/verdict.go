@@ -1,0 +1,82 @@
+package claims
+
+import (
+	"cmp"
+	"iter"
+	"maps"
+	"slices"
+)
+
+// Ranks holds the ranks that a fact's standing claims have in each project. A project
+// weighs its own support and that which has no project, and never another's.
+type Ranks struct {
+	// of has each claim's highest rank by project, and top each project's highest.
+	of  map[string]map[Claim]Rank
+	top map[string]Rank
+}
+
+// Ranks weighs the support of a fact.
+func (l *Ledger) Ranks(f Fact) Ranks {
+	r := Ranks{of: map[string]map[Claim]Rank{}, top: map[string]Rank{}}
+	for b := range l.backingsOfFact(f) {
+		project := l.names.Name(b.project)
+		if r.of[project] == nil {
+			r.of[project] = map[Claim]Rank{}
+		}
+		r.of[project][b.claim], r.top[project] = max(r.of[project][b.claim], b.rank), max(r.top[project], b.rank)
+	}
+	return r
+}
+
+// Projects returns those that support a claim, sorted. "" stands for no project.
+func (r Ranks) Projects() []string { return slices.Sorted(maps.Keys(r.of)) }
+
+// Of returns a claim's rank in a project.
+func (r Ranks) Of(project string, c Claim) Rank { return max(r.of[project][c], r.of[""][c]) }
+
+// Top returns the rank that leads in a project. The claims below it are overruled there.
+func (r Ranks) Top(project string) Rank { return max(r.top[project], r.top[""]) }
+
+// Verdict is a fact as one project has it. It is disputed if several claims lead.
+type Verdict struct {
+	// Leading and Overruled are newest first.
+	Leading, Overruled []Claim
+}
+
+// Verdict judges the claims that a project supports and, if shared is set, those
+// that have no project.
+func (r Ranks) Verdict(project string, shared bool) (v Verdict) {
+	all := slices.Collect(maps.Keys(r.of[project]))
+	if shared {
+		all = slices.AppendSeq(all, maps.Keys(r.of[""]))
+	}
+	slices.SortFunc(all, func(a, b Claim) int { return cmp.Compare(b, a) })
+	for _, c := range slices.Compact(all) {
+		if r.Of(project, c) == r.Top(project) {
+			v.Leading = append(v.Leading, c)
+		} else {
+			v.Overruled = append(v.Overruled, c)
+		}
+	}
+	return v
+}
+
+// Overruled yields every entry that is overruled in its own project, in no order. It is
+// worked out on demand, because one event can overrule any number, and the next free them.
+func (l *Ledger) Overruled() iter.Seq[Entry] {
+	return func(yield func(Entry) bool) {
+		for f := range l.contested {
+			ranks := l.Ranks(f)
+			for b := range l.backingsOfFact(f) {
+				if project := l.names.Name(b.project); ranks.Of(project, b.claim) == ranks.Top(project) {
+					continue
+				}
+				for e := b.latest; e != 0; e = l.entries.At(e).earlier {
+					if !yield(e) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
