@@ -17,7 +17,7 @@ var memories = []prompt.Memory{
 }
 
 func block() string {
-	return prompt.Evidence("Memory index: 2 nodes, 1 domain, 0 cross-domain links.\n- \"ops\" (2): \"zanzibar\" and 1 more\n"+
+	return prompt.Evidence("", "Memory index: 2 nodes, 1 domain, 0 cross-domain links.\n- \"ops\" (2): \"zanzibar\" and 1 more\n"+
 		"Cross-domain links:\n- \"ops\" -> \"hr\" (1): \"zanzibar\" -[about]-> \"zanzibar\"", memories, 1000).Text
 }
 
