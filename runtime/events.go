@@ -9,6 +9,7 @@ import (
 
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/meter"
 )
 
 // EventsRequest selects a page of a tenant's events, oldest first.
@@ -107,6 +108,7 @@ func (s *Store) Events(ctx context.Context, request EventsRequest) (EventsPage, 
 			return page, cmp.Or(err, ctx.Err())
 		}
 		request.Cursor = page.Cursor
+		meter.Reset(ctx)
 		if err := s.log.Wait(waiting, tenant, page.Cursor); err != nil && waiting.Err() == nil {
 			return EventsPage{}, err
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/doubt"
+	"github.com/memrt/memrt/runtime/internal/meter"
 	"github.com/memrt/memrt/runtime/internal/projection"
 	"github.com/memrt/memrt/sdk/abi"
 )
@@ -155,6 +156,9 @@ func (s *Store) ask(ctx context.Context, plugin *projection.Plugin, at projectio
 		return Answer{}, fail(ErrInvalid, "%s %s: %w", plugin.Name(), q.Query, err)
 	}
 	if err != nil {
+		return Answer{}, err
+	}
+	if err := meter.Add(ctx, int64(len(answer.Result))); err != nil {
 		return Answer{}, err
 	}
 	reason := answer.Reason

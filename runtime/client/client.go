@@ -26,6 +26,8 @@ import (
 var (
 	// ErrUnreachable means that the call did not begin, so it changed nothing.
 	ErrUnreachable = wire.ErrUnreachable
+	// ErrBusy means that the server had no room for a large call, which changed nothing.
+	ErrBusy = wire.ErrBusy
 	// ErrInterrupted means that the call may or may not have taken effect.
 	ErrInterrupted = errors.New("the connection was lost")
 )

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/internal/inflight"
 	"github.com/memrt/memrt/runtime/internal/wire"
 )
 
@@ -35,6 +36,7 @@ type Relay struct {
 
 	http   *http.Server
 	routes *http.ServeMux
+	room   *inflight.Room
 }
 
 // StartRelay listens on a free port until [Relay.Close]. It calls reach before
@@ -44,7 +46,7 @@ func StartRelay(dir string, reach func(context.Context) error) (*Relay, error) {
 	if err != nil {
 		return nil, fmt.Errorf("listening for the console: %w", err)
 	}
-	relay := &Relay{Address: listener.Addr().String(), Token: rand.Text(), routes: http.NewServeMux()}
+	relay := &Relay{Address: listener.Addr().String(), Token: rand.Text(), routes: http.NewServeMux(), room: inflight.NewRoom()}
 	socket := socketProxy(dir)
 	for _, route := range relayed {
 		relay.routes.HandleFunc(route, func(w http.ResponseWriter, r *http.Request) {
@@ -58,7 +60,7 @@ func StartRelay(dir string, reach func(context.Context) error) (*Relay, error) {
 	relay.routes.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
 		refuse(w, wire.Fail(wire.ErrForbidden, "memrt console passes on only the console's reads; run memrt serve for the whole API"))
 	})
-	relay.http = &http.Server{Handler: http.HandlerFunc(relay.serve), ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout}
+	relay.http = newHTTPServer(relay.serve)
 	go func() { _ = relay.http.Serve(listener) }() // It ends only with Close.
 	return relay, nil
 }
@@ -67,6 +69,9 @@ func StartRelay(dir string, reach func(context.Context) error) (*Relay, error) {
 func (relay *Relay) Close() error { return relay.http.Close() }
 
 func (relay *Relay) serve(w http.ResponseWriter, r *http.Request) {
+	exchange := relay.room.Begin(w, r)
+	defer exchange.End()
+	w, r = exchange, exchange.Request
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("Cache-Control", "no-store")
 	switch origin := r.Header.Get("Origin"); {

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/internal/meter"
 	"github.com/memrt/memrt/runtime/internal/wire"
 )
 
@@ -172,6 +173,9 @@ func (c peerCall) exchange(ctx context.Context, request *http.Request, reply any
 	if response.Header.Get(wire.VersionHeader) != wire.Version {
 		// Such as a proxy before the peer, which may have passed the request on.
 		return true, errors.New("it answered " + response.Status + ", and not as this memrt does")
+	}
+	if err := meter.Add(ctx, response.ContentLength); err != nil {
+		return true, err
 	}
 	data, err := io.ReadAll(io.LimitReader(response.Body, maxPeerReplyBytes))
 	if err != nil {

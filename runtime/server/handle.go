@@ -4,18 +4,17 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"maps"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/internal/inflight"
 	"github.com/memrt/memrt/runtime/internal/wire"
 )
 
@@ -23,14 +22,16 @@ import (
 // body through float64, and insist on its media type.
 type input struct {
 	request *http.Request
-	writer  http.ResponseWriter
+	writer  *inflight.Exchange
 }
 
 func (in *input) Resolve(ctx huma.Context) []error {
-	in.request, in.writer = humago.Unwrap(ctx)
+	request, writer := humago.Unwrap(ctx)
+	in.request, in.writer = request, writer.(*inflight.Exchange)
 	return nil
 }
 
+// output tells huma the shape of a reply. The exchange is what writes one.
 type output[T any] struct {
 	Body T
 }
@@ -55,11 +56,13 @@ func handle[R, T any](r *router, route wire.Route[R, T], method func(context.Con
 			defer cancel(nil)
 			defer context.AfterFunc(r.stopping, func() { cancel(errStopped) })()
 		}
-		reply, err := placed(ctx, r, in, route, method, request)
+		err = in.writer.Answer(ctx, route.Repeatable(), func(ctx context.Context) (any, error) {
+			return placed(ctx, r, in, route, method, request)
+		})
 		if err != nil {
 			return nil, r.problem(ctx, route.ID, route.Appends, err)
 		}
-		return &output[T]{reply}, nil
+		return nil, nil
 	})
 	r.describe(route.Method, route.Path, route.Of(new(R)), terms)
 }
@@ -75,7 +78,7 @@ func (r *router) problem(ctx context.Context, routeID string, appends bool, err 
 	if problem.Status == http.StatusInternalServerError && ctx.Err() == nil {
 		r.config.Logger.Error("a request failed", "route", routeID, "error", err)
 	}
-	if problem.Status >= http.StatusInternalServerError && !runtime.TokenOf(ctx).AllTenants {
+	if problem.Status >= http.StatusInternalServerError && !errors.Is(err, wire.ErrBusy) && !runtime.TokenOf(ctx).AllTenants {
 		// The cause may name files, brokers or other tenants.
 		problem.Detail, problem.Message = problem.Title+"; an admin of the whole store can see why", ""
 	}
@@ -178,21 +181,12 @@ func (in *input) readNothing() error {
 }
 
 func (in *input) readBody(limit wire.Limit) ([]byte, error) {
-	switch length := in.request.ContentLength; {
-	case length == 0:
-		return nil, nil
-	case length > limit.Bytes:
+	data, err := in.writer.ReadBody(limit.Bytes)
+	switch _, past := errors.AsType[*http.MaxBytesError](err); {
+	case past:
 		return nil, limit.Exceeded()
+	case err == nil, errors.Is(err, wire.ErrBusy), errors.Is(err, errStopped):
+		return data, err
 	}
-	control := http.NewResponseController(in.writer)
-	if err := control.SetReadDeadline(time.Now().Add(bodyTimeout)); err != nil {
-		return nil, err
-	}
-	data, err := io.ReadAll(http.MaxBytesReader(in.writer, in.request.Body, limit.Bytes))
-	if _, past := errors.AsType[*http.MaxBytesError](err); past {
-		return nil, limit.Exceeded()
-	} else if err != nil {
-		return nil, wire.Fail(runtime.ErrInvalid, "the request's body did not arrive whole: %v", err)
-	}
-	return data, control.SetReadDeadline(time.Time{})
+	return nil, wire.Fail(runtime.ErrInvalid, "the request's body did not arrive whole: %v", err)
 }

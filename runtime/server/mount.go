@@ -6,13 +6,14 @@ import (
 	"io"
 	"net/http"
 	"strings"
-	"time"
 
 	"github.com/memrt/memrt/runtime/client"
+	"github.com/memrt/memrt/runtime/internal/inflight"
 	"github.com/memrt/memrt/runtime/internal/wire"
 )
 
-// Mount is a handler that is served beside the API, behind the same guards.
+// Mount is a handler that is served beside the API, behind the same guards, and
+// with the same bounds on a client that stalls.
 type Mount struct {
 	// Pattern is as for [http.ServeMux]. "/" gets every GET that no route takes,
 	// outside /api/.
@@ -52,26 +53,25 @@ func (r *router) addMounts() {
 // than a request that the server has received. It may outlive that request: the
 // token is checked at each call. A call that names no tenant gets the request's.
 func (s *Server) Client(request *http.Request) *client.Client {
-	c, _ := client.New("http://localhost", "", client.WithTransport(&inProcess{ // That URL is valid.
-		server: s, header: request.Header.Clone(),
-		local: request.Context().Value(http.LocalAddrContextKey), user: request.Context().Value(userKey{}),
-	}))
+	came := request.Context()
+	base := context.WithValue(s.base, http.LocalAddrContextKey, came.Value(http.LocalAddrContextKey))
+	base = context.WithValue(base, userKey{}, came.Value(userKey{}))
+	transport := &inProcess{server: s, header: request.Header.Clone(), base: inflight.Within(base, request)}
+	c, _ := client.New("http://localhost", "", client.WithTransport(transport)) // That URL is valid.
 	return c
 }
 
-// inProcess is a transport with one request's credentials: its headers, the
-// address that it came in on, and the user that it came from.
+// inProcess is a transport with one request's credentials.
 type inProcess struct {
 	server *Server
 	header http.Header
-	local  any
-	user   any
+	// base has the address that the request came in on, and the user that it came from.
+	base context.Context
 }
 
 func (t *inProcess) RoundTrip(request *http.Request) (*http.Response, error) {
 	// The call's context lends its end, and none of its values: they could hold a caller.
-	ctx := context.WithValue(t.server.base, http.LocalAddrContextKey, t.local)
-	ctx, cancel := context.WithCancel(context.WithValue(ctx, userKey{}, t.user))
+	ctx, cancel := context.WithCancel(t.base)
 	defer cancel()
 	defer context.AfterFunc(request.Context(), cancel)()
 
@@ -101,6 +101,3 @@ type recorder struct {
 
 func (r *recorder) Header() http.Header    { return r.header }
 func (r *recorder) WriteHeader(status int) { r.status = status }
-
-// SetReadDeadline has nothing to do, since the body is in memory.
-func (*recorder) SetReadDeadline(time.Time) error { return nil }

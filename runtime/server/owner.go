@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"net"
 	"net/http"
@@ -23,19 +22,11 @@ type userKey struct{}
 
 // withUser asks the system at most once, and only for a request that has no token.
 func withUser(ctx context.Context, conn net.Conn) context.Context {
-	tcp, ok := tcpOf(conn)
+	tcp, ok := conn.(*net.TCPConn)
 	if !ok {
 		return ctx
 	}
 	return context.WithValue(ctx, userKey{}, sync.OnceValues(func() (int, error) { return peeruser.Of(tcp) }))
-}
-
-func tcpOf(conn net.Conn) (*net.TCPConn, bool) {
-	if secure, ok := conn.(*tls.Conn); ok {
-		conn = secure.NetConn()
-	}
-	tcp, ok := conn.(*net.TCPConn)
-	return tcp, ok
 }
 
 // ownersOf returns the users who need no token: this process's, and if that is

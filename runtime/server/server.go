@@ -2,7 +2,8 @@
 // Unix socket of its data directory. It decides who may make which call, and
 // holds no other logic.
 //
-// It imports the runtime, the client and the protocol in internal/wire.
+// It imports the runtime, the client, the protocol in internal/wire, and what
+// guards a connection: internal/peeruser and internal/inflight.
 package server
 
 import (
@@ -21,14 +22,12 @@ import (
 
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/internal/hosting"
+	"github.com/memrt/memrt/runtime/internal/inflight"
 	"github.com/memrt/memrt/runtime/internal/wire"
 )
 
 const (
-	headerTimeout = 30 * time.Second
-	bodyTimeout   = 5 * time.Minute
-	idleTimeout   = 2 * time.Minute
-	readyTimeout  = 2 * time.Second
+	readyTimeout = 2 * time.Second
 	// lastWords is how long cancelled requests have to say so.
 	lastWords = 250 * time.Millisecond
 )
@@ -62,6 +61,7 @@ type Server struct {
 	store   *runtime.Store
 	hosted  hosting.Store
 	peers   *peers
+	room    *inflight.Room
 	config  Config
 	owners  []int
 	address string
@@ -86,7 +86,7 @@ func Start(store *runtime.Store, config Config) (*Server, error) {
 	if config.Logger == nil {
 		config.Logger = slog.New(slog.DiscardHandler)
 	}
-	s := &Server{store: store, hosted: hosting.Of(store), peers: newPeers(config.TLS), config: config, owners: ownersOf(config.Dir)}
+	s := &Server{store: store, hosted: hosting.Of(store), peers: newPeers(config.TLS), room: inflight.NewRoom(), config: config, owners: ownersOf(config.Dir)}
 	listeners, err := s.listen()
 	if err != nil {
 		return nil, err
@@ -97,14 +97,9 @@ func Start(store *runtime.Store, config Config) (*Server, error) {
 	context.AfterFunc(s.stopping, store.Leave)
 	s.routes = sync.OnceValue(s.buildRoutes)
 	s.dropSocket = sync.OnceValue(s.removeSocket)
-	s.http = &http.Server{
-		Handler:           http.HandlerFunc(s.serve),
-		BaseContext:       func(net.Listener) context.Context { return s.base },
-		ConnContext:       withUser,
-		ReadHeaderTimeout: headerTimeout,
-		IdleTimeout:       idleTimeout,
-		ErrorLog:          slog.NewLogLogger(config.Logger.Handler(), slog.LevelError),
-	}
+	s.http = newHTTPServer(s.serve)
+	s.http.BaseContext = func(net.Listener) context.Context { return s.base }
+	s.http.ErrorLog = slog.NewLogLogger(config.Logger.Handler(), slog.LevelError)
 	for _, listener := range listeners {
 		go func() {
 			if err := s.http.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
@@ -148,6 +143,13 @@ func (s *Server) listen() (listeners []net.Listener, err error) {
 func (s *Server) Address() string { return s.address }
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
+	admitted := s.admit()
+	if admitted {
+		defer s.requests.Done()
+	}
+	exchange := s.room.Begin(w, r)
+	defer exchange.End()
+	w, r = exchange, exchange.Request
 	w.Header().Set(wire.VersionHeader, wire.Version)
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("Cache-Control", "no-store")
@@ -155,12 +157,11 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		refuse(w, err)
 		return
 	}
-	if !s.admit() {
+	if !admitted {
 		w.Header().Set("Connection", "close")
 		refuse(w, wire.Fail(wire.ErrUnreachable, "the server is stopping, and did not begin the request"))
 		return
 	}
-	defer s.requests.Done()
 	defer s.answerPanic(w, r)
 	s.routes().ServeHTTP(w, r)
 }

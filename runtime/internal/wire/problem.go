@@ -11,6 +11,7 @@ import (
 
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/inflight"
 )
 
 // The kinds of failure that only HTTP has.
@@ -19,6 +20,8 @@ var (
 	ErrUnreachable = errors.New("the server cannot be reached")
 	// ErrForbidden means that a request came from where it may not.
 	ErrForbidden = runtime.ErrForbidden
+	// ErrBusy means that a call waited for room in vain, and changed nothing.
+	ErrBusy = inflight.ErrBusy
 	// ErrMethod means that a path has routes, but none for the method.
 	ErrMethod = errors.New("method not allowed")
 )
@@ -36,6 +39,7 @@ var kinds = []struct {
 	title  string
 }{
 	{ErrUnreachable, "stopping", http.StatusServiceUnavailable, "The server is stopping"},
+	{ErrBusy, "busy", http.StatusServiceUnavailable, "The server is busy with other large requests"},
 	{runtime.ErrClosed, "closed", http.StatusServiceUnavailable, "The store was closed"},
 	{runtime.ErrOutcomeUnknown, "outcome-unknown", http.StatusServiceUnavailable, "The write may or may not be stored"},
 	{runtime.ErrUnavailable, "unavailable", http.StatusServiceUnavailable, "The log cannot be reached"},
@@ -95,7 +99,7 @@ func NewProblem(err error, appends bool) *Problem {
 	if limited, ok := errors.AsType[*runtime.RateError](err); ok {
 		p.RetryAfterSeconds = int(limited.RetryAfter / time.Second)
 	}
-	if appends && p.Status < http.StatusInternalServerError {
+	if appends && (p.Status < http.StatusInternalServerError || errors.Is(err, ErrBusy)) {
 		p.Stored = new(0)
 		p.Detail += "; nothing of the batch was stored"
 	}

@@ -117,7 +117,7 @@ var (
 	Evaluate = Route[runtime.EvalRequest, runtime.Evaluation]{
 		ID: "evaluate", Method: http.MethodPost, Path: "/api/v1/eval",
 		Needs: NeedRead, Scoped: true,
-		Summary: "Score recall on labelled questions",
+		Summary: "Score recall on labelled questions", Once: true,
 		Layout: func(r *runtime.EvalRequest) Layout {
 			return Layout{Tenant: &r.Tenant, Body: &Body{Value: r, Limit: argumentsLimit}}
 		},

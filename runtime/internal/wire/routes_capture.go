@@ -17,7 +17,7 @@ var (
 	}
 	Deliver = Route[runtime.DeliverRequest, runtime.Delivery]{
 		ID: "deliver", Method: http.MethodPost, Path: "/api/v1/deliver",
-		Summary: "Write what an agent's session should be told now", Needs: NeedRead, Scoped: true,
+		Summary: "Write what an agent's session should be told now", Needs: NeedRead, Scoped: true, Once: true,
 		Layout: func(r *runtime.DeliverRequest) Layout {
 			return Layout{Tenant: &r.Tenant, Query: []Param{catchUp(&r.Wait)}, Body: &Body{Value: r, Limit: eventLimit}}
 		},

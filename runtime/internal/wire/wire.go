@@ -45,8 +45,16 @@ type Route[R, T any] struct {
 	Appends bool
 	// Waits means that the call may wait so long that a stopping server ends it.
 	Waits bool
+	// Once means that the server never begins the call again, though it only needs
+	// the right to read: it keeps a record, or takes long.
+	Once bool
 	// Layout says where each field of the request travels. It is nil for None.
 	Layout func(*R) Layout
+}
+
+// Repeatable reports whether the server may give the call up and begin it again.
+func (route Route[R, T]) Repeatable() bool {
+	return !route.Once && (route.Method == http.MethodGet || route.Needs == NeedRead)
 }
 
 // Need is what a route asks of a token.

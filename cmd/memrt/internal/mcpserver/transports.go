@@ -15,11 +15,8 @@ import (
 	"github.com/memrt/memrt/runtime/server"
 )
 
-const (
-	// followEvery is how soon a client on streams hears of a plugin's install or removal.
-	followEvery = 2 * time.Second
-	bodyTimeout = 5 * time.Minute
-)
+// followEvery is how soon a client on streams hears of a plugin's install or removal.
+const followEvery = 2 * time.Second
 
 // Serve answers one client on a pair of streams, until it hangs up or ctx ends.
 // Each call gets its memory from reach, so the handshake waits for none.
@@ -84,7 +81,6 @@ func Mount(options Options) server.Mount {
 			DisableLocalhostProtection: true,
 		})
 		return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
-			_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(bodyTimeout)) // Every connection has deadlines.
 			for _, name := range []string{"project", "tenant"} {
 				if slices.Contains(request.URL.Query()[name], "") {
 					http.Error(w, "the parameter "+name+" is empty: give a name, or leave it out", http.StatusBadRequest)

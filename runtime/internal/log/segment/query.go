@@ -23,6 +23,7 @@ func (l *Log) ByID(ctx context.Context, tenant, id string) (event.Event, error) 
 		return event.Event{}, err
 	}
 	return viewing(l, tenant, func(v *view) (event.Event, error) {
+		v.reader = ctx
 		if offset, err := v.Forgotten(id); err != nil || offset != 0 {
 			return event.Event{}, cmp.Or(err, fmt.Errorf("event %q was %w", id, log.ErrForgotten))
 		}
@@ -43,6 +44,7 @@ func (l *Log) ByOffset(ctx context.Context, tenant string, offset uint64) (event
 		if err := v.readable(); err != nil {
 			return nil, err
 		}
+		v.reader = ctx
 		return v.at(offset)
 	})
 	if e == nil {

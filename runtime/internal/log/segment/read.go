@@ -7,6 +7,7 @@ import (
 
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/meter"
 )
 
 // Records that lie close together are fetched by one read. The reads start
@@ -85,6 +86,9 @@ func (l *Log) read(ctx context.Context, s *selection, yield func(event.Event, er
 
 func (l *Log) readRun(ctx context.Context, s *selection, u *run, yield func(event.Event, error) bool) error {
 	if err := l.ready(ctx); err != nil || len(u.rows) == 0 {
+		return err
+	}
+	if err := meter.Add(ctx, u.end-u.at); err != nil {
 		return err
 	}
 	data := make([]byte, u.end-u.at)

@@ -1,11 +1,13 @@
 package segment
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"time"
 
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/meter"
 )
 
 // A view is one tenant at one moment. It is a [log.History].
@@ -17,6 +19,8 @@ type view struct {
 	// erasures may be nil if erasureHead is 0.
 	erasures    *erasures
 	erasureHead uint64
+	// reader, unless nil, is the context whose meter counts the records that are loaded.
+	reader context.Context
 }
 
 func (l *Log) view(tenant string) *view {
@@ -56,6 +60,11 @@ func (v *view) decode(sec *section, r row, record []byte, e *event.Event) error 
 func (v *view) load(number int) (*event.Event, error) {
 	sec := v.rows.sectionOf(number)
 	r := sec.row(number)
+	if v.reader != nil {
+		if err := meter.Add(v.reader, r.end()-r.at()); err != nil {
+			return nil, err
+		}
+	}
 	record := make([]byte, r.end()-r.at())
 	if err := sec.segment.readAt(record, r.at()); err != nil {
 		return nil, err
