@@ -22,11 +22,11 @@ import (
 // documented returns a named code block of the ABI's specification.
 func documented(t *testing.T, name string) []byte {
 	t.Helper()
-	page, err := os.ReadFile("../docs/abi.md")
+	page, err := os.ReadFile("../docs/internals/abi.md")
 	must(t, err)
 	block := regexp.MustCompile("(?s)```(json|text) " + name + "\n(.*?)```").FindSubmatch(page)
 	if block == nil {
-		t.Fatalf("docs/abi.md has no block %q", name)
+		t.Fatalf("docs/internals/abi.md has no block %q", name)
 	}
 	if string(block[1]) == "json" {
 		var compact bytes.Buffer
@@ -102,7 +102,7 @@ func TestWorkedExample(t *testing.T) {
 	check := func(name string, got []byte) []byte {
 		t.Helper()
 		if want := documented(t, name); !bytes.Equal(got, want) {
-			t.Errorf("%s is\n% x\nbut docs/abi.md says\n% x", name, got, want)
+			t.Errorf("%s is\n% x\nbut docs/internals/abi.md says\n% x", name, got, want)
 		}
 		return got
 	}

@@ -36,7 +36,7 @@ func readOf(t testing.TB, payloadSchema string) *Read {
 	return b.Match("t")
 }
 
-// checkRecord reads a record as docs/abi.md tells a plugin to, and fails if it
+// checkRecord reads a record as docs/internals/abi.md tells a plugin to, and fails if it
 // holds anything that the declaration rules out.
 func checkRecord(t *testing.T, read *Read, record *Record) {
 	t.Helper()

@@ -10,7 +10,7 @@ import (
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 )
 
-// These come from docs/abi.md, and not from the host's code.
+// These come from docs/internals/abi.md, and not from the host's code.
 const (
 	tagEvents, tagApplied, tagError             uint32 = 2, 3, 4
 	tagQuery, tagArguments, tagAllow, tagResult uint32 = 5, 6, 7, 8

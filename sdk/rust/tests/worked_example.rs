@@ -1,4 +1,4 @@
-//! Holds the SDK to the bytes in docs/abi.md.
+//! Holds the SDK to the bytes in docs/internals/abi.md.
 
 use memrt::guest::Calls;
 use memrt::serde_json::{self, Value};
@@ -43,7 +43,7 @@ fn tally(open: bool) -> Plugin<Vec<(u64, Sold)>> {
 }
 
 fn block(name: &str) -> &'static str {
-    let page = include_str!("../../../docs/abi.md");
+    let page = include_str!("../../../docs/internals/abi.md");
     let (_, rest) = page.split_once(&format!("```{name}\n")).expect(name);
     rest.split_once("```").expect(name).0
 }
