@@ -11,9 +11,9 @@ import (
 	"github.com/adrg/xdg"
 	"github.com/spf13/pflag"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/cmd/memrt/internal/config"
 	"github.com/memrt/memrt/cmd/memrt/internal/models"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 // app is what every command is given: the global flags, the streams and the memory.
@@ -39,7 +39,7 @@ type app struct {
 	// started means that the call was well formed, and its command has begun.
 	started bool
 	// connected is nil until a command asks for the memory.
-	connected access.Memory
+	connected owner.Memory
 	// models is nil until a command may need one.
 	models    *models.Models
 	downloads downloads

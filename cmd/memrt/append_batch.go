@@ -9,14 +9,14 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 // batcher cuts an input into atomic batches, and keeps account of what is stored.
 type batcher struct {
-	memory access.Memory
+	memory owner.Memory
 	tenant string
 	// skip counts the events that are still to be passed over.
 	skip int

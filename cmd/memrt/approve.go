@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() { register("", newPropose, newApprove, newRecords) }
@@ -25,7 +25,7 @@ func newPropose(a *app) *cobra.Command {
 		Args:    oneText,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request.Tenant, request.Text = a.tenant, args[0]
-			claimed, err := call(cmd.Context(), a, access.Memory.Propose, request)
+			claimed, err := call(cmd.Context(), a, owner.Memory.Propose, request)
 			if err != nil {
 				return err
 			}
@@ -55,7 +55,7 @@ this is its next revision, and keeps what you do not give.`,
 					return usagef("the text is empty")
 				}
 			}
-			record, err := call(cmd.Context(), a, access.Memory.Approve, request)
+			record, err := call(cmd.Context(), a, owner.Memory.Approve, request)
 			if err != nil {
 				return err
 			}
@@ -106,7 +106,7 @@ func newRecords(a *app) *cobra.Command {
 		Args:    arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request.Tenant, request.Name, request.Cursor = a.tenant, cmp.Or(args...), uint64(after)
-			page, err := call(cmd.Context(), a, access.Memory.Records, request)
+			page, err := call(cmd.Context(), a, owner.Memory.Records, request)
 			if err != nil {
 				return err
 			}

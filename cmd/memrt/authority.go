@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() {
@@ -29,7 +29,7 @@ covers the keys DOMAIN and DOMAIN.*, unless --key names others.`,
 		Args: func(cmd *cobra.Command, args []string) error { return arguments(2, len(args))(cmd, args) },
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request.Tenant, request.Domain, request.Sources = a.tenant, args[0], args[1:]
-			set, err := call(cmd.Context(), a, access.Memory.SetAuthority, request)
+			set, err := call(cmd.Context(), a, owner.Memory.SetAuthority, request)
 			if err != nil {
 				return err
 			}
@@ -51,7 +51,7 @@ func newAuthorityList(a *app) *cobra.Command {
 		Args:    arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			request.Tenant = a.tenant
-			list, err := call(cmd.Context(), a, access.Memory.Authorities, request)
+			list, err := call(cmd.Context(), a, owner.Memory.Authorities, request)
 			if err != nil {
 				return err
 			}
@@ -79,7 +79,7 @@ func newAuthorityRemove(a *app) *cobra.Command {
 		Example: "  memrt authority remove deploy",
 		Args:    arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			removed, err := call(cmd.Context(), a, access.Memory.RemoveAuthority, runtime.AuthorityRequest{Tenant: a.tenant, Domain: args[0]})
+			removed, err := call(cmd.Context(), a, owner.Memory.RemoveAuthority, runtime.AuthorityRequest{Tenant: a.tenant, Domain: args[0]})
 			if err != nil {
 				return err
 			}

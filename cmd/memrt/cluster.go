@@ -11,17 +11,17 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
-func serveCluster(_ *app, flags *pflag.FlagSet) func(*access.ServeConfig) error {
+func serveCluster(_ *app, flags *pflag.FlagSet) func(*owner.ServeConfig) error {
 	options := runtime.ClusterOptions{Standbys: 1}
 	flags.Var(nonEmpty(&options.Advertise), "advertise", "with --log, tell the other daemons to reach this one at `URL` (default: where it listens)")
 	flags.Var(nonEmpty(&options.Group), "group", "with --log, share the partitions in the consumer group of this `NAME` (default memrt-TOPIC)")
 	flags.Var(atLeast(0, &options.Standbys), "standbys", "with --log, keep each partition warm on `N` daemons beside its owner (default 1)")
 	flags.Var(duration(&options.Timeout), "group-timeout", "with --log, take over from a daemon that is silent for this `DURATION` (default 10s)")
-	return func(config *access.ServeConfig) (err error) {
+	return func(config *owner.ServeConfig) (err error) {
 		if config.Store.Kafka == nil {
 			for _, name := range []string{"advertise", "group", "standbys", "group-timeout"} {
 				if flags.Changed(name) {
@@ -40,7 +40,7 @@ func serveCluster(_ *app, flags *pflag.FlagSet) func(*access.ServeConfig) error 
 
 // ownURL returns where the daemon will listen. The group is told before it does,
 // so a port of 0 is picked here.
-func ownURL(config *access.ServeConfig, secure bool) (string, error) {
+func ownURL(config *owner.ServeConfig, secure bool) (string, error) {
 	host, port, err := net.SplitHostPort(config.Listen)
 	if err != nil {
 		return "", err

@@ -7,20 +7,20 @@ import (
 	"log/slog"
 	"net/url"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 // memory connects on first use. The connection is closed when the command ends.
-func (a *app) memory(ctx context.Context) (access.Memory, error) {
-	return a.connect(ctx, access.Config{
+func (a *app) memory(ctx context.Context) (owner.Memory, error) {
+	return a.connect(ctx, owner.Config{
 		Server: a.server, Token: a.token, CAFile: a.caFile,
 		Store:   runtime.Options{Dir: a.data, Lazy: true, Wait: a.wait, Logger: slog.New(notices{app: a})},
 		Waiting: a.waiting,
 	})
 }
 
-func (a *app) connect(ctx context.Context, config access.Config) (access.Memory, error) {
+func (a *app) connect(ctx context.Context, config owner.Config) (owner.Memory, error) {
 	if a.connected != nil {
 		return a.connected, nil
 	}
@@ -29,7 +29,7 @@ func (a *app) connect(ctx context.Context, config access.Config) (access.Memory,
 			return nil, err
 		}
 	}
-	memory, err := access.Connect(ctx, config)
+	memory, err := owner.Connect(ctx, config)
 	if err == nil {
 		a.connected = memory
 	}
@@ -51,11 +51,11 @@ func (a *app) disconnect() error {
 
 func (a *app) waiting(reason string) { a.notes.labelled(dim("waiting:"), reason) }
 
-// call runs one method of the memory, such as access.Memory.Recall, and shows
+// call runs one method of the memory, such as owner.Memory.Recall, and shows
 // its progress if it takes long.
 func call[Request, Result any](
 	ctx context.Context, a *app,
-	method func(access.Memory, context.Context, Request) (Result, error), request Request,
+	method func(owner.Memory, context.Context, Request) (Result, error), request Request,
 ) (result Result, err error) {
 	memory, err := a.memory(ctx)
 	if err != nil {
@@ -66,8 +66,8 @@ func call[Request, Result any](
 }
 
 // list is call for a method that takes no request.
-func list[Result any](ctx context.Context, a *app, method func(access.Memory, context.Context) (Result, error)) (Result, error) {
-	return call(ctx, a, func(memory access.Memory, ctx context.Context, _ struct{}) (Result, error) {
+func list[Result any](ctx context.Context, a *app, method func(owner.Memory, context.Context) (Result, error)) (Result, error) {
+	return call(ctx, a, func(memory owner.Memory, ctx context.Context, _ struct{}) (Result, error) {
 		return method(memory, ctx)
 	}, struct{}{})
 }

@@ -15,8 +15,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() { register("", newConsole) }
@@ -39,7 +39,7 @@ Otherwise it serves the console on loopback until Ctrl-C, to whoever has the pri
 
 func (a *app) console(ctx context.Context, open bool) error {
 	// It may own the store for hours, so it keeps the projections up to date, as a daemon does.
-	memory, err := a.connect(ctx, access.Config{
+	memory, err := a.connect(ctx, owner.Config{
 		Server: a.server, Token: a.token, CAFile: a.caFile, Waiting: a.waiting,
 		Store: runtime.Options{Dir: a.data, Wait: a.wait, Logger: slog.New(notices{app: a})},
 	})
@@ -48,10 +48,10 @@ func (a *app) console(ctx context.Context, open bool) error {
 	}
 	base, token := a.server, ""
 	if base == "" {
-		base = access.OpenDaemon(ctx, a.data)
+		base = owner.OpenDaemon(ctx, a.data)
 	}
 	if base == "" {
-		relay, err := access.RelayConsole(a.data, memory)
+		relay, err := owner.RelayConsole(a.data, memory)
 		if err != nil {
 			return err
 		}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() { register("", newContext) }
@@ -28,7 +28,7 @@ func newContext(a *app) *cobra.Command {
 		Args:    arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request.Tenant, request.Query, request.Wait = a.tenant, strings.Join(args, ""), a.wait
-			written, err := call(cmd.Context(), a, access.Memory.Context, request)
+			written, err := call(cmd.Context(), a, owner.Memory.Context, request)
 			if err != nil {
 				return err
 			}

@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() { register("", newCorrect, newRetract) }
@@ -28,7 +28,7 @@ correction keeps its project, agent and session unless you give others.
 			if request.Value, err = valueArgument(args[1]); err != nil {
 				return err
 			}
-			claimed, err := call(cmd.Context(), a, access.Memory.Correct, request)
+			claimed, err := call(cmd.Context(), a, owner.Memory.Correct, request)
 			if err != nil {
 				return err
 			}
@@ -52,7 +52,7 @@ func newRetract(a *app) *cobra.Command {
 		Args:    arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request.Tenant, request.Supersedes = a.tenant, args[0]
-			claimed, err := call(cmd.Context(), a, access.Memory.Retract, request)
+			claimed, err := call(cmd.Context(), a, owner.Memory.Retract, request)
 			if err != nil {
 				return err
 			}

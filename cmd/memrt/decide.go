@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() { register("", newDecide) }
@@ -51,7 +51,7 @@ For a recall with more options, use 'memrt recall TEXT --decision ACTION'.`,
 
 func (a *app) decide(ctx context.Context, request runtime.DecideRequest) error {
 	request.Tenant, request.Wait = a.tenant, a.wait
-	decided, err := call(ctx, a, access.Memory.Decide, request)
+	decided, err := call(ctx, a, owner.Memory.Decide, request)
 	if err != nil {
 		return err
 	}

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() { register("", newDemo) }
@@ -19,7 +19,7 @@ func init() { register("", newDemo) }
 // tour is one run of the demo.
 type tour struct {
 	*app
-	memory access.Memory
+	memory owner.Memory
 	// beforeCorrection is the offset at which the old preference still held.
 	beforeCorrection uint64
 	// stops are those shown so far.
@@ -47,7 +47,7 @@ func newDemo(a *app) *cobra.Command {
 			if err := os.Setenv("HF_HUB_OFFLINE", "1"); err != nil {
 				return err
 			}
-			memory, err := a.connect(cmd.Context(), access.Config{Store: runtime.Options{InMemory: true, Lazy: true, Wait: a.wait}})
+			memory, err := a.connect(cmd.Context(), owner.Config{Store: runtime.Options{InMemory: true, Lazy: true, Wait: a.wait}})
 			if err != nil {
 				return err
 			}
@@ -158,7 +158,7 @@ func (t *tour) ask(ctx context.Context, title string, request runtime.RecallRequ
 	if request.Limit > 0 {
 		command += fmt.Sprintf(" --limit %d", request.Limit)
 	}
-	recalled, err := call(ctx, t.app, access.Memory.Recall, request)
+	recalled, err := call(ctx, t.app, owner.Memory.Recall, request)
 	if err != nil {
 		return stop{}, err
 	}
@@ -175,7 +175,7 @@ func (t *tour) query(ctx context.Context, title string, request runtime.QueryReq
 	if len(request.Arguments) > 0 {
 		s.Command += " '" + string(request.Arguments) + "'"
 	}
-	answer, err := call(ctx, t.app, access.Memory.Query, request)
+	answer, err := call(ctx, t.app, owner.Memory.Query, request)
 	if err != nil {
 		return s, err
 	}

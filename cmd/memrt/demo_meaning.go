@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 // paraphrase shares no word with the events that answer it.
@@ -13,7 +13,7 @@ const paraphrase = "money was taken more than once"
 
 // visitWithModel shows what needs a model, or else says how to get one.
 func (t *tour) visitWithModel(ctx context.Context) error {
-	recalled, err := call(ctx, t.app, access.Memory.Recall, runtime.RecallRequest{Query: paraphrase, Arms: []string{"vector"}})
+	recalled, err := call(ctx, t.app, owner.Memory.Recall, runtime.RecallRequest{Query: paraphrase, Arms: []string{"vector"}})
 	if err != nil {
 		return err
 	}
@@ -37,7 +37,7 @@ func (t *tour) understand(ctx context.Context) (stop, error) {
 
 func (t *tour) brief(ctx context.Context) (stop, error) {
 	request := runtime.ContextRequest{Query: paraphrase, Tier: runtime.L2, MaxTokens: 300}
-	written, err := call(ctx, t.app, access.Memory.Context, request)
+	written, err := call(ctx, t.app, owner.Memory.Context, request)
 	command := fmt.Sprintf("context %q --tier %s --max-tokens %d", request.Query, request.Tier, request.MaxTokens)
 	return stop{Title: "Context fits the index and the best evidence into a prompt", Command: command, Result: written, show: func(p *printer) {
 		p.text("   ", written.Text)

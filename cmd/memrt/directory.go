@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 // needDirectory refuses a call that works on the whole of a data directory, and
@@ -48,7 +48,7 @@ func (a *app) needStore() error {
 	return nil
 }
 
-func (a *app) existingMemory(ctx context.Context) (access.Memory, error) {
+func (a *app) existingMemory(ctx context.Context) (owner.Memory, error) {
 	if err := a.needStore(); err != nil {
 		return nil, err
 	}

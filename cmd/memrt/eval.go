@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/cmd/memrt/internal/foreign"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() { register("", newEval) }
@@ -40,7 +40,7 @@ events that answer it, and may name a project:
 				return fmt.Errorf("%s: %w", inputName(args[0]), err)
 			}
 			request.Tenant = a.tenant
-			evaluation, err := call(cmd.Context(), a, access.Memory.Evaluate, request)
+			evaluation, err := call(cmd.Context(), a, owner.Memory.Evaluate, request)
 			if err != nil {
 				return err
 			}

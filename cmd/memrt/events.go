@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 const (
@@ -88,7 +88,7 @@ func (l *listing) run(ctx context.Context, a *app) error {
 	return err
 }
 
-func (l *listing) printPages(ctx context.Context, a *app, memory access.Memory) error {
+func (l *listing) printPages(ctx context.Context, a *app, memory owner.Memory) error {
 	if l.follow {
 		l.request.Wait = followWait
 	} else if err := l.fixEnd(ctx, a, memory); err != nil {
@@ -111,7 +111,7 @@ func (l *listing) printPages(ctx context.Context, a *app, memory access.Memory) 
 
 // fixEnd leaves out what is written from now on, or a listing that is piped
 // back into the store would never end.
-func (l *listing) fixEnd(ctx context.Context, a *app, memory access.Memory) error {
+func (l *listing) fixEnd(ctx context.Context, a *app, memory owner.Memory) error {
 	if !l.request.AsOf.IsZero() || l.request.Reverse {
 		return nil
 	}

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() { register("", newExpand) }
@@ -20,7 +20,7 @@ func newExpand(a *app) *cobra.Command {
 		Args:    arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request.Tenant, request.ID, request.Wait = a.tenant, args[0], a.wait
-			expanded, err := call(cmd.Context(), a, access.Memory.Expand, request)
+			expanded, err := call(cmd.Context(), a, owner.Memory.Expand, request)
 			if err != nil {
 				return err
 			}

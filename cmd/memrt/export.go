@@ -11,11 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/cmd/memrt/internal/columnar"
 	"github.com/memrt/memrt/cmd/memrt/internal/exportfile"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() { register("", newExport) }
@@ -92,7 +92,7 @@ func (a *app) export(ctx context.Context, path string, flags exportFlags) error 
 	return a.printBeside(path, copied, func(p *printer) { p.linef("Exported %s.", describeCopied(copied)) })
 }
 
-func exportOf(ctx context.Context, memory access.Memory, tenants []string, flags exportFlags, counted *int) iter.Seq2[event.Event, error] {
+func exportOf(ctx context.Context, memory owner.Memory, tenants []string, flags exportFlags, counted *int) iter.Seq2[event.Event, error] {
 	return func(yield func(event.Event, error) bool) {
 		var parts []iter.Seq2[event.Event, error]
 		for _, tenant := range tenants {

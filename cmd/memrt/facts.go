@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() { register("", newFacts) }
@@ -106,7 +106,7 @@ func showQuery[T any](ctx context.Context, a *app, request runtime.QueryRequest,
 	if request.Arguments, err = json.Marshal(given); err != nil {
 		return err
 	}
-	answer, err := call(ctx, a, access.Memory.Query, request)
+	answer, err := call(ctx, a, owner.Memory.Query, request)
 	if err != nil {
 		return err
 	}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() { register("", newForget) }
@@ -36,7 +36,7 @@ To end a memory and keep its history, use 'memrt retract'.`,
 			if err := a.needStore(); err != nil {
 				return err
 			}
-			forgotten, err := call(cmd.Context(), a, access.Memory.Forget, request)
+			forgotten, err := call(cmd.Context(), a, owner.Memory.Forget, request)
 			if err == nil && a.server != "" && !request.DryRun {
 				err = a.forgetUnsent(&request)
 			}

@@ -11,11 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/cmd/memrt/internal/hook"
 	"github.com/memrt/memrt/internal/shell"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/capture"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 const (
@@ -84,19 +84,19 @@ func finishHook(call *hook.Call, stdout io.Writer) {
 
 // reach opens the store itself if no process has, with no model: one would take
 // longer to load than a hook may last.
-func reach(ctx context.Context, target hook.Target, patience time.Duration) (access.Memory, error) {
+func reach(ctx context.Context, target hook.Target, patience time.Duration) (owner.Memory, error) {
 	if target.Server == "" {
 		if _, err := os.Stat(filepath.Join(target.Data, "log")); err != nil && target.IsKafkaCache() {
 			return nil, errors.New("the log is set to be in Kafka, and memrt serve has not run on " + target.Data)
 		}
-		return access.ConnectSoon(ctx, access.Config{Store: runtime.Options{Dir: target.Data, Lazy: true}}, patience)
+		return owner.ConnectSoon(ctx, owner.Config{Store: runtime.Options{Dir: target.Data, Lazy: true}}, patience)
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	return access.Connect(ctx, access.Config{Server: target.Server, Token: target.Token, CAFile: target.CAFile})
+	return owner.Connect(ctx, owner.Config{Server: target.Server, Token: target.Token, CAFile: target.CAFile})
 }
 
-func sendObservation(call *hook.Call, server access.Memory) error {
+func sendObservation(call *hook.Call, server owner.Memory) error {
 	ctx, cancel := context.WithTimeout(context.Background(), cmp.Or(call.Wait, hookPatience))
 	defer cancel()
 	if err := forward(ctx, call.Target, server); err != nil || call.Spooled {
@@ -106,7 +106,7 @@ func sendObservation(call *hook.Call, server access.Memory) error {
 	return err
 }
 
-func deliver(call *hook.Call, memory access.Memory, wait time.Duration, stdout io.Writer) error {
+func deliver(call *hook.Call, memory owner.Memory, wait time.Duration, stdout io.Writer) error {
 	o := &call.Observation
 	request := runtime.DeliverRequest{Tenant: call.Tenant, Project: o.Project, Session: o.Session, Wait: wait}
 	if o.Kind == capture.Prompt {

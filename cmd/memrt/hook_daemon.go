@@ -12,12 +12,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/cmd/memrt/internal/hook"
 	"github.com/memrt/memrt/internal/spool"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/capture"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 const (
@@ -62,7 +62,7 @@ func (a *app) drainUntilIdle(ctx context.Context) error {
 	if err := a.asOwner(&options); err != nil {
 		return err
 	}
-	return access.StandBy(ctx, options, idle)
+	return owner.StandBy(ctx, options, idle)
 }
 
 // withoutContent keeps events out of the daemon's file, which no erasure reaches.
@@ -115,7 +115,7 @@ func sendBacklog(ctx context.Context, target hook.Target) error {
 	}
 }
 
-func forward(ctx context.Context, target hook.Target, server access.Memory) error {
+func forward(ctx context.Context, target hook.Target, server owner.Memory) error {
 	return target.Spool().Drain(spool.Receiver{
 		Admit: func(tenant string, observations []capture.Observation) error {
 			_, err := server.Capture(ctx, runtime.CaptureRequest{Tenant: tenant, Observations: observations})

@@ -10,10 +10,10 @@ import (
 	"os"
 	"slices"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/cmd/memrt/internal/foreign"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 // importForeign appends another system's file, once the store has passed all of it.
@@ -32,7 +32,7 @@ func (a *app) importForeign(ctx context.Context, file *os.File, format foreign.F
 	expected := imported{Warnings: converted.Warnings}
 	for _, b := range batches {
 		request := runtime.CheckAppendRequest{Tenant: b.tenant, Events: eventsOf(b.targets, b.records), Earlier: len(b.targets)}
-		checked, err := call(ctx, a, access.Memory.CheckAppend, request)
+		checked, err := call(ctx, a, owner.Memory.CheckAppend, request)
 		if err != nil {
 			return imported{}, nothingImported(atRecord(err, slices.Concat(b.targets, b.records)))
 		}

@@ -9,10 +9,10 @@ import (
 	"iter"
 	"os"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/cmd/memrt/internal/exportfile"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 // importOwn stores an export of memrt's as it was.
@@ -29,7 +29,7 @@ func (a *app) importOwn(ctx context.Context, file *os.File, dryRun bool) (total 
 	for request, err := range a.exportBatches(file) {
 		var stored runtime.Appended
 		if err == nil {
-			stored, err = call(ctx, a, access.Memory.Import, request)
+			stored, err = call(ctx, a, owner.Memory.Import, request)
 		}
 		if err != nil {
 			return total, total.cutShort(err)
@@ -82,12 +82,12 @@ func (a *app) checkTenants(ctx context.Context, file *os.File) (expected importe
 		tenant := request.Tenant
 		if err == nil && request.After == "" {
 			var page runtime.ExportPage
-			page, err = call(ctx, a, access.Memory.Export, runtime.ExportRequest{Tenant: tenant, ReceiptsOnly: true})
+			page, err = call(ctx, a, owner.Memory.Export, runtime.ExportRequest{Tenant: tenant, ReceiptsOnly: true})
 			heads[tenant] = page.Through
 		}
 		// A batch that lies wholly past the tenant's last event has nothing to differ from.
 		if request.DryRun = true; err == nil && passed[tenant] <= heads[tenant] {
-			_, err = call(ctx, a, access.Memory.Import, request)
+			_, err = call(ctx, a, owner.Memory.Import, request)
 		}
 		if err != nil {
 			return expected, err

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() {
@@ -24,7 +24,7 @@ func newLimitsShow(a *app) *cobra.Command {
 		Short: "Show a tenant's limits",
 		Args:  arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.printLimits(call(cmd.Context(), a, access.Memory.Limits, a.tenant))
+			return a.printLimits(call(cmd.Context(), a, owner.Memory.Limits, a.tenant))
 		},
 	}
 }
@@ -41,7 +41,7 @@ func newLimitsSet(a *app) *cobra.Command {
 			if !changed("rate") && !changed("burst") && !changed("plugin-memory") {
 				return usagef("give --rate, --burst or --plugin-memory")
 			}
-			limits, err := call(cmd.Context(), a, access.Memory.Limits, a.tenant)
+			limits, err := call(cmd.Context(), a, owner.Memory.Limits, a.tenant)
 			if err != nil {
 				return err
 			}
@@ -54,7 +54,7 @@ func newLimitsSet(a *app) *cobra.Command {
 			if changed("plugin-memory") {
 				limits.PluginMemoryBytes = given.PluginMemoryBytes
 			}
-			return a.printLimits(call(cmd.Context(), a, access.Memory.SetLimits, limits))
+			return a.printLimits(call(cmd.Context(), a, owner.Memory.SetLimits, limits))
 		},
 	}
 	flags := cmd.Flags()
@@ -70,7 +70,7 @@ func newLimitsClear(a *app) *cobra.Command {
 		Short: "Lift all of a tenant's limits",
 		Args:  arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.printLimits(call(cmd.Context(), a, access.Memory.SetLimits, runtime.TenantLimits{Tenant: a.tenant}))
+			return a.printLimits(call(cmd.Context(), a, owner.Memory.SetLimits, runtime.TenantLimits{Tenant: a.tenant}))
 		},
 	}
 }

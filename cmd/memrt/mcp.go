@@ -12,11 +12,11 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/cmd/memrt/internal/hook"
-	"github.com/memrt/memrt/cmd/memrt/internal/mcpserver"
 	"github.com/memrt/memrt/cmd/memrt/internal/repository"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/mcpserver"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 // ownerCheckEvery is how soon an idle server takes over a directory whose owner has gone.
@@ -24,9 +24,9 @@ const ownerCheckEvery = 2 * time.Second
 
 func init() { register("", newMCP) }
 
-func serveMCP(_ *app, flags *pflag.FlagSet) func(*access.ServeConfig) error {
+func serveMCP(_ *app, flags *pflag.FlagSet) func(*owner.ServeConfig) error {
 	options := mcpOptions(flags)
-	return func(config *access.ServeConfig) error {
+	return func(config *owner.ServeConfig) error {
 		options.Logger = config.Store.Logger
 		config.Mounts = append(config.Mounts, mcpserver.Mount(*options))
 		return nil
@@ -87,7 +87,7 @@ memories of no project. The daemon has the same tools at /mcp.`,
 }
 
 func (a *app) serveMCP(ctx context.Context, options mcpserver.Options) error {
-	config := access.Config{
+	config := owner.Config{
 		Server: a.server, Token: a.token, CAFile: a.caFile,
 		Store:   runtime.Options{Dir: a.data, Wait: a.wait, Logger: options.Logger},
 		Waiting: func(reason string) { options.Logger.Warn(reason) },
@@ -108,7 +108,7 @@ func (a *app) serveMCP(ctx context.Context, options mcpserver.Options) error {
 		connecting.Lock()
 		defer connecting.Unlock()
 		if a.connected == nil {
-			memory, err := access.Connect(ctx, config)
+			memory, err := owner.Connect(ctx, config)
 			if err != nil {
 				return nil, err
 			}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() { register("", newObserve) }
@@ -35,7 +35,7 @@ fact, and another disputes it: to change a value, use 'memrt correct'.
 			if request.Value, err = valueArgument(args[2]); err != nil {
 				return err
 			}
-			claimed, err := call(cmd.Context(), a, access.Memory.Observe, request)
+			claimed, err := call(cmd.Context(), a, owner.Memory.Observe, request)
 			if err != nil {
 				return err
 			}

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() { register("plugin", newPluginDeadLetters) }
@@ -25,7 +25,7 @@ func newPluginDeadLetters(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			letters, err := call(cmd.Context(), a, access.Memory.DeadLetters, runtime.ProjectionRequest{Tenant: a.tenant, Plugin: args[0]})
+			letters, err := call(cmd.Context(), a, owner.Memory.DeadLetters, runtime.ProjectionRequest{Tenant: a.tenant, Plugin: args[0]})
 			switch {
 			case err != nil:
 				return err

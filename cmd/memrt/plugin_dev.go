@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/cmd/memrt/internal/scaffold"
 	"github.com/memrt/memrt/contracts"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() { register("plugin", newPluginDev) }
@@ -65,7 +65,7 @@ func (r *devRound) run(ctx context.Context, a *app, dir string, options contract
 	if !r.Contract.OK {
 		return errors.New("the contract is broken")
 	}
-	installed, err := call(ctx, a, access.Memory.Install, runtime.InstallRequest{Module: module})
+	installed, err := call(ctx, a, owner.Memory.Install, runtime.InstallRequest{Module: module})
 	if err == nil {
 		r.Installed = &installed
 	}

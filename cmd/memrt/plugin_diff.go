@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 // maxChanges bounds the changes that are shown for one question.
@@ -39,7 +39,7 @@ and show the answers that differ. The old version is by default the installed on
 			if err != nil {
 				return err
 			}
-			diff, err := call(cmd.Context(), a, access.Memory.Diff, request)
+			diff, err := call(cmd.Context(), a, owner.Memory.Diff, request)
 			if err != nil {
 				return err
 			}

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/owner"
 	"github.com/memrt/memrt/sdk/abi"
 )
 
@@ -28,7 +28,7 @@ also show how often each field has arrived. A FILE ends in .wasm or has a slash.
 			if strings.HasSuffix(args[0], ".wasm") || strings.Contains(args[0], "/") {
 				return a.inspectFile(cmd.Context(), args[0])
 			}
-			inspection, err := call(cmd.Context(), a, access.Memory.Inspect, runtime.ProjectionRequest{Tenant: a.tenant, Plugin: args[0]})
+			inspection, err := call(cmd.Context(), a, owner.Memory.Inspect, runtime.ProjectionRequest{Tenant: a.tenant, Plugin: args[0]})
 			if err != nil {
 				return err
 			}

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() { register("plugin", newPluginInstall) }
@@ -36,7 +36,7 @@ caught up. A plugin that contradicts a schema or the log's events is refused.`,
 					return err
 				}
 			}
-			installed, err := call(cmd.Context(), a, access.Memory.Install, request)
+			installed, err := call(cmd.Context(), a, owner.Memory.Install, request)
 			if err != nil {
 				return offerForce(err)
 			}

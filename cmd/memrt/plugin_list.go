@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() { register("plugin", newPluginList) }
@@ -15,7 +15,7 @@ func newPluginList(a *app) *cobra.Command {
 		Short: "List the installed plugins",
 		Args:  arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			plugins, err := list(cmd.Context(), a, access.Memory.Plugins)
+			plugins, err := list(cmd.Context(), a, owner.Memory.Plugins)
 			if err != nil {
 				return err
 			}

@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() { register("plugin", newPluginLogs) }
@@ -15,7 +15,7 @@ func newPluginLogs(a *app) *cobra.Command {
 		Short: "Show the end of what a plugin has printed",
 		Args:  arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			log, err := call(cmd.Context(), a, access.Memory.PluginLog, runtime.ProjectionRequest{Tenant: a.tenant, Plugin: args[0]})
+			log, err := call(cmd.Context(), a, owner.Memory.PluginLog, runtime.ProjectionRequest{Tenant: a.tenant, Plugin: args[0]})
 			if err != nil {
 				return err
 			}

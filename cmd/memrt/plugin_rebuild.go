@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() { register("plugin", newPluginRebuild) }
@@ -14,7 +14,7 @@ func newPluginRebuild(a *app) *cobra.Command {
 		Short: "Throw a plugin's state away and fold the log again",
 		Args:  arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			installed, err := call(cmd.Context(), a, access.Memory.Rebuild, args[0])
+			installed, err := call(cmd.Context(), a, owner.Memory.Rebuild, args[0])
 			if err != nil {
 				return err
 			}

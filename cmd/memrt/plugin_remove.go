@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() { register("plugin", newPluginRemove) }
@@ -14,7 +14,7 @@ func newPluginRemove(a *app) *cobra.Command {
 		Short: "Remove a plugin and its state; the events stay",
 		Args:  arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			plugin, err := call(cmd.Context(), a, access.Memory.Remove, args[0])
+			plugin, err := call(cmd.Context(), a, owner.Memory.Remove, args[0])
 			if err != nil {
 				return err
 			}

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() { register("plugin", newPluginRetry) }
@@ -15,7 +15,7 @@ func newPluginRetry(a *app) *cobra.Command {
 		Long:  "Give a projection the dead letter at OFFSET again, or by default all of them, and show how it stands after.",
 		Args:  arguments(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.settleDeadLetter(cmd.Context(), access.Memory.Retry, args)
+			return a.settleDeadLetter(cmd.Context(), owner.Memory.Retry, args)
 		},
 	}
 }

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() { register("plugin", newPluginRollback) }
@@ -14,7 +14,7 @@ func newPluginRollback(a *app) *cobra.Command {
 		Short: "Return to the version before the last upgrade",
 		Args:  arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			installed, err := call(cmd.Context(), a, access.Memory.Rollback, args[0])
+			installed, err := call(cmd.Context(), a, owner.Memory.Rollback, args[0])
 			if err != nil {
 				return err
 			}

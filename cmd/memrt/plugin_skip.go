@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() { register("plugin", newPluginSkip) }
@@ -19,7 +19,7 @@ func newPluginSkip(a *app) *cobra.Command {
 The event stays in the log, and the projection's answers count it as a dead letter.`,
 		Args: arguments(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.settleDeadLetter(cmd.Context(), access.Memory.Skip, args)
+			return a.settleDeadLetter(cmd.Context(), owner.Memory.Skip, args)
 		},
 	}
 }
@@ -27,7 +27,7 @@ The event stays in the log, and the projection's answers count it as a dead lett
 // settleDeadLetter skips or retries, and shows how the projection stands after.
 func (a *app) settleDeadLetter(
 	ctx context.Context,
-	method func(access.Memory, context.Context, runtime.DeadLetterRequest) (runtime.ProjectionStatus, error), args []string,
+	method func(owner.Memory, context.Context, runtime.DeadLetterRequest) (runtime.ProjectionStatus, error), args []string,
 ) error {
 	offset, err := offsetArgument(args)
 	if err != nil {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() { register("", newQuery) }
@@ -37,7 +37,7 @@ from stdin. 'memrt plugin inspect PLUGIN' lists the queries and their arguments.
 					return usageError{err}
 				}
 			}
-			answer, err := call(cmd.Context(), a, access.Memory.Query, request)
+			answer, err := call(cmd.Context(), a, owner.Memory.Query, request)
 			if err != nil {
 				return err
 			}

@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() { register("", newRecall) }
@@ -35,7 +35,7 @@ func newRecall(a *app) *cobra.Command {
 			if action != "" {
 				return a.decide(cmd.Context(), runtime.DecideRequest{Action: action, Recall: &request})
 			}
-			recalled, err := call(cmd.Context(), a, access.Memory.Recall, request)
+			recalled, err := call(cmd.Context(), a, owner.Memory.Recall, request)
 			if err != nil {
 				return err
 			}

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() { register("", newReceipts) }
@@ -18,7 +18,7 @@ func newReceipts(a *app) *cobra.Command {
 		GroupID: groupOperate,
 		Args:    arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			list, err := call(cmd.Context(), a, access.Memory.Receipts, a.tenant)
+			list, err := call(cmd.Context(), a, owner.Memory.Receipts, a.tenant)
 			if err != nil {
 				return err
 			}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() { register("", newRemember) }
@@ -40,7 +40,7 @@ or with --global, it is shown in every project. With - for TEXT, the note is rea
 					return err
 				}
 			}
-			note, err := call(cmd.Context(), a, access.Memory.Remember, request)
+			note, err := call(cmd.Context(), a, owner.Memory.Remember, request)
 			if err != nil {
 				return err
 			}

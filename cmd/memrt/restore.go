@@ -14,11 +14,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/cmd/memrt/internal/exportfile"
 	"github.com/memrt/memrt/cmd/memrt/internal/foreign"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() { register("", newRestore) }
@@ -96,7 +96,7 @@ func ofFormat(in io.Reader, want foreign.Format, wanted string) (io.Reader, erro
 
 // warnOfTokens names the revocations that a restore cannot know of.
 func (a *app) warnOfTokens(ctx context.Context) {
-	tokens, err := call(ctx, a, access.Memory.Tokens, "")
+	tokens, err := call(ctx, a, owner.Memory.Tokens, "")
 	tokens = slices.DeleteFunc(tokens, func(t runtime.Token) bool { return !t.Live(time.Now()) })
 	if err != nil {
 		a.warn("the restored tokens cannot be listed: " + err.Error())

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 const daySeconds = 24 * 60 * 60
@@ -28,7 +28,7 @@ func newRetentionList(a *app) *cobra.Command {
 		Short: "List the tenant's rules",
 		Args:  arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.printRetention(call(cmd.Context(), a, access.Memory.Retention, a.tenant))
+			return a.printRetention(call(cmd.Context(), a, owner.Memory.Retention, a.tenant))
 		},
 	}
 }
@@ -46,7 +46,7 @@ func newRetentionSet(a *app) *cobra.Command {
 			if rule.Tenant, rule.Type, rule.MaxAgeSeconds = a.tenant, args[0], ageSeconds(args[1]); rule.MaxAgeSeconds == 0 {
 				return usagef("%q is not an age: give a second or more, such as 12h or 30d", args[1])
 			}
-			return a.printRetention(call(cmd.Context(), a, access.Memory.SetRetention, rule))
+			return a.printRetention(call(cmd.Context(), a, owner.Memory.SetRetention, rule))
 		},
 	}
 	cmd.Flags().Var(nonEmpty(&rule.Route), "route", "only the events that came by the route `R`, such as hook or source")
@@ -72,7 +72,7 @@ func newRetentionRemove(a *app) *cobra.Command {
 		Args:  arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			rule.Tenant, rule.Type = a.tenant, args[0]
-			return a.printRetention(call(cmd.Context(), a, access.Memory.SetRetention, rule))
+			return a.printRetention(call(cmd.Context(), a, owner.Memory.SetRetention, rule))
 		},
 	}
 	cmd.Flags().Var(nonEmpty(&rule.Route), "route", "the rule that has the route `R`")
@@ -90,7 +90,7 @@ func newRetentionRun(a *app) *cobra.Command {
 			if err := a.needStore(); err != nil {
 				return err
 			}
-			forgotten, err := call(cmd.Context(), a, access.Memory.Expire, request)
+			forgotten, err := call(cmd.Context(), a, owner.Memory.Expire, request)
 			if err != nil {
 				return err
 			}

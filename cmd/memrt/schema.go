@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() {
@@ -41,7 +41,7 @@ an earlier one, and is refused if it would break an installed plugin.`,
 			if err != nil {
 				return err
 			}
-			schema, err := call(cmd.Context(), a, access.Memory.SetSchema, runtime.SchemaRequest{EventType: args[0], Schema: text, Force: force})
+			schema, err := call(cmd.Context(), a, owner.Memory.SetSchema, runtime.SchemaRequest{EventType: args[0], Schema: text, Force: force})
 			if err != nil {
 				return offerForce(err)
 			}
@@ -74,7 +74,7 @@ func newSchemaList(a *app) *cobra.Command {
 		Short: "List the event types that have a schema",
 		Args:  arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			schemas, err := list(cmd.Context(), a, access.Memory.Schemas)
+			schemas, err := list(cmd.Context(), a, owner.Memory.Schemas)
 			if err != nil {
 				return err
 			}
@@ -99,7 +99,7 @@ func newSchemaShow(a *app) *cobra.Command {
 		Short: "Print the schema of an event type",
 		Args:  arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			schemas, err := list(cmd.Context(), a, access.Memory.Schemas)
+			schemas, err := list(cmd.Context(), a, owner.Memory.Schemas)
 			if err != nil {
 				return err
 			}
@@ -121,7 +121,7 @@ func newSchemaRemove(a *app) *cobra.Command {
 		Short: "Stop checking appends of a type",
 		Args:  arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			schema, err := call(cmd.Context(), a, access.Memory.RemoveSchema, args[0])
+			schema, err := call(cmd.Context(), a, owner.Memory.RemoveSchema, args[0])
 			if err != nil {
 				return err
 			}

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() { register("schema", newSchemaCheck) }
@@ -33,7 +33,7 @@ Nothing is changed. Exits 1 if any would.`,
 			if err != nil {
 				return err
 			}
-			impact, err := call(cmd.Context(), a, access.Memory.Impact, request)
+			impact, err := call(cmd.Context(), a, owner.Memory.Impact, request)
 			if err != nil {
 				return err
 			}

@@ -7,21 +7,21 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() { register("", newServe) }
 
 // A serveFeature adds its flags to serve, and returns what applies them.
-type serveFeature func(a *app, flags *pflag.FlagSet) (apply func(*access.ServeConfig) error)
+type serveFeature func(a *app, flags *pflag.FlagSet) (apply func(*owner.ServeConfig) error)
 
 // The logs come first, so that the others get the logger. The cluster comes last,
 // since it depends on the log, the address and TLS.
 var serveFeatures = []serveFeature{serveLogging, serveMCP, serveLog, serveTLS, serveSources, serveCluster}
 
 func newServe(a *app) *cobra.Command {
-	var config access.ServeConfig
-	var features []func(*access.ServeConfig) error
+	var config owner.ServeConfig
+	var features []func(*owner.ServeConfig) error
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the daemon",
@@ -57,11 +57,11 @@ Ctrl-C or SIGTERM lets requests finish, and closes the store.`,
 					_ = a.out.json(map[string]string{"url": url}) // A failed write ends the command.
 				}
 			}
-			return access.Serve(cmd.Context(), config)
+			return owner.Serve(cmd.Context(), config)
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&config.Listen, "listen", access.DefaultListen, "listen on `HOST:PORT`, which takes tokens and TLS unless it is loopback; port 0 picks one")
+	flags.StringVar(&config.Listen, "listen", owner.DefaultListen, "listen on `HOST:PORT`, which takes tokens and TLS unless it is loopback; port 0 picks one")
 	flags.Var(duration(&config.Store.SyncInterval), "sync-interval", "acknowledge at once and sync every `DURATION`, which a power failure can lose (default: sync first)")
 	addStoreFlags(flags, &config.Store)
 	for _, feature := range serveFeatures {

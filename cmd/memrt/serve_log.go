@@ -5,12 +5,12 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/kafka"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
-func serveLog(_ *app, flags *pflag.FlagSet) func(*access.ServeConfig) error {
+func serveLog(_ *app, flags *pflag.FlagSet) func(*owner.ServeConfig) error {
 	var options runtime.KafkaOptions
 	// A string, since the error for a bad flag would quote a password given in it by mistake.
 	address := flags.String("log", "", "keep the log in Kafka, at `kafka://BROKERS/TOPIC`; the MEMRT_KAFKA_* variables set TLS and SASL")
@@ -19,7 +19,7 @@ func serveLog(_ *app, flags *pflag.FlagSet) func(*access.ServeConfig) error {
 	flags.IntVar(&options.Partitions, "log-partitions", 0, "create the log's topic with `N` partitions (default 8)")
 	flags.IntVar(&options.Replicas, "log-replicas", 0, "create the log's topic with `N` replicas (default 3, or one on each broker if fewer)")
 	flags.Var(duration(&options.CompactWithin), "log-compact-within", "create the log's topic so that it drops forgotten events within this `DURATION` (default 24h)")
-	return func(config *access.ServeConfig) (err error) {
+	return func(config *owner.ServeConfig) (err error) {
 		if !flags.Changed("log") {
 			for _, name := range []string{"log-compression", "log-timeout", "log-partitions", "log-replicas", "log-compact-within"} {
 				if flags.Changed(name) {

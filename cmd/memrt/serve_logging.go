@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
-func serveLogging(a *app, flags *pflag.FlagSet) func(*access.ServeConfig) error {
+func serveLogging(a *app, flags *pflag.FlagSet) func(*owner.ServeConfig) error {
 	var level slog.Level
 	var asJSON bool
 	flags.Var(parsed(func(text string) error {
@@ -27,7 +27,7 @@ func serveLogging(a *app, flags *pflag.FlagSet) func(*access.ServeConfig) error 
 		return nil
 	}), "log-level", "write messages from this `LEVEL` up: debug, which has each request, info, warn or error (default info)")
 
-	return func(config *access.ServeConfig) error {
+	return func(config *owner.ServeConfig) error {
 		options := &slog.HandlerOptions{Level: level}
 		config.Store.Logger = slog.New(slog.NewTextHandler(a.stderr, options))
 		if asJSON {

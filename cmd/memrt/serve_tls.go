@@ -9,18 +9,18 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 // rereadCertificateAfter is how long a renewed certificate may go unnoticed.
 const rereadCertificateAfter = time.Minute
 
-func serveTLS(_ *app, flags *pflag.FlagSet) func(*access.ServeConfig) error {
+func serveTLS(_ *app, flags *pflag.FlagSet) func(*owner.ServeConfig) error {
 	var pair keyPair
 	flags.Var(nonEmpty(&pair.certFile), "tls-cert", "speak TLS, with the certificate chain in this PEM `FILE`")
 	flags.Var(nonEmpty(&pair.keyFile), "tls-key", "the private key of --tls-cert, in this PEM `FILE`")
 	plain := flags.Bool("plain-http", false, "leave loopback without TLS, so that tokens and memories travel unencrypted")
-	return func(config *access.ServeConfig) error {
+	return func(config *owner.ServeConfig) error {
 		switch {
 		case (pair.certFile == "") != (pair.keyFile == ""):
 			return usagef("give --tls-cert and --tls-key together")

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() {
@@ -27,9 +27,9 @@ would become, run 'memrt source try' first.`,
 	}
 }
 
-func serveSources(_ *app, flags *pflag.FlagSet) func(*access.ServeConfig) error {
+func serveSources(_ *app, flags *pflag.FlagSet) func(*owner.ServeConfig) error {
 	texts := flags.StringArray("source", nil, "admit the records of the topic at `kafka://BROKERS/TOPIC[?MAPPING]`; may be repeated; see 'memrt source try --help'")
-	return func(config *access.ServeConfig) (err error) {
+	return func(config *owner.ServeConfig) (err error) {
 		config.Store.Sources, err = parseSources(*texts...)
 		return err
 	}
@@ -71,7 +71,7 @@ func newSourceList(a *app) *cobra.Command {
 		Short: "List the sources, with their lag and dead letters",
 		Args:  arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			sources, err := list(cmd.Context(), a, access.Memory.Sources)
+			sources, err := list(cmd.Context(), a, owner.Memory.Sources)
 			if err != nil {
 				return err
 			}

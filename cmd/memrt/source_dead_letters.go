@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() {
@@ -30,7 +30,7 @@ func newSourceDeadLetters(a *app) *cobra.Command {
 		Short: "List the records that a source has not admitted",
 		Args:  arguments(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			letters, err := call(cmd.Context(), a, access.Memory.SourceDeadLetters, sourceRequest(args))
+			letters, err := call(cmd.Context(), a, owner.Memory.SourceDeadLetters, sourceRequest(args))
 			if err != nil {
 				return err
 			}
@@ -69,7 +69,7 @@ daemon's mapping and schemas now let in. They come after whatever was admitted
 meanwhile. Exits 1 if any is refused again, or is no longer in the topic.`,
 		Args: arguments(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			retried, err := call(cmd.Context(), a, access.Memory.RetrySource, sourceRequest(args))
+			retried, err := call(cmd.Context(), a, owner.Memory.RetrySource, sourceRequest(args))
 			if err != nil {
 				return err
 			}
@@ -104,7 +104,7 @@ func newSourceDismiss(a *app) *cobra.Command {
 			if request := sourceRequest(args); all == (request.Record != "") {
 				return usagef("give either the PARTITION:OFFSET of one dead letter, or --all")
 			}
-			letters, err := call(cmd.Context(), a, access.Memory.DismissSource, sourceRequest(args))
+			letters, err := call(cmd.Context(), a, owner.Memory.DismissSource, sourceRequest(args))
 			if err != nil {
 				return err
 			}

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() { register("source", newSourceTry) }
@@ -44,7 +44,7 @@ For TLS and SASL set MEMRT_SOURCE_TLS, _SASL, _USERNAME and _PASSWORD.`,
 				return err
 			}
 			if schemas {
-				if request.Schemas, err = list(cmd.Context(), a, access.Memory.Schemas); err != nil {
+				if request.Schemas, err = list(cmd.Context(), a, owner.Memory.Schemas); err != nil {
 					return err
 				}
 			}

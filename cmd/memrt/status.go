@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() { register("", newStatus) }
@@ -26,7 +26,7 @@ func newStatus(a *app) *cobra.Command {
 			if err := a.needStore(); check && err != nil {
 				return err
 			}
-			status, err := call(cmd.Context(), a, access.Memory.Status, runtime.StatusRequest{Tenant: a.tenant, Wait: a.wait})
+			status, err := call(cmd.Context(), a, owner.Memory.Status, runtime.StatusRequest{Tenant: a.tenant, Wait: a.wait})
 			if err != nil {
 				return err
 			}

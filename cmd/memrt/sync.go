@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() { register("", newSync) }
@@ -21,7 +21,7 @@ func newSync(a *app) *cobra.Command {
 		GroupID: groupOperate,
 		Args:    arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			status, err := call(cmd.Context(), a, access.Memory.Sync, runtime.StatusRequest{Tenant: a.tenant, Wait: a.wait})
+			status, err := call(cmd.Context(), a, owner.Memory.Sync, runtime.StatusRequest{Tenant: a.tenant, Wait: a.wait})
 			if err != nil {
 				return err
 			}

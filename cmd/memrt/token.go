@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() {
@@ -44,7 +44,7 @@ to stdout, and is not kept. From the first token on, every call over TCP needs o
 				request.Tenant = "" // It is only the config file's default.
 			}
 			request.Rights, request.Origins = convert(request.Rights, rights), convert(request.Origins, origins)
-			made, err := call(cmd.Context(), a, access.Memory.CreateToken, request)
+			made, err := call(cmd.Context(), a, owner.Memory.CreateToken, request)
 			if err != nil {
 				return err
 			}
@@ -124,7 +124,7 @@ func newTokenList(a *app) *cobra.Command {
 		Short: "List the tokens of every tenant, or of --tenant",
 		Args:  arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			tokens, err := call(cmd.Context(), a, access.Memory.Tokens, a.tenant)
+			tokens, err := call(cmd.Context(), a, owner.Memory.Tokens, a.tenant)
 			if err != nil {
 				return err
 			}
@@ -152,7 +152,7 @@ func newTokenRevoke(a *app) *cobra.Command {
 		Short: "End a token, and the calls under way with it",
 		Args:  arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			token, err := call(cmd.Context(), a, access.Memory.RevokeToken, runtime.TokenLookup{Tenant: a.tenant, Token: args[0], Cascade: cascade})
+			token, err := call(cmd.Context(), a, owner.Memory.RevokeToken, runtime.TokenLookup{Tenant: a.tenant, Token: args[0], Cascade: cascade})
 			if err != nil {
 				return err
 			}
@@ -167,7 +167,7 @@ func newTokenRevoke(a *app) *cobra.Command {
 }
 
 func (a *app) noteTokensMadeBy(ctx context.Context, maker *runtime.Token) {
-	tokens, _ := call(ctx, a, access.Memory.Tokens, maker.Tenant) // It fails for a token that has revoked itself.
+	tokens, _ := call(ctx, a, owner.Memory.Tokens, maker.Tenant) // It fails for a token that has revoked itself.
 	tokens = slices.DeleteFunc(tokens, func(t runtime.Token) bool { return t.CreatedBy != maker.Writer() || !t.Live(time.Now()) })
 	if len(tokens) > 0 {
 		a.notes.linef("It leaves %s that it made. If it has leaked, run: memrt token revoke %s --cascade", count(len(tokens), "live token"), maker.ID)
@@ -181,7 +181,7 @@ func newWhoAmI(a *app) *cobra.Command {
 		GroupID: groupOperate,
 		Args:    arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			token, err := list(cmd.Context(), a, access.Memory.WhoAmI)
+			token, err := list(cmd.Context(), a, owner.Memory.WhoAmI)
 			if err != nil {
 				return err
 			}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() { register("", newVerify) }
@@ -21,7 +21,7 @@ func newVerify(a *app) *cobra.Command {
 			if err := a.needStore(); err != nil {
 				return err
 			}
-			verified, err := list(cmd.Context(), a, access.Memory.Verify)
+			verified, err := list(cmd.Context(), a, owner.Memory.Verify)
 			if err != nil {
 				return err
 			}

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() { register("", newWhy) }
@@ -23,7 +23,7 @@ func newWhy(a *app) *cobra.Command {
 		Args:    arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request.Tenant, request.ID, request.Wait = a.tenant, args[0], a.wait
-			found, err := call(cmd.Context(), a, access.Memory.Why, request)
+			found, err := call(cmd.Context(), a, owner.Memory.Why, request)
 			if err != nil {
 				return err
 			}

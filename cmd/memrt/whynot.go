@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/access"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/owner"
 )
 
 func init() { register("", newWhyNot) }
@@ -33,7 +33,7 @@ func newWhyNot(a *app) *cobra.Command {
 			if request.RecallRequest, err = options.read(cmd.Context(), a, args); err != nil {
 				return err
 			}
-			diagnosis, err := call(cmd.Context(), a, access.Memory.WhyNot, request)
+			diagnosis, err := call(cmd.Context(), a, owner.Memory.WhyNot, request)
 			if err != nil {
 				return err
 			}

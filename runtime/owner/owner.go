@@ -1,9 +1,9 @@
-// Package access gives a command its way to a store: a daemon by URL, the
+// Package owner gives a command its way to a store: a daemon by URL, the
 // process that owns the data directory, or the directory itself. It lets any
 // number of processes share one directory.
 //
 // It imports memrt's public packages and the spool.
-package access
+package owner
 
 import (
 	"context"

@@ -12,8 +12,8 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/mcpserver"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/mcpserver"
 )
 
 func check(t *testing.T, err error) {

@@ -9,10 +9,10 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/mcpserver"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/capture"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/mcpserver"
 	"github.com/memrt/memrt/runtime/server"
 )
 
