@@ -53,8 +53,10 @@ func (h *history) replay(offset uint64) (standing []*deed, claimOf map[*deed]*de
 func (h *history) believed(offset uint64) (standing, leading []*deed) {
 	standing, _ = h.replay(offset)
 	for _, d := range standing {
-		boss := func(other *deed) bool { return other.boss && other.EntityID == d.EntityID }
-		if !slices.ContainsFunc(standing, boss) || slices.ContainsFunc(standing, func(other *deed) bool { return other.boss && d.agrees(other) }) {
+		boss := func(other *deed) bool {
+			return other.boss && other.EntityID == d.EntityID && (other.project == "" || other.project == d.project)
+		}
+		if !slices.ContainsFunc(standing, boss) || slices.ContainsFunc(standing, func(other *deed) bool { return boss(other) && d.agrees(other) }) {
 			leading = append(leading, d)
 		}
 	}
@@ -75,12 +77,15 @@ func (h *history) do(entity string, payload event.Payload, value string, ends *d
 			metadata.Source = "boss"
 		}
 	}
+	metadata.Project = d.project
+	if d.project == "" && ends != nil {
+		d.project = ends.project
+	}
 	standing, claimOf := h.replay(1 << 62)
 	d.ended = slices.DeleteFunc(standing, func(other *deed) bool {
 		return claimOf[other] != claimOf[ends] || other.boss && !d.boss ||
 			d.project != "" && other.project != d.project && other.project != ends.project
 	})
-	metadata.Project = d.project
 	d.Metadata = must(json.Marshal(metadata))(h.t)
 	d.Offset = h.append(d.Event)
 	h.deeds = append(h.deeds, d)

@@ -32,7 +32,7 @@ func TestItHasTheMethodsOfAStore(t *testing.T) {
 	store, remote := reflect.ValueOf(new(runtime.Store)), reflect.ValueOf(new(client.Client))
 	for method := range store.Type().Methods() {
 		// These are for the process that serves the store.
-		if slices.Contains([]string{"Authenticate", "Cluster", "CountRequest", "Leave", "Metrics", "NeedsToken", "Peers", "Ready", "Refresh"}, method.Name) {
+		if slices.Contains([]string{"Cluster", "Leave", "Metrics", "Ready", "UnfinishedErasures"}, method.Name) {
 			continue
 		}
 		if got := remote.MethodByName(method.Name); !got.IsValid() || got.Type() != store.Method(method.Index).Type() {

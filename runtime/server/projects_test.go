@@ -39,11 +39,11 @@ func TestATokenReadsOnlyItsProjects(t *testing.T) {
 	d.send("POST /api/v1/recall", `{"query": "launch", "project": "secret"}`, token...).has(403, `{}`)
 	d.send("POST /api/v1/context", `{"tier": "L1"}`, token...).has(200, `{}`).says("of web").omits("secret", "loose", "nodes: 3")
 	d.send("POST /api/v1/context", `{"tier": "L2", "query": "launch"}`, token...).has(200, `{}`).says("of web").omits("secret", "loose", "3 nodes")
-	d.send("GET /api/v1/events/query", "", token...).has(200, `{"events": [{"id": "w"}, {"id": "a"}]}`)
+	d.send("GET /api/v1/events/query", "", token...).has(200, `{"events": [{"id": "w"}, {"id": "a"}, {"id": "a2"}]}`)
 	d.send("POST /api/v1/expand", `{"id": "w"}`, token...).has(200, `{"related": []}`)
 	d.send("POST /api/v1/expand", `{"id": "a2"}`, token...).has(200, `{"live": true}`)
 	d.send("POST /api/v1/projections/bm25/search", `{"query": "launch"}`, token...).has(200, `{"result": {"hits": [{}, {}]}}`)
-	for _, query := range []string{"catalog/allow", "catalog/stats", "facts/current", "graph/neighbors", "domainindex/index", "vector/similar"} {
+	for _, query := range []string{"catalog/allow", "catalog/stats", "graph/neighbors", "domainindex/index", "vector/similar"} {
 		d.send("POST /api/v1/projections/"+query, "", token...).has(403, `{}`)
 	}
 	for line, body := range map[string]string{

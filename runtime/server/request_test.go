@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
 )
 
@@ -96,7 +97,6 @@ func TestAnEmptyScopeNeverMeansEveryMemory(t *testing.T) {
 		{"POST /api/v1/context", `{"project": ""}`, "project"},
 		{"POST /api/v1/remember", `{"text": "x", "project": ""}`, "project"},
 		{"POST /api/v1/decide", `{"action": "x", "recall": {"query": "x", "agent": ""}}`, "agent"},
-		{"POST /api/v1/tokens", `{"name": "bot", "rights": ["read"], "projects": [ ]}`, "projects"},
 		{"GET /api/v1/events/query?entity_id=", "", "entity_id"},
 		{"GET /api/v1/events/query?tenant_id=", "", "tenant_id"},
 	} {
@@ -104,5 +104,7 @@ func TestAnEmptyScopeNeverMeansEveryMemory(t *testing.T) {
 	}
 	d.send("GET /api/v1/events/query", "", "Memrt-Tenant", "").has(400, `{}`).says("Memrt-Tenant is empty")
 	d.send("GET /api/v1/events/query?as_of=", "").has(200, `{}`)
-	d.send("POST /api/v1/observe", `{"entity_id": "e", "key": "k", "value": {"project": ""}, "project": null}`).has(200, `{}`)
+	d.send("POST /api/v1/observe", `{"entity_id": "e", "key": "k", "value": {"project": ""}}`).has(200, `{}`)
+	admin := d.bearer("", runtime.Grant{Rights: []runtime.Right{runtime.RightAdmin}})
+	d.send("POST /api/v1/tokens", `{"name": "bot", "rights": ["read"], "projects": [ ]}`, admin...).has(400, `{}`).says("projects is empty")
 }

@@ -163,6 +163,7 @@ func TestEveryMethodThatAppendsIsCalled(t *testing.T) {
 		known = len(appends)
 		for _, f := range all {
 			used := uses(f)
+			delete(used, "finishErasure") // Any read may store the receipts of an erasure that was cut short.
 			if (receiver(f) == "Store" || slices.Contains([]string{"", "captureBatch"}, receiver(f)) && !f.Name.IsExported()) && slices.ContainsFunc(slices.Collect(maps.Keys(appends)), func(name string) bool { return used[name] }) {
 				appends[f.Name.Name] = f
 			}

@@ -65,7 +65,7 @@ func TestVerdictsWithinAGroup(t *testing.T) {
 	stale.EntityID, stale.ExpectedOffset = conflicting.EntityID, new(uint64(0))
 	for want, syncErr := range map[string]error{
 		"[{a 2 0 false false}] <nil>, [{a 2 0 true false}] <nil>, id, expected_offset, [{c 3 0 false false}] <nil>": nil,
-		"unknown, unknown, unknown, unknown, unknown":                                                         syscall.EIO,
+		"unknown, unknown, unknown, unknown, unknown":                                                               syscall.EIO,
 	} {
 		mem := vfs.NewMem()
 		l := openTest(t, Options{FS: mem})

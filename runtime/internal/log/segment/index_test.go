@@ -12,27 +12,27 @@ import (
 	"github.com/memrt/memrt/runtime/internal/vfs"
 )
 
-// A meter counts the bytes read from segments.
-type meter struct {
+// A counter counts the bytes read from segments.
+type counter struct {
 	vfs.FS
 	readBytes int
 }
 
-type meteredFile struct {
+type countedFile struct {
 	vfs.File
-	meter *meter
+	counter *counter
 }
 
-func (m *meter) Open(path string) (vfs.File, error) {
+func (m *counter) Open(path string) (vfs.File, error) {
 	file, err := m.FS.Open(path)
 	if err != nil || !strings.HasSuffix(path, segmentSuffix) {
 		return file, err
 	}
-	return meteredFile{file, m}, nil
+	return countedFile{file, m}, nil
 }
 
-func (f meteredFile) ReadAt(p []byte, at int64) (int, error) {
-	f.meter.readBytes += len(p)
+func (f countedFile) ReadAt(p []byte, at int64) (int, error) {
+	f.counter.readBytes += len(p)
 	return f.File.ReadAt(p, at)
 }
 
@@ -45,7 +45,7 @@ func notes(from, count int) []event.Event {
 }
 
 func TestReadsTouchOnlyWhatTheyReturn(t *testing.T) {
-	m := &meter{FS: vfs.NewMem()}
+	m := &counter{FS: vfs.NewMem()}
 	l := openTest(t, Options{FS: m})
 	batch := notes(0, event.MaxBatchEvents)
 	batch[70].Type = "rare"
