@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
+	"reflect"
 	"strings"
 	"sync/atomic"
 
@@ -22,23 +23,58 @@ import (
 // maxReplyBytes is far past any reply, and stops one that never ends.
 const maxReplyBytes = 1 << 30
 
-func call[R, T any](ctx context.Context, c *Client, route wire.Route[R, T], request R) (reply T, err error) {
-	data, err := c.exchange(ctx, route.Method, route.Path, route.Of(&request))
+// call is behind each of the store's methods.
+func call[R, T any](ctx context.Context, c *Client, op *wire.Operation[R, T], request R) (reply T, err error) {
+	layout := op.Layout(&request)
+	if layout.NewID != nil && *layout.NewID == "" {
+		*layout.NewID = event.NewID()
+		defer clearDuplicate(&reply)
+	}
+	follower, ok := c.transport.(wire.Follower)
+	if !ok {
+		return send(ctx, c, op, request)
+	}
+	err = follower.Try(ctx, &op.Route, layout, func(ctx context.Context, local wire.Services) (err error) {
+		if local != nil {
+			reply, err = op.Run(ctx, local, request)
+		} else {
+			reply, err = send(ctx, c, op, request)
+		}
+		return err
+	})
+	return reply, err
+}
+
+// clearDuplicate is for a reply to a request whose id was made here. Only an attempt
+// whose answer was lost can have stored that, so to the caller it is no duplicate.
+func clearDuplicate(reply any) {
+	if duplicate := reflect.ValueOf(reply).Elem().FieldByName("Duplicate"); duplicate.IsValid() {
+		duplicate.SetBool(false)
+	}
+}
+
+// send makes one attempt over HTTP.
+func send[R, T any](ctx context.Context, c *Client, op *wire.Operation[R, T], request R) (reply T, err error) {
+	layout := op.Layout(&request)
+	if err := op.Prepare(layout); err != nil {
+		return reply, err
+	}
+	data, err := c.exchange(ctx, &op.Route, layout)
 	if err != nil {
 		return reply, err
 	}
-	if err := json.Unmarshal(data, &reply); err != nil {
-		return reply, fmt.Errorf("reading the answer of %s to %s: %w", c.place, route.ID, err)
+	if err := json.Unmarshal(data, wire.ReplyBody(&reply)); err != nil {
+		return reply, fmt.Errorf("reading the answer of %s to %s: %w", c.place, op.ID, err)
 	}
 	return reply, nil
 }
 
 // exchange returns the body of a reply that is not a problem. It goes straight
 // to the transport, so no redirect can lead events or the token elsewhere.
-func (c *Client) exchange(ctx context.Context, method, path string, layout wire.Layout) ([]byte, error) {
+func (c *Client) exchange(ctx context.Context, route *wire.Route, layout wire.Layout) ([]byte, error) {
 	var connected atomic.Bool
 	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }}
-	request, err := c.newRequest(httptrace.WithClientTrace(ctx, trace), method, path, layout)
+	request, err := c.newRequest(httptrace.WithClientTrace(ctx, trace), route, layout)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +109,7 @@ func (c *Client) exchange(ctx context.Context, method, path string, layout wire.
 	return nil, problem.Err()
 }
 
-func (c *Client) newRequest(ctx context.Context, method, path string, layout wire.Layout) (*http.Request, error) {
+func (c *Client) newRequest(ctx context.Context, route *wire.Route, layout wire.Layout) (*http.Request, error) {
 	var body []byte
 	if layout.Body != nil {
 		var err error
@@ -84,6 +120,7 @@ func (c *Client) newRequest(ctx context.Context, method, path string, layout wir
 			return nil, layout.Body.Limit.Exceeded()
 		}
 	}
+	method, path := route.Split()
 	request, err := http.NewRequestWithContext(ctx, method, c.base+target(path, layout), bytes.NewReader(body))
 	if err != nil {
 		return nil, fmt.Errorf("making a request to %s: %w", c.place, err)

@@ -40,8 +40,10 @@ const (
 	maxIdleConnections = 64
 )
 
-// Client is a store in another process. It is safe for concurrent use. It never
-// repeats a call, and a call lasts as long as its context allows.
+// Client is a store in another process. It is safe for concurrent use. A call
+// lasts as long as its context allows, and is never repeated unless the client is
+// from package owner. A write that names its event by an ID gets a missing one
+// before it is sent, as the events of [Client.Append] do.
 type Client struct {
 	transport http.RoundTripper
 	base      string
@@ -98,16 +100,15 @@ func ForDir(dir string) (*Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("finding the data directory: %w", err)
 	}
-	return &Client{base: "http://localhost", place: wire.SocketPath(dir), transport: &http.Transport{
-		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) { return wire.Dial(ctx, dir) },
-		// Connecting is cheap here, and a dial that fails proves that nothing was
-		// sent, where a kept connection to an owner that has gone leaves a doubt.
-		DisableKeepAlives: true,
-	}}, nil
+	return &Client{base: "http://localhost", place: wire.SocketPath(dir), transport: wire.SocketTransport(dir)}, nil
 }
 
-// Close drops the client's idle connections. The server goes on.
+// Close drops the client's idle connections. The server goes on. A client from
+// package owner also lets go of its directory.
 func (c *Client) Close() error {
+	if follower, ok := c.transport.(wire.Follower); ok {
+		return follower.Close()
+	}
 	(&http.Client{Transport: c.transport}).CloseIdleConnections()
 	return nil
 }
@@ -125,13 +126,13 @@ func (c *Client) Owner(ctx context.Context) (Owner, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, greetTimeout,
 		wire.Fail(ErrUnreachable, "%s did not answer within %s; is memrt serve running there?", c.place, greetTimeout))
 	defer cancel()
-	owner, err := call(ctx, c, wire.Health, wire.None{})
+	owner, err := send(ctx, c, wire.Health, wire.None{})
 	return Owner{PID: owner.PID, Address: owner.Address}, err
 }
 
 // HandOver asks the owner to close the store as soon as it can, and does not
 // wait for that. A daemon refuses with [runtime.ErrConflict].
 func (c *Client) HandOver(ctx context.Context) error {
-	_, err := call(ctx, c, wire.HandOver, wire.None{})
+	_, err := send(ctx, c, wire.HandOver, wire.None{})
 	return err
 }

@@ -2,6 +2,7 @@ package client_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
@@ -13,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/capture"
 	"github.com/memrt/memrt/runtime/client"
 	"github.com/memrt/memrt/runtime/event"
 )
@@ -107,3 +109,31 @@ func TestAMalformedURLIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAWriteIsNotSentWithTextThatJSONWouldAlter(t *testing.T) {
+	const bad = "caf\xe9"
+	c, _ := clientOf(t, "", http.NotFound)
+	ctx := t.Context()
+	for i, refusal := range []error{
+		failure(c.Observe(ctx, runtime.ObserveRequest{Attribution: runtime.Attribution{Source: bad}})),
+		failure(c.Propose(ctx, runtime.ProposeRequest{Evidence: []event.Evidence{{}, {Reference: bad}}})),
+		failure(c.SetAuthority(ctx, runtime.AuthorityRequest{Keys: []string{bad}})),
+		failure(c.Forget(ctx, runtime.ForgetRequest{EntityID: bad})),
+		failure(c.Impact(ctx, runtime.ImpactRequest{Schemas: map[string]json.RawMessage{bad: []byte("{}")}})),
+	} {
+		if !errors.Is(refusal, runtime.ErrInvalid) || refusal.Error() != `"caf\xe9" is not valid UTF-8` {
+			t.Errorf("write %d: got %v", i, refusal)
+		}
+	}
+	// A question stores nothing, and the store mends what is captured.
+	for i, sent := range []error{
+		failure(c.Recall(ctx, runtime.RecallRequest{Query: bad})),
+		failure(c.Capture(ctx, runtime.CaptureRequest{Observations: []capture.Observation{{Text: bad}}})),
+	} {
+		if sent == nil || !strings.Contains(sent.Error(), "answered 404") {
+			t.Errorf("call %d: got %v", i, sent)
+		}
+	}
+}
+
+func failure[T any](_ T, err error) error { return err }

@@ -4,66 +4,64 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/client"
+	"github.com/memrt/memrt/runtime/internal/wire"
 )
 
 // maxOwners bounds how many owners one call may outlive.
 const maxOwners = 100
 
-// nature says what may be done with a call whose owner goes away.
-type nature int
-
-const (
-	// repeatable calls do no harm when they are made twice.
-	repeatable nature = iota
-	// following calls are repeatable, and do not hold up a handover.
-	following
-	// single calls are made again only if they are known not to have begun.
-	single
-)
-
-// call makes one call on whichever process owns the directory.
-func call[R, T any](ctx context.Context, s *shared, n nature, method func(Memory, context.Context, R) (T, error), request R) (T, error) {
+// Try makes a call on whichever process owns the directory. If that one goes away,
+// the call is made again on the next, unless twice could do harm.
+func (s *shared) Try(ctx context.Context, route *wire.Route, layout wire.Layout, attempt func(context.Context, wire.Services) error) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	defer context.AfterFunc(s.life, func() { cancel(errClosed) })()
 
-	var none T
+	var followUntil time.Time
+	if layout.Follow != nil {
+		followUntil = time.Now().Add(*layout.Follow)
+	}
 	for owners := 1; ; owners++ {
 		l, err := s.enter(ctx)
 		if err != nil {
-			return none, err
+			return err
 		}
-		result, err := attempt(ctx, l, n, method, request)
+		err = l.try(ctx, layout.Follow != nil, attempt)
 		switch {
 		case err == nil:
-			return result, nil
+			return nil
 		case s.life.Err() != nil:
-			return none, errClosed
+			return errClosed
 		case ctx.Err() != nil || !l.lost(err):
-			return result, err
+			return err
 		}
 		l.leave()
-		if n == single && !errors.Is(err, client.ErrUnreachable) {
-			return none, fmt.Errorf("%w; it may have taken effect, so check before you repeat it", err)
+		if !route.Idempotent && !errors.Is(err, client.ErrUnreachable) {
+			return fmt.Errorf("%w; it may have taken effect, so check before you repeat it", err)
+		}
+		if layout.Follow != nil {
+			*layout.Follow = max(0, time.Until(followUntil))
 		}
 		if owners == maxOwners {
-			return none, fmt.Errorf("%s changed owner %d times during one call; run memrt serve on it: %w", s.config.Store.Dir, owners, err)
+			return fmt.Errorf("%s changed owner %d times during one call; run memrt serve on it: %w", s.config.Store.Dir, owners, err)
 		}
 	}
 }
 
-func attempt[R, T any](ctx context.Context, l *link, n nature, method func(Memory, context.Context, R) (T, error), request R) (T, error) {
+// try makes one attempt. One that follows the log ends when the owner is leaving.
+func (l *link) try(ctx context.Context, follows bool, attempt func(context.Context, wire.Services) error) error {
 	defer l.calls.Done()
-	if n == following {
+	if follows {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithCancel(ctx)
 		defer cancel()
 		defer context.AfterFunc(l.leaving, cancel)()
 	}
-	return method(l.memory, ctx, request)
+	return attempt(ctx, l.services)
 }
 
 // lost reports whether a call failed only because its owner is going or gone.
@@ -73,9 +71,4 @@ func (l *link) lost(err error) bool {
 	}
 	return l.store == nil &&
 		(errors.Is(err, client.ErrUnreachable) || errors.Is(err, client.ErrInterrupted) || errors.Is(err, runtime.ErrClosed))
-}
-
-// ask makes a repeatable call that takes no request.
-func ask[T any](ctx context.Context, s *shared, method func(Memory, context.Context) (T, error)) (T, error) {
-	return call(ctx, s, repeatable, func(m Memory, ctx context.Context, _ struct{}) (T, error) { return method(m, ctx) }, struct{}{})
 }

@@ -50,13 +50,15 @@ func message(id, text string) event.Event {
 	return event.Event{ID: id, Type: "agent.message.recorded", EntityID: "chat:1", Payload: payload}
 }
 
-// ways returns one store, and every way to it from outside.
-func ways(t *testing.T) (*runtime.Store, map[string]Memory) {
+// ways returns the owner of a store, whose calls go straight to it, and every way to it from outside.
+func ways(t *testing.T) (Memory, map[string]Memory) {
 	dir := t.TempDir()
-	store := must(runtime.Open(t.Context(), options(dir)))
-	front := must(server.Start(store, server.Config{Dir: dir, Listen: "127.0.0.1:0"}))
-	t.Cleanup(func() { check(t, stop(front, store)) })
-	return store, map[string]Memory{
+	s := must(newShared(Config{Store: options(dir)}, 0))
+	t.Cleanup(func() { check(t, s.Close()) })
+	must(s.memory.Activity(t.Context()))
+	front := must(server.Start(s.current.store, server.Config{Listen: "127.0.0.1:0"}))
+	t.Cleanup(func() { check(t, front.Shutdown(context.Background())) })
+	return s.memory, map[string]Memory{
 		"url":    connect(t, Config{Server: front.Address()}),
 		"socket": must(client.ForDir(dir)),
 		"shared": connect(t, Config{Store: options(dir)}),
@@ -136,6 +138,8 @@ func TestEveryWayAnswersAsTheStoreDoes(t *testing.T) {
 		{runtime.ErrTooLarge, appends(slices.Repeat([]event.Event{raw(`{}`)}, event.MaxBatchEvents+5)...)},
 		{runtime.ErrInvalid, with(ctx, Memory.Remember, runtime.RememberRequest{})},
 		{runtime.ErrInvalid, with(ctx, Memory.Remember, runtime.RememberRequest{Text: "caf\xe9"})},
+		{runtime.ErrInvalid, with(ctx, Memory.Decide, runtime.DecideRequest{Action: "wait", Recall: &runtime.RecallRequest{Query: "caf\xe9"}})},
+		{runtime.ErrInvalid, with(ctx, Memory.CheckAppend, runtime.CheckAppendRequest{Events: []event.Event{raw(`{"cut":`)}})},
 		{runtime.ErrInvalid, with(ctx, Memory.Status, runtime.StatusRequest{Tenant: "caf\xe9"})},
 		{runtime.ErrInvalid, with(ctx, Memory.Events, runtime.EventsRequest{Types: []string{""}})},
 		{runtime.ErrInvalid, with(ctx, Memory.Recall, runtime.RecallRequest{Query: "x", Limit: -1})},

@@ -1,8 +1,11 @@
-// Package owner gives a command its way to a store: a daemon by URL, the
-// process that owns the data directory, or the directory itself. It lets any
-// number of processes share one directory.
+// Package owner lets any number of processes share one data directory. The first
+// to open it is its owner, and answers the others on the directory's socket. When
+// that process exits, another takes its place, and calls go on.
 //
-// It imports memrt's public packages and the spool.
+// [Connect] joins in, or reaches a daemon by its URL. [Serve] runs a daemon, which
+// takes the directory over from any other owner. [StandBy] owns it for hooks.
+//
+// It imports the runtime, the client, the server, internal/wire and the spool.
 package owner
 
 import (
@@ -13,59 +16,12 @@ import (
 
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/client"
-	"github.com/memrt/memrt/runtime/event"
 )
 
-// Memory is a store, wherever it runs. Its methods are those of
-// [runtime.Store], and are safe for concurrent use.
-type Memory interface {
-	Append(ctx context.Context, tenant string, events ...event.Event) (runtime.Appended, error)
-	Events(ctx context.Context, request runtime.EventsRequest) (runtime.EventsPage, error)
-	Event(ctx context.Context, tenant, id string) (event.Event, error)
-	Remember(ctx context.Context, request runtime.RememberRequest) (runtime.Remembered, error)
-
-	Query(ctx context.Context, request runtime.QueryRequest) (runtime.Answer, error)
-	Recall(ctx context.Context, request runtime.RecallRequest) (runtime.Recalled, error)
-	Expand(ctx context.Context, request runtime.ExpandRequest) (runtime.Expanded, error)
-	Context(ctx context.Context, request runtime.ContextRequest) (runtime.Context, error)
-	Evaluate(ctx context.Context, request runtime.EvalRequest) (runtime.Evaluation, error)
-
-	Status(ctx context.Context, request runtime.StatusRequest) (runtime.Status, error)
-	Sync(ctx context.Context, request runtime.StatusRequest) (runtime.Status, error)
-	Verify(ctx context.Context) (runtime.Verified, error)
-	Activity(ctx context.Context) ([]runtime.Work, error)
-
-	Install(ctx context.Context, request runtime.InstallRequest) (runtime.Installed, error)
-	Rollback(ctx context.Context, name string) (runtime.Installed, error)
-	Rebuild(ctx context.Context, name string) (runtime.Installed, error)
-	Remove(ctx context.Context, name string) (runtime.Plugin, error)
-	Plugins(ctx context.Context) ([]runtime.Plugin, error)
-
-	Inspect(ctx context.Context, request runtime.ProjectionRequest) (runtime.Inspection, error)
-	PluginLog(ctx context.Context, request runtime.ProjectionRequest) (runtime.PluginLog, error)
-	DeadLetters(ctx context.Context, request runtime.ProjectionRequest) (runtime.DeadLetters, error)
-	Skip(ctx context.Context, request runtime.DeadLetterRequest) (runtime.ProjectionStatus, error)
-	Retry(ctx context.Context, request runtime.DeadLetterRequest) (runtime.ProjectionStatus, error)
-	Diff(ctx context.Context, request runtime.DiffRequest) (runtime.Diff, error)
-
-	SetSchema(ctx context.Context, request runtime.SchemaRequest) (runtime.Schema, error)
-	RemoveSchema(ctx context.Context, eventType string) (runtime.Schema, error)
-	Schemas(ctx context.Context) ([]runtime.Schema, error)
-	Impact(ctx context.Context, request runtime.ImpactRequest) (runtime.Impact, error)
-
-	claims
-	graph
-	provenance
-	erasure
-	tokens
-	sources
-	capture
-	archive
-
-	// Close lets go of the store. If this process owns it, the requests of other
-	// processes get a little time to finish first.
-	Close() error
-}
+// Memory is a store, wherever it runs. In the process that owns the store, a call
+// goes straight to it. Close lets go of the store, after giving the requests of
+// other processes a little time to finish.
+type Memory = *client.Client
 
 // Config says where a store is.
 type Config struct {
@@ -84,18 +40,10 @@ type Config struct {
 // the data directory, or else becomes that process and serves the others until
 // Close. When an owner exits, calls go on through the next one.
 func Connect(ctx context.Context, config Config) (Memory, error) {
-	switch {
-	case config.Server != "":
+	if config.Server != "" {
 		return connectDaemon(ctx, config)
-	case config.Store.InMemory || config.Store.Dir == "":
-		store, err := runtime.Open(ctx, config.Store)
-		if err != nil {
-			return nil, err
-		}
-		return store, nil
-	default:
-		return share(ctx, config)
 	}
+	return ConnectSoon(ctx, config, 0)
 }
 
 func connectDaemon(ctx context.Context, config Config) (Memory, error) {

@@ -5,20 +5,26 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
 	"sync"
 	"time"
 
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/client"
+	"github.com/memrt/memrt/runtime/internal/wire"
 	"github.com/memrt/memrt/runtime/server"
 )
 
 var errClosed = fmt.Errorf("the store is %w", runtime.ErrClosed)
 
-// shared is a Memory that follows a data directory from owner to owner.
+// shared is the [wire.Follower] under a Memory.
 type shared struct {
+	// RoundTripper leads to the directory's socket.
+	http.RoundTripper
 	config Config
-	remote *client.Client
+	memory Memory
 	// patience, unless zero, bounds each wait for an owner.
 	patience time.Duration
 	// life ends at Close, and every call with it.
@@ -35,31 +41,44 @@ type shared struct {
 
 // link is the way to one owner, which is this process if store is set.
 type link struct {
-	memory Memory
-	store  *runtime.Store
-	front  *server.Server
-	calls  sync.WaitGroup
+	store    *runtime.Store
+	services wire.Services
+	front    *server.Server
+	calls    sync.WaitGroup
 	// leaving ends the calls that could wait for ever.
 	leaving context.Context
 	leave   context.CancelFunc
 }
 
-func share(ctx context.Context, config Config) (Memory, error) { return ConnectSoon(ctx, config, 0) }
-
 // ConnectSoon is [Connect] to a data directory, for a caller that would rather do
 // without than wait this long for an owner that is silent or still opening it.
 func ConnectSoon(ctx context.Context, config Config, patience time.Duration) (Memory, error) {
-	remote, err := client.ForDir(config.Store.Dir)
+	s, err := newShared(config, patience)
 	if err != nil {
 		return nil, err
 	}
-	s := &shared{config: config, remote: remote, patience: patience, turn: make(chan struct{}, 1)}
-	s.life, s.end = context.WithCancelCause(context.Background())
 	first, err := s.enter(ctx)
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	first.calls.Done()
+	return s.memory, nil
+}
+
+func newShared(config Config, patience time.Duration) (*shared, error) {
+	dir, err := filepath.Abs(config.Store.Dir)
+	if err != nil {
+		return nil, fmt.Errorf("finding the data directory: %w", err)
+	}
+	if config.Store.InMemory || config.Store.Dir == "" {
+		dir = os.DevNull // It holds no socket, so no other owner is ever found.
+	}
+	s := &shared{RoundTripper: wire.SocketTransport(dir), config: config, patience: patience, turn: make(chan struct{}, 1)}
+	if s.memory, err = client.ForDir(dir); err != nil {
+		return nil, err
+	}
+	client.WithTransport(s)(s.memory)
+	s.life, s.end = context.WithCancelCause(context.Background())
 	return s, nil
 }
 
@@ -94,7 +113,7 @@ func (s *shared) find(ctx context.Context) (*link, error) {
 	for {
 		if s.ownerAnswers(ctx) {
 			s.openAfter = time.Time{}
-			return newLink(s.remote), nil
+			return newLink(), nil
 		}
 		if time.Now().After(s.openAfter) {
 			store, err := runtime.Open(ctx, s.config.Store)
@@ -114,12 +133,12 @@ func (s *shared) find(ctx context.Context) (*link, error) {
 func (s *shared) ownerAnswers(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(s.patience, probeTimeout))
 	defer cancel()
-	_, err := s.remote.Owner(ctx)
+	_, err := s.memory.Owner(ctx)
 	return err == nil
 }
 
-func newLink(memory Memory) *link {
-	l := &link{memory: memory}
+func newLink() *link {
+	l := new(link)
 	l.leaving, l.leave = context.WithCancel(context.Background())
 	return l
 }
@@ -127,8 +146,8 @@ func newLink(memory Memory) *link {
 // own serves a store that this process has opened. Where the directory cannot
 // hold a socket, the command still works, and the others wait for the lock.
 func (s *shared) own(store *runtime.Store) *link {
-	l := newLink(store)
-	l.store = store
+	l := newLink()
+	l.store, l.services = store, wire.Services{store}
 	options := s.config.Store
 	var err error
 	l.front, err = server.Start(store, server.Config{
@@ -163,6 +182,7 @@ func (s *shared) release() {
 	}
 }
 
+// Close ends every call, and gives the directory up if this process owns it.
 func (s *shared) Close() error {
 	s.end(errClosed)
 	s.turn <- struct{}{}
@@ -170,5 +190,5 @@ func (s *shared) Close() error {
 	if s.current != nil {
 		s.release()
 	}
-	return errors.Join(s.stopErr, s.remote.Close())
+	return s.stopErr
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"os/exec"
 	"strings"
@@ -16,6 +17,7 @@ import (
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/client"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/wire"
 )
 
 const ownerVariable = "MEMRT_TEST_OWNER"
@@ -118,26 +120,61 @@ func TestAFollowerOutlivesItsOwner(t *testing.T) {
 }
 
 func TestOnlyASafeCallIsRepeated(t *testing.T) {
-	s := connect(t, Config{Store: options(t.TempDir())}).(*shared)
-	other := connect(t, s.config).(*shared)
+	config := Config{Store: options(t.TempDir())}
+	connect(t, config)
+	other := must(newShared(config, 0))
+	defer other.Close()
+	read, named, single := &wire.Recall.Route, &wire.Remember.Route, &wire.Rollback.Route
 	for _, c := range []struct {
-		nature nature
-		first  error
-		calls  int
+		route *wire.Route
+		first error
+		calls int
 	}{
-		{repeatable, client.ErrInterrupted, 2}, {repeatable, runtime.ErrClosed, 2}, {repeatable, runtime.ErrConflict, 1},
+		{read, client.ErrInterrupted, 2}, {read, runtime.ErrClosed, 2}, {read, runtime.ErrConflict, 1}, {named, client.ErrInterrupted, 2},
 		{single, client.ErrUnreachable, 2}, {single, client.ErrInterrupted, 1}, {single, runtime.ErrClosed, 1},
 	} {
 		calls := 0
-		_, err := call(t.Context(), other, c.nature, func(Memory, context.Context, int) (int, error) {
-			if calls++; calls == 1 {
-				return 0, c.first
+		err := other.Try(t.Context(), c.route, wire.Layout{}, func(context.Context, wire.Services) error {
+			calls++
+			if calls == 1 {
+				return c.first
 			}
-			return 0, nil
-		}, 0)
+			return nil
+		})
 		if calls != c.calls || (err == nil) != (calls == 2) {
-			t.Errorf("%+v: %d calls, %v", c, calls, err)
+			t.Errorf("%s after %v: %d calls, %v", c.route.ID, c.first, calls, err)
 		}
+	}
+}
+
+// losing drops the answer to each call, and makes the call again, as a proxy might.
+type losing struct{ http.RoundTripper }
+
+func (l losing) RoundTrip(request *http.Request) (*http.Response, error) {
+	again := request.Clone(request.Context())
+	again.Body = must(request.GetBody())
+	response, err := l.RoundTripper.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	}
+	response.Body.Close()
+	return l.RoundTripper.RoundTrip(again)
+}
+
+func TestAWriteWithNoIDIsStoredOnceAndIsNoDuplicate(t *testing.T) {
+	dir, ctx := t.TempDir(), t.Context()
+	first := connect(t, Config{Store: options(dir)})
+	m := must(client.New("localhost", "", client.WithTransport(losing{wire.SocketTransport(dir)})))
+
+	appended := must(m.Append(ctx, "", tick("a")))
+	claimed := must(m.Observe(ctx, runtime.ObserveRequest{EntityID: "e", Key: "k", Value: []byte("1")}))
+	decided := must(m.Decide(ctx, runtime.DecideRequest{Action: "wait"}))
+	must(m.Remember(ctx, runtime.RememberRequest{Text: "once"}))
+	if appended.Appended != 1 || appended.Duplicates != 0 || claimed.Duplicate || decided.Duplicate || count(t, first) != 4 {
+		t.Errorf("got %+v, %+v, %+v and %d events", appended, claimed, decided, count(t, first))
+	}
+	if named := must(m.Decide(ctx, runtime.DecideRequest{ID: "d", Action: "wait"})); !named.Duplicate {
+		t.Errorf("with the caller's own id: %+v", named)
 	}
 }
 

@@ -3,53 +3,31 @@ package server
 import (
 	"context"
 	"net/http"
-	"slices"
 	"strings"
-
-	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/wire"
 )
 
-// securityScheme names tokens in the OpenAPI document.
-const securityScheme = "token"
-
-// terms are what a route asks of its caller. The zero value lets in only an
-// admin of the whole store.
-type terms struct {
-	id     string
-	needs  wire.Need
-	scoped bool
-	// uncounted leaves the tenant's rate to the calls that the handler makes.
-	uncounted bool
-}
-
-func termsOf[R, T any](route wire.Route[R, T]) terms {
-	t := terms{id: route.ID, needs: route.Needs, scoped: route.Scoped}
-	if route.Of(new(R)).Tenant == nil && !route.Tenantless && t.needs != wire.NeedNothing {
-		t.needs = wire.NeedStoreAdmin // Nothing could hold it to the token's tenant.
-	}
-	return t
-}
-
 // strangerKey marks a request that has no valid token, on a route that needs none.
 type strangerKey struct{}
 
 // authorize is the one way to a handler. It returns the context to answer in.
-func (s *Server) authorize(request *http.Request, t terms) (context.Context, func(), error) {
+// A request that is counted comes off its tenant's rate.
+func (s *Server) authorize(request *http.Request, route *wire.Route, counted bool) (context.Context, func(), error) {
 	ctx, done, err := s.authenticate(request)
 	switch {
-	case err != nil && t.needs == wire.NeedNothing:
+	case err != nil && route.Needs == wire.NeedNothing:
 		return context.WithValue(request.Context(), strangerKey{}, true), func() {}, nil
 	case err != nil:
 		return nil, nil, err
-	case t.needs == wire.NeedNothing:
+	case route.Needs == wire.NeedNothing:
 		return ctx, done, nil
 	}
 	token := runtime.TokenOf(ctx)
-	if err = t.check(&token, onSocket(request)); err == nil && !t.uncounted {
+	err = checkRights(route, &token, onSocket(request))
+	if err == nil && counted {
 		err = s.hosted.CountRequest(ctx)
 	}
 	if err != nil {
@@ -84,32 +62,25 @@ func (s *Server) authenticate(request *http.Request) (context.Context, func(), e
 	return s.hosted.Authenticate(request.Context(), words[1])
 }
 
-func (t terms) check(token *runtime.Token, socket bool) error {
+func checkRights(route *wire.Route, token *runtime.Token, socket bool) error {
 	switch {
-	case t.id == wire.CreateToken.ID && token.ID == "" && !socket:
+	case route.ID == wire.CreateToken.ID && token.ID == "" && !socket:
 		return wire.Fail(wire.ErrForbidden, "the first token is made locally: run `memrt token create` on the daemon's data directory, without --server")
 	case token.AllTenants:
-	case t.needs == wire.NeedStoreAdmin:
-		return wire.Fail(wire.ErrForbidden, "%s is for an admin of the whole store, and this token is bound to the tenant %q", t.id, token.Tenant)
-	case t.needs != wire.NeedToken && !token.Has(runtime.Right(t.needs.String())):
-		return wire.Fail(wire.ErrForbidden, "%s needs the right %q, and this token has %q", t.id, t.needs, token.Rights)
-	case len(token.Projects) > 0 && !t.scoped:
-		return wire.Fail(wire.ErrForbidden, "%s concerns all of a tenant, and this token is bound to the projects %q", t.id, token.Projects)
+	case route.Needs == wire.NeedStoreAdmin:
+		return wire.Fail(wire.ErrForbidden, "%s is for an admin of the whole store, and this token is bound to the tenant %q", route.ID, token.Tenant)
+	case route.Needs != wire.NeedToken && !token.Has(runtime.Right(route.Needs.String())):
+		return wire.Fail(wire.ErrForbidden, "%s needs the right %q, and this token has %q", route.ID, route.Needs, token.Rights)
+	case len(token.Projects) > 0 && !route.Scoped:
+		return wire.Fail(wire.ErrForbidden, "%s concerns all of a tenant, and this token is bound to the projects %q", route.ID, token.Projects)
 	}
 	return nil
 }
 
-func (t terms) describe(operation *huma.Operation) {
-	operation.Extensions = map[string]any{"x-memrt-needs": t.needs.String(), "x-memrt-scoped": t.scoped}
-	if t.needs != wire.NeedNothing {
-		operation.Security = []map[string][]string{{securityScheme: {t.needs.String()}}}
-	}
-}
-
 // protect puts a plain handler behind authorize.
-func (s *Server) protect(t terms, handler http.Handler) http.Handler {
+func (s *Server) protect(route *wire.Route, counted bool, handler http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
-		ctx, done, err := s.authorize(request, t)
+		ctx, done, err := s.authorize(request, route, counted)
 		if err != nil {
 			refuse(w, err)
 			return
@@ -117,36 +88,4 @@ func (s *Server) protect(t terms, handler http.Handler) http.Handler {
 		defer done()
 		handler.ServeHTTP(w, request.WithContext(ctx))
 	})
-}
-
-// confine holds a request to its token's tenant, and to the plugins that serve it.
-func (s *Server) confine(ctx context.Context, layout wire.Layout) error {
-	if err := bindTenant(ctx, layout); err != nil || runtime.TokenOf(ctx).AllTenants {
-		return err
-	}
-	i := slices.IndexFunc(layout.Path, func(p wire.Param) bool { return p.Name == "plugin" })
-	if i < 0 {
-		return nil
-	}
-	plugins, err := s.plugins(ctx)
-	names := make([]string, len(plugins))
-	for i, p := range plugins {
-		names[i] = p.Name
-	}
-	if name := *layout.Path[i].Value.(*string); err == nil && !slices.Contains(names, name) {
-		return wire.Fail(runtime.ErrNotFound, "no plugin %.80q is installed: there are %s", name, strings.Join(names, ", "))
-	}
-	return err
-}
-
-func bindTenant(ctx context.Context, layout wire.Layout) error {
-	own := runtime.TokenOf(ctx).Tenant
-	if layout.Tenant == nil || own == "" {
-		return nil
-	}
-	if *layout.Tenant != "" && *layout.Tenant != own {
-		return wire.Fail(wire.ErrForbidden, "the request names the tenant %.80q, but its token is bound to %q", *layout.Tenant, own)
-	}
-	*layout.Tenant = own
-	return nil
 }

@@ -16,15 +16,6 @@ import (
 	"github.com/memrt/memrt/runtime/internal/wire"
 )
 
-// relayed are the routes that the console calls. None of them changes the store.
-var relayed = []string{
-	pattern(wire.WhoAmI), pattern(wire.Status), pattern(wire.Events), pattern(wire.Event),
-	pattern(wire.Query), pattern(wire.Recall), pattern(wire.Why), pattern(wire.WhyNot),
-	pattern(wire.Plugins), pattern(wire.Inspect), pattern(wire.DeadLetters),
-}
-
-func pattern[R, T any](route wire.Route[R, T]) string { return route.Method + " " + route.Path }
-
 // Relay serves the console on loopback for a data directory, and passes the
 // page's calls to the directory's socket. There they count as the owner's, so
 // the relay takes only reads, and only with a token of its own.
@@ -48,14 +39,17 @@ func StartRelay(dir string, reach func(context.Context) error) (*Relay, error) {
 	}
 	relay := &Relay{Address: listener.Addr().String(), Token: rand.Text(), routes: http.NewServeMux(), room: inflight.NewRoom()}
 	socket := socketProxy(dir)
-	for _, route := range relayed {
-		relay.routes.HandleFunc(route, func(w http.ResponseWriter, r *http.Request) {
-			if err := reach(r.Context()); err != nil {
-				refuse(w, err)
-				return
-			}
-			socket.ServeHTTP(w, r)
-		})
+	pass := func(w http.ResponseWriter, r *http.Request) {
+		if err := reach(r.Context()); err != nil {
+			refuse(w, err)
+			return
+		}
+		socket.ServeHTTP(w, r)
+	}
+	for _, endpoint := range wire.Endpoints {
+		if endpoint.Console && endpoint.Reads() {
+			relay.routes.HandleFunc(endpoint.Pattern, pass)
+		}
 	}
 	relay.routes.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
 		refuse(w, wire.Fail(wire.ErrForbidden, "memrt console passes on only the console's reads; run memrt serve for the whole API"))
@@ -92,12 +86,8 @@ func socketProxy(dir string) http.Handler {
 			r.Out.URL.Scheme, r.Out.URL.Host = "http", "localhost"
 			r.Out.Header.Del("Authorization")
 		},
-		Transport: &http.Transport{
-			DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) { return wire.Dial(ctx, dir) },
-			// The next call may be for another owner.
-			DisableKeepAlives: true,
-		},
-		ErrorLog: slog.NewLogLogger(slog.DiscardHandler, slog.LevelError),
+		Transport: wire.SocketTransport(dir),
+		ErrorLog:  slog.NewLogLogger(slog.DiscardHandler, slog.LevelError),
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
 			refuse(w, wire.Fail(wire.ErrUnreachable, "the store's owner did not answer (%v); try again", err))
 		},

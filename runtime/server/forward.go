@@ -35,43 +35,24 @@ const (
 // errDeposed ends the wait for a daemon that the group has given up on.
 var errDeposed = errors.New("it no longer has the tenant")
 
-// placed has the best placed daemon answer a request: its tenant's owner, a
-// standby, or else this one, once that knows what the others have set up.
-func placed[R, T any](ctx context.Context, r *router, in *input, route wire.Route[R, T], local func(context.Context, R) (T, error), request R) (reply T, err error) {
-	layout := route.Of(&request)
+// forward has a better placed daemon answer a request: its tenant's owner, or else
+// a standby. It reports false if the request is left to this one.
+func (r *router) forward(ctx context.Context, in *input, route *wire.Route, layout wire.Layout) (reply json.RawMessage, answered bool, err error) {
 	// The socket's callers have no token to pass on.
-	if layout.Tenant != nil && !onSocket(in.request) && in.request.Header.Get(forwardedHeader) == "" {
-		tenant := cmp.Or(*layout.Tenant, tenantInEvents(request))
-		for _, peer := range r.hosted.Peers(tenant) {
-			call := peerCall{r, in, layout, peer, tenant, route.Needs == wire.NeedRead}
-			if answered, err := call.try(ctx, &reply); answered {
-				return reply, err
-			}
+	if layout.Tenant == nil || onSocket(in.request) || in.request.Header.Get(forwardedHeader) != "" {
+		return nil, false, nil
+	}
+	tenant := *layout.Tenant
+	if events := layout.Appended(); tenant == "" && len(events) > 0 {
+		tenant = events[0].TenantID
+	}
+	for _, peer := range r.hosted.Peers(tenant) {
+		call := peerCall{r, in, layout, peer, tenant, route.Needs == wire.NeedRead}
+		if answered, err := call.try(ctx, &reply); answered {
+			return reply, true, err
 		}
 	}
-	if route.ID == wire.Ready.ID {
-		err = r.readiness(ctx)
-	} else if route.Needs != wire.NeedNothing {
-		r.hosted.Refresh(ctx)
-		err = context.Cause(ctx) // Another daemon may have revoked the token.
-	}
-	if err != nil {
-		return reply, err
-	}
-	return local(ctx, request)
-}
-
-// tenantInEvents returns the tenant that an append has left its events to name.
-func tenantInEvents(request any) string {
-	switch r := request.(type) {
-	case wire.Single:
-		return r.Event.TenantID
-	case wire.Batch:
-		if len(r.Events) > 0 {
-			return r.Events[0].TenantID
-		}
-	}
-	return ""
+	return nil, false, nil
 }
 
 // peerCall is one attempt to have a peer answer.
@@ -85,11 +66,10 @@ type peerCall struct {
 }
 
 // try reports false if the request is still to be answered, by someone else.
-func (c peerCall) try(ctx context.Context, reply any) (answered bool, err error) {
-	f := c.peers
+func (c peerCall) try(ctx context.Context, reply *json.RawMessage) (answered bool, err error) {
 	request, ok := c.request()
-	if !ok || f.isResting(c.peer) {
-		f.missed.Add(1)
+	if !ok || c.peers.isResting(c.peer) {
+		c.peers.missed.Add(1)
 		return false, nil
 	}
 	began, err := c.exchange(ctx, request, reply)
@@ -104,14 +84,15 @@ func (c peerCall) try(ctx context.Context, reply any) (answered bool, err error)
 	case ctx.Err() != nil:
 		return true, context.Cause(ctx)
 	case err == nil, refused && began && (!c.reads || !errors.Is(err, runtime.ErrClosed)):
-		f.answered.Add(1)
+		c.peers.answered.Add(1)
 		if runtime.TokenOf(ctx).AllTenants {
 			c.in.writer.Header().Set(answeredHeader, c.peer)
 		}
 		return true, err
 	}
-	f.missed.Add(1)
-	if f.rest(c.peer) {
+	c.peers.missed.Add(1)
+	isNews := c.peers.rest(c.peer)
+	if isNews {
 		c.config.Logger.Warn("a daemon did not answer, so its tenants are served elsewhere", "daemon", c.peer, "error", err)
 	}
 	if began && !c.reads {
@@ -130,7 +111,8 @@ func (c peerCall) request() (_ *http.Request, ok bool) {
 	came, body := c.in.request, []byte(nil)
 	if c.layout.Body != nil {
 		var err error
-		if body, err = c.layout.Body.Encode(); err != nil || int64(len(body)) > c.layout.Body.Limit.Bytes {
+		body, err = c.layout.Body.Encode()
+		if err != nil || int64(len(body)) > c.layout.Body.Limit.Bytes {
 			return nil, false
 		}
 	}
@@ -156,7 +138,7 @@ func (c peerCall) request() (_ *http.Request, ok bool) {
 
 // exchange gives a refusal as a *wire.Problem. It goes straight to the transport,
 // so no redirect can lead the token elsewhere.
-func (c peerCall) exchange(ctx context.Context, request *http.Request, reply any) (began bool, err error) {
+func (c peerCall) exchange(ctx context.Context, request *http.Request, reply *json.RawMessage) (began bool, err error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	go c.watch(ctx, cancel)
@@ -194,15 +176,17 @@ func (c peerCall) exchange(ctx context.Context, request *http.Request, reply any
 // watch ends a call to a peer that hangs. The request itself has no deadline,
 // since a sync may rightly take long, so the group's verdict stands in for one.
 func (c peerCall) watch(ctx context.Context, cancel context.CancelCauseFunc) {
-	for deposed := false; ; {
+	wasDeposed := false
+	for {
 		select {
 		case <-time.After(deposedGrace):
 		case <-ctx.Done():
 			return
 		}
-		was := deposed
-		if deposed = !slices.Contains(c.hosted.Peers(c.tenant), c.peer); was && deposed {
+		deposed := !slices.Contains(c.hosted.Peers(c.tenant), c.peer)
+		if wasDeposed && deposed {
 			cancel(errDeposed)
 		}
+		wasDeposed = deposed
 	}
 }

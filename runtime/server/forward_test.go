@@ -129,7 +129,8 @@ func TestKafkaARequestGoesToItsTenantsOwnerInOneHop(t *testing.T) {
 	socket, err := client.ForDir(a.dir)
 	check(t, err)
 	_, err = socket.Append(t.Context(), tenant, event.Event{Type: "note", EntityID: "n", Payload: []byte(`{}`)})
-	if check(t, err); a.appended(t) != 1 || b.appended(t) != 2 {
+	check(t, err)
+	if a.appended(t) != 1 || b.appended(t) != 2 {
 		t.Errorf("the daemons stored %d and %d events, want the socket's one and the other two", a.appended(t), b.appended(t))
 	}
 
@@ -161,7 +162,8 @@ func TestKafkaTheOwnerSeesTheCallersTokenOverTLS(t *testing.T) {
 	b.expect(t, "GET /api/v1/plugins", "", nil, 401, "token", "")
 	a.expect(t, "POST /api/v1/events", message("1", "one"), bearer, 200, `"offset":1`, "")
 	stored, err := a.store.Event(t.Context(), tenant, "1")
-	if check(t, err); !strings.Contains(stored.Stamp.Writer, "ana") || b.appended(t) != 1 {
+	check(t, err)
+	if !strings.Contains(stored.Stamp.Writer, "ana") || b.appended(t) != 1 {
 		t.Errorf("the owner stored %d events, and the writer is %q", b.appended(t), stored.Stamp.Writer)
 	}
 	_, err = a.store.RevokeToken(t.Context(), runtime.TokenLookup{Token: "ana"})
@@ -173,7 +175,8 @@ func TestKafkaAnOwnerThatHangsUp(t *testing.T) {
 	var requests atomic.Int64
 	var deaf atomic.Bool
 	owner := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
-		if requests.Add(1); !deaf.Load() {
+		requests.Add(1)
+		if !deaf.Load() {
 			_, _ = io.ReadAll(request.Body)
 		}
 		if conn, _, err := http.NewResponseController(w).Hijack(); err == nil {

@@ -84,11 +84,13 @@ func (s *Server) guard(r *http.Request) error {
 	return nil
 }
 
-// refuse answers a request that reaches no route.
-func refuse(w http.ResponseWriter, err error) {
-	problem := wire.NewProblem(err, false)
-	maps.Copy(w.Header(), problem.GetHeaders())
-	w.Header().Set("Content-Type", wire.ProblemType)
+// refuse answers a request that reaches no operation.
+func refuse(w http.ResponseWriter, err error) { writeProblem(w, wire.NewProblem(err, false)) }
+
+func writeProblem(w http.ResponseWriter, problem *wire.Problem) {
+	maps.Copy(w.Header(), problem.Header())
 	w.WriteHeader(problem.Status)
-	_ = json.NewEncoder(w).Encode(problem) // The caller has gone, and there is nobody to tell.
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(problem) // The caller has gone, and there is nobody to tell.
 }

@@ -9,74 +9,88 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-
-	"github.com/danielgtaylor/huma/v2"
-	"github.com/danielgtaylor/huma/v2/adapters/humago"
+	"time"
 
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/internal/inflight"
 	"github.com/memrt/memrt/runtime/internal/wire"
 )
 
-// input hands the raw request to a handler. Left to itself, huma would read a
-// body through float64, and insist on its media type.
+// input is a request to an operation, and the way to answer it.
 type input struct {
 	request *http.Request
 	writer  *inflight.Exchange
 }
 
-func (in *input) Resolve(ctx huma.Context) []error {
-	request, writer := humago.Unwrap(ctx)
-	in.request, in.writer = request, writer.(*inflight.Exchange)
+// handle serves an operation. Its log names the route and not the URL, which may hold ids and names.
+func (r *router) handle(endpoint wire.Endpoint) {
+	r.mux.HandleFunc(endpoint.Pattern, func(w http.ResponseWriter, request *http.Request) {
+		start, status := time.Now(), http.StatusOK
+		if problem := r.answer(endpoint.Route, endpoint.NewCall(), &input{request, w.(*inflight.Exchange)}); problem != nil {
+			status = problem.Status
+			writeProblem(w, problem)
+		}
+		took := time.Since(start)
+		r.requestMetrics.observe(endpoint.ID, status, took)
+		r.config.Logger.Debug("answered a request", "route", endpoint.ID, "status", status, "ms", took.Seconds()*1000, "from", request.RemoteAddr)
+	})
+}
+
+// answer writes the reply, or else returns the problem.
+func (r *router) answer(route *wire.Route, call wire.Call, in *input) *wire.Problem {
+	ctx, done, err := r.authorize(in.request, route, true)
+	if err != nil {
+		return wire.NewProblem(err, route.Appends)
+	}
+	defer done()
+	if err := r.read(ctx, in, call.Layout); err != nil {
+		return wire.NewProblem(err, route.Appends)
+	}
+	if route.Waits {
+		var cancel context.CancelCauseFunc
+		ctx, cancel = context.WithCancelCause(ctx)
+		defer cancel(nil)
+		defer context.AfterFunc(r.stopping, func() { cancel(errStopped) })()
+	}
+	err = in.writer.Answer(ctx, route.Reads() && !route.NoRestart, func(ctx context.Context) (any, error) {
+		if reply, answered, err := r.forward(ctx, in, route, call.Layout); answered {
+			return reply, err
+		}
+		return r.run(ctx, route, call)
+	})
+	if err != nil {
+		return r.problem(ctx, route, err)
+	}
 	return nil
 }
 
-// output tells huma the shape of a reply. The exchange is what writes one.
-type output[T any] struct {
-	Body T
+// run answers from this daemon's store, once that knows what the others have set up.
+func (r *router) run(ctx context.Context, route *wire.Route, call wire.Call) (any, error) {
+	if route.Needs != wire.NeedNothing {
+		r.hosted.Refresh(ctx)
+		if err := context.Cause(ctx); err != nil {
+			return nil, err // Another daemon may have revoked the token.
+		}
+	}
+	token := runtime.TokenOf(ctx)
+	if err := confineEvents(token, call.Appended()); err != nil {
+		return nil, err
+	}
+	reply, err := call.Run(ctx, r.services)
+	confineReply(token, reply)
+	return wire.ReplyBody(reply), err
 }
 
-// handle answers a route with one method of the store.
-func handle[R, T any](r *router, route wire.Route[R, T], method func(context.Context, R) (T, error)) {
-	operation := huma.Operation{OperationID: route.ID, Method: route.Method, Path: route.Path, Summary: route.Summary}
-	terms := termsOf(route)
-	huma.Register(r.api, operation, func(_ context.Context, in *input) (*output[T], error) {
-		ctx, done, err := r.authorize(in.request, terms)
-		if err != nil {
-			return nil, wire.NewProblem(err, route.Appends)
-		}
-		defer done()
-		var request R
-		if err := r.read(ctx, in, route.Of(&request)); err != nil {
-			return nil, wire.NewProblem(err, route.Appends)
-		}
-		if route.Waits {
-			var cancel context.CancelCauseFunc
-			ctx, cancel = context.WithCancelCause(ctx)
-			defer cancel(nil)
-			defer context.AfterFunc(r.stopping, func() { cancel(errStopped) })()
-		}
-		err = in.writer.Answer(ctx, route.Repeatable(), func(ctx context.Context) (any, error) {
-			return placed(ctx, r, in, route, method, request)
-		})
-		if err != nil {
-			return nil, r.problem(ctx, route.ID, route.Appends, err)
-		}
-		return nil, nil
-	})
-	r.describe(route.Method, route.Path, route.Of(new(R)), terms)
-}
-
-func (r *router) problem(ctx context.Context, routeID string, appends bool, err error) *wire.Problem {
+func (r *router) problem(ctx context.Context, route *wire.Route, err error) *wire.Problem {
 	switch cause := context.Cause(ctx); {
 	case errors.Is(cause, errStopped):
 		err = errStopped
 	case errors.Is(cause, runtime.ErrUnauthenticated):
 		return wire.NewProblem(cause, false) // A write that had begun may have been stored.
 	}
-	problem := wire.NewProblem(err, appends)
+	problem := wire.NewProblem(err, route.Appends)
 	if problem.Status == http.StatusInternalServerError && ctx.Err() == nil {
-		r.config.Logger.Error("a request failed", "route", routeID, "error", err)
+		r.config.Logger.Error("a request failed", "route", route.ID, "error", err)
 	}
 	if problem.Status >= http.StatusInternalServerError && !errors.Is(err, wire.ErrBusy) && !runtime.TokenOf(ctx).AllTenants {
 		// The cause may name files, brokers or other tenants.
@@ -182,8 +196,8 @@ func (in *input) readNothing() error {
 
 func (in *input) readBody(limit wire.Limit) ([]byte, error) {
 	data, err := in.writer.ReadBody(limit.Bytes)
-	switch _, past := errors.AsType[*http.MaxBytesError](err); {
-	case past:
+	switch {
+	case errors.As(err, new(*http.MaxBytesError)):
 		return nil, limit.Exceeded()
 	case err == nil, errors.Is(err, wire.ErrBusy), errors.Is(err, errStopped):
 		return data, err

@@ -8,16 +8,25 @@ import (
 	"github.com/memrt/memrt/runtime/internal/wire"
 )
 
-func (s *Server) health(ctx context.Context, _ wire.None) (wire.Owner, error) {
+// process is a server as a [wire.Process].
+type process struct{ *Server }
+
+func (s process) Health(ctx context.Context) (wire.Owner, error) {
 	if !runtime.TokenOf(ctx).AllTenants || ctx.Value(strangerKey{}) != nil {
 		return wire.Owner{Status: "ok"}, nil
 	}
 	return wire.Owner{Status: "ok", PID: os.Getpid(), Address: s.address}, nil
 }
 
-// ready reads the log, as any call would have to. An unfinished erasure leaves the
+// Ready reads the log, as any call would have to. An unfinished erasure leaves the
 // daemon ready, or a load balancer would take it from every other tenant too.
-func (s *Server) ready(ctx context.Context, _ wire.None) (wire.Readiness, error) {
+func (s process) Ready(ctx context.Context) (wire.Readiness, error) {
+	if err := s.store.Ready(); err != nil {
+		if ctx.Value(strangerKey{}) != nil {
+			err = wire.Fail(runtime.ErrUnavailable, "the daemon is not ready; ask with a token to see why")
+		}
+		return wire.Readiness{}, err
+	}
 	ctx, cancel := context.WithTimeout(ctx, readyTimeout)
 	defer cancel()
 	if _, err := s.store.Limits(ctx, ""); err != nil {
@@ -29,7 +38,7 @@ func (s *Server) ready(ctx context.Context, _ wire.None) (wire.Readiness, error)
 	return wire.Readiness{Status: "ok"}, nil
 }
 
-func (s *Server) handOver(context.Context, wire.None) (wire.None, error) {
+func (s process) HandOver(context.Context) (wire.None, error) {
 	if s.config.HandOver == nil {
 		return wire.None{}, wire.Fail(runtime.ErrConflict, "process %d keeps its data directory until it is stopped", os.Getpid())
 	}

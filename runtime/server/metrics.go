@@ -2,10 +2,10 @@ package server
 
 import (
 	"context"
+	"net/http"
 	"strconv"
 	"time"
 
-	"github.com/danielgtaylor/huma/v2"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
@@ -15,28 +15,36 @@ import (
 
 const scrapeTimeout = 10 * time.Second
 
-// addMetrics comes before the routes that it counts. The labels are routes,
-// statuses and installed plugins, and never what a writer chooses.
-func (r *router) addMetrics() {
-	requests := prometheus.NewCounterVec(prometheus.CounterOpts{
-		Name: "memrt_http_requests_total", Help: "Requests answered, by route and status.",
-	}, []string{"route", "code"})
-	durations := prometheus.NewHistogramVec(prometheus.HistogramOpts{
-		Name: "memrt_http_request_duration_seconds", Help: "Time to answer a request, waits included.",
-		Buckets: prometheus.ExponentialBuckets(0.00025, 4, 10),
-	}, []string{"route"})
-	r.api.UseMiddleware(func(ctx huma.Context, next func(huma.Context)) {
-		start, route := time.Now(), ctx.Operation().OperationID
-		next(ctx)
-		requests.WithLabelValues(route, strconv.Itoa(ctx.Status())).Inc()
-		durations.WithLabelValues(route).Observe(time.Since(start).Seconds())
-	})
+// requestMetrics counts the calls of operations. Here and in the other metrics, the
+// labels are routes, statuses and installed plugins, and never what a writer chooses.
+type requestMetrics struct {
+	counts    *prometheus.CounterVec
+	durations *prometheus.HistogramVec
+}
 
+func newRequestMetrics() requestMetrics {
+	return requestMetrics{
+		counts: prometheus.NewCounterVec(prometheus.CounterOpts{
+			Name: "memrt_http_requests_total", Help: "Requests answered, by route and status.",
+		}, []string{"route", "code"}),
+		durations: prometheus.NewHistogramVec(prometheus.HistogramOpts{
+			Name: "memrt_http_request_duration_seconds", Help: "Time to answer a request, waits included.",
+			Buckets: prometheus.ExponentialBuckets(0.00025, 4, 10),
+		}, []string{"route"}),
+	}
+}
+
+func (m requestMetrics) observe(route string, status int, took time.Duration) {
+	m.counts.WithLabelValues(route, strconv.Itoa(status)).Inc()
+	m.durations.WithLabelValues(route).Observe(took.Seconds())
+}
+
+func (r *router) metricsHandler() http.Handler {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(requests, durations, storeCollector{r.store}, sourceCollector{r.store}, clusterCollector{r.Server},
+	registry.MustRegister(r.requestMetrics.counts, r.requestMetrics.durations,
+		storeCollector{r.store}, sourceCollector{r.store}, clusterCollector{r.Server},
 		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	r.addPlain("metrics", "/metrics", "Read metrics in Prometheus's format", "text/plain", huma.TypeString,
-		promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
+	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 }
 
 type storeCollector struct {

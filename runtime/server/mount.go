@@ -30,11 +30,13 @@ type Mount struct {
 func (r *router) addMounts() {
 	front := http.Handler(http.HandlerFunc(r.noRoute))
 	for _, mount := range r.config.Mounts {
-		t := terms{id: mount.Pattern, needs: wire.NeedToken, scoped: true, uncounted: true}
+		route := &wire.Route{ID: mount.Pattern, Needs: wire.NeedToken, Scoped: true}
 		if mount.Public {
-			t.needs = wire.NeedNothing
+			route.Needs = wire.NeedNothing
 		}
-		if handler := r.protect(t, mount.Handler(r.Server)); mount.Pattern == "/" {
+		// The tenant's rate is left to the calls that the handler makes.
+		handler := r.protect(route, false, mount.Handler(r.Server))
+		if mount.Pattern == "/" {
 			front = handler
 		} else {
 			r.mux.Handle(mount.Pattern, handler)

@@ -2,11 +2,9 @@ package server
 
 import (
 	"encoding/json"
-	"maps"
 	"net/http"
 	"path"
 	"reflect"
-	"strings"
 	"sync"
 	"time"
 
@@ -19,8 +17,34 @@ import (
 	"github.com/memrt/memrt/sdk/abi"
 )
 
-// newAPI leaves out huma's defaults: a docs page from a CDN, and $schema members.
-func newAPI(mux *http.ServeMux) huma.API {
+// securityScheme names tokens in the OpenAPI document.
+const securityScheme = "token"
+
+// documentJSON is built for the first request for it, which most servers never get.
+var documentJSON = sync.OnceValues(func() ([]byte, error) {
+	d := newDocument()
+	for _, endpoint := range wire.Endpoints {
+		d.add(endpoint.Route, endpoint.NewCall().Layout, "application/json", d.schemaOf(wire.ReplyBody(endpoint.NewReply())))
+	}
+	d.add(metricsRoute, wire.Layout{}, "text/plain", &huma.Schema{Type: huma.TypeString})
+	d.add(documentRoute, wire.Layout{}, "application/json", &huma.Schema{Type: huma.TypeObject})
+	return d.MarshalJSON()
+})
+
+func serveDocument(w http.ResponseWriter, _ *http.Request) {
+	data, err := documentJSON()
+	if err != nil {
+		refuse(w, err)
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	_, _ = w.Write(data) // The caller has gone, and there is nobody to tell.
+}
+
+// document is the OpenAPI document. huma writes its schemas, and serves nothing.
+type document struct{ *huma.OpenAPI }
+
+func newDocument() document {
 	schemas := huma.NewMapRegistry("#/components/schemas/", schemaNamer())
 	schemas.RegisterTypeAlias(reflect.TypeFor[runtime.AsOf](), reflect.TypeFor[asOfSchema]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[runtime.Health](), reflect.TypeFor[healthSchema]())
@@ -35,14 +59,13 @@ func newAPI(mux *http.ServeMux) huma.API {
 					"Only the user who owns the store needs none, until it has had a token. Each operation names the right that it needs."},
 			}},
 		},
-		Formats: map[string]huma.Format{"application/json": huma.DefaultJSONFormat, "json": huma.DefaultJSONFormat},
 	}
 	config.AllowAdditionalPropertiesByDefault = true
-	return humago.New(mux, config)
+	return document{humago.New(http.NewServeMux(), config).OpenAPI()}
 }
 
 // schemaNamer puts a type's package before its name if another type has that
-// already. huma would panic, and so leave the server with no routes.
+// already, where huma would panic.
 func schemaNamer() func(reflect.Type, string) string {
 	named := map[string]reflect.Type{}
 	return func(t reflect.Type, hint string) string {
@@ -53,7 +76,7 @@ func schemaNamer() func(reflect.Type, string) string {
 		if t == reflect.TypeFor[abi.Query]() || t == reflect.TypeFor[abi.Read]() {
 			return "Manifest" + name
 		}
-		if first, taken := named[name]; taken && first != t {
+		if first, taken := named[name]; taken && first != t || t == reflect.TypeFor[event.Evidence]() {
 			return path.Base(t.PkgPath()) + "." + name
 		}
 		if t.Kind() == reflect.Struct {
@@ -94,21 +117,27 @@ type newEvent struct {
 	ValidTo         time.Time `json:"valid_to,omitzero" nullable:"true" doc:"When that stopped being true."`
 }
 
-// describe adds to a registered operation the parts that huma does not read itself.
-func (r *router) describe(method, path string, layout wire.Layout, t terms) {
-	item := r.api.OpenAPI().Paths[path]
-	operation := map[string]*huma.Operation{
-		http.MethodGet: item.Get, http.MethodPost: item.Post, http.MethodPut: item.Put, http.MethodDelete: item.Delete,
-	}[method]
-	t.describe(operation)
-	operation.Responses["default"] = &huma.Response{
-		Description: "A failure, as RFC 9457 problem details.",
-		Content:     map[string]*huma.MediaType{wire.ProblemType: {Schema: r.schemaOf(new(wire.Problem))}},
+// add describes a route, whose reply has the media type and the schema.
+func (d document) add(route *wire.Route, layout wire.Layout, mediaType string, reply *huma.Schema) {
+	method, path := route.Split()
+	operation := &huma.Operation{
+		OperationID: route.ID, Method: method, Path: path, Summary: route.Summary,
+		Extensions: map[string]any{"x-memrt-needs": route.Needs.String(), "x-memrt-scoped": route.Scoped},
+		Responses: map[string]*huma.Response{
+			"200": {Description: "OK", Content: map[string]*huma.MediaType{mediaType: {Schema: reply}}},
+			"default": {
+				Description: "A failure, as RFC 9457 problem details.",
+				Content:     map[string]*huma.MediaType{wire.ProblemType: {Schema: d.schemaOf(new(wire.Problem))}},
+			},
+		},
+	}
+	if route.Needs != wire.NeedNothing {
+		operation.Security = []map[string][]string{{securityScheme: {route.Needs.String()}}}
 	}
 	add := func(in string, params ...wire.Param) {
 		for _, p := range params {
 			operation.Parameters = append(operation.Parameters,
-				&huma.Param{Name: p.Name, In: in, Description: p.Doc, Required: in == "path", Schema: r.schemaOf(p.Value)})
+				&huma.Param{Name: p.Name, In: in, Description: p.Doc, Required: in == "path", Schema: d.schemaOf(p.Value)})
 		}
 	}
 	add("path", layout.Path...)
@@ -119,67 +148,32 @@ func (r *router) describe(method, path string, layout wire.Layout, t terms) {
 	if body := layout.Body; body != nil {
 		operation.RequestBody = &huma.RequestBody{
 			Required: !body.Optional,
-			Content:  map[string]*huma.MediaType{body.ContentType(): {Schema: r.bodySchema(body.Value)}},
+			Content:  map[string]*huma.MediaType{body.ContentType(): {Schema: d.bodySchema(body.Value)}},
 		}
 	}
+	d.AddOperation(operation)
 }
 
-func (r *router) schemaOf(pointer any) *huma.Schema {
+func (d document) schemaOf(pointer any) *huma.Schema {
 	switch pointer.(type) {
 	case *time.Duration, *runtime.AsOf:
 		return &huma.Schema{Type: huma.TypeString}
 	default:
-		return r.api.OpenAPI().Components.Schemas.Schema(reflect.TypeOf(pointer).Elem(), true, "")
+		return d.Components.Schemas.Schema(reflect.TypeOf(pointer).Elem(), true, "")
 	}
 }
 
-func (r *router) bodySchema(pointer any) *huma.Schema {
+func (d document) bodySchema(pointer any) *huma.Schema {
 	switch pointer.(type) {
 	case *[]byte:
 		return &huma.Schema{Type: huma.TypeString, Format: "binary"}
 	case *json.RawMessage:
 		return &huma.Schema{Type: huma.TypeObject}
 	case *event.Event:
-		return r.schemaOf(new(newEvent))
+		return d.schemaOf(new(newEvent))
 	default:
-		reference := r.schemaOf(pointer)
-		r.api.OpenAPI().Components.Schemas.SchemaFromRef(reference.Ref).AdditionalProperties = false
+		reference := d.schemaOf(pointer)
+		d.Components.Schemas.SchemaFromRef(reference.Ref).AdditionalProperties = false
 		return reference
 	}
-}
-
-// addPlain adds a route whose reply is not one of the store's types, for an
-// admin of the whole store.
-func (r *router) addPlain(id, path, summary, mediaType, schemaType string, handler http.Handler) {
-	r.addPlainFor(terms{id: id}, path, summary, mediaType, schemaType, handler)
-}
-
-func (r *router) addPlainFor(t terms, path, summary, mediaType, schemaType string, handler http.Handler) {
-	r.mux.Handle("GET "+path, r.protect(t, handler))
-	r.api.OpenAPI().AddOperation(&huma.Operation{
-		OperationID: t.id, Method: http.MethodGet, Path: path, Summary: summary,
-		Responses: map[string]*huma.Response{
-			"200": {Description: "OK", Content: map[string]*huma.MediaType{mediaType: {Schema: &huma.Schema{Type: schemaType}}}},
-		},
-	})
-	r.describe(http.MethodGet, path, wire.Layout{}, t)
-}
-
-// addDocument comes after every other route.
-func (r *router) addDocument() {
-	// huma registers its own error type with each route, though none answers with it.
-	maps.DeleteFunc(r.api.OpenAPI().Components.Schemas.Map(), func(name string, _ *huma.Schema) bool {
-		return strings.HasPrefix(name, "Error")
-	})
-	document := sync.OnceValues(r.api.OpenAPI().MarshalJSON)
-	r.addPlainFor(terms{id: "openapi", needs: wire.NeedNothing}, "/openapi.json", "Read this document", "application/json", huma.TypeObject,
-		http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-			data, err := document()
-			if err != nil {
-				refuse(w, err)
-				return
-			}
-			w.Header().Set("Content-Type", "application/json")
-			_, _ = w.Write(data) // The caller has gone, and there is nobody to tell.
-		}))
 }

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"math"
@@ -10,9 +9,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/memrt/memrt/runtime"
-	"github.com/memrt/memrt/runtime/internal/wire"
 )
 
 const (
@@ -92,13 +88,4 @@ func (p *peers) rest(peer string) (news bool) {
 	_, known := p.resting[peer]
 	p.resting[peer] = time.Now().Add(peerRest)
 	return !known
-}
-
-// readiness says why the daemon should not be sent requests, to those who may know.
-func (s *Server) readiness(ctx context.Context) error {
-	err := s.store.Ready()
-	if err != nil && ctx.Value(strangerKey{}) != nil {
-		return wire.Fail(runtime.ErrUnavailable, "the daemon is not ready; ask with a token to see why")
-	}
-	return err
 }

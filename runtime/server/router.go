@@ -3,46 +3,34 @@ package server
 import (
 	"net/http"
 	"strings"
-	"time"
-
-	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/internal/wire"
 )
 
-// router is what a route needs to be registered.
+// router answers the requests that have passed a server's guard.
 type router struct {
 	*Server
-	mux *http.ServeMux
-	api huma.API
+	mux            *http.ServeMux
+	services       wire.Services
+	requestMetrics requestMetrics
 }
+
+// The routes whose replies are not those of an operation.
+var (
+	metricsRoute  = &wire.Route{ID: "metrics", Pattern: "GET /metrics", Summary: "Read metrics in Prometheus's format", Needs: wire.NeedStoreAdmin}
+	documentRoute = &wire.Route{ID: "openapi", Pattern: "GET /openapi.json", Summary: "Read this document", Needs: wire.NeedNothing}
+)
 
 func (s *Server) buildRoutes() http.Handler {
-	r := &router{Server: s, mux: http.NewServeMux()}
-	r.api = newAPI(r.mux)
-	r.addMetrics()
-	r.api.UseMiddleware(r.logRequest)
-	r.addEvents()
-	r.addRecall()
-	r.addClaims()
-	r.addErasure()
-	r.addPlugins()
-	r.addSources()
-	r.addArchive()
-	r.addAccess()
-	r.addOperations()
-	r.addDocument()
+	r := &router{Server: s, mux: http.NewServeMux(), services: wire.Services{s.store, process{s}}, requestMetrics: newRequestMetrics()}
+	for _, endpoint := range wire.Endpoints {
+		r.handle(endpoint)
+	}
+	r.mux.Handle(metricsRoute.Pattern, r.protect(metricsRoute, true, r.metricsHandler()))
+	r.mux.Handle(documentRoute.Pattern, r.protect(documentRoute, true, http.HandlerFunc(serveDocument)))
 	r.addMounts()
 	return r.mux
-}
-
-// logRequest names the route and not the URL, which may hold ids and names.
-func (s *Server) logRequest(ctx huma.Context, next func(huma.Context)) {
-	start := time.Now()
-	next(ctx)
-	s.config.Logger.Debug("answered a request", "route", ctx.Operation().OperationID, "status", ctx.Status(),
-		"ms", time.Since(start).Seconds()*1000, "from", ctx.RemoteAddr())
 }
 
 // noRoute tells a wrong method from a wrong path.

@@ -22,6 +22,10 @@ type Body struct {
 	// Optional means that the body may be empty.
 	Optional bool
 	Limit    Limit
+	// Name, unless empty, is what the store calls the request when it refuses its text.
+	Name string
+	// Lossy means that the store mends text that is not UTF-8, so JSON may too.
+	Lossy bool
 }
 
 // Limit bounds a body.
@@ -38,6 +42,7 @@ var (
 	batchLimit = Limit{2 * event.MaxBatchBytes, fmt.Sprintf("a batch may be %d MiB, and an event %d MiB",
 		event.MaxBatchBytes>>20, event.MaxBytes>>20)}
 	argumentsLimit = Limit{16 << 20, "send less"}
+	settingsLimit  = Limit{1 << 20, "send less"}
 	moduleLimit    = Limit{runtime.MaxModuleBytes, "that is the most that a module may be"}
 	diffLimit      = Limit{3 * runtime.MaxModuleBytes, fmt.Sprintf("a module may be %d MiB", runtime.MaxModuleBytes>>20)}
 )

@@ -9,8 +9,8 @@ import (
 	"github.com/memrt/memrt/runtime/event"
 )
 
-// Single is the request to append one event.
-type Single struct {
+// single is the request to append one event.
+type single struct {
 	Tenant string
 	Event  event.Event
 }
@@ -21,10 +21,37 @@ type Batch struct {
 	Events EventList `json:"events"`
 }
 
-// Change is a runtime.ImpactRequest whose events are read strictly.
-type Change struct {
-	Schemas map[string]json.RawMessage `json:"schemas,omitempty"`
-	Events  EventList                  `json:"events,omitempty"`
+// These point into the requests that carry events, so that those are read
+// strictly. Their names are those of the OpenAPI document's schemas.
+type (
+	tried struct {
+		Events  *EventList `json:"events"`
+		Earlier *int       `json:"earlier,omitempty" doc:"How many of the first events are only there for corrections to name."`
+	}
+	exported struct {
+		After  *string    `json:"after,omitempty" doc:"The id of the exported event before these."`
+		Events *EventList `json:"events"`
+		DryRun *bool      `json:"dry_run,omitempty"`
+	}
+	change struct {
+		Schemas *map[string]json.RawMessage `json:"schemas,omitempty"`
+		Events  *EventList                  `json:"events,omitempty" nullable:"true"`
+	}
+)
+
+// Appended returns the events of an append, which may name its tenant themselves.
+// Any other request has none.
+func (l Layout) Appended() []event.Event {
+	if l.Body == nil {
+		return nil
+	}
+	switch body := l.Body.Value.(type) {
+	case *event.Event:
+		return []event.Event{*body}
+	case *Batch:
+		return body.Events
+	}
+	return nil
 }
 
 // EventList is a list of events that are each read by event.Parse.
@@ -61,18 +88,6 @@ func (list *EventList) UnmarshalJSON(data []byte) error {
 		return Fail(runtime.ErrTooLarge, "the batch has %d events, past the limit of %d: split it", count, event.MaxBatchEvents)
 	}
 	return nil
-}
-
-// NewEventList returns a normalised copy of events. It refuses here what JSON
-// would alter or cannot carry, in the words that the store would use.
-func NewEventList(events []event.Event) (EventList, error) {
-	list := append(EventList{}, events...)
-	for i := range list {
-		if err := list[i].Normalize(); err != nil {
-			return nil, at(i, err)
-		}
-	}
-	return list, nil
 }
 
 // at gives a refusal its event's place in the batch.

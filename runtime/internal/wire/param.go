@@ -107,9 +107,10 @@ func (p Param) parse(text string) (want string, err error) {
 		*v, err = time.Parse(time.RFC3339, timeText)
 		return "an RFC 3339 time such as 2024-05-08T13:56:00Z", err
 	case *time.Duration:
-		if *v, err = time.ParseDuration(text); err != nil && strings.Trim(text, "0123456789.") == "" {
-			*v, err = time.ParseDuration(text + "s")
+		if strings.Trim(text, "0123456789.") == "" {
+			text += "s"
 		}
+		*v, err = time.ParseDuration(text)
 		return "seconds, or a duration such as 500ms", err
 	case *runtime.AsOf:
 		*v, err = runtime.ParseAsOf(timeText)
@@ -133,3 +134,13 @@ func EscapeSegment(name string) string {
 
 // SegmentName returns the name in a segment that has been percent-decoded.
 func SegmentName(segment string) string { return strings.TrimPrefix(segment, literal) }
+
+func asOf(value *runtime.AsOf) Param {
+	return Param{"as_of", value, "An offset or an RFC 3339 time: only what had been recorded by then."}
+}
+
+func catchUp(value *time.Duration) Param {
+	return Param{"wait", value, "How long to wait for projections to catch up: seconds, or a duration such as 500ms."}
+}
+
+func tenantAlone(tenant *string) Layout { return Layout{Tenant: tenant} }

@@ -133,18 +133,12 @@ func (p *Problem) versions() *event.Versions {
 	return &event.Versions{Expected: *p.ExpectedVersion, Current: *p.CurrentVersion}
 }
 
-// Error makes a Problem something that a huma handler can return.
+// Error lets a Problem travel as an error.
 func (p *Problem) Error() string { return p.Detail }
 
-// GetStatus tells huma the status of the reply.
-func (p *Problem) GetStatus() int { return p.Status }
-
-// ContentType tells huma the media type of the reply.
-func (p *Problem) ContentType(string) string { return ProblemType }
-
-// GetHeaders returns the headers that go with the status, for huma too.
-func (p *Problem) GetHeaders() http.Header {
-	header := http.Header{}
+// Header returns the headers of the reply that carries the problem.
+func (p *Problem) Header() http.Header {
+	header := http.Header{"Content-Type": {ProblemType}}
 	if p.Status == http.StatusUnauthorized {
 		header.Set("WWW-Authenticate", `Bearer realm="memrt"`)
 	}

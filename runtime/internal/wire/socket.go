@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"net"
+	"net/http"
 	"os"
 	"path/filepath"
 )
@@ -45,8 +46,18 @@ func Listen(dir string) (net.Listener, error) {
 	return listener, nil
 }
 
-// Dial connects to the socket of a data directory.
-func Dial(ctx context.Context, dir string) (net.Conn, error) {
+// SocketTransport reaches whichever process owns a data directory at the time
+// of each request.
+func SocketTransport(dir string) *http.Transport {
+	return &http.Transport{
+		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) { return dial(ctx, dir) },
+		// Connecting is cheap here, and a dial that fails proves that nothing was
+		// sent, where a kept connection to an owner that has gone leaves a doubt.
+		DisableKeepAlives: true,
+	}
+}
+
+func dial(ctx context.Context, dir string) (net.Conn, error) {
 	path := SocketPath(dir)
 	if _, err := os.Stat(path); err != nil {
 		return nil, err

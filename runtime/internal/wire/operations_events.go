@@ -1,0 +1,83 @@
+package wire
+
+import (
+	"context"
+
+	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/event"
+)
+
+// Lookup names one event.
+type Lookup struct {
+	Tenant, ID string
+}
+
+// The operations that write and read events.
+var (
+	_ = declare(appendOne, Route{
+		ID: "append-event", Pattern: "POST /api/v1/events", Summary: "Append an event",
+		Needs: NeedWrite, Scoped: true, Appends: true,
+	}, func(r *single) Layout {
+		return Layout{Tenant: &r.Tenant, Body: &Body{Value: &r.Event, Limit: eventLimit}}
+	})
+	Append = declare(appendBatch, Route{
+		ID: "append-batch", Pattern: "POST /api/v1/events/batch", Summary: "Append a batch, all or nothing",
+		Needs: NeedWrite, Scoped: true, Appends: true, Idempotent: true,
+	}, func(r *Batch) Layout {
+		return Layout{Tenant: &r.Tenant, Events: (*[]event.Event)(&r.Events), Body: &Body{Value: r, Limit: batchLimit}}
+	})
+	CheckAppend = declare((*runtime.Store).CheckAppend, Route{
+		ID: "check-batch", Pattern: "POST /api/v1/events/check", Summary: "Check a batch, and store nothing",
+		Needs: NeedWrite, Appends: true, Idempotent: true,
+	}, func(r *runtime.CheckAppendRequest) Layout {
+		body := &tried{Events: (*EventList)(&r.Events), Earlier: &r.Earlier}
+		return Layout{Tenant: &r.Tenant, Events: &r.Events, Body: &Body{Value: body, Limit: batchLimit}}
+	})
+	Events = declare((*runtime.Store).Events, Route{
+		ID: "list-events", Pattern: "GET /api/v1/events/query", Summary: "Read a page of events, or follow the tail",
+		Needs: NeedRead, Scoped: true, Waits: true, Console: true,
+	}, func(r *runtime.EventsRequest) Layout {
+		return Layout{Tenant: &r.Tenant, Follow: &r.Wait, Query: []Param{
+			{"entity_id", &r.EntityID, "Only this entity's events."},
+			{"event_type", &r.Types, "An exact type, or a prefix followed by *. Repeat it for several."},
+			{"event_type_prefix", (*Prefixes)(&r.Types), "A prefix of the type. It adds to event_type."},
+			{"since", &r.Since, "The earliest timestamp."},
+			{"until", &r.Until, "The latest timestamp."},
+			asOf(&r.AsOf),
+			{"cursor", &r.Cursor, "The cursor of the page before."},
+			{"limit", &r.Limit, "The most events in the page: 100 by default, and at most 10,000."},
+			{"reverse", &r.Reverse, "Newest first."},
+			{"wait", &r.Wait, "How long to hold an empty page back for an event: seconds, or a duration such as 500ms."},
+		}}
+	})
+	Event = declare(lookUp, Route{
+		ID: "get-event", Pattern: "GET /api/v1/events/{id}", Summary: "Read one event",
+		Needs: NeedRead, Scoped: true, Console: true,
+	}, func(r *Lookup) Layout {
+		return Layout{Tenant: &r.Tenant, Path: []Param{
+			{"id", &r.ID, `The event's id. Put = before ".", "..", "/", "query" or an id that begins with =.`},
+		}}
+	})
+	Remember = declare((*runtime.Store).Remember, Route{
+		ID: "remember", Pattern: "POST /api/v1/remember", Summary: "Write a note as a node of the graph",
+		Needs: NeedWrite, Scoped: true, Appends: true,
+	}, func(r *runtime.RememberRequest) Layout {
+		return Layout{Tenant: &r.Tenant, NewID: &r.ID, Body: &Body{Value: r, Limit: eventLimit, Name: "the note"}}
+	})
+)
+
+func appendOne(s *runtime.Store, ctx context.Context, r single) (event.Ack, error) {
+	appended, err := s.Append(ctx, r.Tenant, r.Event)
+	if err != nil {
+		return event.Ack{}, err
+	}
+	return appended.Events[0], nil
+}
+
+func appendBatch(s *runtime.Store, ctx context.Context, r Batch) (runtime.Appended, error) {
+	return s.Append(ctx, r.Tenant, r.Events...)
+}
+
+func lookUp(s *runtime.Store, ctx context.Context, r Lookup) (event.Event, error) {
+	return s.Event(ctx, r.Tenant, r.ID)
+}
