@@ -4,7 +4,7 @@ export CGO_ENABLED ?= 0
 # One kind of build, in tests' child processes too, so that each package is compiled once.
 export GOFLAGS += -trimpath
 
-.PHONY: build bundle demo test fuzz lint bench dist kafka kafka-stop clean
+.PHONY: build bundle generate demo test fuzz lint bench dist kafka kafka-stop clean
 
 # bin/memrt, with the built-in plugins rebuilt first if their sources changed.
 build: bundle
@@ -12,6 +12,10 @@ build: bundle
 
 bundle:
 	$(GO) run ./runtime/internal/bundle/build
+
+# What is generated from the code, and committed.
+generate:
+	$(GO) test -vet=off -count=1 ./examples -run TestReferenceIsCurrent -update
 
 demo: build
 	bin/memrt demo
