@@ -1,5 +1,5 @@
 // Command bench runs memrt beside its peers, and prints a Markdown table. Run it
-// with `make bench`; docs/performance.md gives the method.
+// with `make bench`; docs/internals/benchmarks.md gives the method.
 //
 // It is a module of its own, which keeps the peers out of memrt's. It imports
 // only memrt's public packages.

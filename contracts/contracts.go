@@ -1,7 +1,7 @@
 // Package contracts tests a plugin against what writers really emit, in the
 // real sandbox. It catches the fault that hand-made fixtures hide: a reader and
 // a writer that have drifted apart, so that production answers "nothing" with
-// full confidence. docs/contracts.md describes each check.
+// full confidence. docs/reference/contracts.md describes each check.
 //
 // From go test, it is one call:
 //

@@ -1,6 +1,6 @@
 // Package recording captures what writers really emit, for contract tests. A
 // recording is an events file like any other, whose lines also say where they
-// came from. docs/contracts.md specifies it.
+// came from. docs/reference/contracts.md specifies it.
 //
 // It imports the runtime and its server.
 package recording

@@ -1,6 +1,6 @@
 // Command provider is a whole memrt provider. It compares texts by spelling, so
 // it finds a name or an identifier in spite of a typing mistake, and needs no
-// model file. docs/providers.md says how to run it.
+// model file. docs/reference/settings.md says how to run it.
 //
 // It imports only runtime/provider.
 package main

@@ -1,6 +1,6 @@
 // Package spool keeps observations in a data directory until a store admits
 // them, so that a hook never waits for one. Any number of processes may add to a
-// spool at once. docs/agents.md describes the files.
+// spool at once. docs/internals/storage.md describes the files.
 //
 // A hook links it, so it imports only packages capture and summed and the standard
 // library, and never package net.

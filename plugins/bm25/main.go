@@ -1,5 +1,5 @@
 // Command bm25 is the built-in keyword index: it ranks the recall text of
-// every event. docs/builtin-plugins.md describes it.
+// every event. docs/reference/builtin-plugins.md describes it.
 //
 // It imports the SDK and plugins/internal, never the runtime.
 package main

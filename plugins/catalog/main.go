@@ -1,5 +1,5 @@
 // Command catalog is the built-in index of scope and liveness. Recall asks it
-// which events the arms may return. docs/builtin-plugins.md describes it.
+// which events the arms may return. docs/reference/builtin-plugins.md describes it.
 //
 // It imports the SDK, Roaring and plugins/internal, never the runtime.
 package main

@@ -1,5 +1,5 @@
 // Command decisions is the built-in index from a memory to the decisions that
-// relied on it. docs/provenance.md describes it.
+// relied on it. docs/reference/queries.md describes it.
 //
 // It imports the SDK and plugins/internal, never the runtime.
 package main

@@ -1,5 +1,5 @@
 // Command domainindex is the built-in summary of what is known, by domain, for
-// a system prompt. docs/builtin-plugins.md describes it.
+// a system prompt. docs/reference/builtin-plugins.md describes it.
 //
 // It imports the SDK and plugins/internal, never the runtime.
 package main

@@ -1,5 +1,5 @@
 // Command facts is the built-in record of what is believed about each entity,
-// and on what evidence. docs/builtin-plugins.md describes it.
+// and on what evidence. docs/reference/builtin-plugins.md describes it.
 //
 // It imports the SDK and plugins/internal, never the runtime.
 package main

@@ -1,5 +1,5 @@
 // Command graph is the built-in knowledge graph: nodes and typed, weighted
-// edges. docs/builtin-plugins.md describes it.
+// edges. docs/reference/builtin-plugins.md describes it.
 //
 // It imports the SDK and plugins/internal, never the runtime.
 package main

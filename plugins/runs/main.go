@@ -1,5 +1,5 @@
 // Command runs is the built-in list of work that started and never reported an
-// end. docs/builtin-plugins.md describes it.
+// end. docs/reference/builtin-plugins.md describes it.
 //
 // It imports the SDK and plugins/internal, never the runtime.
 package main

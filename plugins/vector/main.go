@@ -1,6 +1,6 @@
 // Command vector is the built-in index of meaning: it ranks events by the
 // cosine of their embeddings, and of vectors that callers bring.
-// docs/builtin-plugins.md describes it.
+// docs/reference/builtin-plugins.md describes it.
 //
 // It imports the SDK, plugins/internal and Roaring, never the runtime.
 package main

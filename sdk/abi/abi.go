@@ -1,5 +1,5 @@
 // Package abi is the wire format between the memrt host and a plugin, which
-// docs/abi.md specifies byte by byte. Plugin authors use package sdk instead.
+// docs/internals/abi.md specifies byte by byte. Plugin authors use package sdk instead.
 //
 // It imports only the standard library.
 package abi

@@ -2,7 +2,7 @@
 //
 // In the sandbox, the host does the work with SIMD, in place on the plugin's
 // memory. Elsewhere, as under go test, plain Go gives the same results: the
-// arithmetic is all in integers. docs/abi.md specifies the calls.
+// arithmetic is all in integers. docs/internals/abi.md specifies the calls.
 //
 // A call whose arguments do not fit each other panics, like an index out of
 // range. The package imports only the standard library.

@@ -1,6 +1,6 @@
 // Package writers runs memrt's own writers, through the public API, so that a
 // plugin can be tested on what they emit today. Between them they tell one
-// small story, which docs/contracts.md sums up for authors of example queries.
+// small story, which docs/reference/contracts.md sums up for authors of example queries.
 //
 // A new writer joins by adding a chapter. The package imports the runtime.
 package writers

@@ -1,6 +1,6 @@
 // Package claims decides which values of a fact stand, which have ended and which
 // are overruled. The facts plugin shows that and the catalog applies it to recall,
-// so the two cannot disagree. docs/trust.md gives the rules.
+// so the two cannot disagree. docs/reference/claims.md gives the rules.
 //
 // It imports the SDK, and packages rules and packed.
 package claims

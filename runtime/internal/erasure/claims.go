@@ -14,7 +14,7 @@ import (
 )
 
 // claims works out what each correction of one entity ended, by the rules of
-// docs/trust.md. It does not ask the facts plugin, since an erasure must be right
+// docs/reference/claims.md. It does not ask the facts plugin, since an erasure must be right
 // when that is halted, replaced or removed.
 type claims struct {
 	policy   []authority

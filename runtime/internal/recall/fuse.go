@@ -1,5 +1,5 @@
 // Package recall turns the rankings of several arms into one, with the help of
-// context and time, and cuts long texts to excerpts. docs/recall.md gives what
+// context and time, and cuts long texts to excerpts. docs/internals/recall.md gives what
 // each signal contributes.
 //
 // It does no I/O, and imports nothing from memrt.

@@ -11,7 +11,7 @@ import (
 )
 
 // An image is a header, the globals and a checksum, then runs of blocks, an
-// empty run and a checksum. docs/sandbox.md gives the bytes.
+// empty run and a checksum. docs/internals/sandbox.md gives the bytes.
 const (
 	imageMagic   = "memrtimg"
 	imageVersion = 1

@@ -1,7 +1,7 @@
 // Package sandbox runs untrusted WebAssembly with bounded fuel, memory and
 // output, and with no files, network, real clock or real randomness. An
 // instance's whole state can be saved as an image, and queried through views
-// that leave it untouched. docs/sandbox.md gives the reasons for each mechanism.
+// that leave it untouched. docs/internals/sandbox.md gives the reasons for each mechanism.
 //
 // It knows nothing of events. Of memrt it imports only sdk/abi, room, vfs and
 // its own sub-packages.

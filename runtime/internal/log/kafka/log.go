@@ -1,6 +1,6 @@
 // Package kafka is the log in a Kafka topic. Every reader folds a partition
 // through [log.Judge] into a local mirror, so all reach the same verdicts, and a
-// writer learns its own from its daemon's fold. docs/kafka.md specifies the records.
+// writer learns its own from its daemon's fold. docs/internals/kafka.md specifies the records.
 //
 // It may import internal/broker, internal/log, log/segment, internal/erasure,
 // internal/vfs, the binder and runtime/event.

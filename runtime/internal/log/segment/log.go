@@ -1,5 +1,5 @@
 // Package segment is the local log: checksummed frames in a directory of
-// segment files, with indexes that are only a cache. docs/storage.md specifies
+// segment files, with indexes that are only a cache. docs/internals/storage.md specifies
 // the files.
 //
 // It may import internal/log, internal/vfs, runtime/event and sdk/abi.

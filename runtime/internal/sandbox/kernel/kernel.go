@@ -1,7 +1,7 @@
 // Package kernel scans quantised vectors in place in a guest's memory, with
 // AVX2 or AVX-512 where the CPU has it. The arithmetic is all in integers, so
 // every CPU gives the same results for the same fuel.
-// docs/abi.md specifies the calls.
+// docs/internals/abi.md specifies the calls.
 //
 // Every address and size comes from the guest, and is checked here. The
 // package imports nothing from memrt.

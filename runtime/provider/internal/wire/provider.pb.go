@@ -1,4 +1,4 @@
-// The protocol between memrt and a provider process. docs/providers.md says how
+// The protocol between memrt and a provider process. docs/internals/providers.md says how
 // the process starts and ends.
 //
 // A provider implements Provider, and the service of each kind of model that it
