@@ -2,6 +2,8 @@
 // Protocol, on a pair of streams or over HTTP. A tool turns its arguments into
 // calls of a [Memory] and the answers into its result, and holds no other logic.
 //
+// [Serve] answers one client on stdio, and [Mount] adds /mcp to a server.
+//
 // It imports the runtime, package server and the MCP SDK.
 package mcpserver
 

@@ -87,7 +87,8 @@ func recall(ctx context.Context, c call, a recallArguments) (r recallResult, _ e
 	if a.Text == "" && a.Vector == nil && a.NodeType != "" {
 		return newestOfType(ctx, c, request, a.nodeFields)
 	}
-	if request.Vector, request.VectorModel = a.Vector, a.Model; a.Vector != nil {
+	request.Vector, request.VectorModel = a.Vector, a.Model
+	if a.Vector != nil {
 		request.VectorModel = cmp.Or(a.Model, broughtSpace)
 	}
 	recalled, err := c.Recall(ctx, request)

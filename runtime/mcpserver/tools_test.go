@@ -106,7 +106,8 @@ func TestToolsAreListedWithoutAMemory(t *testing.T) {
 			t.Errorf("a hook would record %s", name)
 		}
 	}
-	if slices.Sort(destructive); len(writes) != 9 || !slices.Equal(destructive, []string{"memrt_correct", "memrt_retract", "prime_embed", "prime_forget"}) {
+	slices.Sort(destructive)
+	if len(writes) != 9 || !slices.Equal(destructive, []string{"memrt_correct", "memrt_retract", "prime_embed", "prime_forget"}) {
 		t.Errorf("%q write, and %q are destructive", writes, destructive)
 	}
 	a.refused("prime_stats", `{}`).has("the disk is gone")

@@ -25,7 +25,8 @@ func TestATenantsStatusLeavesOutTheOwnersSpool(t *testing.T) {
 		c, err := client.New("http://"+address, token.Secret)
 		check(t, err)
 		status, err := c.Status(t.Context(), runtime.StatusRequest{})
-		if check(t, err); (status.Hooks != nil) != allTenants {
+		check(t, err)
+		if (status.Hooks != nil) != allTenants {
 			t.Errorf("with all_tenants %v, the hooks are %+v", allTenants, status.Hooks)
 		}
 	}

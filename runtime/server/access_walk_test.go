@@ -111,7 +111,7 @@ func (w routeWalk) try(d *daemon, route string, operation map[string]any) {
 		d.t.Errorf("%s does not say that it needs a token", route)
 	case storeWide.MatchString(route) && needs != "store-admin", changes && needs == "read", needs == "token" && route != tenantless[0],
 		governing.MatchString(route) && needs != "admin", strings.HasSuffix(route, "/approve") && needs != "approve":
-		d.t.Errorf("%s needs only %q", route, needs)
+		d.t.Errorf("%s needs only %q; if it is a POST that changes nothing, add it to asking", route, needs)
 	}
 	for held, header := range w.holders {
 		if held == needs || needs == "token" || held == "store-admin" || held == "admin" && needs != "store-admin" {

@@ -199,12 +199,14 @@ func TestKafkaAnOwnerThatHangsUp(t *testing.T) {
 			m.expect(t, post, message("1", "one"), named, 200, `"offset":1`, "")
 		},
 		"a read is answered here": func(t *testing.T, m *member, named []string) {
-			if m.expect(t, get, "", named, 200, `"count":0`, ""); requests.Load() == 0 {
+			m.expect(t, get, "", named, 200, `"count":0`, "")
+			if requests.Load() == 0 {
 				t.Error("the owner was not asked")
 			}
 		},
 		"TLS is never forwarded in the clear": func(t *testing.T, m *member, named []string) {
-			if m.expect(t, post, message("1", "one"), named, 200, `"offset":1`, ""); requests.Load() != 0 {
+			m.expect(t, post, message("1", "one"), named, 200, `"offset":1`, "")
+			if requests.Load() != 0 {
 				t.Error("the owner was asked")
 			}
 		},

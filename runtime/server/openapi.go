@@ -76,6 +76,7 @@ func schemaNamer() func(reflect.Type, string) string {
 		if t == reflect.TypeFor[abi.Query]() || t == reflect.TypeFor[abi.Read]() {
 			return "Manifest" + name
 		}
+		// Provenance has an Evidence too, which keeps the bare name whichever comes first.
 		if first, taken := named[name]; taken && first != t || t == reflect.TypeFor[event.Evidence]() {
 			return path.Base(t.PkgPath()) + "." + name
 		}

@@ -62,7 +62,8 @@ func TestStalledClientsHoldLittleAndOthersAreAnswered(t *testing.T) {
 	}
 
 	page, err := c.Events(t.Context(), runtime.EventsRequest{})
-	if check(t, err); page.Count != 2 || page.Status != runtime.OK {
+	check(t, err)
+	if page.Count != 2 || page.Status != runtime.OK {
 		t.Errorf("the page has %d events, and is %s", page.Count, page.Status)
 	}
 	_, err = c.Append(t.Context(), "", large("3"))
