@@ -9,7 +9,7 @@ import (
 )
 
 // Hosted has the calls that a server makes.
-func (s *Store) Hosted() hosting.Store { return hosted{s} }
+func (s *Store) Hosted() hosting.Store { return hosting.Of(s) }
 
 // SetFiles has a store reach its directory through another file system.
 func (o *Options) SetFiles(files vfs.FS) { o.files = files }
@@ -22,18 +22,19 @@ func OnFiles(o Options, files *vfs.Mem, segmentBytes int64) Options {
 
 // AppendUnchecked stores an event as it is, with no scope filled in and no target looked up.
 func (s *Store) AppendUnchecked(ctx context.Context, e event.Event) error {
-	if err := admit(&e, event.DefaultTenant, nil); err != nil {
+	e.TenantID = event.DefaultTenant
+	if err := e.Normalize(); err != nil {
 		return err
 	}
-	_, err := s.store(ctx, event.DefaultTenant, []event.Event{e})
+	_, err := s.ingest.Store(ctx, event.DefaultTenant, []event.Event{e})
 	return err
 }
 
 // Admit checks an event as an append does, and returns the step that stores it.
 func (s *Store) Admit(ctx context.Context, e event.Event) (store func() error, _ error) {
-	batch, err := s.admitBatch(ctx, event.DefaultTenant, "", []event.Event{e})
+	batch, err := s.ingest.Admit(ctx, event.DefaultTenant, "", []event.Event{e})
 	return func() error {
-		_, err := s.store(ctx, event.DefaultTenant, batch)
+		_, err := s.ingest.Store(ctx, event.DefaultTenant, batch)
 		return err
 	}, err
 }

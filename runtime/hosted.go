@@ -3,14 +3,20 @@ package runtime
 import (
 	"context"
 
+	"github.com/memrt/memrt/runtime/internal/access"
 	"github.com/memrt/memrt/runtime/internal/hosting"
 )
 
 // hosted is a store as its server sees it. [hosting.Store] describes the methods.
-type hosted struct{ *Store }
+type hosted struct {
+	*access.Service
+	store *Store
+}
 
-func init() { hosting.Of = func(store any) hosting.Store { return hosted{store.(*Store)} } }
+func init() {
+	hosting.Of = func(store any) hosting.Store { return hosted{store.(*Store).access, store.(*Store)} }
+}
 
-func (s hosted) NeedsToken() bool { return s.access.open.Err() != nil }
+func (h hosted) Peers(tenant string) []string { return h.store.cluster.Peers(tenant) }
 
-func (s hosted) Refresh(ctx context.Context) { s.keepCurrent(ctx) }
+func (h hosted) Refresh(ctx context.Context) { h.store.setup.KeepCurrent(ctx) }

@@ -4,6 +4,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/memrt/memrt/runtime/internal/storage"
 	"github.com/memrt/memrt/runtime/internal/vfs"
 	"github.com/memrt/memrt/runtime/provider"
 )
@@ -62,4 +63,11 @@ type Options struct {
 	// its segments small.
 	files        vfs.FS
 	segmentBytes int64
+}
+
+func (o *Options) storage() storage.Config {
+	return storage.Config{
+		Dir: o.Dir, CacheDir: o.CacheDir, InMemory: o.InMemory, SyncInterval: o.SyncInterval, Kafka: o.Kafka,
+		Logger: o.Logger, Files: o.files, SegmentBytes: o.segmentBytes,
+	}.WithDefaults()
 }

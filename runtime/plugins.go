@@ -2,153 +2,25 @@ package runtime
 
 import (
 	"context"
-	"strings"
-	"time"
 
-	"github.com/memrt/memrt/internal/bind"
-	"github.com/memrt/memrt/runtime/internal/projection"
-	"github.com/memrt/memrt/runtime/internal/registry"
+	"github.com/memrt/memrt/runtime/internal/plugins"
+	"github.com/memrt/memrt/runtime/internal/setup"
 	"github.com/memrt/memrt/sdk/abi"
 )
 
-// Plugin describes an installed plugin.
-type Plugin struct {
-	Name        string `json:"name"`
-	Version     string `json:"version"`
-	Description string `json:"description,omitempty"`
-	// Hash is the SHA-256 of the module, in hex.
-	Hash    string `json:"hash"`
-	Builtin bool   `json:"builtin"`
-	// Tenants is empty if it serves all.
-	Tenants     []string  `json:"tenants,omitempty"`
-	InstalledAt time.Time `json:"installed_at,omitzero"`
-	// Previous is the version that a rollback returns to.
-	Previous string   `json:"previous,omitempty"`
-	Reads    []string `json:"reads"`
-	Queries  []string `json:"queries"`
+// Builtins returns the names of the plugins that memrt carries.
+func Builtins() []string { return setup.Builtins() }
+
+// BuiltinModule returns the .wasm file of a built-in plugin.
+func BuiltinModule(name string) ([]byte, error) { return setup.BuiltinModule(name) }
+
+// Try prepares a trial, which must be closed.
+func Try(ctx context.Context, request TrialRequest) (*Trial, error) { return plugins.Try(ctx, request) }
+
+// Describe checks a module as an install would, and returns its manifest.
+func Describe(ctx context.Context, module []byte) (*abi.Manifest, error) {
+	return plugins.Describe(ctx, module)
 }
 
-// ProjectionRequest names one plugin's projection of one tenant.
-type ProjectionRequest struct {
-	Tenant, Plugin string
-}
-
-// Inspection says what a plugin may read, and what it has been getting.
-type Inspection struct {
-	Plugin
-	Manifest   *abi.Manifest    `json:"manifest"`
-	Projection ProjectionStatus `json:"projection"`
-	Arrivals   []Arrivals       `json:"arrivals"`
-}
-
-// Arrivals counts what has reached one of a plugin's declarations.
-type Arrivals struct {
-	EventType string `json:"event_type"`
-	// Events fitted the declaration. Misfits did not, and were dead letters or,
-	// for a wildcard, passed over.
-	Events  uint64          `json:"events"`
-	Misfits uint64          `json:"misfits"`
-	Fields  []FieldArrivals `json:"fields"`
-}
-
-// FieldArrivals counts the events that had one declared field, other than as null.
-type FieldArrivals struct {
-	// Path is such as "payload.properties.domain", "metadata.project" or "text".
-	Path     string `json:"path"`
-	Type     string `json:"type"`
-	Required bool   `json:"required"`
-	// Rare is the plugin's reason for expecting it seldom.
-	Rare   string `json:"rare,omitempty"`
-	Events uint64 `json:"events"`
-}
-
-// PluginLog is the end of what a projection has printed.
-type PluginLog struct {
-	Text string `json:"text"`
-}
-
-// Plugins lists the installed plugins by name.
-func (s *Store) Plugins(ctx context.Context) ([]Plugin, error) {
-	if s.closing.Err() != nil {
-		return nil, ErrClosed
-	}
-	s.keepCurrent(ctx)
-	plugins := []Plugin{}
-	for _, p := range s.setup.Load().sorted() {
-		plugins = append(plugins, p.describe())
-	}
-	return plugins, nil
-}
-
-func (p *installed) describe() Plugin {
-	d := Plugin{
-		Name: p.Name(), Version: p.Manifest.Version, Description: p.Manifest.Description, Hash: p.Hash,
-		Builtin: p.release.Builtin, Tenants: p.release.Tenants, InstalledAt: p.release.InstalledAt,
-		Reads: p.Patterns(), Queries: []string{},
-	}
-	if p.previous != nil {
-		d.Previous = p.previous.Manifest.Version
-	}
-	for _, q := range p.Manifest.Queries {
-		d.Queries = append(d.Queries, q.Name)
-	}
-	return d
-}
-
-// Remove uninstalls a plugin and deletes its checkpoints. The log is untouched.
-func (s *Store) Remove(ctx context.Context, name string) (Plugin, error) {
-	done, err := s.administer(ctx)
-	if err != nil {
-		return Plugin{}, err
-	}
-	defer done()
-	p, err := s.setup.Load().plugin(name)
-	if err != nil {
-		return Plugin{}, err
-	}
-	if err := registry.Remove(ctx, s.log, name); err != nil {
-		return Plugin{}, err
-	}
-	return p.describe(), s.refresh(ctx, nil)
-}
-
-// Inspect says what a plugin may read, and how often each field has arrived.
-func (s *Store) Inspect(ctx context.Context, request ProjectionRequest) (Inspection, error) {
-	p, report, err := s.report(ctx, request, s.deadline())
-	if err != nil {
-		return Inspection{}, err
-	}
-	return Inspection{
-		Plugin: p.describe(), Manifest: p.Manifest,
-		Projection: projectionStatus(p.Plugin, &report), Arrivals: arrivals(p.Binder, &report.State),
-	}, nil
-}
-
-// PluginLog returns the end of what a projection has printed while folding.
-func (s *Store) PluginLog(ctx context.Context, request ProjectionRequest) (PluginLog, error) {
-	_, report, err := s.report(ctx, request, s.deadline())
-	return PluginLog{report.Output}, err
-}
-
-func (s *Store) deadline() time.Time { return time.Now().Add(s.options.Wait) }
-
-func arrivals(binder *bind.Binder, state *projection.State) []Arrivals {
-	all := make([]Arrivals, len(binder.Reads))
-	for i, read := range binder.Reads {
-		tally := &state.Tallies[i]
-		all[i] = Arrivals{EventType: read.EventType, Events: tally.Fit.Count, Misfits: tally.Events - tally.Fit.Count, Fields: []FieldArrivals{}}
-		for j, field := range read.Fields {
-			if len(field.Schema.Properties) > 0 && field.Parent < 0 {
-				continue // The payload and the metadata are always there.
-			}
-			kind := strings.Join(field.Schema.Type, " or ")
-			if kind == "" {
-				kind = "any"
-			}
-			all[i].Fields = append(all[i].Fields, FieldArrivals{
-				Path: field.Path, Type: kind, Required: field.Required, Rare: field.Schema.Rare, Events: tally.Fields[j].Count,
-			})
-		}
-	}
-	return all
-}
+// MaxModuleBytes bounds a plugin's .wasm file.
+const MaxModuleBytes = plugins.MaxModuleBytes

@@ -193,7 +193,7 @@ func TestAChangedWriterTurnsTheTestsRed(t *testing.T) {
 		t.Skip("compiles the runtime again")
 	}
 	edits := []struct{ file, old, new, want string }{
-		{"remember.go", `json:"domain,omitempty"`, `json:"area,omitempty"`, `"properties.area" is new`},
+		{"internal/graph/remember.go", `json:"domain,omitempty"`, `json:"area,omitempty"`, `"properties.area" is new`},
 		{"event/payload.go", `json:"weight,omitempty"`, `json:"edge_weight,omitempty"`, `"weight" is gone. Is it now "edge_weight"?`},
 	}
 	overlay := map[string]string{}

@@ -1,109 +1,278 @@
 package recall
 
 import (
-	"math"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
 	"slices"
+	"strings"
 	"time"
+
+	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/access"
+	"github.com/memrt/memrt/runtime/internal/captured"
+	"github.com/memrt/memrt/runtime/internal/fault"
+	"github.com/memrt/memrt/runtime/internal/health"
+	"github.com/memrt/memrt/runtime/internal/projection"
+	"github.com/memrt/memrt/runtime/internal/prompt"
+	"github.com/memrt/memrt/runtime/internal/reads"
+	"github.com/memrt/memrt/runtime/internal/timeline"
+	"github.com/memrt/memrt/runtime/internal/tokens"
 )
 
-// ContextSignal names the share of a score that comes from an event's thread.
-const ContextSignal = "context"
+// Tier says how much of memory a context holds.
+type Tier string
 
-// An answer seldom repeats the words of the turn that asked for it, so an event
-// borrows from those around it, and from the best of its thread.
-var (
-	fromEarlier = [Reach]float64{0.4, 0.15}
-	fromLater   = [Reach]float64{0.2, 0.15}
+// Each tier costs more tokens than the one before.
+const (
+	// L0 counts what memory holds.
+	L0 Tier = "L0"
+	// L1 adds the most recent memories.
+	L1 Tier = "L1"
+	// L2 is the domain index, and what the vectors and the graph have on a query.
+	L2 Tier = "L2"
 )
 
 const (
-	// Reach is how many events on each side lend to an event.
-	Reach      = 2
-	fromThread = 0.5
-	// standIn is what a neighbour that does not exist lends, as a part of the
-	// event's own score. Without it a note could never outrank a conversation.
-	standIn = 0.5
-	// bestPossible is the score of a perfect match among perfect matches.
-	bestPossible = 1 + 0.4 + 0.15 + 0.2 + 0.15 + fromThread
-
-	otherSpeaker = 0.6
-	otherTime    = 0.5
-	// recencyShare is the most that age can cost, half of it after recencyHalfLife.
-	recencyShare    = 0.05
-	recencyHalfLife = 30 * 24 * time.Hour
+	defaultContextTokens = 2000
+	recentMemories       = 20
+	contextHits          = 10
 )
 
-// Place is where an event stands in time and in its thread.
-type Place struct {
-	Timestamp time.Time
-	// Thread is 0 for an event that belongs to no conversation or session.
-	Thread uint32
-	// Speaker is 0 for an event that is not a message.
-	Speaker uint32
-	// Before and After are the nearest events in scope, nearest first.
-	Before, After []uint64
+// ContextRequest asks for text to put in a prompt.
+type ContextRequest struct {
+	Tenant string `json:"-"`
+	// Query is read by L2 alone.
+	Query string `json:"query,omitempty"`
+	// Project, unless empty, keeps the context to one project.
+	Project string `json:"project,omitempty"`
+	// OrNoProject is as in [RecallRequest].
+	OrNoProject bool `json:"or_no_project,omitempty"`
+	// Limit bounds each list of L2: 10 by default, at most 1,000. NoIndex leaves its index out.
+	Limit   int  `json:"limit,omitempty"`
+	NoIndex bool `json:"no_index,omitempty"`
+	// Tier is L2 by default if there is a query, and otherwise L1.
+	Tier Tier `json:"tier,omitempty"`
+	// MaxTokens bounds the text. The default is 2,000.
+	MaxTokens int           `json:"max_tokens,omitempty"`
+	AsOf      timeline.AsOf `json:"as_of,omitzero"`
+	Wait      time.Duration `json:"-"`
 }
 
-// Cues are what a question says beside its topic.
-type Cues struct {
-	Speakers []uint32
-	Periods  []Period
+// Context is text for a prompt. Stored text in it is quoted, a memory to a line.
+type Context struct {
+	Tier   Tier   `json:"tier"`
+	Text   string `json:"text"`
+	Tokens int    `json:"tokens"`
+	// Index, Vectors and Nodes are the parts of L2, and Recent that of L1. The
+	// lists hold what Text has room for, and OverBudget counts the rest.
+	Index      string        `json:"index"`
+	Vectors    []Hit         `json:"vectors,omitzero"`
+	Nodes      []Hit         `json:"nodes,omitzero"`
+	Recent     []Hit         `json:"recent,omitzero"`
+	OverBudget int           `json:"over_budget,omitempty"`
+	Offset     uint64        `json:"offset"`
+	Status     health.Health `json:"status"`
+	Reason     string        `json:"reason,omitempty"`
 }
 
-// Spread lets candidates lend to their neighbours, which become candidates too.
-// places has an entry for every candidate.
-func (cs Candidates) Spread(places map[uint64]Place) {
-	own := make([]Scored, 0, len(cs))
-	for _, c := range cs.Best(len(cs)) {
-		own = append(own, c.Scored)
+// Context writes what an agent should know into a budget of tokens.
+func (s *Service) Context(ctx context.Context, request ContextRequest) (Context, error) {
+	if request.MaxTokens < 0 {
+		return Context{}, fault.Invalid("max_tokens is %d, but it cannot be negative", request.MaxTokens)
 	}
-	threads, bestOf := map[uint64]uint32{}, map[uint32]float64{}
-	for _, c := range own {
-		place := places[c.Offset]
-		if place.Thread == 0 {
-			place.Before, place.After = nil, nil
-			cs[c.Offset].add(ContextSignal, fromThread*c.Score)
+	at, err := s.Reads.Point(ctx, request.Tenant, request.AsOf, request.Wait)
+	if err != nil {
+		return Context{}, err
+	}
+	request.MaxTokens, request.Query = cmp.Or(request.MaxTokens, defaultContextTokens), strings.TrimSpace(request.Query)
+	c := Context{Tier: Tier(strings.ToUpper(string(request.Tier))), Offset: at.Offset}
+	if c.Tier == "" && request.Query != "" {
+		c.Tier = L2
+	}
+	var coverage reads.Answer
+	c.Tier = cmp.Or(c.Tier, L1)
+	switch c.Tier {
+	case L0, L1:
+		coverage, err = s.overview(ctx, at, request, &c)
+	case L2:
+		coverage, err = s.briefing(ctx, at, request, &c)
+	default:
+		err = fault.Invalid("the tier is %.20q, but it must be L0, L1 or L2", request.Tier)
+	}
+	if err != nil {
+		return Context{}, err
+	}
+	if c.Text == "" && coverage.Status != health.Unavailable && (!request.NoIndex || c.Tier != L2 || c.OverBudget > 0) {
+		coverage = coverage.LimitedBy(reads.Answer{Status: health.Partial, Reason: fmt.Sprintf("nothing fits in a max_tokens of %d", request.MaxTokens)})
+	}
+	c.Tokens, c.Status, c.Reason = tokens.Count(c.Text), coverage.Status, coverage.Reason
+	return c, nil
+}
+
+// overview writes L0, and for L1 the recent memories after it.
+func (s *Service) overview(ctx context.Context, at projection.Point, request ContextRequest, c *Context) (reads.Answer, error) {
+	allow, err := s.Reads.Allow(ctx, at, reads.Filter{Project: request.Project, OrNoProject: request.OrNoProject, OwnOnly: true})
+	if err != nil || allow.Status == health.Unavailable {
+		return allow.Answer, err
+	}
+	var graph struct{ Nodes, Edges uint64 }
+	counted, maxTokens := reads.Answer{Status: health.OK}, request.MaxTokens
+	stats := fmt.Sprintf("Memories: %d.", allow.Offsets.GetCardinality())
+	// The graph counts the whole tenant.
+	if !request.isScoped(ctx) {
+		if counted, err = s.Reads.Consult(ctx, reads.GraphPlugin, allow.Point, "stats", struct{}{}, nil, &graph); err != nil {
+			return counted, err
+		} else if counted.Status != health.Unavailable {
+			stats += fmt.Sprintf(" Graph nodes: %d. Graph edges: %d.", graph.Nodes, graph.Edges)
 		}
-		threads[c.Offset], bestOf[place.Thread] = place.Thread, max(bestOf[place.Thread], c.Score)
-		lend := func(neighbours []uint64, to, instead [Reach]float64) {
-			for i := range Reach {
-				if i < len(neighbours) {
-					cs.at(neighbours[i]).add(ContextSignal, to[i]*c.Score)
-					threads[neighbours[i]] = place.Thread
-				} else {
-					cs[c.Offset].add(ContextSignal, standIn*instead[i]*c.Score)
+	}
+	page := prompt.Page{Head: tokens.Cut(stats, maxTokens)}
+	if c.Tier == L1 {
+		if c.Recent, err = s.recentHits(ctx, allow.Point, &request); err != nil {
+			return counted, err
+		}
+		c.fit(&page, maxTokens, section{"Recent memories, newest first", &c.Recent})
+	}
+	c.Text = page.String()
+	return reads.Answer{Status: health.OK}.LimitedBy(allow.Answer).LimitedBy(counted), nil
+}
+
+func (r *ContextRequest) isScoped(ctx context.Context) bool {
+	return r.Project != "" || access.IsBound(ctx)
+}
+
+// recentHits passes over what capture stores beside a memory: its raw output, and its files' nodes.
+func (s *Service) recentHits(ctx context.Context, at projection.Point, request *ContextRequest) ([]Hit, error) {
+	allow, err := s.Reads.Allow(ctx, at, reads.Filter{Project: request.Project, OrNoProject: request.OrNoProject})
+	if err != nil {
+		return nil, err
+	}
+	var newest []uint64
+	for it := allow.Offsets.ReverseIterator(); it.HasNext() && len(newest) < recentMemories; {
+		e, err := s.Log.ByOffset(ctx, at.Tenant, it.Next())
+		if err == nil && captured.ShapedID(&e) == "" && !captured.IsLandmark(&e) {
+			newest = append(newest, e.Offset)
+		} else if err != nil && !errors.Is(err, fault.ErrNotFound) {
+			return nil, err
+		}
+	}
+	return s.hits(ctx, &allow, unscored(newest), "")
+}
+
+type Index struct {
+	Text  string
+	Nodes int
+}
+
+// Index sums up the nodes that are allowed.
+func (s *Service) Index(ctx context.Context, allow *reads.Allowed, scoped bool, maxTokens int) (index Index, _ reads.Answer, err error) {
+	if allow.Status == health.Unavailable {
+		return index, allow.Answer, nil
+	}
+	arguments := map[string]any{"max_tokens": min(maxTokens, 100_000)}
+	if scoped {
+		arguments["scoped"] = true
+	}
+	answer, err := s.Reads.Consult(ctx, reads.DomainPlugin, allow.Point, "index", arguments, allow.Bitmap, &index)
+	index.Text = tokens.Cut(prompt.Index(strings.TrimSpace(index.Text)), maxTokens)
+	return index, answer.LimitedBy(allow.Answer), err
+}
+
+// briefing writes L2. The index gets a third of the budget, or all of it if
+// there is no query.
+func (s *Service) briefing(ctx context.Context, at projection.Point, request ContextRequest, c *Context) (reads.Answer, error) {
+	s.Reads.Wake(reads.DomainPlugin, at)
+	coverage, indexTokens := reads.Answer{Status: health.OK}, request.MaxTokens
+	c.Vectors, c.Nodes = []Hit{}, []Hit{}
+	if request.Query != "" {
+		q, err := s.Search(ctx, RecallRequest{
+			Tenant: at.Tenant, Query: request.Query, Project: request.Project, OrNoProject: request.OrNoProject,
+			Limit: request.Limit, AsOf: request.AsOf, Wait: request.Wait,
+		}, time.Time{})
+		if err == nil {
+			err = q.WeighCaptured(ctx)
+		}
+		if err == nil {
+			c.Vectors, c.Nodes, err = q.vectorsAndNodes(ctx)
+		}
+		if err != nil {
+			return coverage, err
+		}
+		for _, name := range slices.Sorted(maps.Keys(q.Arms)) {
+			coverage = coverage.LimitedBy(q.Arms[name].Coverage())
+		}
+		indexTokens = max(1, indexTokens/3)
+	}
+	allow, err := s.Reads.Allow(ctx, at, reads.Filter{Project: request.Project, OrNoProject: request.OrNoProject, OwnOnly: true})
+	if err != nil {
+		return coverage, err
+	}
+	index, indexed, err := s.Index(ctx, &allow, request.isScoped(ctx), indexTokens)
+	if !request.NoIndex {
+		c.Index = index.Text
+	}
+	page := prompt.Page{Head: c.Index}
+	c.fit(&page, request.MaxTokens, section{"Closest in meaning", &c.Vectors}, section{"In the graph", &c.Nodes})
+	c.Text = page.String()
+	if c.Text == "" {
+		return indexed.LimitedBy(coverage), err
+	}
+	return coverage.LimitedBy(indexed), err
+}
+
+// vectorsAndNodes returns the best candidates that the vector arm found, and the
+// best that are nodes, whether an arm found them or the graph led to them.
+func (q *Search) vectorsAndNodes(ctx context.Context) (vectors, nodes []Hit, err error) {
+	vectors, nodes = []Hit{}, []Hit{}
+	for _, c := range q.Candidates.Best(len(q.Candidates)) {
+		e, err := q.Log.ByOffset(ctx, q.Allowed.Point.Tenant, c.Offset)
+		if errors.Is(err, fault.ErrNotFound) {
+			continue
+		} else if err != nil {
+			return nil, nil, err
+		}
+		for list, belongs := range map[*[]Hit]bool{
+			&vectors: c.Shares[reads.VectorPlugin] > 0,
+			&nodes:   e.Type == event.TypeNodeCreated || e.Type == event.TypeNodeUpdated,
+		} {
+			if belongs && len(*list) < cmp.Or(q.Request.Limit, contextHits) {
+				hit, err := q.Hit(ctx, &q.Allowed, c, q.Request.Query)
+				if err != nil {
+					return nil, nil, err
 				}
+				*list = append(*list, hit)
 			}
 		}
-		lend(place.After, fromEarlier, fromLater)
-		lend(place.Before, fromLater, fromEarlier)
 	}
-	for offset, c := range cs {
-		if thread := threads[offset]; thread != 0 {
-			c.add(ContextSignal, fromThread*bestOf[thread])
-		}
-		c.scale(1 / bestPossible)
-	}
+	return vectors, nodes, nil
 }
 
-// Weigh lowers the candidates that are old, that lie outside the times which the
-// question names, or that someone other than the speakers it names has said.
-func (cs Candidates) Weigh(places map[uint64]Place, cues Cues) {
-	var newest time.Time
-	for offset := range cs {
-		if t := places[offset].Timestamp; t.After(newest) {
-			newest = t
+type section struct {
+	title string
+	hits  *[]Hit
+}
+
+// fit writes as many hits into the page as the budget holds, and keeps only those.
+func (c *Context) fit(page *prompt.Page, maxTokens int, sections ...section) {
+	offered := make([]prompt.Section, len(sections))
+	for i, s := range sections {
+		offered[i].Title = s.title
+		for _, hit := range *s.hits {
+			offered[i].Memories = append(offered[i].Memories, prompt.Memory{ID: hit.ID, Timestamp: hit.Timestamp, Text: hit.Text, Global: hit.Global})
 		}
 	}
-	for offset, c := range cs {
-		place := places[offset]
-		factor := 1 - recencyShare*(1-math.Exp2(-float64(newest.Sub(place.Timestamp))/float64(recencyHalfLife)))
-		if len(cues.Speakers) > 0 && place.Speaker != 0 && !slices.Contains(cues.Speakers, place.Speaker) {
-			factor *= otherSpeaker
+	for i, taken := range page.Fill(maxTokens, offered) {
+		kept := []Hit{}
+		for j, hit := range *sections[i].hits {
+			if text, ok := taken[j]; ok {
+				hit.Text, hit.Truncated = text, hit.Truncated || text != hit.Text
+				kept = append(kept, hit)
+			}
 		}
-		if len(cues.Periods) > 0 && !slices.ContainsFunc(cues.Periods, func(p Period) bool { return p.Holds(place.Timestamp) }) {
-			factor *= otherTime
-		}
-		c.scale(factor)
+		c.OverBudget += len(*sections[i].hits) - len(kept)
+		*sections[i].hits = kept
 	}
 }

@@ -5,7 +5,7 @@
 // while it has none, a sighting in the system tenant stands in for one. That
 // leaves the tenant's own log as it was exported, so an import can go on.
 //
-// It may import internal/log and runtime/event.
+// It may import the log, package fault and runtime/event.
 package timeline
 
 import (
@@ -89,6 +89,9 @@ func (t Tenant) reachedBy(ctx context.Context, at time.Time) (uint64, error) {
 	head, err := t.Log.Head(ctx, t.Name)
 	return min(offset, head), err
 }
+
+// Of returns a tenant's log, looked at now.
+func Of(l log.Log, tenant string) Tenant { return Tenant{Log: l, Name: tenant, Now: time.Now()} }
 
 // AsOf returns the offset that answers a question about a time. It writes nothing.
 func (t Tenant) AsOf(ctx context.Context, at time.Time) (uint64, error) {

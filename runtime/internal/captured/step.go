@@ -1,0 +1,49 @@
+package captured
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/memrt/memrt/runtime/capture"
+	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/shape"
+)
+
+type ShapedPayload struct {
+	Format int    `json:"format"`
+	Tool   string `json:"tool,omitempty"`
+	// Author is set on what came as a prompt. See [misattributed] for one that lacks it.
+	Author capture.Author `json:"author,omitempty"`
+	shape.Shape
+}
+
+type MarkedPayload struct {
+	Format int          `json:"format"`
+	Kind   capture.Kind `json:"kind"`
+	Cause  string       `json:"cause,omitempty"`
+}
+
+// StepOf reads a shaped event. It reports false for any other.
+func StepOf(e *event.Event) (shape.Step, bool) {
+	var payload ShapedPayload
+	ok := e.Type == TypeShaped && json.Unmarshal(e.Payload, &payload) == nil && payload.Format == Format
+	if parts, mixed := misattributed(e); mixed && parts.Request != "" {
+		payload.Shape = shape.Of(&capture.Observation{Kind: capture.Prompt, Text: parts.Request})
+	} else if mixed {
+		payload.Type = shape.TypeRelayed
+	}
+	return shape.Step{ID: e.ID, Shape: payload.Shape}, ok
+}
+
+// ShapedID returns the id of what was shaped from raw tool output, or "" for any other event.
+func ShapedID(e *event.Event) string {
+	if id, ok := strings.CutSuffix(e.ID, RawSuffix); ok && e.Type == event.TypeToolObserved && e.Stamp.Route == event.RouteHook {
+		return id
+	}
+	return ""
+}
+
+// IsLandmark reports whether an event is the node of a captured file or concept, which has only a name.
+func IsLandmark(e *event.Event) bool {
+	return e.Type == event.TypeNodeCreated && e.Stamp.Route == event.RouteHook && !IsSummary(e)
+}

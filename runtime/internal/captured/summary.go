@@ -1,0 +1,53 @@
+package captured
+
+import (
+	"context"
+	"strings"
+
+	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/shape"
+)
+
+const (
+	// SummaryPrefix begins the id of a summary, and EnrichedSuffix turns a plain one's into that of the model's.
+	SummaryPrefix  = "summary:"
+	EnrichedSuffix = ":enriched"
+	// SessionsDomain is the domain of a summary's node.
+	SessionsDomain = "sessions"
+	// WithdrawnSummary replaces a summary when no step is left to write one from.
+	WithdrawnSummary = "The steps of this session were withdrawn."
+)
+
+// SummaryPayload creates a session's node. A new one replaces the one before.
+type SummaryPayload struct {
+	ID         string `json:"id"`
+	NodeType   string `json:"node_type"`
+	Properties struct {
+		Text   string `json:"text"`
+		Domain string `json:"domain"`
+	} `json:"properties"`
+	Format int `json:"format"`
+	shape.Summary
+	Enriched      bool   `json:"enriched"`
+	Model         string `json:"model,omitempty"`
+	PromptVersion int    `json:"prompt_version,omitempty"`
+}
+
+func IsSummary(e *event.Event) bool {
+	return e.Type == event.TypeNodeCreated && strings.HasPrefix(e.ID, SummaryPrefix) &&
+		(e.Stamp.Route == event.RouteHook || e.Stamp.Route == event.RouteProvider)
+}
+
+// IsEnriched reports whether a summary is a model's.
+func IsEnriched(summary *event.Event) bool { return summary.Stamp.Route == event.RouteProvider }
+
+// LatestSummary returns an event with no offset if the session has none.
+func LatestSummary(ctx context.Context, l log.Log, n Session) (event.Event, error) {
+	for e, err := range l.Read(ctx, n.Tenant, log.Filter{EntityID: n.Node(), Reverse: true}) {
+		if err != nil || IsSummary(&e) {
+			return e, err
+		}
+	}
+	return event.Event{}, nil
+}

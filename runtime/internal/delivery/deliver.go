@@ -1,0 +1,216 @@
+package delivery
+
+import (
+	"cmp"
+	"context"
+	"hash/crc32"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/memrt/memrt/internal/rules"
+	"github.com/memrt/memrt/runtime/capture"
+	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/access"
+	"github.com/memrt/memrt/runtime/internal/captured"
+	"github.com/memrt/memrt/runtime/internal/fault"
+	"github.com/memrt/memrt/runtime/internal/health"
+	"github.com/memrt/memrt/runtime/internal/projection"
+	"github.com/memrt/memrt/runtime/internal/prompt"
+	"github.com/memrt/memrt/runtime/internal/reads"
+	"github.com/memrt/memrt/runtime/internal/scope"
+	"github.com/memrt/memrt/runtime/internal/shape"
+	"github.com/memrt/memrt/runtime/internal/timeline"
+	"github.com/memrt/memrt/runtime/internal/tokens"
+)
+
+// withoutSummaries drops an index's lines on sessions. They quote the start of each
+// summary as it was stored, and a delivery has the summaries themselves.
+func withoutSummaries(index string) string {
+	lines := slices.DeleteFunc(strings.Split(strings.TrimSpace(index), "\n"), func(line string) bool {
+		return strings.HasPrefix(line, `- "`+captured.SessionsDomain+`" `)
+	})
+	return strings.TrimSuffix(strings.Join(lines, "\n"), "\nCross-domain links:")
+}
+
+const (
+	defaultStartTokens  = 1500
+	defaultPromptTokens = 800
+	maxDeliveryTokens   = 100_000
+	defaultDeliveryWait = 2 * time.Second
+	maxIndexTokens      = 300
+	// maxMemoryTokens keeps one long memory from taking the whole budget.
+	maxMemoryTokens = 250
+)
+
+// DeliverRequest asks for what an agent should be told now.
+type DeliverRequest struct {
+	Tenant  string `json:"-"`
+	Project string `json:"project"`
+	Session string `json:"session"`
+	// Prompt is empty at the start of a session. It is not stored.
+	Prompt string `json:"prompt,omitempty"`
+	// PromptID is the id of the prompt's observation, which need not be stored yet.
+	PromptID string `json:"prompt_id,omitempty"`
+	// MaxTokens bounds the text: by default 1,500 at the start and 800 on a prompt.
+	MaxTokens int `json:"max_tokens,omitempty"`
+	// Wait bounds the wait for projections and the model. The default is two seconds.
+	Wait time.Duration `json:"-"`
+}
+
+// Delivery is text for an agent's context. It is empty if there is nothing to tell.
+type Delivery struct {
+	Text   string `json:"text"`
+	Tokens int    `json:"tokens"`
+	// Delivered has the ids of the memories in Text, and Cut those that the budget left out.
+	Delivered []string      `json:"delivered"`
+	Cut       []string      `json:"cut"`
+	Status    health.Health `json:"status"`
+	Reason    string        `json:"reason,omitempty"`
+}
+
+// delivery is one call of Deliver on its way.
+type delivery struct {
+	*Service
+	request DeliverRequest
+	session captured.Session
+	at      projection.Point
+	view    *scope.View
+	had     sessionContext
+	// coverage gathers whatever the answer lacks.
+	coverage reads.Answer
+	// repeats has the memories that would have been offered, had the session not had them.
+	repeats []string
+}
+
+// Deliver writes the project's index and latest sessions, or the memories that
+// bear on a prompt, less what the session has had since its last compaction.
+// It records what it delivered, and what the budget cut.
+func (s *Service) Deliver(ctx context.Context, request DeliverRequest) (_ Delivery, err error) {
+	if err := request.check(access.CallerOf(ctx)); err != nil {
+		return Delivery{}, err
+	}
+	go tokens.Load()
+	d := &delivery{Service: s, request: request, coverage: reads.Answer{Status: health.OK}}
+	// A backlog in the spool must leave the projections some of the wait.
+	wait := cmp.Or(request.Wait, defaultDeliveryWait)
+	deadline := time.Now().Add(wait)
+	if d.at, err = s.Reads.Point(ctx, request.Tenant, timeline.AsOf{}, max(1, wait/2)); err != nil {
+		return Delivery{}, err
+	}
+	ctx, d.at.Deadline = reads.WithoutSpool(ctx), deadline
+	d.session, d.view = captured.Session{d.at.Tenant, request.Project, request.Session}, access.View(ctx, s.Log, d.at.Tenant)
+	turn := &s.turns[crc32.ChecksumIEEE([]byte(request.Session))%uint32(len(s.turns))]
+	turn.Lock()
+	defer turn.Unlock()
+	if d.had, err = s.sessionContext(ctx, d.session); err != nil {
+		return Delivery{}, err
+	}
+	if !d.had.index {
+		s.Reads.Wake(reads.DomainPlugin, d.at)
+	}
+	choose, maxTokens := d.relevant, cmp.Or(request.MaxTokens, defaultPromptTokens)
+	if request.Prompt == "" {
+		choose, maxTokens = d.latest, cmp.Or(request.MaxTokens, defaultStartTokens)
+	}
+	memories, allow, err := choose(ctx)
+	if err != nil {
+		return Delivery{}, err
+	}
+	var index string
+	if !d.had.index && (request.Prompt == "" || len(memories) > 0) {
+		if index, err = d.index(ctx, allow, min(maxIndexTokens, maxTokens/4)); err != nil {
+			return Delivery{}, err
+		}
+	}
+	page := prompt.Evidence(d.notice(&allow), index, memories, maxTokens)
+	result := Delivery{Text: page.Text, Tokens: tokens.Count(page.Text), Delivered: page.Quoted, Cut: page.Cut}
+	d.record(ctx, page, maxTokens)
+	result.Status, result.Reason = d.coverage.Status, d.coverage.Reason
+	return result, nil
+}
+
+func (r *DeliverRequest) check(caller access.Caller) error {
+	names := capture.Observation{ID: cmp.Or(r.PromptID, "none"), Kind: capture.Prompt, Session: r.Session, Project: r.Project}
+	switch err := names.Check(); {
+	case err != nil:
+		return fault.Invalid("the delivery's %w", err)
+	case !caller.Has(r.Project):
+		return fault.Forbidden("the project is %.80q, but this caller is bound to %q", r.Project, caller.Projects)
+	case r.MaxTokens < 0 || r.MaxTokens > maxDeliveryTokens:
+		return fault.Invalid("max_tokens is %d, but it must be from 1 to %d", r.MaxTokens, maxDeliveryTokens)
+	}
+	return nil
+}
+
+func (d *delivery) lacks(answer reads.Answer) { d.coverage = d.coverage.LimitedBy(answer) }
+
+// notice tells the agent why memories that it might expect are missing. It has none
+// of the engine's words, which may quote an event.
+func (d *delivery) notice(allow *reads.Allowed) string {
+	switch {
+	case d.coverage.Halted || allow.Halted:
+		return "memrt has halted one of its indexes, so memories may be missing, and any that may have changed are left out. " +
+			"Tell the user: `memrt status` says why, and `memrt limits` gives an index more memory."
+	case allow.Withheld && d.request.Prompt != "":
+		return "memrt is still catching up, so memories that may have changed are left out."
+	}
+	return ""
+}
+
+// index sums up the project's own nodes.
+func (d *delivery) index(ctx context.Context, allow reads.Allowed, maxTokens int) (string, error) {
+	// An index that does not know of every retraction could name what was withdrawn.
+	if maxTokens == 0 || allow.Status == health.Unavailable || allow.Lag > 0 || allow.Offsets.IsEmpty() {
+		return "", nil
+	}
+	own, err := d.Reads.Allow(ctx, allow.Point, reads.Filter{Project: d.session.Project, OwnOnly: true})
+	if err != nil {
+		return "", err
+	}
+	index, answer, err := d.Recall.Index(ctx, &own, true, maxTokens)
+	d.lacks(answer)
+	if index.Nodes == 0 {
+		return "", err
+	}
+	return withoutSummaries(index.Text), err
+}
+
+// isNews reports whether an event would tell the session anything.
+func (d *delivery) isNews(e *event.Event) bool {
+	if captured.IsLandmark(e) || e.ID == d.request.PromptID {
+		return false
+	}
+	step, shaped := captured.StepOf(e)
+	if captured.SessionOf(d.at.Tenant, e) == d.session {
+		// Its summary repeats its prompt, so that is only for a fresh start.
+		echo := shaped && step.Type == shape.TypePrompt || captured.IsSummary(e) && d.request.Prompt != ""
+		if echo || d.had.compacted == 0 || e.Offset > d.had.compacted && !captured.IsSummary(e) {
+			return false
+		}
+	}
+	if d.had.memories[cmp.Or(captured.ShapedID(e), e.ID)] || d.had.memories[e.ID+captured.RawSuffix] || d.had.memories[e.ID] {
+		d.repeats = append(d.repeats, e.ID)
+		return false
+	}
+	return true
+}
+
+// evidence names an event's source, beside the part of its text that is to be quoted.
+func (d *delivery) evidence(ctx context.Context, e *event.Event, text string) prompt.Memory {
+	source := map[event.Standing]string{
+		event.StandingUser: "the user said", event.StandingTool: "a tool showed", event.StandingAgent: "an agent reported",
+		event.StandingModel: "a model wrote", event.StandingApproved: "approved record",
+	}[e.Standing()]
+	if captured.IsSummary(e) {
+		source, text = "session summary", strings.TrimSuffix(text, "\n"+captured.SessionsDomain)
+		if captured.IsEnriched(e) {
+			source = "a model's session summary"
+		}
+	}
+	if short := tokens.Cut(text, maxMemoryTokens); short != text {
+		text = short + "…"
+	}
+	project, _ := d.view.Of(ctx, e, rules.Project) // If it cannot be read, it is not said to be this project's.
+	return prompt.Memory{ID: e.ID, Timestamp: e.Timestamp, Source: source, Text: text, Global: project == ""}
+}

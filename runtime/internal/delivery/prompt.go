@@ -1,0 +1,170 @@
+package delivery
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/RoaringBitmap/roaring/v2/roaring64"
+
+	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/captured"
+	"github.com/memrt/memrt/runtime/internal/fault"
+	"github.com/memrt/memrt/runtime/internal/health"
+	"github.com/memrt/memrt/runtime/internal/prompt"
+	"github.com/memrt/memrt/runtime/internal/rank"
+	"github.com/memrt/memrt/runtime/internal/reads"
+	"github.com/memrt/memrt/runtime/internal/recall"
+	"github.com/memrt/memrt/runtime/internal/redact"
+	"github.com/memrt/memrt/runtime/internal/shape"
+	"github.com/memrt/memrt/runtime/internal/vectors"
+)
+
+const (
+	promptMemories = 8
+	// promptCandidates is how many of the best are judged.
+	promptCandidates = 60
+	// promptDepth leaves room in each arm for the session's own events.
+	promptDepth    = 200
+	maxPromptBytes = 4 << 10
+)
+
+// relevant chooses the memories that bear on the prompt. Recall ranks them, but
+// its best may be the best of nothing, so each must also pass an absolute test.
+func (d *delivery) relevant(ctx context.Context) (memories []prompt.Memory, allow reads.Allowed, err error) {
+	question := strings.NewReplacer(redact.Mark, " ", redact.PrivateMark, " ").Replace(redact.Text(d.request.Prompt))
+	question = strings.ToValidUTF8(question[:min(len(question), maxPromptBytes)], "")
+	topic := shape.TopicOf(question)
+	if topic.IsEmpty() {
+		return nil, allow, nil
+	}
+	q, sense, err := d.searchFor(ctx, question)
+	if err != nil {
+		return nil, allow, err
+	}
+	shares, cosines := rawScores(q.Rankings[reads.KeywordPlugin]), rawScores(q.Rankings[reads.VectorPlugin])
+	said, told := map[string]bool{}, ""
+	for _, c := range q.Candidates.Best(promptCandidates) {
+		e, text, err := d.Reads.ReadText(ctx, d.at.Tenant, c.Offset)
+		if errors.Is(err, fault.ErrNotFound) {
+			continue
+		} else if err != nil {
+			return nil, allow, err
+		}
+		text = rank.Excerpt(text, question)
+		near := sense != nil && cosines[c.Offset] >= sense.Cosine
+		if said[text] || e.ID == told || captured.IsLandmark(&e) || !d.bearsOn(ctx, &topic, &e, text, shares[c.Offset], near) {
+			continue
+		}
+		said[text] = true
+		if d.isNews(&e) {
+			memories = append(memories, d.evidence(ctx, &e, text))
+		}
+		// The best step brings the story that it is part of.
+		if told == "" && captured.IsSummary(&e) {
+			told = e.ID
+		} else if told == "" && !topic.IsChore() && (e.Type == captured.TypeShaped || captured.ShapedID(&e) != "") && captured.SessionOf(d.at.Tenant, &e) != d.session {
+			summary, text, err := d.summaryAround(ctx, &e, &q.Allowed)
+			if err != nil {
+				return nil, allow, err
+			}
+			told = summary.ID
+			if text != "" && d.isNews(&summary) {
+				memories = append(memories, d.evidence(ctx, &summary, text))
+			}
+		}
+		if len(memories)+len(d.repeats) >= promptMemories {
+			break
+		}
+	}
+	return memories, q.Allowed, nil
+}
+
+// summaryAround returns the summary of an event's session. The text is empty if none is live.
+func (d *delivery) summaryAround(ctx context.Context, e *event.Event, allow *reads.Allowed) (summary event.Event, text string, err error) {
+	if summary, err = captured.LatestSummary(ctx, d.Log, captured.SessionOf(d.at.Tenant, e)); err == nil && allow.Offsets.Contains(summary.Offset) {
+		text, err = d.Reads.Text(ctx, d.at.Tenant, &summary)
+	}
+	return summary, text, err
+}
+
+// bearsOn is the absolute test of an event, of which text would be quoted. share is
+// its keyword score, and near says that its meaning is close to the prompt's.
+func (d *delivery) bearsOn(ctx context.Context, topic *shape.Topic, e *event.Event, text string, share float64, near bool) bool {
+	step, isStep := captured.StepOf(e)
+	if id := captured.ShapedID(e); id != "" {
+		shaped, _ := d.Log.ByID(ctx, d.at.Tenant, id) // Output with no shape is judged like any event.
+		step, isStep = captured.StepOf(&shaped)
+	}
+	switch {
+	case topic.IsChore() && (captured.IsSummary(e) || isStep && !step.StatesRule()):
+		return false
+	case step.Type == shape.TypePrompt && len(step.Facts) == 0 && topic.Covers(step.Text):
+		return false // An earlier prompt that says no more than this one.
+	case isStep && (step.IsRoutine() || step.Importance == 1):
+		return topic.IsMostlyIn(text)
+	}
+	return near || topic.IsIn(text, share)
+}
+
+// rawScores returns an arm's scores by offset: as shares of a full match if it knows one.
+func rawScores(ranking rank.Ranking) map[uint64]float64 {
+	scores := map[uint64]float64{}
+	for _, hit := range ranking.Hits {
+		scores[hit.Offset] = hit.Score
+		if ranking.Ideal > 0 {
+			scores[hit.Offset] /= ranking.Ideal
+		}
+	}
+	return scores
+}
+
+// searchFor brings the question's vector itself, so that a model which is still
+// loading, or a backlog of embeddings, costs only a part of the wait.
+func (d *delivery) searchFor(ctx context.Context, question string) (q *recall.Search, sense *vectors.Threshold, err error) {
+	request := recall.RecallRequest{
+		Tenant: d.at.Tenant, Query: question, Project: d.session.Project, OrNoProject: true, Limit: promptDepth, Arms: []string{reads.KeywordPlugin},
+	}
+	if d.Vectors.Worker != nil {
+		d.Reads.Wake(reads.CatalogPlugin, d.at)
+		d.Reads.Wake(reads.KeywordPlugin, d.at)
+		var reason string
+		sense, request.Vector, reason = d.Vectors.EmbedPrompt(ctx, question, time.Until(d.at.Deadline)/3)
+		if sense != nil {
+			request.Arms, request.VectorModel = append(request.Arms, reads.VectorPlugin), sense.Model.Name
+		} else {
+			d.lacks(reads.Answer{Status: health.Partial, Reason: "by keywords alone: " + reason})
+		}
+	}
+	request.Wait = max(time.Millisecond, time.Until(d.at.Deadline))
+	if q, err = d.Recall.Search(ctx, request, time.Time{}); err != nil {
+		return nil, nil, err
+	}
+	for _, name := range request.Arms {
+		d.lacks(q.Arms[name].Coverage())
+	}
+	if err := q.WeighCaptured(ctx); err != nil || sense == nil || q.Allowed.Status == health.Unavailable {
+		return q, sense, err
+	}
+	return q, sense, d.noteBacklog(ctx, q, sense)
+}
+
+// noteBacklog says if other sessions' events have no vector yet.
+func (d *delivery) noteBacklog(ctx context.Context, q *recall.Search, sense *vectors.Threshold) error {
+	own, err := d.Reads.Allow(ctx, q.Allowed.Point, reads.Filter{Project: d.session.Project, SessionID: d.session.ID, OwnOnly: true})
+	if err != nil {
+		return err
+	}
+	others := q.Allowed
+	others.Offsets = roaring64.AndNot(q.Allowed.Offsets, own.Offsets)
+	if others.Bitmap, err = others.Offsets.ToBytes(); err != nil {
+		return err
+	}
+	missing, _, err := d.Vectors.Missing(ctx, &others, sense.Model, 0)
+	if missing.Count > 0 {
+		d.Vectors.Worker.Hurry(d.at.Tenant)
+		d.lacks(reads.Answer{Status: health.Partial, Reason: d.Vectors.BacklogReason(ctx, d.at.Tenant, missing.Count)})
+	}
+	return err
+}

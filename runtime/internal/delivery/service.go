@@ -1,0 +1,27 @@
+// Package delivery chooses what an agent is told at the start of a session and on each
+// prompt, and records it, so that nothing is told twice.
+//
+// It may import the packages recall, reads, vectors, ingest and captured.
+package delivery
+
+import (
+	"sync"
+
+	"github.com/memrt/memrt/runtime/internal/ingest"
+	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/reads"
+	"github.com/memrt/memrt/runtime/internal/recall"
+	"github.com/memrt/memrt/runtime/internal/vectors"
+)
+
+// Service writes and records deliveries.
+type Service struct {
+	Log     log.Log
+	Ingest  *ingest.Service
+	Reads   *reads.Service
+	Recall  *recall.Service
+	Vectors *vectors.Service
+
+	// turns keeps two deliveries to one session from repeating each other.
+	turns [64]sync.Mutex
+}

@@ -1,0 +1,208 @@
+package forget
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/access"
+	"github.com/memrt/memrt/runtime/internal/eraser"
+	"github.com/memrt/memrt/runtime/internal/erasure"
+	"github.com/memrt/memrt/runtime/internal/fault"
+	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/timeline"
+	"github.com/memrt/memrt/sdk/abi"
+)
+
+const (
+	typeRetentionSet = "memrt.retention.set"
+	retentionFormat  = 1
+	maxRules         = 100
+	maxAgeSeconds    = 200 * 365 * 24 * 60 * 60
+
+	// retainEvery is how often a store that stays open looks for expired events.
+	retainEvery = time.Minute
+	// Expiring old events costs most of a rebuild, so they gather until the first
+	// is overdue by a quarter of its age limit, or by longestGrace.
+	longestGrace = 24 * time.Hour
+)
+
+// RetentionRule erases events once they have been stored for some time.
+type RetentionRule struct {
+	Tenant string `json:"-"`
+	// Type is an event type, or a prefix followed by "*". Route, unless empty,
+	// takes only the events that came that way. The two name the rule.
+	Type  string `json:"event_type"`
+	Route string `json:"route,omitempty"`
+	// MaxAgeSeconds counts from recorded_at. Zero removes the rule.
+	MaxAgeSeconds uint64 `json:"max_age_seconds"`
+	// KeepDerived spares what was shaped or summarised from those events.
+	KeepDerived bool `json:"keep_derived,omitempty"`
+}
+
+// Retention is a tenant's rules. An event expires by the first that it outlives.
+type Retention struct {
+	Rules []RetentionRule `json:"rules"`
+}
+
+// ExpireRequest applies a tenant's rules now.
+type ExpireRequest struct {
+	Tenant string `json:"-"`
+	DryRun bool   `json:"dry_run,omitempty"`
+}
+
+// rawToolOutput is the rule that every tenant starts with.
+var rawToolOutput = RetentionRule{Type: event.TypeToolObserved, Route: event.RouteHook, MaxAgeSeconds: 30 * 24 * 60 * 60, KeepDerived: true}
+
+type storedRule struct {
+	Format int `json:"format"`
+	RetentionRule
+}
+
+// Retention returns a tenant's rules.
+func (s *Service) Retention(ctx context.Context, tenant string) (Retention, error) {
+	at, err := s.Reads.Point(ctx, tenant, timeline.AsOf{}, 0)
+	if err != nil {
+		return Retention{}, err
+	}
+	r := Retention{Rules: []RetentionRule{rawToolOutput}}
+	for e, err := range s.Log.Read(ctx, at.Tenant, log.Filter{Types: []string{typeRetentionSet}}) {
+		if err != nil {
+			return Retention{}, err
+		}
+		var stored storedRule
+		if json.Unmarshal(e.Payload, &stored) != nil || stored.Format != retentionFormat {
+			return Retention{}, fmt.Errorf("the retention rule at offset %d is in a format that this memrt does not know: upgrade memrt", e.Offset)
+		}
+		r.set(stored.RetentionRule)
+	}
+	return r, nil
+}
+
+func (r *Retention) set(rule RetentionRule) (replaced bool) {
+	before := len(r.Rules)
+	r.Rules = slices.DeleteFunc(r.Rules, func(old RetentionRule) bool { return old.Type == rule.Type && old.Route == rule.Route })
+	replaced, rule.Tenant = len(r.Rules) < before, ""
+	if rule.MaxAgeSeconds > 0 {
+		r.Rules = append(r.Rules, rule)
+	}
+	return replaced
+}
+
+// SetRetention adds, replaces or removes a rule, and returns the rules. A store
+// that is not lazy applies them in the background.
+func (s *Service) SetRetention(ctx context.Context, rule RetentionRule) (Retention, error) {
+	tenant, err := fault.Tenant(rule.Tenant)
+	if err = cmp.Or(err, rule.check()); err != nil {
+		return Retention{}, err
+	}
+	r, err := s.Retention(ctx, tenant)
+	switch replaced := r.set(rule); {
+	case err != nil:
+		return Retention{}, err
+	case !replaced && rule.MaxAgeSeconds == 0:
+		return Retention{}, fault.NotFound("there is no retention rule for the type %.200q and the route %.20q", rule.Type, rule.Route)
+	case len(r.Rules) > maxRules:
+		return Retention{}, fault.TooLarge("a tenant may have %d retention rules: use a prefix", maxRules)
+	}
+	payload, err := json.Marshal(storedRule{retentionFormat, rule})
+	if err != nil {
+		return Retention{}, err
+	}
+	_, err = s.Ingest.Store(ctx, tenant, []event.Event{{
+		ID: event.NewID(), Type: typeRetentionSet, EntityID: "memrt:retention", Payload: payload, Stamp: event.Stamp{Writer: access.CallerOf(ctx).Name},
+	}})
+	return r, err
+}
+
+func (r *RetentionRule) check() error {
+	routes := []string{event.RouteHook, event.RouteMCP, event.RouteSource, event.RouteProvider, event.RouteApproval}
+	switch {
+	case strings.HasPrefix(r.Type, abi.ReservedPrefix):
+		return fault.Invalid("the runtime's own events take no rule: they expire with the events that they were made from")
+	case r.Route != "" && !slices.Contains(routes, r.Route):
+		return fault.Invalid("there is no route %.80q: the routes are %s", r.Route, strings.Join(routes, ", "))
+	case r.MaxAgeSeconds > maxAgeSeconds:
+		return fault.Invalid("the age is past the limit of 200 years")
+	}
+	return cmp.Or(event.CheckName("event_type", r.Type), fault.CheckPatterns([]string{r.Type}))
+}
+
+// Expire erases what has outlived a tenant's rules.
+func (s *Service) Expire(ctx context.Context, request ExpireRequest) (eraser.Forgotten, error) {
+	tenant, err := fault.Tenant(request.Tenant)
+	if err != nil {
+		return eraser.Forgotten{}, err
+	}
+	r, err := s.Retention(ctx, tenant)
+	if err == nil && !request.DryRun {
+		err = timeline.Of(s.Log, tenant).Sight(ctx)
+	}
+	if err != nil {
+		return eraser.Forgotten{}, err
+	}
+	var selections []erasure.Selection
+	for _, rule := range r.Rules {
+		selections = append(selections, s.expired(ctx, tenant, rule, 0))
+	}
+	return s.erase(ctx, tenant, "retention", request.DryRun, selections...)
+}
+
+// expired selects the events that have outlived a rule by some time.
+func (s *Service) expired(ctx context.Context, tenant string, rule RetentionRule, overdue time.Duration) erasure.Selection {
+	old := timeline.Of(s.Log, tenant).OlderThan(ctx, rule.maxAge()+overdue, rule.Type)
+	return erasure.Selection{KeepDerived: rule.KeepDerived, Events: log.Where(old, func(e *event.Event) bool {
+		return e.Stamp.Route != event.RouteErasure && cmp.Or(rule.Route, e.Stamp.Route) == e.Stamp.Route
+	})}
+}
+
+func (r *RetentionRule) maxAge() time.Duration { return time.Duration(r.MaxAgeSeconds) * time.Second }
+
+// Start applies the rules in the background.
+func (s *Service) Start() {
+	if s.Background.Lazy {
+		return
+	}
+	s.Background.Go(func() {
+		for pause := retainEvery; ; {
+			select {
+			case <-time.After(pause):
+			case <-s.Background.Closing.Done():
+				return
+			}
+			start := time.Now()
+			tenants, _ := s.Background.Tenants(s.Background.Closing) // They are asked for again.
+			for _, tenant := range tenants {
+				if err := s.expireIfOverdue(s.Background.Closing, tenant); err != nil && s.Background.Closing.Err() == nil {
+					s.Background.Logger.Error("could not apply the retention rules", "tenant", tenant, "error", err)
+				}
+			}
+			// In a store of many tenants, looking takes at most a hundredth of the time.
+			pause = min(max(retainEvery, 100*time.Since(start)), time.Hour)
+		}
+	})
+}
+
+func (s *Service) expireIfOverdue(ctx context.Context, tenant string) error {
+	if !s.Background.Owns(tenant) {
+		return nil
+	}
+	if err := timeline.Of(s.Log, tenant).Sight(ctx); err != nil {
+		return err
+	}
+	r, err := s.Retention(ctx, tenant)
+	for _, rule := range r.Rules {
+		for _, err := range s.expired(ctx, tenant, rule, min(rule.maxAge()/4, longestGrace)).Events {
+			if err == nil {
+				_, err = s.Expire(ctx, ExpireRequest{Tenant: tenant})
+			}
+			return err
+		}
+	}
+	return err
+}

@@ -1,0 +1,85 @@
+package graph
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/access"
+	"github.com/memrt/memrt/runtime/internal/fault"
+	"github.com/memrt/memrt/runtime/internal/ingest"
+)
+
+// RememberRequest writes a note as a node of the graph.
+type RememberRequest struct {
+	Tenant string `json:"-"`
+	Text   string `json:"text"`
+	Domain string `json:"domain,omitempty"`
+	// Project and Agent are the note's scope for recall.
+	Project string `json:"project,omitempty"`
+	Agent   string `json:"agent,omitempty"`
+	// ID names the event and the node. With it, a retry stores nothing twice.
+	ID string `json:"id,omitempty"`
+}
+
+// Remembered names a stored note.
+type Remembered struct {
+	ID       string `json:"id"`
+	EntityID string `json:"entity_id"`
+	Offset   uint64 `json:"offset"`
+}
+
+// NoteType is the node type of a note.
+const NoteType = "note"
+
+// note is the payload of a node that Remember writes. Its text comes first, so
+// that it leads the node's recall text.
+type note struct {
+	ID         string `json:"id"`
+	NodeType   string `json:"node_type"`
+	Properties struct {
+		Text   string `json:"text"`
+		Domain string `json:"domain,omitempty"`
+	} `json:"properties"`
+}
+
+type noteScope struct {
+	Project string `json:"project,omitempty"`
+	Agent   string `json:"agent,omitempty"`
+}
+
+func (note) EventType() string { return event.TypeNodeCreated }
+
+// Remember stores a note as a node, where recall, the graph and the domain
+// index all find it.
+func (s *Service) Remember(ctx context.Context, request RememberRequest) (Remembered, error) {
+	if strings.TrimSpace(request.Text) == "" {
+		return Remembered{}, fault.Invalid("there is nothing to remember: the text is empty")
+	}
+	for _, text := range []string{request.Text, request.Domain, request.Project, request.Agent} {
+		if !utf8.ValidString(text) {
+			return Remembered{}, fault.Invalid("the note is not valid UTF-8")
+		}
+	}
+	n := note{ID: cmp.Or(request.ID, event.NewID()), NodeType: NoteType}
+	n.Properties.Text, n.Properties.Domain = request.Text, request.Domain
+	e, err := event.New(event.NodeEntity(NoteType, n.ID), n)
+	if err != nil {
+		return Remembered{}, err
+	}
+	e.ID = n.ID
+	if e.Metadata, err = json.Marshal(noteScope{access.ProjectOf(ctx, request.Project), request.Agent}); err != nil {
+		return Remembered{}, err
+	}
+	if err := ingest.Redact(&e); err != nil {
+		return Remembered{}, err
+	}
+	appended, err := s.Ingest.Append(ctx, request.Tenant, e)
+	if err != nil {
+		return Remembered{}, err
+	}
+	return Remembered{ID: e.ID, EntityID: e.EntityID, Offset: appended.LastOffset}, nil
+}

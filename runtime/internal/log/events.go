@@ -1,0 +1,27 @@
+package log
+
+import (
+	"iter"
+
+	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/runtime/event"
+)
+
+// Supersedes returns the id that a correction or retraction names.
+func Supersedes(e *event.Event) (id string, ok bool) {
+	if e.Type != event.TypeMemoryCorrected && e.Type != event.TypeMemoryRetracted {
+		return "", false
+	}
+	return bind.StringMember(e.Payload, "supersedes"), true
+}
+
+// Where yields the events to keep, and any error.
+func Where(events iter.Seq2[event.Event, error], keep func(*event.Event) bool) iter.Seq2[event.Event, error] {
+	return func(yield func(event.Event, error) bool) {
+		for e, err := range events {
+			if (err != nil || keep(&e)) && !yield(e, err) {
+				return
+			}
+		}
+	}
+}

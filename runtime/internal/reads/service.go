@@ -1,0 +1,58 @@
+// Package reads is what every read of a tenant is made from: the point in the log that
+// it is about, its events, a plugin's answer with all that the answer lacks, and the
+// set of events that the caller may be answered with.
+//
+// It may import the engine, and the packages access, setup, eraser, storage and captured.
+package reads
+
+import (
+	"context"
+	"time"
+
+	"github.com/memrt/memrt/runtime/internal/eraser"
+	"github.com/memrt/memrt/runtime/internal/projection"
+	"github.com/memrt/memrt/runtime/internal/setup"
+	"github.com/memrt/memrt/runtime/internal/storage"
+)
+
+// Spool holds observations that were acknowledged and are not in the log yet.
+type Spool interface {
+	// Await admits a tenant's, as far as it can by a deadline.
+	Await(ctx context.Context, tenant string, deadline time.Time)
+	// Caveat says why some of a tenant's are left, or is empty.
+	Caveat(tenant string) string
+}
+
+// Sources are the topics that feed the log.
+type Sources interface {
+	// Caveat says which of a tenant's are behind, or is empty.
+	Caveat(tenant string) string
+}
+
+// Service reads the log and asks the plugins.
+type Service struct {
+	Log     *storage.Log
+	Engine  *projection.Engine
+	Setup   *setup.Service
+	Eraser  *eraser.Service
+	Spool   Spool
+	Sources Sources
+	// Wait is how long a read waits for projections, unless it says.
+	Wait time.Duration
+}
+
+// Deadline is that of a read which begins now.
+func (s *Service) Deadline() time.Time { return time.Now().Add(s.Wait) }
+
+type skipSpoolKey struct{}
+
+// WithoutSpool returns a context whose reads do not wait for the spool, for a call that has done so once.
+func WithoutSpool(ctx context.Context) context.Context {
+	return context.WithValue(ctx, skipSpoolKey{}, true)
+}
+
+func (s *Service) awaitSpool(ctx context.Context, tenant string, deadline time.Time) {
+	if ctx.Value(skipSpoolKey{}) == nil {
+		s.Spool.Await(ctx, tenant, deadline)
+	}
+}

@@ -1,0 +1,117 @@
+package recall
+
+import (
+	"context"
+	"errors"
+
+	"github.com/memrt/memrt/runtime/internal/fault"
+	"github.com/memrt/memrt/runtime/internal/rank"
+	"github.com/memrt/memrt/runtime/internal/tokens"
+)
+
+const (
+	// runnersUp is how far past the limit an explanation's lists go.
+	runnersUp = 20
+	// previewTokens bounds the text of each of their entries.
+	previewTokens = 40
+)
+
+// Cut is what kept a candidate out of an answer.
+type Cut string
+
+// The limit applies first, and the budget to what it leaves.
+const (
+	CutByLimit  Cut = "limit"
+	CutByBudget Cut = "budget"
+	// CutAsDuplicate is for the raw or the shaped event of a tool call, when the other stands for it.
+	CutAsDuplicate Cut = "duplicate"
+)
+
+// Explanation is how a recall came to its hits. Each list is the best first, and
+// goes 20 past the limit.
+type Explanation struct {
+	// Arms holds each arm's own ranking, with its own scores.
+	Arms map[string][]Ranked `json:"arms"`
+	// Fused is the one ranking that the hits were taken from.
+	Fused []Ranked `json:"fused"`
+	// Candidates counts the whole of that ranking.
+	Candidates int `json:"candidates"`
+}
+
+// Ranked is an event's place in one ranking.
+type Ranked struct {
+	// Rank counts from 1.
+	Rank   int     `json:"rank"`
+	ID     string  `json:"id"`
+	Offset uint64  `json:"offset"`
+	Score  float64 `json:"score"`
+	// Preview is the start of the hit's text.
+	Preview string `json:"preview"`
+	// Ranks gives its rank in each arm that has it, and Shares splits Score as a
+	// hit's does. Only the fused ranking has them.
+	Ranks  map[string]int     `json:"ranks,omitempty"`
+	Shares map[string]float64 `json:"shares,omitempty"`
+	// Cut is empty for an event that is among the hits.
+	Cut Cut `json:"cut,omitempty" enum:"limit,budget,duplicate"`
+}
+
+func (q *Search) explain(ctx context.Context) (*Explanation, error) {
+	x := &Explanation{Arms: map[string][]Ranked{}, Candidates: len(q.Ranked)}
+	shown := q.Limit() + runnersUp
+	var err error
+	for arm := range q.Chosen {
+		var own []*rank.Candidate
+		for _, scored := range q.Rankings[arm].Hits {
+			own = append(own, &rank.Candidate{Scored: scored})
+		}
+		if x.Arms[arm], err = q.list(ctx, own, shown); err != nil {
+			return nil, err
+		}
+	}
+	if x.Fused, err = q.list(ctx, q.Ranked, shown); err != nil {
+		return nil, err
+	}
+	ranks := q.armRanks()
+	for i := range x.Fused {
+		x.Fused[i].Ranks = ranks[x.Fused[i].Offset]
+	}
+	return x, nil
+}
+
+// list reads back the first n of a ranking.
+func (q *Search) list(ctx context.Context, ranking []*rank.Candidate, n int) ([]Ranked, error) {
+	list := []Ranked{}
+	for i, c := range ranking[:min(n, len(ranking))] {
+		hit, err := q.Hit(ctx, &q.Allowed, c, q.Request.Query)
+		if errors.Is(err, fault.ErrNotFound) {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		cut := q.Cuts[c.Offset]
+		if cut == "" && q.Candidates[c.Offset] == nil {
+			cut = CutByLimit
+		}
+		list = append(list, Ranked{
+			Rank: i + 1, ID: hit.ID, Offset: c.Offset, Score: c.Score, Shares: c.Shares,
+			Preview: tokens.Cut(hit.Text, previewTokens), Cut: cut,
+		})
+	}
+	return list, nil
+}
+
+// armRanks gives each offset's rank in the arms that put it forward.
+func (q *Search) armRanks() map[uint64]map[string]int {
+	ranks := map[uint64]map[string]int{}
+	for arm := range q.Chosen {
+		for i, scored := range q.Rankings[arm].Hits {
+			if ranks[scored.Offset] == nil {
+				ranks[scored.Offset] = map[string]int{}
+			}
+			if ranks[scored.Offset][arm] == 0 {
+				ranks[scored.Offset][arm] = i + 1
+			}
+		}
+	}
+	return ranks
+}

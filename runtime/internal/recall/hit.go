@@ -1,0 +1,122 @@
+package recall
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/internal/rules"
+	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/access"
+	"github.com/memrt/memrt/runtime/internal/fate"
+	"github.com/memrt/memrt/runtime/internal/fault"
+	"github.com/memrt/memrt/runtime/internal/rank"
+	"github.com/memrt/memrt/runtime/internal/reads"
+	"github.com/memrt/memrt/runtime/internal/scope"
+)
+
+// Hit is one recalled event.
+type Hit struct {
+	ID        string    `json:"id"`
+	EntityID  string    `json:"entity_id"`
+	EventType string    `json:"event_type"`
+	Offset    uint64    `json:"offset"`
+	Timestamp time.Time `json:"timestamp"`
+	// RecordedAt is when the log took it. A writer chooses only Timestamp.
+	RecordedAt time.Time `json:"recorded_at"`
+	Text       string    `json:"text"`
+	// Truncated means that Text is only the part that best fits the question.
+	// [Store.Expand] gives all of it.
+	Truncated bool    `json:"truncated,omitempty"`
+	Score     float64 `json:"score"`
+	// Shares splits Score by arm. "context" is what the events around it lent.
+	Shares map[string]float64 `json:"shares,omitempty"`
+	// Standing says whose word it is. It and Stamp are what the runtime vouches for.
+	Standing event.Standing `json:"standing"`
+	Stamp    event.Stamp    `json:"stamp,omitzero"`
+	// Source is what the event's metadata says of where it came from.
+	Source Source `json:"source,omitzero"`
+	// Global marks a memory of no project that is shown beside a project's own.
+	Global bool `json:"global,omitempty"`
+	// Hidden is set on a hit that only IncludeHidden lets through.
+	Hidden fate.State `json:"hidden,omitempty" enum:"superseded,overruled,retracted,deleted"`
+}
+
+// Source holds the known keys of an event's metadata. They are its writer's claims.
+type Source struct {
+	Name      string `json:"name,omitempty"`
+	EventID   string `json:"event_id,omitempty"`
+	Version   string `json:"version,omitempty"`
+	Origin    string `json:"origin,omitempty"`
+	SessionID string `json:"session_id,omitempty"`
+	Project   string `json:"project,omitempty"`
+	Agent     string `json:"agent,omitempty"`
+}
+
+func ClaimedSource(e *event.Event) Source {
+	key := func(name string) string { return bind.StringMember(e.Metadata, name) }
+	return Source{
+		Name: key("source"), EventID: key("source_event_id"), Version: key("source_version"),
+		Origin: key("origin"), SessionID: scope.Stated(e, rules.Session), Project: scope.Stated(e, rules.Project), Agent: scope.Stated(e, rules.Agent),
+	}
+}
+
+// SourceOf adds the scope that an event inherits to what it claims.
+func SourceOf(ctx context.Context, view *scope.View, e *event.Event) (source Source, err error) {
+	source = ClaimedSource(e)
+	for key, name := range [...]*string{rules.Project: &source.Project, rules.Agent: &source.Agent, rules.Session: &source.SessionID} {
+		if *name, err = view.Of(ctx, e, rules.Key(key)); err != nil {
+			break
+		}
+	}
+	return source, err
+}
+
+// Hit reads a candidate back from the log, with the part of its text that
+// matched: where its words are, or else where its meaning is. An event that has
+// been erased since it was ranked gives [ErrNotFound].
+func (s *Service) Hit(ctx context.Context, allow *reads.Allowed, c *rank.Candidate, question string) (Hit, error) {
+	e, text, err := s.Reads.ReadText(ctx, allow.Point.Tenant, c.Offset)
+	if err != nil {
+		return Hit{}, err
+	}
+	source, err := SourceOf(ctx, access.View(ctx, s.Log, allow.Point.Tenant), &e)
+	if err != nil {
+		return Hit{}, err
+	}
+	var excerpt string
+	if c.Start != nil && c.Shares[reads.VectorPlugin] > c.Shares[reads.KeywordPlugin] {
+		excerpt = rank.ExcerptAt(text, *c.Start)
+	} else {
+		excerpt = rank.Excerpt(text, question)
+	}
+	return Hit{
+		ID: e.ID, EntityID: e.EntityID, EventType: e.Type, Offset: e.Offset, Timestamp: e.Timestamp, RecordedAt: e.RecordedAt,
+		Text: excerpt, Truncated: excerpt != text, Score: c.Score, Shares: c.Shares,
+		Standing: e.Standing(), Stamp: e.Stamp, Source: source, Global: allow.Project != "" && source.Project == "",
+	}, nil
+}
+
+// hits reads events that no question has scored, less those erased meanwhile.
+func (s *Service) hits(ctx context.Context, allow *reads.Allowed, scored []rank.Scored, question string) ([]Hit, error) {
+	hits := make([]Hit, 0, len(scored))
+	for i := range scored {
+		hit, err := s.Hit(ctx, allow, &rank.Candidate{Scored: scored[i]}, question)
+		if errors.Is(err, fault.ErrNotFound) {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		hits = append(hits, hit)
+	}
+	return hits, nil
+}
+
+func unscored(offsets []uint64) []rank.Scored {
+	scored := make([]rank.Scored, len(offsets))
+	for i, offset := range offsets {
+		scored[i].Offset = offset
+	}
+	return scored
+}

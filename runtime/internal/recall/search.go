@@ -1,0 +1,302 @@
+package recall
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/RoaringBitmap/roaring/v2/roaring64"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/fault"
+	"github.com/memrt/memrt/runtime/internal/health"
+	"github.com/memrt/memrt/runtime/internal/projection"
+	"github.com/memrt/memrt/runtime/internal/rank"
+	"github.com/memrt/memrt/runtime/internal/reads"
+	"github.com/memrt/memrt/runtime/internal/timeline"
+	"github.com/memrt/memrt/runtime/internal/tokens"
+	"github.com/memrt/memrt/runtime/provider"
+)
+
+const (
+	// armDepth is the least that each arm is asked for. Fusion lifts events from
+	// well below the limit.
+	armDepth = 100
+	// graphSeeds is how many of the best candidates the graph starts from.
+	graphSeeds = 10
+	// placedCandidates bounds those that lend to their neighbours.
+	placedCandidates = 2 * MaxHits
+)
+
+// Search is one recall on its way from the arms to a ranking.
+type Search struct {
+	*Service
+	Request RecallRequest
+	// Chosen holds the query that each arm ranks with.
+	Chosen  map[string]string
+	Allowed reads.Allowed
+	// dated is the part of allow in the times that the question names, or nil.
+	// Arms rank it as well, since their best overall may all lie elsewhere.
+	dated *reads.Allowed
+	cues  rank.Cues
+	// AskedAt is the moment that "yesterday" counts back from.
+	AskedAt time.Time
+	// topic is the question less the names of speakers. Every message begins
+	// with its speaker's name, which would otherwise drown its meaning.
+	topic string
+	// Model is the one that embedded the question, if any did.
+	Model provider.Model
+
+	mu         sync.Mutex
+	Rankings   map[string]rank.Ranking
+	Arms       map[string]Arm
+	Candidates rank.Candidates
+
+	// Ranked is every candidate in its final order, and cuts says what kept each
+	// one that is no hit out of the answer.
+	Ranked []*rank.Candidate
+	Cuts   map[uint64]Cut
+}
+
+// Search takes a recall as far as its ranking. askedAt is what "yesterday" counts back
+// from. If it is zero, the request's point in the log decides.
+func (s *Service) Search(ctx context.Context, request RecallRequest, askedAt time.Time) (*Search, error) {
+	if err := Check(&request); err != nil {
+		return nil, err
+	}
+	at, err := s.Reads.Point(ctx, request.Tenant, request.AsOf, request.Wait)
+	if err != nil {
+		return nil, err
+	}
+	chosen, err := s.chooseArms(at.Tenant, &request)
+	if err != nil {
+		return nil, err
+	}
+	go tokens.Load()
+	for name := range chosen {
+		if name != reads.GraphPlugin && (name != reads.VectorPlugin || s.Vectors.Worker != nil) {
+			s.Reads.Wake(name, at)
+		}
+	}
+	q := &Search{Service: s, Request: request, AskedAt: askedAt, Chosen: chosen, Rankings: map[string]rank.Ranking{}, Arms: map[string]Arm{}}
+	if q.Allowed, err = q.Within(ctx, at, q.Filter()); err != nil {
+		return nil, err
+	}
+	if q.Allowed.Status == health.Unavailable {
+		for name := range chosen {
+			q.record(name, rank.Ranking{}, q.Allowed.Answer)
+		}
+		return q, nil
+	}
+	for _, step := range []func(context.Context) error{q.readCues, q.rank, q.followLinks, q.place} {
+		if err := step(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return q, nil
+}
+
+func (q *Search) Filter() reads.Filter {
+	r := &q.Request
+	return reads.Filter{
+		Project: r.Project, OrNoProject: r.OrNoProject, Agent: r.Agent, SessionID: r.SessionID, Types: r.Types,
+		Since: r.Since, Until: r.Until, IncludeHidden: r.IncludeHidden,
+	}
+}
+
+// Within gives the events in a scope that are also of the node type asked for.
+func (q *Search) Within(ctx context.Context, at projection.Point, within reads.Filter) (reads.Allowed, error) {
+	a, err := q.Reads.Allow(ctx, at, within)
+	if err != nil || a.Status == health.Unavailable || q.Request.NodeType == "" {
+		return a, err
+	}
+	var typed struct{ Bitmap []byte }
+	answer, err := q.Reads.Consult(ctx, reads.CatalogPlugin, a.Point, "allow", map[string]any{"node_type": q.Request.NodeType, "include_hidden": true}, nil, &typed)
+	if err != nil || answer.Status == health.Unavailable {
+		a.Answer = answer
+		a.Offsets.Clear()
+		return a, err
+	}
+	offsets := roaring64.New()
+	if err := reads.ReadBitmap(offsets, typed.Bitmap); err != nil {
+		return a, fmt.Errorf("catalog allow gave no valid bitmap: %w", err)
+	}
+	a.Offsets.And(offsets)
+	a.Bitmap, err = a.Offsets.ToBytes()
+	return a, err
+}
+
+// record notes what an arm gave. It keeps only positive scores that the scope
+// allows, whatever the arm has promised.
+func (q *Search) record(arm string, ranking rank.Ranking, answer reads.Answer) rank.Ranking {
+	ranking.Hits = slices.DeleteFunc(ranking.Hits, func(hit rank.Scored) bool { return hit.Score <= 0 || !q.Allowed.Offsets.Contains(hit.Offset) })
+	if q.Allowed.Status != health.Unavailable {
+		answer = answer.LimitedBy(q.Allowed.Answer)
+	}
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.Rankings[arm], q.Arms[arm] = ranking, armOf(answer, len(ranking.Hits))
+	return ranking
+}
+
+// impair marks every arm with the failure of a step that they all rest on.
+func (q *Search) impair(failed reads.Answer) {
+	for name, arm := range q.Arms {
+		q.Arms[name] = armOf(arm.Coverage().LimitedBy(failed), arm.Hits)
+	}
+}
+
+// readCues finds the speakers and the times that the question names.
+func (q *Search) readCues(ctx context.Context) error {
+	var named struct {
+		Speakers []uint32
+		Rest     string
+	}
+	if _, err := q.Reads.Consult(ctx, reads.CatalogPlugin, q.Allowed.Point, "speakers", map[string]any{"text": q.Request.Query}, nil, &named); err != nil {
+		return err
+	}
+	q.cues.Speakers, q.topic = named.Speakers, named.Rest
+	if !strings.ContainsFunc(q.topic, isWordy) {
+		q.topic = q.Request.Query
+	}
+	if q.AskedAt.IsZero() {
+		var err error
+		if q.AskedAt, err = timeline.Of(q.Log, q.Allowed.Point.Tenant).Time(ctx, q.Request.AsOf, q.Allowed.Point.Offset); err != nil {
+			return err
+		}
+	}
+	q.cues.Periods = rank.Periods(q.Request.Query, q.AskedAt)
+	if len(q.cues.Periods) == 0 || q.Allowed.Offsets.GetCardinality() <= armDepth {
+		return nil
+	}
+	within, first := q.Filter(), q.cues.Periods[0]
+	if first.From.After(within.Since) {
+		within.Since = first.From
+	}
+	if within.Until.IsZero() || first.To.Before(within.Until) {
+		within.Until = first.To
+	}
+	if first.Yearly || within.Since.After(within.Until) {
+		return nil
+	}
+	dated, err := q.Within(ctx, q.Allowed.Point, within)
+	if err == nil && !dated.Offsets.IsEmpty() {
+		q.dated = &dated
+	}
+	return err
+}
+
+func (q *Search) Depth() int { return max(armDepth, q.Request.Limit) }
+
+// rank asks the arms side by side, and fuses their answers.
+func (q *Search) rank(ctx context.Context) error {
+	asked := maps.Clone(q.Chosen)
+	delete(asked, reads.GraphPlugin)
+	if len(asked) == 0 {
+		// The graph needs somewhere to start.
+		starter := reads.KeywordPlugin
+		if q.Request.Vector != nil {
+			starter = reads.VectorPlugin
+		}
+		asked[starter] = "search"
+	}
+	var group errgroup.Group
+	for name, query := range asked {
+		group.Go(func() error {
+			if name == reads.VectorPlugin {
+				return q.rankByMeaning(ctx)
+			}
+			ranking, answer, err := q.askArm(ctx, name, query, map[string]any{"query": q.Request.Query, "limit": q.Depth()}, q.Allowed.Point)
+			q.record(name, ranking, answer)
+			return err
+		})
+	}
+	err := group.Wait()
+	q.Candidates = rank.Fuse(q.Rankings)
+	return err
+}
+
+func (q *Search) askArm(ctx context.Context, name, query string, arguments map[string]any, at projection.Point) (ranking rank.Ranking, answer reads.Answer, err error) {
+	if answer, err = q.Reads.Consult(ctx, name, at, query, arguments, q.Allowed.Bitmap, &ranking); err != nil || answer.Status == health.Unavailable {
+		return rank.Ranking{}, answer, err
+	}
+	ranking.Hits = ranking.Hits[:min(len(ranking.Hits), q.Depth())]
+	if name == reads.VectorPlugin && len(ranking.Hits) > 0 {
+		// Unrelated texts have cosines well above zero, by how much depends on the model.
+		ranking.Floor = max(0, ranking.Hits[len(ranking.Hits)-1].Score/2)
+	}
+	if q.dated != nil && len(ranking.Hits) == q.Depth() {
+		var more rank.Ranking
+		_, err = q.Reads.Consult(ctx, name, at, query, arguments, q.dated.Bitmap, &more)
+		more.Hits = more.Hits[:min(len(more.Hits), q.Depth())]
+		ranking.Merge(more)
+	}
+	return ranking, answer, err
+}
+
+// followLinks adds the nodes that the graph ties to the best candidates.
+func (q *Search) followLinks(ctx context.Context) error {
+	if q.Chosen[reads.GraphPlugin] == "" {
+		return nil
+	}
+	seeds := []map[string]any{}
+	for _, c := range q.Candidates.Best(graphSeeds) {
+		e, err := q.Log.ByOffset(ctx, q.Allowed.Point.Tenant, c.Offset)
+		if errors.Is(err, fault.ErrNotFound) {
+			continue
+		} else if err != nil {
+			return err
+		}
+		seeds = append(seeds, map[string]any{"id": strings.TrimPrefix(e.EntityID, event.VectorEntity("")), "score": c.Score})
+	}
+	arguments := map[string]any{"seeds": seeds, "limit": q.Depth()}
+	if q.Request.Depth > 0 {
+		arguments["depth"] = q.Request.Depth
+	}
+	var linked rank.Ranking
+	answer, err := q.Reads.Consult(ctx, reads.GraphPlugin, q.Allowed.Point, q.Chosen[reads.GraphPlugin], arguments, q.Allowed.Bitmap, &linked)
+	if len(q.Chosen) == 1 {
+		for name, starter := range q.Arms {
+			if q.Allowed.Status == health.OK {
+				answer = answer.LimitedBy(starter.Coverage())
+			}
+			delete(q.Arms, name)
+		}
+		clear(q.Candidates)
+	}
+	q.Candidates.AddLinked(reads.GraphPlugin, q.record(reads.GraphPlugin, linked, answer))
+	return err
+}
+
+// place weighs the candidates by their threads, speakers and times.
+func (q *Search) place(ctx context.Context) error {
+	for _, c := range slices.Backward(q.Candidates.Best(len(q.Candidates))) {
+		if len(q.Candidates) <= placedCandidates {
+			break
+		}
+		delete(q.Candidates, c.Offset)
+	}
+	places := map[uint64]rank.Place{}
+	answer, err := q.places(ctx, &q.Allowed, slices.Sorted(maps.Keys(q.Candidates)), rank.Reach, places)
+	if err != nil || answer.Status == health.Unavailable {
+		q.impair(answer)
+		return err
+	}
+	q.Candidates.Spread(places)
+	lent := slices.DeleteFunc(slices.Sorted(maps.Keys(q.Candidates)), func(offset uint64) bool {
+		_, placed := places[offset]
+		return placed
+	})
+	if answer, err = q.places(ctx, &q.Allowed, lent, 0, places); err != nil || answer.Status == health.Unavailable {
+		q.impair(answer)
+		return err
+	}
+	q.Candidates.Weigh(places, q.cues)
+	return nil
+}

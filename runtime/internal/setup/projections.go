@@ -1,0 +1,78 @@
+package setup
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"github.com/memrt/memrt/runtime/internal/fault"
+	"github.com/memrt/memrt/runtime/internal/health"
+	"github.com/memrt/memrt/runtime/internal/projection"
+)
+
+// ProjectionRequest names one plugin's projection of one tenant.
+type ProjectionRequest struct {
+	Tenant, Plugin string
+}
+
+// ProjectionStatus is the state of one plugin for one tenant.
+type ProjectionStatus struct {
+	Plugin      string        `json:"plugin"`
+	Version     string        `json:"version"`
+	Status      health.Health `json:"status"`
+	Reason      string        `json:"reason,omitempty"`
+	Offset      uint64        `json:"offset"`
+	Lag         uint64        `json:"lag"`
+	DeadLetters uint64        `json:"dead_letters"`
+	Halted      bool          `json:"halted,omitempty"`
+	// Folded counts the events that the plugin took, and Fuel what they cost.
+	Folded      uint64 `json:"folded"`
+	Fuel        uint64 `json:"fuel"`
+	MemoryBytes uint64 `json:"memory_bytes"`
+	// Checkpoint is the offset of the newest checkpoint, or 0.
+	Checkpoint uint64 `json:"checkpoint"`
+	// Warnings tell of a dropped checkpoint, or a field that has stopped arriving.
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// Report catches a projection up, and describes it.
+func (s *Service) Report(ctx context.Context, request ProjectionRequest, deadline time.Time) (plugin *Installed, report projection.Report, err error) {
+	tenant, err := fault.Tenant(request.Tenant)
+	if err != nil {
+		return nil, report, err
+	}
+	err = s.Use(request.Plugin, tenant, func(p *Installed) (err error) {
+		plugin = p
+		report, err = s.Engine.CatchUp(ctx, p.Plugin, tenant, deadline)
+		return err
+	})
+	return plugin, report, err
+}
+
+// StatusOf sums a projection's report up.
+func StatusOf(plugin *projection.Plugin, r *projection.Report) ProjectionStatus {
+	return ProjectionStatus{
+		Plugin: plugin.Name(), Version: plugin.Manifest.Version,
+		Status: health.Of(r.Failure == nil, r.Reason), Reason: r.Reason,
+		Offset: r.Offset, Lag: r.Lag, DeadLetters: r.DeadLetters, Halted: r.Halted,
+		Folded: r.State.Folded, Fuel: r.State.Fuel, MemoryBytes: r.MemoryBytes,
+		Checkpoint: r.Checkpoint, Warnings: r.Warnings,
+	}
+}
+
+// Reload unloads a tenant's projections, since an instance keeps the limit on
+// memory that it started with. Their checkpoints stay.
+func (s *Service) Reload(tenant string) {
+	for _, plugin := range s.PluginsFor(tenant) {
+		if err := s.Engine.Reload(plugin, tenant, math.MaxUint64); err != nil {
+			s.Background.Logger.Warn("could not apply a limit on memory", "plugin", plugin.Name(), "tenant", tenant, "error", err)
+		}
+	}
+}
+
+// Compile fills the compile cache, so that the first query does not wait for that.
+func (s *Service) Compile() {
+	for _, p := range s.Current().Sorted() {
+		s.Engine.Compile(p.Plugin)
+	}
+}

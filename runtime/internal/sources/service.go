@@ -1,0 +1,24 @@
+// Package sources follows topics that other teams write, and admits their records as
+// events. Package source maps a record, and has the format of a topic's positions.
+//
+// It may import the packages source, broker, ingest, plugins and storage.
+package sources
+
+import (
+	"github.com/memrt/memrt/runtime/internal/background"
+	"github.com/memrt/memrt/runtime/internal/ingest"
+	"github.com/memrt/memrt/runtime/internal/storage"
+)
+
+// Config is what the service is given.
+type Config struct {
+	Log        *storage.Log
+	Ingest     *ingest.Service
+	Background *background.Group
+}
+
+// Service has a follower for each source.
+type Service struct {
+	Config
+	followers []*sourceFollower
+}

@@ -1,0 +1,129 @@
+package sources
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/memrt/memrt/runtime/internal/health"
+	"github.com/memrt/memrt/runtime/internal/source"
+)
+
+const (
+	// sourceGrace is how long a record may be on its way before answers say so.
+	// Another daemon's progress shows only when it is saved, and so gets longer.
+	sourceGrace, sourceGraceShared = 5 * time.Second, 3 * sourceSaveEveryShared
+	// sourceGraceRecords is a backlog that answers report at once.
+	sourceGraceRecords = 10_000
+	maxSourceSurveys   = 64
+)
+
+// sourceSurvey is where the partitions ended, at some moment after at.
+type sourceSurvey struct {
+	at   time.Time
+	ends []int64
+}
+
+// sourceView is what a follower last showed of itself. It does not change.
+type sourceView struct {
+	next, ends []int64
+	lag        uint64
+	// currentAt is a time before which every committed record has been dealt with.
+	currentAt time.Time
+	// shared means that other daemons follow some of the partitions.
+	shared bool
+	// failure is that of the last round, and failingSince the start of the first of its run.
+	failure      error
+	failingSince time.Time
+	// roundAt and movedAt are the starts of the last round that ended, and of the last that got further.
+	roundAt, movedAt time.Time
+	// replaced is closed when there is a newer view.
+	replaced chan struct{}
+}
+
+// show publishes a survey. It is kept until the partitions have got that far,
+// which dates the lag, so that a steady stream never looks like one.
+func (f *sourceFollower) show(survey sourceSurvey, shared bool) {
+	if !slices.Contains(survey.ends, unknownEnd) {
+		f.surveys = append(f.surveys[:min(len(f.surveys), maxSourceSurveys-1)], survey)
+	}
+	f.publish(func(v *sourceView) { v.ends, v.shared = survey.ends, shared })
+}
+
+// conclude publishes the outcome of a round.
+func (f *sourceFollower) conclude(survey sourceSurvey, failure error) {
+	f.publish(func(v *sourceView) {
+		switch logger := f.service.Background.Logger; {
+		case failure != nil && v.failure == nil:
+			v.failingSince = survey.at
+			logger.Warn("cannot follow a source, and will keep trying", "source", f.name, "error", failure)
+		case failure == nil && v.failure != nil:
+			logger.Info("following a source again", "source", f.name)
+		}
+		v.failure, v.roundAt = failure, survey.at
+		if !slices.Equal(v.next, f.next) {
+			v.movedAt = survey.at
+		}
+	})
+}
+
+func (f *sourceFollower) publish(change func(*sourceView)) {
+	old := f.view.Load()
+	v := *old
+	change(&v)
+	v.next, v.replaced = slices.Clone(f.next), make(chan struct{})
+	for len(f.surveys) > 0 && lagBehind(f.next, f.surveys[0].ends) == 0 {
+		v.currentAt, f.surveys = f.surveys[0].at, f.surveys[1:]
+	}
+	v.lag = lagBehind(v.next, v.ends)
+	f.view.Store(&v)
+	close(old.replaced)
+}
+
+func lagBehind(next, ends []int64) (lag uint64) {
+	for p := range min(len(next), len(ends)) {
+		lag += uint64(max(ends[p]-next[p], 0))
+	}
+	return lag
+}
+
+// behind says why answers may lack some of the topic's records, or is empty. Any
+// reader of a tenant sees it, so it names no broker.
+func (f *sourceFollower) behind(v *sourceView) string {
+	grace := sourceGrace
+	if owedAt := f.owedAt.Load(); owedAt != nil && v.currentAt.Before(*owedAt) {
+		grace = 0
+	} else if v.shared {
+		grace = sourceGraceShared
+	}
+	switch since := v.currentAt.UTC().Format(time.RFC3339); {
+	case time.Since(v.currentAt) < grace && (v.shared || v.lag < sourceGraceRecords):
+		return ""
+	case errors.Is(v.failure, errSourceFull):
+		return fmt.Sprintf("is %d records behind, and %v", v.lag, errSourceFull)
+	case v.failure != nil && v.currentAt.IsZero():
+		return "cannot be followed: 'memrt source list' says why"
+	case v.failure != nil:
+		return "cannot be followed, and is current only to " + since + ": 'memrt source list' says why"
+	case v.lag > 0:
+		return fmt.Sprintf("is %d records behind", v.lag)
+	case v.currentAt.IsZero():
+		return "has not been read yet"
+	default:
+		return "is current only to " + since
+	}
+}
+
+// caveat says what answers may lack of a source, or is empty.
+func (f *sourceFollower) caveat() (caveat string) {
+	if behind := f.behind(f.view.Load()); behind != "" {
+		caveat = "the source " + f.name + " " + behind
+	}
+	f.ledger.look(func(state *source.Ledger) {
+		if len(state.Letters) > 0 {
+			caveat = health.Join(caveat, fmt.Sprintf("the source %s has dead letters: see 'memrt source dead-letters %[1]s'", f.name))
+		}
+	})
+	return caveat
+}

@@ -1,0 +1,82 @@
+package storage
+
+import (
+	"context"
+	"slices"
+	"time"
+)
+
+// LogStatus is the state of a log in Kafka.
+type LogStatus struct {
+	Topic string `json:"topic"`
+	// Partitions is how many the tenants are spread over.
+	Partitions int `json:"partitions"`
+	// Mirrored describes those that this daemon keeps a copy of.
+	Mirrored []PartitionStatus `json:"mirrored"`
+	// Warnings say what has changed for the worse in the topic's settings.
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// PartitionStatus says how far a daemon has read one partition of the log.
+type PartitionStatus struct {
+	Partition int `json:"partition"`
+	// End is the Kafka offset at which a broker last said that it ends.
+	End int64 `json:"end"`
+	// Lag counts the records before End that are yet to be read.
+	Lag     int64 `json:"lag"`
+	Tenants int   `json:"tenants"`
+	// Erasures counts those whose records the broker may still have.
+	Erasures int `json:"erasures"`
+	// Foreign counts other producers' records, which are ignored, since the store was opened.
+	Foreign int64 `json:"foreign"`
+	// Reason is why the partition cannot be read, or empty.
+	Reason string `json:"reason,omitempty"`
+}
+
+// Status returns nil for a local log. It asks no broker.
+func (l *Log) Status() *LogStatus {
+	if l.topic == nil {
+		return nil
+	}
+	status := &LogStatus{Topic: l.Kafka.Address.Topic, Partitions: l.topic.Partitions(), Warnings: l.topic.Warnings()}
+	for _, p := range l.topic.Status() {
+		described := PartitionStatus{Partition: p.Partition, End: p.End, Lag: p.Lag(), Tenants: p.Tenants, Erasures: p.Erasures, Foreign: p.Foreign}
+		if p.Trouble != nil {
+			described.Reason = p.Trouble.Error()
+		}
+		status.Mirrored = append(status.Mirrored, described)
+	}
+	return status
+}
+
+// BrokerCopy says whether the broker still has the records of an erasure.
+type BrokerCopy struct {
+	// Gone means that a read of the topic found none of them, at ConfirmedAt.
+	Gone        bool      `json:"gone"`
+	ConfirmedAt time.Time `json:"confirmed_at,omitzero"`
+	// DueAt is about when the topic's settings have compaction remove them. It is
+	// absent until their tombstones are written, and once they are gone.
+	DueAt time.Time `json:"due_at,omitzero"`
+}
+
+// BrokerCopy describes the receipts at some offsets. It returns nil for a local log.
+func (l *Log) BrokerCopy(tenant string, receipts []uint64) *BrokerCopy {
+	if l.topic == nil || len(receipts) == 0 {
+		return nil
+	}
+	found := l.topic.Copy(tenant, slices.Max(receipts))
+	return &BrokerCopy{Gone: !found.GoneAt.IsZero(), ConfirmedAt: found.GoneAt, DueAt: found.DueAt}
+}
+
+// CountMirrored counts the tenants that are known without asking a broker, which
+// would have a log in Kafka mirror every partition.
+func (l *Log) CountMirrored(ctx context.Context) (count int, _ error) {
+	if l.topic == nil {
+		tenants, err := l.Tenants(ctx)
+		return len(tenants), err
+	}
+	for _, p := range l.topic.Status() {
+		count += p.Tenants
+	}
+	return count, nil
+}

@@ -1,0 +1,215 @@
+package trust
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/internal/rules"
+	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/access"
+	"github.com/memrt/memrt/runtime/internal/fault"
+	"github.com/memrt/memrt/runtime/internal/graph"
+	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/scope"
+)
+
+// CorrectRequest replaces a memory.
+type CorrectRequest struct {
+	Tenant string `json:"-"`
+	// Supersedes is the id of any event that recall can return.
+	Supersedes string `json:"supersedes"`
+	// Value is any JSON. For a memory that is no fact, it is the new text.
+	Value json.RawMessage `json:"value"`
+	// Attribution's Project, Agent and SessionID are the target's by default.
+	Attribution
+	// ID names the event. With it, a retry stores nothing twice.
+	ID string `json:"id,omitempty"`
+	// ExpectedOffset refuses the correction if the entity has an event after this offset.
+	ExpectedOffset *uint64 `json:"expected_offset,omitempty"`
+}
+
+// RetractRequest withdraws a memory. Its other fields are those of [CorrectRequest].
+type RetractRequest struct {
+	Tenant     string `json:"-"`
+	Supersedes string `json:"supersedes"`
+	Reason     string `json:"reason,omitempty"`
+	Attribution
+	ID             string  `json:"id,omitempty"`
+	ExpectedOffset *uint64 `json:"expected_offset,omitempty"`
+}
+
+// Correct ends a memory and puts a value in its place. The old one leaves recall,
+// and stays in the history. A corrected note gets its new text in the graph too.
+func (s *Service) Correct(ctx context.Context, request CorrectRequest) (Claimed, error) {
+	if err := checkValue(request.Value); err != nil {
+		return Claimed{}, err
+	}
+	ending := RetractRequest{
+		Tenant: request.Tenant, Supersedes: request.Supersedes, Attribution: request.Attribution,
+		ID: request.ID, ExpectedOffset: request.ExpectedOffset,
+	}
+	return s.supersede(ctx, ending, request.Value)
+}
+
+// Retract ends a memory with nothing in its place. It leaves recall, and stays in
+// the history. A retracted node is deleted from the graph too.
+func (s *Service) Retract(ctx context.Context, request RetractRequest) (Claimed, error) {
+	return s.supersede(ctx, request, nil)
+}
+
+// supersede stores a correction to a value or, with none, a retraction.
+func (s *Service) supersede(ctx context.Context, request RetractRequest, value json.RawMessage) (Claimed, error) {
+	if request.Supersedes == "" {
+		return Claimed{}, fault.Invalid("supersedes is missing: give the id of the memory to end")
+	}
+	tenant, err := fault.Tenant(request.Tenant)
+	if err = cmp.Or(err, fault.CheckText(request.Reason, request.Supersedes), request.check()); err != nil {
+		return Claimed{}, err
+	}
+	request.ID = cmp.Or(request.ID, event.NewID())
+	t, err := s.findTarget(ctx, tenant, request.Supersedes, request.ID)
+	if err != nil {
+		return Claimed{}, err
+	}
+	var payload event.Payload = event.MemoryRetracted{Key: t.key, Supersedes: request.Supersedes, Reason: request.Reason}
+	if value != nil {
+		payload = event.MemoryCorrected{Key: t.key, Value: value, Supersedes: request.Supersedes}
+	}
+	e, err := event.New(t.entityID, payload)
+	if err != nil {
+		return Claimed{}, err
+	}
+	e.ID, e.ExpectedOffset = request.ID, request.ExpectedOffset
+	if e.Metadata, err = t.metadata(request.within(ctx)); err != nil {
+		return Claimed{}, err
+	}
+	echo, err := t.echo(e.ID, value)
+	if err != nil {
+		return Claimed{}, err
+	}
+	return s.claim(ctx, tenant, t.key, append([]event.Event{e}, echo...)...)
+}
+
+// claimTarget is what a correction takes from the memory that it ends.
+type claimTarget struct {
+	entityID, key string
+	// scope becomes the metadata. Its values are raw, since a project need not be a string.
+	scope map[string]any
+	// liveNode means that the memory is that of a node which the graph still has.
+	liveNode bool
+}
+
+// findTarget finds a memory for the event byID to end.
+func (s *Service) findTarget(ctx context.Context, tenant, targetID, byID string) (claimTarget, error) {
+	t, caller := claimTarget{scope: map[string]any{}}, access.CallerOf(ctx)
+	view := access.View(ctx, s.Log, tenant)
+	// A retry is built from what it stored, because its target may be gone.
+	if _, err := s.Log.ByID(ctx, tenant, byID); errors.Is(err, log.ErrForgotten) {
+		t.entityID = "forgotten"
+		if len(caller.Projects) > 0 {
+			t.scope["project"] = caller.Projects[0]
+		}
+		return t, nil
+	}
+	switch stored, err := view.ByID(ctx, byID); {
+	case err == nil:
+		t.entityID, t.key = stored.EntityID, bind.StringMember(stored.Payload, "key")
+		return t, t.inherit(ctx, view, &stored)
+	case !errors.Is(err, fault.ErrNotFound):
+		return t, err
+	}
+	target, err := view.ByID(ctx, targetID)
+	switch {
+	case errors.Is(err, log.ErrForgotten):
+		return t, fault.NotFound("the event %.200q was forgotten, so there is nothing to end: observe the value instead", targetID)
+	case errors.Is(err, fault.ErrNotFound):
+		return t, fault.NotFound("the tenant %q has no event %.200q: give the id of a memory, as recall or facts shows it", tenant, targetID)
+	case err != nil:
+		return t, err
+	}
+	t.entityID = target.EntityID
+	t.key, _ = log.ClaimedKey(&target)
+	if t.key == event.TextKey && strings.HasPrefix(t.entityID, "node:") {
+		if t.liveNode, err = s.isOfLiveNode(ctx, view, &target); err != nil {
+			return t, err
+		}
+	}
+	return t, t.inherit(ctx, view, &target)
+}
+
+// isOfLiveNode reports whether an event speaks of its node as the graph has it now.
+func (s *Service) isOfLiveNode(ctx context.Context, view *scope.View, target *event.Event) (bool, error) {
+	life := map[string]bool{} // the events since it was last created
+	for e, err := range s.Log.Read(ctx, target.TenantID, log.Filter{EntityID: target.EntityID}) {
+		if err != nil {
+			return false, err
+		}
+		ended, _ := log.Supersedes(&e)
+		switch {
+		case e.Type == event.TypeNodeDeleted:
+			clear(life)
+		case e.Type == event.TypeNodeCreated:
+			clear(life)
+			if seen, err := view.Sees(ctx, &e); err != nil {
+				return false, err
+			} else if seen {
+				life[e.ID] = true
+			}
+		case e.Type == event.TypeNodeUpdated && len(life) > 0, life[ended]:
+			life[e.ID] = true
+		}
+	}
+	return life[target.ID], nil
+}
+
+func (t *claimTarget) inherit(ctx context.Context, view *scope.View, from *event.Event) error {
+	var heir event.Event
+	if err := view.Restate(ctx, &heir, from); err != nil {
+		return err
+	}
+	for key := range rules.Keys {
+		if value := bind.Member(heir.Metadata, key.String()); value != nil {
+			t.scope[key.String()] = json.RawMessage(value)
+		}
+	}
+	return nil
+}
+
+// metadata lays a request's attribution over the target's scope.
+func (t *claimTarget) metadata(a Attribution) (json.RawMessage, error) {
+	given, err := json.Marshal(a)
+	if err == nil {
+		err = json.Unmarshal(given, &t.scope)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(t.scope)
+}
+
+// echo returns the event, if any, that tells the graph of a correction or retraction.
+func (t *claimTarget) echo(claimID string, value json.RawMessage) ([]event.Event, error) {
+	var payload event.Payload
+	switch {
+	case t.liveNode && value == nil:
+		payload = event.NodeDeleted{}
+	case t.liveNode && strings.HasPrefix(t.entityID, event.NodeEntity(graph.NoteType, "")):
+		payload = event.NodeUpdated{Properties: map[string]any{"text": value}}
+		t.scope[event.DerivedFrom] = []string{claimID}
+	default:
+		return nil, nil
+	}
+	e, err := event.New(t.entityID, payload)
+	if err != nil {
+		return nil, err
+	}
+	e.ID = fmt.Sprintf("graph-%.12x", sha256.Sum256([]byte(claimID)))
+	e.Metadata, err = json.Marshal(t.scope)
+	return []event.Event{e}, err
+}

@@ -1,0 +1,171 @@
+package runtime
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/memrt/memrt/runtime/internal/access"
+	"github.com/memrt/memrt/runtime/internal/agent"
+	"github.com/memrt/memrt/runtime/internal/archive"
+	"github.com/memrt/memrt/runtime/internal/background"
+	"github.com/memrt/memrt/runtime/internal/cluster"
+	"github.com/memrt/memrt/runtime/internal/delivery"
+	"github.com/memrt/memrt/runtime/internal/eraser"
+	"github.com/memrt/memrt/runtime/internal/evaluate"
+	"github.com/memrt/memrt/runtime/internal/fault"
+	"github.com/memrt/memrt/runtime/internal/forget"
+	"github.com/memrt/memrt/runtime/internal/graph"
+	"github.com/memrt/memrt/runtime/internal/ingest"
+	"github.com/memrt/memrt/runtime/internal/plugins"
+	"github.com/memrt/memrt/runtime/internal/projection"
+	"github.com/memrt/memrt/runtime/internal/provenance"
+	"github.com/memrt/memrt/runtime/internal/reads"
+	"github.com/memrt/memrt/runtime/internal/recall"
+	"github.com/memrt/memrt/runtime/internal/sandbox"
+	"github.com/memrt/memrt/runtime/internal/setup"
+	"github.com/memrt/memrt/runtime/internal/sources"
+	"github.com/memrt/memrt/runtime/internal/spooler"
+	"github.com/memrt/memrt/runtime/internal/status"
+	"github.com/memrt/memrt/runtime/internal/storage"
+	"github.com/memrt/memrt/runtime/internal/trust"
+	"github.com/memrt/memrt/runtime/internal/vectors"
+)
+
+// Open opens a store, and creates it if there is none. It fails at once with
+// [ErrOwned] if the directory is open elsewhere; package client reaches the
+// process that has it.
+func Open(ctx context.Context, options Options) (_ *Store, err error) {
+	if (options.Dir == "") != options.InMemory {
+		return nil, fault.Invalid("open a store: set either Options.Dir or Options.InMemory")
+	}
+	options.PluginMemoryBytes = cmp.Or(options.PluginMemoryBytes, plugins.DefaultMemoryBytes)
+	erasedElsewhere := eraser.NewNotices()
+	s, err := openEngine(ctx, &options, erasedElsewhere.Add)
+	if err != nil {
+		return nil, err
+	}
+	if err = joinWriters(ctx, s, &options); err == nil {
+		joinReaders(s, &options)
+		err = start(ctx, s, erasedElsewhere)
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+// openEngine returns a store that has its log and its projections, and can be closed.
+func openEngine(ctx context.Context, o *Options, erased func(tenant string)) (*Store, error) {
+	config := o.storage()
+	config.Erased = erased
+	l, err := storage.Open(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	box, err := sandbox.NewEngine(filepath.Join(config.CacheDir, storage.CompiledDir), setup.BuiltinHashes()...)
+	if err != nil {
+		return nil, errors.Join(err, l.Close())
+	}
+	s := &Store{log: l, background: background.New(config.Logger, o.Lazy)}
+	s.access = access.New(access.Config{
+		Log: l, Logger: config.Logger, NotesRevocations: !o.InMemory,
+		MemoryLimitChanged: func(tenant string) { s.setup.Reload(tenant) },
+	})
+	s.engine = projection.New(projection.Config{
+		Log: l, Sandbox: box, FS: l.Directory.Disk.ForCaches(), Dir: filepath.Join(config.Dir, storage.ProjectionsDir),
+		MemoryBytes:   func(tenant string) uint64 { return cmp.Or(s.access.PluginMemoryBytes(tenant), o.PluginMemoryBytes) },
+		ResidentBytes: cmp.Or(o.ResidentBytes, 512<<20), IdleAfter: cmp.Or(o.IdleAfter, 10*time.Minute), Logger: config.Logger,
+	})
+	s.setup = setup.New(setup.Config{Log: l, Engine: s.engine, Access: s.access, Background: s.background})
+	s.close = sync.OnceValue(func() error {
+		s.background.Stop()
+		s.engine.Close()
+		s.background.Wait()
+		s.setup.Close()
+		return errors.Join(box.Close(), l.Close())
+	})
+	return s, nil
+}
+
+// joinWriters makes the features that change the log, and those that follow it.
+// A feature is handed those below it, and a function for whatever it tells one above.
+func joinWriters(ctx context.Context, s *Store, o *Options) (err error) {
+	fold, grown := func(string) {}, func(string) {}
+	if !o.Lazy {
+		fold = s.engine.Follow(s.setup.PluginsFor).Notify
+		grown = func(tenant string) {
+			fold(tenant)
+			s.vectors.Notify(tenant)
+		}
+	}
+	s.eraser = &eraser.Service{Log: s.log, Engine: s.engine, Background: s.background, Erased: func(tenant string) {
+		s.agent.ForgetFailures(tenant)
+		s.vectors.ForgetFailures(tenant)
+		grown(tenant)
+	}}
+	s.ingest = &ingest.Service{Log: s.log, Setup: s.setup, Eraser: s.eraser, RedactAll: o.Capture.RedactAppends, Grown: grown}
+	s.agent = agent.New(agent.Config{Log: s.log, Ingest: s.ingest, Background: s.background, Summariser: o.Capture.Summariser})
+	s.spooler = spooler.New(spooler.Config{Directory: s.log.Directory, Log: s.log, Agent: s.agent, Eraser: s.eraser, Background: s.background})
+	s.reads = &reads.Service{Log: s.log, Engine: s.engine, Setup: s.setup, Eraser: s.eraser, Spool: s.spooler, Wait: cmp.Or(o.Wait, 30*time.Second)}
+	s.trust = &trust.Service{Log: s.log, Ingest: s.ingest, Reads: s.reads}
+	s.ingest.Check, s.ingest.Appended = s.trust.CheckClaims, s.agent.FollowEndedSteps
+	s.vectors = vectors.New(vectors.Config{Log: s.log, Reads: s.reads, Eraser: s.eraser, Background: s.background, Embedder: o.Embedder, Embedded: fold})
+	s.cluster, err = cluster.New(cluster.Config{
+		Log: s.log, Engine: s.engine, Setup: s.setup, Background: s.background, Grown: grown, Gained: s.vectors.Notify,
+	}, o.Cluster)
+	if err != nil {
+		return err
+	}
+	s.sources, err = sources.New(ctx, sources.Config{Log: s.log, Ingest: s.ingest, Background: s.background}, o.Sources)
+	s.background.Duties, s.reads.Sources = s.cluster, s.sources
+	return err
+}
+
+// joinReaders makes the features that nothing else depends on for its writes.
+func joinReaders(s *Store, o *Options) {
+	s.plugins = &plugins.Service{
+		Log: s.log, Engine: s.engine, Setup: s.setup, Reads: s.reads, Eraser: s.eraser, Background: s.background, MemoryBytes: o.PluginMemoryBytes,
+	}
+	s.recall = &recall.Service{Log: s.log, Setup: s.setup, Reads: s.reads, Vectors: s.vectors, Background: s.background, Reranker: o.Reranker}
+	s.graph = &graph.Service{Log: s.log, Ingest: s.ingest, Reads: s.reads}
+	s.delivery = &delivery.Service{Log: s.log, Ingest: s.ingest, Reads: s.reads, Recall: s.recall, Vectors: s.vectors}
+	s.provenance = &provenance.Service{
+		Log: s.log, Ingest: s.ingest, Reads: s.reads, Recall: s.recall, Vectors: s.vectors,
+		Plugins: s.plugins, Agent: s.agent, Spool: s.spooler, Delivery: s.delivery,
+	}
+	s.forget = &forget.Service{Log: s.log, Eraser: s.eraser, Ingest: s.ingest, Reads: s.reads, Agent: s.agent, Spool: s.spooler, Background: s.background}
+	s.archive = &archive.Service{Log: s.log, Eraser: s.eraser, Ingest: s.ingest, Spool: s.spooler}
+	s.status = &status.Service{
+		Log: s.log, Engine: s.engine, Setup: s.setup, Eraser: s.eraser, Ingest: s.ingest, Reads: s.reads, Vectors: s.vectors,
+		Agent: s.agent, Spool: s.spooler, Sources: s.sources, Cluster: s.cluster, Background: s.background,
+	}
+	s.evaluate = &evaluate.Service{Recall: s.recall, Reads: s.reads, Status: s.status, Background: s.background}
+}
+
+// start finishes what the last process left, and sets the background work going.
+func start(ctx context.Context, s *Store, erasedElsewhere *eraser.Notices) error {
+	if err := s.setup.Load(ctx); err != nil {
+		return err
+	}
+	if err := s.eraser.Resume(ctx); err != nil {
+		return err
+	}
+	s.background.Go(func() { s.eraser.Follow(erasedElsewhere) })
+	s.vectors.Start()
+	if !s.background.Lazy {
+		s.background.Go(func() {
+			s.setup.Compile()
+			s.vectors.Resume()
+		})
+	}
+	s.forget.Start()
+	s.cluster.Start()
+	s.agent.Start()
+	s.spooler.Start(ctx)
+	s.sources.Start()
+	return nil
+}
