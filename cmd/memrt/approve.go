@@ -99,11 +99,12 @@ func newRecords(a *app) *cobra.Command {
 	var request runtime.RecordsRequest
 	after := 0
 	cmd := &cobra.Command{
-		Use:     "records [NAME]",
-		Short:   "List approved records and candidate lessons, or one record's revisions",
-		Example: "  memrt records\n  memrt records migrations",
-		GroupID: groupMemory,
-		Args:    arguments(0, 1),
+		Use:         "records [NAME]",
+		Short:       "List approved records and candidate lessons, or one record's revisions",
+		Example:     "  memrt records\n  memrt records migrations",
+		GroupID:     groupMemory,
+		Annotations: annotations(readsStore),
+		Args:        arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request.Tenant, request.Name, request.Cursor = a.tenant, cmp.Or(args...), uint64(after)
 			page, err := call(cmd.Context(), a, owner.Memory.Records, request)

@@ -24,8 +24,9 @@ func newContext(a *app) *cobra.Command {
   L2  is the domain index, and what the vectors and the graph have on TEXT`,
 		Example: `  memrt context --tier L0
   memrt context "rate limiting" --tier L2 --max-tokens 800`,
-		GroupID: groupMemory,
-		Args:    arguments(0, 1),
+		GroupID:     groupMemory,
+		Annotations: annotations(readsStore),
+		Args:        arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request.Tenant, request.Query, request.Wait = a.tenant, strings.Join(args, ""), a.wait
 			written, err := call(cmd.Context(), a, owner.Memory.Context, request)

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -55,10 +53,25 @@ func (a *app) existingMemory(ctx context.Context) (owner.Memory, error) {
 	return a.memory(ctx)
 }
 
+// What a command can say of itself in its Annotations.
+const (
+	// readsStore is for one that answers from what is stored.
+	readsStore = "reads the store"
+	// needsHooks is for one that must see what hooks have captured. Those of groupMemory always do.
+	needsHooks = "needs what hooks have captured"
+)
+
+func annotations(names ...string) map[string]string {
+	set := map[string]string{}
+	for _, name := range names {
+		set[name] = "yes"
+	}
+	return set
+}
+
 // warnOfNoStore keeps the empty answer of a mistyped directory from passing for the memory's.
 func (a *app) warnOfNoStore(cmd *cobra.Command) {
-	readers := []string{"context", "events", "facts", "query", "recall", "receipts", "records", "runs", "schema check", "why-not"}
-	if slices.Contains(readers, strings.TrimPrefix(cmd.CommandPath(), "memrt ")) && a.needStore() != nil {
+	if cmd.Annotations[readsStore] != "" && a.needStore() != nil {
 		a.warn(fmt.Sprintf("there was no store in %s, so this is a new and empty one", a.data))
 	}
 }

@@ -40,9 +40,10 @@ func newEvents(a *app) *cobra.Command {
 		Example: `  memrt events --type 'prime.*' --since 2024-05-08 --table
   memrt events --follow --entity agent:support-17:user:42
   memrt events | memrt append --data /path/to/copy`,
-		GroupID: groupMemory,
-		Args:    arguments(0, 0),
-		RunE:    func(cmd *cobra.Command, _ []string) error { return l.run(cmd.Context(), a) },
+		GroupID:     groupMemory,
+		Annotations: annotations(readsStore),
+		Args:        arguments(0, 0),
+		RunE:        func(cmd *cobra.Command, _ []string) error { return l.run(cmd.Context(), a) },
 	}
 	flags := cmd.Flags()
 	flags.Var(nonEmpty(&l.request.EntityID), "entity", "only the events of the entity `E`")

@@ -49,8 +49,9 @@ func newFacts(a *app) *cobra.Command {
 		Example: `  memrt facts user:42
   memrt facts user:42 response_style --history
   memrt facts user:42 --as-of 41`,
-		GroupID: groupMemory,
-		Args:    arguments(1, 2),
+		GroupID:     groupMemory,
+		Annotations: annotations(readsStore),
+		Args:        arguments(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			given := map[string]any{"entity_id": args[0], "limit": limit}
 			if len(args) == 2 {

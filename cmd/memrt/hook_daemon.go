@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -133,7 +132,7 @@ func forward(ctx context.Context, target hook.Target, server owner.Memory) error
 // command sees it.
 func (a *app) catchUpWithHooks(cmd *cobra.Command) {
 	reports := cmd.CommandPath() == "memrt status"
-	reads := cmd.GroupID == groupMemory && cmd.Name() != "demo" || slices.Contains([]string{"sync", "forget", "why-not"}, cmd.Name())
+	reads := cmd.GroupID == groupMemory && cmd.Name() != "demo" || cmd.Annotations[needsHooks] != ""
 	if a.server == "" || !reads && !reports {
 		return
 	}

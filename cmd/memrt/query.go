@@ -23,8 +23,9 @@ from stdin. 'memrt plugin inspect PLUGIN' lists the queries and their arguments.
 		Example: `  memrt query domainindex index
   memrt query bm25 search '{"query": "deploy freeze", "limit": 3}'
   memrt query graph stats --as-of 2024-05-08T13:56:00Z`,
-		GroupID: groupMemory,
-		Args:    arguments(2, 3),
+		GroupID:     groupMemory,
+		Annotations: annotations(readsStore),
+		Args:        arguments(2, 3),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			request.Tenant, request.Plugin, request.Query, request.Wait = a.tenant, args[0], args[1], a.wait
 			if len(args) == 3 {

@@ -25,8 +25,9 @@ func newRecall(a *app) *cobra.Command {
 		Short: "Find the events that bear on a question",
 		Example: `  memrt recall "when is the deploy freeze?"
   memrt recall "rate limit" --project shop --since 2024-05-01 --max-tokens 500`,
-		GroupID: groupMemory,
-		Args:    options.checkArguments,
+		GroupID:     groupMemory,
+		Annotations: annotations(readsStore),
+		Args:        options.checkArguments,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request, err := options.read(cmd.Context(), a, args)
 			if err != nil {

@@ -13,10 +13,11 @@ func init() { register("", newReceipts) }
 
 func newReceipts(a *app) *cobra.Command {
 	return &cobra.Command{
-		Use:     "receipts",
-		Short:   "List the tenant's erasures",
-		GroupID: groupOperate,
-		Args:    arguments(0, 0),
+		Use:         "receipts",
+		Short:       "List the tenant's erasures",
+		GroupID:     groupOperate,
+		Annotations: annotations(readsStore),
+		Args:        arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			list, err := call(cmd.Context(), a, owner.Memory.Receipts, a.tenant)
 			if err != nil {

@@ -30,11 +30,12 @@ func newRuns(a *app) *cobra.Command {
 	request, limit, after := runtime.QueryRequest{Plugin: "runs", Query: "incomplete"}, 100, 0
 	var project string
 	cmd := &cobra.Command{
-		Use:     "runs",
-		Short:   "List the runs and steps that started and never finished",
-		Example: "  memrt runs",
-		GroupID: groupMemory,
-		Args:    arguments(0, 0),
+		Use:         "runs",
+		Short:       "List the runs and steps that started and never finished",
+		Example:     "  memrt runs",
+		GroupID:     groupMemory,
+		Annotations: annotations(readsStore),
+		Args:        arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			given := map[string]any{"limit": limit, "after": after}
 			keepToProject(given, project)

@@ -22,6 +22,7 @@ func newSchemaCheck(a *app) *cobra.Command {
 Nothing is changed. Exits 1 if any would.`,
 		Example: `  memrt schema check ticket.opened ticket-opened.schema.json
   memrt schema check --events recording.jsonl`,
+		Annotations: annotations(readsStore),
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args)%2 != 0 || len(args) == 0 && recording == "" {
 				return errors.New("give a TYPE and a FILE for each schema, or a recording with --events")

@@ -22,7 +22,8 @@ func newWhyNot(a *app) *cobra.Command {
 		Short: "Say where a recall loses a memory, and what to do",
 		Example: `  memrt why-not "when is the deploy freeze?" --expect freeze
   memrt why-not "throttle abusive requests" --expect "rate limit" --project shop`,
-		GroupID: groupMemory,
+		GroupID:     groupMemory,
+		Annotations: annotations(readsStore, needsHooks),
 		Args: func(cmd *cobra.Command, args []string) error {
 			if request.Expect == "" {
 				return errors.New("why-not needs --expect, with the id of the missing memory or a phrase of it")

@@ -113,7 +113,8 @@ type pathResult struct {
 func shortestPath(ctx context.Context, c call, a pathArguments) (r pathResult, err error) {
 	var w walk
 	r.quoted = asEvidence
-	if r.coverage, err = c.askGraph(ctx, "path", a, &w); err == nil && len(w.Nodes) > 0 {
+	r.coverage, err = c.askGraph(ctx, "path", a, &w)
+	if err == nil && len(w.Nodes) > 0 {
 		r.Path, err = c.describe(ctx, w.rows(), nodeFields{}, &r.coverage)
 	}
 	return r, err
