@@ -165,7 +165,7 @@ func start(ctx context.Context, s *Store, erasedElsewhere *eraser.Notices) error
 	s.forget.Start()
 	s.cluster.Start()
 	s.agent.Start()
-	s.spooler.Start(ctx)
+	s.spooler.Start()
 	s.sources.Start()
 	return nil
 }

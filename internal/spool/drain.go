@@ -39,7 +39,7 @@ func (s Spool) Drain(to Receiver) error {
 			return err
 		}
 		if entry.Unreadable {
-			if err := s.reject(entry, entry.Reason); err != nil {
+			if err := s.reject(entry, entry.Reason); err != nil && !errors.Is(err, os.ErrNotExist) { // Another drain may have been first.
 				return err
 			}
 			continue

@@ -43,17 +43,19 @@ var ErrFull = errors.New("the spool is full")
 // Spool is a directory of observations, which is made when it is first needed.
 type Spool struct {
 	dir string
+	// tag, unless empty, hides the entries whose names have another.
+	tag string
 }
 
 // In returns the spool that a data directory's own store admits.
-func In(dataDir string) Spool { return Spool{filepath.Join(dataDir, "spool")} }
+func In(dataDir string) Spool { return Spool{dir: filepath.Join(dataDir, "spool")} }
 
 // For returns the spool in a data directory that is bound for a daemon elsewhere.
 // Each token has its own, because the token decides the tenant.
 func For(dataDir, server, token string) Spool {
 	server = strings.TrimRight(strings.TrimPrefix(server, "http://"), "/")
 	place, sum := sha256.Sum256([]byte(server)), sha256.Sum256([]byte(server+"\x00"+strings.TrimSpace(token)))
-	return Spool{filepath.Join(dataDir, "outbox", fmt.Sprintf("%x-%x", place[:8], sum[:8]))}
+	return Spool{dir: filepath.Join(dataDir, "outbox", fmt.Sprintf("%x-%x", place[:8], sum[:8]))}
 }
 
 // Dir returns the spool's directory.
@@ -92,8 +94,8 @@ func (s Spool) Add(tenant string, observation *capture.Observation) error {
 	if len(names) >= maxEntries || sizeBytes > maxBytes || len(data) > maxEntryBytes {
 		return ErrFull
 	}
-	// Names sort by time, and give the size without a system call for each.
-	return s.write(waitingDir, fmt.Sprintf("%016x-%08x-%d.json", time.Now().UnixNano(), rand.Uint32(), len(data)), data)
+	// Names sort by time, and give the tenant's tag and the size without a system call for each.
+	return s.write(waitingDir, fmt.Sprintf("%016x-%08x-%s-%d.json", time.Now().UnixNano(), rand.Uint32(), tagOf(tenant), len(data)), data)
 }
 
 func sizeOf(name string) int {
@@ -162,7 +164,7 @@ func syncDir(path string) error {
 // list returns the entries' names in one part of the spool, in no order.
 func (s Spool) list(part string) ([]string, error) {
 	names, err := readNames(filepath.Join(s.dir, part))
-	return slices.DeleteFunc(names, func(name string) bool { return !strings.HasSuffix(name, ".json") }), err
+	return slices.DeleteFunc(names, func(name string) bool { return !strings.HasSuffix(name, ".json") || s.hides(name) }), err
 }
 
 func readNames(path string) ([]string, error) {
@@ -176,7 +178,7 @@ func readNames(path string) ([]string, error) {
 	return dir.Readdirnames(0)
 }
 
-// Waiting counts the observations that wait, of every tenant.
+// Waiting counts the observations that wait.
 func (s Spool) Waiting() (int, error) {
 	names, err := s.list(waitingDir)
 	return len(names), err

@@ -17,7 +17,7 @@ func (s Spool) others() (others []Spool) {
 	names, _ := readNames(outbox) // Waiting tells of a spool that cannot be read.
 	for _, name := range names {
 		if name != own && strings.HasPrefix(name, server+"-") {
-			others = append(others, Spool{filepath.Join(outbox, name)})
+			others = append(others, Spool{dir: filepath.Join(outbox, name)})
 		}
 	}
 	return others

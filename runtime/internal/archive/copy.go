@@ -26,7 +26,7 @@ func Copy(ctx context.Context, from Exporter, to storage.Config) (_ Copied, err 
 	}
 	defer func() { err = errors.Join(err, target.Close()) }()
 	wanted, err := from.Tenants(ctx)
-	held, heldErr := (&Service{Log: target}).Tenants(ctx)
+	held, heldErr := tenantsOf(ctx, target)
 	if err = errors.Join(err, heldErr); err != nil {
 		return Copied{}, err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/reads"
+	"github.com/memrt/memrt/runtime/internal/storage"
 )
 
 // ExportRequest asks for a page of all that a tenant's log holds, the runtime's
@@ -40,8 +41,15 @@ type Tenants struct {
 
 // Tenants lists the tenants that have events.
 func (s *Service) Tenants(ctx context.Context) (Tenants, error) {
-	names, err := s.Log.Tenants(ctx)
-	if trouble := s.Log.Trouble(); err == nil && trouble != nil {
+	if err := s.Spool.AdmitAll(ctx); err != nil {
+		return Tenants{}, err
+	}
+	return tenantsOf(ctx, s.Log)
+}
+
+func tenantsOf(ctx context.Context, l *storage.Log) (Tenants, error) {
+	names, err := l.Tenants(ctx)
+	if trouble := l.Trouble(); err == nil && trouble != nil {
 		return Tenants{}, fault.Unavailable("a list of tenants now could lack some: %v", trouble)
 	}
 	return Tenants{names}, err
@@ -54,7 +62,7 @@ func (s *Service) Export(ctx context.Context, request ExportRequest) (ExportPage
 	}
 	tenant, err := fault.Tenant(request.Tenant)
 	if err == nil && request.Cursor == 0 {
-		err = s.Spool.Admit(ctx)
+		err = s.Spool.Admit(ctx, tenant)
 	}
 	if err != nil {
 		return ExportPage{}, err

@@ -47,7 +47,7 @@ func (s *Service) Forget(ctx context.Context, request ForgetRequest) (eraser.For
 	if access.IsBound(ctx) {
 		return eraser.Forgotten{}, fault.Forbidden("a caller that is bound to projects cannot forget, since what is derived may lie outside them")
 	}
-	if err := s.Spool.Admit(ctx); err != nil {
+	if err := s.Spool.Admit(ctx, tenant); err != nil {
 		return eraser.Forgotten{}, err
 	}
 	selected := s.selected(ctx, tenant, &request, s.Spool.IDs(tenant))

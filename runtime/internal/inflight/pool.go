@@ -2,7 +2,7 @@ package inflight
 
 import (
 	"context"
-	"runtime/debug"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -100,7 +100,7 @@ func (c *claim) await(ctx context.Context, bytes int64, deadline time.Time) erro
 		select {
 		case <-w.granted:
 			if bytes >= collectFromBytes {
-				debug.FreeOSMemory()
+				runtime.GC()
 			}
 			return nil
 		case <-ctx.Done():

@@ -3,7 +3,6 @@ package projection
 import (
 	"context"
 	"fmt"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -62,22 +61,17 @@ func (e *Engine) module(ctx context.Context, plugin *Plugin) (_ *sandbox.Module,
 	return c.module, func() { c.borrowers.Add(-1) }, nil
 }
 
-// unloadIdle frees the code that nothing runs.
+// unloadIdle frees the code that nothing runs. The next collection unmaps it.
 func (e *Engine) unloadIdle() {
-	freed := false
 	for key := range e.loaded.Range {
-		freed = e.unloadIfIdle(key.(*Plugin)) || freed
-	}
-	if freed {
-		// Only a collection unmaps the code, and an idle process has none for minutes.
-		debug.FreeOSMemory()
+		e.unloadIfIdle(key.(*Plugin))
 	}
 }
 
-func (e *Engine) unloadIfIdle(plugin *Plugin) bool {
+func (e *Engine) unloadIfIdle(plugin *Plugin) {
 	c := &plugin.code
 	if !c.mu.TryLock() {
-		return false
+		return
 	}
 	defer c.mu.Unlock()
 	switch {
@@ -88,9 +82,7 @@ func (e *Engine) unloadIfIdle(plugin *Plugin) bool {
 		c.usedAt = time.Now()
 	default:
 		c.unload()
-		return true
 	}
-	return false
 }
 
 func (c *code) close() {

@@ -27,7 +27,7 @@ func (s *Service) Find(ctx context.Context, tenant, idOrPhrase string) (*spool.E
 	}
 	var found *spool.Entry
 	caller, phrase := access.CallerOf(ctx), strings.ToLower(idOrPhrase)
-	for entry, err := range s.spool.Entries() {
+	for entry, err := range s.spool.Of(tenant).Entries() {
 		switch o := &entry.Observation; {
 		case err != nil || ctx.Err() != nil:
 			return nil, cmp.Or(err, ctx.Err())

@@ -18,7 +18,7 @@ import (
 func (s *Service) IDs(tenant string) map[string]bool {
 	ids := map[string]bool{}
 	if !s.Directory.InMemory {
-		for entry, err := range s.spool.Entries() {
+		for entry, err := range s.spool.Of(tenant).Entries() {
 			if err == nil && spooledFor(&entry, tenant) { // Removing them meets the same error.
 				ids[entry.Observation.ID] = true
 			}
@@ -55,12 +55,15 @@ func (s *Service) ForgetProjectNames(ctx context.Context, tenant string, plan *e
 // Forget removes the spooled observations of a tenant that would become
 // an event that matches. A rejected file that cannot be read goes too, since
 // nothing shows that it does not match.
-func (s *Service) Forget(_ context.Context, tenant string, match func(*event.Event) bool) error {
+func (s *Service) Forget(ctx context.Context, tenant string, match func(*event.Event) bool) error {
 	if s.Directory.InMemory {
 		return nil
 	}
-	s.moving.Lock()
-	defer s.moving.Unlock()
+	release, err := s.laneOf(tenant).take(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
 	return s.spool.Remove(func(entry *spool.Entry) bool {
 		if entry.Unreadable {
 			return !entry.IsBeingWritten()

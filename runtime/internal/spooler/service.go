@@ -5,6 +5,7 @@
 package spooler
 
 import (
+	"context"
 	"sync"
 	"sync/atomic"
 
@@ -29,15 +30,33 @@ type Config struct {
 type Service struct {
 	Config
 	spool spool.Spool
-	// asks takes a channel, and answers on it after a drain that began later.
-	asks chan chan error
-	// moving is held while entries are admitted or forgotten.
-	moving sync.Mutex
+	// lanes holds a *lane for each tenant that has had entries, so that none waits for another's.
+	lanes sync.Map
+}
+
+// lane is one tenant's way out of the spool.
+type lane struct {
+	// turn is held while the tenant's entries are admitted or forgotten.
+	turn chan struct{}
 	// failure is that of the last drain.
 	failure atomic.Pointer[error]
 }
 
+func (s *Service) laneOf(tenant string) *lane {
+	l, _ := s.lanes.LoadOrStore(tenant, &lane{turn: make(chan struct{}, 1)})
+	return l.(*lane)
+}
+
+func (l *lane) take(ctx context.Context) (release func(), _ error) {
+	select {
+	case l.turn <- struct{}{}:
+		return func() { <-l.turn }, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
 // New returns a service that admits nothing until [Service.Start].
 func New(config Config) *Service {
-	return &Service{Config: config, spool: spool.In(config.Directory.Path), asks: make(chan chan error)}
+	return &Service{Config: config, spool: spool.In(config.Directory.Path)}
 }

@@ -20,96 +20,105 @@ const (
 	spoolPoll = 200 * time.Millisecond
 	// spoolRetry paces the attempts after a failure.
 	spoolRetry = 5 * time.Second
-	// spoolAtOpen bounds how long a backlog holds up Open.
-	spoolAtOpen = 2 * time.Second
 )
 
-// Start admits what hooks have left in the spool, and will leave there.
-func (s *Service) Start(ctx context.Context) {
+// Start admits, in the background, what hooks have left in the spool and will leave there.
+func (s *Service) Start() {
 	if !s.Directory.InMemory {
 		s.Background.Go(s.watch)
-		s.Await(ctx, "", time.Now().Add(spoolAtOpen))
 	}
 }
 
 func (s *Service) watch() {
 	var watch *os.File
 	defer func() { _ = watch.Close() }()
-	for next := time.NewTimer(0); ; {
-		var answer chan error
-		select {
-		case <-s.Background.Closing.Done():
-			return
-		case <-next.C:
-		case answer = <-s.asks:
-		}
+	for s.Background.Closing.Err() == nil {
 		// A lazy store is about to close, so hooks should still start a daemon.
 		if watch == nil && !s.Background.Lazy {
 			watch, _ = s.spool.Watch() // It fails until a hook has made the spool.
 		}
-		err := s.drain()
-		s.failure.Store(&err)
-		if answer != nil {
-			answer <- err
-		}
-		next.Reset(spoolPoll)
-		if err != nil {
-			next.Reset(spoolRetry)
+		if s.AdmitAll(s.Background.Closing) == nil {
+			s.Background.Rest(spoolPoll)
+		} else {
+			s.Background.Rest(spoolRetry)
 		}
 	}
 }
 
-func (s *Service) drain() error {
-	s.moving.Lock()
-	defer s.moving.Unlock()
-	return s.spool.Drain(spool.Receiver{
+// AdmitAll admits what every tenant has in the spool now. One's failure does not stop the others.
+func (s *Service) AdmitAll(ctx context.Context) error {
+	if s.Directory.InMemory {
+		return nil
+	}
+	tenants, _ := s.spool.Tenants() // Status tells of a spool that cannot be read.
+	var errs []error
+	for _, tenant := range tenants {
+		errs = append(errs, s.Admit(ctx, tenant))
+	}
+	return errors.Join(errs...)
+}
+
+// Admit admits what a tenant has in the spool now.
+func (s *Service) Admit(ctx context.Context, tenant string) error {
+	if s.waiting(tenant) == 0 {
+		return nil
+	}
+	l := s.laneOf(tenant)
+	release, err := l.take(ctx)
+	if err == nil {
+		err = s.drain(ctx, tenant)
+		release()
+	}
+	failure := err
+	if ctx.Err() != nil {
+		failure = errors.New("they are being admitted")
+	}
+	l.failure.Store(&failure)
+	return err
+}
+
+func (s *Service) waiting(tenant string) (count int) {
+	if !s.Directory.InMemory {
+		count, _ = s.spool.Of(tenant).Waiting() // Status tells of a spool that cannot be read.
+	}
+	return count
+}
+
+func (s *Service) drain(ctx context.Context, tenant string) error {
+	// The observations are the owner's, whoever is waiting for them.
+	own, cancel := context.WithCancel(s.Background.Closing)
+	defer cancel()
+	defer context.AfterFunc(ctx, cancel)()
+	return s.spool.Of(tenant).Drain(spool.Receiver{
 		Admit: func(tenant string, observations []capture.Observation) error {
-			_, err := s.Agent.Capture(s.Background.Closing, agent.CaptureRequest{Tenant: tenant, Observations: observations})
+			_, err := s.Agent.Capture(own, agent.CaptureRequest{Tenant: tenant, Observations: observations})
 			return err
 		},
-		Waits: func(tenant string) bool { return s.Eraser.Holds(cmp.Or(tenant, event.DefaultTenant)) },
+		Waits: func(other string) bool { return cmp.Or(other, event.DefaultTenant) != tenant || s.Eraser.Holds(tenant) },
 		Refused: func(err error) bool {
 			return errors.Is(err, fault.ErrInvalid) || errors.Is(err, fault.ErrTooLarge) || errors.Is(err, fault.ErrConflict)
 		},
 	})
 }
 
-// Admit admits whatever is in the spool now.
-func (s *Service) Admit(ctx context.Context) error {
-	if s.Directory.InMemory {
-		return nil
-	}
-	if waiting, _ := s.spool.Waiting(); waiting == 0 {
-		return nil // Status tells of a spool that cannot be read.
-	}
-	for asks, answer := s.asks, make(chan error, 1); ; asks = nil {
-		select {
-		case asks <- answer:
-		case err := <-answer:
-			return err
-		case <-s.Background.Closing.Done():
-			return fault.ErrClosed
-		case <-ctx.Done():
-			return ctx.Err()
-		}
+// Await lets a read see every hook of its tenant that returned before it. A spool
+// that cannot be admitted in time fails no read: [Service.Caveat] tells of it.
+func (s *Service) Await(ctx context.Context, tenant string, deadline time.Time) {
+	if s.waiting(tenant) > 0 {
+		ctx, cancel := context.WithDeadline(ctx, deadline)
+		defer cancel()
+		_ = s.Admit(ctx, tenant)
 	}
 }
 
-// Await lets a read see every hook that returned before it. A spool that
-// cannot be admitted in time fails no read: spoolCaveat tells of it.
-func (s *Service) Await(ctx context.Context, _ string, deadline time.Time) {
-	ctx, cancel := context.WithDeadline(ctx, deadline)
-	defer cancel()
-	if err := s.Admit(ctx); errors.Is(err, context.DeadlineExceeded) {
-		err = errors.New("they are being admitted")
-		s.failure.Store(&err)
+// Caveat says why a tenant's observations are left in the spool, or is empty.
+func (s *Service) Caveat(tenant string) string {
+	l, known := s.lanes.Load(tenant)
+	if !known {
+		return ""
 	}
-}
-
-// Caveat says why observations are left in the spool, or is empty.
-func (s *Service) Caveat(string) string {
-	if failure := s.failure.Load(); failure != nil && *failure != nil {
-		if waiting, _ := s.spool.Waiting(); waiting > 0 {
+	if failure := l.(*lane).failure.Load(); failure != nil && *failure != nil {
+		if waiting := s.waiting(tenant); waiting > 0 {
 			return fmt.Sprintf("%d observations from hooks wait in the spool: %v", waiting, *failure)
 		}
 	}

@@ -3,25 +3,35 @@ package spooler_test
 import (
 	"context"
 	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/memrt/memrt/internal/spool"
 	"github.com/memrt/memrt/runtime/capture"
+	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/access"
 	"github.com/memrt/memrt/runtime/internal/agent"
 	"github.com/memrt/memrt/runtime/internal/featuretest"
 	"github.com/memrt/memrt/runtime/internal/forget"
+	"github.com/memrt/memrt/runtime/internal/health"
 	"github.com/memrt/memrt/runtime/internal/reads"
 	"github.com/memrt/memrt/runtime/internal/spooler"
 	"github.com/memrt/memrt/runtime/internal/storage"
 )
 
-func start(t *testing.T, dir string) (*featuretest.Base, *spooler.Service) {
+func start(t *testing.T, dir string, changes ...func(*featuretest.Base)) (*featuretest.Base, *spooler.Service) {
 	b := featuretest.New(t, storage.Config{Dir: dir})
+	for _, change := range changes {
+		change(b)
+	}
 	capturing := agent.New(agent.Config{Log: b.Log, Ingest: b.Ingest, Background: b.Background})
 	s := spooler.New(spooler.Config{Directory: b.Log.Directory, Log: b.Log, Agent: capturing, Eraser: b.Eraser, Background: b.Background})
 	b.Reads.Spool = s
-	s.Start(t.Context())
+	s.Start()
 	return b, s
 }
 
@@ -43,7 +53,7 @@ func TestRejectedObservationsAreFoundAndForgottenWithinTheirScope(t *testing.T) 
 			t.Errorf("%q in %s: got %+v and %v, want %q", sought, tenant, found, err, id)
 		}
 	}
-	if err := s.Admit(ctx); err != nil {
+	if err := s.AdmitAll(ctx); err != nil {
 		t.Fatal(err)
 	}
 	want(ctx, "default", `"CAFÉ"`, "shop")
@@ -71,5 +81,38 @@ func TestAReadSeesWhatWasSpooledBeforeIt(t *testing.T) {
 		if err != nil || pageErr != nil || page.Count != i+1 {
 			t.Fatalf("after %s: %d calls, %v and %v", id, page.Count, err, pageErr)
 		}
+	}
+}
+
+func TestAReadWaitsForNoOtherTenantsObservations(t *testing.T) {
+	dir := t.TempDir()
+	for _, tenant := range []string{"stuck", "free", ""} {
+		featuretest.Check(t, spool.In(dir).Add(tenant, &capture.Observation{ID: "in-" + tenant, Kind: capture.Prompt, Project: "shop", Session: "s", Text: "hello"}))
+	}
+	// A name need not have its tenant's tag.
+	waiting := featuretest.Must(filepath.Glob(dir + "/spool/waiting/*"))(t)
+	parts := strings.Split(filepath.Base(waiting[2]), "-")
+	featuretest.Check(t, os.Rename(waiting[2], filepath.Join(dir, "spool/waiting", strings.Join(slices.Delete(parts, 2, 3), "-"))))
+
+	reached := make(chan struct{})
+	b, _ := start(t, dir, func(b *featuretest.Base) {
+		b.Ingest.Check = func(ctx context.Context, tenant string, _ []event.Event) error {
+			if tenant == "stuck" {
+				close(reached)
+				<-ctx.Done()
+			}
+			return ctx.Err()
+		}
+	})
+	<-reached
+	for _, tenant := range []string{"free", ""} {
+		page := featuretest.Must(b.Reads.Events(t.Context(), reads.EventsRequest{Tenant: tenant}))(t)
+		if page.Count != 1 || page.Events[0].ID != "in-"+tenant || page.Status != health.OK {
+			t.Errorf("the tenant %q has %+v", tenant, page)
+		}
+	}
+	b.Reads.Wait = time.Millisecond
+	if page := featuretest.Must(b.Reads.Events(t.Context(), reads.EventsRequest{Tenant: "stuck"}))(t); !strings.Contains(page.Reason, "1 observations from hooks wait") {
+		t.Errorf("the stuck tenant has %+v", page)
 	}
 }

@@ -105,7 +105,7 @@ func (s *Service) Sync(ctx context.Context, request StatusRequest) (Status, erro
 	if err != nil {
 		return Status{}, err
 	}
-	if err := errors.Join(s.Spool.Admit(ctx), s.Sources.Sync(ctx, deadline), s.Agent.Sync(ctx, tenant, deadline)); err != nil {
+	if err := errors.Join(s.Spool.AdmitAll(ctx), s.Sources.Sync(ctx, deadline), s.Agent.Sync(ctx, tenant, deadline)); err != nil {
 		return Status{}, err
 	}
 	if s.Vectors.Worker != nil {
