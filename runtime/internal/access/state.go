@@ -13,9 +13,10 @@ import (
 	"github.com/memrt/memrt/runtime/internal/log"
 )
 
-const (
-	recordFormat = 1
+const recordFormat = 1
 
+// The events of the system tenant that tokens and limits are kept as.
+const (
 	TypeTokenCreated = "memrt.token.created" //nolint:gosec // An event type.
 	TypeTokenRevoked = "memrt.token.revoked" //nolint:gosec // An event type.
 	typeLimitsSet    = "memrt.limits.set"

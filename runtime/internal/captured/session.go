@@ -17,10 +17,14 @@ const (
 	TypeShaped = "agent.observation.shaped"
 	// TypeMarked is the start, a compaction or the end of a session. It has no recall text.
 	TypeMarked = "agent.session.marked"
-	Format     = 1
+	// Format is the version of every payload that capture writes.
+	Format = 1
 	// RawSuffix turns an observation's id into that of its raw tool output.
 	RawSuffix = "#raw"
+)
 
+// The types of the nodes that capture writes.
+const (
 	SessionNode = "session"
 	FileNode    = "file"
 	ConceptNode = "concept"
@@ -30,17 +34,21 @@ const (
 // another project keeps its session's id, and gets a summary in each.
 type Session struct{ Tenant, Project, ID string }
 
+// Entity returns the entity of a session's steps.
 func Entity(id string) string { return "session:" + id }
 
 // Key names the session in ids, whatever the length of its names.
 func (n Session) Key() string { return Digest(n.Project, n.ID) }
 
+// Node returns the entity of the session's summary.
 func (n Session) Node() string { return event.NodeEntity(SessionNode, n.Key()) }
 
+// Holds reports whether an event of the session's entity is in its project.
 func (n Session) Holds(e *event.Event) bool {
 	return scope.Stated(e, rules.Project) == n.Project
 }
 
+// Digest returns a short name for some others.
 func Digest(parts ...string) string {
 	return fmt.Sprintf("%.10x", sha256.Sum256([]byte(strings.Join(parts, "\x00"))))
 }
@@ -62,10 +70,12 @@ func (m Metadata) From(ids ...string) Metadata {
 	return m
 }
 
+// Event returns an event with this metadata.
 func (m Metadata) Event(id, eventType, entityID string, at time.Time, payload any) event.Event {
 	return event.Event{ID: id, Type: eventType, EntityID: entityID, Timestamp: at, Payload: plainjson.Of(payload), Metadata: plainjson.Of(m)}
 }
 
+// SessionOf returns the session that an event's metadata names.
 func SessionOf(tenant string, e *event.Event) Session {
 	return Session{tenant, scope.Stated(e, rules.Project), scope.Stated(e, rules.Session)}
 }

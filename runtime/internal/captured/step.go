@@ -9,6 +9,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/shape"
 )
 
+// ShapedPayload is that of a [TypeShaped].
 type ShapedPayload struct {
 	Format int    `json:"format"`
 	Tool   string `json:"tool,omitempty"`
@@ -17,6 +18,7 @@ type ShapedPayload struct {
 	shape.Shape
 }
 
+// MarkedPayload is that of a [TypeMarked].
 type MarkedPayload struct {
 	Format int          `json:"format"`
 	Kind   capture.Kind `json:"kind"`

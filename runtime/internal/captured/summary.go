@@ -10,8 +10,9 @@ import (
 )
 
 const (
-	// SummaryPrefix begins the id of a summary, and EnrichedSuffix turns a plain one's into that of the model's.
-	SummaryPrefix  = "summary:"
+	// SummaryPrefix begins the id of a summary.
+	SummaryPrefix = "summary:"
+	// EnrichedSuffix turns a plain summary's id into that of the model's.
 	EnrichedSuffix = ":enriched"
 	// SessionsDomain is the domain of a summary's node.
 	SessionsDomain = "sessions"
@@ -34,6 +35,7 @@ type SummaryPayload struct {
 	PromptVersion int    `json:"prompt_version,omitempty"`
 }
 
+// IsSummary reports whether an event is a version of a session's summary.
 func IsSummary(e *event.Event) bool {
 	return e.Type == event.TypeNodeCreated && strings.HasPrefix(e.ID, SummaryPrefix) &&
 		(e.Stamp.Route == event.RouteHook || e.Stamp.Route == event.RouteProvider)

@@ -15,7 +15,8 @@ const (
 	// be foreseen, so a writer that took one could keep out another's embedding, or
 	// the stand-in that keeps an old value hidden after an erasure.
 	ReservedName = "memrt:"
-	StandInName  = ReservedName + "stand-in:"
+	// StandInName begins the id of an event that stands in for an erased correction or deletion.
+	StandInName = ReservedName + "stand-in:"
 )
 
 // checkReserved refuses an event that takes one of the runtime's names. The entity
