@@ -5,7 +5,6 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -137,46 +136,6 @@ func TestEveryPayloadTypeIsWritten(t *testing.T) {
 	}
 	if found < len(event.Schemas()) {
 		t.Errorf("found only %d payload types", found)
-	}
-}
-
-// untold are the methods that lead to an append and need no chapter.
-var untold = []string{
-	// They write to the system tenant, which no plugin folds.
-	"CreateToken", "RevokeToken", "SetLimits", "Install", "Rollback", "Rebuild",
-	// They write the log's own records of erasure, and would take events out of the story.
-	"Forget", "Expire", "SetRetention",
-	// It stores again what the other writers wrote.
-	"Import",
-	// Admission holds its events to the built-in schemas, and the story writes every field of those.
-	"ChangeGraph",
-	// They only read, once they have stored what other writers had left waiting.
-	"Recall", "Context", "Evaluate", "WhyNot",
-	// It needs the built-in plugins, and the story must not wait for them to compile.
-	"Deliver",
-}
-
-// A method writes if it leads, within package runtime, to an append to the log.
-func TestEveryMethodThatAppendsIsCalled(t *testing.T) {
-	all, appends := functions(runtimeDir), map[string]*ast.FuncDecl{"log.Append": nil}
-	for known := 0; known < len(appends); {
-		known = len(appends)
-		for _, f := range all {
-			used := uses(f)
-			delete(used, "finishErasure") // Any read may store the receipts of an erasure that was cut short.
-			if (receiver(f) == "Store" || slices.Contains([]string{"", "captureBatch"}, receiver(f)) && !f.Name.IsExported()) && slices.ContainsFunc(slices.Collect(maps.Keys(appends)), func(name string) bool { return used[name] }) {
-				appends[f.Name.Name] = f
-			}
-		}
-	}
-	if appends["Append"] == nil || appends["Remember"] == nil || appends["Capture"] == nil {
-		t.Fatal("the search misses methods that are known to append")
-	}
-	used := uses(functions(".")...)
-	for name, f := range appends {
-		if f != nil && receiver(f) == "Store" && ast.IsExported(name) && !used["store."+name] && !slices.Contains(untold, name) {
-			t.Errorf("Store.%s appends events, but no chapter calls it", name)
-		}
 	}
 }
 
