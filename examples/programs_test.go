@@ -34,7 +34,7 @@ func TestLibraryInAnotherModule(t *testing.T) {
 	term.run("clone='" + clone + "' && mkdir ~/agent && cd ~/agent")
 	// With the clone's checksums, the modules that are at hand are enough.
 	term.run(`cp "$clone/examples/library/main.go" "$clone/go.sum" . && go mod init example.com/agent`)
-	term.run(`go mod edit -require=github.com/memrt/memrt@v0.0.0 -replace=github.com/memrt/memrt="$clone" && go build -mod=mod`)
+	term.run(`go mod edit -require=github.com/memrt/memrt@v0.0.0 -replace=github.com/memrt/memrt="$clone" && go build -mod=mod -ldflags="-s -w"`)
 	term.run(`./agent "Deploys are frozen on Fridays" deploys`)
 	term.run(`./agent "Lunch is at noon" "when are deploys frozen?"`, "1: Deploys are frozen on Fridays")
 }
