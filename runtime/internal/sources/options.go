@@ -39,7 +39,7 @@ type SourceOptions struct {
 	Name     string
 	Address  kafka.Address
 	Security kafka.Security
-	// Mapping holds the settings that docs/sources.md lists, such as "type" and
+	// Mapping holds the settings that docs/reference/sources.md lists, such as "type" and
 	// "entity". With none, records must be memrt's envelopes or CloudEvents.
 	Mapping url.Values
 }
