@@ -23,8 +23,7 @@ To end a memory and keep its history, use 'memrt retract'.`,
 		Example: `  memrt forget 7nq4zk2d
   memrt forget --entity user:42 --dry-run
   memrt forget --all --tenant acme`,
-		GroupID:     groupMemory,
-		Annotations: annotations(needsHooks),
+		GroupID: groupMemory,
 		RunE: func(cmd *cobra.Command, ids []string) error {
 			request.Tenant, request.IDs = a.tenant, ids
 			ways := []bool{len(ids) > 0, request.EntityID != "", request.SessionID != "", request.Project != "", request.All}
