@@ -15,6 +15,7 @@ bundle:
 
 # What is generated from the code, and committed.
 generate:
+	$(GO) generate ./runtime/internal/wire
 	$(GO) test -vet=off -count=1 ./examples -run TestReferenceIsCurrent -update
 
 demo: build

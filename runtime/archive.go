@@ -61,3 +61,12 @@ func IsReceipt(e *event.Event) bool { return eraser.IsReceipt(e) }
 func Copy(ctx context.Context, from Exporter, to Options) (Copied, error) {
 	return archive.Copy(ctx, from, to.storage())
 }
+
+// Exporter is a store to read whole: a [Store], or a client of one.
+type Exporter = archive.Exporter
+
+// Copied counts what a backup, a restore or a copy took.
+type Copied = archive.Copied
+
+// Repaired tells what a repair saved and what it could not.
+type Repaired = archive.Repaired

@@ -27,3 +27,7 @@ func IsThroughMCP(ctx context.Context) bool { return access.IsThroughMCP(ctx) }
 
 // IsRevocation reports whether an event ends a token.
 func IsRevocation(e *event.Event) bool { return access.IsRevocation(e) }
+
+// Caller is who a call is made for. A call with none is the store's owner's,
+// who sees every project and may claim any origin and source.
+type Caller = access.Caller

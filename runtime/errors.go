@@ -38,3 +38,6 @@ var (
 	// allows. The error also fits errors.As with a [*RateError].
 	ErrRateLimited = access.ErrRateLimited
 )
+
+// RateError says when a refused request may be made again.
+type RateError = access.RateError

@@ -7,14 +7,13 @@ import (
 	"github.com/memrt/memrt/runtime/internal/hosting"
 )
 
+// handle lets [hosting.Of] take a Store. The alias keeps the embedded field private.
+type handle = hosting.Handle
+
 // hosted is a store as its server sees it. [hosting.Store] describes the methods.
 type hosted struct {
 	*access.Service
 	store *Store
-}
-
-func init() {
-	hosting.Of = func(store any) hosting.Store { return hosted{store.(*Store).access, store.(*Store)} }
 }
 
 func (h hosted) Peers(tenant string) []string { return h.store.cluster.Peers(tenant) }

@@ -19,6 +19,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/forget"
 	"github.com/memrt/memrt/runtime/internal/graph"
+	"github.com/memrt/memrt/runtime/internal/hosting"
 	"github.com/memrt/memrt/runtime/internal/ingest"
 	"github.com/memrt/memrt/runtime/internal/plugins"
 	"github.com/memrt/memrt/runtime/internal/projection"
@@ -55,6 +56,7 @@ func Open(ctx context.Context, options Options) (_ *Store, err error) {
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
+	s.handle = hosting.NewHandle(hosted{s.access, s})
 	return s, nil
 }
 

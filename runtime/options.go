@@ -4,6 +4,8 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/memrt/memrt/runtime/internal/agent"
+	"github.com/memrt/memrt/runtime/internal/cluster"
 	"github.com/memrt/memrt/runtime/internal/storage"
 	"github.com/memrt/memrt/runtime/internal/vfs"
 	"github.com/memrt/memrt/runtime/provider"
@@ -71,3 +73,14 @@ func (o *Options) storage() storage.Config {
 		Logger: o.Logger, Files: o.files, SegmentBytes: o.segmentBytes,
 	}.WithDefaults()
 }
+
+// KafkaOptions keep the log in a Kafka topic. Only Address has no default.
+type KafkaOptions = storage.KafkaOptions
+
+// ClusterOptions make a store one of several daemons on a Kafka log. Any daemon
+// can read and write any tenant. The group decides which one keeps a tenant's
+// projections warm and embeds its events.
+type ClusterOptions = cluster.ClusterOptions
+
+// CaptureOptions say what is done with an agent's observations.
+type CaptureOptions = agent.CaptureOptions

@@ -24,3 +24,16 @@ func Describe(ctx context.Context, module []byte) (*abi.Manifest, error) {
 
 // MaxModuleBytes bounds a plugin's .wasm file.
 const MaxModuleBytes = plugins.MaxModuleBytes
+
+// TrialRequest tries a plugin on given events, apart from any store.
+type TrialRequest = plugins.TrialRequest
+
+// Trial is a plugin and a throw-away log to run it on, in the real sandbox.
+// Package contracts is built on it. It is safe for concurrent use.
+type Trial = plugins.Trial
+
+// Conditions vary one run of a [Trial]. The zero value is how a store runs a plugin.
+type Conditions = plugins.Conditions
+
+// Outcome is what one run of a [Trial] did.
+type Outcome = plugins.Outcome

@@ -18,3 +18,13 @@ func ParseSources(text string) ([]SourceOptions, error) { return sources.ParseSo
 func SampleSource(ctx context.Context, request SampleRequest) ([]SampledRecord, error) {
 	return sources.SampleSource(ctx, request)
 }
+
+// SourceOptions name a topic whose records are admitted into the log.
+type SourceOptions = sources.SourceOptions
+
+// SampleRequest asks what some of a topic's records would become.
+type SampleRequest = sources.SampleRequest
+
+// SampledRecord is what became of one record: an event, a refusal, or neither
+// for a tombstone that the mapping skips.
+type SampledRecord = sources.SampledRecord

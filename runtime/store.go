@@ -3,10 +3,14 @@
 //
 // It is the public face of the features under runtime/internal, and holds no logic
 // of its own: it puts them together, and gives their types their public names. The
-// HTTP server, the client and the command line are adapters over it.
+// HTTP server, the client and the command line are adapters over it. Most of its
+// methods and names are generated from the declarations in internal/wire.
 package runtime
 
 import (
+	"context"
+
+	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/access"
 	"github.com/memrt/memrt/runtime/internal/agent"
 	"github.com/memrt/memrt/runtime/internal/archive"
@@ -34,11 +38,14 @@ import (
 
 // Store is an open data directory. It is safe for concurrent use.
 type Store struct {
+	handle
+
 	log        *storage.Log
 	engine     *projection.Engine
 	background *background.Group
 	close      func() error
 
+	// The generated methods find a feature in the field that has its package's name.
 	access     *access.Service
 	setup      *setup.Service
 	cluster    *cluster.Member
@@ -78,3 +85,29 @@ func (s *Store) Ready() error { return s.cluster.Ready() }
 // the group has been told. The store goes on answering until it is closed, which
 // leaves the group too.
 func (s *Store) Leave() { s.cluster.Leave() }
+
+// Append stores a batch of one tenant's events, all or nothing, and returns
+// once it is durable. An empty tenant means the one that the events name, or
+// else the default. A refusal caused by one event is an [*event.Error].
+func (s *Store) Append(ctx context.Context, tenant string, events ...event.Event) (Appended, error) {
+	return s.ingest.Append(ctx, tenant, events...)
+}
+
+// Event returns the event with an id, or [ErrNotFound], which is also all that
+// a caller is told of an event outside its projects.
+func (s *Store) Event(ctx context.Context, tenant, id string) (event.Event, error) {
+	return s.reads.Event(ctx, tenant, id)
+}
+
+// Metrics returns the store's counters.
+func (s *Store) Metrics(ctx context.Context) (Metrics, error) {
+	return s.status.Metrics(ctx)
+}
+
+// UnfinishedErasures lists the erasures that hold up a tenant.
+func (s *Store) UnfinishedErasures() []UnfinishedErasure {
+	return s.eraser.UnfinishedErasures()
+}
+
+// Metrics are the store's counters since it was opened. Reading them wakes nothing.
+type Metrics = status.Metrics

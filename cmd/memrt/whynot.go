@@ -23,7 +23,7 @@ func newWhyNot(a *app) *cobra.Command {
 		Example: `  memrt why-not "when is the deploy freeze?" --expect freeze
   memrt why-not "throttle abusive requests" --expect "rate limit" --project shop`,
 		GroupID:     groupMemory,
-		Annotations: annotations(readsStore, needsHooks),
+		Annotations: annotations(readsStore),
 		Args: func(cmd *cobra.Command, args []string) error {
 			if request.Expect == "" {
 				return errors.New("why-not needs --expect, with the id of the missing memory or a phrase of it")

@@ -18,7 +18,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/wire"
 )
 
@@ -60,7 +60,7 @@ func New(server, token string, options ...Option) (*Client, error) {
 	}
 	u, err := url.Parse(server)
 	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "" || u.User != nil || u.RawQuery != "" || u.Fragment != "" {
-		return nil, wire.Fail(runtime.ErrInvalid, "the server must be a URL such as http://127.0.0.1:7733, with no user or query")
+		return nil, fault.Invalid("the server must be a URL such as http://127.0.0.1:7733, with no user or query")
 	}
 	base := strings.TrimRight(u.String(), "/")
 	c := &Client{base: base, place: base, token: strings.TrimSpace(token), transport: &http.Transport{
@@ -124,7 +124,7 @@ type Owner struct {
 // Owner checks that memrt is there, and gives up after ten seconds.
 func (c *Client) Owner(ctx context.Context) (Owner, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, greetTimeout,
-		wire.Fail(ErrUnreachable, "%s did not answer within %s; is memrt serve running there?", c.place, greetTimeout))
+		fault.New(ErrUnreachable, "%s did not answer within %s; is memrt serve running there?", c.place, greetTimeout))
 	defer cancel()
 	owner, err := send(ctx, c, wire.Health, wire.None{})
 	return Owner{PID: owner.PID, Address: owner.Address}, err

@@ -13,6 +13,7 @@ import (
 
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/client"
+	"github.com/memrt/memrt/runtime/internal/hosting"
 	"github.com/memrt/memrt/runtime/internal/wire"
 	"github.com/memrt/memrt/runtime/server"
 )
@@ -147,7 +148,7 @@ func newLink() *link {
 // hold a socket, the command still works, and the others wait for the lock.
 func (s *shared) own(store *runtime.Store) *link {
 	l := newLink()
-	l.store, l.services = store, wire.Services{store}
+	l.store, l.services = store, hosting.Of(store).Services()
 	options := s.config.Store
 	var err error
 	l.front, err = server.Start(store, server.Config{

@@ -7,6 +7,7 @@ import (
 
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/wire"
 )
 
@@ -57,7 +58,7 @@ func (s *Server) authenticate(request *http.Request) (context.Context, func(), e
 	}
 	words := strings.Fields(headers[0])
 	if len(headers) > 1 || len(words) != 2 || !strings.EqualFold(words[0], "Bearer") {
-		return nil, nil, wire.Fail(runtime.ErrUnauthenticated, "the Authorization header must be given once, as Bearer and then the token")
+		return nil, nil, fault.New(runtime.ErrUnauthenticated, "the Authorization header must be given once, as Bearer and then the token")
 	}
 	return s.hosted.Authenticate(request.Context(), words[1])
 }
@@ -65,14 +66,14 @@ func (s *Server) authenticate(request *http.Request) (context.Context, func(), e
 func checkRights(route *wire.Route, token *runtime.Token, socket bool) error {
 	switch {
 	case route.ID == wire.CreateToken.ID && token.ID == "" && !socket:
-		return wire.Fail(wire.ErrForbidden, "the first token is made locally: run `memrt token create` on the daemon's data directory, without --server")
+		return fault.Forbidden("the first token is made locally: run `memrt token create` on the daemon's data directory, without --server")
 	case token.AllTenants:
 	case route.Needs == wire.NeedStoreAdmin:
-		return wire.Fail(wire.ErrForbidden, "%s is for an admin of the whole store, and this token is bound to the tenant %q", route.ID, token.Tenant)
+		return fault.Forbidden("%s is for an admin of the whole store, and this token is bound to the tenant %q", route.ID, token.Tenant)
 	case route.Needs != wire.NeedToken && !token.Has(runtime.Right(route.Needs.String())):
-		return wire.Fail(wire.ErrForbidden, "%s needs the right %q, and this token has %q", route.ID, route.Needs, token.Rights)
+		return fault.Forbidden("%s needs the right %q, and this token has %q", route.ID, route.Needs, token.Rights)
 	case len(token.Projects) > 0 && !route.Scoped:
-		return wire.Fail(wire.ErrForbidden, "%s concerns all of a tenant, and this token is bound to the projects %q", route.ID, token.Projects)
+		return fault.Forbidden("%s concerns all of a tenant, and this token is bound to the projects %q", route.ID, token.Projects)
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/wire"
 )
 
@@ -27,7 +28,7 @@ func (s *Server) confine(ctx context.Context, layout wire.Layout) error {
 		names[i] = p.Name
 	}
 	if name := *layout.Path[i].Value.(*string); err == nil && !slices.Contains(names, name) {
-		return wire.Fail(runtime.ErrNotFound, "no plugin %.80q is installed: there are %s", name, strings.Join(names, ", "))
+		return fault.NotFound("no plugin %.80q is installed: there are %s", name, strings.Join(names, ", "))
 	}
 	return err
 }
@@ -38,7 +39,7 @@ func bindTenant(ctx context.Context, layout wire.Layout) error {
 		return nil
 	}
 	if *layout.Tenant != "" && *layout.Tenant != own {
-		return wire.Fail(wire.ErrForbidden, "the request names the tenant %.80q, but its token is bound to %q", *layout.Tenant, own)
+		return fault.Forbidden("the request names the tenant %.80q, but its token is bound to %q", *layout.Tenant, own)
 	}
 	*layout.Tenant = own
 	return nil

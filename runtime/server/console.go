@@ -7,8 +7,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/memrt/memrt/runtime"
-	"github.com/memrt/memrt/runtime/internal/wire"
+	"github.com/memrt/memrt/runtime/internal/fault"
 )
 
 //go:embed console/index.html console/icon.svg console/*.js console/views/*.js console/style/*.css
@@ -41,7 +40,7 @@ func serveConsole(w http.ResponseWriter, r *http.Request) {
 	}
 	data, err := fs.ReadFile(consoleFiles, "console/"+name)
 	if err != nil {
-		refuse(w, wire.Fail(runtime.ErrNotFound, "there is nothing at %.80q; the console is at /, and /openapi.json lists the routes", r.URL.Path))
+		refuse(w, fault.NotFound("there is nothing at %.80q; the console is at /, and /openapi.json lists the routes", r.URL.Path))
 		return
 	}
 	header := w.Header()

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/inflight"
 	"github.com/memrt/memrt/runtime/internal/wire"
 )
@@ -52,7 +53,7 @@ func StartRelay(dir string, reach func(context.Context) error) (*Relay, error) {
 		}
 	}
 	relay.routes.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
-		refuse(w, wire.Fail(wire.ErrForbidden, "memrt console passes on only the console's reads; run memrt serve for the whole API"))
+		refuse(w, fault.Forbidden("memrt console passes on only the console's reads; run memrt serve for the whole API"))
 	})
 	relay.http = newHTTPServer(relay.serve)
 	go func() { _ = relay.http.Serve(listener) }() // It ends only with Close.
@@ -70,11 +71,11 @@ func (relay *Relay) serve(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")
 	switch origin := r.Header.Get("Origin"); {
 	case r.Host != relay.Address || origin != "" && origin != "http://"+relay.Address:
-		refuse(w, wire.Fail(wire.ErrForbidden, "only the page at http://%s may call this console", relay.Address))
+		refuse(w, fault.Forbidden("only the page at http://%s may call this console", relay.Address))
 	case r.Method == http.MethodGet && !strings.HasPrefix(r.URL.Path, "/api/"):
 		serveConsole(w, r)
 	case subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+relay.Token)) != 1:
-		refuse(w, wire.Fail(runtime.ErrUnauthenticated, "this console takes only its own token; open the link that memrt console printed"))
+		refuse(w, fault.New(runtime.ErrUnauthenticated, "this console takes only its own token; open the link that memrt console printed"))
 	default:
 		relay.routes.ServeHTTP(w, r)
 	}
@@ -89,7 +90,7 @@ func socketProxy(dir string) http.Handler {
 		Transport: wire.SocketTransport(dir),
 		ErrorLog:  slog.NewLogLogger(slog.DiscardHandler, slog.LevelError),
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
-			refuse(w, wire.Fail(wire.ErrUnreachable, "the store's owner did not answer (%v); try again", err))
+			refuse(w, fault.New(wire.ErrUnreachable, "the store's owner did not answer (%v); try again", err))
 		},
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/meter"
 	"github.com/memrt/memrt/runtime/internal/wire"
 )
@@ -96,7 +97,7 @@ func (c peerCall) try(ctx context.Context, reply *json.RawMessage) (answered boo
 		c.config.Logger.Warn("a daemon did not answer, so its tenants are served elsewhere", "daemon", c.peer, "error", err)
 	}
 	if began && !c.reads {
-		return true, wire.Fail(runtime.ErrOutcomeUnknown,
+		return true, fault.New(runtime.ErrOutcomeUnknown,
 			"the daemon at %s took the request and gave no answer (%v), so it may have taken effect; events sent again with the same ids are stored once", c.peer, err)
 	}
 	return false, nil

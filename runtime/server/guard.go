@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/wire"
 )
 
@@ -21,11 +21,11 @@ func CheckAddress(address string) error {
 		_, err = strconv.ParseUint(port, 10, 16)
 	}
 	if err != nil {
-		return wire.Fail(runtime.ErrInvalid, "cannot listen on %.80q: give HOST:PORT, such as 127.0.0.1:7733", address)
+		return fault.Invalid("cannot listen on %.80q: give HOST:PORT, such as 127.0.0.1:7733", address)
 	}
 	// No name is resolved, since a resolver could answer with any interface.
 	if _, err := netip.ParseAddr(host); err != nil && host != "" && !isLoopback(host) {
-		return wire.Fail(runtime.ErrInvalid, "cannot listen on %.80q: give an IP address or localhost as the host", address)
+		return fault.Invalid("cannot listen on %.80q: give an IP address or localhost as the host", address)
 	}
 	return nil
 }
@@ -40,10 +40,10 @@ func (c *Config) bindable(hasTokens bool) (string, error) {
 		return net.JoinHostPort("127.0.0.1", port), nil
 	case isLoopback(host):
 	case !hasTokens:
-		return "", wire.Fail(runtime.ErrInvalid, "cannot listen on %.80q: the store has no tokens, so it is served on loopback only; "+
+		return "", fault.Invalid("cannot listen on %.80q: the store has no tokens, so it is served on loopback only; "+
 			"use 127.0.0.1:%s, or run `memrt token create` first", c.Listen, port)
 	case c.TLS == nil && !c.PlainHTTP:
-		return "", wire.Fail(runtime.ErrInvalid, "cannot listen on %.80q without TLS, since tokens and memories would cross the network as they are; "+
+		return "", fault.Invalid("cannot listen on %.80q without TLS, since tokens and memories would cross the network as they are; "+
 			"give --tls-cert and --tls-key, or --plain-http behind a proxy that ends TLS", c.Listen)
 	}
 	return c.Listen, nil
@@ -69,17 +69,17 @@ func (s *Server) guard(r *http.Request) error {
 	// Once tokens are needed, a rebound page has none, and the server may go by
 	// any name that DNS or a proxy gives it.
 	if !s.hosted.NeedsToken() && !isLoopback((&url.URL{Host: r.Host}).Hostname()) {
-		return wire.Fail(wire.ErrForbidden, "the Host header is %.80q; use 127.0.0.1, [::1] or localhost", r.Host)
+		return fault.Forbidden("the Host header is %.80q; use 127.0.0.1, [::1] or localhost", r.Host)
 	}
 	for _, origin := range r.Header.Values("Origin") {
 		if !strings.EqualFold(origin, "https://"+r.Host) && (r.TLS != nil || !strings.EqualFold(origin, "http://"+r.Host)) {
-			return wire.Fail(wire.ErrForbidden, "the Origin header is %.80q; only this server's own pages may call it", origin)
+			return fault.Forbidden("the Origin header is %.80q; only this server's own pages may call it", origin)
 		}
 	}
 	// Any site may link to the front page, though not put it in a frame.
 	linked := r.Method == http.MethodGet && r.URL.Path == "/" && r.Header.Get("Sec-Fetch-Dest") == "document"
 	if site := r.Header.Get("Sec-Fetch-Site"); site != "" && site != "same-origin" && site != "none" && !linked {
-		return wire.Fail(wire.ErrForbidden, "the Sec-Fetch-Site header is %.80q; only this server's own pages may call it", site)
+		return fault.Forbidden("the Sec-Fetch-Site header is %.80q; only this server's own pages may call it", site)
 	}
 	return nil
 }

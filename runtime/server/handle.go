@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/inflight"
 	"github.com/memrt/memrt/runtime/internal/wire"
 )
@@ -139,7 +140,7 @@ func (in *input) readContent(layout wire.Layout) error {
 func (in *input) readQuery(layout wire.Layout) error {
 	query, err := url.ParseQuery(in.request.URL.RawQuery)
 	if err != nil {
-		return wire.Fail(runtime.ErrInvalid, "the URL's query is malformed (%.200v); percent-encode its values", err)
+		return fault.Invalid("the URL's query is malformed (%.200v); percent-encode its values", err)
 	}
 	params := queryParams(layout)
 	for _, p := range params {
@@ -155,7 +156,7 @@ func (in *input) readQuery(layout wire.Layout) error {
 	for _, p := range params {
 		names = append(names, p.Name)
 	}
-	return wire.Fail(runtime.ErrInvalid, "there is no parameter %.80q here; this route takes [%s]",
+	return fault.Invalid("there is no parameter %.80q here; this route takes [%s]",
 		slices.Min(slices.Collect(maps.Keys(query))), strings.Join(names, ", "))
 }
 
@@ -176,7 +177,7 @@ func (in *input) readTenant(tenant *string) error {
 		case *tenant == "":
 			*tenant = name
 		case *tenant != name:
-			return wire.Fail(runtime.ErrInvalid, "the request names two tenants, %.80q and %.80q; give one", *tenant, name)
+			return fault.Invalid("the request names two tenants, %.80q and %.80q; give one", *tenant, name)
 		}
 	}
 	return nil
@@ -189,7 +190,7 @@ func (in *input) readNothing() error {
 		return err
 	}
 	if text := strings.Join(strings.Fields(strings.TrimPrefix(string(data), "\ufeff")), ""); !slices.Contains([]string{"", "{}", "null"}, text) {
-		return wire.Fail(runtime.ErrInvalid, "this route takes no body; its options go in the URL's query")
+		return fault.Invalid("this route takes no body; its options go in the URL's query")
 	}
 	return nil
 }
@@ -202,5 +203,5 @@ func (in *input) readBody(limit wire.Limit) ([]byte, error) {
 	case err == nil, errors.Is(err, wire.ErrBusy), errors.Is(err, errStopped):
 		return data, err
 	}
-	return nil, wire.Fail(runtime.ErrInvalid, "the request's body did not arrive whole: %v", err)
+	return nil, fault.Invalid("the request's body did not arrive whole: %v", err)
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/wire"
 )
 
@@ -23,14 +24,14 @@ func (s process) Health(ctx context.Context) (wire.Owner, error) {
 func (s process) Ready(ctx context.Context) (wire.Readiness, error) {
 	if err := s.store.Ready(); err != nil {
 		if ctx.Value(strangerKey{}) != nil {
-			err = wire.Fail(runtime.ErrUnavailable, "the daemon is not ready; ask with a token to see why")
+			err = fault.Unavailable("the daemon is not ready; ask with a token to see why")
 		}
 		return wire.Readiness{}, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, readyTimeout)
 	defer cancel()
 	if _, err := s.store.Limits(ctx, ""); err != nil {
-		return wire.Readiness{}, wire.Fail(runtime.ErrUnavailable, "the log cannot be read")
+		return wire.Readiness{}, fault.Unavailable("the log cannot be read")
 	}
 	if len(s.store.UnfinishedErasures()) > 0 {
 		return wire.Readiness{Status: "partial", Reason: "an unfinished erasure holds up a tenant: `memrt status` says which, and how to go on"}, nil
@@ -40,7 +41,7 @@ func (s process) Ready(ctx context.Context) (wire.Readiness, error) {
 
 func (s process) HandOver(context.Context) (wire.None, error) {
 	if s.config.HandOver == nil {
-		return wire.None{}, wire.Fail(runtime.ErrConflict, "process %d keeps its data directory until it is stopped", os.Getpid())
+		return wire.None{}, fault.Conflict("process %d keeps its data directory until it is stopped", os.Getpid())
 	}
 	s.config.HandOver()
 	return wire.None{}, nil

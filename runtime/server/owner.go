@@ -11,8 +11,8 @@ import (
 	"syscall"
 
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/peeruser"
-	"github.com/memrt/memrt/runtime/internal/wire"
 )
 
 const ownerOnly = "this store has no tokens, so it answers only the user who owns it"
@@ -49,9 +49,9 @@ func (s *Server) checkOwner(request *http.Request) error {
 	const remedy = "have the owner run `memrt token create`, and send that token as Authorization: Bearer, or set MEMRT_TOKEN"
 	switch {
 	case err != nil:
-		return wire.Fail(runtime.ErrUnauthenticated, "%s, and the system cannot say whose connection this is (%v): %s", ownerOnly, err, remedy)
+		return fault.New(runtime.ErrUnauthenticated, "%s, and the system cannot say whose connection this is (%v): %s", ownerOnly, err, remedy)
 	case !slices.Contains(s.owners, uid):
-		return wire.Fail(runtime.ErrUnauthenticated, "%s, and this connection is that of uid %d: call as the owner, or %s", ownerOnly, uid, remedy)
+		return fault.New(runtime.ErrUnauthenticated, "%s, and this connection is that of uid %d: call as the owner, or %s", ownerOnly, uid, remedy)
 	}
 	return nil
 }

@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/wire"
 )
 
@@ -23,7 +23,7 @@ var (
 )
 
 func (s *Server) buildRoutes() http.Handler {
-	r := &router{Server: s, mux: http.NewServeMux(), services: wire.Services{s.store, process{s}}, requestMetrics: newRequestMetrics()}
+	r := &router{Server: s, mux: http.NewServeMux(), services: append(s.hosted.Services(), process{s}), requestMetrics: newRequestMetrics()}
 	for _, endpoint := range wire.Endpoints {
 		r.handle(endpoint)
 	}
@@ -44,9 +44,9 @@ func (r *router) noRoute(w http.ResponseWriter, request *http.Request) {
 		}
 	}
 	if len(allowed) == 0 {
-		refuse(w, wire.Fail(runtime.ErrNotFound, "there is no route %.200q; /openapi.json lists them", request.URL.Path))
+		refuse(w, fault.NotFound("there is no route %.200q; /openapi.json lists them", request.URL.Path))
 		return
 	}
 	w.Header().Set("Allow", strings.Join(allowed, ", "))
-	refuse(w, wire.Fail(wire.ErrMethod, "%.200q takes %s, not %.20s", request.URL.Path, strings.Join(allowed, " or "), request.Method))
+	refuse(w, fault.New(wire.ErrMethod, "%.200q takes %s, not %.20s", request.URL.Path, strings.Join(allowed, " or "), request.Method))
 }

@@ -21,6 +21,7 @@ import (
 	"time"
 
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/hosting"
 	"github.com/memrt/memrt/runtime/internal/inflight"
 	"github.com/memrt/memrt/runtime/internal/wire"
@@ -32,7 +33,7 @@ const (
 	lastWords = 250 * time.Millisecond
 )
 
-var errStopped = wire.Fail(runtime.ErrClosed, "the server stopped before the request was done")
+var errStopped = fault.New(runtime.ErrClosed, "the server stopped before the request was done")
 
 // Config says where a server listens.
 type Config struct {
@@ -159,7 +160,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	}
 	if !admitted {
 		w.Header().Set("Connection", "close")
-		refuse(w, wire.Fail(wire.ErrUnreachable, "the server is stopping, and did not begin the request"))
+		refuse(w, fault.New(wire.ErrUnreachable, "the server is stopping, and did not begin the request"))
 		return
 	}
 	defer s.answerPanic(w, r)

@@ -1,11 +1,13 @@
-// Package hosting gives package server the calls on a store that nobody else
-// needs, and so keeps them out of the public API. It imports nothing of memrt's.
+// Package hosting gives packages server and owner the calls on a store that nobody
+// else needs, and so keeps them out of the public API. It imports nothing of memrt's.
 package hosting
 
 import "context"
 
-// Store is what a server needs of a store besides its operations.
+// Store is what a server needs of a store.
 type Store interface {
+	// Services returns the features, for the declared operations to run on.
+	Services() []any
 	// NeedsToken reports whether a token has ever been made. It stays true when the
 	// last one is revoked.
 	NeedsToken() bool
@@ -28,5 +30,13 @@ type Store interface {
 	Refresh(ctx context.Context)
 }
 
-// Of takes a *runtime.Store. Package runtime sets it.
-var Of func(store any) Store
+// Handle is embedded in a runtime.Store. Only this package can look inside it.
+type Handle struct{ store Store }
+
+// NewHandle wraps a store.
+func NewHandle(store Store) Handle { return Handle{store} }
+
+func (h Handle) hosted() Store { return h.store }
+
+// Of takes a *runtime.Store.
+func Of(store interface{ hosted() Store }) Store { return store.hosted() }

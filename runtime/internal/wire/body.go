@@ -10,8 +10,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/fault"
+	"github.com/memrt/memrt/runtime/internal/plugins"
 )
 
 // Body is the part of a request that travels in the body.
@@ -43,13 +44,13 @@ var (
 		event.MaxBatchBytes>>20, event.MaxBytes>>20)}
 	argumentsLimit = Limit{16 << 20, "send less"}
 	settingsLimit  = Limit{1 << 20, "send less"}
-	moduleLimit    = Limit{runtime.MaxModuleBytes, "that is the most that a module may be"}
-	diffLimit      = Limit{3 * runtime.MaxModuleBytes, fmt.Sprintf("a module may be %d MiB", runtime.MaxModuleBytes>>20)}
+	moduleLimit    = Limit{plugins.MaxModuleBytes, "that is the most that a module may be"}
+	diffLimit      = Limit{3 * plugins.MaxModuleBytes, fmt.Sprintf("a module may be %d MiB", plugins.MaxModuleBytes>>20)}
 )
 
 // Exceeded is the refusal of a body that is past the limit.
 func (l Limit) Exceeded() error {
-	return Fail(runtime.ErrTooLarge, "the request's body is past the limit of %d MiB: %s", l.Bytes>>20, l.Basis)
+	return fault.TooLarge("the request's body is past the limit of %d MiB: %s", l.Bytes>>20, l.Basis)
 }
 
 // ContentType is what a client calls the body. The server goes by the route alone.
@@ -72,7 +73,7 @@ func (b *Body) Encode() ([]byte, error) {
 	encoder := json.NewEncoder(&buffer)
 	encoder.SetEscapeHTML(false)
 	if err := encoder.Encode(b.Value); err != nil {
-		return nil, Fail(runtime.ErrInvalid, "the request cannot be written as JSON: %v", err)
+		return nil, fault.Invalid("the request cannot be written as JSON: %v", err)
 	}
 	return buffer.Bytes(), nil
 }
@@ -91,7 +92,7 @@ func (b *Body) Decode(data []byte) (err error) {
 	if len(data) == 0 && b.Optional {
 		return nil
 	} else if len(data) == 0 {
-		return Fail(runtime.ErrInvalid, "the request has no body; send a JSON object")
+		return fault.Invalid("the request has no body; send a JSON object")
 	}
 	switch v := b.Value.(type) {
 	case *event.Event:
@@ -104,10 +105,10 @@ func (b *Body) Decode(data []byte) (err error) {
 		if err := decodeStrictly(data, v); err != nil || v.Events != nil {
 			return err
 		}
-		return Fail(runtime.ErrInvalid, `the body has no list of "events"`)
+		return fault.Invalid(`the body has no list of "events"`)
 	}
 	if !utf8.Valid(data) {
-		return Fail(runtime.ErrInvalid, "the body is not valid UTF-8")
+		return fault.Invalid("the body is not valid UTF-8")
 	}
 	if err := decodeStrictly(data, b.Value); err != nil {
 		return err
@@ -122,29 +123,29 @@ func decodeStrictly(data []byte, into any) error {
 		return explain(err, into)
 	}
 	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
-		return Fail(runtime.ErrInvalid, "the body has more after its first JSON value, which ends at byte %d", decoder.InputOffset())
+		return fault.Invalid("the body has more after its first JSON value, which ends at byte %d", decoder.InputOffset())
 	}
 	return nil
 }
 
 // explain puts a decoding error in the words of JSON rather than of Go.
 func explain(err error, into any) error {
-	if errors.Is(err, runtime.ErrInvalid) || errors.Is(err, runtime.ErrTooLarge) {
+	if errors.Is(err, fault.ErrInvalid) || errors.Is(err, fault.ErrTooLarge) {
 		return err
 	}
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return Fail(runtime.ErrInvalid, "the body is not valid JSON at byte %d: %v", syntax.Offset, syntax)
+		return fault.Invalid("the body is not valid JSON at byte %d: %v", syntax.Offset, syntax)
 	}
 	if misfit, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		if misfit.Field == "" {
-			return Fail(runtime.ErrInvalid, "the body must be a JSON object")
+			return fault.Invalid("the body must be a JSON object")
 		}
-		return Fail(runtime.ErrInvalid, "%s must be %s, not the %.80s given", misfit.Field, jsonName(misfit.Type), misfit.Value)
+		return fault.Invalid("%s must be %s, not the %.80s given", misfit.Field, jsonName(misfit.Type), misfit.Value)
 	}
 	if name, ok := strings.CutPrefix(err.Error(), "json: unknown field "); ok {
-		return Fail(runtime.ErrInvalid, "the body has an unknown field %.80s; its fields are %s", name, members(into))
+		return fault.Invalid("the body has an unknown field %.80s; its fields are %s", name, members(into))
 	}
-	return Fail(runtime.ErrInvalid, "the body cannot be read as JSON: %.200v", err)
+	return fault.Invalid("the body cannot be read as JSON: %.200v", err)
 }
 
 func jsonName(t reflect.Type) string {

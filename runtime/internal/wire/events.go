@@ -3,10 +3,9 @@ package wire
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 
-	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/fault"
 )
 
 // single is the request to append one event.
@@ -61,13 +60,13 @@ type EventList []event.Event
 // past the limit.
 func (list *EventList) UnmarshalJSON(data []byte) error {
 	if *list != nil {
-		return Fail(runtime.ErrInvalid, "events is given twice")
+		return fault.Invalid("events is given twice")
 	}
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	if token, _ := decoder.Token(); token == nil {
 		return nil
 	} else if token != json.Delim('[') {
-		return Fail(runtime.ErrInvalid, "events must be a list")
+		return fault.Invalid("events must be a list")
 	}
 	*list = EventList{}
 	var raw json.RawMessage
@@ -79,21 +78,13 @@ func (list *EventList) UnmarshalJSON(data []byte) error {
 		if count < event.MaxBatchEvents {
 			e, err := event.Parse(raw)
 			if err != nil {
-				return at(count, err)
+				return fault.AtIndex(err, count)
 			}
 			*list = append(*list, e)
 		}
 	}
 	if count > event.MaxBatchEvents {
-		return Fail(runtime.ErrTooLarge, "the batch has %d events, past the limit of %d: split it", count, event.MaxBatchEvents)
+		return fault.TooLarge("the batch has %d events, past the limit of %d: split it", count, event.MaxBatchEvents)
 	}
 	return nil
-}
-
-// at gives a refusal its event's place in the batch.
-func at(index int, err error) error {
-	if refusal, ok := errors.AsType[*event.Error](err); ok {
-		refusal.Index = index
-	}
-	return err
 }

@@ -1,36 +1,36 @@
 package wire
 
 import (
-	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/internal/archive"
 )
 
 // The operations that take a log out whole, and put it back.
 var (
-	Tenants = declareBare((*runtime.Store).Tenants, Route{
+	Tenants = declareBare((*archive.Service).Tenants, Route{
 		ID: "list-tenants", Pattern: "GET /api/v1/tenants", Summary: "List the tenants",
 		Needs: NeedStoreAdmin,
 	})
-	Export = declare((*runtime.Store).Export, Route{
+	Export = declare((*archive.Service).Export, Route{
 		ID: "export", Pattern: "GET /api/v1/export", Summary: "Read a page of the tenant's whole log",
 		Needs: NeedAdmin,
-	}, func(r *runtime.ExportRequest) Layout {
+	}, func(r *archive.ExportRequest) Layout {
 		return Layout{Tenant: &r.Tenant, Query: exportQuery(r)}
 	})
-	ExportSetup = declare((*runtime.Store).ExportSetup, Route{
+	ExportSetup = declare((*archive.Service).ExportSetup, Route{
 		ID: "export-setup", Pattern: "GET /api/v1/export/setup", Summary: "Read a page of the events that belong to no tenant",
 		Needs: NeedStoreAdmin,
-	}, func(r *runtime.ExportRequest) Layout { return Layout{Query: exportQuery(r)} })
+	}, func(r *archive.ExportRequest) Layout { return Layout{Query: exportQuery(r)} })
 	// Import is for the store's admin, since it takes stamps on trust.
-	Import = declare((*runtime.Store).Import, Route{
+	Import = declare((*archive.Service).Import, Route{
 		ID: "import", Pattern: "POST /api/v1/import", Summary: "Store exported events with their offsets, times and stamps",
 		Needs: NeedStoreAdmin, Appends: true, Idempotent: true,
-	}, func(r *runtime.ImportRequest) Layout {
+	}, func(r *archive.ImportRequest) Layout {
 		body := &exported{After: &r.After, Events: (*EventList)(&r.Events), DryRun: &r.DryRun}
 		return Layout{Tenant: &r.Tenant, Events: &r.Events, Body: &Body{Value: body, Limit: batchLimit}}
 	})
 )
 
-func exportQuery(r *runtime.ExportRequest) []Param {
+func exportQuery(r *archive.ExportRequest) []Param {
 	return []Param{
 		{"cursor", &r.Cursor, "The cursor of the page before."},
 		{"through", &r.Through, "The end that the page before gave."},

@@ -3,8 +3,10 @@ package wire
 import (
 	"context"
 
-	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/graph"
+	"github.com/memrt/memrt/runtime/internal/ingest"
+	"github.com/memrt/memrt/runtime/internal/reads"
 )
 
 // Lookup names one event.
@@ -26,17 +28,17 @@ var (
 	}, func(r *Batch) Layout {
 		return Layout{Tenant: &r.Tenant, Events: (*[]event.Event)(&r.Events), Body: &Body{Value: r, Limit: batchLimit}}
 	})
-	CheckAppend = declare((*runtime.Store).CheckAppend, Route{
+	CheckAppend = declare((*ingest.Service).CheckAppend, Route{
 		ID: "check-batch", Pattern: "POST /api/v1/events/check", Summary: "Check a batch, and store nothing",
 		Needs: NeedWrite, Appends: true, Idempotent: true,
-	}, func(r *runtime.CheckAppendRequest) Layout {
+	}, func(r *ingest.CheckAppendRequest) Layout {
 		body := &tried{Events: (*EventList)(&r.Events), Earlier: &r.Earlier}
 		return Layout{Tenant: &r.Tenant, Events: &r.Events, Body: &Body{Value: body, Limit: batchLimit}}
 	})
-	Events = declare((*runtime.Store).Events, Route{
+	Events = declare((*reads.Service).Events, Route{
 		ID: "list-events", Pattern: "GET /api/v1/events/query", Summary: "Read a page of events, or follow the tail",
 		Needs: NeedRead, Scoped: true, Waits: true, Console: true,
-	}, func(r *runtime.EventsRequest) Layout {
+	}, func(r *reads.EventsRequest) Layout {
 		return Layout{Tenant: &r.Tenant, Follow: &r.Wait, Query: []Param{
 			{"entity_id", &r.EntityID, "Only this entity's events."},
 			{"event_type", &r.Types, "An exact type, or a prefix followed by *. Repeat it for several."},
@@ -58,15 +60,15 @@ var (
 			{"id", &r.ID, `The event's id. Put = before ".", "..", "/", "query" or an id that begins with =.`},
 		}}
 	})
-	Remember = declare((*runtime.Store).Remember, Route{
+	Remember = declare((*graph.Service).Remember, Route{
 		ID: "remember", Pattern: "POST /api/v1/remember", Summary: "Write a note as a node of the graph",
 		Needs: NeedWrite, Scoped: true, Appends: true,
-	}, func(r *runtime.RememberRequest) Layout {
+	}, func(r *graph.RememberRequest) Layout {
 		return Layout{Tenant: &r.Tenant, NewID: &r.ID, Body: &Body{Value: r, Limit: eventLimit, Name: "the note"}}
 	})
 )
 
-func appendOne(s *runtime.Store, ctx context.Context, r single) (event.Ack, error) {
+func appendOne(s *ingest.Service, ctx context.Context, r single) (event.Ack, error) {
 	appended, err := s.Append(ctx, r.Tenant, r.Event)
 	if err != nil {
 		return event.Ack{}, err
@@ -74,10 +76,10 @@ func appendOne(s *runtime.Store, ctx context.Context, r single) (event.Ack, erro
 	return appended.Events[0], nil
 }
 
-func appendBatch(s *runtime.Store, ctx context.Context, r Batch) (runtime.Appended, error) {
+func appendBatch(s *ingest.Service, ctx context.Context, r Batch) (ingest.Appended, error) {
 	return s.Append(ctx, r.Tenant, r.Events...)
 }
 
-func lookUp(s *runtime.Store, ctx context.Context, r Lookup) (event.Event, error) {
+func lookUp(s *reads.Service, ctx context.Context, r Lookup) (event.Event, error) {
 	return s.Event(ctx, r.Tenant, r.ID)
 }

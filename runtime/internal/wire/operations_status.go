@@ -1,29 +1,29 @@
 package wire
 
 import (
-	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/internal/status"
 )
 
 // The operations that tell of the store's state.
 var (
-	Status = declare((*runtime.Store).Status, Route{
+	Status = declare((*status.Service).Status, Route{
 		ID: "status", Pattern: "GET /api/v1/status", Summary: "Show offsets, lag and dead letters",
 		Needs: NeedRead, Console: true,
 	}, statusLayout)
-	Sync = declare((*runtime.Store).Sync, Route{
+	Sync = declare((*status.Service).Sync, Route{
 		ID: "sync", Pattern: "POST /api/v1/sync", Summary: "Wait until every projection has caught up",
 		Needs: NeedRead,
 	}, statusLayout)
-	Verify = declareBare((*runtime.Store).Verify, Route{
+	Verify = declareBare((*status.Service).Verify, Route{
 		ID: "verify", Pattern: "POST /api/v1/verify", Summary: "Check all stored data",
 		Needs: NeedStoreAdmin, Idempotent: true,
 	})
-	Activity = declareBare((*runtime.Store).Activity, Route{
+	Activity = declareBare((*status.Service).Activity, Route{
 		ID: "activity", Pattern: "GET /api/v1/activity", Summary: "List the long work in hand",
 		Needs: NeedStoreAdmin,
 	})
 )
 
-func statusLayout(r *runtime.StatusRequest) Layout {
+func statusLayout(r *status.StatusRequest) Layout {
 	return Layout{Tenant: &r.Tenant, Query: []Param{catchUp(&r.Wait)}}
 }

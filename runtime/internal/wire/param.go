@@ -9,14 +9,15 @@ import (
 	"strings"
 	"time"
 
-	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/internal/fault"
+	"github.com/memrt/memrt/runtime/internal/timeline"
 )
 
 // Param is a field that travels in the URL.
 type Param struct {
 	Name string
 	// Value points to a string, []string, Prefixes, bool, int, uint64,
-	// time.Time, time.Duration or runtime.AsOf.
+	// time.Time, time.Duration or timeline.AsOf.
 	Value any
 	Doc   string
 }
@@ -44,7 +45,7 @@ func (p Param) Format() []string {
 		return unless(v.IsZero(), v.UTC().Format(time.RFC3339Nano))
 	case *time.Duration:
 		return unless(*v == 0, v.String())
-	case *runtime.AsOf:
+	case *timeline.AsOf:
 		return unless(v.IsZero(), v.String())
 	default:
 		panic(fmt.Sprintf("wire: parameter %s has type %T", p.Name, v))
@@ -72,7 +73,7 @@ func (p Param) Parse(values []string) error {
 		return nil
 	}
 	if len(values) > 1 {
-		return Fail(runtime.ErrInvalid, "the parameter %s is given %d times; give it once", p.Name, len(values))
+		return fault.Invalid("the parameter %s is given %d times; give it once", p.Name, len(values))
 	}
 	if len(values) == 1 && values[0] == "" && slices.Contains(scopeNames, p.Name) {
 		return RefuseEmpty("the parameter " + p.Name)
@@ -81,7 +82,7 @@ func (p Param) Parse(values []string) error {
 		return nil
 	}
 	if want, err := p.parse(values[0]); err != nil {
-		return Fail(runtime.ErrInvalid, "the parameter %s is %.80q; give %s", p.Name, values[0], want)
+		return fault.Invalid("the parameter %s is %.80q; give %s", p.Name, values[0], want)
 	}
 	return nil
 }
@@ -112,8 +113,8 @@ func (p Param) parse(text string) (want string, err error) {
 		}
 		*v, err = time.ParseDuration(text)
 		return "seconds, or a duration such as 500ms", err
-	case *runtime.AsOf:
-		*v, err = runtime.ParseAsOf(timeText)
+	case *timeline.AsOf:
+		*v, err = timeline.ParseAsOf(timeText)
 		return "an offset such as 41, or a time such as 2024-05-08T13:56:00Z", err
 	default:
 		return "nothing", errors.ErrUnsupported
@@ -135,7 +136,7 @@ func EscapeSegment(name string) string {
 // SegmentName returns the name in a segment that has been percent-decoded.
 func SegmentName(segment string) string { return strings.TrimPrefix(segment, literal) }
 
-func asOf(value *runtime.AsOf) Param {
+func asOf(value *timeline.AsOf) Param {
 	return Param{"as_of", value, "An offset or an RFC 3339 time: only what had been recorded by then."}
 }
 

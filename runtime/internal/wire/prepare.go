@@ -5,8 +5,8 @@ import (
 	"reflect"
 	"unicode/utf8"
 
-	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/fault"
 )
 
 // Prepare readies a request to be sent. It refuses what JSON would alter or cannot
@@ -17,7 +17,7 @@ func (r *Route) Prepare(layout Layout) error {
 		events := append([]event.Event{}, *layout.Events...) // The caller's stay as they are.
 		for i := range events {
 			if err := events[i].Normalize(); err != nil {
-				return at(i, err)
+				return fault.AtIndex(err, i)
 			}
 		}
 		*layout.Events = events
@@ -30,9 +30,9 @@ func (r *Route) Prepare(layout Layout) error {
 	case text == "":
 		return nil
 	case body.Name != "":
-		return Fail(runtime.ErrInvalid, "%s is not valid UTF-8", body.Name)
+		return fault.Invalid("%s is not valid UTF-8", body.Name)
 	default:
-		return Fail(runtime.ErrInvalid, "%.80q is not valid UTF-8", text)
+		return fault.Invalid("%.80q is not valid UTF-8", text)
 	}
 }
 

@@ -9,8 +9,9 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/access"
+	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/inflight"
 )
 
@@ -18,8 +19,6 @@ import (
 var (
 	// ErrUnreachable means that a call did not begin.
 	ErrUnreachable = errors.New("the server cannot be reached")
-	// ErrForbidden means that a request came from where it may not.
-	ErrForbidden = runtime.ErrForbidden
 	// ErrBusy means that a call waited for room in vain, and changed nothing.
 	ErrBusy = inflight.ErrBusy
 	// ErrMethod means that a path has routes, but none for the method.
@@ -40,18 +39,18 @@ var kinds = []struct {
 }{
 	{ErrUnreachable, "stopping", http.StatusServiceUnavailable, "The server is stopping"},
 	{ErrBusy, "busy", http.StatusServiceUnavailable, "The server is busy with other large requests"},
-	{runtime.ErrClosed, "closed", http.StatusServiceUnavailable, "The store was closed"},
-	{runtime.ErrOutcomeUnknown, "outcome-unknown", http.StatusServiceUnavailable, "The write may or may not be stored"},
-	{runtime.ErrUnavailable, "unavailable", http.StatusServiceUnavailable, "The log cannot be reached"},
-	{runtime.ErrDamaged, "damaged", http.StatusInternalServerError, "Stored data is damaged"},
-	{runtime.ErrContract, "contract", http.StatusUnprocessableEntity, "A contract is broken"},
-	{runtime.ErrTooLarge, "too-large", http.StatusRequestEntityTooLarge, "The request is past a limit"},
-	{runtime.ErrConflict, "conflict", http.StatusConflict, "The request contradicts what is stored"},
-	{runtime.ErrNotFound, "not-found", http.StatusNotFound, "There is no such thing"},
-	{runtime.ErrInvalid, "invalid", http.StatusBadRequest, "The request is invalid"},
-	{runtime.ErrUnauthenticated, "unauthenticated", http.StatusUnauthorized, "The request needs a valid token"},
-	{runtime.ErrRateLimited, "rate-limited", http.StatusTooManyRequests, "The tenant is past its rate"},
-	{ErrForbidden, "forbidden", http.StatusForbidden, "The request is forbidden"},
+	{fault.ErrClosed, "closed", http.StatusServiceUnavailable, "The store was closed"},
+	{fault.ErrOutcomeUnknown, "outcome-unknown", http.StatusServiceUnavailable, "The write may or may not be stored"},
+	{fault.ErrUnavailable, "unavailable", http.StatusServiceUnavailable, "The log cannot be reached"},
+	{fault.ErrDamaged, "damaged", http.StatusInternalServerError, "Stored data is damaged"},
+	{fault.ErrContract, "contract", http.StatusUnprocessableEntity, "A contract is broken"},
+	{fault.ErrTooLarge, "too-large", http.StatusRequestEntityTooLarge, "The request is past a limit"},
+	{fault.ErrConflict, "conflict", http.StatusConflict, "The request contradicts what is stored"},
+	{fault.ErrNotFound, "not-found", http.StatusNotFound, "There is no such thing"},
+	{fault.ErrInvalid, "invalid", http.StatusBadRequest, "The request is invalid"},
+	{access.ErrUnauthenticated, "unauthenticated", http.StatusUnauthorized, "The request needs a valid token"},
+	{access.ErrRateLimited, "rate-limited", http.StatusTooManyRequests, "The tenant is past its rate"},
+	{fault.ErrForbidden, "forbidden", http.StatusForbidden, "The request is forbidden"},
 	{ErrMethod, "method-not-allowed", http.StatusMethodNotAllowed, "The method is not allowed"},
 	{context.DeadlineExceeded, "timeout", http.StatusGatewayTimeout, "A wait ran out"},
 }
@@ -96,7 +95,7 @@ func NewProblem(err error, appends bool) *Problem {
 			p.Detail = fmt.Sprintf("the event at index %d: %s", refusal.Index, p.Detail)
 		}
 	}
-	if limited, ok := errors.AsType[*runtime.RateError](err); ok {
+	if limited, ok := errors.AsType[*access.RateError](err); ok {
 		p.RetryAfterSeconds = int(limited.RetryAfter / time.Second)
 	}
 	if appends && (p.Status < http.StatusInternalServerError || errors.Is(err, ErrBusy)) {
@@ -111,19 +110,25 @@ func NewProblem(err error, appends bool) *Problem {
 
 // Err returns an error with the kind and the message of the one described.
 func (p *Problem) Err() error {
-	f := &failure{message: cmp.Or(p.Message, p.Detail, p.Title)}
+	message := cmp.Or(p.Message, p.Detail, p.Title)
 	for _, kind := range kinds {
-		switch {
-		case p.Type != typePrefix+kind.name:
-		case p.RetryAfterSeconds > 0:
-			f.kinds = []error{&runtime.RateError{RetryAfter: time.Duration(p.RetryAfterSeconds) * time.Second}}
-		case p.Index != nil:
-			f.kinds = []error{&event.Error{Kind: kind.err, Index: *p.Index, Field: p.Field, Reason: p.Reason, Versions: p.versions()}}
-		default:
-			f.kinds = []error{kind.err}
+		if p.Type == typePrefix+kind.name {
+			return fault.New(p.detailed(kind.err), "%s", message)
 		}
 	}
-	return f
+	return errors.New(message)
+}
+
+// detailed returns the typed error that the problem's other fields make of its kind.
+func (p *Problem) detailed(kind error) error {
+	switch {
+	case p.RetryAfterSeconds > 0:
+		return &access.RateError{RetryAfter: time.Duration(p.RetryAfterSeconds) * time.Second}
+	case p.Index != nil:
+		return &event.Error{Kind: kind, Index: *p.Index, Field: p.Field, Reason: p.Reason, Versions: p.versions()}
+	default:
+		return kind
+	}
 }
 
 func (p *Problem) versions() *event.Versions {

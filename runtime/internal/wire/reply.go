@@ -1,6 +1,11 @@
 package wire
 
-import "github.com/memrt/memrt/runtime"
+import (
+	"github.com/memrt/memrt/runtime/internal/access"
+	"github.com/memrt/memrt/runtime/internal/background"
+	"github.com/memrt/memrt/runtime/internal/plugins"
+	"github.com/memrt/memrt/runtime/internal/sources"
+)
 
 // ReplyBody takes a pointer to a reply, and returns what stands for it in JSON.
 // That is always an object, which can gain members. So a new operation replies
@@ -8,31 +13,31 @@ import "github.com/memrt/memrt/runtime"
 func ReplyBody(reply any) any {
 	type (
 		activity struct {
-			Work *[]runtime.Work `json:"work"`
+			Work *[]background.Work `json:"work"`
 		}
 		pluginList struct {
-			Plugins *[]runtime.Plugin `json:"plugins"`
+			Plugins *[]plugins.Plugin `json:"plugins"`
 		}
 		schemaList struct {
-			Schemas *[]runtime.Schema `json:"schemas"`
+			Schemas *[]plugins.Schema `json:"schemas"`
 		}
 		sourceList struct {
-			Sources *[]runtime.SourceStatus `json:"sources"`
+			Sources *[]sources.SourceStatus `json:"sources"`
 		}
 		tokenList struct {
-			Tokens *[]runtime.Token `json:"tokens"`
+			Tokens *[]access.Token `json:"tokens"`
 		}
 	)
 	switch list := reply.(type) {
-	case *[]runtime.Work:
+	case *[]background.Work:
 		return &activity{list}
-	case *[]runtime.Plugin:
+	case *[]plugins.Plugin:
 		return &pluginList{list}
-	case *[]runtime.Schema:
+	case *[]plugins.Schema:
 		return &schemaList{list}
-	case *[]runtime.SourceStatus:
+	case *[]sources.SourceStatus:
 		return &sourceList{list}
-	case *[]runtime.Token:
+	case *[]access.Token:
 		return &tokenList{list}
 	}
 	return reply

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/internal/fault"
 )
 
 // scopeNames are the fields and parameters that keep a request to some of a
@@ -15,7 +15,7 @@ var scopeNames = []string{"project", "projects", "agent", "session_id", "session
 
 // RefuseEmpty is the answer to a request in which one of those is empty.
 func RefuseEmpty(name string) error {
-	return Fail(runtime.ErrInvalid, "%s is empty: give a name, or leave it out", name)
+	return fault.Invalid("%s is empty: give a name, or leave it out", name)
 }
 
 // checkScope looks at a body that has been decoded, and at the recall within it.

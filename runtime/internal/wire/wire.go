@@ -1,14 +1,16 @@
 // Package wire declares each operation once, in the operations_*.go files: the
 // feature's method, its route, who may call it, and where each field of its
 // request travels. The server, its OpenAPI document, the client, forwarding and
-// the methods of runtime.Store all follow from those declarations. The package
-// also has the rest of the protocol: the problems that errors travel as, and
-// the socket of a data directory.
+// the methods of runtime.Store all follow from those declarations, so run `make
+// generate` after changing one.
+//
+// The package also has the rest of the protocol: the problems that errors travel
+// as, and the socket of a data directory.
 //
 // It imports the features, and never the runtime, the server or the client.
 package wire
 
-import "fmt"
+//go:generate go run ./generate
 
 const (
 	// TenantHeader names the tenant.
@@ -25,17 +27,3 @@ const (
 	// Version is the protocol's, and that header's value.
 	Version = "1"
 )
-
-// failure has a kind that its message does not spell out.
-type failure struct {
-	message string
-	kinds   []error
-}
-
-func (f *failure) Error() string   { return f.message }
-func (f *failure) Unwrap() []error { return f.kinds }
-
-// Fail returns an error that fits errors.Is with kind.
-func Fail(kind error, format string, args ...any) error {
-	return &failure{fmt.Sprintf(format, args...), []error{kind}}
-}

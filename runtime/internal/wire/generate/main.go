@@ -1,0 +1,160 @@
+// Command generate writes what follows from the declarations in package wire:
+// the methods of runtime.Store and client.Client, and the public names of the
+// types that they take and return. `make generate` runs it.
+//
+// It only parses the source, so it works while those files are missing or broken.
+// It imports the standard library alone.
+package main
+
+import (
+	"fmt"
+	"go/ast"
+	"go/format"
+	"log"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// The files that it writes, in the directory of package runtime.
+const (
+	storeFile  = "operations.go"
+	typesFile  = "types.go"
+	clientFile = "client/operations.go"
+)
+
+func main() {
+	const runtimeDir = "../.." // go generate runs it in package wire.
+	log.SetFlags(0)
+	files, err := generate(runtimeDir)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for name, text := range files {
+		if err := os.WriteFile(filepath.Join(runtimeDir, name), text, 0o644); err != nil {
+			log.Fatal(err)
+		}
+	}
+}
+
+// generate returns the text of each file.
+func generate(runtimeDir string) (map[string][]byte, error) {
+	src := &source{dir: runtimeDir, packages: map[string][]*file{}}
+	operations := src.operations()
+	store, types, client := newOutput("runtime"), newOutput("runtime"), newOutput("client")
+	writeStore(store, operations)
+	writeAliases(types, src.publicTypes(operations))
+	writeClient(client, operations)
+	if src.err != nil {
+		return nil, src.err
+	}
+	files := map[string][]byte{}
+	for name, out := range map[string]*output{storeFile: store, typesFile: types, clientFile: client} {
+		text, err := format.Source(out.text())
+		if err != nil {
+			return nil, fmt.Errorf("formatting %s: %w", name, err)
+		}
+		files[name] = text
+	}
+	return files, nil
+}
+
+// writeStore relies on Store having a field for each feature, named as its package.
+func writeStore(out *output, operations []operation) {
+	fields := map[string]bool{}
+	for _, op := range operations {
+		field := path.Base(op.file.pkg)
+		fields[field] = true
+		arguments := "ctx"
+		if op.request != nil {
+			arguments += ", " + op.request.Names[0].Name
+		}
+		out.printf("\n%sfunc (s *Store) %s {\n", op.file.comment(op.Doc), out.signature(op))
+		out.printf("return s.%s.%s(%s)\n}\n", field, op.Name, arguments)
+	}
+	out.printf("\n// Services returns the features that have operations.\nfunc (h hosted) Services() []any {\ns := h.store\n")
+	out.printf("return []any{s.%s}\n}\n", strings.Join(slices.Sorted(maps.Keys(fields)), ", s."))
+}
+
+func writeClient(out *output, operations []operation) {
+	for _, op := range operations {
+		request := "wire.None{}"
+		if op.request != nil {
+			request = op.request.Names[0].Name
+		}
+		out.printf("\n// %s is [runtime.Store.%[1]s].\nfunc (c *Client) %s {\n", op.Name, out.signature(op))
+		out.printf("return call(ctx, c, %s.%s, %s)\n}\n", out.use(wirePackage), op.variable, request)
+	}
+}
+
+func writeAliases(out *output, types []declaredType) {
+	for _, t := range types {
+		feature := out.use(t.file.pkg)
+		out.printf("\n%stype %s = %s.%[2]s\n", t.file.comment(t.Doc), t.Name, feature)
+		for _, block := range t.constants {
+			out.printf("\n%sconst (\n", t.file.comment(block.Doc))
+			for _, spec := range block.Specs {
+				if constant := spec.(*ast.ValueSpec); constant.Names[0].IsExported() {
+					out.printf("%s%s = %s.%[2]s\n", t.file.comment(constant.Doc), constant.Names[0], feature)
+				}
+			}
+			out.printf(")\n")
+		}
+	}
+}
+
+// output is a file that is being written.
+type output struct {
+	pkg     string
+	imports map[string]bool
+	body    strings.Builder
+}
+
+func newOutput(pkg string) *output { return &output{pkg: pkg, imports: map[string]bool{}} }
+
+func (o *output) printf(format string, args ...any) { fmt.Fprintf(&o.body, format, args...) }
+
+// use imports a package, and returns its name.
+func (o *output) use(pkg string) string {
+	o.imports[pkg] = true
+	return path.Base(pkg)
+}
+
+func (o *output) signature(op operation) string {
+	parameters := "ctx " + o.use("context") + ".Context"
+	if op.request != nil {
+		parameters += ", " + op.request.Names[0].Name + " " + o.publicType(op.file, op.request.Type)
+	}
+	return fmt.Sprintf("%s(%s) (%s, error)", op.Name, parameters, o.publicType(op.file, op.reply))
+}
+
+// publicType writes a feature's type by its public name.
+func (o *output) publicType(in *file, expr ast.Expr) string {
+	if list, ok := expr.(*ast.ArrayType); ok {
+		return "[]" + o.publicType(in, list.Elt)
+	}
+	switch pkg, name := in.resolve(expr); {
+	case !ast.IsExported(name), isInternal(pkg) && o.pkg == "runtime":
+		return name
+	case isInternal(pkg):
+		return o.use(runtimePackage) + "." + name
+	default:
+		return o.use(pkg) + "." + name
+	}
+}
+
+func (o *output) text() []byte {
+	var standard, own string
+	for pkg := range o.imports {
+		if strings.Contains(pkg, ".") {
+			own += fmt.Sprintf("%q\n", pkg)
+		} else {
+			standard += fmt.Sprintf("%q\n", pkg)
+		}
+	}
+	return fmt.Appendf(nil, "// Code generated by `make generate` from runtime/internal/wire. DO NOT EDIT.\n\n"+
+		"package %s\n\nimport (\n%s\n%s)\n%s", o.pkg, standard, own, &o.body)
+}
