@@ -1,5 +1,7 @@
-// Package plugintest builds plugins for this module's own tests. It imports
-// nothing from memrt.
+// Package plugintest builds plugins for this module's own tests, makes their events
+// and random histories, and has the slow, obvious models of the graph and of claims.
+//
+// Only tests import it. It may import runtime/event.
 package plugintest
 
 import (

@@ -1,12 +1,11 @@
-// Package rules holds what the host, erasure and the plugins must all decide
-// alike. It is pure, and imports only the standard library.
 package rules
 
 import (
 	"bytes"
 	"encoding/json"
 	"strings"
-	"unsafe"
+
+	"github.com/memrt/memrt/internal/packed"
 )
 
 // Key is one part of an event's scope.
@@ -26,31 +25,25 @@ func (k Key) String() string { return [Keys]string{"project", "agent", "session_
 // Name reads a value that metadata states for a key. Null and "" name nothing,
 // and any JSON but a string stands for its own text. The name may share value's bytes.
 func Name(value []byte) string {
-	var unescaped string
 	switch {
 	case len(value) == 0, string(value) == "null":
 		return ""
 	case value[0] != '"':
-	case bytes.IndexByte(value, '\\') < 0:
-		value = value[1 : len(value)-1]
-	case json.Unmarshal(value, &unescaped) == nil:
-		return unescaped
+		return packed.View(value)
 	}
-	return unsafe.String(unsafe.SliceData(value), len(value))
+	return Text(value)
 }
 
-const (
-	vectorPrefix = "vec:"
-	notePrefix   = "node:note:"
-)
-
-// Link is what an event says of the earlier ones that it follows from.
-type Link struct {
-	Type, EntityID string
-	// Supersedes is that of a correction or retraction.
-	Supersedes string
-	// Source and Target are the ends of an edge.
-	Source, Target string
+// Text returns a valid JSON string's text, which may share its bytes, and "" for any other value.
+func Text(value []byte) string {
+	if len(value) == 0 || value[0] != '"' {
+		return ""
+	} else if bytes.IndexByte(value, '\\') < 0 {
+		return packed.View(value[1 : len(value)-1])
+	}
+	var text string
+	_ = json.Unmarshal(value, &text) // It is a valid string.
+	return text
 }
 
 // Inherit returns an event's value for a key that its metadata leaves out, or
@@ -58,13 +51,13 @@ type Link struct {
 // event, deleted or not. ofEvent gives that of an earlier event of the same entity.
 func Inherit[T comparable](l Link, ofNode, ofEvent func(id string) T) (value T) {
 	switch l.Type {
-	case "prime.node.updated", "prime.node.deleted":
+	case NodeUpdated, NodeDeleted:
 		return ofNode(l.EntityID)
-	case "prime.vector.stored", "prime.vector.deleted":
-		return ofNode(strings.TrimPrefix(l.EntityID, vectorPrefix))
-	case "agent.memory.corrected", "agent.memory.retracted":
+	case VectorStored, VectorDeleted:
+		return ofNode(NodeOfVector(l.EntityID))
+	case Corrected, Retracted:
 		return ofEvent(l.Supersedes)
-	case "prime.edge.created":
+	case EdgeCreated:
 		if source := ofNode(l.Source); source == ofNode(l.Target) {
 			return source
 		}
@@ -75,5 +68,5 @@ func Inherit[T comparable](l Link, ofNode, ofEvent func(id string) T) (value T) 
 // IsGlobal reports whether a memory is shown beside those of every project: a
 // note that is in none. Whatever else has no project may be anyone's private data.
 func IsGlobal(entityID, project string) bool {
-	return project == "" && strings.HasPrefix(entityID, notePrefix)
+	return project == "" && strings.HasPrefix(entityID, "node:note:")
 }

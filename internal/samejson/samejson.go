@@ -1,61 +1,34 @@
-// Package samejson compares JSON texts by meaning, with no loss of digits.
+// Package samejson compares JSON texts by meaning, with no loss of digits: whatever
+// their key order, spacing, escapes and spelling of numbers. No text counts as {}.
 //
-// It imports only the standard library.
+// It may import package packed.
 package samejson
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
-	"maps"
-	"math/big"
-	"slices"
+
+	"github.com/memrt/memrt/internal/packed"
 )
 
-// Equal reports whether two JSON texts have one meaning, whatever their key
-// order, spacing, escapes and spelling of numbers.
+// Equal reports whether two texts are the same, or are JSON with one meaning.
 func Equal(a, b []byte) bool {
-	if bytes.Equal(a, b) {
-		return true
-	}
-	x, errX := decode(a)
-	y, errY := decode(b)
-	return errX == nil && errY == nil && sameValue(x, y)
+	valid := func(text []byte) bool { return len(text) == 0 || json.Valid(text) }
+	var n Numbering
+	return bytes.Equal(a, b) || valid(a) && valid(b) && n.Of(a) == n.Of(b)
 }
 
-func decode(data []byte) (value any, err error) {
-	if len(data) == 0 {
-		return map[string]any{}, nil
-	}
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	err = decoder.Decode(&value)
-	return value, err
+// Numbering gives one number to the texts that mean the same. The zero value is empty.
+type Numbering struct {
+	texts packed.Names // in canonical form
+	room  []byte
 }
 
-func sameValue(a, b any) bool {
-	switch x := a.(type) {
-	case map[string]any:
-		y, ok := b.(map[string]any)
-		return ok && maps.EqualFunc(x, y, sameValue)
-	case []any:
-		y, ok := b.([]any)
-		return ok && slices.EqualFunc(x, y, sameValue)
-	case json.Number:
-		y, ok := b.(json.Number)
-		return ok && (x == y || sameNumber(string(x), string(y)))
-	default:
-		return a == b
-	}
-}
-
-// sameNumber compares at a precision that holds every digit of both.
-func sameNumber(a, b string) bool {
-	const maxDigits = 1000
-	if len(a) > maxDigits || len(b) > maxDigits {
-		return false
-	}
-	bits := uint(4*max(len(a), len(b)) + 64)
-	x, _, errX := big.ParseFloat(a, 10, bits, big.ToNearestEven)
-	y, _, errY := big.ParseFloat(b, 10, bits, big.ToNearestEven)
-	return errX == nil && errY == nil && !x.IsInf() && x.Cmp(y) == 0
+// Of returns the number of a text, which must be valid.
+func (n *Numbering) Of(text []byte) uint32 {
+	c := canonicalizer{rest: cmp.Or(packed.View(text), "{}"), out: n.room[:0], texts: &n.texts}
+	c.value()
+	n.room = c.out
+	return n.texts.Add(packed.View(c.out))
 }

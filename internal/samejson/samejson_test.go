@@ -14,6 +14,7 @@ func TestEqual(t *testing.T) {
 		{`[1,2]`, `[2,1]`, false},
 		{`{"a":null}`, `{}`, false},
 		{`"1"`, `1`, false},
+		{`[1`, `[1]`, false},
 	} {
 		if got := Equal([]byte(c.a), []byte(c.b)); got != c.want {
 			t.Errorf("Equal(%s, %s) = %t", c.a, c.b, got)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
-	"github.com/memrt/memrt/plugins/internal/plugintest"
+	"github.com/memrt/memrt/internal/plugintest"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/sdk"
 	"github.com/memrt/memrt/sdk/sdktest"

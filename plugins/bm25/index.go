@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/memrt/memrt/internal/packed"
 	"github.com/memrt/memrt/plugins/bm25/internal/postings"
 	"github.com/memrt/memrt/plugins/bm25/internal/words"
 	"github.com/memrt/memrt/plugins/internal/argument"
-	"github.com/memrt/memrt/plugins/internal/packed"
 	"github.com/memrt/memrt/sdk"
 )
 

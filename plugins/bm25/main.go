@@ -1,7 +1,7 @@
 // Command bm25 is the built-in keyword index: it ranks the recall text of
 // every event. docs/reference/builtin-plugins.md describes it.
 //
-// It imports the SDK and plugins/internal, never the runtime.
+// It imports the SDK and pure internal packages, never the runtime.
 package main
 
 import "github.com/memrt/memrt/sdk"

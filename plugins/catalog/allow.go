@@ -10,6 +10,7 @@ import (
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
 	"github.com/memrt/memrt/internal/rules"
+	"github.com/memrt/memrt/plugins/internal/argument"
 	"github.com/memrt/memrt/sdk/abi"
 )
 
@@ -55,14 +56,14 @@ func (c *catalog) allow(a allowArguments) (allowResult, error) {
 		return allowResult{}, err
 	}
 	allowed := c.all.bitmap()
-	if !isSet(a.IncludeHidden) {
+	if !argument.Given(a.IncludeHidden) {
 		allowed = c.recallable()
 	}
 	for _, filter := range [...]struct {
 		facet *facet
 		value *string
 	}{{&c.entities, a.EntityID}, {&c.scopes[rules.Session], a.SessionID}, {&c.nodeTypes, a.NodeType}, {&c.scopes[rules.Agent], a.Agent}} {
-		if filter.value != nil && *filter.value != "" {
+		if argument.Given(filter.value) != "" {
 			allowed = roaring64.And(allowed, filter.facet.offsets(filter.facet.names.Find(*filter.value)))
 		}
 	}
@@ -83,21 +84,19 @@ func (c *catalog) allow(a allowArguments) (allowResult, error) {
 	return allowResult{Bitmap: bitmap, Count: allowed.GetCardinality()}, nil
 }
 
-func isSet(flag *bool) bool { return flag != nil && *flag }
-
 // ofProject returns nil if the arguments ask for every project.
 func (c *catalog) ofProject(a *allowArguments) *roaring64.Bitmap {
-	if isSet(a.NoProject) {
+	if argument.Given(a.NoProject) {
 		return c.projectless.bitmap()
-	} else if a.Project == nil || *a.Project == "" {
+	} else if argument.Given(a.Project) == "" {
 		return nil
 	}
 	projects := &c.scopes[rules.Project]
 	own := projects.offsets(projects.names.Find(*a.Project))
 	switch {
-	case isSet(a.OrNoProject):
+	case argument.Given(a.OrNoProject):
 		return roaring64.Or(own, c.projectless.bitmap())
-	case isSet(a.OrGlobal):
+	case argument.Given(a.OrGlobal):
 		return roaring64.Or(own, c.global.bitmap())
 	}
 	return own

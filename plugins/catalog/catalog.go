@@ -5,10 +5,11 @@ import (
 	"sort"
 	"time"
 
+	"github.com/RoaringBitmap/roaring/v2/roaring64"
+
+	"github.com/memrt/memrt/internal/packed"
 	"github.com/memrt/memrt/internal/rules"
-	"github.com/memrt/memrt/plugins/internal/claims"
-	"github.com/memrt/memrt/plugins/internal/packed"
-	"github.com/memrt/memrt/plugins/internal/topology"
+	"github.com/memrt/memrt/internal/rules/liveness"
 	"github.com/memrt/memrt/sdk"
 )
 
@@ -31,15 +32,8 @@ type catalog struct {
 	threadKeys packed.Names
 	threads    packed.Column[thread]
 
-	topology    topology.Graph
-	nodes       packed.Column[nodeRecord]
-	entryOfEdge packed.Column[entry]
-
-	vectors       packed.Names
-	entryOfVector packed.Column[entry]
-
-	claims       claims.Ledger
-	entryOfClaim packed.Column[entry] // by entry of the ledger
+	liveness *liveness.Tracker
+	nodes    packed.Column[nodeRecord] // by the tracker's numbers
 
 	speakers speakers
 	// projectless holds the offsets that are in no project, and global the notes among them.
@@ -71,7 +65,7 @@ func newCatalog() *catalog {
 	c := &catalog{speakers: speakers{byWord: map[string][]uint32{}}}
 	c.entries.Append(entryRecord{})
 	c.threads.Append(thread{})
-	c.claims.OnEnd = c.retireClaim
+	c.liveness = liveness.New(c.retire, c.suspend)
 	return c
 }
 
@@ -123,7 +117,8 @@ func (c *catalog) link(added entry, entity uint32) {
 		record.thread = c.threadKeys.Add(packed.View(key[:]))
 		t = c.threads.Reach(record.thread)
 	}
-	if record.before = t.last; t.last == 0 {
+	record.before = t.last
+	if t.last == 0 {
 		t.first, t.entity = added, entity
 	} else {
 		c.entries.At(t.last).after = added
@@ -132,9 +127,9 @@ func (c *catalog) link(added entry, entity uint32) {
 }
 
 // retire hides an entry for good.
-func (c *catalog) retire(old entry) {
+func (c *catalog) retire(old, _ entry) {
 	record := c.entries.At(old)
-	if old == 0 || record.retired {
+	if record.retired {
 		return
 	}
 	record.retired = true
@@ -150,6 +145,26 @@ func (c *catalog) retire(old entry) {
 	} else {
 		c.entries.At(record.after).before = record.before
 	}
+}
+
+// suspend hides an entry for the time being, or shows it again.
+func (c *catalog) suspend(edge entry, hidden bool) {
+	if record := c.entries.At(edge); hidden {
+		c.live.bitmap().Remove(record.offset)
+	} else if !record.retired {
+		c.live.bitmap().Add(record.offset)
+	}
+}
+
+// recallable returns the live offsets, less those of overruled claims. The caller
+// must not change them.
+func (c *catalog) recallable() *roaring64.Bitmap {
+	overruled := roaring64.New()
+	c.liveness.EachOverruled(func(e entry) { overruled.Add(c.entries.At(e).offset) })
+	if overruled.IsEmpty() {
+		return c.live.bitmap()
+	}
+	return roaring64.AndNot(c.live.bitmap(), overruled)
 }
 
 // find returns the entry at an offset, or 0.

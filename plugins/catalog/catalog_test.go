@@ -10,7 +10,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
-	"github.com/memrt/memrt/plugins/internal/plugintest"
+	"github.com/memrt/memrt/internal/plugintest"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/sdk/sdktest"
 )
@@ -83,11 +83,13 @@ func TestLongRunsStaySmall(t *testing.T) {
 		p.Apply(plugintest.Event("conversation:1", event.MessageRecorded{Text: "hello"}))
 	}
 	var result allowResult
-	if p.Query("allow", nil, &result); result.Count != 20_001 || len(result.Bitmap) > 40 {
+	p.Query("allow", nil, &result)
+	if result.Count != 20_001 || len(result.Bitmap) > 40 {
 		t.Errorf("%d offsets in %d bytes", result.Count, len(result.Bitmap))
 	}
 	var stats statsResult
-	if p.Query("stats", nil, &stats); stats != (statsResult{Events: 40_001, Live: 20_001, Hidden: 20_000, Entities: 2, Types: 3}) {
+	p.Query("stats", nil, &stats)
+	if stats != (statsResult{Events: 40_001, Live: 20_001, Hidden: 20_000, Entities: 2, Types: 3}) {
 		t.Errorf("%+v", stats)
 	}
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
-	"github.com/memrt/memrt/plugins/internal/plugintest"
+	"github.com/memrt/memrt/internal/plugintest"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/sdk/sdktest"
 )
@@ -46,7 +46,8 @@ func TestAStandInHidesWhatTheErasedEventHad(t *testing.T) {
 	p, seen := sdktest.New(t, newPlugin()), plugintest.Event("ada", event.MemoryObserved{Value: 1})
 	standIn := plugintest.Event("ada", event.MemoryRetracted{Key: event.TextKey, Supersedes: "event-1"})
 	seen.Stamp.Standing, standIn.Stamp.Route = event.StandingApproved, event.RouteErasure
-	if p.Apply(seen, seen, standIn); len(allowed(t, p)) > 0 {
+	p.Apply(seen, seen, standIn)
+	if len(allowed(t, p)) > 0 {
 		t.Errorf("recall has %v", allowed(t, p))
 	}
 }

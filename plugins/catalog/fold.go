@@ -1,10 +1,10 @@
 package main
 
 import (
-	"strings"
+	"encoding/json"
 
 	"github.com/memrt/memrt/internal/rules"
-	"github.com/memrt/memrt/plugins/internal/topology"
+	"github.com/memrt/memrt/internal/rules/liveness"
 	"github.com/memrt/memrt/sdk"
 )
 
@@ -36,15 +36,26 @@ type change struct {
 	Metadata metadata `memrt:"metadata" json:",omitzero"`
 }
 
+// fold catalogs an event that can hide others, and returns its entry.
+func (c *catalog) fold(e sdk.Event, text string, s scope, read *rules.Event) entry {
+	read.ID, read.Type, read.EntityID, read.Offset = e.ID, e.Type, e.EntityID, e.Offset
+	var target liveness.Target
+	if read.Supersedes != "" {
+		target.Entry = c.entryOf(e.EntityID, read.Supersedes)
+		target.OfNode = c.entries.At(target.Entry).ofNode
+	}
+	added := c.add(e, text, s)
+	c.liveness.Fold(read, added, target)
+	return added
+}
+
+// nodeRecord is what a node's later events inherit.
 type nodeRecord struct {
-	latest   entry
 	scope    scope
 	nodeType uint32
-	// since is the lowest entry that can be of the node as it was last created.
-	since entry
-	// silenced means that it has been corrected or retracted since then.
-	silenced bool
 }
+
+func (c *catalog) node(entityID string) *nodeRecord { return c.nodes.Reach(c.liveness.Node(entityID)) }
 
 type nodeCreated struct {
 	change
@@ -52,75 +63,29 @@ type nodeCreated struct {
 }
 
 func (c *catalog) createNode(e sdk.Event, fields nodeCreated) error {
-	returns := c.topology.WasDeleted(e.EntityID)
-	n := c.topology.CreateNode(e.EntityID)
-	record := c.nodes.Reach(n)
-	record.since, record.silenced = c.entries.Len(), false
-	record.scope, record.nodeType = c.stated(fields.Metadata), c.nodeTypes.names.Add(fields.NodeType)
-	c.replaceNode(record, e, fields.Text)
-	if returns {
-		c.eachEdgeAt(n, c.showIfEndsRemain)
-	}
+	node := c.node(e.EntityID)
+	*node = nodeRecord{c.stated(fields.Metadata), c.nodeTypes.names.Add(fields.NodeType)}
+	c.addVersion(e, fields.Text, node)
 	return nil
 }
 
 func (c *catalog) updateNode(e sdk.Event, fields change) error {
-	record := c.nodes.Reach(c.topology.Mention(e.EntityID))
-	record.scope = c.scope(e, fields.Metadata, rules.Link{})
-	if c.topology.FindNode(e.EntityID) != 0 {
-		c.replaceNode(record, e, fields.Text)
-	}
+	node := c.node(e.EntityID)
+	node.scope = c.scope(e, fields.Metadata, rules.Link{})
+	c.addVersion(e, fields.Text, node)
 	return nil
 }
 
-func (c *catalog) replaceNode(record *nodeRecord, e sdk.Event, text string) {
-	c.retire(record.latest)
-	record.latest = c.add(e, text, record.scope)
-	if record.latest != 0 {
-		c.entries.At(record.latest).ofNode = true
-		c.nodeTypes.add(record.nodeType, e.Offset)
-	}
-	if record.silenced {
-		c.retire(record.latest)
+func (c *catalog) addVersion(e sdk.Event, text string, node *nodeRecord) {
+	if added := c.fold(e, text, node.scope, &rules.Event{}); added != 0 {
+		c.entries.At(added).ofNode = true
+		c.nodeTypes.add(node.nodeType, e.Offset)
 	}
 }
 
-func (c *catalog) deleteNode(e sdk.Event, _ struct{}) error {
-	if n := c.topology.FindNode(e.EntityID); n != 0 {
-		c.retire(c.nodes.At(n).latest)
-		c.eachEdgeAt(n, c.retireEdge)
-		c.topology.DeleteNode(n)
-		c.retireVector(vectorPrefix + e.EntityID)
-	}
-	return nil
-}
-
-// vectorPrefix and a node's entity id name the vector that a caller brought for it.
-const vectorPrefix = "vec:"
-
-// storeVector catalogs the text that came with a vector, which lasts as long as
-// the vector and its node do.
 func (c *catalog) storeVector(e sdk.Event, fields change) error {
-	c.retireVector(e.EntityID)
-	added := c.add(e, fields.Text, c.scope(e, fields.Metadata, rules.Link{}))
-	if added != 0 {
-		*c.entryOfVector.Reach(c.vectors.Add(e.EntityID)) = added
-	}
-	if c.topology.WasDeleted(strings.TrimPrefix(e.EntityID, vectorPrefix)) {
-		c.retire(added)
-	}
+	c.fold(e, fields.Text, c.scope(e, fields.Metadata, rules.Link{}), &rules.Event{})
 	return nil
-}
-
-func (c *catalog) deleteVector(e sdk.Event, _ struct{}) error {
-	c.retireVector(e.EntityID)
-	return nil
-}
-
-func (c *catalog) retireVector(entityID string) {
-	if known := c.vectors.Find(entityID); known != 0 {
-		c.retire(*c.entryOfVector.At(known))
-	}
 }
 
 type edgeCreated struct {
@@ -130,42 +95,57 @@ type edgeCreated struct {
 }
 
 func (c *catalog) createEdge(e sdk.Event, fields edgeCreated) error {
-	edge := c.topology.CreateEdge(e.EntityID, fields.Source, fields.Target)
-	c.retireEdge(edge)
-	*c.entryOfEdge.At(edge) = c.add(e, fields.Text, c.scope(e, fields.Metadata, rules.Link{Source: fields.Source, Target: fields.Target}))
-	c.showIfEndsRemain(edge)
+	link := rules.Link{Source: fields.Source, Target: fields.Target}
+	c.fold(e, fields.Text, c.scope(e, fields.Metadata, link), &rules.Event{Link: link})
 	return nil
 }
 
-func (c *catalog) deleteEdge(e sdk.Event, _ struct{}) error {
-	c.retireEdge(c.topology.DeleteEdge(e.EntityID))
+// delete takes that of a node, an edge or a vector.
+func (c *catalog) delete(e sdk.Event, _ struct{}) error {
+	c.fold(e, "", scope{}, &rules.Event{})
 	return nil
 }
 
-func (c *catalog) retireEdge(edge topology.Edge) { c.retire(*c.entryOfEdge.Reach(edge)) }
-
-// showIfEndsRemain hides an edge that was made to a deleted node, for as long
-// as the node stays deleted.
-func (c *catalog) showIfEndsRemain(edge topology.Edge) {
-	own := *c.entryOfEdge.At(edge)
-	record := c.entries.At(own)
-	switch {
-	case own == 0 || record.retired:
-	case c.endDeleted(edge, topology.Source) || c.endDeleted(edge, topology.Target):
-		c.live.bitmap().Remove(record.offset)
-	default:
-		c.live.bitmap().Add(record.offset)
-	}
+type claim struct {
+	change
+	Key   string      `json:"key"`
+	Stamp rules.Stamp `memrt:"stamp"`
 }
 
-func (c *catalog) endDeleted(edge topology.Edge, side topology.Side) bool {
-	return c.topology.WasDeleted(c.topology.NodeEntity(c.topology.End(edge, side)))
+func (c *catalog) addClaim(e sdk.Event, fields *claim, read *rules.Event) error {
+	read.Key, read.Stamp, read.Project = fields.Key, fields.Stamp, fields.Metadata.Project
+	c.fold(e, fields.Text, c.scope(e, fields.Metadata, read.Link), read)
+	return nil
 }
 
-func (c *catalog) eachEdgeAt(n topology.Node, visit func(topology.Edge)) {
-	for side := range topology.Side(2) {
-		for edge := range c.topology.EdgesAt(n, side) {
-			visit(edge)
-		}
-	}
+type observation struct {
+	claim
+	Value json.RawMessage `json:"value"`
+}
+
+func (c *catalog) observe(e sdk.Event, o observation) error {
+	return c.addClaim(e, &o.claim, &rules.Event{Value: o.Value})
+}
+
+type correction struct {
+	observation
+	Supersedes string `json:"supersedes"`
+}
+
+func (c *catalog) correct(e sdk.Event, fields correction) error {
+	return c.addClaim(e, &fields.claim, &rules.Event{Link: rules.Link{Supersedes: fields.Supersedes}, Value: fields.Value})
+}
+
+type retraction struct {
+	claim
+	Supersedes string   `json:"supersedes"`
+	Also       []uint64 `json:"also_offsets,omitempty" rare:"Only an erasure's stand-in has it."`
+}
+
+func (c *catalog) retract(e sdk.Event, fields retraction) error {
+	return c.addClaim(e, &fields.claim, &rules.Event{Link: rules.Link{Supersedes: fields.Supersedes}, Also: fields.Also})
+}
+
+func (c *catalog) setAuthority(_ sdk.Event, a rules.Authority) error {
+	return c.liveness.Claims.SetAuthority(a)
 }

@@ -1,7 +1,7 @@
 // Command catalog is the built-in index of scope and liveness. Recall asks it
 // which events the arms may return. docs/reference/builtin-plugins.md describes it.
 //
-// It imports the SDK, Roaring and plugins/internal, never the runtime.
+// It imports the SDK, Roaring and pure internal packages, never the runtime.
 package main
 
 import "github.com/memrt/memrt/sdk"
@@ -18,14 +18,14 @@ func newPlugin() *sdk.Plugin {
 	sdk.On(p, "agent.memory.observed", c.observe)
 	sdk.On(p, "agent.memory.corrected", c.correct)
 	sdk.On(p, "agent.memory.retracted", c.retract)
-	sdk.On(p, "memrt.authority.set", c.claims.SetAuthority, sdk.Rare("Many tenants name no authority."))
+	sdk.On(p, "memrt.authority.set", c.setAuthority, sdk.Rare("Many tenants name no authority."))
 	sdk.On(p, "prime.node.created", c.createNode)
 	sdk.On(p, "prime.node.updated", c.updateNode)
-	sdk.On(p, "prime.node.deleted", c.deleteNode)
+	sdk.On(p, "prime.node.deleted", c.delete)
 	sdk.On(p, "prime.edge.created", c.createEdge)
-	sdk.On(p, "prime.edge.deleted", c.deleteEdge)
+	sdk.On(p, "prime.edge.deleted", c.delete)
 	sdk.On(p, "prime.vector.stored", c.storeVector)
-	sdk.On(p, "prime.vector.deleted", c.deleteVector)
+	sdk.On(p, "prime.vector.deleted", c.delete)
 	sdk.Query(p, "allow", c.allow,
 		sdk.Doc("Returns the offsets of the live events that fit every given filter, as a Roaring bitmap."),
 		sdk.Example(allowArguments{}),

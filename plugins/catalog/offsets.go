@@ -17,14 +17,14 @@ type offsetSet struct {
 
 func (s *offsetSet) add(offset uint64) {
 	if offset != s.to {
-		s.settle()
+		s.flush()
 		s.from = offset
 	}
 	s.to = offset + 1
 }
 
-// settle empties the latest run into few or many.
-func (s *offsetSet) settle() {
+// flush empties the latest run into few or many.
+func (s *offsetSet) flush() {
 	if s.from == s.to {
 		return
 	}
@@ -64,6 +64,6 @@ func addRun(bitmap *roaring64.Bitmap, from, to uint64) {
 // bitmap returns the set itself, through which any offset may be added or removed.
 func (s *offsetSet) bitmap() *roaring64.Bitmap {
 	s.many, s.few = s.withFew(), [2]uint64{}
-	s.settle()
+	s.flush()
 	return s.many
 }

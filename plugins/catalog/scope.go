@@ -5,8 +5,8 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
+	"github.com/memrt/memrt/internal/packed"
 	"github.com/memrt/memrt/internal/rules"
-	"github.com/memrt/memrt/plugins/internal/packed"
 	"github.com/memrt/memrt/sdk"
 )
 
@@ -72,7 +72,7 @@ func (c *catalog) scope(e sdk.Event, m metadata, link rules.Link) scope {
 	for key, value := range m.values() {
 		if len(value) == 0 {
 			s[key] = rules.Inherit(link,
-				func(id string) uint32 { return c.nodes.Reach(c.topology.Mention(id)).scope[key] },
+				func(id string) uint32 { return c.node(id).scope[key] },
 				func(id string) uint32 { return c.entries.At(c.entryOf(e.EntityID, id)).scope[key] })
 		}
 	}

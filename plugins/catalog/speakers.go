@@ -7,7 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/memrt/memrt/plugins/internal/packed"
+	"github.com/memrt/memrt/internal/packed"
 )
 
 // Bounds on the index of names. A word that more speakers share than this, such
@@ -34,7 +34,8 @@ func (s *speakers) add(name string) uint32 {
 		if sharing := s.byWord[key]; len(sharing) <= maxSpeakersOfWord && !slices.Contains(sharing, number) {
 			s.byWord[key] = append(sharing, number)
 		}
-		if count++; count == maxNameWords {
+		count++
+		if count == maxNameWords {
 			break
 		}
 	}

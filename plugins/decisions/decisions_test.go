@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/memrt/memrt/plugins/internal/plugintest"
+	"github.com/memrt/memrt/internal/plugintest"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/sdk/sdktest"
 )

@@ -1,8 +1,8 @@
 package main
 
 import (
+	"github.com/memrt/memrt/internal/packed"
 	"github.com/memrt/memrt/plugins/internal/argument"
-	"github.com/memrt/memrt/plugins/internal/packed"
 	"github.com/memrt/memrt/sdk"
 )
 
@@ -65,7 +65,8 @@ func (x *index) relying(a relyingArguments) (relyingResult, error) {
 		if a.Before != nil && offset >= *a.Before || !a.Allow.Contains(offset) {
 			continue
 		}
-		if result.Count++; len(result.Offsets) < limit {
+		result.Count++
+		if len(result.Offsets) < limit {
 			result.Offsets = append(result.Offsets, offset)
 		}
 	}

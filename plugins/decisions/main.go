@@ -1,7 +1,7 @@
 // Command decisions is the built-in index from a memory to the decisions that
 // relied on it. docs/reference/queries.md describes it.
 //
-// It imports the SDK and plugins/internal, never the runtime.
+// It imports the SDK and pure internal packages, never the runtime.
 package main
 
 import "github.com/memrt/memrt/sdk"

@@ -4,8 +4,9 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/memrt/memrt/plugins/internal/packed"
-	"github.com/memrt/memrt/plugins/internal/topology"
+	"github.com/memrt/memrt/internal/packed"
+	"github.com/memrt/memrt/internal/rules"
+	"github.com/memrt/memrt/internal/rules/topology"
 	"github.com/memrt/memrt/sdk"
 )
 
@@ -84,38 +85,27 @@ func (k *knowledge) updateNode(e sdk.Event, updated nodeUpdated) error {
 func (k *knowledge) merge(record *nodeRecord, p *properties) {
 	if len(p.Domain) > 0 {
 		record.domain = 0
-		if domain := stringIn(p.Domain); strings.TrimSpace(domain) != "" {
+		if domain := rules.Text(p.Domain); strings.TrimSpace(domain) != "" {
 			record.domain = k.domains.Add(domain)
 		}
 	}
 	for i, value := range [namingProperties]json.RawMessage{p.Name, p.Title, p.Label, p.Text, p.Content} {
 		if len(value) > 0 {
-			record.names[i] = k.label(stringIn(value))
+			record.names[i] = k.label(rules.Text(value))
 		}
 	}
 }
 
-// stringIn returns a JSON string's text, and "" for any other value.
-func stringIn(value json.RawMessage) string {
-	var text string
-	if value[0] != '"' || json.Unmarshal(value, &text) != nil {
-		return ""
-	}
-	return text
-}
-
 // label returns the number of text as it will be printed, or 0 if it is blank.
 func (k *knowledge) label(text string) uint32 {
-	if text = printable(text); text == "" {
-		return 0
+	if shown := printable(text); shown != "" {
+		return k.labels.Add(shown)
 	}
-	return k.labels.Add(text)
+	return 0
 }
 
 func (k *knowledge) deleteNode(e sdk.Event, _ struct{}) error {
-	if n := k.topology.FindNode(e.EntityID); n != 0 {
-		k.topology.DeleteNode(n)
-	}
+	k.topology.DeleteNode(e.EntityID)
 	return nil
 }
 

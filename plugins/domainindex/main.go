@@ -1,7 +1,7 @@
 // Command domainindex is the built-in summary of what is known, by domain, for
 // a system prompt. docs/reference/builtin-plugins.md describes it.
 //
-// It imports the SDK and plugins/internal, never the runtime.
+// It imports the SDK and pure internal packages, never the runtime.
 package main
 
 import "github.com/memrt/memrt/sdk"

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/memrt/memrt/internal/rules/topology"
 	"github.com/memrt/memrt/plugins/domainindex/internal/tokens"
 	"github.com/memrt/memrt/plugins/internal/argument"
-	"github.com/memrt/memrt/plugins/internal/topology"
 	"github.com/memrt/memrt/sdk"
 )
 
@@ -36,7 +36,7 @@ func (k *knowledge) index(a indexArguments) (indexResult, error) {
 	if err != nil {
 		return indexResult{}, err
 	}
-	s := k.survey(a.Allow, a.Scoped != nil && *a.Scoped)
+	s := k.survey(a.Allow, argument.Given(a.Scoped))
 	text, truncated := k.fit(&s, budget)
 	return indexResult{text, tokens.Estimate(text), s.nodes, s.domains, s.crossDomainLinks, truncated}, nil
 }
@@ -73,8 +73,8 @@ func (k *knowledge) fit(s *survey, budget int) (text string, truncated bool) {
 	fits := func(text string) bool { return tokens.Estimate(text) <= budget }
 	extents, complete := s.extents(budget)
 	if complete {
-		if text = k.render(s, extents[len(extents)-1]); fits(text) {
-			return text, false
+		if whole := k.render(s, extents[len(extents)-1]); fits(whole) {
+			return whole, false
 		}
 	}
 	// The note makes length not quite rise with extent, but sort.Search only
@@ -82,8 +82,8 @@ func (k *knowledge) fit(s *survey, budget int) (text string, truncated bool) {
 	if over := sort.Search(len(extents), func(i int) bool { return !fits(k.render(s, extents[i])) }); over > 0 {
 		return k.render(s, extents[over-1]), true
 	}
-	if text = counted(s.nodes, "node") + ", not listed."; fits(text) {
-		return text, true
+	if note := counted(s.nodes, "node") + ", not listed."; fits(note) {
+		return note, true
 	}
 	return "", true
 }

@@ -7,8 +7,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/memrt/memrt/internal/rules"
+	"github.com/memrt/memrt/internal/rules/claims"
 	"github.com/memrt/memrt/plugins/internal/argument"
-	"github.com/memrt/memrt/plugins/internal/claims"
 )
 
 const (
@@ -122,7 +123,7 @@ func (a *answer) fact(f fact, ranks claims.Ranks, project string) currentFact {
 		shown.Status, shown.ClaimCount, shown.Claims = "disputed", uint32(len(verdict.Leading)), leading
 	}
 	if len(verdict.Overruled) > 0 {
-		shown.SettledBy = [...]string{claims.RankAuthority: "authority", claims.RankApproved: "approval"}[ranks.Top(project)]
+		shown.SettledBy = [...]string{rules.RankAuthority: "authority", rules.RankApproved: "approval"}[ranks.Top(project)]
 		shown.Overruled = a.list(verdict.Overruled, project)
 	}
 	return shown
@@ -154,7 +155,7 @@ func (a *answer) claim(c claims.Claim, project string) standingClaim {
 	lead := a.evidence(support.Lead)
 	return standingClaim{
 		Value: a.value(support.Lead), EventID: &lead.EventID, Standing: lead.Standing, VouchedSource: lead.VouchedSource,
-		Authoritative: support.Rank == claims.RankAuthority, Timestamp: lead.Timestamp,
+		Authoritative: support.Rank == rules.RankAuthority, Timestamp: lead.Timestamp,
 		Confidence: stated(support.Confidence), Support: support.Count, Evidence: events,
 	}
 }

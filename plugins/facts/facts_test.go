@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/memrt/memrt/plugins/internal/plugintest"
+	"github.com/memrt/memrt/internal/plugintest"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/sdk/sdktest"
 )
@@ -65,7 +65,8 @@ func TestStories(t *testing.T) {
 		p.Apply(story.events...)
 		var got string
 		for _, f := range plan(p) {
-			if got += f.Status; f.Status == "current" {
+			got += f.Status
+			if f.Status == "current" {
 				f.Claims = []standingClaim{f.standingClaim}
 			}
 			for _, c := range f.Claims {

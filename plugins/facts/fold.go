@@ -3,8 +3,9 @@ package main
 import (
 	"encoding/json"
 
-	"github.com/memrt/memrt/plugins/internal/claims"
-	"github.com/memrt/memrt/plugins/internal/packed"
+	"github.com/memrt/memrt/internal/packed"
+	"github.com/memrt/memrt/internal/rules"
+	"github.com/memrt/memrt/internal/rules/claims"
 	"github.com/memrt/memrt/sdk"
 )
 
@@ -18,16 +19,12 @@ type source struct {
 }
 
 type subject struct {
-	Key      string       `json:"key"`
-	Stamp    claims.Stamp `memrt:"stamp"`
+	Key      string      `json:"key"`
+	Stamp    rules.Stamp `memrt:"stamp"`
 	Metadata struct {
 		source
 		Project json.RawMessage `json:"project,omitempty"`
 	} `memrt:"metadata" json:",omitzero" rare:"Many writers name no source."`
-}
-
-func (s *subject) event(e sdk.Event) claims.Event {
-	return claims.EventOf(e, s.Key, s.Stamp, s.Metadata.Project)
 }
 
 type observation struct {
@@ -37,12 +34,7 @@ type observation struct {
 }
 
 func (l *ledger) observe(e sdk.Event, o observation) error {
-	confidence := float64(claims.Unstated)
-	if o.Confidence != nil {
-		confidence = *o.Confidence
-	}
-	record := l.add(l.Observe(o.event(e), o.Value, confidence), e, observed, &o.subject)
-	record.value, record.confidence = l.texts.Add(packed.View(o.Value)), confidence
+	l.add(e, observed, &o.subject, &rules.Event{Value: o.Value, Confidence: o.Confidence})
 	return nil
 }
 
@@ -53,7 +45,7 @@ type correction struct {
 }
 
 func (l *ledger) correct(e sdk.Event, c correction) error {
-	l.add(l.Correct(c.event(e), c.Supersedes, c.Value), e, corrected, &c.subject).value = l.texts.Add(packed.View(c.Value))
+	l.add(e, corrected, &c.subject, &rules.Event{Link: rules.Link{Supersedes: c.Supersedes}, Value: c.Value})
 	return nil
 }
 
@@ -65,17 +57,20 @@ type retraction struct {
 }
 
 func (l *ledger) retract(e sdk.Event, r retraction) error {
-	claimed := r.event(e)
-	claimed.Also = r.Also
-	record := l.add(l.Retract(claimed, r.Supersedes), e, retracted, &r.subject)
+	record := l.add(e, retracted, &r.subject, &rules.Event{Link: rules.Link{Supersedes: r.Supersedes}, Also: r.Also})
 	if r.Reason != nil {
 		record.reason = l.texts.Add(*r.Reason)
 	}
 	return nil
 }
 
-// add puts an entry at the end of its fact's history.
-func (l *ledger) add(added entry, e sdk.Event, k kind, s *subject) *entryRecord {
+func (l *ledger) setAuthority(_ sdk.Event, a rules.Authority) error { return l.SetAuthority(a) }
+
+// add completes a claim from its envelope and subject, and puts it at the end of its fact's history.
+func (l *ledger) add(e sdk.Event, k kind, s *subject, claim *rules.Event) *entryRecord {
+	claim.ID, claim.Type, claim.EntityID, claim.Offset = e.ID, e.Type, e.EntityID, e.Offset
+	claim.Key, claim.Stamp, claim.Project = s.Key, s.Stamp, s.Metadata.Project
+	added := l.Fold(claim)
 	f, m := l.FactOf(added), &s.Metadata
 	history := l.facts.Reach(f)
 	if history.events == 0 {
@@ -87,6 +82,12 @@ func (l *ledger) add(added entry, e sdk.Event, k kind, s *subject) *entryRecord 
 		kind: k, earlier: history.latest, confidence: claims.Unstated,
 		standing: l.texts.Add(s.Stamp.Standing), vouched: l.texts.Add(s.Stamp.Source), route: l.texts.Add(s.Stamp.Route),
 		source: sourceRecord{l.addJSON(m.Name), l.addJSON(m.EventID), l.addJSON(m.Version), l.addJSON(m.Origin)},
+	}
+	if k != retracted {
+		record.value = l.texts.Add(packed.View(claim.Value))
+	}
+	if claim.Confidence != nil {
+		record.confidence = *claim.Confidence
 	}
 	history.latest = added
 	history.events++

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/memrt/memrt/internal/rules/claims"
 	"github.com/memrt/memrt/plugins/internal/argument"
-	"github.com/memrt/memrt/plugins/internal/claims"
 )
 
 type historyArguments struct {
@@ -39,7 +39,7 @@ func (l *ledger) history(arguments historyArguments) (historyResult, error) {
 		return historyResult{Events: []pastEvent{}}, err
 	}
 	result := historyResult{Events: []pastEvent{}, Count: a.countEvents(f)}
-	judge := judge{answer: &a, ranks: l.Ranks(f), leading: map[string]int{}}
+	ranks := l.Ranks(f)
 	for ; e != 0; e = l.entries.At(e).earlier {
 		if !a.sees(e) {
 			continue
@@ -48,7 +48,7 @@ func (l *ledger) history(arguments historyArguments) (historyResult, error) {
 			result.Next = result.Events[n-1].EventID
 			break
 		}
-		result.Events = append(result.Events, judge.pastEvent(e))
+		result.Events = append(result.Events, a.pastEvent(e, ranks))
 	}
 	return result, nil
 }
@@ -83,42 +83,12 @@ func (a *answer) firstEntry(f fact, after *string) (entry, error) {
 	}
 }
 
-// judge says what became of the values of one fact, each in its own project.
-type judge struct {
-	*answer
-	ranks claims.Ranks
-	// leading counts the claims that lead, in the projects met so far.
-	leading map[string]int
-}
-
-func (j *judge) isDisputed(project string) bool {
-	if _, known := j.leading[project]; !known {
-		j.leading[project] = len(j.ranks.Verdict(project, j.projects.Has("")).Leading)
+func (a *answer) pastEvent(e entry, ranks claims.Ranks) pastEvent {
+	past := pastEvent{
+		evidence: a.evidence(e), Value: a.value(e), Reason: a.text(a.entries.At(e).reason), Status: a.Status(e, ranks, a.projects.Has("")),
 	}
-	return j.leading[project] > 1
-}
-
-func (j *judge) pastEvent(e entry) pastEvent {
-	record := j.entries.At(e)
-	past := pastEvent{evidence: j.evidence(e), Value: j.value(e), Reason: j.text(record.reason)}
-	if record.kind == retracted {
-		return past
-	}
-	by, project := j.EndedBy(e), j.Project(e)
-	switch {
-	case by != 0 && j.entries.At(by).kind == corrected:
-		past.Status = "superseded"
-	case by != 0:
-		past.Status = "retracted"
-	case j.ranks.Of(project, j.ClaimOf(e)) < j.ranks.Top(project):
-		past.Status = "overruled"
-	case j.isDisputed(project):
-		past.Status = "disputed"
-	default:
-		past.Status = "current"
-	}
-	if by != 0 && j.sees(by) {
-		past.EndedBy = j.spend(j.EventID(by))
+	if by := a.EndedBy(e); by != 0 && a.sees(by) {
+		past.EndedBy = a.spend(a.EventID(by))
 	}
 	return past
 }

@@ -3,8 +3,8 @@ package main
 import (
 	"time"
 
-	"github.com/memrt/memrt/plugins/internal/claims"
-	"github.com/memrt/memrt/plugins/internal/packed"
+	"github.com/memrt/memrt/internal/packed"
+	"github.com/memrt/memrt/internal/rules/claims"
 )
 
 type (

@@ -1,7 +1,7 @@
 // Command facts is the built-in record of what is believed about each entity,
 // and on what evidence. docs/reference/builtin-plugins.md describes it.
 //
-// It imports the SDK and plugins/internal, never the runtime.
+// It imports the SDK and pure internal packages, never the runtime.
 package main
 
 import "github.com/memrt/memrt/sdk"
@@ -16,7 +16,7 @@ func newPlugin() *sdk.Plugin {
 	sdk.On(p, "agent.memory.observed", l.observe)
 	sdk.On(p, "agent.memory.corrected", l.correct)
 	sdk.On(p, "agent.memory.retracted", l.retract)
-	sdk.On(p, "memrt.authority.set", l.SetAuthority, sdk.Rare("Many tenants name no authority."))
+	sdk.On(p, "memrt.authority.set", l.setAuthority, sdk.Rare("Many tenants name no authority."))
 	sdk.Query(p, "current", l.current, sdk.Scoped(),
 		sdk.Doc("Returns an entity's facts with the events behind them. A disputed fact has claims in place of a value."),
 		sdk.Example(currentArguments{EntityID: "user:42"}),

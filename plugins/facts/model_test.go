@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/memrt/memrt/internal/plugintest"
 	"github.com/memrt/memrt/internal/samejson"
-	"github.com/memrt/memrt/plugins/internal/plugintest"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/sdk/sdktest"
 )
@@ -167,7 +167,8 @@ func allFacts(p *sdktest.Projection, entity string, limit int) (facts []currentF
 	for arguments := (currentArguments{EntityID: entity, Limit: &limit}); ; {
 		var page currentResult
 		p.Query("current", arguments, &page)
-		if facts, arguments.After = append(facts, page.Facts...), page.Next; page.Next == nil {
+		facts, arguments.After = append(facts, page.Facts...), page.Next
+		if page.Next == nil {
 			return facts
 		}
 	}
@@ -177,7 +178,8 @@ func allEvents(p *sdktest.Projection, entity, key string, limit int) (events []p
 	for arguments := (historyArguments{EntityID: entity, Key: key, Limit: &limit}); ; {
 		var page historyResult
 		p.Query("history", arguments, &page)
-		if events, arguments.After = append(events, page.Events...), &page.Next; page.Next == "" {
+		events, arguments.After = append(events, page.Events...), &page.Next
+		if page.Next == "" {
 			return events
 		}
 	}

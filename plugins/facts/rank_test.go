@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/memrt/memrt/plugins/internal/plugintest"
+	"github.com/memrt/memrt/internal/plugintest"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/sdk/sdktest"
 )
@@ -18,7 +18,8 @@ func TestFactsFollowTheModelOfClaims(t *testing.T) {
 		r, p := rand.New(rand.NewPCG(seed, 0)), sdktest.New(t, newPlugin())
 		var m plugintest.Claims
 		for step := range 100 {
-			if p.Apply(m.Next(r)); step%5 > 0 {
+			p.Apply(m.Next(r))
+			if step%5 > 0 {
 				continue
 			}
 			// Both queries, as the status of each event and the support of each value.
@@ -81,7 +82,8 @@ func TestAnAgentsRepeatIsNotTheToolsResult(t *testing.T) {
 	p, monday := sdktest.New(t, newPlugin()), time.Date(2023, 5, 8, 9, 0, 0, 0, time.UTC)
 	report, result := observe("report", "deployed"), observe("result", "deployed")
 	report.Metadata = []byte(`{"origin":"tool","source":"deployer"}`)
-	if p.Apply(report); plan(p)[0].Standing != "agent" || plan(p)[0].VouchedSource != "" {
+	p.Apply(report)
+	if plan(p)[0].Standing != "agent" || plan(p)[0].VouchedSource != "" {
 		t.Errorf("metadata alone gave %s", encode(plan(p)))
 	}
 	result.Stamp, result.Timestamp = event.Stamp{Standing: event.StandingTool, Source: "deployer"}, monday

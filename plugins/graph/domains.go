@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/memrt/memrt/internal/rules/topology"
 	"github.com/memrt/memrt/plugins/internal/argument"
-	"github.com/memrt/memrt/plugins/internal/topology"
 )
 
 var domainsRange = argument.Range{Name: "limit", Min: 1, Max: 100, Default: 20}

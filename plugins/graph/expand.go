@@ -2,13 +2,14 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
 
+	"github.com/memrt/memrt/internal/rules/topology"
 	"github.com/memrt/memrt/plugins/internal/argument"
-	"github.com/memrt/memrt/plugins/internal/topology"
 	"github.com/memrt/memrt/sdk"
 )
 
@@ -41,12 +42,9 @@ type expandArguments struct {
 // expand scores a node by its strongest tie to a seed other than itself. The
 // second hop is what joins two notes about the same file or concept.
 func (g *graph) expand(a expandArguments) (sdk.Hits, error) {
-	limit, err := hitsRange.Read(a.Limit)
-	if err != nil {
-		return sdk.Hits{}, err
-	}
-	depth, err := hopsRange.Read(a.Depth)
-	if err != nil {
+	limit, limitErr := hitsRange.Read(a.Limit)
+	depth, depthErr := hopsRange.Read(a.Depth)
+	if err := errors.Join(limitErr, depthErr); err != nil {
 		return sdk.Hits{}, err
 	}
 	if len(a.Seeds) > maxSeeds {
@@ -99,7 +97,8 @@ func (g *graph) lend(from topology.Node, score float64, take func(topology.Node,
 			if g.topology.InEffect(e) {
 				take(g.topology.End(e, side.Other()), share*min(1, g.edges.At(e).weight))
 			}
-			if followed++; followed == edgesPerNode {
+			followed++
+			if followed == edgesPerNode {
 				break
 			}
 		}

@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/memrt/memrt/plugins/internal/plugintest"
+	"github.com/memrt/memrt/internal/plugintest"
 	"github.com/memrt/memrt/sdk"
 	"github.com/memrt/memrt/sdk/sdktest"
 )

@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/memrt/memrt/plugins/internal/packed"
-	"github.com/memrt/memrt/plugins/internal/topology"
+	"github.com/memrt/memrt/internal/packed"
+	"github.com/memrt/memrt/internal/rules/topology"
 	"github.com/memrt/memrt/sdk"
 )
 
@@ -58,10 +58,7 @@ func (g *graph) updateNode(e sdk.Event, updated nodeUpdated) error {
 }
 
 func (g *graph) deleteNode(e sdk.Event, _ struct{}) error {
-	if n := g.topology.FindNode(e.EntityID); n != 0 {
-		g.topology.DeleteNode(n)
-		*g.properties.At(n) = properties{}
-	}
+	*g.properties.Reach(g.topology.DeleteNode(e.EntityID)) = properties{}
 	return nil
 }
 

@@ -1,7 +1,7 @@
 // Command graph is the built-in knowledge graph: nodes and typed, weighted
 // edges. docs/reference/builtin-plugins.md describes it.
 //
-// It imports the SDK and plugins/internal, never the runtime.
+// It imports the SDK and pure internal packages, never the runtime.
 package main
 
 import "github.com/memrt/memrt/sdk"

@@ -3,8 +3,8 @@ package main
 import (
 	"errors"
 
+	"github.com/memrt/memrt/internal/rules/topology"
 	"github.com/memrt/memrt/plugins/internal/argument"
-	"github.com/memrt/memrt/plugins/internal/topology"
 )
 
 var (
@@ -34,7 +34,8 @@ func (g *graph) neighbors(a neighborsArguments) (neighborsResult, error) {
 	}
 	result := neighborsResult{Nodes: []reached{}}
 	for s := range g.spread(start, r, depth, map[topology.Node]step{}) {
-		if result.Truncated = len(result.Nodes) == limit; result.Truncated {
+		if len(result.Nodes) == limit {
+			result.Truncated = true
 			break
 		}
 		result.Nodes = append(result.Nodes, g.describe(s))

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/memrt/memrt/internal/rules/topology"
 	"github.com/memrt/memrt/plugins/internal/argument"
-	"github.com/memrt/memrt/plugins/internal/topology"
 )
 
 const (
@@ -76,10 +76,7 @@ func (g *graph) overview(a overviewArguments) (overviewResult, error) {
 }
 
 func (g *graph) matching(a overviewArguments) (nodes []topology.Node) {
-	var match string
-	if a.Match != nil {
-		match = strings.ToLower(*a.Match)
-	}
+	match := strings.ToLower(argument.Given(a.Match))
 	holds := func(text string) bool { return strings.Contains(strings.ToLower(text), match) }
 	for n := range g.topology.Nodes() {
 		if (a.Domain == nil || g.domain(n) == *a.Domain) && (match == "" || holds(g.name(n)) || holds(g.topology.NodeEntity(n))) {
@@ -122,7 +119,8 @@ func (g *graph) bestConnected(candidates []topology.Node, limit int) (chosen []t
 		take(topology.Node(key))
 		enough := len(chosen) + companions
 		for s := range g.stepsFrom(step{to: topology.Node(key)}, route{sides: both, anyRelation: true}) {
-			if take(s.to); len(chosen) == enough {
+			take(s.to)
+			if len(chosen) == enough {
 				break
 			}
 		}
@@ -164,7 +162,8 @@ func (g *graph) domain(n topology.Node) string { return g.properties.At(n).text(
 func clip(text string) string {
 	runes := 0
 	for i := range text {
-		if runes++; runes > nameRunes {
+		runes++
+		if runes > nameRunes {
 			return text[:i] + "…"
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/memrt/memrt/plugins/internal/plugintest"
+	"github.com/memrt/memrt/internal/plugintest"
 	"github.com/memrt/memrt/sdk/sdktest"
 )
 
@@ -79,7 +79,8 @@ func checkOverview(t *testing.T, p *sdktest.Projection, m *plugintest.Model, dom
 		got = append(got, fmt.Sprint(e))
 	}
 	slices.Sort(want)
-	if slices.Sort(got); !slices.Equal(got, want) || result.Truncated != (matching > limit) {
+	slices.Sort(got)
+	if !slices.Equal(got, want) || result.Truncated != (matching > limit) {
 		t.Fatalf("got %+v, want the edges %v", result, want)
 	}
 }

@@ -6,7 +6,8 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/memrt/memrt/plugins/internal/topology"
+	"github.com/memrt/memrt/internal/rules/topology"
+	"github.com/memrt/memrt/plugins/internal/argument"
 )
 
 type pathArguments struct {
@@ -34,7 +35,7 @@ func (g *graph) path(a pathArguments) (pathResult, error) {
 		return pathResult{}, err
 	}
 	var find search = g.fewestHops
-	if a.Weighted != nil && *a.Weighted {
+	if argument.Given(a.Weighted) {
 		find = g.leastWeight
 	}
 	attempts := [][]topology.Side{r.sides}
@@ -89,7 +90,8 @@ func (g *graph) leastWeight(from, to topology.Node, r route, arrivals map[topolo
 		if _, settled := arrivals[nearest.to]; settled {
 			continue
 		}
-		if arrivals[nearest.to] = nearest.step; nearest.to == to {
+		arrivals[nearest.to] = nearest.step
+		if nearest.to == to {
 			break
 		}
 		for next := range g.stepsFrom(nearest.step, r) {

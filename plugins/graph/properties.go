@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/memrt/memrt/plugins/internal/packed"
+	"github.com/memrt/memrt/internal/packed"
+	"github.com/memrt/memrt/internal/rules"
 )
 
 // properties is a node's properties as a run of length-prefixed names and
@@ -67,26 +68,15 @@ func (p *properties) text(property string) string {
 	for rest := p.run; len(rest) > 0; {
 		var name, value []byte
 		name, rest = cutPrefixed(rest)
-		if value, rest = cutPrefixed(rest); string(name) == property {
+		value, rest = cutPrefixed(rest)
+		if string(name) == property {
 			found = value
 		}
 	}
-	if len(found) == 0 || found[0] != '"' {
-		return ""
+	if text := rules.Text(found); strings.TrimSpace(text) != "" {
+		return text
 	}
-	text := packed.View(found[1 : len(found)-1])
-	if strings.Contains(text, `\`) {
-		text = unescape(found)
-	}
-	if strings.TrimSpace(text) == "" {
-		return ""
-	}
-	return text
-}
-
-func unescape(quoted []byte) (text string) {
-	_ = json.Unmarshal(quoted, &text) // The host has checked that it is JSON.
-	return text
+	return ""
 }
 
 func cutPrefixed(run []byte) (item, rest []byte) {

@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/memrt/memrt/plugins/internal/topology"
+	"github.com/memrt/memrt/internal/rules/topology"
+	"github.com/memrt/memrt/plugins/internal/argument"
 )
 
 var (
@@ -27,7 +28,7 @@ type routeArguments struct {
 }
 
 func (g *graph) route(a routeArguments) (route, error) {
-	r := route{sides: both, anyRelation: a.Relation == nil || *a.Relation == ""}
+	r := route{sides: both, anyRelation: argument.Given(a.Relation) == ""}
 	if !r.anyRelation {
 		r.relation = g.labels.Find(*a.Relation)
 	}

@@ -1,7 +1,7 @@
 // Command runs is the built-in list of work that started and never reported an
 // end. docs/reference/builtin-plugins.md describes it.
 //
-// It imports the SDK and plugins/internal, never the runtime.
+// It imports the SDK and pure internal packages, never the runtime.
 package main
 
 import "github.com/memrt/memrt/sdk"

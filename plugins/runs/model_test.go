@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/memrt/memrt/plugins/internal/plugintest"
+	"github.com/memrt/memrt/internal/plugintest"
 	"github.com/memrt/memrt/sdk/sdktest"
 )
 
@@ -81,7 +81,8 @@ func (m *model) fold(entityID, what string, e openAttempt) {
 		i, m.runs = len(m.runs), append(m.runs, &modelRun{entityID: entityID})
 	}
 	if r := m.runs[i]; what == started {
-		if r.starts = append(r.starts, e); e.Step == "" {
+		r.starts = append(r.starts, e)
+		if e.Step == "" {
 			r.started, r.ended = true, nil
 		}
 	} else if !r.end(what, e) {
@@ -105,7 +106,8 @@ func allRuns(p *sdktest.Projection, limit int) incompleteResult {
 	for arguments := (incompleteArguments{Limit: &limit}); ; {
 		var page incompleteResult
 		p.Query("incomplete", arguments, &page)
-		if runs, arguments.After = append(runs, page.Runs...), &page.Next; page.Next == 0 {
+		runs, arguments.After = append(runs, page.Runs...), &page.Next
+		if page.Next == 0 {
 			page.Runs = runs
 			return page
 		}

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/memrt/memrt/plugins/internal/plugintest"
+	"github.com/memrt/memrt/internal/plugintest"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/sdk/sdktest"
 )
@@ -88,7 +88,8 @@ func TestAnswersAreBounded(t *testing.T) {
 	}
 	p.Apply(write("large", started, strings.Repeat("x", maxAnswerBytes), ""), write("large", started, "ship", ""), write("last", started, "", ""))
 	var page incompleteResult
-	if p.Query("incomplete", nil, &page); len(page.Runs) != 2 || page.Count != 3 || page.Next == 0 {
+	p.Query("incomplete", nil, &page)
+	if len(page.Runs) != 2 || page.Count != 3 || page.Next == 0 {
 		t.Fatalf("%d of %d runs show, and next is %d", len(page.Runs), page.Count, page.Next)
 	}
 	for _, r := range page.Runs {

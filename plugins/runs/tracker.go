@@ -17,20 +17,19 @@ const (
 // tracker holds only what is open. It uses maps and lists, since the packed
 // containers cannot let go of a run that has finished.
 type tracker struct {
-	runs map[subject]*run
-	// byEntity holds lists of *run, oldest first, none of them empty.
-	byEntity map[string]*list.List
-	order    list.List // of *run, oldest first
+	runs     map[subject]*run
+	byEntity groups[string] // of *run, oldest first
+	order    list.List      // of *run, oldest first
 	attempts map[name]*attempt
 	// An end may leave out the key or the step.
-	byStep, byKey groups
+	byStep, byKey groups[name]      // of *attempt
 	unmatchedEnds map[string]uint64 // by project
 }
 
 func newTracker() *tracker {
 	return &tracker{
-		runs: map[subject]*run{}, byEntity: map[string]*list.List{}, attempts: map[name]*attempt{},
-		byStep: groups{}, byKey: groups{}, unmatchedEnds: map[string]uint64{},
+		runs: map[subject]*run{}, byEntity: groups[string]{}, attempts: map[name]*attempt{},
+		byStep: groups[name]{}, byKey: groups[name]{}, unmatchedEnds: map[string]uint64{},
 	}
 }
 
@@ -64,19 +63,20 @@ type attempt struct {
 	inRun, inStep, inKey *list.Element
 }
 
-// groups holds lists of *attempt, none of them empty.
-type groups map[name]*list.List
+// groups holds lists, none of them empty.
+type groups[K comparable] map[K]*list.List
 
-func (g groups) add(n name, a *attempt) *list.Element {
-	if g[n] == nil {
-		g[n] = list.New()
+func (g groups[K]) add(key K, member any) *list.Element {
+	if g[key] == nil {
+		g[key] = list.New()
 	}
-	return g[n].PushBack(a)
+	return g[key].PushBack(member)
 }
 
-func (g groups) remove(n name, place *list.Element) {
-	if g[n].Remove(place); g[n].Len() == 0 {
-		delete(g, n)
+func (g groups[K]) remove(key K, place *list.Element) {
+	g[key].Remove(place)
+	if g[key].Len() == 0 {
+		delete(g, key)
 	}
 }
 
@@ -114,11 +114,8 @@ func (t *tracker) start(e sdk.Event, fields report) error {
 }
 
 func (t *tracker) open(s subject, offset uint64) *run {
-	if t.byEntity[s.entityID] == nil {
-		t.byEntity[s.entityID] = list.New()
-	}
 	r := &run{subject: s, offset: offset}
-	t.runs[s], r.inOrder, r.inEntity = r, t.order.PushBack(r), t.byEntity[s.entityID].PushBack(r)
+	t.runs[s], r.inOrder, r.inEntity = r, t.order.PushBack(r), t.byEntity.add(s.entityID, r)
 	return r
 }
 
@@ -177,8 +174,5 @@ func (t *tracker) close(r *run, a *attempt) {
 	}
 	delete(t.runs, r.subject)
 	t.order.Remove(r.inOrder)
-	t.byEntity[r.entityID].Remove(r.inEntity)
-	if t.byEntity[r.entityID].Len() == 0 {
-		delete(t.byEntity, r.entityID)
-	}
+	t.byEntity.remove(r.entityID, r.inEntity)
 }

@@ -3,16 +3,14 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
+	"github.com/memrt/memrt/internal/rules"
+	"github.com/memrt/memrt/plugins/internal/argument"
 	"github.com/memrt/memrt/plugins/vector/internal/space"
 	"github.com/memrt/memrt/sdk"
 )
 
-const (
-	vectorPrefix = "vec:"
-	callerModel  = "caller"
-)
+const callerModel = "caller"
 
 // subject is a node and the vector brought for it. Either may be absent.
 type subject struct {
@@ -24,8 +22,6 @@ type subject struct {
 	// deleted says that there was a node.
 	deleted bool
 }
-
-func subjectName(entityID string) string { return strings.TrimPrefix(entityID, vectorPrefix) }
 
 // find returns a blank subject, which is kept nowhere, for an unknown name.
 func (x *index) find(name string) *subject {
@@ -50,11 +46,11 @@ func (x *index) storeVector(e sdk.Event, v storedVector) error {
 	if err != nil {
 		return fmt.Errorf("metadata.embedding %w", err)
 	}
-	number, err := x.spaceFor(cmp.Or(given(v.Metadata.Model), callerModel), len(code.Upper))
+	number, err := x.spaceFor(cmp.Or(argument.Given(v.Metadata.Model), callerModel), len(code.Upper))
 	if err != nil {
 		return err
 	}
-	s := x.reach(subjectName(e.EntityID))
+	s := x.reach(rules.NodeOfVector(e.EntityID))
 	x.dropVector(s, e.Offset)
 	m := x.spaces[number-1]
 	if s.latest == 0 && !s.deleted {
@@ -70,7 +66,7 @@ func (x *index) storeVector(e sdk.Event, v storedVector) error {
 
 func (x *index) deleteVector(e sdk.Event, _ struct{}) error {
 	x.discard(0)
-	x.dropVector(x.find(subjectName(e.EntityID)), e.Offset)
+	x.dropVector(x.find(rules.NodeOfVector(e.EntityID)), e.Offset)
 	return nil
 }
 
@@ -124,12 +120,4 @@ func (m *modelSpace) countBrought(from, to uint64) {
 	if to != 0 && m.brought.CheckedAdd(to) && !m.embedded(to) {
 		m.sources++
 	}
-}
-
-// given returns an optional value, or the zero value.
-func given[T any](value *T) (zero T) {
-	if value == nil {
-		return zero
-	}
-	return *value
 }

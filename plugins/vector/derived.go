@@ -49,7 +49,8 @@ func (x *index) addEmbedding(_ sdk.Event, e embedding) error {
 }
 
 func (m *modelSpace) countChunk(source uint64, chunk, chunks uint32) {
-	if m.chunks++; m.complete.Contains(source) {
+	m.chunks++
+	if m.complete.Contains(source) {
 		return
 	}
 	seen := m.partial[source]
@@ -64,7 +65,8 @@ func (m *modelSpace) countChunk(source uint64, chunk, chunks uint32) {
 		seen = roaring.New()
 		m.partial[source] = seen
 	}
-	if seen.Add(chunk); seen.Rank(chunks-1) == uint64(chunks) {
+	seen.Add(chunk)
+	if seen.Rank(chunks-1) == uint64(chunks) {
 		delete(m.partial, source)
 		m.complete.Add(source)
 	}

@@ -3,12 +3,13 @@ package main
 import (
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/RoaringBitmap/roaring/v2"
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
-	"github.com/memrt/memrt/plugins/internal/packed"
+	"github.com/memrt/memrt/internal/packed"
 	"github.com/memrt/memrt/plugins/vector/internal/space"
 )
 
@@ -75,13 +76,8 @@ func (x *index) spacesOf(model string) []*modelSpace {
 	return those(x.spaces, func(m *modelSpace) bool { return model == "" || m.model == model })
 }
 
-func those(spaces []*modelSpace, fits func(*modelSpace) bool) (fitting []*modelSpace) {
-	for _, m := range spaces {
-		if fits(m) {
-			fitting = append(fitting, m)
-		}
-	}
-	return fitting
+func those(spaces []*modelSpace, fits func(*modelSpace) bool) []*modelSpace {
+	return slices.DeleteFunc(slices.Clone(spaces), func(m *modelSpace) bool { return !fits(m) })
 }
 
 // describe lists spaces for an error.
@@ -99,7 +95,8 @@ func describe(spaces []*modelSpace) string {
 
 // discard accounts for an event whose vector took so many bytes to read.
 func (x *index) discard(vectorBytes int) {
-	if x.garbageBytes += eventBytes + vectorBytes; x.garbageBytes >= collectBytes {
+	x.garbageBytes += eventBytes + vectorBytes
+	if x.garbageBytes >= collectBytes {
 		x.garbageBytes = 0
 		runtime.GC()
 	}

@@ -2,7 +2,7 @@
 // cosine of their embeddings, and of vectors that callers bring.
 // docs/reference/builtin-plugins.md describes it.
 //
-// It imports the SDK, plugins/internal and Roaring, never the runtime.
+// It imports the SDK, Roaring and pure internal packages, never the runtime.
 package main
 
 import "github.com/memrt/memrt/sdk"

@@ -10,8 +10,7 @@ import (
 	"strconv"
 	"testing"
 
-	compiled "github.com/memrt/memrt/internal/plugintest"
-	"github.com/memrt/memrt/plugins/internal/plugintest"
+	"github.com/memrt/memrt/internal/plugintest"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/sdk/sdktest"
@@ -92,7 +91,7 @@ func TestTheSandboxAgreesWithNativeCode(t *testing.T) {
 	ctx, native := t.Context(), sdktest.New(t, newPlugin())
 	store := must(runtime.Open(ctx, runtime.Options{InMemory: true, Lazy: true}))
 	defer store.Close()
-	must(store.Install(ctx, runtime.InstallRequest{Module: compiled.Build(t, ".", "")}))
+	must(store.Install(ctx, runtime.InstallRequest{Module: plugintest.Build(t, ".", "")}))
 	r := rand.New(rand.NewPCG(5, 6))
 	next := clustered(r, 130)
 	var events []event.Event

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/plugins/internal/argument"
 	"github.com/memrt/memrt/plugins/vector/internal/space"
 	"github.com/memrt/memrt/sdk"
@@ -22,7 +23,7 @@ type scope struct {
 }
 
 func (a scope) request() (r space.Request, err error) {
-	r = space.Request{MaxOffset: math.MaxUint64, Allow: a.Allow, Exact: given(a.Exact)}
+	r = space.Request{MaxOffset: math.MaxUint64, Allow: a.Allow, Exact: argument.Given(a.Exact)}
 	if r.Limit, err = limitRange.Read(a.Limit); err == nil {
 		r.Allowed, err = bitmapOf(a.Allow)
 	}
@@ -48,7 +49,7 @@ func (x *index) search(a searchArguments) (searchResult, error) {
 	if r.Probe, err = space.NewProbe(a.Vector); err != nil {
 		return searchResult{}, fmt.Errorf("vector %w", err)
 	}
-	m, err := x.spaceOfDimension(given(a.Model), len(a.Vector))
+	m, err := x.spaceOfDimension(argument.Given(a.Model), len(a.Vector))
 	if m == nil {
 		return searchResult{Hits: []space.Hit{}}, err
 	}
@@ -97,7 +98,7 @@ func (x *index) similar(a similarArguments) (similarResult, error) {
 	if err != nil {
 		return similarResult{}, err
 	}
-	model := given(a.Model)
+	model := argument.Given(a.Model)
 	if model != "" && len(x.spacesOf(model)) == 0 {
 		return similarResult{[]space.Hit{}, offset, model, 0}, nil
 	}
@@ -121,11 +122,11 @@ func (x *index) offsetOf(a similarArguments) (uint64, error) {
 	if a.Offset != nil {
 		return *a.Offset, nil
 	}
-	switch s := x.find(subjectName(*a.EntityID)); {
+	switch s := x.find(rules.NodeOfVector(*a.EntityID)); {
 	case s.latest != 0:
 		return s.latest, nil
 	case s.deleted:
-		return 0, fmt.Errorf("the node %.200q is deleted: ask about a time before that", subjectName(*a.EntityID))
+		return 0, fmt.Errorf("the node %.200q is deleted: ask about a time before that", rules.NodeOfVector(*a.EntityID))
 	case s.space != 0:
 		return x.spaces[s.space-1].Offset(s.row), nil
 	}

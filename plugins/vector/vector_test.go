@@ -9,7 +9,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
-	"github.com/memrt/memrt/plugins/internal/plugintest"
+	"github.com/memrt/memrt/internal/plugintest"
 	"github.com/memrt/memrt/plugins/vector/internal/space"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/sdk/sdktest"
@@ -117,7 +117,8 @@ func TestAnswers(t *testing.T) {
 		{"missing", `{"model":"new","limit":0}`, `{"offsets":[],"count":1}`},
 	} {
 		var got json.RawMessage
-		if p.Query(c.query, c.arguments, &got); string(got) != c.want {
+		p.Query(c.query, c.arguments, &got)
+		if string(got) != c.want {
 			t.Errorf("%s %s\n got %s\nwant %s", c.query, c.arguments, got, c.want)
 		}
 	}

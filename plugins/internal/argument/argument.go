@@ -21,3 +21,11 @@ func (r Range) Read(given *int) (int, error) {
 	}
 	return *given, nil
 }
+
+// Given returns an optional value, or the zero value.
+func Given[T any](value *T) (zero T) {
+	if value == nil {
+		return zero
+	}
+	return *value
+}

@@ -1,11 +1,11 @@
-// Package doubt finds the memories that a projection may wrongly hold for current,
-// because it has not folded the events that end them. It reads the log, and errs
-// towards doubt.
+// Package doubt finds the memories that a projection wrongly holds for current,
+// because it has not folded the events that end them.
 //
-// It may import the log, the binder and runtime/event.
+// It may import the log, packages replay, scope and rules, and runtime/event.
 package doubt
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -13,28 +13,21 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
-	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/replay"
+	"github.com/memrt/memrt/runtime/internal/scope"
 )
 
-// maxEvents bounds what one question reads of the log.
+// maxEvents bounds what one question reads of the log to find entities, and again to replay them.
 const maxEvents = 100_000
 
 // ErrTooFar means that the projection is too far behind to tell.
 var ErrTooFar = errors.New("too far behind to tell which memories are current")
 
 // Changes are the types whose only job is to end or replace something earlier.
-var Changes = []string{
-	event.TypeMemoryCorrected, event.TypeMemoryRetracted, event.TypeAuthoritySet,
-	event.TypeNodeUpdated, event.TypeNodeDeleted, event.TypeEdgeDeleted, event.TypeVectorDeleted,
-}
-
-var (
-	claimTypes = []string{event.TypeMemoryObserved, event.TypeMemoryCorrected}
-	// endingTypes adds those that replace an event of the same entity, or outrank it.
-	endingTypes = append([]string{event.TypeMemoryObserved, event.TypeNodeCreated, event.TypeEdgeCreated, event.TypeVectorStored}, Changes...)
-)
+var Changes = slices.Concat(rules.Superseding, rules.Deleting, []string{rules.NodeUpdated, event.TypeAuthoritySet})
 
 // Unfolded is what a projection lacks of a tenant's log.
 type Unfolded struct {
@@ -72,107 +65,62 @@ func (u Unfolded) Has(ctx context.Context, types []string, test func(*event.Even
 	return false, nil
 }
 
-// Doubted returns the offsets of the events that the unfolded ones may have ended.
+// Doubted returns hidden offsets, among them all those that the unfolded events hide.
 func (u Unfolded) Doubted(ctx context.Context) (*roaring64.Bitmap, error) {
-	s := &suspicion{Unfolded: u, left: maxEvents, doubted: roaring64.New(), entities: map[string]*suspect{}, deleted: map[string]uint64{}}
-	if err := s.each(u.events(ctx, endingTypes), s.note); err != nil {
+	entities, err := u.touched(ctx)
+	if err != nil || u.After == 0 || len(entities) == 0 {
+		return roaring64.New(), err
+	}
+	reader := replay.Reader{Log: u.Log, Tenant: u.Tenant, Through: max(u.After, u.Through), MaxEvents: maxEvents}
+	history, err := reader.Entities(ctx, entities)
+	if errors.Is(err, replay.ErrTooLong) {
+		return nil, ErrTooFar
+	} else if err != nil {
 		return nil, err
 	}
-	for entityID, suspect := range s.entities {
-		if err := s.doubt(ctx, log.Filter{EntityID: entityID}, suspect.endedAt); err != nil {
-			return nil, err
+	doubted := roaring64.New()
+	for _, r := range history.Records {
+		if r.Hidden() {
+			doubted.Add(r.Offset)
 		}
 	}
-	if s.policy != 0 {
-		if err := s.doubt(ctx, log.Filter{Types: claimTypes}, func(*event.Event) uint64 { return s.policy }); err != nil {
-			return nil, err
+	return doubted, nil
+}
+
+// touched returns the entities in which the unfolded events can have hidden something.
+func (u Unfolded) touched(ctx context.Context) (map[string]bool, error) {
+	entities, deleted, left := map[string]bool{}, map[string]bool{}, maxEvents
+	var elsewhere []string // the types that they reach in other entities
+	for e, err := range u.events(ctx, append([]string{event.TypeAuthoritySet}, rules.All...)) {
+		left--
+		if err != nil || left < 0 {
+			return nil, cmp.Or(err, ErrTooFar)
+		}
+		switch e.Type {
+		case rules.Observed:
+			if replay.StampOf(&e).IsPlain() {
+				continue
+			}
+		case event.TypeAuthoritySet:
+			elsewhere = append(elsewhere, rules.Observed, rules.Corrected)
+		case rules.NodeDeleted:
+			elsewhere, deleted[e.EntityID] = append(elsewhere, rules.EdgeCreated), true
+			fallthrough
+		case rules.Corrected, rules.Retracted:
+			entities[event.VectorEntity(e.EntityID)] = true
+		}
+		entities[e.EntityID] = true
+	}
+	slices.Sort(elsewhere)
+	folded := Unfolded{Log: u.Log, Tenant: u.Tenant, Through: u.After}
+	for e, err := range folded.events(ctx, slices.Compact(elsewhere)) {
+		left--
+		if err != nil || left < 0 {
+			return nil, cmp.Or(err, ErrTooFar)
+		}
+		if e.Type != rules.EdgeCreated || scope.LinkOf(&e).HangsOn(deleted) {
+			entities[e.EntityID] = true
 		}
 	}
-	if len(s.deleted) > 0 {
-		return s.doubted, s.doubt(ctx, log.Filter{Types: []string{event.TypeEdgeCreated}}, func(e *event.Event) uint64 {
-			return max(s.deleted[bind.StringMember(e.Payload, "source")], s.deleted[bind.StringMember(e.Payload, "target")])
-		})
-	}
-	return s.doubted, nil
-}
-
-// suspicion gathers, for whatever may have been ended, the last offset that may have done so.
-type suspicion struct {
-	Unfolded
-	left     int
-	doubted  *roaring64.Bitmap
-	entities map[string]*suspect
-	// deleted is by node, and policy is for every claim.
-	deleted map[string]uint64
-	policy  uint64
-}
-
-// suspect is that for one entity: by event id, by a fact's key, and for its place in the graph.
-type suspect struct {
-	ids, keys map[string]uint64
-	graph     uint64
-}
-
-func (s *suspicion) suspect(entityID string) *suspect {
-	if s.entities[entityID] == nil {
-		s.entities[entityID] = &suspect{ids: map[string]uint64{}, keys: map[string]uint64{}}
-	}
-	return s.entities[entityID]
-}
-
-func (s *suspicion) note(e *event.Event) {
-	key := bind.StringMember(e.Payload, "key")
-	switch e.Type {
-	case event.TypeAuthoritySet:
-		s.policy = e.Offset
-	case event.TypeMemoryObserved:
-		if e.Stamp.Source != "" || e.Standing() == event.StandingApproved {
-			s.suspect(e.EntityID).keys[key] = e.Offset
-		}
-	case event.TypeMemoryCorrected, event.TypeMemoryRetracted:
-		suspect := s.suspect(e.EntityID)
-		suspect.ids[bind.StringMember(e.Payload, "supersedes")], suspect.keys[key] = e.Offset, e.Offset
-		suspect.graph, s.suspect(event.VectorEntity(e.EntityID)).graph = e.Offset, e.Offset
-	case event.TypeNodeDeleted:
-		s.deleted[e.EntityID], s.suspect(event.VectorEntity(e.EntityID)).graph = e.Offset, e.Offset
-		s.suspect(e.EntityID).graph = e.Offset
-	default:
-		s.suspect(e.EntityID).graph = e.Offset
-	}
-}
-
-func (s *suspect) endedAt(e *event.Event) uint64 {
-	if key, isFact := log.ClaimedKey(e); isFact {
-		return max(s.ids[e.ID], s.keys[key])
-	} else if slices.Contains(endingTypes, e.Type) {
-		return s.graph
-	}
-	return s.ids[e.ID]
-}
-
-// doubt takes the folded events that pass a filter and came before what may have ended them.
-func (s *suspicion) doubt(ctx context.Context, filter log.Filter, endedAt func(*event.Event) uint64) error {
-	if s.After == 0 {
-		return nil
-	}
-	filter.Through = s.After
-	return s.each(s.Log.Read(ctx, s.Tenant, filter), func(e *event.Event) {
-		if e.Offset < endedAt(e) {
-			s.doubted.Add(e.Offset)
-		}
-	})
-}
-
-func (s *suspicion) each(events iter.Seq2[event.Event, error], visit func(*event.Event)) error {
-	for e, err := range events {
-		if err != nil {
-			return err
-		}
-		s.left--
-		if s.left < 0 {
-			return ErrTooFar
-		}
-		visit(&e)
-	}
-	return nil
+	return entities, nil
 }

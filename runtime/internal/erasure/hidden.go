@@ -3,24 +3,19 @@ package erasure
 import (
 	"context"
 	"slices"
-	"strings"
 
-	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/internal/rules"
+	"github.com/memrt/memrt/internal/rules/claims"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/log"
-)
-
-var (
-	superseding = []string{event.TypeMemoryCorrected, event.TypeMemoryRetracted}
-	deleting    = []string{event.TypeNodeDeleted, event.TypeEdgeDeleted, event.TypeVectorDeleted}
+	"github.com/memrt/memrt/runtime/internal/replay"
 )
 
 // keepHidden patches the corrections, retractions and deletes that the erasure
 // touches, so that nothing which they had hidden comes back.
 func (p *Plan) keepHidden(ctx context.Context) error {
-	entities, vanished := map[string]bool{}, map[string]bool{}
-	err := p.each(ctx, log.Filter{Types: slices.Concat(superseding, deleting)}, func(e *event.Event) {
+	entities := map[string]bool{}
+	err := p.each(ctx, log.Filter{Types: slices.Concat(rules.Superseding, rules.Deleting)}, func(e *event.Event) {
 		if p.entities[e.EntityID] {
 			entities[e.EntityID] = true
 		}
@@ -28,28 +23,13 @@ func (p *Plan) keepHidden(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	policy, err := p.readPolicy(ctx)
+	history, err := (&replay.Reader{Log: p.log, Tenant: p.tenant}).Entities(ctx, entities)
 	if err != nil {
 		return err
 	}
-	for entity := range entities {
-		h := &history{Plan: p, claims: newClaims(policy)}
-		for e, err := range p.log.Read(ctx, p.tenant, log.Filter{EntityID: entity}) {
-			if err != nil {
-				return err
-			}
-			project, err := p.view.Of(ctx, &e, rules.Project)
-			if err != nil {
-				return err
-			}
-			h.fold(&e, voice{e.Standing(), e.Stamp.Source, project})
-		}
-		if h.lostDelete {
-			vanished[entity] = true
-		}
-	}
-	if len(vanished) == 0 {
-		return nil
+	vanished, err := p.patch(ctx, history)
+	if err != nil || len(vanished) == 0 {
+		return err
 	}
 	// No stand-in can name a node of which nothing is left, so its edges go.
 	// Their own deletes may then have nothing to hide.
@@ -60,56 +40,94 @@ func (p *Plan) keepHidden(ctx context.Context) error {
 	return p.keepHidden(ctx)
 }
 
-// history follows one entity's events in order.
-type history struct {
-	*Plan
-	claims *claims
-	// kept is the last offset that stays and that a delete would hide.
-	kept uint64
-	// lostDelete means that a node's delete is going with no stand-in.
-	lostDelete bool
+// patch returns the nodes whose delete is going with no stand-in.
+func (p *Plan) patch(ctx context.Context, history *replay.History) (vanished map[string]bool, err error) {
+	vanished = map[string]bool{}
+	// The last version that stays, of each entity and of each life of a node.
+	ofEntity, ofLife := map[string]uint64{}, map[*replay.Record]uint64{}
+	for _, r := range history.Records {
+		replaced := p.Erases(r.Offset) || r.IsStandIn()
+		switch {
+		case slices.Contains(rules.Versions, r.Type) && !p.Erases(r.Offset):
+			ofEntity[r.EntityID], ofLife[r.Created] = r.Offset, r.Offset
+		case slices.Contains(rules.Deleting, r.Type) && replaced:
+			if ofEntity[r.EntityID] == 0 && r.Type == rules.NodeDeleted {
+				vanished[r.EntityID] = true
+			}
+			err = p.standIn(ctx, r, log.Patch{Offset: r.Offset, Hides: ofEntity[r.EntityID], StandIn: r.Type})
+		case slices.Contains(rules.Superseding, r.Type):
+			patch := log.Patch{Offset: r.Offset}
+			if hidden := p.toHide(history.Claims, r, ofLife); len(hidden) > 0 {
+				patch.Hides, patch.Also = hidden[0], hidden[1:]
+			}
+			if replaced {
+				patch.StandIn = rules.Retracted
+				err = p.standIn(ctx, r, patch)
+			} else if patch.Hides != 0 && patch.Hides != r.Named.Offset {
+				p.patches[r.Offset] = log.Patch{Offset: r.Offset, Hides: patch.Hides}
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return vanished, nil
 }
 
-func (h *history) fold(e *event.Event, writer voice) {
-	switch {
-	case slices.Contains(deleting, e.Type):
-		if h.Erases(e.Offset) || log.IsStandIn(e) {
-			h.standIn(e, log.Patch{Hides: h.kept, StandIn: e.Type})
-			h.lostDelete = h.lostDelete || h.kept == 0 && e.Type == event.TypeNodeDeleted
-		}
-		return
-	case slices.Contains(superseding, e.Type):
-		h.supersede(e, writer)
+// toHide returns the offsets that stay and that a correction or retraction must go on naming.
+func (p *Plan) toHide(ledger *claims.Ledger, by *replay.Record, ofLife map[*replay.Record]uint64) []uint64 {
+	switch target := by.Named; {
+	case target == nil:
+	case ledger.FindEntry(target.ID) != 0:
+		return p.supportEnded(ledger, by)
+	case !p.Erases(target.Offset):
+		return []uint64{target.Offset}
+	case target.Created != nil && ofLife[target.Created] != 0:
+		return []uint64{ofLife[target.Created]}
 	}
-	if stays := !h.Erases(e.Offset); e.Type != event.TypeMemoryRetracted {
-		h.claims.support(e, writer, stays)
-		if stays && strings.HasPrefix(e.Type, "prime.") {
-			h.kept = e.Offset
-		}
-	}
+	return nil
 }
 
-func (h *history) supersede(e *event.Event, writer voice) {
-	var patch log.Patch
-	if ended := h.claims.end(e, writer); len(ended) > 0 {
-		patch.Hides, patch.Also = ended[0], ended[1:]
+// supportEnded returns an offset that stays for each backing that an event ended,
+// and first the nearest to its own target.
+func (p *Plan) supportEnded(ledger *claims.Ledger, by *replay.Record) []uint64 {
+	target, named := by.Named, ledger.FindEntry(by.Named.ID)
+	stays := !p.Erases(target.Offset)
+	covered := map[claims.Backing]bool{ledger.BackingOf(named): stays}
+	var near, far []uint64
+	for _, r := range by.Ended { // The newest come first.
+		entry := ledger.FindEntry(r.ID)
+		if p.Erases(r.Offset) || covered[ledger.BackingOf(entry)] {
+			continue
+		}
+		covered[ledger.BackingOf(entry)] = true
+		if ledger.Project(entry) == ledger.Project(named) {
+			near = append(near, r.Offset)
+		} else {
+			far = append(far, r.Offset)
+		}
 	}
-	switch {
-	case h.Erases(e.Offset) || log.IsStandIn(e):
-		patch.StandIn = event.TypeMemoryRetracted
-		h.standIn(e, patch)
-	case patch.Hides != 0 && patch.Hides != h.claims.byID[bind.StringMember(e.Payload, "supersedes")].offset:
-		h.patches[e.Offset] = log.Patch{Offset: e.Offset, Hides: patch.Hides}
+	others := append(far, near...)
+	slices.Reverse(others)
+	// A target that had already ended leads to the rest of its claim only while
+	// other support links them, which may be erased.
+	stale := target.EndedBy != nil && target.EndedBy.Offset < by.Offset
+	if stays && (target.EndedBy == by || stale && len(others) == 0) {
+		return append([]uint64{target.Offset}, others...)
 	}
+	return others
 }
 
 // standIn replaces an event by one that only hides others, or by nothing.
-func (h *history) standIn(e *event.Event, patch log.Patch) {
-	if patch.Offset = e.Offset; patch.Hides == 0 {
-		delete(h.patches, e.Offset)
-		h.take(e)
-	} else if patch.StandInID() != e.ID {
-		h.take(e)
-		h.patches[e.Offset] = patch
+func (p *Plan) standIn(ctx context.Context, r *replay.Record, patch log.Patch) error {
+	switch {
+	case patch.Hides == 0:
+		delete(p.patches, r.Offset)
+	case patch.StandInID() == r.ID:
+		return nil
+	default:
+		p.patches[r.Offset] = patch
 	}
+	_, err := p.takeOffset(ctx, r.Offset)
+	return err
 }

@@ -1,7 +1,7 @@
 // Package erasure works out all that must go when some events are forgotten,
 // and what must stand in for them, and writes that down as receipts.
 //
-// It may import the log, the binder, packages scope and rules, runtime/event and sdk/abi.
+// It may import the log, the binder, packages replay, scope and rules, runtime/event and sdk/abi.
 package erasure
 
 import (
@@ -85,7 +85,8 @@ func Make(ctx context.Context, l log.Log, tenant string, key log.Key, selections
 			}
 		}
 	}
-	if p.Selected = len(p.gone); len(named) > 0 {
+	p.Selected = len(p.gone)
+	if len(named) > 0 {
 		if err := p.takeLinks(ctx, named); err != nil {
 			return nil, err
 		}
@@ -122,6 +123,14 @@ func (p *Plan) take(e *event.Event) {
 			}
 		}
 	}
+}
+
+func (p *Plan) takeOffset(ctx context.Context, offset uint64) (id string, _ error) {
+	e, err := p.log.ByOffset(ctx, p.tenant, offset)
+	if err == nil {
+		p.take(&e)
+	}
+	return e.ID, err
 }
 
 // Erases reports whether the event at an offset is to go.
@@ -170,12 +179,11 @@ func (p *Plan) followDerivation(ctx context.Context, spared map[string]bool) err
 			if p.Erases(offset) {
 				continue
 			}
-			e, err := p.log.ByOffset(ctx, p.tenant, offset)
+			id, err := p.takeOffset(ctx, offset)
 			if err != nil {
 				return err
 			}
-			p.take(&e)
-			queue = append(queue, e.ID)
+			queue = append(queue, id)
 		}
 		queue, err = p.takeCopies(queue)
 	}
@@ -227,9 +235,7 @@ func (p *Plan) takeStrays(ctx context.Context) error {
 // takeLinks takes the edges and vectors that name any of some entities.
 func (p *Plan) takeLinks(ctx context.Context, entities map[string]bool) error {
 	return p.each(ctx, log.Filter{Types: []string{event.TypeEdgeCreated, event.TypeVectorStored}}, func(e *event.Event) {
-		node, isVector := strings.CutPrefix(e.EntityID, event.VectorEntity(""))
-		if isVector && entities[node] || e.Type == event.TypeEdgeCreated &&
-			(entities[bind.StringMember(e.Payload, "source")] || entities[bind.StringMember(e.Payload, "target")]) {
+		if link := scope.LinkOf(e); link.HangsOn(entities) {
 			p.take(e)
 		}
 	})

@@ -74,14 +74,15 @@ func (v *View) Of(ctx context.Context, e *event.Event, key rules.Key) (string, e
 			return value
 		}
 	}
-	value := rules.Inherit(linkOf(e), from(v.ofNode), from(v.ofEvent))
+	value := rules.Inherit(LinkOf(e), from(v.ofNode), from(v.ofEvent))
 	if inherits && failed == nil && e.Offset != 0 {
 		v.known[place{e.Offset, key}] = value
 	}
 	return value, failed
 }
 
-func linkOf(e *event.Event) rules.Link {
+// LinkOf returns what an event says of the earlier ones that it follows from.
+func LinkOf(e *event.Event) rules.Link {
 	link := rules.Link{Type: e.Type, EntityID: e.EntityID}
 	switch e.Type {
 	case event.TypeMemoryCorrected, event.TypeMemoryRetracted:
@@ -105,8 +106,8 @@ func (v *View) ofNode(ctx context.Context, heir *event.Event, entityID string, k
 		} else if v.erased(e.Offset) {
 			continue
 		}
-		var known bool
-		if value, known = v.known[place{e.Offset, key}]; known {
+		if inherited, known := v.known[place{e.Offset, key}]; known {
+			value = inherited
 			break
 		} else if e.Type == event.TypeNodeCreated || States(&e, key) {
 			value = Stated(&e, key)

@@ -37,10 +37,12 @@ func (s *Searcher) nextProposal(cursors []cursor, from uint32) (document uint32,
 		if c.at < 0 {
 			continue
 		}
-		if sum += c.best; sum <= s.top.threshold {
+		sum += c.best
+		if sum <= s.top.threshold {
 			continue
 		}
-		if c.seek(from); c.at >= 0 {
+		c.seek(from)
+		if c.at >= 0 {
 			document, ok = max(document, c.document()), true
 		}
 	}
@@ -51,7 +53,8 @@ func (s *Searcher) window(cursors []cursor, order []*cursor, high uint32) {
 	var total uint32
 	for i := range cursors {
 		c := &cursors[i]
-		if c.boundWindow(s.low, high); c.bound > 0 {
+		c.boundWindow(s.low, high)
+		if c.bound > 0 {
 			order = append(order, c)
 			total += c.bound
 		}

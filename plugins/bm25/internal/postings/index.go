@@ -1,14 +1,14 @@
 // Package postings is an append-only inverted index with exact top-k BM25
 // search. It knows terms and documents only by number.
 //
-// It may import plugins/internal.
+// It may import package packed.
 package postings
 
 import (
 	"encoding/binary"
 	"math/bits"
 
-	"github.com/memrt/memrt/plugins/internal/packed"
+	"github.com/memrt/memrt/internal/packed"
 )
 
 // Index holds documents, numbered from 0 in order of arrival. The zero value
@@ -53,7 +53,8 @@ func (x *Index) Add(terms []uint32) {
 		if l.last == document && count > 0 {
 			entry := x.arena.entry(l.tail, (count-1)%blockLen)
 			repeats := min(entry[0], maxRepeats-1) + 1
-			if entry[0] = repeats; term >= firstSigned && repeats > held.repeats() {
+			entry[0] = repeats
+			if term >= firstSigned && repeats > held.repeats() {
 				held.low += 1 << repeatsShift
 			}
 			continue

@@ -1,6 +1,6 @@
 package postings
 
-import "github.com/memrt/memrt/plugins/internal/packed"
+import "github.com/memrt/memrt/internal/packed"
 
 // sieve tests the documents of one block for other terms. Each step is a small
 // loop of its own, which the sandbox keeps in registers, and takes four postings

@@ -3,7 +3,7 @@ package words
 import (
 	"strings"
 
-	"github.com/memrt/memrt/plugins/internal/packed"
+	"github.com/memrt/memrt/internal/packed"
 )
 
 // Term numbers the tokens that mean the same, from 1. Zero is no term.

@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 
-	"github.com/memrt/memrt/plugins/internal/packed"
+	"github.com/memrt/memrt/internal/packed"
 )
 
 const (

@@ -2,14 +2,14 @@
 // for: folded words, identifiers and paths whole and in parts, and character
 // pairs for scripts that are written without spaces.
 //
-// It may import x/text and plugins/internal.
+// It may import x/text and package packed.
 package words
 
 import (
 	"encoding/binary"
 	"strings"
 
-	"github.com/memrt/memrt/plugins/internal/packed"
+	"github.com/memrt/memrt/internal/packed"
 )
 
 // Kind says what a token is to the index.

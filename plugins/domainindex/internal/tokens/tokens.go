@@ -28,7 +28,8 @@ func Estimate(text string) int {
 	for len(text) > 0 {
 		longest, hash := 1, uint64(emptyHash)
 		for i := range min(len(text), maxTokenBytes) {
-			if hash = extend(hash, text[i]); known(hash) {
+			hash = extend(hash, text[i])
+			if known(hash) {
 				longest = i + 1
 			}
 		}

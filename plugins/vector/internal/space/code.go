@@ -112,8 +112,8 @@ func largestComponent(vector []float64) (float64, error) {
 	}
 	var largest float64
 	for _, x := range vector {
-		if x = math.Abs(x); x > largest {
-			largest = x
+		if size := math.Abs(x); size > largest {
+			largest = size
 		}
 	}
 	return largest, nil

@@ -56,7 +56,8 @@ func (r *ranking) addOffset(offset uint64) {
 }
 
 func (r *ranking) add(row uint32) {
-	if r.waiting = append(r.waiting, row); len(r.waiting) == batchRows {
+	r.waiting = append(r.waiting, row)
+	if len(r.waiting) == batchRows {
 		r.score(r.waiting)
 		r.waiting = r.waiting[:0]
 	}
@@ -76,7 +77,8 @@ func (r *ranking) score(rows []uint32) {
 }
 
 func (r *ranking) keep(row scored) {
-	if r.kept = append(r.kept, row); len(r.kept) == cap(r.kept) {
+	r.kept = append(r.kept, row)
+	if len(r.kept) == cap(r.kept) {
 		r.trim()
 	}
 }
@@ -97,7 +99,8 @@ func (r *ranking) trim() {
 	clear(r.seen)
 	best := r.kept[:0]
 	for _, row := range r.kept {
-		if r.seen[row.offset] = struct{}{}; len(r.seen) > len(best) {
+		r.seen[row.offset] = struct{}{}
+		if len(r.seen) > len(best) {
 			best = append(best, row)
 		}
 		if len(best) == r.limit {
@@ -110,7 +113,8 @@ func (r *ranking) trim() {
 
 // depth returns that of the deepest hit, or of the last row while hits are lacking.
 func (r *ranking) depth() (deepest int) {
-	if r.trim(); len(r.kept) < r.limit {
+	r.trim()
+	if len(r.kept) < r.limit {
 		return r.count
 	}
 	for _, row := range r.kept {

@@ -92,7 +92,8 @@ func (s *Space) searchCoarsely(r Request, candidates int) []Hit {
 func (s *Space) spans(rows []uint32, offsets int) bool {
 	seen := make(map[uint64]struct{}, offsets)
 	for _, row := range rows {
-		if seen[s.Offset(row)] = struct{}{}; len(seen) == offsets {
+		seen[s.Offset(row)] = struct{}{}
+		if len(seen) == offsets {
 			return true
 		}
 	}

@@ -2,14 +2,14 @@
 // nearest. Each vector is a row, and counts under one offset at a time or under
 // none. Rows are never removed, so that the past can be searched.
 //
-// It imports the SDK, plugins/internal and Roaring.
+// It imports the SDK, package packed and Roaring.
 package space
 
 import (
 	"encoding/binary"
 	"iter"
 
-	"github.com/memrt/memrt/plugins/internal/packed"
+	"github.com/memrt/memrt/internal/packed"
 	"github.com/memrt/memrt/sdk/kernel"
 )
 
@@ -68,7 +68,8 @@ func (s *Space) Move(row uint32, offset, at uint64) {
 }
 
 func (s *Space) place(row uint32, offset uint64) {
-	if s.setOffset(row, offset); offset != 0 {
+	s.setOffset(row, offset)
+	if offset != 0 {
 		s.rowsOf.add(offset, row)
 	}
 }
@@ -105,7 +106,8 @@ func (s *Space) under(offset uint64) iter.Seq[uint32] {
 	return func(yield func(uint32) bool) {
 		for next := s.rowsOf.first(offset); next != 0; {
 			l := s.rowsOf.links.At(next - 1)
-			if next = l.next; s.Offset(l.row) == offset && !yield(l.row) {
+			next = l.next
+			if s.Offset(l.row) == offset && !yield(l.row) {
 				return
 			}
 		}

@@ -1,7 +1,3 @@
-// Package plugintest makes events and random histories for the tests of the
-// built-in plugins, and has the slow, obvious models of the graph and of claims.
-//
-// Only tests import it, so it may import runtime/event.
 package plugintest
 
 import (

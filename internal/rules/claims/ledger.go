@@ -1,15 +1,17 @@
 // Package claims decides which values of a fact stand, which have ended and which
-// are overruled. The facts plugin shows that and the catalog applies it to recall,
-// so the two cannot disagree. docs/reference/claims.md gives the rules.
+// are overruled. The facts plugin shows that, and package liveness applies it to recall.
+// docs/reference/claims.md gives the rules.
 //
-// It imports the SDK, and packages rules and packed.
+// It may import packages rules, packed and samejson.
 package claims
 
 import (
 	"encoding/binary"
 	"iter"
 
-	"github.com/memrt/memrt/plugins/internal/packed"
+	"github.com/memrt/memrt/internal/packed"
+	"github.com/memrt/memrt/internal/rules"
+	"github.com/memrt/memrt/internal/samejson"
 )
 
 // Each of these numbers a row from 1, so that 0 can mean "none".
@@ -20,8 +22,8 @@ type (
 	Claim = uint32
 	// Entry is one observation, correction or retraction.
 	Entry = uint32
-	// backing is the support of a claim that has one standing, source and project.
-	backing = uint32
+	// Backing is the support of a claim that has one standing, source and project, and so ends together.
+	Backing = uint32
 )
 
 // Ledger holds every claim. Its zero value is empty.
@@ -38,7 +40,7 @@ type Ledger struct {
 	claims    packed.Column[claimRecord]
 
 	backingKeys packed.Names           // by claim and voice
-	backingOf   packed.Column[backing] // the latest, by number in backingKeys
+	backingOf   packed.Column[Backing] // the latest, by number in backingKeys
 	backings    packed.Column[backingRecord]
 
 	eventIDs packed.Names
@@ -49,9 +51,9 @@ type Ledger struct {
 	awaitedKeys packed.Names         // by fact and event id
 	awaitedBy   packed.Column[Entry] // the first to name it
 
-	values values
+	values samejson.Numbering
 	names  packed.Names // standings, sources and projects
-	policy policy
+	policy rules.Policy
 	// contested holds the facts whose support is of several ranks, so that some may be overruled.
 	contested map[Fact]struct{}
 }
@@ -60,13 +62,13 @@ type factRecord struct {
 	entity uint32
 	newest Claim // of those that stand
 	// backings counts those that stand, by rank.
-	backings [rankCount]uint32
+	backings [rules.Ranks]uint32
 	// ofText marks the corrections of a memory that is no fact.
 	ofText, contested bool
 }
 
 type claimRecord struct {
-	first        backing // of those that stand
+	first        Backing // of those that stand
 	older, newer Claim   // of those that stand
 }
 
@@ -77,16 +79,16 @@ type backingRecord struct {
 	confidence float64 // the highest
 	voice
 	claim           Claim
-	next            backing // of the claim's that stand
+	next            Backing // of the claim's that stand
 	latest, endedBy Entry
 	support         uint32
-	rank            Rank
+	rank            rules.Rank
 }
 
 type entryRecord struct {
 	offset         uint64
 	fact           Fact
-	backing        backing // none for a retraction
+	backing        Backing // none for a retraction
 	earlier        Entry   // of the same backing
 	id, supersedes uint32  // in eventIDs
 	project        uint32  // in names
@@ -153,14 +155,14 @@ func (l *Ledger) EventID(e Entry) string { return l.eventIDs.Name(l.entries.At(e
 // Supersedes returns the id that an entry names, or "".
 func (l *Ledger) Supersedes(e Entry) string { return l.eventIDs.Name(l.entries.At(e).supersedes) }
 
-// EndedBy returns what ended the value of an observation or correction, or 0.
-func (l *Ledger) EndedBy(e Entry) Entry { return l.backings.At(l.entries.At(e).backing).endedBy }
+// EndedBy returns what ended an entry's value, or 0.
+func (l *Ledger) EndedBy(e Entry) Entry { return l.backings.Reach(l.BackingOf(e)).endedBy }
 
 // Project returns an entry's project, or "".
 func (l *Ledger) Project(e Entry) string { return l.names.Name(l.entries.At(e).project) }
 
-// ClaimOf returns the claim that an observation or correction supports.
-func (l *Ledger) ClaimOf(e Entry) Claim { return l.backings.At(l.entries.At(e).backing).claim }
+// BackingOf returns the backing of an observation or correction, and 0 for a retraction.
+func (l *Ledger) BackingOf(e Entry) Backing { return l.entries.At(e).backing }
 
 // claimsOf yields the claims of a fact that stand, newest first.
 func (l *Ledger) claimsOf(f Fact) iter.Seq[Claim] {

@@ -1,18 +1,17 @@
-package claims
+package samejson_test
 
 import (
 	"encoding/json"
 	"math/rand/v2"
+	"reflect"
 	"strings"
 	"testing"
 
+	"github.com/memrt/memrt/internal/plugintest"
 	"github.com/memrt/memrt/internal/samejson"
-	"github.com/memrt/memrt/plugins/internal/plugintest"
 )
 
-func (v *values) same(a, b string) bool {
-	return v.meaning(json.RawMessage(a)) == v.meaning(json.RawMessage(b))
-}
+func same(n *samejson.Numbering, a, b string) bool { return n.Of([]byte(a)) == n.Of([]byte(b)) }
 
 func TestSameMeaning(t *testing.T) {
 	// Spellings agree within a row, and differ between rows.
@@ -24,11 +23,11 @@ func TestSameMeaning(t *testing.T) {
 		{`["a","b"]`, " [ \"a\" ,\n\"b\" ] "}, {`["a\",\"b"]`}, {`["b","a"]`}, {`[1,2]`}, {`[12]`}, {`[]`}, {`[[]]`}, {`{}`, `{ }`},
 		{`{"a":1,"b":{"c":2,"d":3}}`, `{"b" : {"d":3, "c":2}, "\u0061":1}`}, {`{"a":null}`},
 	}
-	var v values
+	var v samejson.Numbering
 	for i, row := range rows {
 		for j, other := range rows {
 			for _, spelling := range other {
-				if got := v.same(row[0], spelling); got != (i == j) {
+				if got := same(&v, row[0], spelling); got != (i == j) {
 					t.Errorf("%s and %s: same is %t", row[0], spelling, got)
 				}
 			}
@@ -40,7 +39,7 @@ func TestSameMeaning(t *testing.T) {
 func spell(shape, style *rand.Rand, depth int) string {
 	roll := shape.IntN(6)
 	if depth == 0 || roll < 2 {
-		long := strings.Repeat("x", maxInlineBytes)
+		long := strings.Repeat("x", 256)
 		return plugintest.Pick(style, plugintest.Pick(shape, []string{"1", "1.0"}, []string{`"` + long + `"`, `"\u0078` + long[1:] + `"`})...)
 	}
 	items := make([]string, shape.IntN(3))
@@ -57,15 +56,22 @@ func spell(shape, style *rand.Rand, depth int) string {
 	return "{" + strings.Join(items, ",") + "}"
 }
 
-func TestValuesAgreeWithTheLog(t *testing.T) {
-	var v values
+func TestNumberingAgreesWithDecoding(t *testing.T) {
+	var v samejson.Numbering
 	style := rand.New(rand.NewPCG(1, 1))
 	for range 3000 {
 		seed := style.Uint64N(500)
 		a := spell(rand.New(rand.NewPCG(seed, 0)), style, 3)
 		b := spell(rand.New(rand.NewPCG(seed+style.Uint64N(2), 0)), style, 3)
-		if got := v.same(a, b); got != samejson.Equal([]byte(a), []byte(b)) {
+		if got := same(&v, a, b); got != reflect.DeepEqual(decoded(t, a), decoded(t, b)) {
 			t.Fatalf("%s and %s: same is %t", a, b, got)
 		}
 	}
+}
+
+func decoded(t *testing.T, text string) (value any) {
+	if err := json.Unmarshal([]byte(text), &value); err != nil {
+		t.Fatal(err)
+	}
+	return value
 }

@@ -1,14 +1,14 @@
-// Package topology keeps which nodes and edges exist. The graph, domainindex
-// and catalog plugins all fold the prime.* events through it, so they cannot
-// disagree. Each keeps what else it needs in columns, by the numbers given here.
+// Package topology keeps which nodes and edges exist, for package liveness and the
+// graph and domainindex plugins. Each keeps what else it needs in columns, by the
+// numbers given here.
 //
-// It may import plugins/internal.
+// It may import package packed.
 package topology
 
 import (
 	"iter"
 
-	"github.com/memrt/memrt/plugins/internal/packed"
+	"github.com/memrt/memrt/internal/packed"
 )
 
 // Node numbers a node's entity id for good, from 1. Zero is no node.
@@ -140,8 +140,12 @@ func (g *Graph) CreateNode(entityID string) Node {
 	return n
 }
 
-// DeleteNode deletes a node that exists, and every edge at it.
-func (g *Graph) DeleteNode(n Node) {
+// DeleteNode deletes a node and every edge at it. It returns the node, or 0 if there is none.
+func (g *Graph) DeleteNode(entityID string) Node {
+	n := g.FindNode(entityID)
+	if n == 0 {
+		return 0
+	}
 	record := g.nodes.At(n)
 	for side := range Side(2) {
 		for record.newest[side] != 0 {
@@ -150,6 +154,7 @@ func (g *Graph) DeleteNode(n Node) {
 	}
 	record.exists, record.deleted = false, true
 	g.nodeCount--
+	return n
 }
 
 // CreateEdge adds an edge, in place of any with the same entity id.

@@ -5,23 +5,32 @@ import (
 	"iter"
 	"maps"
 	"slices"
+
+	"github.com/memrt/memrt/internal/rules"
 )
 
 // Ranks holds the ranks that a fact's standing claims have in each project. A project
 // weighs its own support and that which has no project, and never another's.
 type Ranks struct {
 	// of has each claim's highest rank by project, and top each project's highest.
-	of  map[string]map[Claim]Rank
-	top map[string]Rank
+	of  map[string]map[Claim]rules.Rank
+	top map[string]rules.Rank
+	// leading counts the claims that lead, where Status has asked.
+	leading map[view]int
+}
+
+type view struct {
+	project string
+	shared  bool
 }
 
 // Ranks weighs the support of a fact.
 func (l *Ledger) Ranks(f Fact) Ranks {
-	r := Ranks{of: map[string]map[Claim]Rank{}, top: map[string]Rank{}}
+	r := Ranks{of: map[string]map[Claim]rules.Rank{}, top: map[string]rules.Rank{}, leading: map[view]int{}}
 	for b := range l.backingsOfFact(f) {
 		project := l.names.Name(b.project)
 		if r.of[project] == nil {
-			r.of[project] = map[Claim]Rank{}
+			r.of[project] = map[Claim]rules.Rank{}
 		}
 		r.of[project][b.claim], r.top[project] = max(r.of[project][b.claim], b.rank), max(r.top[project], b.rank)
 	}
@@ -32,10 +41,10 @@ func (l *Ledger) Ranks(f Fact) Ranks {
 func (r Ranks) Projects() []string { return slices.Sorted(maps.Keys(r.of)) }
 
 // Of returns a claim's rank in a project.
-func (r Ranks) Of(project string, c Claim) Rank { return max(r.of[project][c], r.of[""][c]) }
+func (r Ranks) Of(project string, c Claim) rules.Rank { return max(r.of[project][c], r.of[""][c]) }
 
 // Top returns the rank that leads in a project. The claims below it are overruled there.
-func (r Ranks) Top(project string) Rank { return max(r.top[project], r.top[""]) }
+func (r Ranks) Top(project string) rules.Rank { return max(r.top[project], r.top[""]) }
 
 // Verdict is a fact as one project has it. It is disputed if several claims lead.
 type Verdict struct {
@@ -59,6 +68,29 @@ func (r Ranks) Verdict(project string, shared bool) (v Verdict) {
 		}
 	}
 	return v
+}
+
+// Status says what has become of an entry's value in its own project: "current",
+// "disputed", "overruled", "superseded" or "retracted". A retraction has none.
+// r is of its fact, and shared is as in [Ranks.Verdict].
+func (l *Ledger) Status(e Entry, r Ranks, shared bool) string {
+	in := view{l.Project(e), shared}
+	switch by := l.EndedBy(e); {
+	case l.BackingOf(e) == 0:
+		return ""
+	case by != 0 && l.BackingOf(by) == 0:
+		return "retracted"
+	case by != 0:
+		return "superseded"
+	case r.Of(in.project, l.backings.At(l.BackingOf(e)).claim) < r.Top(in.project):
+		return "overruled"
+	case r.leading[in] == 0:
+		r.leading[in] = len(r.Verdict(in.project, shared).Leading)
+	}
+	if r.leading[in] > 1 {
+		return "disputed"
+	}
+	return "current"
 }
 
 // Overruled yields every entry that is overruled in its own project, in no order. It is

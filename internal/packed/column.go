@@ -1,7 +1,7 @@
-// Package packed holds the containers that the built-in plugins keep their
-// state in. A checkpoint is an image of a plugin's memory, and that memory
-// never shrinks, so they grow without leaving large copies behind and give
-// the collector few pointers to follow.
+// Package packed holds the containers that the built-in plugins and the rules keep
+// their state in. A checkpoint is an image of a plugin's memory, and that memory
+// never shrinks, so they grow without leaving large copies behind and give the
+// collector few pointers to follow.
 //
 // It imports only the standard library.
 package packed

@@ -2,68 +2,38 @@ package claims
 
 import (
 	"cmp"
-	"encoding/json"
 	"sort"
 
+	"github.com/memrt/memrt/internal/packed"
 	"github.com/memrt/memrt/internal/rules"
-	"github.com/memrt/memrt/plugins/internal/packed"
-	"github.com/memrt/memrt/sdk"
 )
-
-// textKey is the key of a correction or retraction of a memory that is no fact.
-const textKey = "text"
-
-// standInRoute marks the bare retraction that erasure puts in the place of an event.
-const standInRoute = "erasure"
 
 // Unstated is the confidence of an event that states none.
 const Unstated = -1
 
-// Event is what the ledger reads of an observation, a correction or a retraction.
-type Event struct {
-	ID, Type, EntityID, Key string
-	Offset                  uint64
-	// Also is the also_offsets of a stand-in.
-	Also  []uint64
-	Stamp Stamp
-	// Project is metadata.project.
-	Project json.RawMessage
-}
-
-// Stamp is the part of an event's stamp that bears on claims.
-type Stamp struct {
-	Standing string `json:"standing"`
-	Source   string `json:"source,omitempty"`
-	Route    string `json:"route,omitempty"`
-}
-
-// EventOf joins an envelope and its fields.
-func EventOf(e sdk.Event, key string, stamp Stamp, project json.RawMessage) Event {
-	return Event{ID: e.ID, Type: e.Type, EntityID: e.EntityID, Offset: e.Offset, Key: key, Stamp: stamp, Project: project}
-}
-
-// Observe supports a value.
-func (l *Ledger) Observe(e Event, value json.RawMessage, confidence float64) Entry {
-	added := l.add(e, l.addFact(e.EntityID, e.Key), "")
-	l.support(added, e, value, confidence)
+// Fold takes an observation, which supports a value, a retraction, which ends the
+// claim of the event that it names, or a correction, which does both.
+func (l *Ledger) Fold(e *rules.Event) (added Entry) {
+	if e.Type == rules.Observed {
+		added = l.add(e, l.addFact(e.EntityID, e.Key))
+	} else {
+		// The old claim ends first, or a correction to the same value would end with it.
+		added = l.supersede(e)
+	}
+	if e.Type != rules.Retracted {
+		l.support(added, e)
+	}
 	return added
 }
 
-// Correct ends the claim of the event that it names, and supports a value.
-func (l *Ledger) Correct(e Event, supersedes string, value json.RawMessage) Entry {
-	// The old claim ends first, or a correction to the same value would end with it.
-	added := l.Retract(e, supersedes)
-	l.support(added, e, value, Unstated)
-	return added
-}
-
-// Retract ends the claim of the event that it names, if that is of the same fact.
-func (l *Ledger) Retract(e Event, supersedes string) Entry {
-	targetID := l.addEventID(supersedes)
+// supersede ends the claim of the event that e names, if that is of the same fact.
+func (l *Ledger) supersede(e *rules.Event) Entry {
+	targetID := l.addEventID(e.Supersedes)
 	target := *l.entryOf.At(targetID)
-	added := l.add(e, l.factFor(e, supersedes, target), supersedes)
+	added := l.add(e, l.factFor(e, target))
 	record := l.entries.At(added)
-	switch record.supersedes = targetID; {
+	record.supersedes = targetID
+	switch {
 	case target == 0:
 		if first := l.awaitedBy.Reach(l.awaitedKeys.Add(pairKey(record.fact, targetID))); *first == 0 {
 			*first = added
@@ -76,13 +46,13 @@ func (l *Ledger) Retract(e Event, supersedes string) Entry {
 
 // factFor finds the fact of a correction or retraction. Those of a memory that is
 // no fact have one to themselves, or two corrected messages would be a dispute.
-func (l *Ledger) factFor(e Event, supersedes string, target Entry) Fact {
+func (l *Ledger) factFor(e *rules.Event, target Entry) Fact {
 	f := l.FactOf(target)
 	switch known := f != 0 && l.Entity(f) == l.entityIDs.Find(e.EntityID); {
-	case known && (e.Stamp.Route == standInRoute || e.Key == textKey && l.OfText(f)):
+	case known && (e.IsStandIn() || e.Key == rules.TextKey && l.OfText(f)):
 		return f
-	case f == 0 && e.Key == textKey:
-		f = l.addFact(e.EntityID, textKey+"#"+supersedes)
+	case f == 0 && e.Key == rules.TextKey:
+		f = l.addFact(e.EntityID, rules.TextKey+"#"+e.Supersedes)
 		l.facts.At(f).ofText = true
 		return f
 	default:
@@ -103,20 +73,20 @@ func (l *Ledger) addEventID(id string) uint32 {
 	return number
 }
 
-func (l *Ledger) add(e Event, f Fact, supersedes string) Entry {
-	project := l.project(e, supersedes)
+func (l *Ledger) add(e *rules.Event, f Fact) Entry {
+	project := l.project(e)
 	id := l.addEventID(e.ID)
 	*l.entryOf.At(id) = appendRow(&l.entries, entryRecord{offset: e.Offset, fact: f, id: id, project: project})
 	return *l.entryOf.At(id)
 }
 
-func (l *Ledger) project(e Event, supersedes string) uint32 {
+func (l *Ledger) project(e *rules.Event) uint32 {
 	if name := rules.Name(e.Project); name != "" {
 		return l.names.Add(name)
-	} else if len(e.Project) > 0 || e.Stamp.Route == standInRoute {
+	} else if len(e.Project) > 0 || e.IsStandIn() {
 		return 0
 	}
-	return rules.Inherit(rules.Link{Type: e.Type, Supersedes: supersedes}, nil, func(id string) uint32 {
+	return rules.Inherit(e.Link, nil, func(id string) uint32 {
 		if target := l.FindEntry(id); target != 0 && l.Entity(l.FactOf(target)) == l.entityIDs.Find(e.EntityID) {
 			return l.entries.At(target).project
 		}
@@ -125,7 +95,7 @@ func (l *Ledger) project(e Event, supersedes string) uint32 {
 }
 
 // support adds an entry to the standing claim of its value, or starts one.
-func (l *Ledger) support(added Entry, e Event, value json.RawMessage, confidence float64) {
+func (l *Ledger) support(added Entry, e *rules.Event) {
 	record := l.entries.At(added)
 	if awaited := l.awaitedKeys.Find(pairKey(record.fact, record.id)); awaited != 0 {
 		// It ends alone. Out of order, others with its value may be the newer
@@ -134,14 +104,16 @@ func (l *Ledger) support(added Entry, e Event, value json.RawMessage, confidence
 		l.endBacking(l.backings.At(record.backing), *l.awaitedBy.At(awaited))
 		return
 	}
-	record.backing = l.standingBacking(record.fact, l.standingClaim(record.fact, l.values.meaning(value)), l.voice(e, added))
+	record.backing = l.standingBacking(record.fact, l.standingClaim(record.fact, l.values.Of(e.Value)), l.voice(e, added))
 	b := l.backings.At(record.backing)
 	record.earlier, b.latest = b.latest, added
-	b.confidence = max(b.confidence, confidence)
+	if e.Confidence != nil {
+		b.confidence = max(b.confidence, *e.Confidence)
+	}
 	b.support++
 }
 
-func (l *Ledger) voice(e Event, of Entry) voice {
+func (l *Ledger) voice(e *rules.Event, of Entry) voice {
 	return voice{l.names.Add(e.Stamp.Standing), l.names.Add(e.Stamp.Source), l.entries.At(of).project}
 }
 
@@ -161,7 +133,7 @@ func (l *Ledger) standingClaim(f Fact, meaning uint32) Claim {
 	return *known
 }
 
-func (l *Ledger) standingBacking(f Fact, c Claim, v voice) backing {
+func (l *Ledger) standingBacking(f Fact, c Claim, v voice) Backing {
 	var room [4 * numberBytes]byte
 	known := l.backingOf.Reach(l.backingKeys.Add(packed.View(key(room[:0], c, v.standing, v.source, v.project))))
 	if *known == 0 || l.backings.At(*known).endedBy != 0 {
@@ -179,7 +151,7 @@ func (l *Ledger) standingBacking(f Fact, c Claim, v voice) backing {
 // and project of the event that was erased, and names what that had ended.
 //
 // It is for good: nothing that happens to by brings the claim back.
-func (l *Ledger) end(target *entryRecord, by Entry, e Event) {
+func (l *Ledger) end(target *entryRecord, by Entry, e *rules.Event) {
 	if target.backing == 0 || !l.stands(l.backings.At(target.backing).claim) {
 		return
 	}
@@ -188,7 +160,7 @@ func (l *Ledger) end(target *entryRecord, by Entry, e Event) {
 	ends := func(b *backingRecord) bool {
 		return b.rank <= reach && (writer.project == 0 || b.project == writer.project || b.project == named.project)
 	}
-	if e.Stamp.Route == standInRoute {
+	if e.IsStandIn() {
 		listed := l.backingsAt(e.Also)
 		ends = func(b *backingRecord) bool { return b == named || listed[b] }
 	}

@@ -3,6 +3,8 @@ package claims
 import (
 	"cmp"
 	"slices"
+
+	"github.com/memrt/memrt/internal/rules"
 )
 
 // Support sums up the events behind a claim that stands.
@@ -10,7 +12,7 @@ type Support struct {
 	// Lead is the latest of those whose word weighs most. So an agent that repeats
 	// a tool's result neither takes its standing nor makes it younger.
 	Lead  Entry
-	Rank  Rank
+	Rank  rules.Rank
 	Count uint32
 	// Confidence is the highest stated, or Unstated.
 	Confidence float64

@@ -1,4 +1,4 @@
-package claims
+package samejson
 
 import (
 	"encoding/json"
@@ -6,22 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/memrt/memrt/plugins/internal/packed"
+	"github.com/memrt/memrt/internal/packed"
 )
-
-// values gives one number to the JSON texts that mean the same.
-type values struct {
-	texts packed.Names // in canonical form
-	room  []byte
-}
-
-// meaning takes valid JSON, which is all that the host sends.
-func (v *values) meaning(text json.RawMessage) uint32 {
-	c := canonicalizer{rest: packed.View(text), out: v.room[:0], texts: &v.texts}
-	c.value()
-	v.room = c.out
-	return v.texts.Add(packed.View(c.out))
-}
 
 // canonicalizer writes JSON in a form that is only for comparing. It builds no
 // tree, which for a large value would take tens of times its size, for good.
@@ -138,7 +124,8 @@ func (c *canonicalizer) number() {
 	}
 	significant := strings.TrimRight(digits, "0")
 	c.out = append(c.out, significant...)
-	if power += int64(len(digits) - len(significant) - len(fraction)); power != 0 {
+	power += int64(len(digits) - len(significant) - len(fraction))
+	if power != 0 {
 		c.out = strconv.AppendInt(append(c.out, 'e'), power, 10)
 	}
 }
