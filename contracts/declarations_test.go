@@ -38,7 +38,7 @@ func TestEveryBuiltinPluginPasses(t *testing.T) {
 	for _, name := range runtime.Builtins() {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			report := must(contracts.Check(t.Context(), must(runtime.BuiltinModule(name)), contracts.Options{CacheDir: cacheDir}))
+			report := must(contracts.Check(t.Context(), must(runtime.BuiltinModule(name)), contracts.Options{}))
 			for _, f := range report.Findings {
 				if f.Status != contracts.Waived {
 					t.Errorf("%s %s: %s", f.Status, f.Check, f.Message)

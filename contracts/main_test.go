@@ -15,17 +15,7 @@ import (
 	"github.com/memrt/memrt/runtime/event"
 )
 
-// cacheDir lets the tests compile each module once.
-var cacheDir string
-
-func TestMain(m *testing.M) {
-	var err error
-	if cacheDir, err = os.MkdirTemp("", "memrt-contracts-"); err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(cacheDir)
-	m.Run()
-}
+func TestMain(m *testing.M) { plugintest.Main(m) }
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -36,7 +26,6 @@ func must[T any](value T, err error) T {
 
 func check(t *testing.T, plugin, variant string, options contracts.Options) *contracts.Report {
 	t.Helper()
-	options.CacheDir = cacheDir
 	report, err := contracts.Check(t.Context(), plugintest.Build(t, filepath.Join("testdata", plugin), variant), options)
 	if err != nil {
 		t.Fatal(err)
@@ -71,7 +60,7 @@ func expect(t *testing.T, report *contracts.Report, patterns ...string) {
 // record appends events to a real store, and returns a file that holds them all.
 func record(t *testing.T, events ...event.Event) string {
 	t.Helper()
-	store := must(runtime.Open(t.Context(), runtime.Options{InMemory: true, Lazy: true, CacheDir: cacheDir}))
+	store := must(runtime.Open(t.Context(), runtime.Options{InMemory: true, Lazy: true}))
 	defer store.Close()
 	must(store.Append(t.Context(), "", events...))
 	file := must(os.Create(filepath.Join(t.TempDir(), "events.jsonl")))

@@ -79,7 +79,6 @@ func testBadInput(t *testing.T) {
 		"is not a golden file":     {Golden: events, Update: true},
 		"no golden file to update": {Update: true},
 	} {
-		options.CacheDir = cacheDir
 		if _, err := contracts.Check(t.Context(), module, options); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
@@ -97,12 +96,12 @@ func (s *spy) Errorf(format string, args ...any) {
 }
 
 func testFromGoTest(t *testing.T) {
-	contracts.Test(t, "testdata/domaincount", contracts.Options{CacheDir: cacheDir})
+	contracts.Test(t, "testdata/domaincount", contracts.Options{})
 
 	s, module := &spy{T: t}, write(t, string(plugintest.Build(t, "testdata/domaincount", "")))
 	odd := story(t)[20]
 	odd.Type = "<odd>&\x1b"
-	report := contracts.Test(s, module, contracts.Options{CacheDir: cacheDir, Events: []string{record(t, odd)}})
+	report := contracts.Test(s, module, contracts.Options{Events: []string{record(t, odd)}})
 	if len(s.failures) != 1 || !strings.Contains(s.failures[0], "reads prime.node.created") {
 		t.Errorf("the test failed with %q", s.failures)
 	}

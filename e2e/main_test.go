@@ -37,8 +37,8 @@ func TestMain(m *testing.M) {
 // no model, and with Go cut off from the network.
 func install(dir string) error {
 	binary = filepath.Join(dir, "memrt")
-	if printed, err := exec.Command("go", "build", "-o", binary, "../cmd/memrt").CombinedOutput(); err != nil {
-		return fmt.Errorf("build memrt: %w\n%s", err, printed)
+	if err := plugintest.Install(binary); err != nil {
+		return err
 	}
 	buildCache, err := exec.Command("go", "env", "GOCACHE").Output()
 	if err != nil {
@@ -51,7 +51,7 @@ func install(dir string) error {
 	}
 	environment = append(environment,
 		"MEMRT_EMBEDDER=none", "MEMRT_AUTOSTART=0", "MEMRT_DATA="+filepath.Join(dir, "data"),
-		"XDG_CACHE_HOME="+plugintest.CacheHome(),
+		"XDG_CACHE_HOME="+plugintest.CacheHome(), "XDG_STATE_HOME="+filepath.Join(dir, "state"),
 		"GOCACHE="+strings.TrimSpace(string(buildCache)), "GOPROXY=off", "GOWORK=off")
 	// Compile the built-in plugins once, not in every daemon at the same time.
 	warm := exec.Command(binary, "demo")

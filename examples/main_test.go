@@ -47,8 +47,8 @@ func setUp() (err error) {
 	if scratch, err = os.MkdirTemp("", "memrt-docs"); err != nil {
 		return err
 	}
-	if printed, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", binary(), "../cmd/memrt").CombinedOutput(); err != nil {
-		return fmt.Errorf("build memrt: %w\n%s", err, printed)
+	if err := plugintest.Install(binary()); err != nil {
+		return err
 	}
 	settings, err := exec.Command("go", "env", "-json", "CGO_ENABLED", "GOCACHE", "GOFLAGS", "GOMODCACHE").Output()
 	if err != nil {

@@ -15,6 +15,8 @@ import (
 	"github.com/memrt/memrt/runtime/event"
 )
 
+func TestMain(m *testing.M) { plugintest.Main(m) }
+
 // store is a Store whose calls fail the test.
 type store struct {
 	*runtime.Store

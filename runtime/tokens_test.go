@@ -17,7 +17,7 @@ import (
 
 func openForAccess(t *testing.T, dir string) *runtime.Store {
 	t.Helper()
-	store, err := runtime.Open(t.Context(), runtime.Options{Dir: dir, InMemory: dir == "", Lazy: true, CacheDir: filepath.Join(os.TempDir(), "memrt-test-cache")})
+	store, err := runtime.Open(t.Context(), runtime.Options{Dir: dir, InMemory: dir == "", Lazy: true})
 	if err != nil {
 		t.Fatal(err)
 	}

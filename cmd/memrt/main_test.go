@@ -26,8 +26,9 @@ func TestScripts(t *testing.T) {
 	shared := t.TempDir()
 	cache := "XDG_CACHE_HOME=" + plugintest.CacheHome()
 	for name, version := range map[string]string{"v1.wasm": "1.0.0", "v2.wasm": "2.0.0"} {
-		mustRun(t, []string{"GOOS=wasip1", "GOARCH=wasm"}, "go", "build", "-buildmode=c-shared", "-buildvcs=false",
-			"-ldflags=-X main.version="+version, "-o", filepath.Join(shared, name), "./testdata/plugins/tickets")
+		if err := os.WriteFile(filepath.Join(shared, name), plugintest.Build(t, "testdata/plugins/tickets", version), 0o600); err != nil {
+			t.Fatal(err)
+		}
 	}
 	// Compile the built-in plugins once, not in every script at the same time.
 	mustRun(t, []string{cache, "MEMRT_WAIT=5m", "MEMRT_EMBEDDER=none", "MEMRT_CONFIG=" + os.DevNull}, "memrt", "demo")

@@ -1,31 +1,36 @@
-// Package plugintest builds plugins for this module's own tests, makes their events
+// Package plugintest builds plugins and the binary for this module's own tests, and
+// keeps them and their compiled code from one run to the next. All that it keeps is
+// found by content, so nothing kept can hide a change. It also makes plugins' events
 // and random histories, and has the slow, obvious models of the graph and of claims.
 //
 // Only tests import it. It may import runtime/event.
 package plugintest
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"sync"
 	"testing"
+
+	"github.com/gofrs/flock"
 )
 
-var builds sync.Map
-
-// CacheHome is an XDG_CACHE_HOME for the tests that run the binary. They share it,
-// since compiling the built-in plugins takes longer than most of them do.
-func CacheHome() string {
-	return filepath.Join(os.TempDir(), fmt.Sprint("memrt-test-home-", os.Getuid()))
-}
+var plugins sync.Map
 
 // Build compiles the plugin in a directory, with its variable main.variant set
-// unless variant is empty. Each is built once in a test binary.
+// unless variant is empty.
 func Build(t testing.TB, dir, variant string) []byte {
 	t.Helper()
-	once, _ := builds.LoadOrStore([2]string{dir, variant}, sync.OnceValues(func() ([]byte, error) { return build(dir, variant) }))
+	once, _ := plugins.LoadOrStore([2]string{dir, variant}, sync.OnceValues(func() ([]byte, error) {
+		flags := []string{"-buildmode=c-shared", "-trimpath", "-buildvcs=false"}
+		if variant != "" {
+			flags = append(flags, "-ldflags=-X main.variant="+variant)
+		}
+		return build(filepath.Join(packageDir, dir), flags, "GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0")
+	}))
 	wasm, err := once.(func() ([]byte, error))()
 	if err != nil {
 		t.Fatal(err)
@@ -33,19 +38,33 @@ func Build(t testing.TB, dir, variant string) []byte {
 	return wasm
 }
 
-func build(dir, variant string) ([]byte, error) {
-	scratch, err := os.MkdirTemp("", "memrt-plugin")
+// Install puts the memrt binary at a path.
+func Install(path string) error {
+	binary, err := build(filepath.Join(moduleDir(), "cmd", "memrt"), nil)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(path, binary, 0o700)
+}
+
+// build always writes a program to the same file, since the go command links
+// nothing when it finds the file up to date.
+func build(dir string, flags []string, env ...string) ([]byte, error) {
+	kept, err := keep(fmt.Sprintf("built-%.8x", sha256.Sum256(fmt.Append(nil, dir, flags))))
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(scratch)
-	output := filepath.Join(scratch, "plugin.wasm")
-	args := []string{"build", "-buildmode=c-shared", "-trimpath", "-buildvcs=false", "-o", output}
-	if variant != "" {
-		args = append(args, "-ldflags=-X main.variant="+variant)
+	lock := flock.New(filepath.Join(kept, "lock"))
+	if err := lock.Lock(); err != nil {
+		return nil, err
 	}
-	cmd := exec.Command("go", append(args, ".")...)
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0")
+	defer lock.Close()
+	output := filepath.Join(kept, "program")
+	cmd := exec.Command("go", append([]string{"build", "-o", output}, flags...)...)
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), env...)
 	if printed, err := cmd.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("build %s: %w\n%s", dir, err, printed)
 	}

@@ -89,7 +89,7 @@ func TestOneLongTextDoesNotCrowdOutTheRest(t *testing.T) {
 // SDK's plain Go and one event at a time.
 func TestTheSandboxAgreesWithNativeCode(t *testing.T) {
 	ctx, native := t.Context(), sdktest.New(t, newPlugin())
-	store := must(runtime.Open(ctx, runtime.Options{InMemory: true, Lazy: true}))
+	store := must(runtime.Open(ctx, runtime.Options{InMemory: true, Lazy: true, CacheDir: plugintest.CacheDir()}))
 	defer store.Close()
 	must(store.Install(ctx, runtime.InstallRequest{Module: plugintest.Build(t, ".", "")}))
 	r := rand.New(rand.NewPCG(5, 6))

@@ -4,17 +4,18 @@ import (
 	"context"
 	"encoding/json"
 	"net"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/memrt/memrt/internal/plugintest"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/mcpserver"
 )
+
+func TestMain(m *testing.M) { plugintest.Main(m) }
 
 func check(t *testing.T, err error) {
 	t.Helper()
@@ -24,7 +25,7 @@ func check(t *testing.T, err error) {
 }
 
 func openStore(t *testing.T) *runtime.Store {
-	store, err := runtime.Open(t.Context(), runtime.Options{InMemory: true, Lazy: true, CacheDir: filepath.Join(os.TempDir(), "memrt-test-cache")})
+	store, err := runtime.Open(t.Context(), runtime.Options{InMemory: true, Lazy: true})
 	check(t, err)
 	t.Cleanup(func() { check(t, store.Close()) })
 	return store

@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -20,7 +18,7 @@ import (
 )
 
 func options(dir string) runtime.Options {
-	return runtime.Options{Dir: dir, Lazy: true, PluginMemoryBytes: 64 << 20, CacheDir: filepath.Join(os.TempDir(), "memrt-test-cache")}
+	return runtime.Options{Dir: dir, Lazy: true, PluginMemoryBytes: 64 << 20}
 }
 
 func must[T any](value T, err error) T {

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/memrt/memrt/internal/plugintest"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/client"
 	"github.com/memrt/memrt/runtime/event"
@@ -30,7 +31,7 @@ func TestMain(m *testing.M) {
 		must(io.Copy(io.Discard, os.Stdin))
 		return
 	}
-	m.Run()
+	plugintest.Main(m)
 }
 
 func tick(entity string) event.Event { return event.Event{Type: "tick", EntityID: entity} }

@@ -1,8 +1,6 @@
 package server_test
 
 import (
-	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/memrt/memrt/internal/spool"
@@ -13,7 +11,7 @@ import (
 
 func TestATenantsStatusLeavesOutTheOwnersSpool(t *testing.T) {
 	dir := t.TempDir()
-	store, err := runtime.Open(t.Context(), runtime.Options{Dir: dir, Lazy: true, CacheDir: filepath.Join(os.TempDir(), "memrt-test-cache")})
+	store, err := runtime.Open(t.Context(), runtime.Options{Dir: dir, Lazy: true})
 	check(t, err)
 	t.Cleanup(func() { check(t, store.Close()) })
 	check(t, spool.In(dir).Report("bad input", "prompt"))

@@ -7,13 +7,12 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/memrt/memrt/internal/plugintest"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/server"
 )
@@ -30,11 +29,11 @@ type daemon struct {
 	unanswered map[string]bool
 }
 
+func TestMain(m *testing.M) { plugintest.Main(m) }
+
 func openStore(t *testing.T) *runtime.Store {
 	t.Helper()
-	store, err := runtime.Open(t.Context(), runtime.Options{
-		InMemory: true, Lazy: true, PluginMemoryBytes: 64 << 20, CacheDir: filepath.Join(os.TempDir(), "memrt-test-cache"),
-	})
+	store, err := runtime.Open(t.Context(), runtime.Options{InMemory: true, Lazy: true, PluginMemoryBytes: 64 << 20})
 	check(t, err)
 	t.Cleanup(func() { check(t, store.Close()) })
 	return store

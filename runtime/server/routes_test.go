@@ -3,11 +3,10 @@ package server_test
 import (
 	"encoding/base64"
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/memrt/memrt/internal/plugintest"
 )
 
 func message(id, text string) string {
@@ -17,16 +16,7 @@ func message(id, text string) string {
 // tally builds the plugin in testdata.
 func tally(t *testing.T, version string) string {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "tally.wasm")
-	build := exec.CommandContext(t.Context(), "go", "build", "-trimpath", "-buildvcs=false", "-buildmode=c-shared",
-		"-ldflags=-X main.version="+version, "-o", path, "./testdata/tally")
-	build.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm")
-	if out, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
-	module, err := os.ReadFile(path)
-	check(t, err)
-	return string(module)
+	return string(plugintest.Build(t, "testdata/tally", version))
 }
 
 // walks call the routes of the other files, each on a daemon of its own.

@@ -19,17 +19,7 @@ import (
 	"github.com/memrt/memrt/runtime/event"
 )
 
-// cacheDir lets every trial of a module share one compilation.
-var cacheDir string
-
-func TestMain(m *testing.M) {
-	var err error
-	if cacheDir, err = os.MkdirTemp("", "memrt-conformance"); err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(cacheDir)
-	m.Run()
-}
+func TestMain(m *testing.M) { plugintest.Main(m) }
 
 func eachSDK(t *testing.T, test func(t *testing.T, module []byte)) {
 	t.Run("go", func(t *testing.T) { test(t, plugintest.Build(t, "testdata/go", "")) })
@@ -78,7 +68,7 @@ func words(list ...string) (events []event.Event) {
 
 func try(t *testing.T, module []byte, events ...event.Event) *runtime.Trial {
 	t.Helper()
-	trial, err := runtime.Try(t.Context(), runtime.TrialRequest{Module: module, Events: events, CacheDir: cacheDir})
+	trial, err := runtime.Try(t.Context(), runtime.TrialRequest{Module: module, Events: events})
 	must(t, err)
 	t.Cleanup(func() { must(t, trial.Close()) })
 	return trial

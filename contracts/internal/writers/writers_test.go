@@ -14,6 +14,7 @@ import (
 
 	"github.com/memrt/memrt/contracts/recording"
 	"github.com/memrt/memrt/internal/drift"
+	"github.com/memrt/memrt/internal/plugintest"
 	"github.com/memrt/memrt/runtime/event"
 )
 
@@ -38,7 +39,7 @@ func surveys(events []event.Event) map[string]*drift.Survey {
 }
 
 func TestEveryBuiltinTypeFieldAndMetadataKeyIsWritten(t *testing.T) {
-	written := surveys(must(recording.BuiltinDerived(t.Context(), t.TempDir())).Events())
+	written := surveys(must(recording.BuiltinDerived(t.Context(), plugintest.CacheDir())).Events())
 	for eventType, data := range event.Schemas() {
 		var schema struct{ Properties map[string]any }
 		if err := json.Unmarshal(data, &schema); err != nil {

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/memrt/memrt/internal/plugintest"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/access"
 	"github.com/memrt/memrt/runtime/internal/background"
@@ -43,6 +44,7 @@ type Base struct {
 func New(t testing.TB, config storage.Config) *Base {
 	t.Helper()
 	config.InMemory = config.Dir == ""
+	config.CacheDir = plugintest.CacheDir()
 	config = config.WithDefaults()
 	l, err := storage.Open(t.Context(), config)
 	Check(t, err)

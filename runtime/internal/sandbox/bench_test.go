@@ -14,8 +14,7 @@ import (
 
 // startRewritten starts the Go guest with parts of the rewrite turned off.
 func startRewritten(b *testing.B, options rewrite.Options) *Instance {
-	wasm, err := guestWasm()
-	check(b, err)
+	wasm := guestWasm(b)
 	source, err := rewrite.Rewrite(wasm, options)
 	check(b, err)
 	p, err := compileProgram(b.Context(), source, source.Wasm, "")
@@ -61,8 +60,7 @@ func median(values []float64) float64 {
 }
 
 func BenchmarkCompile(b *testing.B) {
-	wasm, err := guestWasm()
-	check(b, err)
+	wasm := guestWasm(b)
 	load := func(dir string) { check(b, compile(b, dir, wasm).Close()) }
 	b.Run("cold", func(b *testing.B) {
 		for b.Loop() {

@@ -40,7 +40,7 @@ func original(t testing.TB, wasm []byte) (call func(request string) string) {
 
 func TestRewrittenGoComputesWhatTheOriginalDoes(t *testing.T) {
 	instance := start(t, goGuest(t), Config{})
-	wasm, _ := guestWasm()
+	wasm := guestWasm(t)
 	call := original(t, wasm)
 	for _, request := range []string{"index 50", "sort 2000", "json 20", "scan 2", "fibonacci 18", "goroutines 20"} {
 		equal(t, request, ask(t, instance, request), call(request))

@@ -4,39 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 
+	"github.com/memrt/memrt/internal/plugintest"
 	"github.com/memrt/memrt/sdk/abi"
 )
 
 const plentyFuel = 60 * FuelPerSecond
 
-// scratchDir holds the built guest and its cache, which the tests share.
-var scratchDir string
-
-func TestMain(m *testing.M) {
-	var err error
-	if scratchDir, err = os.MkdirTemp("", "sandbox-test-"); err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(scratchDir)
-	m.Run()
-}
-
-var guestWasm = sync.OnceValues(func() ([]byte, error) {
-	path := filepath.Join(scratchDir, "guest.wasm")
-	build := exec.Command("go", "build", "-buildmode=c-shared", "-buildvcs=false", "-o", path, "./testdata/guest")
-	build.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm")
-	if output, err := build.CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("build the guest: %w\n%s", err, output)
-	}
-	return os.ReadFile(path)
-})
+func guestWasm(t testing.TB) []byte { return plugintest.Build(t, "testdata/guest", "") }
 
 func check(t testing.TB, err error) {
 	t.Helper()
@@ -67,12 +45,10 @@ func compile(t testing.TB, cacheDir string, wasm []byte) *Module {
 	return module
 }
 
-// goGuest compiles testdata/guest. All but the first caller load it from the cache.
+// goGuest compiles testdata/guest.
 func goGuest(t testing.TB) *Module {
 	t.Helper()
-	wasm, err := guestWasm()
-	check(t, err)
-	return compile(t, filepath.Join(scratchDir, "cache"), wasm)
+	return compile(t, filepath.Join(plugintest.CacheDir(), "compiled"), guestWasm(t))
 }
 
 func start(t testing.TB, module *Module, config Config) *Instance {

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/chromedp/chromedp"
+
+	"github.com/memrt/memrt/internal/plugintest"
 )
 
 const patience = 30 * time.Second
@@ -32,7 +34,7 @@ func TestMain(m *testing.M) {
 		os.Exit(1)
 	}
 	defer stop()
-	m.Run()
+	plugintest.Main(m)
 }
 
 func startBrowser() (stop func(), err error) {

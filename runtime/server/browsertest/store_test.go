@@ -3,8 +3,6 @@ package browsertest_test
 import (
 	"context"
 	"encoding/json"
-	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/memrt/memrt/runtime"
@@ -29,7 +27,7 @@ func newDaemon(t *testing.T) *daemon {
 	}
 	d := &daemon{t: t, dir: t.TempDir()}
 	var err error
-	d.Store, err = runtime.Open(t.Context(), runtime.Options{Dir: d.dir, CacheDir: filepath.Join(os.TempDir(), "memrt-test-cache")})
+	d.Store, err = runtime.Open(t.Context(), runtime.Options{Dir: d.dir})
 	check(t, err)
 	d.serve("127.0.0.1:0")
 	t.Cleanup(func() {

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/memrt/memrt/internal/plugintest"
 )
 
 func TestNewRustPluginHoldsTheSDKAndNoLocalPath(t *testing.T) {
@@ -51,10 +53,11 @@ func TestRustAuthor(t *testing.T) {
 	}
 	root := tree(t, "elsewhere/Cargo.toml", "[workspace]\nmembers = []\n")
 	first, clone := filepath.Join(root, "My Notes"), filepath.Join(root, "elsewhere", "clone")
-	succeed(t, ".", "go", "build", "-o", filepath.Join(root, "bin", "memrt"), "../..")
+	must(t, plugintest.Install(filepath.Join(root, "bin", "memrt")))
 	for name, value := range map[string]string{
 		"PATH":             filepath.Join(root, "bin") + ":" + os.Getenv("PATH"),
 		"CARGO_TARGET_DIR": cmp.Or(os.Getenv("CARGO_TARGET_DIR"), filepath.Join(root, "target")),
+		"XDG_CACHE_HOME":   plugintest.CacheHome(),
 		"MEMRT_DATA":       filepath.Join(root, "data"), "MEMRT_EMBEDDER": "none", "MEMRT_AUTOSTART": "0",
 	} {
 		t.Setenv(name, value)

@@ -9,7 +9,8 @@ import (
 	"github.com/memrt/memrt/sdk"
 )
 
-var version = "1.0.0"
+// variant is the plugin's version, which the linker sets.
+var variant = "1.0.0"
 
 type sale struct {
 	Cents int64 `json:"cents"`
@@ -21,8 +22,8 @@ type total struct {
 }
 
 func init() {
-	sum := total{Version: version}
-	p := sdk.New("tally", version, sdk.HaltOnFault())
+	sum := total{Version: variant}
+	p := sdk.New("tally", variant, sdk.HaltOnFault())
 	sdk.On(p, "sale", func(_ sdk.Event, s sale) error {
 		if s.Cents < 0 {
 			fmt.Println("a refund of", -s.Cents)

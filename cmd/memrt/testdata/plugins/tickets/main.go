@@ -10,8 +10,8 @@ import (
 	"github.com/memrt/memrt/sdk"
 )
 
-// version is set by the linker. Version 2 ignores case, and takes a ticket with no team.
-var version = "1.0.0"
+// variant is the version, which the linker sets. Version 2 ignores case, and takes a ticket with no team.
+var variant = "1.0.0"
 
 type opened struct {
 	Team string `json:"team"`
@@ -19,10 +19,10 @@ type opened struct {
 
 func init() {
 	counts := map[string]int{}
-	p := sdk.New("tickets", version, sdk.HaltOnFault())
+	p := sdk.New("tickets", variant, sdk.HaltOnFault())
 	sdk.On(p, "ticket.opened", func(e sdk.Event, ticket opened) error {
 		fmt.Println("saw", e.ID)
-		if version != "1.0.0" {
+		if variant != "1.0.0" {
 			ticket.Team = strings.ToLower(ticket.Team)
 		} else if ticket.Team == "" {
 			return errors.New("no team")
