@@ -68,7 +68,10 @@ var (
 	})
 )
 
-func appendOne(s *ingest.Service, ctx context.Context, r single) (event.Ack, error) {
+// These give the methods with several arguments the shape that [declare] takes.
+// Theirs on the store and on the client are written by hand.
+
+func appendOne(s *ingest.Service, ctx context.Context, r single) (event.Ack, error) { //nolint:revive // As a method expression.
 	appended, err := s.Append(ctx, r.Tenant, r.Event)
 	if err != nil {
 		return event.Ack{}, err
@@ -76,10 +79,10 @@ func appendOne(s *ingest.Service, ctx context.Context, r single) (event.Ack, err
 	return appended.Events[0], nil
 }
 
-func appendBatch(s *ingest.Service, ctx context.Context, r Batch) (ingest.Appended, error) {
+func appendBatch(s *ingest.Service, ctx context.Context, r Batch) (ingest.Appended, error) { //nolint:revive // As a method expression.
 	return s.Append(ctx, r.Tenant, r.Events...)
 }
 
-func lookUp(s *reads.Service, ctx context.Context, r Lookup) (event.Event, error) {
+func lookUp(s *reads.Service, ctx context.Context, r Lookup) (event.Event, error) { //nolint:revive // As a method expression.
 	return s.Event(ctx, r.Tenant, r.ID)
 }
