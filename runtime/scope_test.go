@@ -46,6 +46,28 @@ func TestWhatInheritsAProjectDoesNotLeaveItWhenItsSourceIsForgotten(t *testing.T
 	}
 }
 
+func TestANullOrEmptyProjectInheritsAsAnAbsentOneDoes(t *testing.T) {
+	t.Parallel()
+	s := open(t)
+	update := placed(t, "", "changed", "node:note:db", event.NodeUpdated{Properties: map[string]any{"rack": "sevenfold"}})
+	correction := placed(t, "", "new", "user:1", event.MemoryCorrected{Key: "plan", Value: "platinum", Supersedes: "old"})
+	update.Metadata, correction.Metadata = []byte(`{"project":null}`), []byte(`{"project":"","agent":null}`)
+	s.append(
+		placed(t, "shop", "made", "node:note:db", event.NodeCreated{ID: "db", NodeType: "note", Properties: map[string]any{"text": "alder"}}), update,
+		placed(t, "shop", "old", "user:1", event.MemoryObserved{Key: "plan", Value: "gold"}), correction,
+	)
+	if got := s.recall(runtime.RecallRequest{Query: "alder platinum", Project: "blog", OrNoProject: true}); len(got) > 0 {
+		t.Errorf("another project is shown %v", got)
+	}
+	if retry := must(s.Append(t.Context(), "", correction))(t); retry.Duplicates != 1 {
+		t.Errorf("a retry gave %+v", retry)
+	}
+	s.forget(runtime.ForgetRequest{Project: "shop"})
+	if files := append(s.filesWith("platinum"), s.filesWith("sevenfold")...); len(files) > 0 {
+		t.Errorf("%v outlived the project", files)
+	}
+}
+
 func TestACorrectionThatAForgetOvertakesIsRefused(t *testing.T) {
 	t.Parallel()
 	s := open(t)

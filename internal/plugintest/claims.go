@@ -45,6 +45,7 @@ func (m *Claims) Next(r *rand.Rand) event.Event {
 	if r.IntN(25) == 0 {
 		s.Stamp = event.Stamp{Standing: event.StandingApproved}
 	}
+	s.Metadata = json.RawMessage(fmt.Sprintf(`{"project":%q,"source":"ci"}`, s.Project))
 	var payload event.Payload = event.MemoryObserved{Key: s.Key, Value: s.Value}
 	switch roll := r.IntN(10); {
 	case roll == 0:
@@ -53,11 +54,14 @@ func (m *Claims) Next(r *rand.Rand) event.Event {
 		if target.EntityID != "" && r.IntN(6) > 0 {
 			entity = target.EntityID
 		}
+		if s.Project == "" && target.EntityID == entity && target.Type != event.TypeMessageRecorded {
+			s.Project = target.Project
+		}
 		payload = m.supersede(r, s, entity, target)
 	}
 	made := Event(entity, payload)
 	s.Type, s.EntityID, s.Payload = made.Type, made.EntityID, made.Payload
-	s.ID, s.Offset, s.Metadata = fmt.Sprint("e", m.offset), m.offset, json.RawMessage(fmt.Sprintf(`{"project":%q,"source":"ci"}`, s.Project))
+	s.ID, s.Offset = fmt.Sprint("e", m.offset), m.offset
 	s.claim = s
 	for _, other := range m.standing(s) {
 		if other.Value == s.Value {

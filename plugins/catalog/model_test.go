@@ -74,6 +74,7 @@ func (m *model) next(r *rand.Rand) event.Event {
 	}
 	e.ID, e.Offset, e.Timestamp = fmt.Sprint("e", m.count), m.offset, timeAt(m.count-r.IntN(30))
 	e.Metadata, _ = json.Marshal(metadata)
+	maps.DeleteFunc(metadata, func(_ string, value any) bool { return value == nil })
 	m.fold(recalled{Event: e, scope: metadata}, payload)
 	return e
 }

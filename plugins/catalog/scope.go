@@ -69,8 +69,8 @@ func (m *metadata) values() [rules.Keys]json.RawMessage {
 func (c *catalog) scope(e sdk.Event, m metadata, link rules.Link) scope {
 	link.Type, link.EntityID = e.Type, e.EntityID
 	s := c.stated(m)
-	for key, value := range m.values() {
-		if len(value) == 0 {
+	for key := range s {
+		if s[key] == 0 {
 			s[key] = rules.Inherit(link,
 				func(id string) uint32 { return c.node(id).scope[key] },
 				func(id string) uint32 { return c.entries.At(c.entryOf(e.EntityID, id)).scope[key] })

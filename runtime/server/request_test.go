@@ -97,6 +97,8 @@ func TestAnEmptyScopeNeverMeansEveryMemory(t *testing.T) {
 		{"POST /api/v1/context", `{"project": ""}`, "project"},
 		{"POST /api/v1/remember", `{"text": "x", "project": ""}`, "project"},
 		{"POST /api/v1/decide", `{"action": "x", "recall": {"query": "x", "agent": ""}}`, "agent"},
+		{"POST /api/v1/eval", `{"questions": [{"query": "x", "evidence": ["a"], "project": ""}]}`, "project"},
+		{"POST /api/v1/graph/change", `{"add_node": {"node_type": "n", "properties": {}, "project": ""}}`, "project"},
 		{"GET /api/v1/events/query?entity_id=", "", "entity_id"},
 		{"GET /api/v1/events/query?tenant_id=", "", "tenant_id"},
 	} {

@@ -83,7 +83,7 @@ func (l *Ledger) add(e *rules.Event, f Fact) Entry {
 func (l *Ledger) project(e *rules.Event) uint32 {
 	if name := rules.Name(e.Project); name != "" {
 		return l.names.Add(name)
-	} else if len(e.Project) > 0 || e.IsStandIn() {
+	} else if e.IsStandIn() {
 		return 0
 	}
 	return rules.Inherit(e.Link, nil, func(id string) uint32 {

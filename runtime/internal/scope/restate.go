@@ -7,6 +7,7 @@ import (
 	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/plainjson"
 )
 
 // Restate writes another event's scope into the keys that e's metadata leaves
@@ -17,7 +18,7 @@ func (v *View) Restate(ctx context.Context, e, from *event.Event) error {
 			continue
 		}
 		value := bind.Member(from.Metadata, key.String())
-		if value == nil && from.Offset != 0 {
+		if !States(from, key) && from.Offset != 0 {
 			name, err := v.Of(ctx, from, key)
 			if err != nil {
 				return err
@@ -38,9 +39,16 @@ func Repeat(retry, stored *event.Event) {
 	}
 }
 
-// state adds a member to metadata that is compact, and leaves the others as they were written.
+// state sets a member of metadata that is compact. A new one leaves the others as they were written.
 func state(e *event.Event, key rules.Key, value []byte) {
 	if rules.Name(value) == "" {
+		return
+	}
+	if bind.Member(e.Metadata, key.String()) != nil {
+		var members map[string]json.RawMessage
+		_ = json.Unmarshal(e.Metadata, &members) // It has a member, so it is an object.
+		members[key.String()] = value
+		e.Metadata = plainjson.Of(members)
 		return
 	}
 	metadata := []byte("{")

@@ -53,8 +53,10 @@ func Stated(e *event.Event, key rules.Key) string {
 	return strings.Clone(rules.Name(bind.Member(e.Metadata, key.String())))
 }
 
-// States reports whether an event's metadata has a key, and so does not inherit it.
-func States(e *event.Event, key rules.Key) bool { return bind.Member(e.Metadata, key.String()) != nil }
+// States reports whether an event's metadata names a value for a key, and so does not inherit it.
+func States(e *event.Event, key rules.Key) bool {
+	return rules.Name(bind.Member(e.Metadata, key.String())) != ""
+}
 
 // Of returns an event's project, agent or session, or "". An event with no offset
 // counts as the next to be stored.

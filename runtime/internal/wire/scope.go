@@ -18,13 +18,21 @@ func RefuseEmpty(name string) error {
 	return fault.Invalid("%s is empty: give a name, or leave it out", name)
 }
 
-// checkScope looks at a body that has been decoded, and at the recall within it.
+// checkScope looks at a body that has been decoded, and at the requests within it.
 func checkScope(body []byte) error {
+	var items []json.RawMessage
 	var members map[string]json.RawMessage
-	_ = json.Unmarshal(body, &members) // What is no object has no scope.
+	if json.Unmarshal(body, &members) != nil {
+		_ = json.Unmarshal(body, &items) // What is neither has no scope.
+	}
+	for _, item := range items {
+		if err := checkScope(item); err != nil {
+			return err
+		}
+	}
 	for name, value := range members {
 		name = strings.ToLower(name) // As in decoding.
-		if name == "recall" {
+		if name == "recall" || name == "questions" || name == "add_node" {
 			if err := checkScope(value); err != nil {
 				return err
 			}

@@ -51,7 +51,10 @@ func (l *Log) Version(ctx context.Context, tenant, entityID string) (uint64, err
 	if err := l.ready(ctx); err != nil {
 		return 0, err
 	}
-	return viewing(l, tenant, func(v *view) (uint64, error) { return v.Version(entityID) })
+	return viewing(l, tenant, func(v *view) (uint64, error) {
+		v.reader = ctx
+		return v.Version(entityID)
+	})
 }
 
 // Version implements [log.History]. It is the same before and after a purge.
