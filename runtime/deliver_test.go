@@ -11,6 +11,7 @@ import (
 
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/capture"
+	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/vfs"
 	"github.com/memrt/memrt/runtime/provider"
 	"github.com/memrt/memrt/runtime/provider/local"
@@ -199,5 +200,30 @@ func TestAPromptGetsTheMemoriesOfNoProjectToo(t *testing.T) {
 	got := must(s.Deliver(t.Context(), runtime.DeliverRequest{Project: "shop", Session: "s", Prompt: "deploy window", Wait: time.Minute}))(t)
 	if !slices.Equal(got.Delivered, []string{"of-"}) {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAStartWithNoCatalogShowsWhatTheCatalogWould(t *testing.T) {
+	disk := stalledCatalog{vfs.OS(), make(chan struct{})}
+	s := open(t, func(o *runtime.Options) { o.SetFiles(disk) })
+	defer close(disk.ready)
+	must(s.SetAuthority(t.Context(), runtime.AuthorityRequest{Domain: "state", Sources: []string{"ci"}}))(t)
+	write := func(id, entity, source string, payload event.Payload) {
+		e := must(event.New(entity, payload))(t)
+		e.ID, e.Metadata = id, fmt.Appendf(nil, `{"project":"shop","source":%q}`, source)
+		s.append(e)
+	}
+	note := event.NodeEntity("note", "n")
+	write("created", note, "me", event.NodeCreated{ID: "n", NodeType: "note", Properties: map[string]any{"text": "use tabs"}})
+	write("updated", note, "me", event.NodeUpdated{Properties: map[string]any{"text": "use spaces"}})
+	write("ruling", "shop", "ci", event.MemoryObserved{Key: "state", Value: "deployed"})
+	write("overruled", "shop", "me", event.MemoryObserved{Key: "state", Value: "failed"})
+	write("repeat", "shop", "me", event.MemoryObserved{Key: "owner", Value: "Ada"})
+	write("named", "shop", "me", event.MemoryObserved{Key: "owner", Value: "Ada"})
+	write("other", "shop", "me", event.MemoryObserved{Key: "owner", Value: "Bo"})
+	write("retraction", "shop", "me", event.MemoryRetracted{Key: "owner", Supersedes: "named"})
+	cold := must(s.Deliver(t.Context(), runtime.DeliverRequest{Project: "shop", Session: "s2", Wait: time.Nanosecond}))(t)
+	if !slices.Equal(cold.Delivered, []string{"other", "ruling", "updated"}) || cold.Status != runtime.Partial {
+		t.Errorf("got %+v", cold)
 	}
 }

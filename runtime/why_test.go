@@ -174,3 +174,17 @@ func TestARetractionOfANodesEarlierEventEndsItsLatest(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestWhyNamesWhatFirstHidAnEventAndNeedsNoFactsPlugin(t *testing.T) {
+	t.Parallel()
+	s, node := open(t), event.NodeEntity("n", "v1")
+	s.node("v1", map[string]any{"name": "gateway"})
+	s.write("v2", node, event.NodeUpdated{Properties: map[string]any{"state": "up"}})
+	s.write("left", node, event.MemoryCorrected{Key: event.TextKey, Value: "down", Supersedes: "v1"})
+	s.write("right", node, event.MemoryCorrected{Key: event.TextKey, Value: "gone", Supersedes: "v1"})
+	s.write("delete", node, event.NodeDeleted{})
+	must(s.Remove(t.Context(), "facts"))(t)
+	if got := fates(s.why("v2").Subject, s.why("right").Subject); got != "v2:superseded>left, right:disputed" {
+		t.Errorf("got %s", got)
+	}
+}

@@ -1,7 +1,7 @@
 // Package agent turns what happens in an agent's session into memories: it sanitises and
 // shapes each observation, and keeps a summary of each session, which a model may rewrite.
 //
-// It may import the packages ingest and captured, and the pure packages that shape text.
+// It may import the packages ingest, replay and captured, and the pure packages that shape text.
 package agent
 
 import (

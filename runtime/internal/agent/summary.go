@@ -17,6 +17,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/plainjson"
+	"github.com/memrt/memrt/runtime/internal/replay"
 	"github.com/memrt/memrt/runtime/internal/shape"
 )
 
@@ -114,14 +115,10 @@ func (s *Service) isOverruled(ctx context.Context, n captured.Session) (bool, er
 // steps returns a session's goal and its latest steps, the oldest first, less
 // any that were corrected or retracted. last is the newest one's event.
 func (s *Service) steps(ctx context.Context, n captured.Session) (steps []shape.Step, last event.Event, err error) {
-	ended, oldest := map[string]bool{}, uint64(0)
-	filter := log.Filter{EntityID: captured.Entity(n.ID), Types: []string{event.TypeMemoryCorrected, event.TypeMemoryRetracted}}
-	for e, err := range s.Log.Read(ctx, n.Tenant, filter) {
-		if err != nil {
-			return nil, last, err
-		}
-		id, _ := log.Supersedes(&e)
-		ended[id] = true
+	filter, oldest := log.Filter{EntityID: captured.Entity(n.ID), Types: []string{captured.TypeShaped}, Reverse: true}, uint64(0)
+	history, err := (&replay.Reader{Log: s.Log, Tenant: n.Tenant}).Entity(ctx, filter.EntityID)
+	if err != nil {
+		return nil, last, err
 	}
 	each := func(limit int, visit func(*event.Event, shape.Step) bool) error {
 		for e, err := range s.Log.Read(ctx, n.Tenant, filter) {
@@ -129,13 +126,12 @@ func (s *Service) steps(ctx context.Context, n captured.Session) (steps []shape.
 			if err != nil || limit < 0 {
 				return err
 			}
-			if step, ok := captured.StepOf(&e); ok && n.Holds(&e) && !ended[e.ID] && !visit(&e, step) {
+			if step, ok := captured.StepOf(&e); ok && n.Holds(&e) && !history.At(e.Offset).Hidden() && !visit(&e, step) {
 				break
 			}
 		}
 		return nil
 	}
-	filter.Types, filter.Reverse = []string{captured.TypeShaped}, true
 	err = each(summarySteps, func(e *event.Event, step shape.Step) bool {
 		steps, oldest = append(steps, step), e.Offset
 		if len(steps) == 1 {

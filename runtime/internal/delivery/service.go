@@ -1,7 +1,7 @@
 // Package delivery chooses what an agent is told at the start of a session and on each
 // prompt, and records it, so that nothing is told twice.
 //
-// It may import the packages recall, reads, vectors, ingest and captured.
+// It may import the packages recall, reads, replay, vectors, ingest and captured.
 package delivery
 
 import (

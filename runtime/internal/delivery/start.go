@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/access"
@@ -17,6 +16,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/prompt"
 	"github.com/memrt/memrt/runtime/internal/reads"
+	"github.com/memrt/memrt/runtime/internal/replay"
 )
 
 const (
@@ -39,14 +39,14 @@ func (d *delivery) latest(ctx context.Context) (memories []prompt.Memory, allow 
 		return nil, allow, err
 	}
 	d.lacks(allow.Answer)
-	events := d.newestAllowed(ctx, &allow)
-	if allow.Status == health.Unavailable || allow.Lag > 0 {
-		events = d.newestInLog(ctx)
-	}
 	var summaries, notes []prompt.Memory
 	left := startEvents
 	// A repeat keeps its place, or each resumed session would dig further back.
 	places := map[*[]prompt.Memory]int{&summaries: startSummaries, &notes: startNotes}
+	events := d.newestAllowed(ctx, &allow)
+	if allow.Status == health.Unavailable || allow.Lag > 0 {
+		events = d.newestInLog(ctx, func(e *event.Event) bool { return places[&notes] > 0 || captured.IsSummary(e) })
+	}
 	for e, err := range events {
 		if err != nil {
 			return nil, allow, err
@@ -104,37 +104,21 @@ func (d *delivery) newestAllowed(ctx context.Context, allow *reads.Allowed) iter
 	}
 }
 
-// newestInLog stands in for a catalog that is behind, as on a first start or
-// during a rebuild. Read backwards, the log shows whatever hides an event
-// before the event itself.
-func (d *delivery) newestInLog(ctx context.Context) iter.Seq2[event.Event, error] {
+// newestInLog stands in for a catalog that is behind, as on a first start or during
+// a rebuild. A replay costs more than a read, so an event that is not wanted may be hidden.
+func (d *delivery) newestInLog(ctx context.Context, wanted func(*event.Event) bool) iter.Seq2[event.Event, error] {
 	return func(yield func(event.Event, error) bool) {
-		policies, err := d.Log.CountTypes(ctx, d.at.Tenant, event.TypeAuthoritySet)
-		if err != nil {
-			yield(event.Event{}, err)
-			return
-		}
-		ended, nodes, left := map[string]bool{}, map[string]bool{}, 4*startEvents
-		types := append([]string{event.TypeMemoryRetracted, event.TypeNodeDeleted}, lasting...)
-		for e, err := range d.Log.Read(ctx, d.at.Tenant, log.Filter{Types: types, Reverse: true}) {
+		reader, left := replay.Reader{Log: d.Log, Tenant: d.at.Tenant, MaxEvents: 20 * startEvents}, 4*startEvents
+		for e, err := range d.Log.Read(ctx, d.at.Tenant, log.Filter{Types: lasting, Reverse: true}) {
+			shown := false
+			if err == nil {
+				shown, err = d.belongsAtStart(ctx, &e)
+			}
+			if err == nil && shown && wanted(&e) {
+				shown, err = reader.IsLive(ctx, &e)
+			}
 			left--
-			if left < 0 {
-				return
-			}
-			// The facts plugin ends every observation of a value together, so nothing is
-			// taken from before any correction of its key. An authority may overrule any.
-			key, isFact := log.ClaimedKey(&e)
-			overrulable := policies > 0 && key != event.TextKey && e.Standing() != event.StandingApproved
-			live := !ended[e.ID] && slices.Contains(lasting, e.Type) && (!isFact || !ended[e.EntityID+"\x00"+key] && !overrulable)
-			if id, ok := log.Supersedes(&e); ok {
-				ended[id], ended[e.EntityID+"\x00"+bind.StringMember(e.Payload, "key")] = true, true
-			} else if slices.Contains(bind.NodeTypes(), e.Type) {
-				live, nodes[e.EntityID] = live && !nodes[e.EntityID] && e.Type == event.TypeNodeCreated, true
-			}
-			if err == nil && live {
-				live, err = d.belongsAtStart(ctx, &e)
-			}
-			if (err != nil || live) && !yield(e, err) {
+			if left < 0 || errors.Is(err, replay.ErrTooLong) || (err != nil || shown) && !yield(e, err) {
 				return
 			}
 		}

@@ -1,14 +1,16 @@
 // Package fate says what has become of a stored event: whether it still counts, and if
 // not, what ended it.
 //
-// It may import the packages reads and access.
+// It may import the packages reads, replay and access.
 package fate
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 
-	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/access"
 	"github.com/memrt/memrt/runtime/internal/fault"
@@ -16,6 +18,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/projection"
 	"github.com/memrt/memrt/runtime/internal/reads"
+	"github.com/memrt/memrt/runtime/internal/replay"
 	"github.com/memrt/memrt/runtime/internal/scope"
 )
 
@@ -42,11 +45,6 @@ const (
 	StateUnknown State = "unknown"
 )
 
-func (s State) ended() bool { return s == StateSuperseded || s == StateRetracted || s == StateDeleted }
-
-// historyPage is how many of a fact's events are asked for at once.
-const historyPage = 1000
-
 // Tracer finds what had become of events by one point, for one caller.
 type Tracer struct {
 	Log    log.Log
@@ -57,29 +55,14 @@ type Tracer struct {
 	// Known is every event with recall text that the caller may see, and live is
 	// those of them that still count.
 	Known, Live reads.Allowed
-	histories   map[factName]*factHistory
+	replay      replay.Reader
 	// Coverage gathers what was lacking in the answers that it rests on.
 	Coverage reads.Answer
 }
 
-type factName struct{ entityID, key string }
-
-// factHistory is as much of a fact's history as has been needed, from its newest event back.
-type factHistory struct {
-	events map[string]factEvent
-	next   string
-	whole  bool
-}
-
-type factEvent struct {
-	EventID string `json:"event_id"`
-	Status  State  `json:"status"`
-	EndedBy string `json:"ended_by"`
-}
-
 // Trace returns a tracer for the context's caller.
 func Trace(ctx context.Context, r *reads.Service, at projection.Point) (t *Tracer, err error) {
-	t = &Tracer{Log: r.Log, Reads: r, Caller: access.CallerOf(ctx), View: access.View(ctx, r.Log, at.Tenant), histories: map[factName]*factHistory{}}
+	t = &Tracer{Log: r.Log, Reads: r, Caller: access.CallerOf(ctx), View: access.View(ctx, r.Log, at.Tenant)}
 	// In this order, an event written between the two cannot seem to be hidden.
 	if t.Known, err = r.Allow(ctx, at, reads.Filter{IncludeHidden: true}); err != nil {
 		return nil, err
@@ -89,6 +72,7 @@ func Trace(ctx context.Context, r *reads.Service, at projection.Point) (t *Trace
 	}
 	t.At = at
 	t.At.Offset = max(at.Offset, t.Live.Point.Offset)
+	t.replay = replay.Reader{Log: r.Log, Tenant: at.Tenant, Through: t.At.Offset}
 	t.Coverage = reads.Answer{Status: health.OK}.LimitedBy(t.Known.Answer).LimitedBy(t.Live.Answer)
 	return t, nil
 }
@@ -120,72 +104,57 @@ func (t *Tracer) Find(ctx context.Context, id string) (*event.Event, State, erro
 // Fate returns an event's state, and the event that ended it if the log has one.
 // That may be one which the caller must not see.
 func (t *Tracer) Fate(ctx context.Context, e *event.Event) (State, *event.Event, error) {
-	fact, err := t.asFact(ctx, e)
+	// Recall hides a retraction's reason, but the retraction itself stands.
+	_, isClaim := log.ClaimedKey(e)
+	if e.Type == event.TypeMemoryRetracted || !isClaim && t.Live.Offsets.Contains(e.Offset) {
+		return StateCurrent, nil, nil
+	}
+	history, err := t.replay.Entity(ctx, e.EntityID)
 	if err != nil {
 		return "", nil, err
 	}
-	if fact.Status.ended() {
-		by, err := t.Log.ByID(ctx, t.At.Tenant, fact.EndedBy)
-		if errors.Is(err, fault.ErrNotFound) {
-			return fact.Status, nil, nil
-		}
-		return fact.Status, &by, err
-	}
-	if !t.Live.Offsets.Contains(e.Offset) {
-		if state, by, err := t.ending(ctx, e); err != nil || state != "" {
-			return state, by, err
-		}
-	}
-	switch {
-	case fact.Status == StateOverruled:
-		return StateOverruled, nil, nil
-	case e.Type == event.TypeMemoryRetracted:
-		// Recall hides its reason, but the retraction itself stands.
+	switch by := history.At(e.Offset).EndedBy; {
+	case by != nil:
+		return t.endedBy(ctx, by.Offset)
+	case isClaim:
+		return cmp.Or(State(history.Status(e.ID)), StateForgotten), nil, nil
+	case !t.Hidden(e):
 		return StateCurrent, nil, nil
-	case t.Hidden(e) && Family(e.Type) == "prime.node.":
-		return t.silencing(ctx, e)
-	case t.Hidden(e) && (e.Type == event.TypeEdgeCreated || e.Type == event.TypeVectorStored):
-		// It went with its node.
-		return StateDeleted, nil, nil
-	case t.Hidden(e):
-		return StateSuperseded, nil, nil
-	case fact.Status == StateDisputed:
-		return StateDisputed, nil, nil
+	case e.Type == event.TypeEdgeCreated || e.Type == event.TypeVectorStored:
+		return StateDeleted, nil, nil // It went with its node.
 	default:
-		return StateCurrent, nil, nil
+		return StateSuperseded, nil, nil
 	}
 }
 
-// asFact asks the facts plugin about an event, since a correction ends a whole
-// claim: every observation of the value, and not only the one that it names.
-func (t *Tracer) asFact(ctx context.Context, e *event.Event) (factEvent, error) {
-	if e.Type != event.TypeMemoryObserved && e.Type != event.TypeMemoryCorrected {
-		return factEvent{}, nil
+// endedBy returns the event at an offset, and the state of what it ended.
+func (t *Tracer) endedBy(ctx context.Context, offset uint64) (State, *event.Event, error) {
+	by, err := t.Log.ByOffset(ctx, t.At.Tenant, offset)
+	if errors.Is(err, fault.ErrNotFound) {
+		return StateSuperseded, nil, nil // It has just been forgotten.
+	} else if err != nil {
+		return "", nil, err
 	}
-	name := factName{e.EntityID, bind.StringMember(e.Payload, "key")}
-	if t.histories[name] == nil {
-		t.histories[name] = &factHistory{events: map[string]factEvent{}}
+	// An old version of a node that has since gone is deleted with it.
+	switch last, err := t.LastVersion(ctx, &by); {
+	case err != nil:
+		return "", nil, err
+	case by.Type == event.TypeMemoryRetracted:
+		return StateRetracted, &by, nil
+	case slices.Contains(rules.Deleting, by.Type) || slices.Contains(rules.Deleting, last.Type):
+		return StateDeleted, &by, nil
+	default:
+		return StateSuperseded, &by, nil
 	}
-	history := t.histories[name]
-	for history.events[e.ID].EventID == "" && !history.whole {
-		arguments := map[string]any{"entity_id": name.entityID, "key": name.key, "limit": historyPage}
-		if history.next != "" {
-			arguments["after"] = history.next
+}
+
+// LastVersion returns the newest event of the node, edge or vector that e is of, or else e.
+func (t *Tracer) LastVersion(ctx context.Context, e *event.Event) (*event.Event, error) {
+	if types := slices.Concat(rules.Versions, rules.Deleting); slices.Contains(types, e.Type) {
+		filter := log.Filter{EntityID: e.EntityID, Types: types, After: e.Offset, Through: t.At.Offset, Reverse: true}
+		for last, err := range t.Log.Read(ctx, t.At.Tenant, filter) {
+			return &last, err
 		}
-		var page struct {
-			Events []factEvent
-			Next   string
-		}
-		answer, err := t.Reads.Consult(ctx, "facts", t.At, "history", arguments, nil, &page)
-		if err != nil {
-			return factEvent{}, err
-		}
-		t.Coverage = t.Coverage.LimitedBy(answer)
-		before := len(history.events)
-		for _, past := range page.Events {
-			history.events[past.EventID] = past
-		}
-		history.next, history.whole = page.Next, page.Next == "" || len(history.events) == before
 	}
-	return history.events[e.ID], nil
+	return e, nil
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/access"
 	"github.com/memrt/memrt/runtime/internal/captured"
@@ -112,7 +113,7 @@ func (w *projectWrite) checkGraph(ctx context.Context, e *event.Event) error {
 			}
 		}
 	case event.TypeVectorStored:
-		if err := w.mustNotTake(ctx, strings.TrimPrefix(e.EntityID, event.VectorEntity(""))); err != nil {
+		if err := w.mustNotTake(ctx, rules.NodeOfVector(e.EntityID)); err != nil {
 			return err
 		}
 	case event.TypeNodeCreated:

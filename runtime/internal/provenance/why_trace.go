@@ -86,10 +86,8 @@ func (t *tracer) follow(ctx context.Context, id string) (trace Trace, err error)
 
 // lastWord follows corrections and versions until one has not been ended.
 func (t *tracer) lastWord(ctx context.Context, e *event.Event) (_ *event.Event, err error) {
-	if fate.Family(e.Type) != "" {
-		if e, err = t.LastVersion(ctx, e); err != nil {
-			return nil, err
-		}
+	if e, err = t.LastVersion(ctx, e); err != nil {
+		return nil, err
 	}
 	for range maxCorrections {
 		_, by, err := t.Fate(ctx, e)

@@ -13,7 +13,7 @@ import (
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/health"
 	"github.com/memrt/memrt/runtime/internal/projection"
@@ -253,7 +253,7 @@ func (q *Search) followLinks(ctx context.Context) error {
 		} else if err != nil {
 			return err
 		}
-		seeds = append(seeds, map[string]any{"id": strings.TrimPrefix(e.EntityID, event.VectorEntity("")), "score": c.Score})
+		seeds = append(seeds, map[string]any{"id": rules.NodeOfVector(e.EntityID), "score": c.Score})
 	}
 	arguments := map[string]any{"seeds": seeds, "limit": q.Depth()}
 	if q.Request.Depth > 0 {

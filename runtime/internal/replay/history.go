@@ -49,6 +49,14 @@ func (h *History) At(offset uint64) *Record {
 	return h.Records[i]
 }
 
+// Status is [claims.Ledger.Status] for an observation or a correction, and "" if the log lacks it.
+func (h *History) Status(eventID string) string {
+	if e := h.Claims.FindEntry(eventID); e != 0 {
+		return h.Claims.Status(e, h.Claims.Ranks(h.Claims.FactOf(e)), true)
+	}
+	return ""
+}
+
 // Created returns the create of a node that exists, or nil.
 func (h *History) Created(entityID string) *Record { return h.record(h.tracker.Life(entityID)) }
 

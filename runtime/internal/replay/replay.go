@@ -63,15 +63,24 @@ func (r *Reader) PolicyChanges(ctx context.Context) ([]PolicyChange, error) {
 	return changes, nil
 }
 
-// Entity replays one entity, once. So it cannot see an edge or a vector go with its node.
+// Entity replays one entity, and so cannot see an edge or a vector go with its node.
 func (r *Reader) Entity(ctx context.Context, entityID string) (_ *History, err error) {
-	if r.entities == nil {
+	// Starting a history costs about as much as reading historyEvents.
+	const keptEntities, historyEvents = 64, 50
+	if r.entities == nil || len(r.entities) > keptEntities {
 		r.entities = map[string]*History{}
 	}
 	if r.entities[entityID] == nil {
+		r.count += historyEvents
 		r.entities[entityID], err = r.Entities(ctx, map[string]bool{entityID: true})
 	}
 	return r.entities[entityID], err
+}
+
+// IsLive reports whether nothing in an event's own entity hides it.
+func (r *Reader) IsLive(ctx context.Context, e *event.Event) (bool, error) {
+	history, err := r.Entity(ctx, e.EntityID)
+	return err == nil && !history.At(e.Offset).Hidden(), err
 }
 
 // Entities replays some entities together.
@@ -83,6 +92,9 @@ func (r *Reader) Entities(ctx context.Context, entityIDs map[string]bool) (*Hist
 			return nil, err
 		}
 		records = append(records, own...)
+	}
+	if len(records) == 0 {
+		return fold(nil, nil), nil
 	}
 	slices.SortFunc(records, func(a, b *Record) int { return cmp.Compare(a.Offset, b.Offset) })
 	changes, err := r.PolicyChanges(ctx)

@@ -2,23 +2,20 @@ package trust
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
+	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/access"
 	"github.com/memrt/memrt/runtime/internal/fault"
-	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/replay"
 	"github.com/memrt/memrt/runtime/internal/timeline"
-	"github.com/memrt/memrt/sdk/abi"
 )
 
 const (
 	authorityEntity = "memrt:authority"
-	authorityFormat = 1
 
 	maxDomains = 256
 	// maxDomainNames bounds a domain's sources, and its keys.
@@ -66,12 +63,12 @@ func (s *Service) SetAuthority(ctx context.Context, request AuthorityRequest) (A
 	if err := a.check(); err != nil {
 		return Authority{}, err
 	}
-	p, err := s.policy(ctx, request.Tenant, timeline.AsOf{})
+	now, err := s.Authorities(ctx, AuthoritiesRequest{Tenant: request.Tenant})
 	if err != nil {
 		return Authority{}, err
 	}
-	if _, known := p[a.Domain]; !known && len(p) >= maxDomains {
-		return Authority{}, fault.TooLarge("the tenant has authorities for %d domains, which is the limit: remove one, or give one more keys", len(p))
+	if now.index(a.Domain) < 0 && len(now.Authorities) >= maxDomains {
+		return Authority{}, fault.TooLarge("the tenant has authorities for %d domains, which is the limit: remove one, or give one more keys", maxDomains)
 	}
 	a.Offset, err = s.recordAuthority(ctx, request.Tenant, a)
 	return a, err
@@ -80,26 +77,34 @@ func (s *Service) SetAuthority(ctx context.Context, request AuthorityRequest) (A
 // RemoveAuthority ends a domain's policy and returns it. The disputes that it
 // had settled are open again.
 func (s *Service) RemoveAuthority(ctx context.Context, request AuthorityRequest) (Authority, error) {
-	p, err := s.policy(ctx, request.Tenant, timeline.AsOf{})
+	now, err := s.Authorities(ctx, AuthoritiesRequest{Tenant: request.Tenant})
 	if err != nil {
 		return Authority{}, err
 	}
-	removed, known := p[request.Domain]
-	if !known {
+	i := now.index(request.Domain)
+	if i < 0 {
 		return Authority{}, fault.NotFound("no source is authoritative for %.200q: memrt authority list shows the domains", request.Domain)
 	}
 	_, err = s.recordAuthority(ctx, request.Tenant, Authority{Domain: request.Domain, Sources: []string{}, Keys: []string{}})
-	return removed, err
+	return now.Authorities[i], err
 }
 
 // Authorities returns the policy in force.
 func (s *Service) Authorities(ctx context.Context, request AuthoritiesRequest) (Authorities, error) {
-	p, err := s.policy(ctx, request.Tenant, request.AsOf)
 	list := Authorities{Authorities: []Authority{}}
-	for _, domain := range slices.Sorted(maps.Keys(p)) {
-		list.Authorities = append(list.Authorities, p[domain])
+	at, err := s.Reads.Point(ctx, request.Tenant, request.AsOf, 0)
+	if err != nil || at.Offset == 0 {
+		return list, err
+	}
+	policy, offsets, err := s.readPolicy(ctx, at.Tenant, at.Offset)
+	for _, a := range policy.Authorities {
+		list.Authorities = append(list.Authorities, Authority{a.Domain, a.Sources, a.Keys, offsets[a.Domain]})
 	}
 	return list, err
+}
+
+func (list Authorities) index(domain string) int {
+	return slices.IndexFunc(list.Authorities, func(a Authority) bool { return a.Domain == domain })
 }
 
 func (a *Authority) check() error {
@@ -134,7 +139,7 @@ func (s *Service) recordAuthority(ctx context.Context, tenant string, a Authorit
 	if tenant, err = fault.Tenant(tenant); err != nil {
 		return 0, err
 	}
-	e, err := event.New(authorityEntity, event.AuthoritySet{Format: authorityFormat, Domain: a.Domain, Sources: a.Sources, Keys: a.Keys})
+	e, err := event.New(authorityEntity, event.AuthoritySet{Format: rules.AuthorityFormat, Domain: a.Domain, Sources: a.Sources, Keys: a.Keys})
 	if err != nil {
 		return 0, err
 	}
@@ -143,47 +148,16 @@ func (s *Service) recordAuthority(ctx context.Context, tenant string, a Authorit
 	return appended.LastOffset, err
 }
 
-// policy is a tenant's authorities by domain.
-type policy map[string]Authority
-
-func (s *Service) policy(ctx context.Context, tenant string, asOf timeline.AsOf) (policy, error) {
-	at, err := s.Reads.Point(ctx, tenant, asOf, 0)
-	if err != nil || at.Offset == 0 {
-		return policy{}, err
-	}
-	return s.readPolicy(ctx, at.Tenant, at.Offset)
-}
-
-// readPolicy folds the authorities up to an offset, or with 0 all of them.
-func (s *Service) readPolicy(ctx context.Context, tenant string, through uint64) (policy, error) {
-	p := policy{}
-	for e, err := range s.Log.Read(ctx, tenant, log.Filter{Through: through, EntityID: authorityEntity, Types: []string{event.TypeAuthoritySet}}) {
-		if err != nil {
-			return nil, err
+// readPolicy folds the authorities up to an offset, or with 0 all of them. It also
+// returns where each domain last changed.
+func (s *Service) readPolicy(ctx context.Context, tenant string, through uint64) (*rules.Policy, map[string]uint64, error) {
+	policy, offsets := new(rules.Policy), map[string]uint64{}
+	changes, err := (&replay.Reader{Log: s.Log, Tenant: tenant, Through: through}).PolicyChanges(ctx)
+	for _, change := range changes {
+		if err := policy.Set(change.Authority); err != nil {
+			return new(rules.Policy), nil, fmt.Errorf("at offset %d: %w", change.Offset, err)
 		}
-		var set event.AuthoritySet
-		if json.Unmarshal(e.Payload, &set) != nil || set.Format != authorityFormat {
-			return nil, fmt.Errorf("the authority at offset %d is in a format that this memrt does not know: upgrade memrt", e.Offset)
-		}
-		p[set.Domain] = (Authority{set.Domain, set.Sources, set.Keys, e.Offset})
-		if len(set.Sources) == 0 {
-			delete(p, set.Domain)
-		}
+		offsets[change.Domain] = change.Offset
 	}
-	return p, nil
-}
-
-// domainOf returns a domain that makes a source authoritative for a key, or "".
-// The facts and catalog plugins apply the same rule to the same events.
-func (p policy) domainOf(source, key string) (first string) {
-	if key == event.TextKey {
-		return ""
-	}
-	for domain, a := range p {
-		covers := func(pattern string) bool { return abi.Match(pattern, key) }
-		if (first == "" || domain < first) && slices.Contains(a.Sources, source) && slices.ContainsFunc(a.Keys, covers) {
-			first = domain
-		}
-	}
-	return first
+	return policy, offsets, err
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/graph"
 	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/replay"
 	"github.com/memrt/memrt/runtime/internal/scope"
 )
 
@@ -145,27 +146,19 @@ func (s *Service) findTarget(ctx context.Context, tenant, targetID, byID string)
 
 // isOfLiveNode reports whether an event speaks of its node as the graph has it now.
 func (s *Service) isOfLiveNode(ctx context.Context, view *scope.View, target *event.Event) (bool, error) {
-	life := map[string]bool{} // the events since it was last created
-	for e, err := range s.Log.Read(ctx, target.TenantID, log.Filter{EntityID: target.EntityID}) {
-		if err != nil {
-			return false, err
-		}
-		ended, _ := log.Supersedes(&e)
-		switch {
-		case e.Type == event.TypeNodeDeleted:
-			clear(life)
-		case e.Type == event.TypeNodeCreated:
-			clear(life)
-			if seen, err := view.Sees(ctx, &e); err != nil {
-				return false, err
-			} else if seen {
-				life[e.ID] = true
-			}
-		case e.Type == event.TypeNodeUpdated && len(life) > 0, life[ended]:
-			life[e.ID] = true
-		}
+	history, err := (&replay.Reader{Log: s.Log, Tenant: target.TenantID}).Entity(ctx, target.EntityID)
+	if err != nil {
+		return false, err
 	}
-	return life[target.ID], nil
+	created := history.Created(target.EntityID)
+	if created == nil || history.At(target.Offset).Created != created {
+		return false, nil
+	}
+	_, err = view.ByOffset(ctx, created.Offset)
+	if errors.Is(err, fault.ErrNotFound) {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 func (t *claimTarget) inherit(ctx context.Context, view *scope.View, from *event.Event) error {

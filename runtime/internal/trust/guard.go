@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/access"
 	"github.com/memrt/memrt/runtime/internal/captured"
@@ -60,7 +61,7 @@ type claimCheck struct {
 	earlier map[string]*event.Event
 	noted   int
 	// policy is nil until it is needed.
-	policy policy
+	policy *rules.Policy
 }
 
 func (c *claimCheck) admit(ctx context.Context, e *event.Event, targetID string) error {
@@ -147,14 +148,14 @@ func (c *claimCheck) judge(ctx context.Context, e, target *event.Event) error {
 // judgeSource keeps the word of an authoritative source from all other sources.
 func (c *claimCheck) judgeSource(ctx context.Context, e, target *event.Event, key string) (err error) {
 	if c.policy == nil {
-		if c.policy, err = c.store.readPolicy(ctx, c.tenant, 0); err != nil {
+		if c.policy, _, err = c.store.readPolicy(ctx, c.tenant, 0); err != nil {
 			return err
 		}
 	}
-	if domain := c.policy.domainOf(target.Stamp.Source, key); domain != "" && c.policy.domainOf(e.Stamp.Source, key) == "" {
+	if a := c.policy.Covering(target.Stamp.Source, key); a != nil && c.policy.Covering(e.Stamp.Source, key) == nil {
 		return eraser.RefuseTarget(fault.ErrForbidden, target.ID,
 			"which is the word of %.200q, an authority on %.200q: write as an authoritative source, or observe your value, which will show as overruled",
-			target.Stamp.Source, domain)
+			target.Stamp.Source, a.Domain)
 	}
 	return nil
 }

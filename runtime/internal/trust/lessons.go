@@ -14,6 +14,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/access"
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/replay"
 	"github.com/memrt/memrt/runtime/internal/scope"
 )
 
@@ -114,14 +115,9 @@ func lessonOf(e *event.Event) (Lesson, error) {
 
 // lessonEndedBy returns the id of what had corrected or retracted a lesson by an offset, or "".
 func (s *Service) lessonEndedBy(ctx context.Context, tenant string, lesson *event.Event, through uint64) (string, error) {
-	later := log.Filter{
-		EntityID: lesson.EntityID, After: lesson.Offset, Through: through,
-		Types: []string{event.TypeMemoryCorrected, event.TypeMemoryRetracted},
+	history, err := (&replay.Reader{Log: s.Log, Tenant: tenant, Through: through}).Entity(ctx, lesson.EntityID)
+	if err != nil || history.At(lesson.Offset).EndedBy == nil {
+		return "", err
 	}
-	for e, err := range s.Log.Read(ctx, tenant, later) {
-		if target, _ := log.Supersedes(&e); err != nil || target == lesson.ID {
-			return e.ID, err
-		}
-	}
-	return "", nil
+	return history.At(lesson.Offset).EndedBy.ID, nil
 }

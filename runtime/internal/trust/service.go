@@ -1,7 +1,7 @@
 // Package trust writes claims and ends them: facts, corrections and retractions,
 // lessons, approved records, and the policy of whose word settles a dispute.
 //
-// It may import the packages ingest, reads, graph and captured.
+// It may import the packages ingest, reads, replay, graph and captured.
 package trust
 
 import (
