@@ -13,13 +13,14 @@ import (
 )
 
 func fold(l *Ledger, e event.Event) error {
-	if e.Type == event.TypeAuthoritySet {
+	switch e.Type {
+	case event.TypeAuthoritySet:
 		var a rules.Authority
 		if err := json.Unmarshal(e.Payload, &a); err != nil {
 			return err
 		}
 		return l.SetAuthority(a)
-	} else if e.Type == event.TypeMessageRecorded {
+	case event.TypeMessageRecorded:
 		return nil
 	}
 	read := rules.Event{Link: rules.Link{Type: e.Type, EntityID: e.EntityID}, ID: e.ID, Offset: e.Offset}

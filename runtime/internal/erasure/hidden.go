@@ -107,7 +107,7 @@ func (p *Plan) supportEnded(ledger *claims.Ledger, by *replay.Record) []uint64 {
 			far = append(far, r.Offset)
 		}
 	}
-	others := append(far, near...)
+	others := slices.Concat(far, near)
 	slices.Reverse(others)
 	// A target that had already ended leads to the rest of its claim only while
 	// other support links them, which may be erased.
