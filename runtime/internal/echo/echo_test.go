@@ -71,6 +71,7 @@ func TestOtherOutputIsStripped(t *testing.T) {
 	wantStripped(t, "wrapped and cut", strings.ReplaceAll(strings.TrimSuffix(block(), "\n</memrt-memory>"), "\" ", "\"\nand "))
 	wantStripped(t, "wrapped in its label", "- 2026-01-31, the user said, id\n\"n1\":\n\"zanzibar\"")
 	wantStripped(t, "a terminal", " 1. n1  agent's report · just now · node:note · offset 3 · score 0.81\n    zanzibar\n\n    zanzibar")
+	wantStripped(t, "expanded", "n1  agent.message.recorded · 2026-01-31T10:00:00Z · chat:1\n    zanzibar\n\nBefore\n   n0  zanzibar\n\nAfter\n   n2  zanzibar")
 }
 
 func TestTextAboutMemrtStays(t *testing.T) {

@@ -1,6 +1,9 @@
 package echo
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 const (
 	date = "0000-00-00"
@@ -115,20 +118,22 @@ func indexLine(text string) (start, end int) {
 	return 0, 0
 }
 
-// printedHit finds a hit as recall prints it at a terminal: a line of details,
-// and the text indented under it.
+// printedHit finds a hit as recall or expand prints it at a terminal: a line of
+// details, the text indented under it, and any lists of what surrounds it.
 func printedHit(text string) (start, end int) {
-	const indent = "    "
-	for at := range each(text, " · offset ") {
-		rest := strings.TrimLeft(text[at+len(" · offset "):], "0123456789")
-		if !fits(rest, " · score 0.00") {
+	const indent, separator = "   ", " · "
+	for at := range each(text, separator) {
+		rest := text[at+len(separator):]
+		offset, isHit := strings.CutPrefix(rest, "offset ")
+		isHit = isHit && fits(strings.TrimLeft(offset, "0123456789"), " · score 0.00")
+		if !isHit && !fits(rest, "0000-00-00T00:00:00Z · ") {
 			continue
 		}
 		end = lineEnd(text, at)
 		for next := end; ; {
 			line, ok := nextLine(text, next)
 			line, next = strings.TrimLeft(line, ">"), next+1+len(line)
-			isBlank := strings.TrimSpace(line) == ""
+			isBlank := slices.Contains([]string{"", "Before", "After", "Linked"}, strings.TrimSpace(line))
 			if !ok || !isBlank && !strings.HasPrefix(line, indent) {
 				return lineStart(text, at), end
 			}

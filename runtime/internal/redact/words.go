@@ -25,7 +25,7 @@ const (
 var tellingWords = [...]string{
 	anyKey: "key|keys|*schlüssel|clé|clef|chave|chiave|*sleutel|ключ*|klucz*|anahtar*|kunci|khóa|khoá|*nyckel|κλειδί|" +
 		"キー|鍵|키는|키가|키를|키:|مفتاح|کلید|מפתח|कुंजी|คีย์",
-	login: "login|logins|log in|logon|sign in|sign-in|creds|account|user|username|admin|zugang*|anmeld*|benutzer*|identifiant*|compte|" +
+	login: "login|logins|log in|logon|sign in|sign-in|creds|account|user|username|admin|root|ssh|zugang*|anmeld*|benutzer*|identifiant*|compte|" +
 		"usuario|usuário|cuenta|conta|acceso|acesso|utente|accesso|inlog*|логин*|логін*|доступ*|учётк*|учетк*|giriş*|akun|tài khoản|" +
 		"账号|帐号|账户|帳號|帳戶|登录|登入|用户|ログイン|アカウント|로그인|계정|حساب|लॉगिन",
 	credential: "api key|api keys|api-key|api_key|apikey|access key|secret key|private key|license key|licence key|signing key|encryption key|master key|" +
