@@ -11,10 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/memrt/memrt/contracts/internal/jsontree"
+	"github.com/memrt/memrt/internal/usertext"
 	"github.com/memrt/memrt/runtime"
 )
 
@@ -78,7 +76,7 @@ func readGolden(path string) (golden goldenFile, _ error) {
 		return golden, err
 	}
 	defer file.Close()
-	if err := json.NewDecoder(transform.NewReader(file, unicode.BOMOverride(transform.Nop))).Decode(&golden); err != nil {
+	if err := json.NewDecoder(usertext.NewReader(file)).Decode(&golden); err != nil {
 		return golden, fmt.Errorf("%s is not a golden file: %w. Name another, or delete it and use --update", path, err)
 	}
 	if golden.Version != goldenVersion {

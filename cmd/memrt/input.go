@@ -9,9 +9,7 @@ import (
 	"os"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/memrt/memrt/internal/usertext"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
 )
@@ -61,12 +59,12 @@ func isRegular(stream io.Reader) bool {
 
 // readModule reads a plugin's .wasm file.
 func (a *app) readModule(ctx context.Context, path string) ([]byte, error) {
-	return a.read(ctx, path, runtime.MaxModuleBytes, transform.Nop)
+	return a.read(ctx, path, runtime.MaxModuleBytes, func(r io.Reader) io.Reader { return r })
 }
 
 // readText reads a text file as UTF-8, with no byte-order mark.
 func (a *app) readText(ctx context.Context, path string) ([]byte, error) {
-	text, err := a.read(ctx, path, maxTextBytes, unicode.BOMOverride(transform.Nop))
+	text, err := a.read(ctx, path, maxTextBytes, usertext.NewReader)
 	number := 0
 	for line := range bytes.Lines(text) {
 		if number++; !utf8.Valid(line) {
@@ -76,14 +74,14 @@ func (a *app) readText(ctx context.Context, path string) ([]byte, error) {
 	return text, err
 }
 
-func (a *app) read(ctx context.Context, path string, limitBytes int, decoding transform.Transformer) ([]byte, error) {
+func (a *app) read(ctx context.Context, path string, limitBytes int, decode func(io.Reader) io.Reader) ([]byte, error) {
 	in, err := a.open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer in.Close()
 	data, err := interruptible(ctx, func() ([]byte, error) {
-		return io.ReadAll(io.LimitReader(transform.NewReader(in, decoding), int64(limitBytes)+1))
+		return io.ReadAll(io.LimitReader(decode(in), int64(limitBytes)+1))
 	})
 	switch {
 	case err != nil:

@@ -15,10 +15,8 @@ import (
 	"os"
 	"slices"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/memrt/memrt/contracts/internal/jsontree"
+	"github.com/memrt/memrt/internal/usertext"
 	"github.com/memrt/memrt/runtime/event"
 )
 
@@ -138,7 +136,7 @@ func Read(name string, source io.Reader) (*Recording, error) {
 	if len(r.Entries) == 0 {
 		return nil, fmt.Errorf("%s has no events: make a recording with 'memrt contract record'", name)
 	}
-	if err := r.readStamps(transform.NewReader(&data, unicode.BOMOverride(transform.Nop))); err != nil {
+	if err := r.readStamps(usertext.NewReader(&data)); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return r, nil

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/memrt/memrt/internal/usertext"
 )
 
 // Reader streams events from JSON text: one to a line, pretty-printed, run
@@ -38,7 +38,7 @@ func (e *LineError) Unwrap() error { return e.Err }
 
 // NewReader returns a Reader of the events in r.
 func NewReader(r io.Reader) *Reader {
-	w := &window{source: transform.NewReader(r, unicode.BOMOverride(transform.Nop)), line: 1}
+	w := &window{source: usertext.NewReader(r), line: 1}
 	// The decoder only finds where events end. Parse judges what is in them.
 	return &Reader{window: w, decoder: jsontext.NewDecoder(w, jsontext.AllowDuplicateNames(true))}
 }

@@ -1,4 +1,4 @@
-// Package kafka says where a Kafka topic is and how to connect to it. It imports only the standard library.
+// Package kafka says where a Kafka topic is and how to connect to it. Of memrt it imports only internal/usertext.
 package kafka
 
 import (

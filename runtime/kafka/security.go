@@ -8,6 +8,8 @@ import (
 	"os"
 	"strconv"
 	"strings"
+
+	"github.com/memrt/memrt/internal/usertext"
 )
 
 // EnvPrefix starts the names of the variables that secure the connection to the log's brokers.
@@ -115,7 +117,7 @@ func tlsFromEnv(prefix string) (*tls.Config, error) {
 }
 
 func readNamed(variable string) ([]byte, error) {
-	data, err := os.ReadFile(os.Getenv(variable))
+	data, err := usertext.ReadFile(os.Getenv(variable))
 	if err != nil {
 		return nil, fmt.Errorf("read the file that %s names: %w", variable, withoutPath(err))
 	}

@@ -13,8 +13,8 @@ import (
 	"context"
 	"crypto/x509"
 	"fmt"
-	"os"
 
+	"github.com/memrt/memrt/internal/usertext"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/client"
 )
@@ -69,7 +69,7 @@ func ReadAuthorities(path string) (*x509.CertPool, error) {
 	if path == "" {
 		return nil, nil
 	}
-	text, err := os.ReadFile(path)
+	text, err := usertext.ReadFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the CA file: %w", err)
 	}

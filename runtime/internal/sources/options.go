@@ -13,9 +13,8 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
+	"github.com/memrt/memrt/internal/usertext"
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/source"
 	"github.com/memrt/memrt/runtime/kafka"
@@ -120,7 +119,7 @@ func addMappingFile(settings url.Values) error {
 		return fmt.Errorf("read the mapping: %w", err)
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxMappingBytes+1))
+	text, err := io.ReadAll(io.LimitReader(usertext.NewReader(file), maxMappingBytes+1))
 	if err != nil {
 		return fmt.Errorf("read the mapping: %w", err)
 	} else if len(text) > maxMappingBytes {

@@ -17,8 +17,8 @@ import (
 
 	"github.com/adrg/xdg"
 	"github.com/pelletier/go-toml/v2"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/memrt/memrt/internal/usertext"
 )
 
 const maxFileBytes = 1 << 20
@@ -46,7 +46,7 @@ func Load(named string) (f File, err error) {
 		return f, fmt.Errorf("cannot read the config file: %w", err)
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxFileBytes+1))
+	text, err := io.ReadAll(io.LimitReader(usertext.NewReader(file), maxFileBytes+1))
 	switch {
 	case err != nil:
 		return f, fmt.Errorf("cannot read the config file: %w", err)

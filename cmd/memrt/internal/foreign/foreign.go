@@ -2,7 +2,7 @@
 // which system a file is from. The same file always gives the same events, with
 // the same ids.
 //
-// It may import runtime/event.
+// It may import runtime/event and internal/usertext.
 package foreign
 
 import (
@@ -15,9 +15,7 @@ import (
 	"fmt"
 	"io"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/memrt/memrt/internal/usertext"
 	"github.com/memrt/memrt/runtime/event"
 )
 
@@ -69,7 +67,7 @@ func decoded(r io.Reader) (text io.Reader, gzipped bool, err error) {
 	if text, gzipped = buffered, bytes.Equal(magic, gzipMagic); gzipped {
 		text, err = gzip.NewReader(buffered)
 	}
-	return transform.NewReader(text, unicode.BOMOverride(transform.Nop)), gzipped, err
+	return usertext.NewReader(text), gzipped, err
 }
 
 func readText(r io.Reader) (text []byte, err error) {

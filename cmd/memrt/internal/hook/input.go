@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/memrt/memrt/cmd/memrt/internal/repository"
+	"github.com/memrt/memrt/internal/usertext"
 	"github.com/memrt/memrt/runtime/capture"
 )
 
@@ -44,12 +45,12 @@ type input struct {
 
 // readInput returns the kind of fault if stdin is no event.
 func readInput(stdin io.Reader) (in input, fault string) {
-	data, err := io.ReadAll(io.LimitReader(stdin, maxInputBytes+1))
+	data, err := io.ReadAll(io.LimitReader(usertext.NewReader(stdin), maxInputBytes+1))
 	if len(data) > maxInputBytes {
 		_, _ = io.Copy(io.Discard, stdin) // A host may take a broken pipe for a failure.
 		return in, faultTooLarge
 	}
-	if data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff"))); len(data) == 0 {
+	if len(bytes.TrimSpace(data)) == 0 {
 		return in, faultEmpty
 	}
 	if err != nil || json.Unmarshal(data, &in.fields) != nil {

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/memrt/memrt/cmd/memrt/internal/repository"
+	"github.com/memrt/memrt/internal/usertext"
 )
 
 const (
@@ -40,7 +41,7 @@ func LoadRules(dataDir string) (Rules, error) {
 	if _, err := os.Lstat(path); err != nil && !errors.Is(err, fs.ErrPermission) {
 		return rules, nil
 	}
-	data, err := os.ReadFile(path)
+	data, err := usertext.ReadFile(path)
 	if err == nil {
 		err = rules.parse(data)
 	}
@@ -52,7 +53,7 @@ func LoadRules(dataDir string) (Rules, error) {
 
 // parse refuses whatever slip in an edit would silently lift a rule.
 func (r *Rules) parse(data []byte) error {
-	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\ufeff"))))
+	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
 	switch err := decoder.Decode(r); {
 	case errors.Is(err, io.EOF):
