@@ -5,14 +5,14 @@ import (
 	"errors"
 	"io"
 	"os"
-	"path/filepath"
+	"sync/atomic"
 	"time"
 
-	"github.com/adrg/xdg"
 	"github.com/spf13/pflag"
 
 	"github.com/memrt/memrt/cmd/memrt/internal/config"
 	"github.com/memrt/memrt/cmd/memrt/internal/models"
+	"github.com/memrt/memrt/cmd/memrt/internal/settings"
 	"github.com/memrt/memrt/runtime/owner"
 )
 
@@ -34,15 +34,15 @@ type app struct {
 	// and the environment give.
 	configPath string
 	config     config.File
-	settings   []chosen
+	settings   []*settings.Setting
 
 	// started means that the call was well formed, and its command has begun.
 	started bool
 	// connected is nil until a command asks for the memory.
 	connected owner.Memory
 	// models is nil until a command may need one.
-	models    *models.Models
-	downloads downloads
+	models   *models.Models
+	download atomic.Pointer[download]
 }
 
 func (a *app) addFlags(flags *pflag.FlagSet) {
@@ -71,12 +71,14 @@ func (a *app) readEnvironment(flags *pflag.FlagSet) (err error) {
 	if a.config, err = config.Load(a.configPath); err != nil {
 		return err
 	}
-	if a.settings, err = choose(a.config); err != nil {
+	spare, global := new(app), new(pflag.FlagSet)
+	spare.addFlags(global)
+	if a.settings, err = settings.Read(a.config, global, newServe(spare).Flags()); err != nil {
 		return err
 	}
 	for _, setting := range a.settings {
-		if key := setting.key(); key != "data" && key != "server" {
-			if err := setting.apply(flags); err != nil {
+		if setting.Key != "data" && setting.Key != "server" {
+			if err := setting.Apply(flags); err != nil {
 				return err
 			}
 		}
@@ -87,7 +89,7 @@ func (a *app) readEnvironment(flags *pflag.FlagSet) (err error) {
 	// These two go together, so that --data is never sent to $MEMRT_SERVER.
 	if a.data == "" {
 		data, server := a.config.Place()
-		a.data, a.server = cmp.Or(data, filepath.Join(xdg.DataHome, "memrt")), cmp.Or(a.server, server)
+		a.data, a.server = cmp.Or(data, config.DefaultData()), cmp.Or(a.server, server)
 		// connect passes on a directory that was chosen, and not the default.
 		flags.Lookup("data").Changed = data != "" && a.server == ""
 	}
@@ -104,7 +106,9 @@ func (a *app) print(result any, readable func(*printer)) error {
 	return nil
 }
 
-// warn says something on stderr that the user should not miss.
-func (a *app) warn(text string) {
-	a.notes.labelled(caution("warning:"), text)
+// warn says things on stderr that the user should not miss.
+func (a *app) warn(texts ...string) {
+	for _, text := range texts {
+		a.notes.labelled(caution("warning:"), text)
+	}
 }

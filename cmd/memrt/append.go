@@ -2,29 +2,17 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"time"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/memrt/memrt/cmd/memrt/internal/appender"
 	"github.com/memrt/memrt/runtime"
-	"github.com/memrt/memrt/runtime/event"
 )
-
-// A pipe's events are stored once it has been quiet for a tick, and at the
-// latest after maxHeldTicks.
-const (
-	pipeTick     = 200 * time.Millisecond
-	maxHeldTicks = 10
-)
-
-func init() { register("", newAppend) }
 
 func newAppend(a *app) *cobra.Command {
-	var skip int
-	var redact bool
+	run := new(appender.Appender)
 	cmd := &cobra.Command{
 		Use:   "append [FILE]",
 		Short: "Store events from a file or stdin",
@@ -34,41 +22,41 @@ A file of one tenant that fits one batch is stored whole or not at all. A longer
 one is stored a batch at a time, and a failure says how to resume.`,
 		Example: `  memrt append conversation.jsonl
   echo '{"event_type": "ticket.closed", "entity_id": "T-7", "payload": {"text": "Refunded"}}' | memrt append`,
-		GroupID: groupMemory,
-		Args:    arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.appendFile(cmd.Context(), append(args, "-")[0], skip, redact)
+			return a.appendFile(cmd.Context(), append(args, "-")[0], run)
 		},
 	}
-	cmd.Flags().Var(atLeast(0, &skip), "skip", "pass over the first `N` events, which an earlier run stored")
-	cmd.Flags().BoolVar(&redact, "redact", false, "remove <private> spans and credentials before anything is sent or stored")
+	cmd.Flags().Var(atLeast(0, &run.Skip), "skip", "pass over the first `N` events, which an earlier run stored")
+	cmd.Flags().BoolVar(&run.Redact, "redact", false, "remove <private> spans and credentials before anything is sent or stored")
 	return cmd
 }
 
-func (a *app) appendFile(ctx context.Context, path string, skip int, redact bool) error {
+func (a *app) appendFile(ctx context.Context, path string, run *appender.Appender) error {
 	in, err := a.open(path)
 	if err != nil {
 		return err
 	}
 	defer in.Close()
-	memory, err := a.memory(ctx)
-	if err != nil {
+	if run.Memory, err = a.memory(ctx); err != nil {
 		return err
 	}
-	batches := &batcher{memory: memory, tenant: a.tenant, skip: skip}
+	run.Tenant, run.Pipe = a.tenant, in.stream
 	stop := a.showProgress(ctx, func(context.Context) ([]runtime.Work, error) {
-		if stored := batches.progress.Load(); stored > 0 && !in.terminal {
+		if stored := run.Stored(); stored > 0 && !in.terminal {
 			return []runtime.Work{{Label: "events stored", Done: stored}}, nil
 		}
 		return nil, nil
 	})
-	err = pump(ctx, in, batches, redact)
+	outcome, err := run.Run(ctx, in)
 	stop()
+	if err == nil && outcome.Done < run.Skip {
+		err = fmt.Errorf("--skip %d is past the end of the input, which has %s", run.Skip, count(outcome.Done, "event"))
+	}
 	if err != nil {
 		// Not wrapped: an interrupted append must still say what it stored.
-		return fmt.Errorf("%s: %s\n%s", in.name, err.Error(), batches.account())
+		return fmt.Errorf("%s: %s\n%s", in.name, err.Error(), howToResume(outcome))
 	}
-	total := batches.total
+	total := outcome.Total
 	return a.print(total, func(p *printer) {
 		line := "Appended " + count(total.Appended, "event")
 		if total.Duplicates > 0 {
@@ -81,69 +69,25 @@ func (a *app) appendFile(ctx context.Context, path string, skip int, redact bool
 	})
 }
 
-var errInterrupted = errors.New("interrupted")
-
-// pump moves every event of the input into the store.
-func pump(ctx context.Context, in input, batches *batcher, redact bool) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	records := readAhead(ctx, in, redact)
-	var ticks <-chan time.Time
-	if in.stream {
-		ticks = time.Tick(pipeTick)
+// howToResume says, after a failure, what is stored and how to go on.
+func howToResume(o appender.Outcome) string {
+	if o.Total.Appended+o.Total.Duplicates == 0 && o.DoubtLines == nil {
+		return "Nothing was stored by this run."
 	}
-	for quiet := true; ; {
-		var err error
-		select {
-		case <-ctx.Done():
-			return errInterrupted
-		case <-ticks:
-			if batches.heldTicks++; quiet || batches.heldTicks >= maxHeldTicks {
-				err = batches.flush(ctx)
-			}
-			quiet = true
-		case next := <-records:
-			if errors.Is(next.err, io.EOF) {
-				return batches.finish(ctx)
-			}
-			if quiet, err = false, next.err; err == nil {
-				err = batches.add(ctx, next)
-			}
-		}
-		if err != nil {
-			return err
-		}
+	var lines []string
+	if o.Done > 0 {
+		lines = append(lines, fmt.Sprintf("Stored: the first %s, up to the one on line %d.", count(o.Done, "event"), o.DoneLine))
 	}
-}
-
-// record is an event of the input, or the error that ends the input.
-type record struct {
-	event event.Event
-	line  int
-	err   error
-}
-
-// readAhead reads apart from its caller, who can then notice a pause or Ctrl-C.
-func readAhead(ctx context.Context, in io.Reader, redact bool) <-chan record {
-	const aheadEvents = 16
-	records := make(chan record, aheadEvents)
-	go func() {
-		for reader := event.NewReader(in); ; {
-			e, err := readEvent(reader)
-			if err == nil && redact {
-				if err = runtime.Redact(&e); err != nil {
-					err = fmt.Errorf("line %d: %w", reader.Line(), err)
-				}
-			}
-			select {
-			case records <- record{e, reader.Line(), err}:
-			case <-ctx.Done():
-				return
-			}
-			if err != nil {
-				return
-			}
-		}
-	}()
-	return records
+	if o.Later > 0 {
+		lines = append(lines, fmt.Sprintf("Also stored: %s of other tenants, whose ids make a second try harmless.", count(o.Later, "later event")))
+	}
+	if doubt := o.DoubtLines; doubt != nil {
+		lines = append(lines, fmt.Sprintf("In doubt: the %s from line %d to line %d, all stored or none. Those with ids are safe to send again; look for the others with 'memrt events --reverse'.",
+			count(len(doubt), "event"), doubt[0], doubt[len(doubt)-1]))
+	}
+	lines = append(lines, "Not stored: the rest.")
+	if o.Done > 0 {
+		lines = append(lines, fmt.Sprintf("To resume without duplicates, append the same input with --skip %d.", o.Done))
+	}
+	return strings.Join(lines, "\n")
 }

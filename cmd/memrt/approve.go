@@ -13,23 +13,16 @@ import (
 	"github.com/memrt/memrt/runtime/owner"
 )
 
-func init() { register("", newPropose, newApprove, newRecords) }
-
 func newPropose(a *app) *cobra.Command {
 	var request runtime.ProposeRequest
 	cmd := &cobra.Command{
 		Use:     "propose TEXT",
 		Short:   "Store a candidate lesson, for someone to approve",
 		Example: `  memrt propose "Drain the queue before a migration" --evidence e7`,
-		GroupID: groupMemory,
 		Args:    oneText,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request.Tenant, request.Text = a.tenant, args[0]
-			claimed, err := call(cmd.Context(), a, owner.Memory.Propose, request)
-			if err != nil {
-				return err
-			}
-			return a.printClaimed("Proposed the lesson", claimed)
+			return show(cmd.Context(), a, owner.Memory.Propose, request, printClaimed("Proposed the lesson"))
 		},
 	}
 	addEvidence(cmd, &request.Evidence)
@@ -47,19 +40,15 @@ this is its next revision, and keeps what you do not give.`,
 		Example: `  memrt approve migrations --lesson l1 --kind procedure --owner platform
   memrt approve migrations "Drain the queue, then lock" --reference docs/runbook.md@4f2c1e
   memrt approve migrations --withdraw --reason "the queue is gone"`,
-		GroupID: groupMemory,
-		Args:    arguments(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if request.Tenant, request.Name = a.tenant, args[0]; len(args) == 2 {
-				if request.Text = args[1]; request.Text == "" {
+			request.Tenant, request.Name = a.tenant, args[0]
+			if len(args) == 2 {
+				request.Text = args[1]
+				if request.Text == "" {
 					return usagef("the text is empty")
 				}
 			}
-			record, err := call(cmd.Context(), a, owner.Memory.Approve, request)
-			if err != nil {
-				return err
-			}
-			return a.print(record, func(p *printer) {
+			return show(cmd.Context(), a, owner.Memory.Approve, request, func(p *printer, record runtime.Record) {
 				p.linef("Revision %d of %s is %s (event %s).", record.Revision, accent(record.Name), record.Status, record.EventID)
 			})
 		},
@@ -102,17 +91,12 @@ func newRecords(a *app) *cobra.Command {
 		Use:         "records [NAME]",
 		Short:       "List approved records and candidate lessons, or one record's revisions",
 		Example:     "  memrt records\n  memrt records migrations",
-		GroupID:     groupMemory,
 		Annotations: annotations(readsStore),
-		Args:        arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request.Tenant, request.Name, request.Cursor = a.tenant, cmp.Or(args...), uint64(after)
-			page, err := call(cmd.Context(), a, owner.Memory.Records, request)
-			if err != nil {
-				return err
-			}
-			return a.print(page, func(p *printer) {
-				if printRecords(p, page); page.Cursor != 0 {
+			return show(cmd.Context(), a, owner.Memory.Records, request, func(p *printer, page runtime.Records) {
+				printRecords(p, page)
+				if page.Cursor != 0 {
 					a.notes.linef("There is more: add --after %d.", page.Cursor)
 				} else if len(page.Records)+len(page.Lessons) == 0 {
 					a.notes.linef("No records.")

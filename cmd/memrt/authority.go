@@ -9,11 +9,9 @@ import (
 	"github.com/memrt/memrt/runtime/owner"
 )
 
-func init() {
-	register("", func(*app) *cobra.Command {
-		return &cobra.Command{Use: "authority", Short: "Say which sources settle the disputes of a domain", GroupID: groupOperate}
-	})
-	register("authority", newAuthoritySet, newAuthorityList, newAuthorityRemove)
+func newAuthority(a *app) *cobra.Command {
+	return withChildren(&cobra.Command{Use: "authority", Short: "Say which sources settle the disputes of a domain"},
+		newAuthoritySet(a), newAuthorityList(a), newAuthorityRemove(a))
 }
 
 func newAuthoritySet(a *app) *cobra.Command {
@@ -26,14 +24,9 @@ overrule the others, and no other source may correct or retract them. The domain
 covers the keys DOMAIN and DOMAIN.*, unless --key names others.`,
 		Example: `  memrt authority set deploy deployer
   memrt authority set billing crm stripe --key plan --key 'invoice.*'`,
-		Args: func(cmd *cobra.Command, args []string) error { return arguments(2, len(args))(cmd, args) },
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request.Tenant, request.Domain, request.Sources = a.tenant, args[0], args[1:]
-			set, err := call(cmd.Context(), a, owner.Memory.SetAuthority, request)
-			if err != nil {
-				return err
-			}
-			return a.print(set, func(p *printer) {
+			return show(cmd.Context(), a, owner.Memory.SetAuthority, request, func(p *printer, set runtime.Authority) {
 				p.linef("The word of %s now settles %s.", accent(strings.Join(set.Sources, ", ")), strings.Join(set.Keys, ", "))
 			})
 		},
@@ -48,14 +41,9 @@ func newAuthorityList(a *app) *cobra.Command {
 		Use:     "list",
 		Short:   "List the domains and their authoritative sources",
 		Example: "  memrt authority list --as-of 41",
-		Args:    arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			request.Tenant = a.tenant
-			list, err := call(cmd.Context(), a, owner.Memory.Authorities, request)
-			if err != nil {
-				return err
-			}
-			return a.print(list, func(p *printer) {
+			return show(cmd.Context(), a, owner.Memory.Authorities, request, func(p *printer, list runtime.Authorities) {
 				var rows [][]any
 				for _, one := range list.Authorities {
 					rows = append(rows, []any{accent(one.Domain), strings.Join(one.Sources, ", "), strings.Join(one.Keys, ", ")})
@@ -77,13 +65,11 @@ func newAuthorityRemove(a *app) *cobra.Command {
 		Use:     "remove DOMAIN",
 		Short:   "Leave a domain with no authoritative source",
 		Example: "  memrt authority remove deploy",
-		Args:    arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			removed, err := call(cmd.Context(), a, owner.Memory.RemoveAuthority, runtime.AuthorityRequest{Tenant: a.tenant, Domain: args[0]})
-			if err != nil {
-				return err
-			}
-			return a.print(removed, func(p *printer) { p.linef("No source is authoritative for %s now.", accent(removed.Domain)) })
+			request := runtime.AuthorityRequest{Tenant: a.tenant, Domain: args[0]}
+			return show(cmd.Context(), a, owner.Memory.RemoveAuthority, request, func(p *printer, removed runtime.Authority) {
+				p.linef("No source is authoritative for %s now.", accent(removed.Domain))
+			})
 		},
 	}
 }

@@ -8,16 +8,12 @@ import (
 	"github.com/memrt/memrt/runtime"
 )
 
-func init() { register("", newBackup) }
-
 func newBackup(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "backup FILE",
 		Short: "Back up the whole store, even while it is in use",
 		Long: `Write every tenant's events, and the plugins, schemas and tokens, to one file, or
 to stdout for -. It holds every event that was acknowledged before it began.`,
-		GroupID: groupOperate,
-		Args:    arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch {
 			case a.tenant != "":

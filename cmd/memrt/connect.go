@@ -2,9 +2,7 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,8 +13,6 @@ import (
 	"github.com/memrt/memrt/runtime/client"
 	"github.com/memrt/memrt/runtime/event"
 )
-
-func init() { register("", newConnect) }
 
 type connected struct {
 	Agent   string          `json:"agent"`
@@ -40,8 +36,6 @@ The agent gets the --data, --server and --tenant that this command has.`,
 		Example: `  memrt connect claude-code
   memrt connect codex --tenant work --dry-run
   memrt connect claude-code --undo`,
-		GroupID:   groupOperate,
-		Args:      arguments(1, 1),
 		ValidArgs: hosts.Names,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			changes, err := a.planConnection(cmd, args[0], undo)
@@ -75,7 +69,7 @@ func (a *app) planConnection(cmd *cobra.Command, agent string, undo bool) ([]hos
 	} else if err != nil {
 		return nil, err
 	}
-	binary, err := ownPath()
+	binary, err := hosts.OwnPath()
 	if err != nil {
 		return nil, err
 	}
@@ -122,21 +116,6 @@ func (a *app) flagsForAgent(cmd *cobra.Command) (flags []string, err error) {
 		flags = append(flags, "--tenant", a.tenant)
 	}
 	return flags, event.CheckName("--tenant", a.tenant)
-}
-
-// ownPath prefers the path that the user called, which may be a link that a
-// package manager keeps pointing at the newest version.
-func ownPath() (string, error) {
-	binary, err := os.Executable()
-	if err != nil {
-		return "", fmt.Errorf("cannot find the path of memrt itself: %w", err)
-	}
-	called, _ := exec.LookPath(os.Args[0])
-	calledInfo, _ := os.Stat(called)
-	if info, _ := os.Stat(binary); os.SameFile(info, calledInfo) {
-		return filepath.Abs(called)
-	}
-	return binary, nil
 }
 
 func printConnected(p *printer, result connected, undo bool) {

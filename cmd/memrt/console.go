@@ -3,23 +3,16 @@ package main
 import (
 	"context"
 	"fmt"
-	"html"
 	"log/slog"
 	"net/url"
-	"os"
-	"os/exec"
-	"path/filepath"
-	goruntime "runtime"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/memrt/memrt/cmd/memrt/internal/browser"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/owner"
 )
-
-func init() { register("", newConsole) }
 
 func newConsole(a *app) *cobra.Command {
 	var noOpen bool
@@ -29,9 +22,7 @@ func newConsole(a *app) *cobra.Command {
 		Long: `Open the web console: the timeline, recall, the graph, provenance and plugins.
 With --server, or a daemon that needs no token, it opens that daemon's page and exits.
 Otherwise it serves the console on loopback until Ctrl-C, to whoever has the printed link.`,
-		GroupID: groupMemory,
-		Args:    arguments(0, 0),
-		RunE:    func(cmd *cobra.Command, _ []string) error { return a.console(cmd.Context(), !noOpen) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.console(cmd.Context(), !noOpen) },
 	}
 	cmd.Flags().BoolVar(&noOpen, "no-open", false, "print the URL, and start no browser")
 	return cmd
@@ -39,10 +30,7 @@ Otherwise it serves the console on loopback until Ctrl-C, to whoever has the pri
 
 func (a *app) console(ctx context.Context, open bool) error {
 	// It may own the store for hours, so it keeps the projections up to date, as a daemon does.
-	memory, err := a.connect(ctx, owner.Config{
-		Server: a.server, Token: a.token, CAFile: a.caFile, Waiting: a.waiting,
-		Store: runtime.Options{Dir: a.data, Wait: a.wait, Logger: slog.New(notices{app: a})},
-	})
+	memory, err := a.connect(ctx, runtime.Options{Logger: slog.New(notices{app: a})})
 	if err != nil {
 		return err
 	}
@@ -63,8 +51,8 @@ func (a *app) console(ctx context.Context, open bool) error {
 		return err
 	}
 	if open {
-		forget, err := browse(link, token != "")
-		defer forget()
+		cleanUp, err := browser.Open(link, token != "")
+		defer cleanUp()
 		if err != nil {
 			a.warn(fmt.Sprintf("cannot start a browser (%v); open the link yourself", err))
 		}
@@ -88,33 +76,4 @@ func consoleLink(base, tenant, token string) string {
 		}
 	}
 	return strings.TrimSuffix(strings.TrimRight(base, "/")+"/#"+fragment.Encode(), "#")
-}
-
-// browse starts the user's browser on a link. Every user of the machine can read
-// a command line, so a secret link goes by way of a private file, which forget removes.
-func browse(link string, secret bool) (forget func(), err error) {
-	forget = func() {}
-	if secret {
-		dir, err := os.MkdirTemp("", "memrt-console-")
-		if err != nil {
-			return forget, err
-		}
-		forget = func() { os.RemoveAll(dir) }
-		page := `<!doctype html><meta http-equiv="refresh" content="0; url=` + html.EscapeString(link) + `">`
-		link = filepath.Join(dir, "open.html")
-		if err := os.WriteFile(link, []byte(page), 0o600); err != nil {
-			return forget, err
-		}
-	}
-	opener := exec.Command("xdg-open", link)
-	if goruntime.GOOS == "darwin" {
-		opener = exec.Command("open", link)
-	}
-	// In a session of its own, the browser outlives a Ctrl-C that is meant for memrt.
-	opener.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	if err := opener.Start(); err != nil {
-		return forget, err
-	}
-	go func() { _ = opener.Wait() }() // It may last as long as the browser, and the link is printed anyway.
-	return forget, nil
 }

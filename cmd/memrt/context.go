@@ -10,8 +10,6 @@ import (
 	"github.com/memrt/memrt/runtime/owner"
 )
 
-func init() { register("", newContext) }
-
 func newContext(a *app) *cobra.Command {
 	var request runtime.ContextRequest
 	cmd := &cobra.Command{
@@ -24,9 +22,7 @@ func newContext(a *app) *cobra.Command {
   L2  is the domain index, and what the vectors and the graph have on TEXT`,
 		Example: `  memrt context --tier L0
   memrt context "rate limiting" --tier L2 --max-tokens 800`,
-		GroupID:     groupMemory,
 		Annotations: annotations(readsStore),
-		Args:        arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request.Tenant, request.Query, request.Wait = a.tenant, strings.Join(args, ""), a.wait
 			written, err := call(cmd.Context(), a, owner.Memory.Context, request)
@@ -46,7 +42,8 @@ func newContext(a *app) *cobra.Command {
 		},
 	}
 	cmd.Flags().Var(parsed(func(text string) error {
-		switch request.Tier = runtime.Tier(strings.ToUpper(text)); request.Tier {
+		request.Tier = runtime.Tier(strings.ToUpper(text))
+		switch request.Tier {
 		case runtime.L0, runtime.L1, runtime.L2:
 			return nil
 		default:

@@ -1,20 +1,22 @@
 package main
 
 import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/memrt/memrt/contracts"
 	"github.com/memrt/memrt/runtime"
 )
 
-func init() { register("", newContract) }
-
-func newContract(*app) *cobra.Command {
-	return &cobra.Command{
-		Use:     "contract",
-		Short:   "Test plugins against what writers really emit",
-		GroupID: groupPlugins,
-	}
+func newContract(a *app) *cobra.Command {
+	return withChildren(&cobra.Command{Use: "contract", Short: "Test plugins against what writers really emit"},
+		newContractTest(a), newContractRecord(a))
 }
 
 // topicFlags say which topics to sample.
@@ -37,4 +39,86 @@ func (t *topicFlags) requests() (requests []runtime.SampleRequest, _ error) {
 		requests = append(requests, runtime.SampleRequest{Source: source, Limit: t.records})
 	}
 	return requests, err
+}
+
+func newContractTest(a *app) *cobra.Command {
+	var (
+		options  contracts.Options
+		examples []string
+		topics   topicFlags
+		junit    string
+		verbose  bool
+	)
+	cmd := &cobra.Command{
+		Use:   "test FILE",
+		Short: "Run a plugin on real events, and fail if it has drifted from their writers",
+		Long: `Run a .wasm plugin on real events in the sandbox. It fails if the plugin reads a
+field or a type that no writer sends, faults on an event, loses events without
+a sign, or gives answers that could differ between replicas.
+
+With no --events or --source, memrt's own writers make the events. To see them,
+run 'memrt contract record --builtin'. No store is read or written.`,
+		Example: `  memrt contract test orders.wasm
+  memrt contract test orders.wasm --events testdata/orders.jsonl --junit report.xml
+  memrt contract test orders.wasm --source 'kafka://localhost:9092/orders?mapping=orders.toml'
+  memrt contract test orders.wasm --golden testdata/answers.json --update`,
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if options.Update && options.Golden == "" {
+				return usagef("--update needs --golden FILE")
+			}
+			if options.Examples, err = parseExamples(examples); err != nil {
+				return err
+			}
+			if options.Topics, err = topics.requests(); err != nil {
+				return err
+			}
+			module, err := a.readModule(cmd.Context(), args[0])
+			if err != nil {
+				return err
+			}
+			report, err := interruptible(cmd.Context(), func() (*contracts.Report, error) { return contracts.Check(cmd.Context(), module, options) })
+			if err != nil {
+				return fmt.Errorf("cannot test %s: %w", args[0], err)
+			}
+			return a.reportContract(report, junit, verbose)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringArrayVar(&options.Events, "events", nil, "test on the events in `FILE`; may be repeated")
+	topics.add(flags, "test on a sample of the topic at `kafka://BROKERS/TOPIC[?MAPPING]`; may be repeated")
+	flags.BoolVar(&options.Builtin, "builtin", false, "test on memrt's own writers as well as --events")
+	flags.StringArrayVar(&examples, "example", nil, "also ask `'QUERY JSON'`; may be repeated")
+	flags.StringVar(&options.Golden, "golden", "", "compare the examples' answers with `FILE`")
+	flags.BoolVar(&options.Update, "update", false, "write the --golden file instead")
+	flags.StringVar(&junit, "junit", "", "also write a JUnit report to `FILE`")
+	flags.BoolVarP(&verbose, "verbose", "v", false, "list every check and waiver, and the plugin's log")
+	return cmd
+}
+
+func parseExamples(texts []string) (questions []runtime.Question, _ error) {
+	for _, text := range texts {
+		query, arguments, _ := strings.Cut(strings.TrimSpace(text), " ")
+		if arguments != "" && !json.Valid([]byte(arguments)) {
+			return nil, usagef(`--example %q is not a query's name and its JSON arguments, such as 'total {"item": "tea"}'`, text)
+		}
+		questions = append(questions, runtime.Question{Query: query, Arguments: json.RawMessage(arguments)})
+	}
+	return questions, nil
+}
+
+// reportContract prints a report, and fails if the contract is broken.
+func (a *app) reportContract(report *contracts.Report, junitPath string, verbose bool) error {
+	if err := a.print(report, func(p *printer) { printContract(p, report, verbose) }); err != nil {
+		return err
+	}
+	if junitPath != "" {
+		var text bytes.Buffer
+		if err := report.WriteJUnit(&text); err != nil {
+			return err
+		}
+		if err := os.WriteFile(junitPath, text.Bytes(), 0o666); err != nil {
+			return fmt.Errorf("cannot write the JUnit report: %w", err)
+		}
+	}
+	return failIf(!report.OK)
 }

@@ -14,8 +14,6 @@ import (
 	"github.com/memrt/memrt/contracts/recording"
 )
 
-func init() { register("contract", newContractRecord) }
-
 // recordCall is one call of `contract record`.
 type recordCall struct {
 	recording.Options
@@ -41,11 +39,9 @@ shapes have moved away from it.`,
   memrt contract record testdata/orders.jsonl --check -- python3 writer.py
   memrt contract record testdata/live.jsonl --type 'order.*' --mask
   memrt contract record testdata/orders.jsonl --source kafka://localhost:9092/orders --mask`,
-		RunE: func(cmd *cobra.Command, args []string) error {
+		Args: c.parse,
+		RunE: func(cmd *cobra.Command, _ []string) error {
 			c.Tenant = a.tenant
-			if err := c.parse(cmd, args); err != nil {
-				return err
-			}
 			if c.check {
 				return c.compare(cmd.Context(), a)
 			}
@@ -133,9 +129,7 @@ func (c *recordCall) save(ctx context.Context, a *app) error {
 	if err := r.Write(&text); err != nil {
 		return err
 	}
-	for _, note := range r.Notes {
-		a.warn(note)
-	}
+	a.warn(r.Notes...)
 	if c.file == "" {
 		_, err := a.stdout.Write(escapeJSON(text.Bytes()))
 		return err
@@ -162,9 +156,7 @@ func (c *recordCall) compare(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	for _, note := range fresh.Notes {
-		a.warn(note)
-	}
+	a.warn(fresh.Notes...)
 	changes := recording.Compare(committed, fresh)
 	err = a.print(map[string]any{"ok": len(changes) == 0, "changes": changes}, func(p *printer) {
 		for _, change := range changes {
@@ -176,8 +168,5 @@ func (c *recordCall) compare(ctx context.Context, a *app) error {
 			p.linef("The writer has moved away from %s, in %s. Record it again, and test its readers on the new file.", c.file, count(len(changes), "way"))
 		}
 	})
-	if err == nil && len(changes) > 0 {
-		return errReported
-	}
-	return err
+	return errors.Join(err, failIf(len(changes) > 0))
 }

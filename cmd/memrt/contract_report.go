@@ -18,7 +18,8 @@ var contractLabels = map[contracts.Status]styled{
 func printContract(p *printer, report *contracts.Report, verbose bool) {
 	found := map[contracts.Status]int{}
 	for _, f := range report.Findings {
-		if found[f.Status]++; verbose || f.Status != contracts.Waived {
+		found[f.Status]++
+		if verbose || f.Status != contracts.Waived {
 			p.linef("%s %s %s", contractLabels[f.Status], bold(f.Check+":"), f.Message)
 		}
 	}

@@ -12,8 +12,6 @@ import (
 	"github.com/memrt/memrt/runtime/kafka"
 )
 
-func init() { register("", newCopy) }
-
 func newCopy(a *app) *cobra.Command {
 	var to, from string
 	var topic runtime.KafkaOptions
@@ -25,8 +23,6 @@ times. The source is left as it is, so stop its writers first. A copy to a topic
 can be repeated, to resume it or to add what is new.`,
 		Example: `  memrt copy --data ~/memory --to kafka://broker:9092/memory
   memrt copy --from kafka://broker:9092/memory --data ~/new`,
-		GroupID: groupOperate,
-		Args:    arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if (to == "") == (from == "") || a.tenant != "" {
 				return usagef("give one of --to and --from, and no --tenant")

@@ -10,8 +10,6 @@ import (
 	"github.com/memrt/memrt/runtime/owner"
 )
 
-func init() { register("", newDecide) }
-
 func newDecide(a *app) *cobra.Command {
 	var request runtime.DecideRequest
 	var asked runtime.RecallRequest
@@ -22,7 +20,6 @@ func newDecide(a *app) *cobra.Command {
 For a recall with more options, use 'memrt recall TEXT --decision ACTION'.`,
 		Example: `  memrt decide "reply in two lines" --recall "response style"
   memrt decide "hold the release" --memory freeze --memory outage-14`,
-		GroupID: groupMemory,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if asked.Limit > 0 && asked.Query == "" {
 				return errors.New("--limit bounds the hits of a --recall: give both")
@@ -30,7 +27,8 @@ For a recall with more options, use 'memrt recall TEXT --decision ACTION'.`,
 			return oneText(cmd, args)
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if request.Action = args[0]; asked.Query != "" {
+			request.Action = args[0]
+			if asked.Query != "" {
 				asked.Project, request.Recall = request.Project, &asked
 			}
 			return a.decide(cmd.Context(), request)

@@ -3,71 +3,64 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/memrt/memrt/cmd/memrt/internal/demo"
 	"github.com/memrt/memrt/runtime"
-	"github.com/memrt/memrt/runtime/owner"
+	"github.com/memrt/memrt/runtime/event"
 )
 
-func init() { register("", newDemo) }
+func newDemo(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:         "demo",
+		Short:       "Take a short tour on a throw-away store",
+		Annotations: annotations(ownStore),
+		RunE:        func(cmd *cobra.Command, _ []string) error { return (&tour{app: a}).run(cmd.Context()) },
+	}
+}
 
 // tour is one run of the demo.
 type tour struct {
 	*app
-	memory owner.Memory
-	// beforeCorrection is the offset at which the old preference still held.
-	beforeCorrection uint64
-	// stops are those shown so far.
-	stops []stop
-}
-
-// stop is one step of the tour. Whatever it shows, the store has just answered.
-type stop struct {
-	Title string `json:"title"`
-	// Before is a command that runs first, and whose result is not shown.
-	Before  string `json:"before,omitempty"`
-	Command string `json:"command"`
-	Result  any    `json:"result"`
-	show    func(*printer)
-}
-
-func newDemo(a *app) *cobra.Command {
-	return &cobra.Command{
-		Use:     "demo",
-		Short:   "Take a short tour on a throw-away store",
-		GroupID: groupMemory,
-		Args:    arguments(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			// The tour is quick and needs no network, so it downloads no model.
-			if err := os.Setenv("HF_HUB_OFFLINE", "1"); err != nil {
-				return err
-			}
-			memory, err := a.connect(cmd.Context(), owner.Config{Store: runtime.Options{InMemory: true, Lazy: true, Wait: a.wait}})
-			if err != nil {
-				return err
-			}
-			return (&tour{app: a, memory: memory}).run(cmd.Context())
-		},
-	}
+	stops []demo.Stop
 }
 
 func (t *tour) run(ctx context.Context) error {
+	// The tour is quick and needs no network, so it downloads no model.
+	if err := os.Setenv("HF_HUB_OFFLINE", "1"); err != nil {
+		return err
+	}
+	t.server, t.data = "", "" // Neither is the tour's.
+	memory, err := t.connect(ctx, runtime.Options{InMemory: true, Lazy: true})
+	if err != nil {
+		return err
+	}
 	if !t.json {
 		t.out.linef("%s keeps one log of events. Sandboxed WebAssembly plugins fold it into indexes.", bold("memrt"))
 		t.out.linef("This tour runs them on a store in memory, and leaves your own alone.")
 	}
-	if err := t.visit(ctx, t.write, t.recall, t.summarise, t.connectNotes, t.observe, t.correct, t.lookBack, t.why, t.forget); err != nil {
+	if err := t.visit(ctx, demo.Steps()); err != nil {
 		return err
 	}
-	if err := t.visitWithModel(ctx); err != nil {
+	stop := t.showProgress(ctx, memory.Activity)
+	steps, obstacle, err := demo.StepsWithModel(ctx, memory)
+	stop()
+	if err := errors.Join(err, t.visit(ctx, steps)); err != nil {
 		return err
 	}
 	return t.print(map[string]any{"steps": t.stops}, func(p *printer) {
+		if modelsOff(obstacle) {
+			p.linef("\n%s", dim("Recall by meaning needs a model: unset MEMRT_EMBEDDER, and 'memrt provider check' fetches it."))
+		} else if steps == nil {
+			p.linef("\n%s", dim("Recall by meaning needs a model: 'memrt provider check' fetches it, or says what is wrong."))
+		}
 		p.linef("\n%s", bold("Now with a store of your own"))
 		p.text("   ", `memrt remember "Deploys are frozen on Fridays" --domain ops
 memrt recall "when is the deploy freeze?"
@@ -75,113 +68,102 @@ memrt plugin new my-plugin`)
 	})
 }
 
-func (t *tour) visit(ctx context.Context, steps ...func(context.Context) (stop, error)) error {
+func (t *tour) visit(ctx context.Context, steps []demo.Step) error {
 	for _, step := range steps {
-		s, err := step(ctx)
+		s, err := withMemory(ctx, t.app, step)
+		if recalled, ok := s.Result.(runtime.Recalled); ok && err == nil {
+			// The tour speaks of a missing model once, at its end.
+			recalled.Arms = maps.Clone(recalled.Arms)
+			if recalled.Arms["vector"].Status == runtime.Unavailable {
+				delete(recalled.Arms, "vector")
+			}
+			err = t.judgeRecall(recalled, false)
+		}
+		t.stops = append(t.stops, s)
+		if err == nil && !t.json {
+			err = t.printStop(ctx, s)
+		}
 		if err != nil {
 			return err
-		}
-		if t.stops = append(t.stops, s); !t.json {
-			if t.out.linef("\n%s", bold(fmt.Sprintf("%d. %s", len(t.stops), s.Title))); s.Before != "" {
-				t.out.linef("   %s", dim("$ memrt "+s.Before))
-			}
-			t.out.linef("   %s\n", dim("$ memrt "+s.Command))
-			s.show(t.out)
 		}
 	}
 	return nil
 }
 
-func (t *tour) write(ctx context.Context) (stop, error) {
-	events, err := demoEvents()
-	if err != nil {
-		return stop{}, err
+func (t *tour) printStop(ctx context.Context, s demo.Stop) error {
+	t.out.linef("\n%s", bold(fmt.Sprintf("%d. %s", len(t.stops), s.Title)))
+	if s.Before != "" {
+		t.out.linef("   %s", dim("$ memrt "+s.Before))
 	}
-	appended, err := t.memory.Append(ctx, "", events...)
-	if err != nil {
-		return stop{}, err
+	t.out.linef("   %s\n", dim("$ memrt "+s.Command))
+	indented := *t.out
+	indented.indent = "   "
+	switch result := s.Result.(type) {
+	case runtime.Appended:
+		page, err := t.connected.Events(ctx, runtime.EventsRequest{})
+		printTypeCounts(&indented, page.Events)
+		return err
+	case runtime.Recalled:
+		printBriefly(t.out, result.Hits)
+	case runtime.Decided:
+		printBriefly(t.out, result.Recalled.Hits)
+	case runtime.Provenance:
+		printProvenance(&indented, result)
+	case runtime.Context:
+		printWithTokens(&indented, result.Text, result.Tokens)
+	case runtime.Answer:
+		return printTourAnswer(&indented, result)
 	}
-	page, err := t.memory.Events(ctx, runtime.EventsRequest{})
-	return stop{Title: "Store a conversation, some notes and the links between them", Command: "append events.jsonl", Result: appended, show: func(p *printer) {
-		var rows [][]any
-		for i, n := 0, 1; i < len(page.Events); i, n = i+1, n+1 {
-			if i+1 == len(page.Events) || page.Events[i+1].Type != page.Events[i].Type {
-				rows, n = append(rows, []any{fmt.Sprintf("   %d ×", n), accent(page.Events[i].Type)}), 0
-			}
+	return nil
+}
+
+// printTypeCounts prints a row for each run of events of one type.
+func printTypeCounts(p *printer, events []event.Event) {
+	var rows [][]any
+	start := 0
+	for i, e := range events {
+		if i+1 == len(events) || events[i+1].Type != e.Type {
+			rows = append(rows, []any{fmt.Sprintf("%d ×", i+1-start), accent(e.Type)})
+			start = i + 1
 		}
-		p.table(nil, rows)
-	}}, err
+	}
+	p.table(nil, rows)
 }
 
-func (t *tour) recall(ctx context.Context) (stop, error) {
-	return t.ask(ctx, "Recall finds the evidence, in messages and notes alike",
-		runtime.RecallRequest{Query: "why were customers charged twice?", Limit: 3})
+func printWithTokens(p *printer, text string, tokens int) {
+	p.text("", text)
+	p.linef("%s", dim("("+count(tokens, "token")+")"))
 }
 
-func (t *tour) summarise(ctx context.Context) (stop, error) {
-	var index struct {
+// printTourAnswer prints the domain index, a path of the graph, or facts.
+func printTourAnswer(p *printer, answer runtime.Answer) error {
+	var result struct {
 		Text   string
 		Tokens int
+		// Nodes is a count in the index, and a list in a path.
+		Nodes json.RawMessage
+		factsPage
 	}
-	s, err := t.query(ctx, "The domain index sums up what is known, to fit a system prompt",
-		runtime.QueryRequest{Plugin: "domainindex", Query: "index"}, &index)
-	s.show = func(p *printer) {
-		p.text("   ", index.Text)
-		p.linef("   %s", dim("("+count(index.Tokens, "token")+")"))
+	var path []struct {
+		EntityID string `json:"entity_id"`
 	}
-	return s, err
-}
-
-func (t *tour) connectNotes(ctx context.Context) (stop, error) {
-	var path struct {
-		Nodes []struct {
-			EntityID string `json:"entity_id"`
-		}
-	}
-	s, err := t.query(ctx, "The graph shows how a cause leads to an effect", runtime.QueryRequest{
-		Plugin: "graph", Query: "path", Arguments: []byte(`{"from": "node:note:short-timeout", "to": "node:note:refunds"}`),
-	}, &path)
-	s.show = func(p *printer) {
-		for i, node := range path.Nodes {
+	switch err := json.Unmarshal(answer.Result, &result); {
+	case err != nil:
+		return err
+	case result.Text != "":
+		printWithTokens(p, result.Text, result.Tokens)
+	case json.Unmarshal(result.Nodes, &path) == nil:
+		for i, node := range path {
 			lead := ""
 			if i > 0 {
 				lead = strings.Repeat("   ", i-1) + "└─ "
 			}
-			p.linef("   %s%s", dim(lead), accent(node.EntityID))
+			p.linef("%s%s", dim(lead), accent(node.EntityID))
 		}
+	case len(result.Facts) == 0:
+		p.linef("No facts.")
+	default:
+		printFacts(p, result.factsPage, time.Now())
 	}
-	return s, err
-}
-
-func (t *tour) ask(ctx context.Context, title string, request runtime.RecallRequest) (stop, error) {
-	command := fmt.Sprintf("recall %q", request.Query)
-	if request.Limit > 0 {
-		command += fmt.Sprintf(" --limit %d", request.Limit)
-	}
-	recalled, err := call(ctx, t.app, owner.Memory.Recall, request)
-	if err != nil {
-		return stop{}, err
-	}
-	// The tour speaks of a missing model once, at its end.
-	judged := recalled
-	if judged.Arms = maps.Clone(recalled.Arms); judged.Arms["vector"].Status == runtime.Unavailable {
-		delete(judged.Arms, "vector")
-	}
-	return stop{Title: title, Command: command, Result: recalled, show: func(p *printer) { printBriefly(p, recalled.Hits) }}, t.judgeRecall(judged, false)
-}
-
-func (t *tour) query(ctx context.Context, title string, request runtime.QueryRequest, result any) (stop, error) {
-	s := stop{Title: title, Command: "query " + request.Plugin + " " + request.Query}
-	if len(request.Arguments) > 0 {
-		s.Command += " '" + string(request.Arguments) + "'"
-	}
-	answer, err := call(ctx, t.app, owner.Memory.Query, request)
-	if err != nil {
-		return s, err
-	}
-	if answer.Status != runtime.OK {
-		return s, fmt.Errorf("%s is %s: %s", request.Plugin, answer.Status, answer.Reason)
-	}
-	s.Result = answer
-	return s, json.Unmarshal(answer.Result, result)
+	return nil
 }

@@ -4,22 +4,17 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/memrt/memrt/cmd/memrt/internal/capturerules"
+	"github.com/memrt/memrt/cmd/memrt/internal/doctor"
 	"github.com/memrt/memrt/cmd/memrt/internal/hook"
 	"github.com/memrt/memrt/cmd/memrt/internal/hosts"
 	"github.com/memrt/memrt/runtime"
 )
-
-// checkTimeout bounds one step of a check, which may have to compile the plugins.
-const checkTimeout = time.Minute
-
-func init() { register("", newDoctor) }
 
 // A checkup is a list of findings, each ok, warning or failed.
 type checkup struct {
@@ -53,7 +48,6 @@ func newDoctor(a *app) *cobra.Command {
 		Long: `Run the commands that an agent's settings hold, as the agent would. The hook
 captures a made-up session and must deliver it to the next one, in a throw-away
 store. The MCP server must list its tools. The real memory is only read.`,
-		GroupID:   groupOperate,
 		Args:      cobra.MatchAll(arguments(0, 1), cobra.OnlyValidArgs),
 		ValidArgs: hosts.Names,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -66,10 +60,8 @@ store. The MCP server must list its tools. The real memory is only read.`,
 			if len(c.Findings) == 0 {
 				c.add("any", "settings", "", errors.New("no agent is connected: run 'memrt connect claude-code', or cursor or codex"))
 			}
-			if err := cmp.Or(cmd.Context().Err(), a.print(c, c.print)); err != nil || c.OK {
-				return err
-			}
-			return errReported
+			err := a.print(c, c.print)
+			return cmp.Or(cmd.Context().Err(), err, failIf(!c.OK))
 		},
 	}
 }
@@ -86,7 +78,7 @@ func (c *checkup) print(p *printer) {
 // examine passes over a host that is not connected, unless it was named.
 func (c *checkup) examine(ctx context.Context, name string, named bool) {
 	host, hostErr := hosts.Find(name)
-	binary, pathErr := ownPath()
+	binary, pathErr := hosts.OwnPath()
 	installed, err := host.Installed(hosts.Launch{Binary: binary})
 	if err := cmp.Or(hostErr, pathErr, err); err != nil {
 		c.add(name, "settings", "", err)
@@ -95,36 +87,23 @@ func (c *checkup) examine(ctx context.Context, name string, named bool) {
 	if installed.Server == nil && len(installed.Hooks) == 0 && !named {
 		return
 	}
-	c.add(name, "settings", "memrt is in them", checkSettings(host, installed))
+	c.add(name, "settings", "memrt is in them", doctor.Settings(host, installed))
 	if command := installed.Hooks["PostToolUse"]; command != "" {
 		flags, _ := hook.Arguments(hosts.Split(command)[1:])
 		target, _ := hook.ParseTarget(flags)
 		c.examineCapture(name, target)
 		detail, err := checkMemory(ctx, target)
 		c.add(name, "memory", detail, err)
-		c.add(name, "round trip", "one session was captured, and delivered to the next", roundTrip(ctx, installed.Hooks))
+		c.add(name, "round trip", "one session was captured, and delivered to the next", doctor.RoundTrip(ctx, installed.Hooks, hookTroubles))
 	}
 	if installed.Server != nil {
-		tools, err := listTools(ctx, installed.Server)
+		tools, err := doctor.ListTools(ctx, installed.Server)
 		c.add(name, "mcp", "the server offers "+count(tools, "tool"), err)
 	}
 }
 
-func checkSettings(host hosts.Host, installed hosts.Installed) error {
-	missing := slices.DeleteFunc(slices.Clone(host.HookEvents), func(event string) bool { return installed.Hooks[event] != "" })
-	switch remedy := "run 'memrt connect " + host.Name + "'"; {
-	case installed.Server == nil:
-		return errors.New("they have no MCP server of memrt: " + remedy)
-	case len(missing) > 0:
-		return fmt.Errorf("they have no hook of memrt for %s: %s", strings.Join(missing, ", "), remedy)
-	case installed.HooksDisabled:
-		return errors.New("disableAllHooks is set, so nothing is captured: remove it")
-	}
-	return nil
-}
-
 func (c *checkup) examineCapture(agent string, target hook.Target) {
-	switch state, err := readCaptureState(target); {
+	switch state, err := capturerules.Read(target); {
 	case err != nil:
 		c.add(agent, "capture", "", err)
 	case state.Paused:
@@ -140,14 +119,8 @@ func (c *checkup) examineCapture(agent string, target hook.Target) {
 }
 
 func checkMemory(ctx context.Context, target hook.Target) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
-	defer cancel()
-	memory, err := reach(ctx, target, checkTimeout/4)
+	status, err := doctor.Status(ctx, target)
 	if err != nil {
-		return "", err
-	}
-	status, err := memory.Status(ctx, runtime.StatusRequest{Tenant: target.Tenant})
-	if err := errors.Join(err, memory.Close()); err != nil {
 		return "", err
 	}
 	for _, p := range status.Projections {

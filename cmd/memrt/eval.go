@@ -15,8 +15,6 @@ import (
 	"github.com/memrt/memrt/runtime/owner"
 )
 
-func init() { register("", newEval) }
-
 func newEval(a *app) *cobra.Command {
 	var request runtime.EvalRequest
 	var least float64
@@ -29,8 +27,6 @@ QUESTIONS holds JSON Lines or a JSON array. Each question has the ids of the
 events that answer it, and may name a project:
 
   {"query": "when is the deploy freeze?", "evidence": ["note-12"]}`,
-		GroupID: groupMemory,
-		Args:    arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			text, err := a.readText(cmd.Context(), args[0])
 			if err != nil {
@@ -44,10 +40,7 @@ events that answer it, and may name a project:
 			if err != nil {
 				return err
 			}
-			if err := a.print(evaluation, func(p *printer) { printEvaluation(p, evaluation) }); err != nil {
-				return err
-			}
-			return a.judgeEvaluation(evaluation, least)
+			return errors.Join(a.print(evaluation, func(p *printer) { printEvaluation(p, evaluation) }), a.judgeEvaluation(evaluation, least))
 		},
 	}
 	cmd.Flags().IntSliceVar(&request.Cutoffs, "cutoffs", nil, "score the top `K,L` hits (default 5,10,20)")

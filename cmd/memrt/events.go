@@ -19,8 +19,6 @@ const (
 	followWait = 30 * time.Second
 )
 
-func init() { register("", newEvents) }
-
 // listing is one run of the events command.
 type listing struct {
 	request       runtime.EventsRequest
@@ -40,9 +38,7 @@ func newEvents(a *app) *cobra.Command {
 		Example: `  memrt events --type 'prime.*' --since 2024-05-08 --table
   memrt events --follow --entity agent:support-17:user:42
   memrt events | memrt append --data /path/to/copy`,
-		GroupID:     groupMemory,
 		Annotations: annotations(readsStore),
-		Args:        arguments(0, 0),
 		RunE:        func(cmd *cobra.Command, _ []string) error { return l.run(cmd.Context(), a) },
 	}
 	flags := cmd.Flags()
@@ -119,7 +115,8 @@ func (l *listing) fixEnd(ctx context.Context, a *app, memory owner.Memory) error
 	last := l.request
 	last.Reverse, last.Limit = true, 1
 	page, err := memory.Events(ctx, last)
-	if l.warnOf(a, page); len(page.Events) > 0 {
+	l.warnOf(a, page)
+	if len(page.Events) > 0 {
 		l.request.AsOf = runtime.AsOfOffset(page.Events[0].Offset)
 	}
 	return err

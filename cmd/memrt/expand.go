@@ -9,15 +9,11 @@ import (
 	"github.com/memrt/memrt/runtime/owner"
 )
 
-func init() { register("", newExpand) }
-
 func newExpand(a *app) *cobra.Command {
 	var request runtime.ExpandRequest
 	cmd := &cobra.Command{
-		Use:     "expand ID",
-		Short:   "Show a hit in full, with the events around it",
-		GroupID: groupMemory,
-		Args:    arguments(1, 1),
+		Use:   "expand ID",
+		Short: "Show a hit in full, with the events around it",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request.Tenant, request.ID, request.Wait = a.tenant, args[0], a.wait
 			expanded, err := call(cmd.Context(), a, owner.Memory.Expand, request)

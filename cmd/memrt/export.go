@@ -15,10 +15,7 @@ import (
 	"github.com/memrt/memrt/cmd/memrt/internal/exportfile"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
-	"github.com/memrt/memrt/runtime/owner"
 )
-
-func init() { register("", newExport) }
 
 type exportFlags struct {
 	format        string
@@ -35,8 +32,6 @@ among them, to a file or stdout. 'memrt import' reads the JSON Lines back.`,
 		Example: `  memrt export memory.jsonl
   memrt export --all memory.parquet
   memrt export --all --receipts receipts.jsonl`,
-		GroupID: groupOperate,
-		Args:    arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			path := append(args, "-")[0]
 			if flags.format == "" && strings.EqualFold(filepath.Ext(path), ".parquet") {
@@ -78,8 +73,15 @@ func (a *app) export(ctx context.Context, path string, flags exportFlags) error 
 	case a.tenant == "" && (len(all.Tenants) > 1 || len(all.Tenants) == 1 && all.Tenants[0] != event.DefaultTenant):
 		a.warn("this exports only the default tenant, and the store has others: --all takes them too")
 	}
+	var parts []iter.Seq2[event.Event, error]
+	for _, tenant := range tenants {
+		parts = append(parts, runtime.Exported(ctx, memory.Export, runtime.ExportRequest{Tenant: tenant, ReceiptsOnly: flags.receipts}))
+	}
+	if flags.all && flags.receipts {
+		parts = append(parts, runtime.Exported(ctx, memory.ExportSetup, runtime.ExportRequest{ReceiptsOnly: true}))
+	}
 	copied := runtime.Copied{Tenants: len(tenants)}
-	events := exportOf(ctx, memory, tenants, flags, &copied.Events)
+	events := exportfile.Join(parts, &copied.Events)
 	err = a.writeFile(path, func(w io.Writer) error {
 		if flags.format == "parquet" {
 			return columnar.Write(w, events)
@@ -90,24 +92,4 @@ func (a *app) export(ctx context.Context, path string, flags exportFlags) error 
 		return err
 	}
 	return a.printBeside(path, copied, func(p *printer) { p.linef("Exported %s.", describeCopied(copied)) })
-}
-
-func exportOf(ctx context.Context, memory owner.Memory, tenants []string, flags exportFlags, counted *int) iter.Seq2[event.Event, error] {
-	return func(yield func(event.Event, error) bool) {
-		var parts []iter.Seq2[event.Event, error]
-		for _, tenant := range tenants {
-			parts = append(parts, runtime.Exported(ctx, memory.Export, runtime.ExportRequest{Tenant: tenant, ReceiptsOnly: flags.receipts}))
-		}
-		if flags.all && flags.receipts {
-			parts = append(parts, runtime.Exported(ctx, memory.ExportSetup, runtime.ExportRequest{ReceiptsOnly: true}))
-		}
-		for _, part := range parts {
-			for e, err := range part {
-				*counted++
-				if !yield(e, err) {
-					return
-				}
-			}
-		}
-	}
 }

@@ -14,8 +14,6 @@ import (
 	"github.com/memrt/memrt/runtime/owner"
 )
 
-func init() { register("", newFacts) }
-
 // factClaim is what is shown of a claim, or of an event of a history.
 type factClaim struct {
 	Kind, Status, Reason, Standing, Project string
@@ -49,9 +47,7 @@ func newFacts(a *app) *cobra.Command {
 		Example: `  memrt facts user:42
   memrt facts user:42 response_style --history
   memrt facts user:42 --as-of 41`,
-		GroupID:     groupMemory,
 		Annotations: annotations(readsStore),
-		Args:        arguments(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			given := map[string]any{"entity_id": args[0], "limit": limit}
 			if len(args) == 2 {
@@ -67,7 +63,8 @@ func newFacts(a *app) *cobra.Command {
 				request.Query = "history"
 			}
 			return showQuery(cmd.Context(), a, request, given, func(page factsPage) {
-				if printFacts(a.out, page, time.Now()); len(page.Facts)+len(page.Events) == 0 {
+				printFacts(a.out, page, time.Now())
+				if len(page.Facts)+len(page.Events) == 0 {
 					a.notes.linef("No facts.")
 				} else if page.Next != nil {
 					a.notes.linef("There is more: add --after %q.", *page.Next)
@@ -118,7 +115,8 @@ func showQuery[T any](ctx context.Context, a *app, request runtime.QueryRequest,
 	if err := json.Unmarshal(answer.Result, &result); err != nil {
 		return fmt.Errorf("%s %s gave an answer of the wrong shape, which --json shows: %w", request.Plugin, request.Query, err)
 	}
-	if readable(result); answer.Status == runtime.Partial {
+	readable(result)
+	if answer.Status == runtime.Partial {
 		a.warn("the answer is partial: " + answer.Reason)
 	}
 	return nil
@@ -132,7 +130,7 @@ func printFacts(p *printer, page factsPage, now time.Time) {
 		if c.Support > 1 {
 			status.text += fmt.Sprintf(" ×%d", c.Support)
 		}
-		rows = append(rows, []any{label, clip(value, valueCharacters), status, c.Standing, cmp.Or(c.Source, "-"), claimAge(now.Sub(c.Timestamp)), accent(c.EventID), project})
+		rows = append(rows, []any{label, clip(value, valueCharacters), status, c.Standing, cmp.Or(c.Source, "-"), shortAge(now.Sub(c.Timestamp)), accent(c.EventID), project})
 	}
 	first := "KEY"
 	for _, f := range page.Facts {
@@ -152,22 +150,5 @@ func printFacts(p *printer, page factsPage, now time.Time) {
 	}
 	if len(rows) > 0 {
 		p.tableByProject([]string{first, "VALUE", "STATUS", "STANDING", "SOURCE", "AGE", "EVENT"}, rows)
-	}
-}
-
-// claimAge writes an age in its largest whole unit.
-func claimAge(age time.Duration) string {
-	const day = 24 * time.Hour
-	switch {
-	case age <= -time.Minute:
-		return "future"
-	case age < time.Minute:
-		return fmt.Sprintf("%ds", max(age, 0)/time.Second)
-	case age < time.Hour:
-		return fmt.Sprintf("%dm", age/time.Minute)
-	case age < 2*day:
-		return fmt.Sprintf("%dh", age/time.Hour)
-	default:
-		return fmt.Sprintf("%dd", age/day)
 	}
 }

@@ -3,13 +3,16 @@ package main
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"math"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"github.com/memrt/memrt/cmd/memrt/internal/projects"
 	"github.com/memrt/memrt/runtime"
 )
 
@@ -61,7 +64,8 @@ func atLeast(least int, target *int) parsed {
 // nonEmpty reads a filter, which must not vanish with an unset shell variable.
 func nonEmpty(target *string) parsed {
 	return func(text string) error {
-		if *target = text; text == "" {
+		*target = text
+		if text == "" {
 			return errors.New("it is empty")
 		}
 		return nil
@@ -81,6 +85,15 @@ func duration(target *time.Duration) parsed {
 	return func(text string) (err error) {
 		if *target, err = time.ParseDuration(text); err != nil || *target < 0 {
 			return errors.New("give a duration such as 200ms, 5s or 10m")
+		}
+		return nil
+	}
+}
+
+func logLevel(target *slog.Level) parsed {
+	return func(text string) error {
+		if target.UnmarshalText([]byte(text)) != nil {
+			return errors.New("give debug, info, warn or error")
 		}
 		return nil
 	}
@@ -109,4 +122,47 @@ func offsetArgument(args []string) (uint64, error) {
 		return 0, usagef("%q is not an offset: give a whole number, 1 or more", args[1])
 	}
 	return offset, nil
+}
+
+// heldProject keeps what --project was given until the data directory is known.
+type heldProject struct {
+	pflag.Value
+	given []string
+}
+
+func (h *heldProject) Set(text string) error {
+	if text == "" {
+		return h.Value.Set(text)
+	}
+	h.given = append(h.given, text)
+	return nil
+}
+
+// holdProject lets any command's --project be a directory, such as ".". What it
+// returns gives the flag the name that hooks have for that repository.
+func (a *app) holdProject(flags *pflag.FlagSet) (resolve func() error) {
+	held := new(heldProject)
+	if flag := flags.Lookup("project"); flag != nil {
+		held.Value, flag.Value = flag.Value, held
+	}
+	return func() error {
+		for _, given := range held.given {
+			project, err := a.projectNamed(given)
+			if err == nil {
+				err = held.Value.Set(project)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+func (a *app) projectNamed(given string) (string, error) {
+	project, completed, err := projects.Named(a.hookTarget(), given)
+	if completed {
+		a.notes.labelled(dim("note:"), fmt.Sprintf("using the repository's project %s; --project '=%s' takes the name as it is", project, given))
+	}
+	return project, err
 }

@@ -1,16 +1,16 @@
 package main
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/memrt/memrt/cmd/memrt/internal/hookclient"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/owner"
 )
-
-func init() { register("", newForget) }
 
 func newForget(a *app) *cobra.Command {
 	var request runtime.ForgetRequest
@@ -23,7 +23,6 @@ To end a memory and keep its history, use 'memrt retract'.`,
 		Example: `  memrt forget 7nq4zk2d
   memrt forget --entity user:42 --dry-run
   memrt forget --all --tenant acme`,
-		GroupID: groupMemory,
 		RunE: func(cmd *cobra.Command, ids []string) error {
 			request.Tenant, request.IDs = a.tenant, ids
 			ways := []bool{len(ids) > 0, request.EntityID != "", request.SessionID != "", request.Project != "", request.All}
@@ -38,7 +37,7 @@ To end a memory and keep its history, use 'memrt retract'.`,
 			}
 			forgotten, err := call(cmd.Context(), a, owner.Memory.Forget, request)
 			if err == nil && a.server != "" && !request.DryRun {
-				err = a.forgetUnsent(&request)
+				err = hookclient.ForgetUnsent(a.hookTarget(), &request)
 			}
 			if err != nil {
 				return err
@@ -74,4 +73,42 @@ func printForgotten(p *printer, f runtime.Forgotten) {
 		rows = append(rows, []any{"", f.Types[eventType], eventType})
 	}
 	p.table(nil, rows)
+}
+
+func newReceipts(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:         "receipts",
+		Short:       "List the tenant's erasures",
+		Annotations: annotations(readsStore),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return show(cmd.Context(), a, owner.Memory.Receipts, a.tenant, func(p *printer, list runtime.Receipts) {
+				if len(list.Receipts) == 0 {
+					p.linef("Nothing has been forgotten.")
+					return
+				}
+				var rows [][]any
+				for _, r := range list.Receipts {
+					rows = append(rows, []any{accent(r.ID), moment(r.RecordedAt), r.Cause, r.Events, cmp.Or(r.Writer, "the owner"), brokerCopy(r.Broker)})
+				}
+				header := []string{"RECEIPT", "RECORDED", "CAUSE", "EVENTS", "BY"}
+				if list.Receipts[0].Broker != nil {
+					header = append(header, "BROKER'S COPY")
+				}
+				p.table(header, rows)
+			})
+		},
+	}
+}
+
+func brokerCopy(c *runtime.BrokerCopy) string {
+	switch {
+	case c == nil:
+		return ""
+	case c.Gone:
+		return "confirmed gone at " + moment(c.ConfirmedAt)
+	case c.DueAt.IsZero():
+		return "not gone yet"
+	default:
+		return "not gone yet; due at about " + moment(c.DueAt)
+	}
 }

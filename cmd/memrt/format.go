@@ -8,6 +8,8 @@ import (
 	"github.com/memrt/memrt/runtime"
 )
 
+const day = 24 * time.Hour
+
 // count writes a number with its noun, such as "1 event" or "2 events".
 func count[N int | uint64](n N, noun string) string {
 	if n == 1 {
@@ -65,4 +67,35 @@ func health(status runtime.Health) styled {
 	default:
 		return bad(string(status))
 	}
+}
+
+// shortAge writes an age in its largest whole unit.
+func shortAge(age time.Duration) string {
+	switch {
+	case age <= -time.Minute:
+		return "future"
+	case age < time.Minute:
+		return fmt.Sprintf("%ds", max(age, 0)/time.Second)
+	case age < time.Hour:
+		return fmt.Sprintf("%dm", age/time.Minute)
+	case age < 2*day:
+		return fmt.Sprintf("%dh", age/time.Hour)
+	default:
+		return fmt.Sprintf("%dd", age/day)
+	}
+}
+
+// howLongAgo gives an age in the largest unit that it has two of.
+func howLongAgo(age time.Duration) string {
+	for _, unit := range []struct {
+		name   string
+		length time.Duration
+	}{{"year", 365 * day}, {"month", 30 * day}, {"day", day}, {"hour", time.Hour}, {"minute", time.Minute}} {
+		if n := int(age / unit.length); n >= 2 {
+			return count(n, unit.name) + " ago"
+		} else if n <= -2 {
+			return "dated " + count(-n, unit.name) + " ahead"
+		}
+	}
+	return "just now"
 }

@@ -3,19 +3,14 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/memrt/memrt/cmd/memrt/internal/foreign"
-	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/cmd/memrt/internal/importer"
 )
-
-func init() { register("", newImport) }
 
 func newImport(a *app) *cobra.Command {
 	var formatName string
@@ -31,8 +26,6 @@ it is stored, and repeating an import stores nothing twice.`,
 		Example: `  memrt import memory.jsonl --tenant copy
   memrt import --format allsource events.json
   memrt import --format mcp-memory memory.jsonl`,
-		GroupID: groupOperate,
-		Args:    arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if formatName != "" && !slices.Contains(formats, formatName) {
 				return usagef("--format is memrt, allsource or mcp-memory, not %q", formatName)
@@ -41,9 +34,7 @@ it is stored, and repeating an import stores nothing twice.`,
 			if err != nil {
 				return err
 			}
-			for _, warning := range total.Warnings {
-				a.warn(warning)
-			}
+			a.warn(total.Warnings...)
 			return a.print(total, func(p *printer) {
 				verb := "Imported"
 				if dryRun {
@@ -63,73 +54,30 @@ it is stored, and repeating an import stores nothing twice.`,
 	return cmd
 }
 
-type imported struct {
-	Appended   int      `json:"appended"`
-	Duplicates int      `json:"duplicates"`
-	LastOffset uint64   `json:"last_offset"`
-	Warnings   []string `json:"warnings,omitempty"`
-}
-
-func (i *imported) add(batch runtime.Appended) {
-	i.Appended, i.Duplicates, i.LastOffset = i.Appended+batch.Appended, i.Duplicates+batch.Duplicates, max(i.LastOffset, batch.LastOffset)
-}
-
-// cutShort does not wrap the cause, for an interrupted import must still say what it stored.
-func (i *imported) cutShort(cause error) error {
-	return fmt.Errorf("%s; %s had been imported, and repeating the command goes on from there", cause.Error(), count(i.Appended, "event"))
-}
-
-func nothingImported(err error) error { return fmt.Errorf("%w; nothing was imported", err) }
-
-func tooManyTenants(n int) error {
-	return fmt.Errorf("it has %d tenants, which --tenant cannot make one", n)
-}
-
-// checkFormat refuses a file that is plainly of another kind than the one wanted.
-func checkFormat(start io.Reader, want foreign.Format) error {
-	if found := foreign.Identify(start); found != want && found != foreign.Unknown {
-		return fmt.Errorf("it looks like %s", found.Advice())
-	}
-	return nil
-}
-
-func (a *app) importFile(ctx context.Context, path string, format foreign.Format, dryRun bool) (total imported, err error) {
+func (a *app) importFile(ctx context.Context, path string, format foreign.Format, dryRun bool) (total importer.Total, _ error) {
 	in, err := a.open(path)
 	if err != nil {
 		return total, err
 	}
 	defer in.Close()
-	file, err := rereadable(ctx, in)
+	file, err := in.rereadable(ctx)
 	if err != nil {
 		return total, err
 	}
 	defer file.Close()
-	switch err = checkFormat(fromStart(file), format); {
-	case err != nil:
-		err = nothingImported(fmt.Errorf("this is not in the format %s: %w", format, err))
-	case format == foreign.Memrt:
-		total, err = a.importOwn(ctx, file, dryRun)
-	default:
-		total, err = a.importForeign(ctx, file, format, dryRun)
+	read, err := interruptible(ctx, func() (importer.Import, error) { return importer.Read(ctx, file, format, a.tenant) })
+	if err == nil {
+		total, err = withMemory(ctx, a, read.Check)
 	}
 	if err != nil {
-		return total, fmt.Errorf("%s: %w", in.name, err)
+		return total, fmt.Errorf("%s: %w; nothing was imported", in.name, err)
+	}
+	if dryRun {
+		return total, nil
+	}
+	if total, err = withMemory(ctx, a, read.Store); err != nil {
+		// Not wrapped: an interrupted import must still say what it stored.
+		return total, fmt.Errorf("%s: %s; %s had been imported, and repeating the command goes on from there", in.name, err.Error(), count(total.Appended, "event"))
 	}
 	return total, nil
 }
-
-// rereadable returns the input as a file, which for a pipe is a copy with no name.
-func rereadable(ctx context.Context, in input) (*os.File, error) {
-	if file, ok := in.ReadCloser.(*os.File); ok && !in.stream {
-		return file, nil
-	}
-	file, err := os.CreateTemp("", "memrt-import-")
-	if err != nil {
-		return nil, err
-	}
-	removal := os.Remove(file.Name())
-	_, err = interruptible(ctx, func() (int64, error) { return io.Copy(file, in) })
-	return file, errors.Join(removal, err)
-}
-
-func fromStart(file *os.File) io.Reader { return io.NewSectionReader(file, 0, 1<<62) }

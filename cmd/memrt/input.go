@@ -67,7 +67,8 @@ func (a *app) readText(ctx context.Context, path string) ([]byte, error) {
 	text, err := a.read(ctx, path, maxTextBytes, usertext.NewReader)
 	number := 0
 	for line := range bytes.Lines(text) {
-		if number++; !utf8.Valid(line) {
+		number++
+		if !utf8.Valid(line) {
 			return nil, fmt.Errorf("%s: line %d is not valid UTF-8: save the file as UTF-8", inputName(path), number)
 		}
 	}
@@ -94,44 +95,6 @@ func (a *app) read(ctx context.Context, path string, limitBytes int, decode func
 	return data, nil
 }
 
-// readBatch reads a file of events that must fit one request.
-func (a *app) readBatch(ctx context.Context, path string) ([]event.Event, error) {
-	in, err := a.open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer in.Close()
-	return interruptible(ctx, func() (events []event.Event, _ error) {
-		for reader, sizeBytes := event.NewReader(in), 0; ; {
-			e, err := readEvent(reader)
-			switch sizeBytes += e.Size(); {
-			case errors.Is(err, io.EOF) && len(events) == 0:
-				return nil, fmt.Errorf("%s has no events", in.name)
-			case errors.Is(err, io.EOF):
-				return events, nil
-			case err != nil:
-				return nil, fmt.Errorf("%s: %w", in.name, err)
-			case len(events) == event.MaxBatchEvents || sizeBytes > event.MaxBatchBytes:
-				return nil, fmt.Errorf("%s is past the limit of %d events or %d MiB: take a sample with 'memrt contract record'",
-					in.name, event.MaxBatchEvents, event.MaxBatchBytes>>20)
-			}
-			events = append(events, e)
-		}
-	})
-}
-
-// readEvent returns the next event in the form that is stored.
-func readEvent(reader *event.Reader) (event.Event, error) {
-	e, err := reader.Read()
-	if err != nil {
-		return e, err
-	}
-	if err := e.Normalize(); err != nil {
-		return e, &event.LineError{Line: reader.Line(), Err: err}
-	}
-	return e, nil
-}
-
 // interruptible lets Ctrl-C end a wait for input, which no context can cancel.
 // The read is left behind, for the process is about to exit.
 func interruptible[T any](ctx context.Context, read func() (T, error)) (T, error) {
@@ -148,4 +111,18 @@ func interruptible[T any](ctx context.Context, read func() (T, error)) (T, error
 	case <-ctx.Done():
 		return none, ctx.Err()
 	}
+}
+
+// rereadable returns the input as a file, which for a pipe is a copy with no name.
+func (in input) rereadable(ctx context.Context) (*os.File, error) {
+	if file, ok := in.ReadCloser.(*os.File); ok && !in.stream {
+		return file, nil
+	}
+	file, err := os.CreateTemp("", "memrt-import-")
+	if err != nil {
+		return nil, err
+	}
+	removal := os.Remove(file.Name())
+	_, err = interruptible(ctx, func() (int64, error) { return io.Copy(file, in) })
+	return file, errors.Join(removal, err)
 }

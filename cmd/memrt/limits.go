@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -9,24 +10,16 @@ import (
 	"github.com/memrt/memrt/runtime/owner"
 )
 
-func init() {
-	register("", newLimits)
-	register("limits", newLimitsShow, newLimitsSet, newLimitsClear)
-}
-
-func newLimits(*app) *cobra.Command {
-	return &cobra.Command{Use: "limits", Short: "Bound a tenant's rate and its plugins' memory", GroupID: groupOperate}
-}
-
-func newLimitsShow(a *app) *cobra.Command {
-	return &cobra.Command{
-		Use:   "show",
-		Short: "Show a tenant's limits",
-		Args:  arguments(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.printLimits(call(cmd.Context(), a, owner.Memory.Limits, a.tenant))
-		},
-	}
+func newLimits(a *app) *cobra.Command {
+	return withChildren(&cobra.Command{Use: "limits", Short: "Bound a tenant's rate and its plugins' memory"},
+		newLimitsSet(a),
+		command("show", "Show a tenant's limits", func(ctx context.Context, _ []string) error {
+			return show(ctx, a, owner.Memory.Limits, a.tenant, printLimits)
+		}),
+		command("clear", "Lift all of a tenant's limits", func(ctx context.Context, _ []string) error {
+			return show(ctx, a, owner.Memory.SetLimits, runtime.TenantLimits{Tenant: a.tenant}, printLimits)
+		}),
+	)
 }
 
 func newLimitsSet(a *app) *cobra.Command {
@@ -35,7 +28,6 @@ func newLimitsSet(a *app) *cobra.Command {
 		Use:     "set",
 		Short:   "Change some of a tenant's limits",
 		Example: "  memrt limits set --tenant acme --rate 50 --burst 200 --plugin-memory 256MiB",
-		Args:    arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			changed := cmd.Flags().Changed
 			if !changed("rate") && !changed("burst") && !changed("plugin-memory") {
@@ -54,7 +46,7 @@ func newLimitsSet(a *app) *cobra.Command {
 			if changed("plugin-memory") {
 				limits.PluginMemoryBytes = given.PluginMemoryBytes
 			}
-			return a.printLimits(call(cmd.Context(), a, owner.Memory.SetLimits, limits))
+			return show(cmd.Context(), a, owner.Memory.SetLimits, limits, printLimits)
 		},
 	}
 	flags := cmd.Flags()
@@ -64,21 +56,7 @@ func newLimitsSet(a *app) *cobra.Command {
 	return cmd
 }
 
-func newLimitsClear(a *app) *cobra.Command {
-	return &cobra.Command{
-		Use:   "clear",
-		Short: "Lift all of a tenant's limits",
-		Args:  arguments(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.printLimits(call(cmd.Context(), a, owner.Memory.SetLimits, runtime.TenantLimits{Tenant: a.tenant}))
-		},
-	}
-}
-
-func (a *app) printLimits(limits runtime.TenantLimits, err error) error {
-	if err != nil {
-		return err
-	}
+func printLimits(p *printer, limits runtime.TenantLimits) {
 	rate, memory := "no limit", "the store's limit"
 	if limits.RequestsPerSecond > 0 {
 		rate = fmt.Sprintf("%v a second, for its tokens together", limits.RequestsPerSecond)
@@ -89,7 +67,5 @@ func (a *app) printLimits(limits runtime.TenantLimits, err error) error {
 	if limits.PluginMemoryBytes > 0 {
 		memory = byteSize(limits.PluginMemoryBytes)
 	}
-	return a.print(limits, func(p *printer) {
-		p.table(nil, [][]any{{dim("Tenant"), limits.Tenant}, {dim("Requests"), rate}, {dim("Plugin memory"), memory}})
-	})
+	p.table(nil, [][]any{{dim("Tenant"), limits.Tenant}, {dim("Requests"), rate}, {dim("Plugin memory"), memory}})
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"log/slog"
-	"sync/atomic"
 	"time"
 
 	"github.com/memrt/memrt/cmd/memrt/internal/models"
@@ -15,39 +14,34 @@ type download struct {
 	at time.Time
 }
 
-// downloads holds what the providers have last reported.
-type downloads struct {
-	latest atomic.Pointer[download]
-}
-
-// work returns the download under way, if any. One that fails says no more, so
+// downloadWork returns the download under way, if any. One that fails says no more, so
 // a report counts only while it is fresh.
-func (d *downloads) work() []runtime.Work {
+func (a *app) downloadWork() []runtime.Work {
 	const fresh = 10 * time.Second
-	if last := d.latest.Load(); last != nil && last.Done != last.Total && time.Since(last.at) < fresh {
+	if last := a.download.Load(); last != nil && last.Done != last.Total && time.Since(last.at) < fresh {
 		return []runtime.Work{last.Work}
 	}
 	return nil
 }
 
-// useModels returns the providers that the environment names. They start only
-// when they are first needed, and end with the command.
-func (a *app) useModels(logger *slog.Logger) (_ *models.Models, err error) {
+// loadModels sets a.models to the providers that the environment names. They start
+// only when they are first needed, and end with the command.
+func (a *app) loadModels(logger *slog.Logger) (err error) {
 	a.models, err = models.FromEnv(func(label string, done, total int64) {
 		report := &download{runtime.Work{Label: label, Done: uint64(max(done, 0)), Total: uint64(max(total, 0))}, time.Now()}
-		if before := a.downloads.latest.Swap(report); logger != nil && (before == nil || before.Label != label || done == total) {
+		before := a.download.Swap(report)
+		if logger != nil && (before == nil || before.Label != label || done == total) {
 			logger.Info(label, "done", done, "total", total)
 		}
 	}, logger)
-	return a.models, err
+	return err
 }
 
-// withModels gives a store the environment's providers.
-func (a *app) withModels(options *runtime.Options) error {
-	configured, err := a.useModels(options.Logger)
+// addModels gives a store the environment's providers.
+func (a *app) addModels(options *runtime.Options) error {
+	err := a.loadModels(options.Logger)
 	if err == nil {
-		options.Embedder, options.Reranker = configured.Embedder, configured.Reranker
-		options.Capture.Summariser = configured.Summariser
+		options.Embedder, options.Reranker, options.Capture.Summariser = a.models.Embedder, a.models.Reranker, a.models.Summariser
 	}
 	return err
 }

@@ -2,11 +2,13 @@ package main
 
 import (
 	"bufio"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+
+	"github.com/memrt/memrt/cmd/memrt/internal/atomicfile"
+	"github.com/memrt/memrt/cmd/memrt/internal/repository"
 )
 
 // writeFile gives write a private file, or stdout for "-". The file takes its
@@ -22,34 +24,13 @@ func (a *app) writeFile(path string, write func(io.Writer) error) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("%s is not a regular file: name one, or give - for stdout", path)
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
-	}
-	defer os.Remove(file.Name())
-	if err := errors.Join(buffered(file, write), file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	if err := os.Rename(file.Name(), path); err != nil {
-		return err
-	}
-	dir, err := os.Open(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
+	return atomicfile.Write(path, 0o600, func(file io.Writer) error { return buffered(file, write) })
 }
 
 // resolved follows symbolic links, so that a rename replaces a link's file and not the link.
 func resolved(path string) string {
 	if absolute, err := filepath.Abs(path); err == nil {
-		path = absolute
-	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
-		return filepath.Join(dir, filepath.Base(path))
+		return repository.Resolve(absolute)
 	}
 	return path
 }

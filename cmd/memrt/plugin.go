@@ -1,13 +1,71 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"context"
 
-func init() { register("", newPlugin) }
+	"github.com/spf13/cobra"
 
-func newPlugin(*app) *cobra.Command {
+	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/owner"
+)
+
+func newPlugin(a *app) *cobra.Command {
+	return withChildren(&cobra.Command{Use: "plugin", Short: "Write, install and look after plugins"},
+		newPluginNew(a), newPluginBuild(a), newPluginDev(a), newPluginInstall(a), newPluginList(a), newPluginInspect(a),
+		newPluginDiff(a), newPluginLogs(a), newPluginDeadLetters(a), newPluginSkip(a), newPluginRetry(a),
+		command("rebuild NAME", "Throw a plugin's state away and fold the log again", func(ctx context.Context, args []string) error {
+			return install(ctx, a, owner.Memory.Rebuild, args[0], "Rebuilt")
+		}),
+		command("rollback NAME", "Return to the version before the last upgrade", func(ctx context.Context, args []string) error {
+			return install(ctx, a, owner.Memory.Rollback, args[0], "Rolled back to")
+		}),
+		command("remove NAME", "Remove a plugin and its state; the events stay", func(ctx context.Context, args []string) error {
+			return show(ctx, a, owner.Memory.Remove, args[0], func(p *printer, plugin runtime.Plugin) {
+				p.linef("Removed %s %s.", bold(plugin.Name), plugin.Version)
+			})
+		}),
+	)
+}
+
+func newPluginList(a *app) *cobra.Command {
 	return &cobra.Command{
-		Use:     "plugin",
-		Short:   "Write, install and look after plugins",
-		GroupID: groupPlugins,
+		Use:   "list",
+		Short: "List the installed plugins",
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			plugins, err := list(cmd.Context(), a, owner.Memory.Plugins)
+			if err != nil {
+				return err
+			}
+			return a.print(append([]runtime.Plugin{}, plugins...), func(p *printer) {
+				var rows [][]any
+				for _, plugin := range plugins {
+					rows = append(rows, []any{bold(plugin.Name), plugin.Version, origin(plugin), joinOr(plugin.Tenants, "all"), joinOr(plugin.Queries, "none")})
+				}
+				p.table([]string{"NAME", "VERSION", "INSTALLED", "TENANTS", "QUERIES"}, rows)
+			})
+		},
+	}
+}
+
+func origin(plugin runtime.Plugin) string {
+	if plugin.Builtin {
+		return "built in"
+	}
+	return moment(plugin.InstalledAt)
+}
+
+func newPluginLogs(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "logs NAME",
+		Short: "Show the end of what a plugin has printed",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			request := runtime.ProjectionRequest{Tenant: a.tenant, Plugin: args[0]}
+			return show(cmd.Context(), a, owner.Memory.PluginLog, request, func(p *printer, log runtime.PluginLog) {
+				p.text("", log.Text)
+				if log.Text == "" {
+					a.notes.linef("%s has printed nothing.", args[0])
+				}
+			})
+		},
 	}
 }

@@ -11,8 +11,6 @@ import (
 	"github.com/memrt/memrt/cmd/memrt/internal/scaffold"
 )
 
-func init() { register("plugin", newPluginBuild) }
-
 func newPluginBuild(a *app) *cobra.Command {
 	var output string
 	var updateSDK bool
@@ -22,7 +20,6 @@ func newPluginBuild(a *app) *cobra.Command {
 		Long: `Compile the plugin in DIR: one made by 'plugin new', a Go package in a larger
 module, or a lone main.go. The same source and toolchain give the same bytes.`,
 		Example: "  memrt plugin build tickets -o tickets.wasm",
-		Args:    arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			dir := args[0]
 			if updateSDK {

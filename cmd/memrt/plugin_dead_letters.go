@@ -13,13 +13,10 @@ import (
 	"github.com/memrt/memrt/runtime/owner"
 )
 
-func init() { register("plugin", newPluginDeadLetters) }
-
 func newPluginDeadLetters(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "dead-letters NAME [OFFSET]",
 		Short: "List the events that a plugin could not fold, or explain one",
-		Args:  arguments(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			offset, err := offsetArgument(args)
 			if err != nil {
@@ -88,4 +85,37 @@ func (a *app) explainDeadLetter(ctx context.Context, plugin string, letters runt
 	}
 	a.out.linef("")
 	return a.out.indentedJSON(explained.Event)
+}
+
+func newPluginSkip(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "skip NAME [OFFSET]",
+		Short: "Let a halted projection go on without an event",
+		Long: `Let a projection go on without the event at OFFSET, by default the one that halts it.
+The event stays in the log, and the projection's answers count it as a dead letter.`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.skipOrRetry(cmd.Context(), owner.Memory.Skip, args)
+		},
+	}
+}
+
+// skipOrRetry shows how the projection stands after.
+func (a *app) skipOrRetry(ctx context.Context, m method[runtime.DeadLetterRequest, runtime.ProjectionStatus], args []string) error {
+	offset, err := offsetArgument(args)
+	if err != nil {
+		return err
+	}
+	request := runtime.DeadLetterRequest{Tenant: a.tenant, Plugin: args[0], Offset: offset}
+	return show(ctx, a, m, request, func(p *printer, status runtime.ProjectionStatus) { printProjections(p, status) })
+}
+
+func newPluginRetry(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "retry NAME [OFFSET]",
+		Short: "Give a projection its dead letters again",
+		Long:  "Give a projection the dead letter at OFFSET again, or by default all of them, and show how it stands after.",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.skipOrRetry(cmd.Context(), owner.Memory.Retry, args)
+		},
+	}
 }

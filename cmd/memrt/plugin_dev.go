@@ -3,8 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -13,8 +11,6 @@ import (
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/owner"
 )
-
-func init() { register("plugin", newPluginDev) }
 
 func newPluginDev(a *app) *cobra.Command {
 	var options contracts.Options
@@ -25,7 +21,6 @@ func newPluginDev(a *app) *cobra.Command {
 its source or an --events file changes. If any step fails, the installed version
 stays as it is. Ctrl-C ends it.`,
 		Example: "  memrt plugin dev tickets --events tickets/testdata/events.jsonl --data ./scratch",
-		Args:    arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx, dir := cmd.Context(), args[0]
 			a.warnOfOtherSDK(dir)
@@ -52,7 +47,7 @@ type devRound struct {
 }
 
 func (r *devRound) run(ctx context.Context, a *app, dir string, options contracts.Options) error {
-	module, err := buildModule(ctx, dir)
+	module, err := scaffold.Module(ctx, dir)
 	if err != nil {
 		return err
 	}
@@ -73,19 +68,6 @@ func (r *devRound) run(ctx context.Context, a *app, dir string, options contract
 	err = errors.Join(err, a.disconnect())
 	a.connected = nil
 	return err
-}
-
-func buildModule(ctx context.Context, dir string) ([]byte, error) {
-	scratch, err := os.MkdirTemp("", "memrt-dev-")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(scratch)
-	output := filepath.Join(scratch, "plugin.wasm")
-	if err := scaffold.Build(ctx, dir, output); err != nil {
-		return nil, err
-	}
-	return os.ReadFile(output)
 }
 
 // report ignores a failed write, which ends the command by itself.

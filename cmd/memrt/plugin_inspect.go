@@ -15,24 +15,18 @@ import (
 	"github.com/memrt/memrt/sdk/abi"
 )
 
-func init() { register("plugin", newPluginInspect) }
-
 func newPluginInspect(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "inspect NAME|FILE",
 		Short: "Show what a plugin may read, and its queries",
 		Long: `Show the fields that a plugin may read, and its queries. For an installed plugin,
 also show how often each field has arrived. A FILE ends in .wasm or has a slash.`,
-		Args: arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if strings.HasSuffix(args[0], ".wasm") || strings.Contains(args[0], "/") {
 				return a.inspectFile(cmd.Context(), args[0])
 			}
-			inspection, err := call(cmd.Context(), a, owner.Memory.Inspect, runtime.ProjectionRequest{Tenant: a.tenant, Plugin: args[0]})
-			if err != nil {
-				return err
-			}
-			return a.print(inspection, func(p *printer) {
+			request := runtime.ProjectionRequest{Tenant: a.tenant, Plugin: args[0]}
+			return show(cmd.Context(), a, owner.Memory.Inspect, request, func(p *printer, inspection runtime.Inspection) {
 				printManifest(p, inspection.Manifest, inspection.Arrivals)
 				p.linef("")
 				p.table(nil, [][]any{
@@ -73,7 +67,8 @@ func printManifest(p *printer, manifest *abi.Manifest, arrivals []runtime.Arriva
 			if got.EventType != read.EventType {
 				continue
 			}
-			if heading = "  " + count(got.Events, "event"); got.Misfits > 0 {
+			heading = "  " + count(got.Events, "event")
+			if got.Misfits > 0 {
 				heading += fmt.Sprintf(", and %d that did not fit", got.Misfits)
 			}
 			for _, field := range got.Fields {

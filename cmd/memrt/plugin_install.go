@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -10,8 +11,6 @@ import (
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/owner"
 )
-
-func init() { register("plugin", newPluginInstall) }
 
 func newPluginInstall(a *app) *cobra.Command {
 	var request runtime.InstallRequest
@@ -36,11 +35,7 @@ caught up. A plugin that contradicts a schema or the log's events is refused.`,
 					return err
 				}
 			}
-			installed, err := call(cmd.Context(), a, owner.Memory.Install, request)
-			if err != nil {
-				return offerForce(err)
-			}
-			return a.printInstalled("Installed", installed)
+			return offerForce(install(cmd.Context(), a, owner.Memory.Install, request, "Installed"))
 		},
 	}
 	flags := cmd.Flags()
@@ -60,10 +55,17 @@ func offerForce(err error) error {
 	return err
 }
 
-func (a *app) printInstalled(verb string, installed runtime.Installed) error {
-	for _, warning := range installed.Warnings {
-		a.warn(warning)
+// install calls a method that makes a plugin fold the log, and says how that went.
+func install[Request any](ctx context.Context, a *app, m method[Request, runtime.Installed], request Request, verb string) error {
+	installed, err := call(ctx, a, m, request)
+	if err != nil {
+		return err
 	}
+	return a.printInstalled(verb, installed)
+}
+
+func (a *app) printInstalled(verb string, installed runtime.Installed) error {
+	a.warn(installed.Warnings...)
 	if installed.DeadLetters > 0 {
 		a.warn(fmt.Sprintf("%s could not fold %s: see 'memrt plugin dead-letters %[1]s'", installed.Name, count(installed.DeadLetters, "event")))
 	}

@@ -15,8 +15,6 @@ import (
 	"github.com/memrt/memrt/runtime"
 )
 
-func init() { register("plugin", newPluginNew) }
-
 func newPluginNew(a *app) *cobra.Command {
 	var options scaffold.Options
 	languages := scaffold.Languages()
@@ -26,7 +24,6 @@ func newPluginNew(a *app) *cobra.Command {
 		Long: `Write a small working plugin into DIR, with its tests, a CI script and a copy of
 the SDK. In Go it builds with no network. Nothing is overwritten.`,
 		Example: "  memrt plugin new tickets",
-		Args:    arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch {
 			case args[0] == "":

@@ -17,6 +17,8 @@ import (
 type printer struct {
 	writer           io.Writer
 	terminal, colour bool
+	// indent goes before each line that is not empty.
+	indent string
 }
 
 func newPrinter(writer io.Writer, terminal bool) *printer {
@@ -65,7 +67,17 @@ func (p *printer) sprintf(format string, args ...any) string {
 
 // linef prints one line. A line break in an argument is escaped too.
 func (p *printer) linef(format string, args ...any) {
-	fmt.Fprintln(p.writer, p.sprintf(format, args...))
+	p.write(p.sprintf(format, args...))
+}
+
+// write prints lines that are safe as they are.
+func (p *printer) write(lines string) {
+	for line := range strings.SplitSeq(lines, "\n") {
+		if line != "" {
+			line = p.indent + line
+		}
+		fmt.Fprintln(p.writer, line)
+	}
 }
 
 // text prints text of any number of lines, each after the indent.
@@ -105,7 +117,7 @@ func (p *printer) table(header []string, rows [][]any) {
 		for i, cell := range row {
 			line.WriteString(p.sprintf("%v", cell) + strings.Repeat(" ", widths[i]-width(cell)+2))
 		}
-		fmt.Fprintln(p.writer, strings.TrimRight(line.String(), " "))
+		p.write(strings.TrimRight(line.String(), " "))
 	}
 }
 

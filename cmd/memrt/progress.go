@@ -41,7 +41,7 @@ func (a *app) showProgress(ctx context.Context, poll func(context.Context) ([]ru
 				delay = every
 				// A failed poll shows nothing. The call itself reports the cause.
 				polled, _ := poll(ctx)
-				if work := append(a.downloads.work(), polled...); !slices.Equal(work, shown) {
+				if work := append(a.downloadWork(), polled...); !slices.Equal(work, shown) {
 					shown = work
 					show(work)
 				}
@@ -63,7 +63,8 @@ func (p *printer) progressBar(work []runtime.Work) {
 	line := ""
 	if len(work) > 0 {
 		w := work[0]
-		if line = describeWork(w); w.Total > 0 {
+		line = describeWork(w)
+		if w.Total > 0 {
 			full := int(min(w.Done, w.Total) * barCells / w.Total)
 			line = strings.Repeat("█", full) + strings.Repeat("░", barCells-full) + " " + line
 		}

@@ -2,19 +2,18 @@ package main
 
 import (
 	"cmp"
+	"context"
+	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/memrt/memrt/cmd/memrt/internal/models"
+	"github.com/memrt/memrt/runtime"
 )
 
-func init() {
-	register("", newProvider)
-	register("provider", newProviderList, newProviderServe)
-}
-
-func newProvider(*app) *cobra.Command {
-	return &cobra.Command{
+func newProvider(a *app) *cobra.Command {
+	return withChildren(&cobra.Command{
 		Use:   "provider",
 		Short: "Show and check the models",
 		Long: `Show and check the models that this environment names. A daemon has its own.
@@ -26,15 +25,13 @@ MEMRT_EMBEDDER and MEMRT_RERANKER each take one of:
   openai:MODEL           an embedder at MEMRT_EMBEDDER_URL, with MEMRT_EMBEDDER_API_KEY
   exec:PATH              your own program, with MEMRT_EMBEDDER_SHA256 or MEMRT_RERANKER_SHA256
   none                   nothing; MEMRT_EMBEDDER=none turns both off`,
-		GroupID: groupOperate,
-	}
+	}, newProviderList(a), newProviderCheck(a), newProviderServe())
 }
 
 func newProviderList(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "list",
 		Short: "List the configured providers, without starting them",
-		Args:  arguments(0, 0),
 		RunE: func(*cobra.Command, []string) error {
 			configured, err := models.FromEnv(nil, nil)
 			if err != nil {
@@ -56,12 +53,46 @@ func newProviderList(a *app) *cobra.Command {
 	}
 }
 
-func newProviderServe(*app) *cobra.Command {
+func newProviderServe() *cobra.Command {
 	return &cobra.Command{
 		Use:    "serve ROLE",
 		Short:  "Run a built-in provider for the memrt that started this one",
 		Hidden: true,
-		Args:   arguments(1, 1),
 		RunE:   func(_ *cobra.Command, args []string) error { return models.Serve(args[0]) },
+	}
+}
+
+func newProviderCheck(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "check",
+		Short: "Fetch the models, and try each on a sentence",
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := a.loadModels(nil); err != nil {
+				return err
+			}
+			stop := a.showProgress(cmd.Context(), func(context.Context) ([]runtime.Work, error) { return nil, nil })
+			checks := a.models.Check(cmd.Context())
+			stop()
+			if err := cmd.Context().Err(); err != nil {
+				return err
+			}
+			failed := slices.ContainsFunc(checks, func(c models.Check) bool { return c.Reason != "" })
+			return errors.Join(a.print(checks, func(p *printer) { printProviderChecks(p, checks) }), failIf(failed))
+		},
+	}
+}
+
+func printProviderChecks(p *printer, checks []models.Check) {
+	for _, c := range checks {
+		switch {
+		case c.Reason != "":
+			p.labelled(bad(c.Role+":"), c.Reason)
+		case c.Status == "off":
+			p.labelled(dim(c.Role+":"), "off")
+		case c.Dimensions > 0:
+			p.linef("%s %s, %d dimensions, %.1f ms (%.0f ms the first time)", good(c.Role+":"), c.Model, c.Dimensions, c.NextCallMillis, c.FirstCallMillis)
+		default:
+			p.linef("%s %s, %.1f ms (%.0f ms the first time)", good(c.Role+":"), c.Model, c.NextCallMillis, c.FirstCallMillis)
+		}
 	}
 }

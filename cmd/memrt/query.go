@@ -11,8 +11,6 @@ import (
 	"github.com/memrt/memrt/runtime/owner"
 )
 
-func init() { register("", newQuery) }
-
 func newQuery(a *app) *cobra.Command {
 	var request runtime.QueryRequest
 	cmd := &cobra.Command{
@@ -23,13 +21,12 @@ from stdin. 'memrt plugin inspect PLUGIN' lists the queries and their arguments.
 		Example: `  memrt query domainindex index
   memrt query bm25 search '{"query": "deploy freeze", "limit": 3}'
   memrt query graph stats --as-of 2024-05-08T13:56:00Z`,
-		GroupID:     groupMemory,
 		Annotations: annotations(readsStore),
-		Args:        arguments(2, 3),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			request.Tenant, request.Plugin, request.Query, request.Wait = a.tenant, args[0], args[1], a.wait
 			if len(args) == 3 {
-				if request.Arguments = []byte(args[2]); args[2] == "-" {
+				request.Arguments = []byte(args[2])
+				if args[2] == "-" {
 					if request.Arguments, err = a.readText(cmd.Context(), "-"); err != nil {
 						return err
 					}
@@ -80,7 +77,8 @@ func printResult(p *printer, result json.RawMessage) error {
 		return p.indentedJSON(result)
 	}
 	p.text("", text)
-	if delete(fields, "text"); len(fields) == 0 {
+	delete(fields, "text")
+	if len(fields) == 0 {
 		return nil
 	}
 	p.linef("")

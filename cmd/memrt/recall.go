@@ -15,8 +15,6 @@ import (
 	"github.com/memrt/memrt/runtime/owner"
 )
 
-func init() { register("", newRecall) }
-
 func newRecall(a *app) *cobra.Command {
 	var options recallOptions
 	var action string
@@ -25,7 +23,6 @@ func newRecall(a *app) *cobra.Command {
 		Short: "Find the events that bear on a question",
 		Example: `  memrt recall "when is the deploy freeze?"
   memrt recall "rate limit" --project shop --since 2024-05-01 --max-tokens 500`,
-		GroupID:     groupMemory,
 		Annotations: annotations(readsStore),
 		Args:        options.checkArguments,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -40,10 +37,7 @@ func newRecall(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := a.print(recalled, func(p *printer) { printRecalled(p, recalled) }); err != nil {
-				return err
-			}
-			return a.judgeRecall(recalled, request.Arms != nil)
+			return errors.Join(a.print(recalled, func(p *printer) { printRecalled(p, recalled) }), a.judgeRecall(recalled, request.Arms != nil))
 		},
 	}
 	options.addTo(cmd)

@@ -89,19 +89,3 @@ func whoseWord(standing event.Standing, stamp event.Stamp) string {
 	}
 	return words
 }
-
-// howLongAgo gives an age in the largest unit that it has two of.
-func howLongAgo(age time.Duration) string {
-	const day = 24 * time.Hour
-	for _, unit := range []struct {
-		name   string
-		length time.Duration
-	}{{"year", 365 * day}, {"month", 30 * day}, {"day", day}, {"hour", time.Hour}, {"minute", time.Minute}} {
-		if n := int(age / unit.length); n >= 2 {
-			return count(n, unit.name) + " ago"
-		} else if n <= -2 {
-			return "dated " + count(-n, unit.name) + " ahead"
-		}
-	}
-	return "just now"
-}

@@ -6,11 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/memrt/memrt/cmd/memrt/internal/projects"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/owner"
 )
-
-func init() { register("", newRemember) }
 
 func newRemember(a *app) *cobra.Command {
 	var request runtime.RememberRequest
@@ -23,8 +22,7 @@ or with --global, it is shown in every project. With - for TEXT, the note is rea
 		Example: `  memrt remember "Deploys are frozen on Fridays" --domain ops
   memrt remember "I prefer tabs" --global
   memrt remember - --project shop < decision.txt`,
-		GroupID: groupMemory,
-		Args:    oneText,
+		Args: oneText,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request.Tenant, request.Text = a.tenant, args[0]
 			if args[0] == "-" {
@@ -34,18 +32,19 @@ or with --global, it is shown in every project. With - for TEXT, the note is rea
 				}
 				request.Text = strings.ReplaceAll(strings.TrimSpace(string(text)), "\r\n", "\n")
 			}
-			if request.Project == "" && !global {
-				var err error
-				if request.Project, err = a.currentProject(cmd.Context()); err != nil {
-					return err
-				}
+			memory, err := a.memory(cmd.Context())
+			if err == nil && request.Project == "" && !global {
+				request.Project, err = projects.ForNote(cmd.Context(), a.hookTarget(), memory)
 			}
-			note, err := call(cmd.Context(), a, owner.Memory.Remember, request)
 			if err != nil {
 				return err
 			}
-			return a.print(note, func(p *printer) {
-				p.linef("Remembered %s at offset %d%s.", accent(note.EntityID), note.Offset, inProject(request.Project))
+			return show(cmd.Context(), a, owner.Memory.Remember, request, func(p *printer, note runtime.Remembered) {
+				place := ""
+				if request.Project != "" {
+					place = ", in the project " + request.Project
+				}
+				p.linef("Remembered %s at offset %d%s.", accent(note.EntityID), note.Offset, place)
 			})
 		},
 	}

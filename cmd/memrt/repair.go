@@ -8,8 +8,6 @@ import (
 	"github.com/memrt/memrt/runtime"
 )
 
-func init() { register("", newRepair) }
-
 func newRepair(a *app) *cobra.Command {
 	var dryRun bool
 	cmd := &cobra.Command{
@@ -18,8 +16,6 @@ func newRepair(a *app) *cobra.Command {
 		Long: `Build a new log from every event that is still whole, and say what was lost.
 The damaged log is kept only in a store that has never erased anything, and until it does.
 A good backup loses less.`,
-		GroupID: groupOperate,
-		Args:    arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := a.needDirectory(cmd); err != nil {
 				return err

@@ -1,27 +1,20 @@
 package main
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/exportfile"
-	"github.com/memrt/memrt/cmd/memrt/internal/foreign"
+	"github.com/memrt/memrt/cmd/memrt/internal/importer"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/owner"
 )
-
-func init() { register("", newRestore) }
 
 func newRestore(a *app) *cobra.Command {
 	var receiptsPath string
@@ -32,8 +25,6 @@ func newRestore(a *app) *cobra.Command {
 result are both checked before anything takes effect.`,
 		Example: `  memrt restore monday.backup --data /var/lib/memrt
   memrt restore monday.backup --data /var/lib/memrt --receipts receipts.jsonl`,
-		GroupID: groupOperate,
-		Args:    arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := a.needDirectory(cmd); err != nil {
 				return err
@@ -51,7 +42,7 @@ result are both checked before anything takes effect.`,
 			}
 			defer in.Close()
 			var copied runtime.Copied
-			backup, err := ofFormat(in, foreign.Backup, "a backup")
+			backup, err := importer.Backup(in)
 			if err == nil {
 				copied, err = runtime.Restore(cmd.Context(), a.data, backup, receipts)
 			}
@@ -81,19 +72,6 @@ func tenantsOf(events []event.Event) []string {
 	return slices.Sorted(maps.Keys(tenants))
 }
 
-// ofFormat returns the whole of an input, unless its start shows another format.
-func ofFormat(in io.Reader, want foreign.Format, wanted string) (io.Reader, error) {
-	whole := bufio.NewReaderSize(in, 64<<10)
-	start, err := whole.Peek(whole.Size())
-	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, err
-	}
-	if err := checkFormat(bytes.NewReader(start), want); err != nil {
-		return nil, fmt.Errorf("this is not %s: %w", wanted, err)
-	}
-	return whole, nil
-}
-
 // warnOfTokens names the revocations that a restore cannot know of.
 func (a *app) warnOfTokens(ctx context.Context) {
 	tokens, err := call(ctx, a, owner.Memory.Tokens, "")
@@ -106,7 +84,7 @@ func (a *app) warnOfTokens(ctx context.Context) {
 	}
 }
 
-func (a *app) readReceipts(path string) (receipts []event.Event, err error) {
+func (a *app) readReceipts(path string) ([]event.Event, error) {
 	if path == "" {
 		return nil, nil
 	}
@@ -115,18 +93,9 @@ func (a *app) readReceipts(path string) (receipts []event.Event, err error) {
 		return nil, err
 	}
 	defer in.Close()
-	text, err := ofFormat(in, foreign.Memrt, "a file of receipts")
+	receipts, err := importer.Receipts(in)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", in.name, err)
-	}
-	for e, err := range exportfile.Read(text) {
-		if err == nil && !runtime.IsReceipt(&e) {
-			err = fmt.Errorf("it has an event of the type %.80q: make it with 'memrt export --all --receipts'", e.Type)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", in.name, err)
-		}
-		receipts = append(receipts, e)
 	}
 	if len(receipts) == 0 {
 		a.warn(in.name + " has no receipts, so nothing will be erased")

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strconv"
 	"strings"
@@ -15,22 +16,13 @@ import (
 
 const daySeconds = 24 * 60 * 60
 
-func init() {
-	register("", func(*app) *cobra.Command {
-		return &cobra.Command{Use: "retention", Short: "Erase events by type and age", GroupID: groupOperate}
-	})
-	register("retention", newRetentionList, newRetentionSet, newRetentionRemove, newRetentionRun)
-}
-
-func newRetentionList(a *app) *cobra.Command {
-	return &cobra.Command{
-		Use:   "list",
-		Short: "List the tenant's rules",
-		Args:  arguments(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.printRetention(call(cmd.Context(), a, owner.Memory.Retention, a.tenant))
-		},
-	}
+func newRetention(a *app) *cobra.Command {
+	return withChildren(&cobra.Command{Use: "retention", Short: "Erase events by type and age"},
+		newRetentionSet(a), newRetentionRemove(a), newRetentionRun(a),
+		command("list", "List the tenant's rules", func(ctx context.Context, _ []string) error {
+			return show(ctx, a, owner.Memory.Retention, a.tenant, printRetention)
+		}),
+	)
 }
 
 func newRetentionSet(a *app) *cobra.Command {
@@ -41,12 +33,12 @@ func newRetentionSet(a *app) *cobra.Command {
 		Long:  "Add or replace a rule. A daemon applies the rules by itself, and 'memrt retention run' does at once.",
 		Example: `  memrt retention set 'agent.message.*' 90d
   memrt retention set agent.tool.observed 7d --route hook --keep-derived`,
-		Args: arguments(2, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if rule.Tenant, rule.Type, rule.MaxAgeSeconds = a.tenant, args[0], ageSeconds(args[1]); rule.MaxAgeSeconds == 0 {
+			rule.Tenant, rule.Type, rule.MaxAgeSeconds = a.tenant, args[0], ageSeconds(args[1])
+			if rule.MaxAgeSeconds == 0 {
 				return usagef("%q is not an age: give a second or more, such as 12h or 30d", args[1])
 			}
-			return a.printRetention(call(cmd.Context(), a, owner.Memory.SetRetention, rule))
+			return show(cmd.Context(), a, owner.Memory.SetRetention, rule, printRetention)
 		},
 	}
 	cmd.Flags().Var(nonEmpty(&rule.Route), "route", "only the events that came by the route `R`, such as hook or source")
@@ -69,10 +61,9 @@ func newRetentionRemove(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "remove TYPE",
 		Short: "Remove a rule",
-		Args:  arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			rule.Tenant, rule.Type = a.tenant, args[0]
-			return a.printRetention(call(cmd.Context(), a, owner.Memory.SetRetention, rule))
+			return show(cmd.Context(), a, owner.Memory.SetRetention, rule, printRetention)
 		},
 	}
 	cmd.Flags().Var(nonEmpty(&rule.Route), "route", "the rule that has the route `R`")
@@ -84,43 +75,33 @@ func newRetentionRun(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run",
 		Short: "Erase what has outlived the rules",
-		Args:  arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			request.Tenant = a.tenant
 			if err := a.needStore(); err != nil {
 				return err
 			}
-			forgotten, err := call(cmd.Context(), a, owner.Memory.Expire, request)
-			if err != nil {
-				return err
-			}
-			return a.print(forgotten, func(p *printer) { printForgotten(p, forgotten) })
+			return show(cmd.Context(), a, owner.Memory.Expire, request, printForgotten)
 		},
 	}
 	cmd.Flags().BoolVar(&request.DryRun, "dry-run", false, "show what would go, and erase nothing")
 	return cmd
 }
 
-func (a *app) printRetention(retention runtime.Retention, err error) error {
-	if err != nil {
-		return err
+func printRetention(p *printer, retention runtime.Retention) {
+	if len(retention.Rules) == 0 {
+		p.linef("There are no rules, so nothing expires.")
+		return
 	}
-	return a.print(retention, func(p *printer) {
-		if len(retention.Rules) == 0 {
-			p.linef("There are no rules, so nothing expires.")
-			return
+	var rows [][]any
+	for _, rule := range retention.Rules {
+		age, derived := (time.Duration(rule.MaxAgeSeconds) * time.Second).String(), "erased too"
+		if rule.MaxAgeSeconds%daySeconds == 0 {
+			age = fmt.Sprint(rule.MaxAgeSeconds/daySeconds, "d")
 		}
-		var rows [][]any
-		for _, rule := range retention.Rules {
-			age, derived := (time.Duration(rule.MaxAgeSeconds) * time.Second).String(), "erased too"
-			if rule.MaxAgeSeconds%daySeconds == 0 {
-				age = fmt.Sprint(rule.MaxAgeSeconds/daySeconds, "d")
-			}
-			if rule.KeepDerived {
-				derived = "kept"
-			}
-			rows = append(rows, []any{bold(rule.Type), cmp.Or(rule.Route, "any"), age, derived})
+		if rule.KeepDerived {
+			derived = "kept"
 		}
-		p.table([]string{"TYPE", "ROUTE", "AGE", "DERIVED EVENTS"}, rows)
-	})
+		rows = append(rows, []any{bold(rule.Type), cmp.Or(rule.Route, "any"), age, derived})
+	}
+	p.table([]string{"TYPE", "ROUTE", "AGE", "DERIVED EVENTS"}, rows)
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,21 +9,26 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// The headings of the root's help.
+const groupMemory = "memory"
+
+// What a command can say of itself in its Annotations.
 const (
-	groupMemory  = "memory"
-	groupPlugins = "plugins"
-	groupOperate = "operate"
+	// readsStore is for one that answers from what is stored.
+	readsStore = "reads the store"
+	// needsHooks is for one that must see what hooks have captured. Those of groupMemory
+	// do, unless they have ownStore.
+	needsHooks = "needs what hooks have captured"
+	ownStore   = "works on a store of its own"
+	// reportsHooks is for one that also tells of the hooks' troubles.
+	reportsHooks = "reports on hooks"
 )
 
-// builders holds the constructors of commands by their parent's name, which is
-// empty for the root.
-var builders = map[string][]func(*app) *cobra.Command{}
-
-// register adds commands under a parent such as "plugin". Each command's file
-// calls it from init.
-func register(parent string, build ...func(*app) *cobra.Command) {
-	builders[parent] = append(builders[parent], build...)
+func annotations(names ...string) map[string]string {
+	set := map[string]string{}
+	for _, name := range names {
+		set[name] = "yes"
+	}
+	return set
 }
 
 func newRoot(a *app) *cobra.Command {
@@ -39,25 +45,40 @@ func newRoot(a *app) *cobra.Command {
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
-	root.AddGroup(
-		&cobra.Group{ID: groupMemory, Title: "Write and read:"},
-		&cobra.Group{ID: groupPlugins, Title: "Plugins and their contracts:"},
-		&cobra.Group{ID: groupOperate, Title: "Operate:"},
-	)
 	a.addFlags(root.PersistentFlags())
-	addRegistered(a, root, "")
+	addGroup(root, groupMemory, "Write and read:",
+		newAppend(a), newApprove(a), newConsole(a), newContext(a), newCorrect(a), newDecide(a), newDemo(a), newEval(a),
+		newEvents(a), newExpand(a), newFacts(a), newForget(a), newObserve(a), newPropose(a), newQuery(a), newRecall(a),
+		newRecords(a), newRemember(a), newRetract(a), newRuns(a), newWhy(a), newWhyNot(a))
+	addGroup(root, "plugins", "Plugins and their contracts:", newContract(a), newPlugin(a), newSchema(a))
+	addGroup(root, "operate", "Operate:",
+		newAuthority(a), newBackup(a), newCapture(a), newConfig(a), newConnect(a), newCopy(a), newDoctor(a), newExport(a),
+		newHook(), newImport(a), newLimits(a), newMCP(a), newProvider(a), newReceipts(a), newRepair(a), newRestore(a),
+		newRetention(a), newServe(a), newSource(a), newStatus(a), newSync(a), newToken(a), newVerify(a), newWhoAmI(a))
+	root.AddCommand(newVersion(a), newHookDaemon(a))
 	root.InitDefaultCompletionCmd()
 	root.InitDefaultHelpCmd()
 	prepare(a, root)
 	return root
 }
 
-func addRegistered(a *app, parent *cobra.Command, name string) {
-	for _, build := range builders[name] {
-		child := build(a)
-		parent.AddCommand(child)
-		addRegistered(a, child, strings.TrimSpace(name+" "+child.Name()))
+// addGroup adds commands under a heading of the root's help.
+func addGroup(root *cobra.Command, id, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: id, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = id
+		root.AddCommand(cmd)
 	}
+}
+
+// command makes one that has no flags, and no help beyond a line.
+func command(use, short string, run func(ctx context.Context, args []string) error) *cobra.Command {
+	return &cobra.Command{Use: use, Short: short, RunE: func(cmd *cobra.Command, args []string) error { return run(cmd.Context(), args) }}
+}
+
+func withChildren(parent *cobra.Command, children ...*cobra.Command) *cobra.Command {
+	parent.AddCommand(children...)
+	return parent
 }
 
 // prepare makes every command treat wrong calls alike. Any error from before a
@@ -67,6 +88,9 @@ func prepare(a *app, cmd *cobra.Command) {
 	case cmd.Name() == "help":
 		cmd.Args = helpTopic
 	case body != nil:
+		if cmd.Args == nil {
+			cmd.Args = asUsageShows
+		}
 		resolveProject := a.holdProject(cmd.Flags())
 		cmd.RunE = func(cmd *cobra.Command, args []string) error {
 			if err := a.readEnvironment(cmd.Flags()); err != nil {
@@ -108,7 +132,7 @@ func needSubcommand(cmd *cobra.Command, args []string) error {
 func unknownCommand(parent *cobra.Command, name string) error {
 	if near := parent.SuggestionsFor(name); len(near) > 0 {
 		// Cobra lists them by name, and the one that begins alike is the likelier.
-		best := max(0, slices.IndexFunc(near, func(command string) bool { return name != "" && command[0] == name[0] }))
+		best := max(0, slices.IndexFunc(near, func(other string) bool { return name != "" && other[0] == name[0] }))
 		return fmt.Errorf("%s has no command %q. Did you mean %q?", parent.Name(), name, near[best])
 	}
 	return fmt.Errorf("%s has no command %q", parent.Name(), name)
@@ -120,6 +144,17 @@ func helpTopic(help *cobra.Command, args []string) error {
 		return unknownCommand(cmd, rest[0])
 	}
 	return err
+}
+
+// asUsageShows accepts the arguments that a command's Use names: NAME is one,
+// [NAME] is optional, and NAME... is any number more.
+func asUsageShows(cmd *cobra.Command, args []string) error {
+	names := strings.Fields(cmd.Use)[1:]
+	least, most := len(names)-strings.Count(cmd.Use, " ["), len(names)
+	if strings.Contains(cmd.Use, "...") {
+		most = len(args)
+	}
+	return arguments(least, most)(cmd, args)
 }
 
 // arguments accepts from least to most arguments, and shows the usage otherwise.

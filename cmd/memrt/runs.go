@@ -9,8 +9,6 @@ import (
 	"github.com/memrt/memrt/runtime"
 )
 
-func init() { register("", newRuns) }
-
 type runsPage struct {
 	Runs []struct {
 		EntityID         string `json:"entity_id"`
@@ -33,9 +31,7 @@ func newRuns(a *app) *cobra.Command {
 		Use:         "runs",
 		Short:       "List the runs and steps that started and never finished",
 		Example:     "  memrt runs",
-		GroupID:     groupMemory,
 		Annotations: annotations(readsStore),
-		Args:        arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			given := map[string]any{"limit": limit, "after": after}
 			keepToProject(given, project)
@@ -59,12 +55,13 @@ func (a *app) printRuns(page runsPage) {
 		for _, open := range run.Attempts {
 			rows = append(rows, []any{
 				accent(run.EntityID), cmp.Or(open.Step, "-"), cmp.Or(open.IdempotencyKey, "-"),
-				open.Starts, claimAge(time.Since(open.Timestamp)), caution(run.Outcome), run.Project,
+				open.Starts, shortAge(time.Since(open.Timestamp)), caution(run.Outcome), run.Project,
 			})
 		}
 	}
 	a.out.tableByProject([]string{"RUN", "STEP", "IDEMPOTENCY KEY", "STARTS", "AGE", "OUTCOME"}, rows)
-	if a.notes.linef("%s", page.Note); page.Next != 0 {
+	a.notes.linef("%s", page.Note)
+	if page.Next != 0 {
 		a.notes.linef("There is more: add --after %d.", page.Next)
 	}
 }

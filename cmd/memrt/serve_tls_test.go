@@ -53,7 +53,8 @@ func TestServeSpeaksTLSToAClientWithItsCA(t *testing.T) {
 		"cannot use":           {"serve", "--tls-cert", cert, "--tls-key", cert},
 	} {
 		var printed bytes.Buffer
-		if run(ctx, args, nil, &printed, &printed); !strings.Contains(printed.String(), want) {
+		run(ctx, args, nil, &printed, &printed)
+		if !strings.Contains(printed.String(), want) {
 			t.Errorf("%v printed %q", args, printed.String())
 		}
 	}

@@ -1,38 +1,20 @@
 package main
 
 import (
-	"cmp"
-	"fmt"
-
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/owner"
 )
 
-func init() {
-	register("", newSource)
-	register("source", newSourceList)
-}
-
-func newSource(*app) *cobra.Command {
-	return &cobra.Command{
+func newSource(a *app) *cobra.Command {
+	return withChildren(&cobra.Command{
 		Use:   "source",
 		Short: "Look after the Kafka topics that the daemon follows",
 		Long: `A source is a Kafka topic that others write, whose records the daemon admits as
 events: memrt serve --source kafka://BROKERS/TOPIC. To see what its records
 would become, run 'memrt source try' first.`,
-		GroupID: groupOperate,
-	}
-}
-
-func serveSources(_ *app, flags *pflag.FlagSet) func(*owner.ServeConfig) error {
-	texts := flags.StringArray("source", nil, "admit the records of the topic at `kafka://BROKERS/TOPIC[?MAPPING]`; may be repeated; see 'memrt source try --help'")
-	return func(config *owner.ServeConfig) (err error) {
-		config.Store.Sources, err = parseSources(*texts...)
-		return err
-	}
+	}, newSourceList(a), newSourceTry(a), newSourceDeadLetters(a), newSourceRetry(a), newSourceDismiss(a))
 }
 
 func parseSources(texts ...string) (sources []runtime.SourceOptions, _ error) {
@@ -46,30 +28,11 @@ func parseSources(texts ...string) (sources []runtime.SourceOptions, _ error) {
 	return sources, nil
 }
 
-// parseSource is for the commands that read one topic.
-func parseSource(text string) (runtime.SourceOptions, error) {
-	sources, err := parseSources(text)
-	if err != nil {
-		return runtime.SourceOptions{}, err
-	} else if len(sources) > 1 {
-		return runtime.SourceOptions{}, usagef("sample one topic at a time")
-	}
-	return sources[0], nil
-}
-
-func sourceRows(status runtime.Status) (rows [][]any) {
-	for _, s := range status.Sources {
-		rows = append(rows, []any{dim("Source"), cmp.Or(s.Reason, fmt.Sprintf("%s: up to date, with a lag of %d", s.Name, s.Lag))})
-	}
-	return rows
-}
-
 func newSourceList(a *app) *cobra.Command {
 	var partitions bool
 	cmd := &cobra.Command{
 		Use:   "list",
 		Short: "List the sources, with their lag and dead letters",
-		Args:  arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			sources, err := list(cmd.Context(), a, owner.Memory.Sources)
 			if err != nil {

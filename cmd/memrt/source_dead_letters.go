@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 
@@ -9,12 +10,6 @@ import (
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/owner"
 )
-
-func init() {
-	register("source", newSourceDeadLetters)
-	register("source", newSourceRetry)
-	register("source", newSourceDismiss)
-}
 
 func sourceRequest(args []string) runtime.SourceRequest {
 	request := runtime.SourceRequest{Source: args[0]}
@@ -28,13 +23,8 @@ func newSourceDeadLetters(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "dead-letters NAME [PARTITION:OFFSET]",
 		Short: "List the records that a source has not admitted",
-		Args:  arguments(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			letters, err := call(cmd.Context(), a, owner.Memory.SourceDeadLetters, sourceRequest(args))
-			if err != nil {
-				return err
-			}
-			return a.print(letters, func(p *printer) {
+			return show(cmd.Context(), a, owner.Memory.SourceDeadLetters, sourceRequest(args), func(p *printer, letters runtime.SourceDeadLetters) {
 				if len(letters.Letters) == 0 {
 					a.notes.linef("%s has no dead letters.", args[0])
 					return
@@ -67,7 +57,6 @@ func newSourceRetry(a *app) *cobra.Command {
 		Long: `Fetch a source's refused records from its topic again, and admit those that the
 daemon's mapping and schemas now let in. They come after whatever was admitted
 meanwhile. Exits 1 if any is refused again, or is no longer in the topic.`,
-		Args: arguments(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			retried, err := call(cmd.Context(), a, owner.Memory.RetrySource, sourceRequest(args))
 			if err != nil {
@@ -79,10 +68,7 @@ meanwhile. Exits 1 if any is refused again, or is no longer in the topic.`,
 				}
 				p.linef("Admitted %s; %d refused again, and %d no longer in the topic.", count(retried.Admitted, "record"), retried.Refused, retried.Lost)
 			})
-			if err == nil && retried.Refused+retried.Lost > 0 {
-				return errReported
-			}
-			return err
+			return errors.Join(err, failIf(retried.Refused+retried.Lost > 0))
 		},
 	}
 }
@@ -101,14 +87,13 @@ func newSourceDismiss(a *app) *cobra.Command {
 		Short: "Give dead letters up for good, so that answers no longer report them",
 		Args:  arguments(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if request := sourceRequest(args); all == (request.Record != "") {
+			request := sourceRequest(args)
+			if all == (request.Record != "") {
 				return usagef("give either the PARTITION:OFFSET of one dead letter, or --all")
 			}
-			letters, err := call(cmd.Context(), a, owner.Memory.DismissSource, sourceRequest(args))
-			if err != nil {
-				return err
-			}
-			return a.print(letters, func(p *printer) { p.linef("Dismissed %s of %s.", count(len(letters.Letters), "dead letter"), args[0]) })
+			return show(cmd.Context(), a, owner.Memory.DismissSource, request, func(p *printer, letters runtime.SourceDeadLetters) {
+				p.linef("Dismissed %s of %s.", count(len(letters.Letters), "dead letter"), args[0])
+			})
 		},
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "dismiss every dead letter of the source")

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -8,8 +9,6 @@ import (
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/owner"
 )
-
-func init() { register("source", newSourceTry) }
 
 func newSourceTry(a *app) *cobra.Command {
 	var (
@@ -38,11 +37,14 @@ For TLS and SASL set MEMRT_SOURCE_TLS, _SASL, _USERNAME and _PASSWORD.`,
 		Example: `  memrt source try kafka://localhost:9092/events
   memrt source try 'kafka://localhost:9092/orders?type=order.placed&entity=order:{value.id}'
   memrt source try 'kafka://localhost:9092/orders?mapping=orders.toml' --limit 1000`,
-		Args: arguments(1, 1),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if request.Source, err = parseSource(args[0]); err != nil {
+		RunE: func(cmd *cobra.Command, args []string) error {
+			sources, err := parseSources(args[0])
+			if err != nil {
 				return err
+			} else if len(sources) > 1 {
+				return usagef("sample one topic at a time")
 			}
+			request.Source = sources[0]
 			if schemas {
 				if request.Schemas, err = list(cmd.Context(), a, owner.Memory.Schemas); err != nil {
 					return err
@@ -80,8 +82,5 @@ func (a *app) reportSample(sampled []runtime.SampledRecord) error {
 		}
 		a.notes.linef("Of %s, %d would be admitted, %d refused and %d skipped. Nothing was stored.", count(len(sampled), "record"), admitted, refused, skipped)
 	})
-	if err == nil && refused > 0 {
-		return errReported
-	}
-	return err
+	return errors.Join(err, failIf(refused > 0))
 }

@@ -13,15 +13,12 @@ import (
 	"github.com/memrt/memrt/runtime/owner"
 )
 
-func init() { register("", newStatus) }
-
 func newStatus(a *app) *cobra.Command {
 	var check bool
 	cmd := &cobra.Command{
-		Use:     "status",
-		Short:   "Show each projection's offset, lag and dead letters",
-		GroupID: groupOperate,
-		Args:    arguments(0, 0),
+		Use:         "status",
+		Short:       "Show each projection's offset, lag and dead letters",
+		Annotations: annotations(reportsHooks),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := a.needStore(); check && err != nil {
 				return err
@@ -142,4 +139,63 @@ func troubles(projections []runtime.ProjectionStatus) (remarks []string) {
 		remarks = append(remarks, "'memrt sync' waits for them to catch up")
 	}
 	return remarks
+}
+
+func clusterRows(status runtime.Status) [][]any {
+	c := status.Cluster
+	if c == nil {
+		return nil
+	}
+	rows := [][]any{{dim("Group"), c.Group + ": " + cmp.Or(c.Reason, fmt.Sprintf("%s in generation %d", count(len(c.Daemons), "daemon"), c.Generation))}}
+	for _, d := range c.Daemons {
+		line := cmp.Or(d.Address, "(no address)")
+		if d.Self {
+			line += ", which answered,"
+		}
+		line += " owns " + partitions(d.Owns) + " and stands by for " + partitions(d.Standby)
+		if d.Self && len(c.Warming) > 0 {
+			line += "; it is catching up on " + partitions(c.Warming)
+		}
+		rows = append(rows, []any{dim("Daemon"), line})
+	}
+	return rows
+}
+
+func partitions(numbers []int) string {
+	if len(numbers) == 0 {
+		return "none"
+	}
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(numbers), "[]"), " ", ",")
+}
+
+func logRows(status runtime.Status) [][]any {
+	log := status.Log
+	if log == nil {
+		return nil
+	}
+	rows := [][]any{{dim("Topic"), fmt.Sprintf("%s, with %d of %d partitions mirrored here", log.Topic, len(log.Mirrored), log.Partitions)}}
+	for _, p := range log.Mirrored {
+		state := fmt.Sprintf("lag %d, at offset %d", p.Lag, p.End-p.Lag)
+		if p.Erasures > 0 {
+			state += fmt.Sprintf("; erasures awaiting compaction: %d", p.Erasures)
+		}
+		if p.Foreign > 0 {
+			state += fmt.Sprintf("; other producers' records ignored: %d", p.Foreign)
+		}
+		if p.Reason != "" {
+			state += "; " + p.Reason
+		}
+		rows = append(rows, []any{dim(fmt.Sprint("Partition ", p.Partition)), state})
+	}
+	for _, warning := range log.Warnings {
+		rows = append(rows, []any{dim("Warning"), warning})
+	}
+	return rows
+}
+
+func sourceRows(status runtime.Status) (rows [][]any) {
+	for _, s := range status.Sources {
+		rows = append(rows, []any{dim("Source"), cmp.Or(s.Reason, fmt.Sprintf("%s: up to date, with a lag of %d", s.Name, s.Lag))})
+	}
+	return rows
 }

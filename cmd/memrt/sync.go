@@ -11,16 +11,12 @@ import (
 	"github.com/memrt/memrt/runtime/owner"
 )
 
-func init() { register("", newSync) }
-
 func newSync(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:         "sync",
 		Short:       "Wait until every source, projection and embedding has caught up",
 		Long:        "Wait until every source's records are admitted, every projection has caught up\nwith the log, and every event is embedded. Exits 1 if one cannot.",
-		GroupID:     groupOperate,
 		Annotations: annotations(needsHooks),
-		Args:        arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			status, err := call(cmd.Context(), a, owner.Memory.Sync, runtime.StatusRequest{Tenant: a.tenant, Wait: a.wait})
 			if err != nil {

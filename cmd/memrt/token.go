@@ -14,13 +14,9 @@ import (
 	"github.com/memrt/memrt/runtime/owner"
 )
 
-func init() {
-	register("", newToken, newWhoAmI)
-	register("token", newTokenCreate, newTokenList, newTokenRevoke)
-}
-
-func newToken(*app) *cobra.Command {
-	return &cobra.Command{Use: "token", Short: "Say who may use the daemon, and for what", GroupID: groupOperate}
+func newToken(a *app) *cobra.Command {
+	return withChildren(&cobra.Command{Use: "token", Short: "Say who may use the daemon, and for what"},
+		newTokenCreate(a), newTokenList(a), newTokenRevoke(a))
 }
 
 func newTokenCreate(a *app) *cobra.Command {
@@ -34,7 +30,6 @@ to stdout, and is not kept. From the first token on, every call over TCP needs o
 		Example: `  memrt token create ops --all-tenants
   memrt token create support-bot --tenant acme --project helpdesk --expires 90d
   memrt token create deployer --rights write --origin tool --source deploy`,
-		Args: arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if request.AllTenants && !cmd.Flags().Changed("rights") {
 				rights = []string{string(runtime.RightAdmin)}
@@ -44,11 +39,7 @@ to stdout, and is not kept. From the first token on, every call over TCP needs o
 				request.Tenant = "" // It is only the config file's default.
 			}
 			request.Rights, request.Origins = convert(request.Rights, rights), convert(request.Origins, origins)
-			made, err := call(cmd.Context(), a, owner.Memory.CreateToken, request)
-			if err != nil {
-				return err
-			}
-			return a.print(made, func(p *printer) {
+			return show(cmd.Context(), a, owner.Memory.CreateToken, request, func(p *printer, made runtime.NewToken) {
 				a.notes.table(nil, tokenRows(&made.Token))
 				a.notes.linef("This is the only time that the secret is shown:")
 				p.linef("%s", made.Secret)
@@ -122,13 +113,8 @@ func newTokenList(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "list",
 		Short: "List the tokens of every tenant, or of --tenant",
-		Args:  arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			tokens, err := call(cmd.Context(), a, owner.Memory.Tokens, a.tenant)
-			if err != nil {
-				return err
-			}
-			return a.print(tokens, func(p *printer) {
+			return show(cmd.Context(), a, owner.Memory.Tokens, a.tenant, func(p *printer, tokens []runtime.Token) {
 				if len(tokens) == 0 {
 					a.notes.linef("There are no tokens. 'memrt token create' makes one.")
 					return
@@ -150,7 +136,6 @@ func newTokenRevoke(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "revoke ID|NAME",
 		Short: "End a token, and the calls under way with it",
-		Args:  arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			token, err := call(cmd.Context(), a, owner.Memory.RevokeToken, runtime.TokenLookup{Tenant: a.tenant, Token: args[0], Cascade: cascade})
 			if err != nil {
@@ -176,10 +161,8 @@ func (a *app) noteTokensMadeBy(ctx context.Context, maker *runtime.Token) {
 
 func newWhoAmI(a *app) *cobra.Command {
 	return &cobra.Command{
-		Use:     "whoami",
-		Short:   "Show the token in use, and what it may do",
-		GroupID: groupOperate,
-		Args:    arguments(0, 0),
+		Use:   "whoami",
+		Short: "Show the token in use, and what it may do",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			token, err := list(cmd.Context(), a, owner.Memory.WhoAmI)
 			if err != nil {

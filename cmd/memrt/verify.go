@@ -8,15 +8,11 @@ import (
 	"github.com/memrt/memrt/runtime/owner"
 )
 
-func init() { register("", newVerify) }
-
 func newVerify(a *app) *cobra.Command {
 	return &cobra.Command{
-		Use:     "verify",
-		Short:   "Check all the stored data",
-		Long:    "Read the whole log and every checkpoint, and check them. Exits 1 if there are problems.",
-		GroupID: groupOperate,
-		Args:    arguments(0, 0),
+		Use:   "verify",
+		Short: "Check all the stored data",
+		Long:  "Read the whole log and every checkpoint, and check them. Exits 1 if there are problems.",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := a.needStore(); err != nil {
 				return err

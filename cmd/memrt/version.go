@@ -7,8 +7,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register("", newVersion) }
-
 // release is set by the linker in the archives of "make dist".
 var release string
 
@@ -39,7 +37,6 @@ func newVersion(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "version",
 		Short: "Print the version",
-		Args:  arguments(0, 0),
 		RunE: func(*cobra.Command, []string) error {
 			platform := goruntime.GOOS + "/" + goruntime.GOARCH
 			return a.print(map[string]string{"version": version(), "commit": commit(), "go": goruntime.Version(), "platform": platform}, func(p *printer) {

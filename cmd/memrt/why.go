@@ -12,15 +12,11 @@ import (
 	"github.com/memrt/memrt/runtime/owner"
 )
 
-func init() { register("", newWhy) }
-
 func newWhy(a *app) *cobra.Command {
 	var request runtime.WhyRequest
 	cmd := &cobra.Command{
-		Use:     "why ID",
-		Short:   "Trace a decision to its memories, or a memory to its sources and decisions",
-		GroupID: groupMemory,
-		Args:    arguments(1, 1),
+		Use:   "why ID",
+		Short: "Trace a decision to its memories, or a memory to its sources and decisions",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request.Tenant, request.ID, request.Wait = a.tenant, args[0], a.wait
 			found, err := call(cmd.Context(), a, owner.Memory.Why, request)

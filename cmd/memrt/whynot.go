@@ -12,8 +12,6 @@ import (
 	"github.com/memrt/memrt/runtime/owner"
 )
 
-func init() { register("", newWhyNot) }
-
 func newWhyNot(a *app) *cobra.Command {
 	var options recallOptions
 	var request runtime.WhyNotRequest
@@ -22,7 +20,6 @@ func newWhyNot(a *app) *cobra.Command {
 		Short: "Say where a recall loses a memory, and what to do",
 		Example: `  memrt why-not "when is the deploy freeze?" --expect freeze
   memrt why-not "throttle abusive requests" --expect "rate limit" --project shop`,
-		GroupID:     groupMemory,
 		Annotations: annotations(readsStore),
 		Args: func(cmd *cobra.Command, args []string) error {
 			if request.Expect == "" {

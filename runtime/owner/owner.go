@@ -5,8 +5,8 @@
 // [Connect] joins in, or reaches a daemon by its URL. [Serve] runs a daemon, which
 // takes the directory over from any other owner. [StandBy] owns it for hooks.
 //
-// It imports the runtime, the client, the server, internal/wire, internal/hosting
-// and the spool.
+// It imports the runtime, the client, the server, internal/wire, internal/hosting,
+// internal/usertext and the spool.
 package owner
 
 import (

@@ -43,7 +43,8 @@ func Write(w io.Writer, events iter.Seq2[event.Event, error]) error {
 		if err == nil {
 			_, err = writer.Write([]row{newRow(&e)})
 		}
-		if sizeBytes += e.Size(); err == nil && sizeBytes > groupBytes {
+		sizeBytes += e.Size()
+		if err == nil && sizeBytes > groupBytes {
 			sizeBytes, err = 0, writer.Flush()
 		}
 		if err != nil {

@@ -85,8 +85,12 @@ func (f File) Text(key string) string {
 // the file give. Either may be empty. A directory in the environment outranks a
 // server in the file.
 func (f File) Place() (data, server string) {
-	if data, server = os.Getenv("MEMRT_DATA"), os.Getenv("MEMRT_SERVER"); data == "" {
+	data, server = os.Getenv("MEMRT_DATA"), os.Getenv("MEMRT_SERVER")
+	if data == "" {
 		return f.Resolve(f.Text("data")), cmp.Or(server, f.Text("server"))
 	}
 	return data, server
 }
+
+// DefaultData is the data directory of a user who names none.
+func DefaultData() string { return filepath.Join(xdg.DataHome, "memrt") }

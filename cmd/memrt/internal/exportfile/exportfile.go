@@ -120,3 +120,17 @@ func markOf(text []byte) (m mark, err error) {
 func (t *tally) cutShort() error {
 	return fmt.Errorf("the export is cut short, and lacks whatever followed its event number %d: %s", t.events, remedy)
 }
+
+// Join yields the events of several exports in a row, and counts them as it goes.
+func Join(parts []iter.Seq2[event.Event, error], counted *int) iter.Seq2[event.Event, error] {
+	return func(yield func(event.Event, error) bool) {
+		for _, part := range parts {
+			for e, err := range part {
+				*counted++
+				if !yield(e, err) {
+					return
+				}
+			}
+		}
+	}
+}

@@ -23,6 +23,10 @@ func isCSV(text []byte) bool {
 
 // addCSV takes the file also as a spreadsheet saves it again.
 func (a *allSource) addCSV(text []byte) error {
+	// A spreadsheet for the Mac may end lines with a CR alone, and the header shows it.
+	if header, _, _ := bytes.Cut(text, []byte("\n")); bytes.Contains(bytes.TrimSpace(header), []byte("\r")) {
+		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+	}
 	rows := csv.NewReader(bytes.NewReader(text))
 	if at := bytes.IndexAny(text, ",;\t"); at >= 0 {
 		rows.Comma = rune(text[at])

@@ -37,7 +37,8 @@ func mendGraph(records []Record) (warnings []string, err error) {
 		}
 		for _, end := range []string{edge.Source, edge.Target} {
 			if !nodes[node{r.TenantID, end}] {
-				if dangling++; dangling == 1 {
+				dangling++
+				if dangling == 1 {
 					first = fmt.Sprintf("%.200q on line %d", end, r.Line)
 				}
 				break

@@ -64,7 +64,8 @@ var gzipMagic = []byte{0x1f, 0x8b}
 func decoded(r io.Reader) (text io.Reader, gzipped bool, err error) {
 	buffered := bufio.NewReader(r)
 	magic, _ := buffered.Peek(len(gzipMagic)) // The next read meets its error again.
-	if text, gzipped = buffered, bytes.Equal(magic, gzipMagic); gzipped {
+	text, gzipped = buffered, bytes.Equal(magic, gzipMagic)
+	if gzipped {
 		text, err = gzip.NewReader(buffered)
 	}
 	return usertext.NewReader(text), gzipped, err

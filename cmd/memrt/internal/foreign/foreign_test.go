@@ -68,13 +68,14 @@ func TestEveryShapeOfAllSourceGivesTheSameEvents(t *testing.T) {
 	for name, text := range map[string]string{
 		"page": page, "pages that overlap": page + page, "lines": lines.String(), "backup": gzipped(array), "parquet": parquetNote + "\n" + array,
 		"gateway": `{"_links":{},"count":5,"data":` + array + `}`, "csv": fixture(t, "allsource-tool.csv"), "BOM": "\ufeff" + page,
+		"csv with CR": strings.NewReplacer("\r\n", "\r", "\n", "\r").Replace(fixture(t, "allsource-tool.csv")),
 	} {
 		got := convert(t, AllSource, text).Records
 		if len(got) != len(want) {
 			t.Fatalf("%s: got %d events", name, len(got))
 		}
 		for i, r := range got {
-			if name == "csv" {
+			if strings.HasPrefix(name, "csv") {
 				r.Metadata = want[i].Metadata
 			}
 			if r.ID != want[i].ID || !r.Repeats(&want[i].Event) {

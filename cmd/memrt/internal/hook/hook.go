@@ -48,7 +48,8 @@ var Pending *Call
 
 func init() {
 	if args, ok := Arguments(os.Args[1:]); ok {
-		if Pending = Begin(args, os.Stdin); Pending == nil {
+		Pending = Begin(args, os.Stdin)
+		if Pending == nil {
 			os.Exit(0)
 		}
 	}

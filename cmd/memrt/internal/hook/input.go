@@ -56,7 +56,8 @@ func readInput(stdin io.Reader) (in input, fault string) {
 	if err != nil || json.Unmarshal(data, &in.fields) != nil {
 		return in, faultMalformed
 	}
-	if in.event = in.text("hook_event_name"); in.event == "" {
+	in.event = in.text("hook_event_name")
+	if in.event == "" {
 		return in, faultMalformed
 	}
 	in.cwd, _ = filepath.Abs(in.text("cwd"))

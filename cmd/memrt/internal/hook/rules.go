@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/memrt/memrt/cmd/memrt/internal/atomicfile"
 	"github.com/memrt/memrt/cmd/memrt/internal/repository"
 	"github.com/memrt/memrt/internal/usertext"
 )
@@ -75,20 +76,11 @@ func (r *Rules) parse(data []byte) error {
 
 // Save replaces the rules of a data directory in one step.
 func (r Rules) Save(dataDir string) error {
-	data, err := json.MarshalIndent(r, "", "  ")
-	if err != nil {
-		return err
-	}
-	temp, err := os.CreateTemp(dataDir, rulesFile+".*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temp.Name())
-	_, err = temp.Write(append(data, '\n'))
-	if err := errors.Join(err, temp.Sync(), temp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temp.Name(), filepath.Join(dataDir, rulesFile))
+	return atomicfile.Write(filepath.Join(dataDir, rulesFile), 0o600, func(file io.Writer) error {
+		encoder := json.NewEncoder(file)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(r)
+	})
 }
 
 // Excluding returns the pattern that keeps a whole repository out, or "".

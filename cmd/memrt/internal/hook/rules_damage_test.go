@@ -23,7 +23,8 @@ func TestDamagedRulesAreNamed(t *testing.T) {
 	pattern := bytes.Index(data, []byte(".env"))
 	for bit := range 8 * len(data) {
 		at, damaged := bit/8, bytes.Clone(data)
-		if damaged[at] ^= 1 << (bit % 8); at >= pattern && at < pattern+len(".env") {
+		damaged[at] ^= 1 << (bit % 8)
+		if at >= pattern && at < pattern+len(".env") {
 			continue
 		}
 		if err := os.WriteFile(path, damaged, 0o600); err != nil {

@@ -3,12 +3,9 @@ package hook
 import (
 	"cmp"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/adrg/xdg"
 
 	"github.com/memrt/memrt/cmd/memrt/internal/config"
 	"github.com/memrt/memrt/internal/spool"
@@ -71,7 +68,7 @@ func (t *Target) readEnvironment() error {
 	}
 	if t.Data == "" {
 		data, server := file.Place()
-		t.Data, t.Server = cmp.Or(data, filepath.Join(xdg.DataHome, "memrt")), cmp.Or(t.Server, server)
+		t.Data, t.Server = cmp.Or(data, config.DefaultData()), cmp.Or(t.Server, server)
 	}
 	t.Token = os.Getenv("MEMRT_TOKEN")
 	t.Tenant = cmp.Or(t.Tenant, os.Getenv("MEMRT_TENANT"), file.Text("tenant"))

@@ -76,7 +76,8 @@ func (d *document) children(parent node) []node {
 	for decoder.PeekKind() != '}' && decoder.PeekKind() != ']' {
 		var child node
 		child.start, child.end = next()
-		if child.value = child.start; kind == '{' {
+		child.value = child.start
+		if kind == '{' {
 			_ = json.Unmarshal(d.text[child.start:child.end], &child.name)
 			child.value, child.end = next()
 		}

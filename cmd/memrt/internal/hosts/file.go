@@ -6,12 +6,15 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
+
+	"github.com/memrt/memrt/cmd/memrt/internal/atomicfile"
 )
 
 const maxSettingsBytes = 64 << 20
@@ -81,7 +84,8 @@ func (c Change) Diff() []string {
 	var lines []string
 	header := 3
 	for line := range strings.Lines(string(diff.Diff("old", c.before.text, "new", c.after))) {
-		if header--; header < 0 && (line[0] == '+' || line[0] == '-') {
+		header--
+		if header < 0 && (line[0] == '+' || line[0] == '-') {
 			lines = append(lines, strings.TrimRight(line, "\r\n"))
 		}
 	}
@@ -97,7 +101,7 @@ func Apply(changes []Change) error {
 	}
 	for _, c := range changes {
 		if err := c.write(); err != nil {
-			return fmt.Errorf("cannot write %s: %w", c.Path, err)
+			return err
 		}
 	}
 	return nil
@@ -136,14 +140,8 @@ func replace(path string, text []byte, mode fs.FileMode) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	temp, err := os.CreateTemp(filepath.Dir(path), ".memrt-*")
-	if err != nil {
+	return atomicfile.Write(path, mode, func(file io.Writer) error {
+		_, err := file.Write(text)
 		return err
-	}
-	defer os.Remove(temp.Name())
-	_, err = temp.Write(text)
-	if err := errors.Join(err, temp.Chmod(mode), temp.Sync(), temp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temp.Name(), path)
+	})
 }

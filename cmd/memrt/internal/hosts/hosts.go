@@ -1,13 +1,14 @@
 // Package hosts edits the settings of the programs that run agents, so that they
 // call memrt. It changes only memrt's own entries, and keeps every other byte.
 //
-// It imports nothing of memrt.
+// Of memrt it imports only atomicfile.
 package hosts
 
 import (
 	"cmp"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -139,4 +140,19 @@ func (h Host) Installed(launch Launch) (Installed, error) {
 		}
 	}
 	return installed, nil
+}
+
+// OwnPath is the path of memrt for a host to run. It prefers the path that the user called,
+// which may be a link that a package manager keeps pointing at the newest version.
+func OwnPath() (string, error) {
+	binary, err := os.Executable()
+	if err != nil {
+		return "", fmt.Errorf("cannot find the path of memrt itself: %w", err)
+	}
+	called, _ := exec.LookPath(os.Args[0])
+	calledInfo, _ := os.Stat(called)
+	if info, _ := os.Stat(binary); os.SameFile(info, calledInfo) {
+		return filepath.Abs(called)
+	}
+	return binary, nil
 }

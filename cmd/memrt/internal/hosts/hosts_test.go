@@ -90,7 +90,8 @@ func TestTheUsersAdditionsToAServerAreKept(t *testing.T) {
 		"cursor": `{"mcpServers": {"memrt": {"command": "memrt", "kept": 1, "args": ["mcp"], "env": {"kept": "kept"}}}}`,
 	} {
 		host, path := setUp(t, name, text)
-		if apply(t, host.Connect, awkward); strings.Count(contents(path), "kept") != 3 || !strings.Contains(contents(path), "my tools") {
+		apply(t, host.Connect, awkward)
+		if strings.Count(contents(path), "kept") != 3 || !strings.Contains(contents(path), "my tools") {
 			t.Errorf("got\n%s", contents(path))
 		}
 	}

@@ -63,8 +63,8 @@ func (jsonHooks) add(text []byte, launch Launch) ([]byte, error) {
 			}
 			if path := findHook(d, event, launch); path == nil {
 				d.set(hookGroup{[]hookCommand{{"command", command, hookTimeoutSeconds}}}, "hooks", event, d.count("hooks", event))
-			} else if path = append(path, "command"); get[string](d, path...) != command {
-				d.set(command, path...)
+			} else if field := append(path, "command"); get[string](d, field...) != command {
+				d.set(command, field...)
 			}
 		}
 		return nil
@@ -79,7 +79,8 @@ func (jsonHooks) remove(text []byte, launch Launch) ([]byte, error) {
 				if d.count(path[:4]...) > 0 {
 					continue
 				}
-				if d.remove(path[:3]...); d.prune("hooks", event) {
+				d.remove(path[:3]...)
+				if d.prune("hooks", event) {
 					d.prune("hooks")
 				}
 			}

@@ -78,7 +78,8 @@ func follow(path, prefix string) string {
 	defer file.Close()
 	text, _ := io.ReadAll(io.LimitReader(file, maxPointerBytes))
 	target, ok := strings.CutPrefix(string(text), prefix)
-	if target = strings.TrimSpace(target); !ok || target == "" {
+	target = strings.TrimSpace(target)
+	if !ok || target == "" {
 		return ""
 	}
 	if !filepath.IsAbs(target) {

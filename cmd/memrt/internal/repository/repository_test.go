@@ -38,7 +38,8 @@ func TestProjectsOfRealRepositories(t *testing.T) {
 		before := len(seen)
 		for dir, root := range group.roots {
 			found := Holding(filepath.Join(top, dir))
-			if seen[found.Project()] = true; found.Root != filepath.Join(top, root) || !strings.HasPrefix(found.Project(), group.name+"-") {
+			seen[found.Project()] = true
+			if found.Root != filepath.Join(top, root) || !strings.HasPrefix(found.Project(), group.name+"-") {
 				t.Errorf("%s is in %+v, as %s", dir, found, found.Project())
 			}
 		}

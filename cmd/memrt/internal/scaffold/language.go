@@ -111,3 +111,17 @@ func compile(ctx context.Context, command *exec.Cmd) error {
 		return err
 	}
 }
+
+// Module is [Build], with no file left behind.
+func Module(ctx context.Context, dir string) ([]byte, error) {
+	scratch, err := os.MkdirTemp("", "memrt-dev-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(scratch)
+	output := filepath.Join(scratch, "plugin.wasm")
+	if err := Build(ctx, dir, output); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(output)
+}
