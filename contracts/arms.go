@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/memrt/memrt/contracts/internal/jsontree"
+	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/runtime"
 )
 
@@ -15,7 +16,7 @@ import (
 func (s *suite) checkArms(ctx context.Context) error {
 	tried, reason := false, "the plugin has no arm"
 	for _, q := range s.binder.Manifest.Queries {
-		if !q.Arm {
+		if !q.Arm && q.Name != bind.ArmOf(s.binder.Manifest, s.binder.Manifest.Roles).Query {
 			continue
 		}
 		// The example with the most hits has the most to get wrong.

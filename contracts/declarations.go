@@ -141,7 +141,7 @@ func (s *suite) arrived(read *bind.Read) map[string]bool {
 
 func (s *suite) anyText(read *bind.Read) bool {
 	for _, e := range s.routed[read.Index] {
-		if bind.Text(e.Type, e.Payload) != "" || bind.NeedsHistory(e.Type) && s.base.Arrivals[read.Index].Events == 0 {
+		if s.binder.Texts.Of(e.Type, e.Payload) != "" || bind.NeedsHistory(e.Type) && s.base.Arrivals[read.Index].Events == 0 {
 			return true
 		}
 	}

@@ -61,7 +61,7 @@ func (s *suite) bindAlone(read *bind.Read, schema *abi.Schema, misfits map[uint6
 		if misfits[e.Offset] || !read.Wildcard && (!dead || letter.Kind != "mismatch") {
 			continue
 		}
-		text := bind.Text(e.Type, e.Payload)
+		text := s.binder.Texts.Of(e.Type, e.Payload)
 		if bind.NeedsHistory(e.Type) && letter.Field != abi.PartText {
 			text = "the node's text"
 		}

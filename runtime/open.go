@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/runtime/internal/access"
 	"github.com/memrt/memrt/runtime/internal/agent"
 	"github.com/memrt/memrt/runtime/internal/archive"
@@ -81,6 +82,7 @@ func openEngine(ctx context.Context, o *Options, erased func(tenant string)) (*S
 		Log: l, Sandbox: box, FS: l.Directory.Disk.ForCaches(), Dir: filepath.Join(config.Dir, storage.ProjectionsDir),
 		MemoryBytes:   func(tenant string) uint64 { return cmp.Or(s.access.PluginMemoryBytes(tenant), o.PluginMemoryBytes) },
 		ResidentBytes: cmp.Or(o.ResidentBytes, 512<<20), IdleAfter: cmp.Or(o.IdleAfter, 10*time.Minute), Logger: config.Logger,
+		Texts: func(tenant string) bind.Texts { return s.setup.For(tenant).Texts },
 	})
 	s.setup = setup.New(setup.Config{Log: l, Engine: s.engine, Access: s.access, Background: s.background})
 	s.close = sync.OnceValue(func() error {
@@ -104,6 +106,7 @@ func joinWriters(ctx context.Context, s *Store, o *Options) (err error) {
 			s.vectors.Notify(tenant)
 		}
 	}
+	s.setup.TextChanged = grown
 	s.eraser = &eraser.Service{Log: s.log, Engine: s.engine, Background: s.background, Erased: func(tenant string) {
 		s.agent.ForgetFailures(tenant)
 		s.vectors.ForgetFailures(tenant)

@@ -43,7 +43,7 @@ type Options struct {
 	// is ten minutes.
 	IdleAfter time.Duration
 
-	// Embedder gives recall its vector arm, and Reranker serves recalls that ask
+	// Embedder lets recall search by meaning, and Reranker serves recalls that ask
 	// for it. Package provider/local has both, in process. Either may be nil.
 	Embedder provider.Embedder
 	Reranker provider.Reranker

@@ -3,6 +3,8 @@ package sdk
 import (
 	"fmt"
 	"slices"
+
+	"github.com/memrt/memrt/sdk/abi"
 )
 
 // Option adds to a declaration made with [New], [On] or [Query].
@@ -12,10 +14,11 @@ type Option struct {
 }
 
 type settings struct {
-	given             []string
-	doc, rare         string
-	examples          []any
-	arm, halt, scoped bool
+	given, text                    []string
+	roles                          []abi.Role
+	doc, rare                      string
+	examples                       []any
+	arm, halt, scoped, wholeTenant bool
 }
 
 // Doc describes a plugin or a query, for people and agents.
@@ -27,6 +30,18 @@ func Doc(description string) Option {
 // skips it. By default they skip it and go on, and their answers say so.
 func HaltOnFault() Option {
 	return Option{"HaltOnFault", func(s *settings) { s.halt = true }}
+}
+
+// Role offers a plugin for one of the host's jobs, such as [abi.RoleMeaning]. Once
+// installed, it is asked in place of the plugin that had the role.
+func Role(role abi.Role) Option {
+	return Option{"Role", func(s *settings) { s.roles = append(s.roles, role) }}
+}
+
+// Text makes the events of a handler's type recallable by the strings in some of
+// its fields, which are named by their paths in the payload, such as "owner.team".
+func Text(paths ...string) Option {
+	return Option{"Text", func(s *settings) { s.text = append(s.text, paths...) }}
 }
 
 // Rare tells contract tests why they may find no event of a handler's type.
@@ -51,6 +66,12 @@ func Arm() Option {
 // promises to tell of no other. An empty name stands for no project.
 func Scoped() Option {
 	return Option{"Scoped", func(s *settings) { s.scoped = true }}
+}
+
+// WholeTenant keeps callers that are bound to projects from a query which takes
+// an [Allow], and still tells of events outside it.
+func WholeTenant() Option {
+	return Option{"WholeTenant", func(s *settings) { s.wholeTenant = true }}
 }
 
 func apply(options []Option) settings {

@@ -79,13 +79,13 @@ type (
 func New(name, version string, options ...Option) *Plugin {
 	s := apply(options)
 	p := &Plugin{
-		manifest: abi.Manifest{Name: name, Version: version, Description: s.doc, Reads: []abi.Read{}, Queries: []abi.Query{}},
+		manifest: abi.Manifest{Name: name, Version: version, Description: s.doc, Roles: s.roles, Reads: []abi.Read{}, Queries: []abi.Query{}},
 		queries:  map[string]answerer{},
 	}
 	if s.halt {
 		p.manifest.OnFault = abi.FaultHalt
 	}
-	p.refuse("New", s.only("Doc", "HaltOnFault"))
+	p.refuse("New", s.only("Doc", "HaltOnFault", "Role"))
 	return p
 }
 
@@ -97,10 +97,10 @@ func New(name, version string, options ...Option) *Plugin {
 func On[T any](p *Plugin, eventType string, handle func(Event, T) error, options ...Option) {
 	s := apply(options)
 	c, err := envelopeCodec(reflect.TypeFor[T]())
-	if p.refuse(fmt.Sprintf("On(%q)", eventType), errors.Join(err, s.only("Rare"))) {
+	if p.refuse(fmt.Sprintf("On(%q)", eventType), errors.Join(err, s.only("Rare", "Text"))) {
 		return
 	}
-	p.manifest.Reads = append(p.manifest.Reads, abi.Read{EventType: eventType, Schema: c.schema, Rare: s.rare})
+	p.manifest.Reads = append(p.manifest.Reads, abi.Read{EventType: eventType, Schema: c.schema, Rare: s.rare, Text: s.text})
 
 	var fields T
 	target := reflect.ValueOf(&fields).Elem()
@@ -123,7 +123,7 @@ func Query[A, R any](p *Plugin, name string, answer func(A) (R, error), options 
 	s := apply(options)
 	c, allowField, err := argumentsCodec(reflect.TypeFor[A]())
 	examples, exampleErr := marshalExamples[A](s.examples, allowField)
-	if p.refuse(fmt.Sprintf("Query(%q)", name), errors.Join(err, exampleErr, s.only("Doc", "Example", "Arm", "Scoped"))) {
+	if p.refuse(fmt.Sprintf("Query(%q)", name), errors.Join(err, exampleErr, s.only("Doc", "Example", "Arm", "Scoped", "WholeTenant"))) {
 		return
 	}
 	p.manifest.Queries = append(p.manifest.Queries, abi.Query{
@@ -135,6 +135,7 @@ func Query[A, R any](p *Plugin, name string, answer func(A) (R, error), options 
 		Allow:       allowField != nil,
 		Arm:         s.arm,
 		Scoped:      s.scoped,
+		WholeTenant: s.wholeTenant,
 	})
 
 	// encoding/json builds its encoders on first use. Built during a query,

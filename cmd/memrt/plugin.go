@@ -7,6 +7,7 @@ import (
 
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/owner"
+	"github.com/memrt/memrt/sdk/abi"
 )
 
 func newPlugin(a *app) *cobra.Command {
@@ -39,12 +40,20 @@ func newPluginList(a *app) *cobra.Command {
 			return a.print(append([]runtime.Plugin{}, plugins...), func(p *printer) {
 				var rows [][]any
 				for _, plugin := range plugins {
-					rows = append(rows, []any{bold(plugin.Name), plugin.Version, origin(plugin), joinOr(plugin.Tenants, "all"), joinOr(plugin.Queries, "none")})
+					rows = append(rows, []any{bold(plugin.Name), plugin.Version, origin(plugin), joinOr(plugin.Tenants, "all"), roleWords(plugin.Roles), joinOr(plugin.Queries, "none")})
 				}
-				p.table([]string{"NAME", "VERSION", "INSTALLED", "TENANTS", "QUERIES"}, rows)
+				p.table([]string{"NAME", "VERSION", "INSTALLED", "TENANTS", "ROLES", "QUERIES"}, rows)
 			})
 		},
 	}
+}
+
+func roleWords(roles []abi.Role) string {
+	var names []string
+	for _, role := range roles {
+		names = append(names, string(role))
+	}
+	return joinOr(names, "none")
 }
 
 func origin(plugin runtime.Plugin) string {

@@ -33,6 +33,7 @@ also show how often each field has arrived. A FILE ends in .wasm or has a slash.
 					{dim("Installed"), origin(inspection.Plugin)},
 					{dim("SHA-256"), inspection.Hash},
 					{dim("Tenants"), joinOr(inspection.Tenants, "all")},
+					{dim("Roles held"), roleWords(inspection.Roles)},
 					{dim("Rolls back to"), cmp.Or(inspection.Previous, "nothing")},
 				})
 				p.linef("")
@@ -61,6 +62,9 @@ func printManifest(p *printer, manifest *abi.Manifest, arrivals []runtime.Arriva
 	if manifest.OnFault == abi.FaultHalt {
 		p.linef("It halts at an event that it cannot fold.")
 	}
+	if len(manifest.Roles) > 0 {
+		p.linef("It offers to hold the role of %s.", roleWords(manifest.Roles))
+	}
 	for _, read := range manifest.Reads {
 		heading, seen := "", map[string]string{}
 		for _, got := range arrivals {
@@ -79,6 +83,9 @@ func printManifest(p *printer, manifest *abi.Manifest, arrivals []runtime.Arriva
 		}
 		p.linef("\nReads %s%s", accent(read.EventType), dim(heading))
 		p.table(nil, fieldRows("", read.Schema, seen))
+		if len(read.Text) > 0 {
+			p.linef("  %s %s", dim("gives recall text from"), strings.Join(read.Text, ", "))
+		}
 	}
 	for _, query := range manifest.Queries {
 		p.linef("\nAnswers %s", accent(query.Name))

@@ -75,5 +75,11 @@ func (a *app) printInstalled(verb string, installed runtime.Installed) error {
 			return
 		}
 		p.linef("%s %s %s, which folded %s.", verb, bold(installed.Name), installed.Version, count(installed.Folded, "event"))
+		if len(installed.Displaced) > 0 {
+			p.linef("It takes over the role of %s from %s.", roleWords(installed.Roles), strings.Join(installed.Displaced, ", "))
+		}
+		if len(installed.Texts) > 0 {
+			p.linef("It gives recall text for %s.", strings.Join(installed.Texts, ", "))
+		}
 	})
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/owner"
+	"github.com/memrt/memrt/sdk/abi"
 )
 
 func newRecall(a *app) *cobra.Command {
@@ -100,7 +101,7 @@ func (a *app) judgeRecall(recalled runtime.Recalled, named bool) error {
 	usable, whole := false, true
 	for _, name := range slices.Sorted(maps.Keys(recalled.Arms)) {
 		arm := recalled.Arms[name]
-		usable = usable || arm.Status != runtime.Unavailable && !arm.Halted && name != "rerank" && (name != "graph" || len(recalled.Arms) == 1)
+		usable = usable || arm.Status != runtime.Unavailable && !arm.Halted && name != "rerank" && (arm.Role != abi.RoleLinks || len(recalled.Arms) == 1)
 		if arm.Status != runtime.OK && (named || !modelsOff(arm.Reason)) {
 			whole = false
 			a.warn(fmt.Sprintf("the %s arm is %s: %s", name, arm.Status, arm.Reason))

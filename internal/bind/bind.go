@@ -27,6 +27,8 @@ type Binder struct {
 	Manifest *abi.Manifest
 	// Reads are in the manifest's order.
 	Reads []*Read
+	// Texts are those that the plugin gives.
+	Texts Texts
 
 	declared  map[string]*Read // by pattern
 	wildcards []*Read          // the longest first

@@ -37,7 +37,7 @@ func New(manifest []byte) (*Binder, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Binder{Manifest: m, declared: map[string]*Read{}, arguments: map[string]*shape{}}
+	b := &Binder{Manifest: m, Texts: Texts{}, declared: map[string]*Read{}, arguments: map[string]*shape{}}
 	for _, declared := range m.Reads {
 		if err := b.addRead(declared); err != nil {
 			return nil, fmt.Errorf("%s reads %.200q: %w", m.Name, declared.EventType, err)
@@ -47,6 +47,11 @@ func New(manifest []byte) (*Binder, error) {
 	for i := range m.Queries {
 		if err := b.addQuery(&m.Queries[i]); err != nil {
 			return nil, fmt.Errorf("%s answers %.80q: %w", m.Name, m.Queries[i].Name, err)
+		}
+	}
+	for _, role := range m.Roles {
+		if err := b.checkRole(role); err != nil {
+			return nil, fmt.Errorf("%s cannot hold the role %.80q: %w", m.Name, role, err)
 		}
 	}
 	return b, nil
@@ -107,6 +112,9 @@ func (b *Binder) addRead(declared abi.Read) error {
 	b.declared[r.EventType] = r
 	if wildcard {
 		b.wildcards = append(b.wildcards, r)
+	}
+	if len(r.Text) > 0 {
+		return b.addText(r)
 	}
 	return nil
 }

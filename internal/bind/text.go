@@ -20,7 +20,7 @@ func NodeTypes() []string { return []string{nodeCreated, nodeUpdated, nodeDelete
 // events of its entity. If so, fold them all into a [Node].
 func NeedsHistory(eventType string) bool { return eventType == nodeUpdated }
 
-// Text returns the recall text of an event that needs no history, or "".
+// Text is [Texts.Of] where no plugin gives any.
 func Text(eventType string, payload []byte) string {
 	switch eventType {
 	case "agent.message.recorded":

@@ -4,7 +4,10 @@
 // It imports the SDK and pure internal packages, never the runtime.
 package main
 
-import "github.com/memrt/memrt/sdk"
+import (
+	"github.com/memrt/memrt/sdk"
+	"github.com/memrt/memrt/sdk/abi"
+)
 
 func init() { sdk.Export(newPlugin()) }
 
@@ -12,7 +15,7 @@ func main() {}
 
 func newPlugin() *sdk.Plugin {
 	x := newIndex()
-	p := sdk.New("bm25", "1.0.0", sdk.Doc("Keyword search over the recall text of every event."))
+	p := sdk.New("bm25", "1.0.0", sdk.Role(abi.RoleKeywords), sdk.Doc("Keyword search over the recall text of every event."))
 	sdk.On(p, "*", x.add)
 	sdk.Query(p, "search", x.search, sdk.Arm(),
 		sdk.Doc("Ranks the events that hold any word of the query by BM25, the newest first among equals."),

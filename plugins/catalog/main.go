@@ -4,7 +4,10 @@
 // It imports the SDK, Roaring and pure internal packages, never the runtime.
 package main
 
-import "github.com/memrt/memrt/sdk"
+import (
+	"github.com/memrt/memrt/sdk"
+	"github.com/memrt/memrt/sdk/abi"
+)
 
 func init() { sdk.Export(newPlugin()) }
 
@@ -12,7 +15,7 @@ func main() {}
 
 func newPlugin() *sdk.Plugin {
 	c := newCatalog()
-	p := sdk.New("catalog", "1.2.0", sdk.Doc("The scope, liveness and neighbours of every event that has recall text."))
+	p := sdk.New("catalog", "1.2.0", sdk.Role(abi.RoleScope), sdk.Doc("The scope, liveness and neighbours of every event that has recall text."))
 	sdk.On(p, "*", c.record)
 	sdk.On(p, "agent.message.recorded", c.recordMessage)
 	sdk.On(p, "agent.memory.observed", c.observe)

@@ -4,7 +4,10 @@
 // It imports the SDK and pure internal packages, never the runtime.
 package main
 
-import "github.com/memrt/memrt/sdk"
+import (
+	"github.com/memrt/memrt/sdk"
+	"github.com/memrt/memrt/sdk/abi"
+)
 
 func init() { sdk.Export(newPlugin()) }
 
@@ -12,7 +15,7 @@ func main() {}
 
 func newPlugin() *sdk.Plugin {
 	l := new(ledger)
-	p := sdk.New("facts", "1.2.0", sdk.Doc("The current value of each entity's keys, with its evidence, disputes and history."))
+	p := sdk.New("facts", "1.2.0", sdk.Role(abi.RoleClaims), sdk.Doc("The current value of each entity's keys, with its evidence, disputes and history."))
 	sdk.On(p, "agent.memory.observed", l.observe)
 	sdk.On(p, "agent.memory.corrected", l.correct)
 	sdk.On(p, "agent.memory.retracted", l.retract)

@@ -4,7 +4,10 @@
 // It imports the SDK and pure internal packages, never the runtime.
 package main
 
-import "github.com/memrt/memrt/sdk"
+import (
+	"github.com/memrt/memrt/sdk"
+	"github.com/memrt/memrt/sdk/abi"
+)
 
 func init() { sdk.Export(newPlugin()) }
 
@@ -13,7 +16,7 @@ func main() {}
 func newPlugin() *sdk.Plugin {
 	const from, to = "node:service:gateway", "node:service:ledger"
 	g := new(graph)
-	p := sdk.New("graph", "1.1.0", sdk.Doc("Nodes and the typed, weighted edges between them."))
+	p := sdk.New("graph", "1.1.0", sdk.Role(abi.RoleLinks), sdk.Doc("Nodes and the typed, weighted edges between them."))
 	sdk.On(p, "prime.node.created", g.createNode)
 	sdk.On(p, "prime.node.updated", g.updateNode)
 	sdk.On(p, "prime.node.deleted", g.deleteNode)

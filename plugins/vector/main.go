@@ -5,7 +5,10 @@
 // It imports the SDK, Roaring and pure internal packages, never the runtime.
 package main
 
-import "github.com/memrt/memrt/sdk"
+import (
+	"github.com/memrt/memrt/sdk"
+	"github.com/memrt/memrt/sdk/abi"
+)
 
 func init() { sdk.Export(newPlugin()) }
 
@@ -13,7 +16,7 @@ func main() {}
 
 func newPlugin() *sdk.Plugin {
 	x := new(index)
-	p := sdk.New("vector", "1.0.0", sdk.Doc("Search by meaning, over embeddings and the vectors that callers bring."))
+	p := sdk.New("vector", "1.0.0", sdk.Role(abi.RoleMeaning), sdk.Doc("Search by meaning, over embeddings and the vectors that callers bring."))
 	sdk.On(p, "memrt.embedding.derived", x.addEmbedding, sdk.Rare("A store with no model has none."))
 	sdk.On(p, "prime.vector.stored", x.storeVector, sdk.Rare("Most callers leave embedding to memrt."))
 	sdk.On(p, "prime.vector.deleted", x.deleteVector, sdk.Rare("Most callers leave embedding to memrt."))
@@ -25,7 +28,7 @@ func newPlugin() *sdk.Plugin {
 	sdk.Query(p, "search", x.search,
 		sdk.Doc("Ranks events by the cosine of their best vector with the one given, the newest first among equals."),
 		sdk.Example(searchArguments{Vector: []float64{0.6, 0.8, 0, 0}, scope: scope{Model: new(callerModel)}}))
-	sdk.Query(p, "similar", x.similar,
+	sdk.Query(p, "similar", x.similar, sdk.WholeTenant(), // It starts from any event.
 		sdk.Doc("Ranks the events that are most like one event or node, leaving it out."),
 		sdk.Example(similarArguments{EntityID: new("node:service:gateway"), scope: scope{Model: new(callerModel), Limit: new(3)}}))
 	sdk.Query(p, "missing", x.missing,

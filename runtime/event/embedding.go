@@ -20,6 +20,10 @@ const (
 	MaxDimension = 8192
 )
 
+// TextRule is the key, in the metadata of an embedding of text that a plugin gives, of a digest of
+// the fields that made the text.
+const TextRule = "text_rule"
+
 // EmbeddingDerived is what a model made of one chunk of an event's recall text.
 type EmbeddingDerived struct {
 	Format       int    `json:"format"`

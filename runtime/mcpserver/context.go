@@ -65,7 +65,7 @@ func promptContext(ctx context.Context, c call, a contextArguments) (r contextRe
 	if err != nil {
 		return r, err
 	}
-	r = contextResult{asEvidence, coverage{x.Status, x.Reason}, x.Tier, x.Text, x.Tokens, x.Index, vectorsAmong(x.Vectors), nil}
+	r = contextResult{asEvidence, coverage{x.Status, x.Reason}, x.Tier, x.Text, x.Tokens, x.Index, vectorRows(x.Vectors), nil}
 	r.lacking(overBudget(x.OverBudget))
 	r.Nodes, err = c.describe(ctx, nodesAmong(x.Nodes), nodeFields{}, &r.coverage)
 	return r, err

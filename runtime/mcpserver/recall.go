@@ -9,10 +9,10 @@ import (
 	"sync"
 
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/sdk/abi"
 )
 
 const (
-	keywordArm, vectorArm, graphArm = "bm25", "vector", "graph"
 	// broughtSpace is that of a vector which was stored with no model.
 	broughtSpace = "caller"
 	recallTokens = 2000
@@ -54,9 +54,9 @@ func (q question) request(c call) (runtime.RecallRequest, error) {
 	case *q.Depth != 0:
 		r.Depth = *q.Depth
 	case q.Text == "":
-		r.Arms = []string{vectorArm}
+		r.Arms = []string{abi.RoleMeaning.Holder()}
 	default:
-		r.Arms = []string{keywordArm, vectorArm}
+		r.Arms = []string{abi.RoleKeywords.Holder(), abi.RoleMeaning.Holder()}
 	}
 	return r, err
 }
@@ -92,23 +92,35 @@ func recall(ctx context.Context, c call, a recallArguments) (r recallResult, _ e
 		request.VectorModel = cmp.Or(a.Model, broughtSpace)
 	}
 	recalled, err := c.Recall(ctx, request)
-	if err == nil && request.VectorModel != a.Model && recalled.Arms[vectorArm].Hits == 0 {
+	if err == nil && request.VectorModel != a.Model && recalled.Arms[meaningArm(recalled)].Hits == 0 {
 		request.VectorModel = "" // None were brought, so it can only be meant for the embedder's.
 		recalled, err = c.Recall(ctx, request)
 	}
 	if err != nil {
 		return r, err
 	}
+	meaning := meaningArm(recalled)
+	byMeaning := slices.DeleteFunc(slices.Clone(recalled.Hits), func(hit runtime.Hit) bool { return hit.Shares[meaning] <= 0 })
 	r = recallResult{
 		quoted: asEvidence, coverage: coverageOfArms(recalled.Arms), Retrieval: "semantic",
-		Hits: memoryRows(recalled.Hits), OverBudget: recalled.OverBudget, Vectors: vectorsAmong(recalled.Hits),
+		Hits: memoryRows(recalled.Hits), OverBudget: recalled.OverBudget, Vectors: vectorRows(byMeaning),
 	}
-	if arm := recalled.Arms[vectorArm]; arm.Status == runtime.Unavailable {
+	if arm := recalled.Arms[meaning]; arm.Status == runtime.Unavailable {
 		r.Retrieval, r.Degraded = "lexical", arm.Reason
 	}
 	r.lacking(overBudget(recalled.OverBudget))
 	r.Nodes, err = c.describe(ctx, nodesAmong(recalled.Hits), a.nodeFields, &r.coverage)
 	return r, err
+}
+
+// meaningArm names the arm that searched by meaning.
+func meaningArm(recalled runtime.Recalled) string {
+	for name, arm := range recalled.Arms {
+		if arm.Role == abi.RoleMeaning {
+			return name
+		}
+	}
+	return ""
 }
 
 func overBudget(count int) string {
@@ -123,7 +135,7 @@ func coverageOfArms(arms map[string]runtime.Arm) coverage {
 	for _, name := range slices.Sorted(maps.Keys(arms)) {
 		s.lacking(arms[name].Reason)
 		// The graph only goes on from what the others find.
-		answered = answered || name != graphArm && arms[name].Status != runtime.Unavailable
+		answered = answered || arms[name].Role != abi.RoleLinks && arms[name].Status != runtime.Unavailable
 	}
 	if !answered {
 		s.Status = runtime.Unavailable

@@ -100,13 +100,10 @@ func nodesAmong(hits []runtime.Hit) (rows []nodeRow) {
 	return rows
 }
 
-// vectorsAmong keeps the hits that were found by meaning.
-func vectorsAmong(hits []runtime.Hit) []vectorRow {
+func vectorRows(hits []runtime.Hit) []vectorRow {
 	rows := []vectorRow{}
 	for _, hit := range hits {
-		if hit.Shares[vectorArm] > 0 {
-			rows = append(rows, vectorRow{hit.EntityID, hit.Score, hit.Text})
-		}
+		rows = append(rows, vectorRow{hit.EntityID, hit.Score, hit.Text})
 	}
 	return rows
 }

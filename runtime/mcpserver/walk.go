@@ -8,6 +8,7 @@ import (
 	"fmt"
 
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/sdk/abi"
 )
 
 const (
@@ -22,7 +23,7 @@ func (c call) askGraph(ctx context.Context, query string, arguments, result any)
 	if err != nil {
 		return coverage{}, err
 	}
-	answer, err := c.Query(ctx, runtime.QueryRequest{Tenant: c.Tenant, Plugin: graphArm, Query: query, Arguments: encoded})
+	answer, err := c.Query(ctx, runtime.QueryRequest{Tenant: c.Tenant, Plugin: abi.RoleLinks.Holder(), Query: query, Arguments: encoded})
 	if err == nil && answer.Status != runtime.Unavailable {
 		err = json.Unmarshal(answer.Result, result)
 	}

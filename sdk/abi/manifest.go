@@ -12,6 +12,7 @@ type Manifest struct {
 	Description string `json:"description,omitempty"`
 	// OnFault is FaultSkip, which is the default, or FaultHalt.
 	OnFault string  `json:"on_fault,omitempty"`
+	Roles   []Role  `json:"roles,omitempty"`
 	Reads   []Read  `json:"reads"`
 	Queries []Query `json:"queries"`
 }
@@ -31,6 +32,9 @@ type Read struct {
 	Schema *Schema `json:"schema"`
 	// Rare is the reason why contract tests may find no event of this type.
 	Rare string `json:"rare,omitempty"`
+	// Text gives events of this type their recall text: the strings in these
+	// declared fields of the payload, named by dotted paths.
+	Text []string `json:"text,omitempty"`
 }
 
 // The parts of an event that a [Read] can declare.
@@ -57,6 +61,9 @@ type Query struct {
 	// Scoped promises that the query tells only of the projects in its argument
 	// "projects", which the host sets for a caller that is bound to some.
 	Scoped bool `json:"scoped,omitempty"`
+	// WholeTenant admits that the query takes the allow bitmap and still tells of
+	// what is outside it, so a caller that is bound to projects may not ask it.
+	WholeTenant bool `json:"whole_tenant,omitempty"`
 }
 
 // Query returns the query of that name, or nil.

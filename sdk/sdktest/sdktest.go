@@ -191,7 +191,7 @@ func (p *Projection) text(e *bind.Event) string {
 	if bind.NeedsHistory(e.Type) {
 		return node.Text()
 	}
-	return bind.Text(e.Type, e.Payload)
+	return p.binder.Texts.Of(e.Type, e.Payload)
 }
 
 func withoutNull(value []byte) []byte {

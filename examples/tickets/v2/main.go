@@ -1,4 +1,5 @@
 // The tickets plugin knows each team's open tickets, and how many are urgent.
+// It lets recall find a ticket by its title.
 package main
 
 import "github.com/memrt/memrt/sdk"
@@ -8,6 +9,7 @@ type opened struct {
 		Team string `json:"team" fallback:"team"`
 	} `json:"owner"`
 	Priority string `json:"priority" enum:"low,high"`
+	Title    string `json:"title"`
 }
 
 type question struct {
@@ -26,7 +28,7 @@ func newPlugin() *sdk.Plugin {
 	sdk.On(p, "ticket.opened", func(e sdk.Event, ticket opened) error {
 		open[e.EntityID] = ticket
 		return nil
-	})
+	}, sdk.Text("title"))
 	sdk.On(p, "ticket.closed", func(e sdk.Event, _ struct{}) error {
 		delete(open, e.EntityID)
 		return nil

@@ -7,7 +7,7 @@ import (
 
 // Work is something long that the store is doing now.
 type Work struct {
-	// Label says what, such as "bm25: folding events".
+	// Label says what, such as "tickets: folding events".
 	Label string `json:"label"`
 	// Total is zero if it is not known.
 	Done  uint64 `json:"done"`

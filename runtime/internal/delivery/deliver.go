@@ -22,6 +22,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/shape"
 	"github.com/memrt/memrt/runtime/internal/timeline"
 	"github.com/memrt/memrt/runtime/internal/tokens"
+	"github.com/memrt/memrt/sdk/abi"
 )
 
 // withoutSummaries drops an index's lines on sessions. They quote the start of each
@@ -107,7 +108,7 @@ func (s *Service) Deliver(ctx context.Context, request DeliverRequest) (_ Delive
 		return Delivery{}, err
 	}
 	if !d.had.index {
-		s.Reads.Wake(reads.DomainPlugin, d.at)
+		s.Reads.Wake(abi.RoleOutline, d.at)
 	}
 	choose, maxTokens := d.relevant, cmp.Or(request.MaxTokens, defaultPromptTokens)
 	if request.Prompt == "" {

@@ -19,6 +19,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/redact"
 	"github.com/memrt/memrt/runtime/internal/shape"
 	"github.com/memrt/memrt/runtime/internal/vectors"
+	"github.com/memrt/memrt/sdk/abi"
 )
 
 const (
@@ -43,7 +44,7 @@ func (d *delivery) relevant(ctx context.Context) (memories []prompt.Memory, allo
 	if err != nil {
 		return nil, allow, err
 	}
-	shares, cosines := rawScores(q.Rankings[reads.KeywordPlugin]), rawScores(q.Rankings[reads.VectorPlugin])
+	shares, cosines := rawScores(q.Rankings[q.Assigned.Holders[abi.RoleKeywords]]), rawScores(q.Rankings[q.Assigned.Holders[abi.RoleMeaning]])
 	said, told := map[string]bool{}, ""
 	for _, c := range q.Candidates.Best(promptCandidates) {
 		e, text, err := d.Reads.ReadText(ctx, d.at.Tenant, c.Offset)
@@ -124,15 +125,15 @@ func rawScores(ranking rank.Ranking) map[uint64]float64 {
 // loading, or a backlog of embeddings, costs only a part of the wait.
 func (d *delivery) searchFor(ctx context.Context, question string) (q *recall.Search, sense *vectors.Threshold, err error) {
 	request := recall.RecallRequest{
-		Tenant: d.at.Tenant, Query: question, Project: d.session.Project, OrNoProject: true, Limit: promptDepth, Arms: []string{reads.KeywordPlugin},
+		Tenant: d.at.Tenant, Query: question, Project: d.session.Project, OrNoProject: true, Limit: promptDepth, Arms: []string{abi.RoleKeywords.Holder()},
 	}
 	if d.Vectors.Worker != nil {
-		d.Reads.Wake(reads.CatalogPlugin, d.at)
-		d.Reads.Wake(reads.KeywordPlugin, d.at)
+		d.Reads.Wake(abi.RoleScope, d.at)
+		d.Reads.Wake(abi.RoleKeywords, d.at)
 		var reason string
 		sense, request.Vector, reason = d.Vectors.EmbedPrompt(ctx, question, time.Until(d.at.Deadline)/3)
 		if sense != nil {
-			request.Arms, request.VectorModel = append(request.Arms, reads.VectorPlugin), sense.Model.Name
+			request.Arms, request.VectorModel = append(request.Arms, abi.RoleMeaning.Holder()), sense.Model.Name
 		} else {
 			d.lacks(reads.Answer{Status: health.Partial, Reason: "by keywords alone: " + reason})
 		}
@@ -142,7 +143,7 @@ func (d *delivery) searchFor(ctx context.Context, question string) (q *recall.Se
 		return nil, nil, err
 	}
 	for _, name := range request.Arms {
-		d.lacks(q.Arms[name].Coverage())
+		d.lacks(q.Arms[q.Assigned.Resolve(name)].Coverage())
 	}
 	if err := q.WeighCaptured(ctx); err != nil || sense == nil || q.Allowed.Status == health.Unavailable {
 		return q, sense, err

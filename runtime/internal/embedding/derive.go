@@ -19,12 +19,14 @@ type Source struct {
 	ID     string
 	Offset uint64
 	Text   string
+	// Rule is empty unless a plugin gives the text: see [event.TextRule].
+	Rule string
 }
 
 // job is one chunk to embed.
 type job struct {
-	payload event.EmbeddingDerived
-	text    string
+	payload    event.EmbeddingDerived
+	text, rule string
 }
 
 func jobsFor(source Source, model provider.Model) []job {
@@ -33,7 +35,7 @@ func jobsFor(source Source, model provider.Model) []job {
 	for i, chunk := range chunks {
 		jobs[i] = job{event.EmbeddingDerived{
 			SourceID: source.ID, SourceOffset: source.Offset, Model: model.Name, Chunk: i, Chunks: len(chunks), Start: chunk.Start,
-		}, chunk.Text}
+		}, chunk.Text, source.Rule}
 	}
 	return jobs
 }
@@ -41,7 +43,7 @@ func jobsFor(source Source, model provider.Model) []job {
 // id is the same wherever and whenever the chunk is embedded, so it is stored once.
 func (j *job) id(dimensions int) string {
 	p := &j.payload
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %d %d/%d", p.SourceID, p.Model, dimensions, p.Chunk, p.Chunks))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q%s %d %d/%d", p.SourceID, p.Model, j.rule, dimensions, p.Chunk, p.Chunks))
 	return fmt.Sprintf("memrt:embedding:%x", sum[:16])
 }
 
@@ -66,6 +68,9 @@ func (e *Embedder) derive(ctx context.Context, model provider.Model, jobs []job)
 			return nil, err
 		}
 		events[i].ID = id
+		if j.rule != "" {
+			events[i].Metadata = fmt.Appendf(nil, `{%q:%q}`, event.TextRule, j.rule)
+		}
 	}
 	return events, nil
 }

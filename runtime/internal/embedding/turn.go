@@ -47,7 +47,7 @@ func (w *Worker) turn(ctx context.Context, b *backlog) (finished bool, err error
 			return false, err
 		}
 		if len(more) == 0 {
-			if err := w.refuse(b, offset, errors.New("its embedding is stored, but the vector plugin has not taken it")); err != nil {
+			if err := w.refuse(b, offset, errors.New("its embedding is stored, but the plugin that searches by meaning has not taken it")); err != nil {
 				return false, err
 			}
 		}

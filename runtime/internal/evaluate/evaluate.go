@@ -80,7 +80,7 @@ func (s *Service) Evaluate(ctx context.Context, request EvalRequest) (Evaluation
 		request recall.RecallRequest
 	}
 	var ways []way
-	for _, arm := range slices.Sorted(maps.Keys(s.Recall.OfferedArms(tenant))) {
+	for _, arm := range slices.Sorted(maps.Keys(s.Reads.Setup.For(tenant).Arms)) {
 		ways = append(ways, way{arm, recall.RecallRequest{Arms: []string{arm}}})
 	}
 	ways = append(ways, way{name: "fused"})

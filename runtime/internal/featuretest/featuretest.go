@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/internal/plugintest"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/access"
@@ -55,6 +56,7 @@ func New(t testing.TB, config storage.Config) *Base {
 	b.Engine = projection.New(projection.Config{
 		Log: l, Sandbox: box, FS: config.Files, Dir: filepath.Join(config.Dir, storage.ProjectionsDir), Logger: config.Logger,
 		MemoryBytes: func(string) uint64 { return 1 << 30 }, ResidentBytes: 1 << 30, IdleAfter: time.Hour,
+		Texts: func(tenant string) bind.Texts { return b.Setup.For(tenant).Texts },
 	})
 	b.Access = access.New(access.Config{Log: l, Logger: config.Logger, MemoryLimitChanged: func(tenant string) { b.Setup.Reload(tenant) }})
 	b.Setup = setup.New(setup.Config{Log: l, Engine: b.Engine, Access: b.Access, Background: b.Background})

@@ -17,6 +17,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/projection"
 	"github.com/memrt/memrt/runtime/internal/reads"
 	"github.com/memrt/memrt/runtime/internal/timeline"
+	"github.com/memrt/memrt/sdk/abi"
 )
 
 // NodesRequest reads nodes of the graph: those that it names, or else the newest of a type.
@@ -107,7 +108,8 @@ var errNoNode = errors.New("no such node")
 
 // node gives errNoNode alike for one that is unknown, deleted or another project's.
 func (s *Service) node(ctx context.Context, at projection.Point, id string) (node Node, _ reads.Answer, _ error) {
-	answer, err := s.Reads.AskNamed(ctx, reads.GraphPlugin, at, reads.Question{Query: "node", Arguments: plainjson.Of(map[string]string{"id": id})}, nil)
+	holder := s.Reads.Holder(abi.RoleLinks, at)
+	answer, err := s.Reads.AskNamed(ctx, holder, at, reads.Question{Query: "node", Arguments: plainjson.Of(map[string]string{"id": id})}, nil)
 	switch {
 	case errors.Is(err, fault.ErrInvalid):
 		return node, answer, errNoNode
@@ -117,7 +119,7 @@ func (s *Service) node(ctx context.Context, at projection.Point, id string) (nod
 		return node, answer, err
 	}
 	if err := json.Unmarshal(answer.Result, &node); err != nil {
-		return node, reads.Answer{Status: health.Unavailable, Reason: "graph node gave an answer of the wrong shape: " + err.Error()}, nil
+		return node, reads.Answer{Status: health.Unavailable, Reason: holder + " node gave an answer of the wrong shape: " + err.Error()}, nil
 	}
 	view := access.View(ctx, s.Log, at.Tenant)
 	latest, err := view.ByOffset(ctx, node.Offset)

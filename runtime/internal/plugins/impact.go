@@ -70,7 +70,7 @@ func (s *Service) Impact(ctx context.Context, request ImpactRequest) (Impact, er
 			if read == nil || read.EventType == "*" {
 				continue
 			}
-			findings, err := proposals[eventType].against(p.Name(), read, now)
+			findings, err := proposals[eventType].against(p.Binder, read, now)
 			if err != nil {
 				return Impact{}, err
 			}
@@ -110,7 +110,8 @@ func proposalsOf(request ImpactRequest) (map[string]proposal, error) {
 
 // against returns what would go wrong for one declaration: whatever is certain
 // to, and whatever may that could not before. now is the writer as it stands.
-func (p proposal) against(plugin string, read *bind.Read, now fit.Writer) ([]fit.Finding, error) {
+func (p proposal) against(binder *bind.Binder, read *bind.Read, now fit.Writer) ([]fit.Finding, error) {
+	plugin := binder.Manifest.Name
 	next := fit.Writer{EventType: now.EventType, Schema: p.schema, Events: new(drift.Survey)}
 	if p.schema == nil && now.Schema != nil && now.Schema.Builtin {
 		next.Schema = now.Schema
@@ -145,24 +146,24 @@ func (p proposal) against(plugin string, read *bind.Read, now fit.Writer) ([]fit
 		}
 		return findings, nil
 	}
-	return p.withMismatches(findings, plugin, read), nil
+	return p.withMismatches(findings, binder, read), nil
 }
 
 // withMismatches binds the proposed events, and adds each field that fails once.
-func (p proposal) withMismatches(findings []fit.Finding, plugin string, read *bind.Read) []fit.Finding {
+func (p proposal) withMismatches(findings []fit.Finding, binder *bind.Binder, read *bind.Read) []fit.Finding {
 	const maxFields = 20
 	var record bind.Record
 	reported := map[string]bool{}
 	for i, e := range p.events {
 		bound := projection.Bindable(&e)
-		bound.Text = bind.Text(e.Type, e.Payload)
+		bound.Text = binder.Texts.Of(e.Type, e.Payload)
 		if bind.NeedsHistory(e.Type) {
 			bound.Text = e.EntityID // It comes from the node's history, which a recording need not hold.
 		}
 		if m := read.Bind(&record, &bound); m != nil && !reported[m.Path] && len(reported) < maxFields {
 			reported[m.Path] = true
 			letter := projection.Letter{EventType: e.Type, Field: m.Path, Reason: m.Error()}
-			findings = withMismatch(findings, plugin, letter, fmt.Sprintf("event %d of that type", i+1))
+			findings = withMismatch(findings, binder.Manifest.Name, letter, fmt.Sprintf("event %d of that type", i+1))
 		}
 	}
 	return findings

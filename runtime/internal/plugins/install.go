@@ -38,6 +38,8 @@ type Installed struct {
 	Plugin
 	// Unchanged means that this very module was installed already.
 	Unchanged bool `json:"unchanged,omitempty"`
+	// Displaced names the plugins that are not asked while it holds their roles.
+	Displaced []string `json:"displaced,omitempty"`
 	// Folded and DeadLetters are summed over the tenants.
 	Folded      uint64   `json:"folded"`
 	DeadLetters uint64   `json:"dead_letters"`
@@ -69,7 +71,7 @@ func (s *Service) Install(ctx context.Context, request InstallRequest) (Installe
 	if old != nil && old.Hash == next.Hash && old.Release.Builtin == next.Release.Builtin && slices.Equal(old.Release.Tenants, next.Release.Tenants) {
 		s.Engine.Retire(next.Plugin)
 		b, err := s.backfill(ctx, old)
-		return Installed{Plugin: describe(old), Unchanged: true, Folded: b.folded, DeadLetters: b.deadLetters}, err
+		return Installed{Plugin: s.describe(old), Unchanged: true, Folded: b.folded, DeadLetters: b.deadLetters}, err
 	}
 	return s.takeOver(ctx, next, func(b *backfill) (warnings []string, err error) {
 		if warnings, err = s.vet(ctx, next, old, b, request.Force); err != nil {
@@ -131,7 +133,11 @@ func (s *Service) Rebuild(ctx context.Context, name string) (Installed, error) {
 func (s *Service) takeOver(ctx context.Context, next *setup.Installed, commit func(*backfill) (warnings []string, err error)) (Installed, error) {
 	next.SetSkips(s.Setup.Current().Registry.Skips[next.Hash])
 	var warnings []string
-	b, err := s.backfill(ctx, next)
+	var b *backfill
+	err := s.Setup.Current().CheckPlace(next)
+	if err == nil {
+		b, err = s.backfill(ctx, next)
+	}
 	withdraw := s.Setup.Offer(next.Plugin)
 	if err == nil {
 		warnings, err = commit(b)
@@ -151,7 +157,8 @@ func (s *Service) takeOver(ctx context.Context, next *setup.Installed, commit fu
 	if now == nil || now.Hash != next.Hash {
 		now, warnings = next, append(warnings, "another daemon replaced or removed it straight afterwards: `memrt plugin list` shows what holds")
 	}
-	return Installed{Plugin: describe(now), Folded: b.folded, DeadLetters: b.deadLetters, Warnings: warnings}, nil
+	_, displaced := s.Setup.Current().Holds(now)
+	return Installed{Plugin: s.describe(now), Displaced: displaced, Folded: b.folded, DeadLetters: b.deadLetters, Warnings: warnings}, nil
 }
 
 func (s *Service) candidate(ctx context.Context, request InstallRequest) (*setup.Installed, error) {

@@ -2,6 +2,8 @@ package plugins
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -28,6 +30,9 @@ type Plugin struct {
 	Previous string   `json:"previous,omitempty"`
 	Reads    []string `json:"reads"`
 	Queries  []string `json:"queries"`
+	// Roles are those that it holds for some tenant, and Texts the event types whose recall text it gives.
+	Roles []abi.Role `json:"roles,omitempty"`
+	Texts []string   `json:"texts,omitempty"`
 }
 
 // Inspection says what a plugin may read, and what it has been getting.
@@ -72,17 +77,18 @@ func (s *Service) Plugins(ctx context.Context) ([]Plugin, error) {
 	s.Setup.KeepCurrent(ctx)
 	plugins := []Plugin{}
 	for _, p := range s.Setup.Current().Sorted() {
-		plugins = append(plugins, describe(p))
+		plugins = append(plugins, s.describe(p))
 	}
 	return plugins, nil
 }
 
-func describe(p *setup.Installed) Plugin {
+func (s *Service) describe(p *setup.Installed) Plugin {
 	d := Plugin{
 		Name: p.Name(), Version: p.Manifest.Version, Description: p.Manifest.Description, Hash: p.Hash,
 		Builtin: p.Release.Builtin, Tenants: p.Release.Tenants, InstalledAt: p.Release.InstalledAt,
-		Reads: p.Patterns(), Queries: []string{},
+		Reads: p.Patterns(), Queries: []string{}, Texts: slices.Sorted(maps.Keys(p.Texts)),
 	}
+	d.Roles, _ = s.Setup.Current().Holds(p)
 	if p.Previous != nil {
 		d.Previous = p.Previous.Manifest.Version
 	}
@@ -103,10 +109,11 @@ func (s *Service) Remove(ctx context.Context, name string) (Plugin, error) {
 	if err != nil {
 		return Plugin{}, err
 	}
+	removed := s.describe(p)
 	if err := registry.Remove(ctx, s.Log, name); err != nil {
 		return Plugin{}, err
 	}
-	return describe(p), s.Setup.Refresh(ctx, nil)
+	return removed, s.Setup.Refresh(ctx, nil)
 }
 
 // Inspect says what a plugin may read, and how often each field has arrived.
@@ -116,7 +123,7 @@ func (s *Service) Inspect(ctx context.Context, request setup.ProjectionRequest) 
 		return Inspection{}, err
 	}
 	return Inspection{
-		Plugin: describe(p), Manifest: p.Manifest,
+		Plugin: s.describe(p), Manifest: p.Manifest,
 		Projection: setup.StatusOf(p.Plugin, &report), Arrivals: arrivals(p.Binder, &report.State),
 	}, nil
 }

@@ -126,6 +126,9 @@ func (f *fold) add(ctx context.Context, b *batch, e *event.Event) (full bool, er
 	if _, withheld := slices.BinarySearch(f.withheld, e.Offset); read == nil || withheld {
 		return false, nil
 	}
+	if other, err := f.embedsOtherText(ctx, e); other || err != nil {
+		return false, err
+	}
 	next := entry{offset: e.Offset, id: e.ID, eventType: e.Type, read: read}
 	next.record.start, next.present.start = len(b.records), len(b.present)
 	if _, skipped := slices.BinarySearch(f.skips, e.Offset); skipped {
@@ -141,7 +144,7 @@ func (f *fold) add(ctx context.Context, b *batch, e *event.Event) (full bool, er
 func (f *fold) bind(ctx context.Context, b *batch, next *entry, e *event.Event) (err error) {
 	bound := Bindable(e)
 	if next.read.NeedsText {
-		if bound.Text, err = f.texts.of(ctx, f.engine.Log, f.tenant, e); err != nil {
+		if bound.Text, err = (texts{given: f.given, nodes: f.nodes}).of(ctx, f.engine.Log, f.tenant, e); err != nil {
 			return err
 		}
 	}

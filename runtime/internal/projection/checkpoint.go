@@ -42,6 +42,8 @@ type origin struct {
 	Log    string `json:"log"`
 	Tenant string `json:"tenant"`
 	Module string `json:"module"`
+	// Texts is the digest of the recall text that plugins gave.
+	Texts string `json:"texts,omitempty"`
 	// LastEvent tells this history from another with the same offsets, as after
 	// a log is put back from a backup and written to again.
 	LastEvent string `json:"last_event"`
@@ -56,7 +58,7 @@ type header struct {
 }
 
 func (t *terms) origin(ctx context.Context, offset uint64) (origin, error) {
-	o := origin{Log: t.engine.Log.ID(), Tenant: digest(t.tenant), Module: t.plugin.Hash}
+	o := origin{Log: t.engine.Log.ID(), Tenant: digest(t.tenant), Module: t.plugin.Hash, Texts: TextsDigest(t.given)}
 	for e, err := range t.engine.Log.Read(ctx, t.tenant, log.Filter{Through: offset, Reverse: true}) {
 		o.LastEvent = fmt.Sprintf("%d:%d:%s", e.Offset, e.RecordedAt.UnixNano(), digest(e.ID))
 		return o, err
@@ -126,6 +128,9 @@ func (f *fold) read(ctx context.Context, r io.Reader, offset uint64) error {
 	origin, err := f.origin(ctx, offset)
 	if err != nil {
 		return err
+	}
+	if h.Origin.Texts != origin.Texts {
+		return errOtherText
 	}
 	if h.Origin != origin || h.State.Offset != offset || !h.State.fits(f.plugin.Binder) {
 		return fmt.Errorf("%w: it was made from another history than this log holds", errBadCheckpoint)

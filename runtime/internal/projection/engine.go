@@ -11,8 +11,10 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/sandbox"
 	"github.com/memrt/memrt/runtime/internal/vfs"
@@ -22,7 +24,7 @@ import (
 // it was looked up. Look it up again.
 var ErrRetired = errors.New("the plugin was replaced")
 
-// Config holds what an [Engine] works with. Every field must be set.
+// Config holds what an [Engine] works with. Every field but Texts must be set.
 type Config struct {
 	Log     log.Log
 	Sandbox *sandbox.Engine
@@ -35,12 +37,15 @@ type Config struct {
 	ResidentBytes uint64
 	IdleAfter     time.Duration
 	Logger        *slog.Logger
+	// Texts returns the recall text that a tenant's plugins give. [Engine.HeedTexts] must follow a change.
+	Texts func(tenant string) bind.Texts
 }
 
 // Engine runs one projection for each tenant and plugin in use.
 type Engine struct {
 	Config
-	texts sharedTexts
+	// shown has the nodes whose text readers were given. An erasure replaces it.
+	shown atomic.Pointer[nodeCache]
 	// loaded has a key for each *Plugin whose code may be in memory.
 	loaded sync.Map
 	// saving is shared by those who write checkpoints, and held by Erase.
@@ -64,6 +69,7 @@ type key struct {
 // New starts an engine, which must be closed before its log and sandbox.
 func New(config Config) *Engine {
 	e := &Engine{Config: config, projections: map[key]*projection{}}
+	e.shown.Store(newNodeCache())
 	e.released = sync.NewCond(&e.mu)
 	e.ctx, e.cancel = context.WithCancel(context.Background())
 	e.background.Go(e.tend)

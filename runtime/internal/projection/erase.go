@@ -43,9 +43,7 @@ func (e *Engine) Erase(ctx context.Context, tenant string) error {
 	for _, p := range e.detach(func(p *projection) bool { return p.tenant == tenant }) {
 		p.close()
 	}
-	e.texts.mu.Lock()
-	e.texts.texts = texts{}
-	e.texts.mu.Unlock()
+	e.shown.Store(newNodeCache())
 
 	e.saving.Lock()
 	defer e.saving.Unlock()

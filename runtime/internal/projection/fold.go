@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/runtime/internal/sandbox"
 	"github.com/memrt/memrt/sdk/abi"
 )
@@ -23,6 +24,8 @@ type terms struct {
 	engine *Engine
 	plugin *Plugin
 	tenant string
+	// given is the recall text that plugins give.
+	given bind.Texts
 	// shelf is where it starts from, and saves says whether it adds to it.
 	shelf *shelf
 	saves bool
@@ -41,7 +44,7 @@ type terms struct {
 // goroutine advances it, and any number may query it meanwhile.
 type fold struct {
 	terms
-	texts texts
+	nodes *nodeCache
 	// receipt is the last that had been carried out when the fold was opened.
 	receipt uint64
 
@@ -60,9 +63,9 @@ type fold struct {
 	kept [4]keptResult
 }
 
-func (e *Engine) terms(plugin *Plugin, tenant string) terms {
+func (e *Engine) terms(plugin *Plugin, tenant string, given bind.Texts) terms {
 	return terms{
-		engine: e, plugin: plugin, tenant: tenant, shelf: e.shelf(plugin, tenant), output: new(output),
+		engine: e, plugin: plugin, tenant: tenant, given: given, shelf: e.shelf(plugin, tenant), output: new(output),
 		skips: plugin.skipped(tenant), batchEvents: batchEvents,
 	}
 }
@@ -74,7 +77,7 @@ func (t terms) open(ctx context.Context, through uint64) (*fold, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &fold{terms: t, receipt: receipt, gate: semaphore.NewWeighted(maxViews), state: newState(t.plugin.Binder)}
+	f := &fold{terms: t, nodes: newNodeCache(), receipt: receipt, gate: semaphore.NewWeighted(maxViews), state: newState(t.plugin.Binder)}
 	if err := f.restore(ctx, through); err != nil {
 		return nil, err
 	}

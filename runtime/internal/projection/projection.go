@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/runtime/internal/log"
 )
 
@@ -19,6 +20,7 @@ type projection struct {
 	key
 	engine *Engine
 	shelf  *shelf
+	given  bind.Texts
 	ctx    context.Context
 	cancel context.CancelFunc
 	runner sync.WaitGroup
@@ -46,14 +48,14 @@ type projection struct {
 }
 
 func newProjection(e *Engine, plugin *Plugin, tenant string) *projection {
-	p := &projection{key: key{plugin, tenant}, engine: e, shelf: e.shelf(plugin, tenant), changed: make(chan struct{})}
+	p := &projection{key: key{plugin, tenant}, engine: e, shelf: e.shelf(plugin, tenant), given: e.givenTo(plugin, tenant), changed: make(chan struct{})}
 	p.past.turn, p.detached = make(chan struct{}, 1), make(chan struct{})
 	p.ctx, p.cancel = context.WithCancel(e.ctx)
 	return p
 }
 
 func (p *projection) terms() terms {
-	t := p.engine.terms(p.plugin, p.tenant)
+	t := p.engine.terms(p.plugin, p.tenant, p.given)
 	t.shelf = p.shelf
 	return t
 }

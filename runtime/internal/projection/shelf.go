@@ -150,7 +150,7 @@ func (f *fold) restore(ctx context.Context, through uint64) error {
 		if !errors.Is(err, errBadCheckpoint) && !unreadable {
 			return err
 		}
-		if !errors.Is(err, errOtherSkips) && !errors.Is(err, errErased) && !errors.Is(err, fs.ErrNotExist) {
+		if !errors.Is(err, errOtherSkips) && !errors.Is(err, errOtherText) && !errors.Is(err, errErased) && !errors.Is(err, fs.ErrNotExist) {
 			f.note("dropped %s and folded those events again: %v", path, err)
 		}
 		_ = f.shelf.fs.Remove(path) // If it stays, it is passed over again.

@@ -19,30 +19,20 @@ var structured = []string{
 	event.TypeNodeCreated, event.TypeNodeUpdated, event.TypeEdgeCreated, event.TypeToolObserved, event.TypeMemoryObserved, event.TypeMemoryCorrected,
 }
 
-// texts finds the recall text of events. That of a node's update needs the
-// node's history, so merged nodes are remembered: otherwise a run of updates
-// would cost its square.
+// texts finds the recall text of a tenant's events.
 type texts struct {
-	nodes map[nodeKey]*mergedNode
-	bytes int
+	given bind.Texts
+	nodes *nodeCache
 	// sanitised leaves out the secrets that only a member's name shows.
 	sanitised bool
 }
 
-type nodeKey struct{ tenant, entity string }
-
-type mergedNode struct {
-	bind.Node
-	offset uint64
-	bytes  int
-}
-
-func (t *texts) of(ctx context.Context, l log.Log, tenant string, e *event.Event) (string, error) {
+func (t texts) of(ctx context.Context, l log.Log, tenant string, e *event.Event) (string, error) {
 	if !bind.NeedsHistory(e.Type) {
-		return bind.Text(e.Type, t.payload(e)), nil
+		return t.given.Of(e.Type, t.payload(e)), nil
 	}
 	key := nodeKey{tenant, e.EntityID}
-	node := t.take(key)
+	node := t.nodes.take(key)
 	if node == nil || node.offset > e.Offset {
 		node = new(mergedNode)
 	}
@@ -58,60 +48,74 @@ func (t *texts) of(ctx context.Context, l log.Log, tenant string, e *event.Event
 	const overheadBytes = 512
 	text := node.Text()
 	node.offset, node.bytes = e.Offset, len(text)+len(e.EntityID)+overheadBytes
-	t.put(key, node)
+	t.nodes.put(key, node)
 	return text, nil
 }
 
 // payload returns what an event's text is made from.
-func (t *texts) payload(e *event.Event) []byte {
+func (t texts) payload(e *event.Event) []byte {
+	_, given := t.given[e.Type]
 	// The key of an approved record is a title, such as rotate-api-key.
-	if !t.sanitised || !slices.Contains(structured, e.Type) || e.Standing() == event.StandingApproved {
+	if !t.sanitised || !given && !slices.Contains(structured, e.Type) || e.Standing() == event.StandingApproved {
 		return e.Payload
 	}
 	cleaned, _, _ := redact.JSON(e.Payload, nil) // The log holds only JSON.
 	return cleaned
 }
 
-func (t *texts) take(key nodeKey) *mergedNode {
-	node := t.nodes[key]
-	if node != nil {
-		delete(t.nodes, key)
-		t.bytes -= node.bytes
-	}
-	return node
+// nodeCache remembers merged nodes. The text of a node's update needs the node's
+// history, so a run of updates would otherwise cost its square. A node is taken
+// out while it is read on, so that nobody waits for another's read of the log.
+type nodeCache struct {
+	mu    sync.Mutex
+	nodes map[nodeKey]*mergedNode
+	bytes int
 }
 
-func (t *texts) put(key nodeKey, node *mergedNode) {
-	if t.nodes == nil {
-		t.nodes = map[nodeKey]*mergedNode{}
-	}
-	for other := range t.nodes {
-		if t.bytes+node.bytes <= keptNodeBytes {
+type nodeKey struct{ tenant, entity string }
+
+type mergedNode struct {
+	bind.Node
+	offset uint64
+	bytes  int
+}
+
+func newNodeCache() *nodeCache { return &nodeCache{nodes: map[nodeKey]*mergedNode{}} }
+
+func (c *nodeCache) take(key nodeKey) *mergedNode {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.remove(key)
+}
+
+func (c *nodeCache) put(key nodeKey, node *mergedNode) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.remove(key)
+	for other := range c.nodes {
+		if c.bytes+node.bytes <= keptNodeBytes {
 			break
 		}
-		t.take(other)
+		c.remove(other)
 	}
-	t.nodes[key] = node
-	t.bytes += node.bytes
+	c.nodes[key] = node
+	c.bytes += node.bytes
 }
 
-type sharedTexts struct {
-	mu sync.Mutex
-	texts
+func (c *nodeCache) remove(key nodeKey) *mergedNode {
+	node := c.nodes[key]
+	if node != nil {
+		delete(c.nodes, key)
+		c.bytes -= node.bytes
+	}
+	return node
 }
 
 // Text returns a stored event's recall text as a reader may be shown it: what
 // plugins are given, less its secrets. They go before anything cuts the text,
 // since a part of a key is not known for one.
-func (e *Engine) Text(ctx context.Context, tenant string, stored *event.Event) (string, error) {
-	t := new(texts)
-	if bind.NeedsHistory(stored.Type) {
-		e.texts.mu.Lock()
-		defer e.texts.mu.Unlock()
-		t = &e.texts.texts
-	}
-	t.sanitised = true
-	text, err := t.of(ctx, e.Log, tenant, stored)
+func (e *Engine) Text(ctx context.Context, tenant string, given bind.Texts, stored *event.Event) (string, error) {
+	text, err := texts{given: given, nodes: e.shown.Load(), sanitised: true}.of(ctx, e.Log, tenant, stored)
 	if stored.Type == event.TypeToolObserved {
 		return text, err // It is long, and all of it was read with its payload.
 	}

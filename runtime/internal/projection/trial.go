@@ -24,7 +24,7 @@ type Run struct {
 
 // Try folds a tenant's log with a plugin. The run must be closed.
 func (e *Engine) Try(ctx context.Context, plugin *Plugin, tenant string, c Conditions) (*Run, error) {
-	terms := e.terms(plugin, tenant)
+	terms := e.terms(plugin, tenant, e.givenTo(plugin, tenant))
 	terms.seed, terms.withheld, terms.lenient = c.Seed, slices.Sorted(slices.Values(c.Withhold)), true
 	if c.BatchEvents > 0 {
 		terms.batchEvents = c.BatchEvents

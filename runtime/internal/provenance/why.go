@@ -17,12 +17,10 @@ import (
 	"github.com/memrt/memrt/runtime/internal/recall"
 	"github.com/memrt/memrt/runtime/internal/redact"
 	"github.com/memrt/memrt/runtime/internal/timeline"
+	"github.com/memrt/memrt/sdk/abi"
 )
 
-const (
-	decisionsPlugin  = "decisions"
-	defaultDecisions = 100
-)
+const defaultDecisions = 100
 
 // WhyRequest asks for the provenance of a decision or a memory.
 type WhyRequest struct {
@@ -83,7 +81,7 @@ func (s *Service) Why(ctx context.Context, request WhyRequest) (Provenance, erro
 	if err != nil {
 		return Provenance{}, err
 	}
-	s.Reads.Wake(decisionsPlugin, at)
+	s.Reads.Wake(abi.RoleReliance, at)
 	t, err := s.trace(ctx, at)
 	if err != nil {
 		return Provenance{}, err
@@ -158,7 +156,7 @@ func (t *tracer) reliances(ctx context.Context, limit int, p *Provenance) error 
 		Offsets []uint64
 		Count   uint64
 	}
-	answer, err := t.Reads.Consult(ctx, decisionsPlugin, t.At, "relying", map[string]any{"event_id": p.Subject.ID, "limit": limit}, allow, &relying)
+	answer, err := t.Reads.Consult(ctx, abi.RoleReliance, t.At, "relying", map[string]any{"event_id": p.Subject.ID, "limit": limit}, allow, &relying)
 	if err != nil {
 		return err
 	}

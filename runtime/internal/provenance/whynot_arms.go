@@ -14,9 +14,10 @@ import (
 	"github.com/memrt/memrt/runtime/internal/rank"
 	"github.com/memrt/memrt/runtime/internal/reads"
 	"github.com/memrt/memrt/runtime/internal/setup"
+	"github.com/memrt/memrt/sdk/abi"
 )
 
-// What the vector arm lacks when a provider is at fault, and not an index.
+// What the search by meaning lacks when a provider is at fault, and not an index.
 const (
 	lacksEmbedding = "has no embedding of it"
 	lacksModel     = "has no answer from the model"
@@ -29,14 +30,14 @@ func (in *inquiry) askArms(ctx context.Context, offset uint64) (err error) {
 	if alone.Bitmap, err = alone.Offsets.ToBytes(); err != nil {
 		return err
 	}
-	for name := range in.q.Chosen {
+	for name, arm := range in.q.Chosen {
 		finding, hits := in.Arms[name], in.q.Rankings[name].Hits
 		switch i := slices.IndexFunc(hits, func(hit rank.Scored) bool { return hit.Offset == offset }); {
 		case i >= 0:
 			finding.Rank, finding.Score = i+1, hits[i].Score
-		case name == reads.VectorPlugin:
+		case arm.Role == abi.RoleMeaning:
 			err = in.askVectors(ctx, &alone, &finding)
-		case name != reads.GraphPlugin:
+		case arm.Role != abi.RoleLinks:
 			err = in.askAlone(ctx, name, &alone, &finding)
 		case finding.Status == health.Unavailable && len(in.q.Chosen) == 1:
 			finding.Lacks = "cannot answer: " + finding.Reason
@@ -52,7 +53,7 @@ func (in *inquiry) askArms(ctx context.Context, offset uint64) (err error) {
 func (in *inquiry) askAlone(ctx context.Context, name string, alone *reads.Allowed, finding *ArmFinding) error {
 	var ranking rank.Ranking
 	offset := alone.Offsets.Minimum()
-	answer, err := in.q.Reads.Consult(ctx, name, alone.Point, in.q.Chosen[name], map[string]any{"query": in.q.Request.Query, "limit": 1}, alone.Bitmap, &ranking)
+	answer, err := in.q.Reads.ConsultNamed(ctx, name, alone.Point, in.q.Chosen[name].Query, map[string]any{"query": in.q.Request.Query, "limit": 1}, alone.Bitmap, &ranking)
 	switch {
 	case err != nil:
 		return err

@@ -59,12 +59,12 @@ func (in *inquiry) judgeDisallowed(ctx context.Context, e *event.Event) (err err
 	case e.Offset > in.Offset:
 		in.conclude(AbsenceNotIndexed, "Ask again.", "It was recorded while the recall ran.")
 	case memory.Event != nil && memory.Event.Text == "":
-		in.conclude(AbsenceNotIndexed, "Put what should be found in payload.text, or use a built-in type that has text.",
+		in.conclude(AbsenceNotIndexed, "Put what should be found in payload.text, have a plugin give this type its text, or use a built-in type that has text.",
 			"This %q event has no recall text, so no arm reads it.", e.Type)
 	case in.q.Allowed.Status == health.Unavailable || !in.then.Known.Offsets.Contains(e.Offset) && in.then.Known.Status != health.OK:
-		in.conclude(AbsenceNotIndexed, remedyIndex, "The catalog does not have it: %s", in.q.Allowed.LimitedBy(in.then.Known.Answer).Reason)
+		in.conclude(AbsenceNotIndexed, remedyIndex, "The index of memories does not have it: %s", in.q.Allowed.LimitedBy(in.then.Known.Answer).Reason)
 	case !in.then.Known.Offsets.Contains(e.Offset):
-		in.conclude(AbsenceNotIndexed, "If it updates a node, create that node first.", "The catalog has read it, and does not count it as a memory.")
+		in.conclude(AbsenceNotIndexed, "If it updates a node, create that node first.", "The index of memories has read it, and does not count it as a memory.")
 	case in.then.Hidden(e) && !r.IncludeHidden:
 		in.judgeHidden()
 	default:
@@ -89,7 +89,7 @@ func (in *inquiry) judgeHidden() {
 	in.conclude(AbsenceSuperseded, remedy+".", "It was %s%s.", in.Memory.State, by)
 }
 
-// excluding tries each filter by itself on the catalog, which alone knows an event's scope.
+// excluding tries each filter by itself on the scope's holder, which alone knows an event's scope.
 func (in *inquiry) excluding(ctx context.Context, offset uint64) (filters []string, err error) {
 	r := &in.q.Request
 	for _, filter := range []struct {

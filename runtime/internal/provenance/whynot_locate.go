@@ -57,14 +57,15 @@ func (in *inquiry) holding(ctx context.Context, phrase string) (best *event.Even
 	}
 	plain := func(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), " ")) }
 	phrase = plain(phrase)
+	given := t.Reads.Setup.For(t.At.Tenant).Texts
 	for e, err := range t.View.Read(ctx, log.Filter{Types: []string{"*"}, Through: t.At.Offset}) {
 		if err != nil {
 			return nil, err
 		}
 		// To sanitise a whole log would be slow, and none of this text is shown.
-		text := bind.Text(e.Type, e.Payload)
+		text := given.Of(e.Type, e.Payload)
 		if bind.NeedsHistory(e.Type) {
-			if text, err = t.Reads.Engine.Text(ctx, t.At.Tenant, &e); err != nil {
+			if text, err = t.Reads.Engine.Text(ctx, t.At.Tenant, given, &e); err != nil {
 				return nil, err
 			}
 		}

@@ -17,17 +17,7 @@ import (
 	"github.com/memrt/memrt/sdk/abi"
 )
 
-// The built-in plugins that the runtime asks by name. Any plugin installed under
-// one of these names serves in its place.
-const (
-	CatalogPlugin = "catalog"
-	KeywordPlugin = "bm25"
-	VectorPlugin  = "vector"
-	GraphPlugin   = "graph"
-	DomainPlugin  = "domainindex"
-)
-
-// Filter is the arguments of the catalog's allow query.
+// Filter is the arguments of the query allow, of the role scope.
 type Filter struct {
 	Project       string    `json:"project,omitempty"`
 	OrNoProject   bool      `json:"or_no_project,omitempty"`
@@ -54,7 +44,7 @@ type Allowed struct {
 	// Withheld means that it leaves out memories which may have ended.
 	Withheld bool
 	// Point is where to ask the plugins that get the bitmap. A write may have
-	// taken the catalog past the point first asked for, and it then allows a
+	// taken the scope's holder past the point first asked for, and it then allows a
 	// node's new event in place of the old. An arm that lacked the new one would
 	// lose the node.
 	Point projection.Point
@@ -67,7 +57,7 @@ func (s *Service) Allow(ctx context.Context, at projection.Point, within Filter)
 	within.OrGlobal = within.Project != "" && len(projects) == 0 && !within.OwnOnly
 	switch {
 	case len(projects) == 0 || within.Project != "" && slices.Contains(projects, within.Project):
-		return s.askCatalog(ctx, at, within)
+		return s.askScope(ctx, at, within)
 	case within.Project != "":
 		return all, fault.Forbidden("the project is %.80q, but this caller is bound to %q", within.Project, projects)
 	default:
@@ -80,9 +70,9 @@ func (s *Service) allowProjects(ctx context.Context, at projection.Point, within
 	all = Allowed{Answer: Answer{Status: health.OK}, Offsets: roaring64.New(), Point: at}
 	for _, within.Project = range projects {
 		if within.Project == "" {
-			continue // To the catalog that would mean every project.
+			continue // To the scope's holder that would mean every project.
 		}
-		one, err := s.askCatalog(ctx, all.Point, within)
+		one, err := s.askScope(ctx, all.Point, within)
 		if err != nil || one.Status == health.Unavailable || len(projects) == 1 {
 			return one, err
 		}
@@ -94,19 +84,19 @@ func (s *Service) allowProjects(ctx context.Context, at projection.Point, within
 	return all, err
 }
 
-func (s *Service) askCatalog(ctx context.Context, at projection.Point, within Filter) (a Allowed, err error) {
+func (s *Service) askScope(ctx context.Context, at projection.Point, within Filter) (a Allowed, err error) {
 	var result struct {
 		Bitmap []byte `json:"bitmap"`
 	}
 	a.Offsets, a.Project = roaring64.New(), within.Project
-	if a.Answer, err = s.Consult(ctx, CatalogPlugin, Recurring(at), "allow", within, nil, &result); err != nil {
+	if a.Answer, err = s.Consult(ctx, abi.RoleScope, Recurring(at), "allow", within, nil, &result); err != nil {
 		return a, err
 	}
 	a.Bitmap, a.Point = result.Bitmap, at
 	a.Point.Offset = max(at.Offset, a.Offset)
 	if a.Status != health.Unavailable {
 		if err := ReadBitmap(a.Offsets, a.Bitmap); err != nil {
-			a.Status, a.Reason, a.Offsets = health.Unavailable, "catalog allow gave no valid bitmap: "+err.Error(), roaring64.New()
+			a.Status, a.Reason, a.Offsets = health.Unavailable, s.Holder(abi.RoleScope, at)+" allow gave no valid bitmap: "+err.Error(), roaring64.New()
 		}
 	}
 	if a.Status == health.Partial && !within.IncludeHidden {
@@ -115,7 +105,7 @@ func (s *Service) askCatalog(ctx context.Context, at projection.Point, within Fi
 	return a, err
 }
 
-// withhold takes out whatever may have been ended by events that the catalog lacks.
+// withhold takes out whatever may have been ended by events that the scope's holder lacks.
 func (a *Allowed) withhold(ctx context.Context, unfolded doubt.Unfolded) (err error) {
 	doubted, err := unfolded.Doubted(ctx)
 	if errors.Is(err, doubt.ErrTooFar) {

@@ -10,6 +10,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/health"
 	"github.com/memrt/memrt/runtime/internal/projection"
 	"github.com/memrt/memrt/runtime/internal/timeline"
+	"github.com/memrt/memrt/sdk/abi"
 )
 
 // Recurring marks a point as one that later calls will ask about again.
@@ -44,8 +45,11 @@ func (s *Service) Caveat(ctx context.Context, at projection.Point) string {
 	return health.Join(health.Join(stale, s.Sources.Caveat(at.Tenant)), spooled)
 }
 
-// Wake starts a projection catching up, so that it does so while another is asked.
-func (s *Service) Wake(name string, at projection.Point) {
+// Wake is WakeNamed for the holder of a role.
+func (s *Service) Wake(role abi.Role, at projection.Point) { s.WakeNamed(s.Holder(role, at), at) }
+
+// WakeNamed starts a projection catching up, so that it does so while another is asked.
+func (s *Service) WakeNamed(name string, at projection.Point) {
 	if p := s.Setup.Current().Plugins[name]; p != nil && p.Release.Serves(at.Tenant) && !at.Exact {
 		s.Engine.Wake(p.Plugin, at.Tenant, at.Offset)
 	}

@@ -32,7 +32,8 @@ type Question struct {
 
 // QueryRequest asks one of a plugin's queries.
 type QueryRequest struct {
-	Tenant        string
+	Tenant string
+	// Plugin is a name, or an [abi.Role.Holder].
 	Plugin, Query string
 	// Arguments is a JSON object. Empty means {}.
 	Arguments json.RawMessage
@@ -54,16 +55,17 @@ func (s *Service) Query(ctx context.Context, request QueryRequest) (Answer, erro
 	if err != nil {
 		return Answer{}, err
 	}
-	s.Wake(request.Plugin, at)
-	return s.answerFrom(request.Plugin, at.Tenant, func(p *projection.Plugin) (Answer, error) {
+	name := s.Setup.For(at.Tenant).Resolve(request.Plugin)
+	s.WakeNamed(name, at)
+	return s.answerFrom(name, at.Tenant, func(p *projection.Plugin) (Answer, error) {
 		return s.AskScoped(ctx, p, at, Question{request.Query, request.Arguments})
 	})
 }
 
-// AskScoped asks a plugin, with the catalog's bitmap if the query honours one.
+// AskScoped asks a plugin, with the allow bitmap if the query honours one.
 func (s *Service) AskScoped(ctx context.Context, plugin *projection.Plugin, at projection.Point, q Question) (Answer, error) {
 	declared := plugin.Manifest.Query(q.Query)
-	if declared != nil && access.IsBound(ctx) && !declared.Scoped && (!declared.Allow || looksPastAllow(plugin.Name(), q.Query)) {
+	if declared != nil && access.IsBound(ctx) && !declared.Scoped && (!declared.Allow || setup.TellsOfWholeTenant(plugin.Manifest, q.Query)) {
 		return Answer{}, fault.Forbidden("%s %s answers for the whole tenant, and this caller is bound to the projects %q: "+
 			"use recall or context, which keep to them, or a token that is bound to no project", plugin.Name(), q.Query, access.CallerOf(ctx).Projects)
 	}
@@ -102,13 +104,6 @@ func (s *Service) UnlessChanged(ctx context.Context, at projection.Point, answer
 		answer.Reason = health.Join(answer.Reason, "it lacks a correction or deletion, so it could give an ended value as current")
 	}
 	return answer, err
-}
-
-// looksPastAllow names the built-in queries that take the bitmap and still tell of
-// what is outside it: similar starts from any event, and index can count the
-// nodes that have no text, and so no project.
-func looksPastAllow(plugin, query string) bool {
-	return plugin == VectorPlugin && query == "similar" || plugin == DomainPlugin && query == "index"
 }
 
 // ask sends one question to a plugin.
@@ -174,9 +169,19 @@ func keptToProjects(arguments json.RawMessage, caller access.Caller) (json.RawMe
 	return plainjson.Of(kept), nil
 }
 
-// Consult asks a plugin on the runtime's own behalf, and decodes its result.
+// Holder names the plugin that has a role for a point's tenant.
+func (s *Service) Holder(role abi.Role, at projection.Point) string {
+	return s.Setup.For(at.Tenant).Holders[role]
+}
+
+// Consult is ConsultNamed for the holder of a role.
+func (s *Service) Consult(ctx context.Context, role abi.Role, at projection.Point, query string, arguments any, allow []byte, result any) (Answer, error) {
+	return s.ConsultNamed(ctx, s.Holder(role, at), at, query, arguments, allow, result)
+}
+
+// ConsultNamed asks a plugin on the runtime's own behalf, and decodes its result.
 // Whatever is wrong with that plugin makes the answer unavailable, not an error.
-func (s *Service) Consult(ctx context.Context, name string, at projection.Point, query string, arguments any, allow []byte, result any) (Answer, error) {
+func (s *Service) ConsultNamed(ctx context.Context, name string, at projection.Point, query string, arguments any, allow []byte, result any) (Answer, error) {
 	encoded, err := json.Marshal(arguments)
 	if err != nil {
 		return Answer{}, fault.Invalid("%w", err)

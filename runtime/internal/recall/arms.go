@@ -5,42 +5,31 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/runtime/internal/fault"
-	"github.com/memrt/memrt/runtime/internal/rank"
-	"github.com/memrt/memrt/runtime/internal/reads"
+	"github.com/memrt/memrt/runtime/internal/setup"
+	"github.com/memrt/memrt/sdk/abi"
 )
 
-// OfferedArms returns the query that each of a tenant's arms ranks with. The
-// built-in arms are there even if removed, so that an answer says so.
-func (s *Service) OfferedArms(tenant string) map[string]string {
-	offered := map[string]string{reads.KeywordPlugin: "search", reads.VectorPlugin: "search", reads.GraphPlugin: "expand"}
-	for _, p := range s.Setup.Current().Serving(tenant) {
-		for _, q := range p.Manifest.Queries {
-			if q.Arm && p.Name() != rank.RerankSignal {
-				offered[p.Name()] = q.Name
-			}
-		}
-	}
-	return offered
-}
-
-func (s *Service) chooseArms(tenant string, request *RecallRequest) (map[string]string, error) {
-	offered, asked := s.OfferedArms(tenant), request.Arms
-	textless := strings.TrimSpace(request.Query) == ""
+// chooseArms returns the arms that a request asks for, by plugin.
+func chooseArms(offered *setup.Assignment, request *RecallRequest) (map[string]bind.Arm, error) {
+	asked, textless := request.Arms, strings.TrimSpace(request.Query) == ""
 	if len(asked) == 0 && !textless {
-		return offered, nil
+		return offered.Arms, nil
 	} else if len(asked) == 0 {
-		asked = []string{reads.VectorPlugin, reads.GraphPlugin}
+		asked = []string{abi.RoleMeaning.Holder(), abi.RoleLinks.Holder()}
 	}
-	chosen := map[string]string{}
+	chosen := map[string]bind.Arm{}
 	for _, name := range asked {
-		chosen[name] = offered[name]
-		if chosen[name] == "" {
-			return nil, fault.Invalid("there is no arm %.80q: the arms are %s", name, strings.Join(slices.Sorted(maps.Keys(offered)), ", "))
+		name = offered.Resolve(name)
+		arm, known := offered.Arms[name]
+		if !known {
+			return nil, fault.Invalid("there is no arm %.80q: the arms are %s", name, strings.Join(slices.Sorted(maps.Keys(offered.Arms)), ", "))
 		}
-		if textless && name != reads.VectorPlugin && name != reads.GraphPlugin {
+		if textless && arm.Role != abi.RoleMeaning && arm.Role != abi.RoleLinks {
 			return nil, fault.Invalid("the arm %s needs a query, not only a vector", name)
 		}
+		chosen[name] = arm
 	}
 	return chosen, nil
 }

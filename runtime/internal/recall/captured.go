@@ -10,7 +10,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/captured"
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/rank"
-	"github.com/memrt/memrt/runtime/internal/reads"
+	"github.com/memrt/memrt/sdk/abi"
 )
 
 const (
@@ -74,7 +74,7 @@ func (q *Search) keepOne(raw *rank.Candidate, shapedEvent *event.Event) {
 		shaped = &rank.Candidate{Scored: rank.Scored{Offset: shapedEvent.Offset}}
 	}
 	kept, dropped := shaped, raw
-	if raw.Shares[reads.KeywordPlugin] > clearly*shaped.Shares[reads.KeywordPlugin] {
+	if keywords := q.Assigned.Holders[abi.RoleKeywords]; raw.Shares[keywords] > clearly*shaped.Shares[keywords] {
 		kept, dropped = raw, shaped
 	}
 	if dropped.Score > kept.Score {

@@ -20,6 +20,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/reads"
 	"github.com/memrt/memrt/runtime/internal/timeline"
 	"github.com/memrt/memrt/runtime/internal/tokens"
+	"github.com/memrt/memrt/sdk/abi"
 )
 
 // Tier says how much of memory a context holds.
@@ -123,7 +124,7 @@ func (s *Service) overview(ctx context.Context, at projection.Point, request Con
 	stats := fmt.Sprintf("Memories: %d.", allow.Offsets.GetCardinality())
 	// The graph counts the whole tenant.
 	if !request.isScoped(ctx) {
-		if counted, err = s.Reads.Consult(ctx, reads.GraphPlugin, allow.Point, "stats", struct{}{}, nil, &graph); err != nil {
+		if counted, err = s.Reads.Consult(ctx, abi.RoleLinks, allow.Point, "stats", struct{}{}, nil, &graph); err != nil {
 			return counted, err
 		} else if counted.Status != health.Unavailable {
 			stats += fmt.Sprintf(" Graph nodes: %d. Graph edges: %d.", graph.Nodes, graph.Edges)
@@ -176,7 +177,7 @@ func (s *Service) Index(ctx context.Context, allow *reads.Allowed, scoped bool, 
 	if scoped {
 		arguments["scoped"] = true
 	}
-	answer, err := s.Reads.Consult(ctx, reads.DomainPlugin, allow.Point, "index", arguments, allow.Bitmap, &index)
+	answer, err := s.Reads.Consult(ctx, abi.RoleOutline, allow.Point, "index", arguments, allow.Bitmap, &index)
 	index.Text = tokens.Cut(prompt.Index(strings.TrimSpace(index.Text)), maxTokens)
 	return index, answer.LimitedBy(allow.Answer), err
 }
@@ -184,7 +185,7 @@ func (s *Service) Index(ctx context.Context, allow *reads.Allowed, scoped bool, 
 // briefing writes L2. The index gets a third of the budget, or all of it if
 // there is no query.
 func (s *Service) briefing(ctx context.Context, at projection.Point, request ContextRequest, c *Context) (reads.Answer, error) {
-	s.Reads.Wake(reads.DomainPlugin, at)
+	s.Reads.Wake(abi.RoleOutline, at)
 	coverage, indexTokens := reads.Answer{Status: health.OK}, request.MaxTokens
 	c.Vectors, c.Nodes = []Hit{}, []Hit{}
 	if request.Query != "" {
@@ -223,7 +224,7 @@ func (s *Service) briefing(ctx context.Context, at projection.Point, request Con
 	return coverage.LimitedBy(indexed), err
 }
 
-// vectorsAndNodes returns the best candidates that the vector arm found, and the
+// vectorsAndNodes returns the best candidates that were found by meaning, and the
 // best that are nodes, whether an arm found them or the graph led to them.
 func (q *Search) vectorsAndNodes(ctx context.Context) (vectors, nodes []Hit, err error) {
 	vectors, nodes = []Hit{}, []Hit{}
@@ -235,7 +236,7 @@ func (q *Search) vectorsAndNodes(ctx context.Context) (vectors, nodes []Hit, err
 			return nil, nil, err
 		}
 		for list, belongs := range map[*[]Hit]bool{
-			&vectors: c.Shares[reads.VectorPlugin] > 0,
+			&vectors: c.Shares[q.Assigned.Holders[abi.RoleMeaning]] > 0,
 			&nodes:   e.Type == event.TypeNodeCreated || e.Type == event.TypeNodeUpdated,
 		} {
 			if belongs && len(*list) < cmp.Or(q.Request.Limit, contextHits) {

@@ -15,6 +15,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/rank"
 	"github.com/memrt/memrt/runtime/internal/reads"
 	"github.com/memrt/memrt/runtime/internal/timeline"
+	"github.com/memrt/memrt/sdk/abi"
 )
 
 const (
@@ -106,7 +107,7 @@ func (s *Service) surroundings(ctx context.Context, allow *reads.Allowed, e *eve
 	}
 	var linked rank.Ranking
 	seeds := []map[string]any{{"id": e.EntityID, "score": 1}}
-	expanded, err := s.Reads.Consult(ctx, reads.GraphPlugin, allow.Point, "expand", map[string]any{"seeds": seeds, "limit": relatedNodes}, allow.Bitmap, &linked)
+	expanded, err := s.Reads.Consult(ctx, abi.RoleLinks, allow.Point, "expand", map[string]any{"seeds": seeds, "limit": relatedNodes}, allow.Bitmap, &linked)
 	linked.Hits = slices.DeleteFunc(linked.Hits, func(hit rank.Scored) bool { return !allow.Offsets.Contains(hit.Offset) })
 	return places[e.Offset], linked.Hits[:min(len(linked.Hits), relatedNodes)], coverage.LimitedBy(placed).LimitedBy(expanded), err
 }

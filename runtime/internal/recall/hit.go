@@ -14,6 +14,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/rank"
 	"github.com/memrt/memrt/runtime/internal/reads"
 	"github.com/memrt/memrt/runtime/internal/scope"
+	"github.com/memrt/memrt/sdk/abi"
 )
 
 // Hit is one recalled event.
@@ -86,7 +87,7 @@ func (s *Service) Hit(ctx context.Context, allow *reads.Allowed, c *rank.Candida
 		return Hit{}, err
 	}
 	var excerpt string
-	if c.Start != nil && c.Shares[reads.VectorPlugin] > c.Shares[reads.KeywordPlugin] {
+	if c.Start != nil && c.Shares[s.Reads.Holder(abi.RoleMeaning, allow.Point)] > c.Shares[s.Reads.Holder(abi.RoleKeywords, allow.Point)] {
 		excerpt = rank.ExcerptAt(text, *c.Start)
 	} else {
 		excerpt = rank.Excerpt(text, question)

@@ -51,8 +51,8 @@ func withModel[T any](ctx context.Context, deadline time.Time, role string, call
 	}
 }
 
-// rankByMeaning is the vector arm.
-func (q *Search) rankByMeaning(ctx context.Context) error {
+// rankByMeaning asks the arm that takes the question's vector.
+func (q *Search) rankByMeaning(ctx context.Context, name string) error {
 	arguments := map[string]any{"limit": q.Depth()}
 	if q.Allowed.Point.Exact {
 		arguments["known_by"] = q.Allowed.Point.Offset
@@ -67,7 +67,7 @@ func (q *Search) rankByMeaning(ctx context.Context) error {
 	case q.Vectors.Worker == nil:
 		backlog = reads.Answer{Status: health.Unavailable, Reason: "no embedder is set: see MEMRT_EMBEDDER, or Options.Embedder in Go"}
 	case q.Allowed.Offsets.IsEmpty():
-		q.record(reads.VectorPlugin, rank.Ranking{}, backlog)
+		q.record(name, rank.Ranking{}, backlog)
 		return nil
 	default:
 		var err error
@@ -76,15 +76,15 @@ func (q *Search) rankByMeaning(ctx context.Context) error {
 		}
 	}
 	if backlog.Status == health.Unavailable {
-		q.record(reads.VectorPlugin, rank.Ranking{}, backlog)
+		q.record(name, rank.Ranking{}, backlog)
 		return ctx.Err()
 	}
 	now, err := q.Reads.Present(ctx, q.Allowed.Point)
 	if err != nil {
 		return err
 	}
-	ranking, answer, err := q.askArm(ctx, reads.VectorPlugin, "search", arguments, now)
-	q.record(reads.VectorPlugin, ranking, answer.LimitedBy(backlog))
+	ranking, answer, err := q.askArm(ctx, name, arguments, now)
+	q.record(name, ranking, answer.LimitedBy(backlog))
 	return err
 }
 

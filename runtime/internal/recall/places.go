@@ -8,9 +8,10 @@ import (
 	"github.com/memrt/memrt/runtime/internal/health"
 	"github.com/memrt/memrt/runtime/internal/rank"
 	"github.com/memrt/memrt/runtime/internal/reads"
+	"github.com/memrt/memrt/sdk/abi"
 )
 
-// places asks the catalog where events stand, with up to reach neighbours on
+// places asks where events stand, with up to reach neighbours on
 // each side, and adds them to places. Only messages and the events of a session
 // have a thread: other events that share an entity have no more to do with the
 // one before than with any other.
@@ -23,12 +24,12 @@ func (s *Service) places(ctx context.Context, allow *reads.Allowed, offsets []ui
 	if len(offsets) == 0 {
 		return reads.Answer{Status: health.OK}, nil
 	}
-	answer, err := s.Reads.Consult(ctx, reads.CatalogPlugin, allow.Point, "neighbors", map[string]any{"offsets": offsets, "window": reach}, nil, &r)
+	answer, err := s.Reads.Consult(ctx, abi.RoleScope, allow.Point, "neighbors", map[string]any{"offsets": offsets, "window": reach}, nil, &r)
 	if err != nil || answer.Status == health.Unavailable {
 		return answer, err
 	}
 	if min(len(r.Timestamps), len(r.Threads), len(r.Speakers), len(r.Sessions), len(r.Before), len(r.After)) < len(offsets) {
-		return reads.Answer{Status: health.Unavailable, Reason: "catalog neighbors did not answer for every offset"}, nil
+		return reads.Answer{Status: health.Unavailable, Reason: s.Reads.Holder(abi.RoleScope, allow.Point) + " neighbors did not answer for every offset"}, nil
 	}
 	for i, offset := range offsets {
 		place := rank.Place{Timestamp: time.UnixMilli(r.Timestamps[i]), Speaker: r.Speakers[i]}

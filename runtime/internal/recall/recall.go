@@ -10,6 +10,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/health"
 	"github.com/memrt/memrt/runtime/internal/reads"
 	"github.com/memrt/memrt/runtime/internal/timeline"
+	"github.com/memrt/memrt/sdk/abi"
 )
 
 const (
@@ -30,7 +31,7 @@ type RecallRequest struct {
 	VectorModel string    `json:"vector_model,omitempty"`
 	// Limit is 10 by default and at most 1,000.
 	Limit int `json:"limit,omitempty"`
-	// Arms names the plugins that rank. By default, all that can.
+	// Arms names the plugins that rank, each perhaps as an [abi.Role.Holder]. By default, all that can.
 	Arms []string      `json:"arms,omitempty"`
 	AsOf timeline.AsOf `json:"as_of,omitzero"`
 	// MaxTokens bounds the hits' text. Zero means no bound.
@@ -49,7 +50,7 @@ type RecallRequest struct {
 	NodeType string `json:"node_type,omitempty"`
 	// IncludeHidden also finds what was superseded, overruled, retracted or deleted.
 	IncludeHidden bool `json:"include_hidden,omitempty"`
-	// Depth is how many links the graph arm follows: 2 by default, at most 5.
+	// Depth is how many links the arm of links follows: 2 by default, at most 5.
 	Depth int `json:"depth,omitempty"`
 	// Explain asks for [Recalled.Explanation].
 	Explain bool `json:"explain,omitempty"`
@@ -83,14 +84,16 @@ type Arm struct {
 	Halted bool `json:"halted,omitempty"`
 	// Hits counts the events that it put forward.
 	Hits int `json:"hits"`
+	// Role is keywords, meaning or links, if its plugin holds one of those.
+	Role abi.Role `json:"role,omitempty"`
 }
 
 func (a Arm) Coverage() reads.Answer {
 	return reads.Answer{Status: a.Status, Reason: a.Reason, Halted: a.Halted}
 }
 
-func armOf(answer reads.Answer, hits int) Arm {
-	return Arm{Status: answer.Status, Reason: answer.Reason, Halted: answer.Halted, Hits: hits}
+func armOf(role abi.Role, answer reads.Answer, hits int) Arm {
+	return Arm{Status: answer.Status, Reason: answer.Reason, Halted: answer.Halted, Hits: hits, Role: role}
 }
 
 // Recall finds the events that bear on a question. An arm that is missing, behind

@@ -13,15 +13,18 @@ import (
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/health"
 	"github.com/memrt/memrt/runtime/internal/projection"
 	"github.com/memrt/memrt/runtime/internal/rank"
 	"github.com/memrt/memrt/runtime/internal/reads"
+	"github.com/memrt/memrt/runtime/internal/setup"
 	"github.com/memrt/memrt/runtime/internal/timeline"
 	"github.com/memrt/memrt/runtime/internal/tokens"
 	"github.com/memrt/memrt/runtime/provider"
+	"github.com/memrt/memrt/sdk/abi"
 )
 
 const (
@@ -38,9 +41,10 @@ const (
 type Search struct {
 	*Service
 	Request RecallRequest
-	// Chosen holds the query that each arm ranks with.
-	Chosen  map[string]string
-	Allowed reads.Allowed
+	// Assigned has the tenant's arms as the search began, and Chosen those that it asks.
+	Assigned *setup.Assignment
+	Chosen   map[string]bind.Arm
+	Allowed  reads.Allowed
 	// dated is the part of allow in the times that the question names, or nil.
 	// Arms rank it as well, since their best overall may all lie elsewhere.
 	dated *reads.Allowed
@@ -74,17 +78,18 @@ func (s *Service) Search(ctx context.Context, request RecallRequest, askedAt tim
 	if err != nil {
 		return nil, err
 	}
-	chosen, err := s.chooseArms(at.Tenant, &request)
+	assigned := s.Setup.For(at.Tenant)
+	chosen, err := chooseArms(assigned, &request)
 	if err != nil {
 		return nil, err
 	}
 	go tokens.Load()
-	for name := range chosen {
-		if name != reads.GraphPlugin && (name != reads.VectorPlugin || s.Vectors.Worker != nil) {
-			s.Reads.Wake(name, at)
+	for name, arm := range chosen {
+		if arm.Role != abi.RoleLinks && (arm.Role != abi.RoleMeaning || s.Vectors.Worker != nil) {
+			s.Reads.WakeNamed(name, at)
 		}
 	}
-	q := &Search{Service: s, Request: request, AskedAt: askedAt, Chosen: chosen, Rankings: map[string]rank.Ranking{}, Arms: map[string]Arm{}}
+	q := &Search{Service: s, Request: request, AskedAt: askedAt, Assigned: assigned, Chosen: chosen, Rankings: map[string]rank.Ranking{}, Arms: map[string]Arm{}}
 	if q.Allowed, err = q.Within(ctx, at, q.Filter()); err != nil {
 		return nil, err
 	}
@@ -117,7 +122,7 @@ func (q *Search) Within(ctx context.Context, at projection.Point, within reads.F
 		return a, err
 	}
 	var typed struct{ Bitmap []byte }
-	answer, err := q.Reads.Consult(ctx, reads.CatalogPlugin, a.Point, "allow", map[string]any{"node_type": q.Request.NodeType, "include_hidden": true}, nil, &typed)
+	answer, err := q.Reads.Consult(ctx, abi.RoleScope, a.Point, "allow", map[string]any{"node_type": q.Request.NodeType, "include_hidden": true}, nil, &typed)
 	if err != nil || answer.Status == health.Unavailable {
 		a.Answer = answer
 		a.Offsets.Clear()
@@ -125,7 +130,7 @@ func (q *Search) Within(ctx context.Context, at projection.Point, within reads.F
 	}
 	offsets := roaring64.New()
 	if err := reads.ReadBitmap(offsets, typed.Bitmap); err != nil {
-		return a, fmt.Errorf("catalog allow gave no valid bitmap: %w", err)
+		return a, fmt.Errorf("%s allow gave no valid bitmap: %w", q.Reads.Holder(abi.RoleScope, at), err)
 	}
 	a.Offsets.And(offsets)
 	a.Bitmap, err = a.Offsets.ToBytes()
@@ -141,14 +146,14 @@ func (q *Search) record(arm string, ranking rank.Ranking, answer reads.Answer) r
 	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.Rankings[arm], q.Arms[arm] = ranking, armOf(answer, len(ranking.Hits))
+	q.Rankings[arm], q.Arms[arm] = ranking, armOf(q.Assigned.Arms[arm].Role, answer, len(ranking.Hits))
 	return ranking
 }
 
 // impair marks every arm with the failure of a step that they all rest on.
 func (q *Search) impair(failed reads.Answer) {
 	for name, arm := range q.Arms {
-		q.Arms[name] = armOf(arm.Coverage().LimitedBy(failed), arm.Hits)
+		q.Arms[name] = armOf(arm.Role, arm.Coverage().LimitedBy(failed), arm.Hits)
 	}
 }
 
@@ -158,7 +163,7 @@ func (q *Search) readCues(ctx context.Context) error {
 		Speakers []uint32
 		Rest     string
 	}
-	if _, err := q.Reads.Consult(ctx, reads.CatalogPlugin, q.Allowed.Point, "speakers", map[string]any{"text": q.Request.Query}, nil, &named); err != nil {
+	if _, err := q.Reads.Consult(ctx, abi.RoleScope, q.Allowed.Point, "speakers", map[string]any{"text": q.Request.Query}, nil, &named); err != nil {
 		return err
 	}
 	q.cues.Speakers, q.topic = named.Speakers, named.Rest
@@ -197,22 +202,22 @@ func (q *Search) Depth() int { return max(armDepth, q.Request.Limit) }
 // rank asks the arms side by side, and fuses their answers.
 func (q *Search) rank(ctx context.Context) error {
 	asked := maps.Clone(q.Chosen)
-	delete(asked, reads.GraphPlugin)
+	delete(asked, q.Assigned.Holders[abi.RoleLinks])
 	if len(asked) == 0 {
 		// The graph needs somewhere to start.
-		starter := reads.KeywordPlugin
+		starter := q.Assigned.Holders[abi.RoleKeywords]
 		if q.Request.Vector != nil {
-			starter = reads.VectorPlugin
+			starter = q.Assigned.Holders[abi.RoleMeaning]
 		}
-		asked[starter] = "search"
+		asked[starter] = q.Assigned.Arms[starter]
 	}
 	var group errgroup.Group
-	for name, query := range asked {
+	for name, arm := range asked {
 		group.Go(func() error {
-			if name == reads.VectorPlugin {
-				return q.rankByMeaning(ctx)
+			if arm.Role == abi.RoleMeaning {
+				return q.rankByMeaning(ctx, name)
 			}
-			ranking, answer, err := q.askArm(ctx, name, query, map[string]any{"query": q.Request.Query, "limit": q.Depth()}, q.Allowed.Point)
+			ranking, answer, err := q.askArm(ctx, name, map[string]any{"query": q.Request.Query, "limit": q.Depth()}, q.Allowed.Point)
 			q.record(name, ranking, answer)
 			return err
 		})
@@ -222,18 +227,19 @@ func (q *Search) rank(ctx context.Context) error {
 	return err
 }
 
-func (q *Search) askArm(ctx context.Context, name, query string, arguments map[string]any, at projection.Point) (ranking rank.Ranking, answer reads.Answer, err error) {
-	if answer, err = q.Reads.Consult(ctx, name, at, query, arguments, q.Allowed.Bitmap, &ranking); err != nil || answer.Status == health.Unavailable {
+func (q *Search) askArm(ctx context.Context, name string, arguments map[string]any, at projection.Point) (ranking rank.Ranking, answer reads.Answer, err error) {
+	arm := q.Assigned.Arms[name]
+	if answer, err = q.Reads.ConsultNamed(ctx, name, at, arm.Query, arguments, q.Allowed.Bitmap, &ranking); err != nil || answer.Status == health.Unavailable {
 		return rank.Ranking{}, answer, err
 	}
 	ranking.Hits = ranking.Hits[:min(len(ranking.Hits), q.Depth())]
-	if name == reads.VectorPlugin && len(ranking.Hits) > 0 {
+	if arm.Role == abi.RoleMeaning && len(ranking.Hits) > 0 {
 		// Unrelated texts have cosines well above zero, by how much depends on the model.
 		ranking.Floor = max(0, ranking.Hits[len(ranking.Hits)-1].Score/2)
 	}
 	if q.dated != nil && len(ranking.Hits) == q.Depth() {
 		var more rank.Ranking
-		_, err = q.Reads.Consult(ctx, name, at, query, arguments, q.dated.Bitmap, &more)
+		_, err = q.Reads.ConsultNamed(ctx, name, at, arm.Query, arguments, q.dated.Bitmap, &more)
 		more.Hits = more.Hits[:min(len(more.Hits), q.Depth())]
 		ranking.Merge(more)
 	}
@@ -242,7 +248,9 @@ func (q *Search) askArm(ctx context.Context, name, query string, arguments map[s
 
 // followLinks adds the nodes that the graph ties to the best candidates.
 func (q *Search) followLinks(ctx context.Context) error {
-	if q.Chosen[reads.GraphPlugin] == "" {
+	holder := q.Assigned.Holders[abi.RoleLinks]
+	arm, chosen := q.Chosen[holder]
+	if !chosen {
 		return nil
 	}
 	seeds := []map[string]any{}
@@ -260,7 +268,7 @@ func (q *Search) followLinks(ctx context.Context) error {
 		arguments["depth"] = q.Request.Depth
 	}
 	var linked rank.Ranking
-	answer, err := q.Reads.Consult(ctx, reads.GraphPlugin, q.Allowed.Point, q.Chosen[reads.GraphPlugin], arguments, q.Allowed.Bitmap, &linked)
+	answer, err := q.Reads.ConsultNamed(ctx, holder, q.Allowed.Point, arm.Query, arguments, q.Allowed.Bitmap, &linked)
 	if len(q.Chosen) == 1 {
 		for name, starter := range q.Arms {
 			if q.Allowed.Status == health.OK {
@@ -270,7 +278,7 @@ func (q *Search) followLinks(ctx context.Context) error {
 		}
 		clear(q.Candidates)
 	}
-	q.Candidates.AddLinked(reads.GraphPlugin, q.record(reads.GraphPlugin, linked, answer))
+	q.Candidates.AddLinked(holder, q.record(holder, linked, answer))
 	return err
 }
 

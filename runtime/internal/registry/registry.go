@@ -41,6 +41,8 @@ type Release struct {
 	Tenants []string `json:"tenants,omitempty"`
 
 	InstalledAt time.Time `json:"-"`
+	// Offset is that of its install in the system tenant, which orders installs whatever the clock did.
+	Offset uint64 `json:"-"`
 }
 
 // Serves reports whether the release has a projection for a tenant.
@@ -113,7 +115,7 @@ func (s *State) Refreshed(ctx context.Context, l log.Log) (*State, error) {
 func (s *State) fold(e *event.Event, r *record) (known bool) {
 	switch {
 	case e.Type == typeInstalled && r.Release != nil:
-		r.Release.InstalledAt = e.RecordedAt
+		r.Release.InstalledAt, r.Release.Offset = e.RecordedAt, e.Offset
 		slot := Slot{Current: *r.Release}
 		if old, upgrade := s.Plugins[r.Release.Name]; upgrade {
 			slot.Previous = &old.Current

@@ -1,15 +1,28 @@
 package setup
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/memrt/memrt/runtime/internal/bundle"
 	"github.com/memrt/memrt/runtime/internal/fault"
+	"github.com/memrt/memrt/sdk/abi"
 )
 
 var builtinIndex = sync.OnceValues(bundle.Read)
+
+// builtinManifests holds what the built-in plugins declare, by name.
+var builtinManifests = sync.OnceValue(func() map[string]*abi.Manifest {
+	index, _ := builtinIndex() // Open reports a bundle that cannot be read.
+	manifests := map[string]*abi.Manifest{}
+	for _, p := range index.Plugins {
+		manifests[p.Name] = new(abi.Manifest)
+		_ = json.Unmarshal(p.Manifest, manifests[p.Name]) // And a manifest that cannot.
+	}
+	return manifests
+})
 
 // Builtins returns the names of the plugins that memrt carries.
 func Builtins() []string {

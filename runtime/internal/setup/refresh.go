@@ -120,6 +120,7 @@ func (s *Service) reload(ctx context.Context, ready *projection.Plugin) error {
 			}
 		}
 	}
+	s.heedTexts(old, next)
 	for _, p := range next.Plugins {
 		if old.Plugins != nil && !old.runs(p.Plugin) && p.Plugin != ready && p.Plugin != s.changes.offered {
 			s.beginUpgrade(p)
@@ -150,6 +151,7 @@ func (s *Service) nextSetup(ctx context.Context, old *State, ready *projection.P
 		}
 		next.Plugins[name] = p
 	}
+	next.assignAll()
 	return next, nil
 }
 

@@ -1,8 +1,8 @@
 // Package setup keeps the plugins and schemas in force in step with the system
-// tenant, whichever process changes them, and hands a projection over from one
-// version of a plugin to the next.
+// tenant, whichever process changes them. It says which plugin holds each role, and
+// hands a projection over from one version of a plugin to the next.
 //
-// It may import the engine, the registry, and the packages access, background and storage.
+// It may import the engine, the registry, and the packages access, background, rank and storage.
 package setup
 
 import (
@@ -23,6 +23,8 @@ type Config struct {
 	Engine     *projection.Engine
 	Access     *access.Service
 	Background *background.Group
+	// TextChanged is told of a tenant whose recall text has changed, unless Background is lazy.
+	TextChanged func(tenant string)
 }
 
 // Service has the setup in force.
@@ -37,7 +39,9 @@ type Service struct {
 // New returns a service with no plugin in force until [Service.Load].
 func New(config Config) *Service {
 	s := &Service{Config: config, admin: make(chan struct{}, 1)}
-	s.current.Store(&State{Registry: registry.Initial(Builtins())})
+	initial := &State{Registry: registry.Initial(Builtins())}
+	initial.assignAll()
+	s.current.Store(initial)
 	return s
 }
 

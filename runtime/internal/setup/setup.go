@@ -23,6 +23,8 @@ type State struct {
 	Plugins map[string]*Installed
 	// Schemas holds the built-in and the registered, by event type.
 	Schemas map[string]*schema.Schema
+	// assignments has one for each tenant that a release names, and one for the others.
+	assignments map[string]*Assignment
 }
 
 // Installed is a release with its running plugin.

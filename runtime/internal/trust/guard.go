@@ -131,7 +131,7 @@ func (c *claimCheck) judge(ctx context.Context, e, target *event.Event) error {
 	switch given := bind.StringMember(e.Payload, "key"); {
 	case target.Type == event.TypeMemoryRetracted:
 		return eraser.RefuseTarget(fault.ErrInvalid, target.ID, "which is a retraction, and nothing undoes one: observe the value again")
-	case !isFact && !recallable(target):
+	case !isFact && !c.recallable(target):
 		return eraser.RefuseTarget(fault.ErrInvalid, target.ID, "which is no memory: this %s has no text for recall", target.Type)
 	case target.EntityID != e.EntityID:
 		return eraser.RefuseTarget(fault.ErrInvalid, target.ID, "which is about the entity %.200q, not %.200q", target.EntityID, e.EntityID)
@@ -160,8 +160,9 @@ func (c *claimCheck) judgeSource(ctx context.Context, e, target *event.Event, ke
 	return nil
 }
 
-func recallable(e *event.Event) bool {
-	return !strings.HasPrefix(e.Type, abi.ReservedPrefix) && (bind.NeedsHistory(e.Type) || bind.Text(e.Type, e.Payload) != "")
+func (c *claimCheck) recallable(e *event.Event) bool {
+	texts := c.store.Reads.Setup.For(c.tenant).Texts
+	return !strings.HasPrefix(e.Type, abi.ReservedPrefix) && (bind.NeedsHistory(e.Type) || texts.Of(e.Type, e.Payload) != "")
 }
 
 // judgeSummary refuses to end a version that has been replaced. That would stop

@@ -12,6 +12,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/projection"
 	"github.com/memrt/memrt/runtime/internal/reads"
 	"github.com/memrt/memrt/runtime/provider"
+	"github.com/memrt/memrt/sdk/abi"
 )
 
 // EmbeddingStatus says how far a tenant's events have been embedded.
@@ -42,7 +43,7 @@ func (s *Service) Missing(ctx context.Context, allow *reads.Allowed, model provi
 	if model.Dimensions > 0 {
 		arguments["dimension"] = model.Dimensions
 	}
-	answer, err = s.Reads.Consult(ctx, reads.VectorPlugin, reads.Recurring(now), "missing", arguments, allow.Bitmap, &m)
+	answer, err = s.Reads.Consult(ctx, abi.RoleMeaning, reads.Recurring(now), "missing", arguments, allow.Bitmap, &m)
 	return m, answer, err
 }
 

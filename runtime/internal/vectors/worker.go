@@ -9,6 +9,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/health"
 	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/projection"
 	"github.com/memrt/memrt/runtime/internal/reads"
 	"github.com/memrt/memrt/runtime/internal/storage"
 	"github.com/memrt/memrt/runtime/internal/timeline"
@@ -42,8 +43,13 @@ func (s workerStore) Missing(ctx context.Context, tenant string, model provider.
 func (s workerStore) Owns(tenant string) bool { return s.Background.Owns(tenant) }
 
 func (s workerStore) Source(ctx context.Context, tenant string, offset uint64) (embedding.Source, error) {
-	e, text, err := s.Reads.ReadText(ctx, tenant, offset)
-	return embedding.Source{ID: e.ID, Offset: offset, Text: text}, err
+	e, err := s.Log.ByOffset(ctx, tenant, offset)
+	if err != nil {
+		return embedding.Source{}, err
+	}
+	given := s.Reads.Setup.For(tenant).Texts
+	text, err := s.Reads.TextUnder(ctx, tenant, given, &e)
+	return embedding.Source{ID: e.ID, Offset: offset, Text: text, Rule: projection.RuleDigest(given[e.Type])}, err
 }
 
 // again follows the id of an embedding that was erased while its source stayed,

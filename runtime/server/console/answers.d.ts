@@ -64,6 +64,7 @@ interface Arm {
   status: Health;
   reason?: string;
   hits: number;
+  role?: string;
 }
 interface Ranked {
   rank: number;

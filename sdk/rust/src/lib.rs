@@ -47,6 +47,7 @@ mod call;
 mod composites;
 mod json;
 mod plugin;
+pub mod role;
 mod scalars;
 #[allow(missing_docs)]
 mod schema;

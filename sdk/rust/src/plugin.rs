@@ -68,6 +68,16 @@ impl<S> Plugin<S> {
         self
     }
 
+    /// Offers the plugin for one of the host's jobs, such as [`role::MEANING`](crate::role::MEANING).
+    /// Once installed, it is asked in place of the plugin that had the role.
+    pub fn role(&mut self, role: &str) -> &mut Self {
+        match &mut self.header["roles"] {
+            Value::Array(roles) => roles.push(role.into()),
+            none => *none = json!([role]),
+        }
+        self
+    }
+
     /// Folds an exact type of event, a prefix such as `ticket.*`, or `*`. The most specific wins.
     ///
     /// An event that does not fit `T` is a dead letter, except that a wildcard passes over it. A
@@ -175,6 +185,13 @@ impl Read<'_> {
         self.0["rare"] = reason.into();
         self
     }
+
+    /// Makes such events recallable by the strings in some of the handler's fields, which are
+    /// named by their paths in the payload, such as `owner.team`.
+    pub fn text(self, paths: &[&str]) -> Self {
+        self.0["text"] = paths.into();
+        self
+    }
 }
 
 /// The options of a query whose arguments are `A`.
@@ -197,6 +214,13 @@ impl<A: Shape> Query<'_, A> {
     /// promises to tell of no other project. An empty name stands for no project.
     pub fn scoped(self) -> Self {
         self.declaration["scoped"] = true.into();
+        self
+    }
+
+    /// Keeps callers that are bound to projects from a query which takes an [`Allow`], and still
+    /// tells of events outside it.
+    pub fn whole_tenant(self) -> Self {
+        self.declaration["whole_tenant"] = true.into();
         self
     }
 

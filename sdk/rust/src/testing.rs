@@ -1,8 +1,9 @@
 //! Runs a plugin natively on recorded events, so that `cargo test` and debuggers work.
 //!
 //! It stands in for the host, and `memrt contract test` has the last word. It differs in that an
-//! event's recall text is `payload.text`, raw JSON passes through a `serde_json::Value`, every
-//! offset is allowed, and a value outside its range or its enum is an error under a wildcard too.
+//! event's recall text is what the plugin gives it or else `payload.text`, raw JSON passes through
+//! a `serde_json::Value`, every offset is allowed, and a value outside its range or its enum is an
+//! error under a wildcard too.
 
 use std::path::Path;
 
@@ -63,7 +64,7 @@ impl<S> Trial<S> {
             return Ok(());
         };
         let mut record = envelope(index, self.offset, &event)?;
-        if let Err(misfit) = record.object(&read["schema"], &parts(&event), None, "") {
+        if let Err(misfit) = record.object(&read["schema"], &parts(&event, read), None, "") {
             return if read["event_type"] == event_type {
                 Err(misfit)
             } else {
@@ -140,7 +141,37 @@ fn envelope(read: usize, offset: u64, event: &Value) -> Result<Binder> {
     Ok(record)
 }
 
-fn parts(event: &Value) -> Map<String, Value> {
+/// Joins the strings of the fields that a read gives as recall text, a line each.
+fn recall_text(payload: &Value, read: &Value) -> String {
+    let Some(paths) = read["text"].as_array() else {
+        return payload["text"].as_str().unwrap_or_default().to_owned();
+    };
+    let mut lines = Vec::new();
+    for path in paths.iter().filter_map(Value::as_str) {
+        let mut schema = &read["schema"]["properties"]["payload"];
+        let mut found = Some(payload);
+        for name in path.split('.') {
+            schema = &schema["properties"][name];
+            found = found.and_then(|value| value.get(name)).or_else(|| {
+                let mut fallback = schema["x-memrt-fallback"].as_str()?.split('.');
+                fallback.try_fold(payload, |value, name| value.get(name))
+            });
+        }
+        push_strings(found.unwrap_or(&Value::Null), &mut lines);
+    }
+    lines.join("\n")
+}
+
+fn push_strings<'a>(value: &'a Value, lines: &mut Vec<&'a str>) {
+    match value {
+        Value::String(line) if !line.is_empty() => lines.push(line),
+        Value::Array(items) => items.iter().for_each(|item| push_strings(item, lines)),
+        Value::Object(members) => members.values().for_each(|item| push_strings(item, lines)),
+        _ => {}
+    }
+}
+
+fn parts(event: &Value, read: &Value) -> Map<String, Value> {
     let object = |name: &str| {
         (
             name.to_owned(),
@@ -151,8 +182,8 @@ fn parts(event: &Value) -> Map<String, Value> {
                 .unwrap_or(json!({})),
         )
     };
-    let text = event["payload"]["text"]
-        .as_str()
+    let text = Some(recall_text(&event["payload"], read))
+        .filter(|text| !text.is_empty())
         .map(|text| ("text".to_owned(), text.into()));
     let mut stamp = object("stamp");
     if let Some(members) = stamp.1.as_object_mut() {

@@ -67,7 +67,7 @@ async function recent(signal) {
  */
 async function factCards(entity, after, signal) {
   /** @type {Answer<{facts: Fact[], next?: string}>} */
-  const answer = await ask("facts", "current", { entity_id: entity, limit: maxFacts, after }, signal);
+  const answer = await ask("role:claims", "current", { entity_id: entity, limit: maxFacts, after }, signal);
   const { facts, next } = answer.result;
   const cards = await Promise.all(facts.map((fact) => factCard(entity, fact, signal)));
   const first = after && link(here({ after: undefined }), "← First facts");
@@ -83,7 +83,7 @@ async function factCards(entity, after, signal) {
 async function factCard(entity, fact, signal) {
   const projects = [fact.project ?? "", ""];
   /** @type {Answer<{events: FactEvent[], count: number}>} */
-  const { result } = await ask("facts", "history", { entity_id: entity, key: fact.key, projects, limit: maxHistory }, signal);
+  const { result } = await ask("role:claims", "history", { entity_id: entity, key: fact.key, projects, limit: maxHistory }, signal);
   const earlier = result.count - result.events.length;
   return h(
     "section",

@@ -33,12 +33,12 @@ export function graphView() {
     async draw(now, signal) {
       form.show(now);
 
-      const mapped = load(domains, async () => domainMap(await ask("graph", "domains", { limit: maxDomains }, signal), now));
+      const mapped = load(domains, async () => domainMap(await ask("role:links", "domains", { limit: maxDomains }, signal), now));
       /** @type {Overview | undefined} */
       let part;
       const captioned = load(caption, async () => {
         /** @type {Answer<Overview>} */
-        const answer = await ask("graph", "overview", scope(now), signal);
+        const answer = await ask("role:links", "overview", scope(now), signal);
         part = answer.result;
         return [heading(part, now), caveat(answer), part.nodes.length === 0 && nothing(now)];
       });
@@ -95,7 +95,7 @@ async function nodeCard(id, signal) {
   const close = link(here({ node: undefined }), "Close");
   try {
     /** @type {Answer<{id: string, node_type: string, degree: number, properties: Json}>} */
-    const { result: node } = await ask("graph", "node", { id }, signal);
+    const { result: node } = await ask("role:links", "node", { id }, signal);
     const rows = Object.entries(node.properties).slice(0, 30);
     return card(
       node.id,

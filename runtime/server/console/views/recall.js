@@ -10,7 +10,9 @@ import { whyNot } from "./whynot.js";
 /** @import {Route} from "../route.js" */
 
 const defaultLimit = 10;
-const colours = new Map(Object.entries({ bm25: "--c1", vector: "--c2", graph: "--c3", context: "--faint" }));
+const roleColours = new Map(Object.entries({ keywords: "--c1", meaning: "--c2", links: "--c3" }));
+/** @type {Map<string, string | undefined>} By signal. Each answer adds its arms. */
+const colours = new Map([["context", "--faint"]]);
 
 /** @param {string} signal */
 const colour = (signal) => `var(${colours.get(signal) ?? "--c5"})`;
@@ -87,6 +89,7 @@ function trace({ target, currentTarget }) {
  * @param {Route} now
  */
 function workbench(recalled, now) {
+  for (const [name, { role = "" }] of Object.entries(recalled.arms)) colours.set(name, roleColours.get(role));
   const hits = new Map(recalled.hits.map((hit) => [hit.id, hit]));
   const fused = recalled.explanation?.fused ?? [];
   const best = Math.max(...fused.map(({ score }) => score));
