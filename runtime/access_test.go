@@ -10,6 +10,7 @@ import (
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/capture"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/featuretest"
 )
 
 var (
@@ -48,9 +49,9 @@ func eventOfProject(t *testing.T, project, entity string, payload event.Payload)
 
 func TestAWriterCannotTakeTheNamesOfTheRuntimesEvents(t *testing.T) {
 	// Another store shows which names the runtime will want.
-	model := open(t, embedder(newModel("a", 16)))
-	model.say("cat", "the cat sleeps")
-	model.write("fix", "chat:cat", event.MemoryCorrected{Key: event.TextKey, Value: "awake", Supersedes: "cat"})
+	model := open(t, embedder(featuretest.NewModel("a", 16)))
+	model.Say("cat", "the cat sleeps")
+	model.Write("fix", "chat:cat", event.MemoryCorrected{Key: event.TextKey, Value: "awake", Supersedes: "cat"})
 	model.sync()
 	model.forget(runtime.ForgetRequest{IDs: []string{"fix"}})
 	vector, history := model.listed(event.TypeEmbeddingDerived)[0], model.listed()
@@ -59,21 +60,21 @@ func TestAWriterCannotTakeTheNamesOfTheRuntimesEvents(t *testing.T) {
 	writer := s.as(readAndWrite)
 	for _, name := range [][2]string{{vector.ID, "e"}, {history[1].ID, "e"}, {"memrt:erasure:key", "e"}, {"", vector.EntityID}, {"", "memrt:authority"}} {
 		_, err := s.Append(writer, "", event.Event{ID: name[0], Type: "x", EntityID: name[1]})
-		failsWith(t, err, runtime.ErrInvalid, `"memrt:"`)
+		featuretest.FailsWith(t, err, runtime.ErrInvalid, `"memrt:"`)
 	}
 	_, err := s.Capture(writer, runtime.CaptureRequest{Observations: []capture.Observation{{ID: vector.ID, Kind: capture.SessionEnd, Session: "s", Project: "p"}}})
-	failsWith(t, err, runtime.ErrInvalid, `"memrt:"`)
-	s.append(history...) // The owner can still append what was listed.
+	featuretest.FailsWith(t, err, runtime.ErrInvalid, `"memrt:"`)
+	s.Add(history...) // The owner can still append what was listed.
 }
 
 func TestAReaderLeavesNoMarkOnASession(t *testing.T) {
 	s := open(t)
 	reader, writer := s.as(readOnly), s.as(readAndWrite, "web")
 	must(s.Remember(writer, runtime.RememberRequest{Text: "Deploys are frozen on Fridays"}))(t)
-	s.say("elsewhere", "of no project")
+	s.Say("elsewhere", "of no project")
 	start := runtime.DeliverRequest{Project: "web", Session: "s", PromptID: "elsewhere", Wait: s.options.Wait}
-	mentions(t, must(s.Deliver(reader, start))(t).Reason, "not recorded", "write")
-	mentions(t, must(s.Deliver(writer, start))(t).Text, "Fridays")
+	featuretest.Mentions(t, must(s.Deliver(reader, start))(t).Reason, "not recorded", "write")
+	featuretest.Mentions(t, must(s.Deliver(writer, start))(t).Text, "Fridays")
 	if records := s.listed("memrt.delivery.*"); len(records) != 1 || strings.Contains(string(records[0].Metadata), "elsewhere") {
 		t.Errorf("the records are %+v", records)
 	}
@@ -111,35 +112,26 @@ func TestAProjectCannotReachAnothersNodes(t *testing.T) {
 	}
 
 	created := eventOfProject(t, "web", "node:note:n", node)
-	s.append(created, eventOfProject(t, "secret", "node:note:n", event.NodeUpdated{Properties: map[string]any{"text": "moved"}}))
+	s.Add(created, eventOfProject(t, "secret", "node:note:n", event.NodeUpdated{Properties: map[string]any{"text": "moved"}}))
 	refused("node:note:n", event.MemoryRetracted{Key: event.TextKey, Supersedes: created.ID})
 
-	s.append(event.Event{Type: event.TypeVectorStored, EntityID: "vec:doc", Metadata: []byte(`{"project": "secret", "embedding": [1, 0]}`)})
+	s.Add(event.Event{Type: event.TypeVectorStored, EntityID: "vec:doc", Metadata: []byte(`{"project": "secret", "embedding": [1, 0]}`)})
 	refused("doc", node)
 }
 
-func TestAPromotedLessonHasTheTextThatRecallShowed(t *testing.T) {
-	s := open(t)
-	s.append(event.Event{ID: "l", Type: event.TypeLessonProposed, EntityID: "lesson:l", Payload: []byte(`{"text": "shown", "Text": "hidden"}`)})
-	record := must(s.Approve(t.Context(), runtime.ApproveRequest{Name: "r", Kind: "procedure", Owner: "ops", Lesson: "l"}))(t)
-	if record.Text != "shown" {
-		t.Errorf("approved %q", record.Text)
-	}
-}
-
 func TestATenantIsNotToldWhyTheModelFailed(t *testing.T) {
-	m := newModel("a", 16)
+	m := featuretest.NewModel("a", 16)
 	s := open(t, embedder(m))
 	reader := s.as(readOnly)
-	s.say("bad", "poison")
-	s.say("cat", "the cat sleeps")
+	s.Say("bad", "poison")
+	s.Say("cat", "the cat sleeps")
 	for _, down := range []bool{false, true} {
-		m.down.Store(down)
+		m.Down.Store(down)
 		for _, reason := range []string{
 			must(s.Sync(reader, runtime.StatusRequest{}))(t).Embedding.Reason,
 			must(s.Recall(reader, runtime.RecallRequest{Query: "kitten"}))(t).Arms["vector"].Reason,
 		} {
-			if mentions(t, reason, "an admin of the whole store"); strings.Contains(reason, "cannot read") || strings.Contains(reason, "is down") {
+			if featuretest.Mentions(t, reason, "an admin of the whole store"); strings.Contains(reason, "cannot read") || strings.Contains(reason, "is down") {
 				t.Errorf("a tenant's token was told %q", reason)
 			}
 		}
@@ -189,5 +181,65 @@ func TestKafkaDaemonsShareTokensAndRevocations(t *testing.T) {
 	late := must(b.CreateToken(context.WithoutCancel(ctx), runtime.TokenRequest{Name: "late", Grant: readOnly}))(t)
 	if b.accepts(late) {
 		t.Error("a token that was made after its maker's revocation works")
+	}
+}
+
+func openForAccess(t *testing.T, dir string) *runtime.Store {
+	t.Helper()
+	store, err := runtime.Open(t.Context(), runtime.Options{Dir: dir, InMemory: dir == "", Lazy: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { store.Close() })
+	return store
+}
+
+// holding makes a token, and returns a context that has it.
+func holding(t *testing.T, store *runtime.Store, tenant string, grant runtime.Grant) (context.Context, runtime.NewToken) {
+	t.Helper()
+	made, err := store.CreateToken(t.Context(), runtime.TokenRequest{Tenant: tenant, Name: "holder", Grant: grant})
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, done, err := store.Hosted().Authenticate(t.Context(), made.Secret)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(done)
+	return ctx, made
+}
+
+var adminRight = []runtime.Right{runtime.RightAdmin}
+
+func TestATenantsPluginMemoryBindsThatTenantAtOnce(t *testing.T) {
+	store := openForAccess(t, "")
+	graph := func(tenant string) runtime.Health {
+		t.Helper()
+		answer, err := store.Query(t.Context(), runtime.QueryRequest{Tenant: tenant, Plugin: "graph", Query: "stats"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return answer.Status
+	}
+	limit := func(bytes uint64) {
+		t.Helper()
+		if _, err := store.SetLimits(t.Context(), runtime.TenantLimits{Tenant: "small", Limits: runtime.Limits{PluginMemoryBytes: bytes}}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	graph("small")
+	limit(16 << 20)
+	for range 40 {
+		for _, tenant := range []string{"small", "large"} {
+			if _, err := store.Remember(t.Context(), runtime.RememberRequest{Tenant: tenant, Text: strings.Repeat("x", 500_000)}); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	if small, large := graph("small"), graph("large"); small == runtime.OK || large != runtime.OK {
+		t.Errorf("the limited tenant is %s, and the other %s", small, large)
+	}
+	if limit(0); graph("small") != runtime.OK {
+		t.Error("lifting the limit did not let the projection go on")
 	}
 }

@@ -3,15 +3,14 @@ package runtime_test
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/featuretest"
 	"github.com/memrt/memrt/runtime/provider"
 )
 
@@ -54,33 +53,9 @@ func (s *store) wantState(asOf runtime.AsOf, want string) {
 
 func (s *store) wantRecalled(request runtime.RecallRequest, want ...string) {
 	s.t.Helper()
-	if got := slices.Sorted(slices.Values(s.recall(request))); !slices.Equal(got, want) {
+	if got := slices.Sorted(slices.Values(s.Hits(request))); !slices.Equal(got, want) {
 		s.t.Errorf("recall of %q as of %q gave %v, want %v", request.Query, request.AsOf, got, want)
 	}
-}
-
-func wantClaimRefused(t *testing.T, err, kind error, says string) {
-	t.Helper()
-	if !errors.Is(err, kind) || !strings.Contains(fmt.Sprint(err), says) {
-		t.Errorf("got %v, want %v that says %s", err, kind, says)
-	}
-}
-
-func errOf[T any](_ T, err error) error { return err }
-
-func TestAReplacedFactLeavesRecallAndStaysInThePast(t *testing.T) {
-	s, ctx := open(t), t.Context()
-	s.observeState("first", "paused", runtime.Attribution{Project: "p"})
-	before := runtime.AsOfOffset(s.observeState("again", "paused", runtime.Attribution{Project: "p"}))
-	must(s.Correct(ctx, runtime.CorrectRequest{ID: "fix", Supersedes: "first", Value: jsonText("live")}))(t)
-	s.restart()
-	s.wantState(runtime.AsOf{}, "current live []")
-	s.wantState(before, "current paused []")
-	s.wantRecalled(runtime.RecallRequest{Query: "paused or live", Project: "p"}, "fix")
-	s.wantRecalled(runtime.RecallRequest{Query: "paused or live", AsOf: before}, "again", "first")
-
-	must(s.Retract(ctx, runtime.RetractRequest{Supersedes: "fix", Reason: "it was never live"}))(t)
-	s.wantRecalled(runtime.RecallRequest{Query: "paused or live"})
 }
 
 func TestACorrectedOrRetractedNoteLeavesTheGraphAndEveryArm(t *testing.T) {
@@ -90,9 +65,9 @@ func TestACorrectedOrRetractedNoteLeavesTheGraphAndEveryArm(t *testing.T) {
 		notes = append(notes, must(s.Remember(ctx, runtime.RememberRequest{ID: id, Text: "the " + id + " note", Project: "p"}))(t).EntityID)
 	}
 	for _, to := range notes[1:] {
-		s.write("to-"+to, event.EdgeEntity(to), event.EdgeCreated{ID: to, Source: notes[0], Target: to, Relation: "cites"})
+		s.Write("to-"+to, event.EdgeEntity(to), event.EdgeCreated{ID: to, Source: notes[0], Target: to, Relation: "cites"})
 	}
-	s.write("tagged", notes[2], event.NodeUpdated{Properties: map[string]any{"tag": "old"}})
+	s.Write("tagged", notes[2], event.NodeUpdated{Properties: map[string]any{"tag": "old"}})
 	byVector := func() (ids []string) {
 		must(s.Sync(ctx, runtime.StatusRequest{}))(t)
 		for _, hit := range must(s.Recall(ctx, runtime.RecallRequest{Query: "note", Arms: []string{"vector"}, Project: "p"}))(t).Hits {
@@ -115,65 +90,6 @@ func TestACorrectedOrRetractedNoteLeavesTheGraphAndEveryArm(t *testing.T) {
 	if strings.Contains(around, "wrong") || strings.Contains(around, "stale note") || !strings.Contains(around, notes[2]) {
 		t.Errorf("the neighbours are %s", around)
 	}
-}
-
-func TestRacingCorrectionsNeverHaveASilentWinner(t *testing.T) {
-	for _, guarded := range []bool{false, true} {
-		s := open(t)
-		var expected *uint64
-		if offset := s.observeState("first", "paused", runtime.Attribution{}); guarded {
-			expected = &offset
-		}
-		var writers sync.WaitGroup
-		values, errs := []string{"down", "live"}, make([]error, 2)
-		for i, value := range values {
-			writers.Go(func() {
-				_, errs[i] = s.Correct(t.Context(), runtime.CorrectRequest{Supersedes: "first", Value: jsonText(value), ExpectedOffset: expected})
-			})
-		}
-		writers.Wait()
-		if winner := slices.Index(errs, nil); guarded && winner >= 0 {
-			wantClaimRefused(t, errs[1-winner], runtime.ErrConflict, "expected_offset")
-			s.wantState(runtime.AsOf{}, "current "+values[winner]+" []")
-		} else {
-			s.wantState(runtime.AsOf{}, "disputed down live []")
-		}
-	}
-}
-
-func TestAWrongTargetIsRefusedByName(t *testing.T) {
-	s, ctx := open(t), t.Context()
-	s.observeState("first", "paused", runtime.Attribution{Project: "p"})
-	s.write("run", "shop", event.RunStarted{})
-	s.observeState("gone", "down", runtime.Attribution{})
-	must(s.Retract(ctx, runtime.RetractRequest{ID: "undone", Supersedes: "gone"}))(t)
-	retraction := func(entity, key, target string) event.Event {
-		return must(event.New(entity, event.MemoryRetracted{Key: key, Supersedes: target}))(t)
-	}
-	later := must(event.New("shop", event.MemoryObserved{Key: "k", Value: 1}))(t)
-	later.ID = "later"
-	for says, e := range map[string]event.Event{
-		`"typo", but the tenant "default" has no such`:   retraction("shop", "deploy.state", "typo"),
-		`"later", but the tenant`:                        retraction("shop", "k", "later"),
-		`"first", which is about the entity "shop", not`: retraction("blog", "deploy.state", "first"),
-		`the key "deploy.state", not "plan"`:             retraction("shop", "plan", "first"),
-		`"undone", which is a retraction`:                retraction("shop", "deploy.state", "undone"),
-		`"run", which is no memory`:                      retraction("shop", event.TextKey, "run"),
-	} {
-		wantClaimRefused(t, errOf(s.Append(ctx, "", e, later)), runtime.ErrInvalid, says)
-	}
-	if offset := s.append(later, retraction("shop", "k", "later")); offset != 6 {
-		t.Errorf("the log is at %d, so a refused batch left something", offset)
-	}
-
-	outsider := runtime.WithCaller(ctx, runtime.Caller{Projects: []string{"q"}})
-	wantClaimRefused(t, errOf(s.Retract(outsider, runtime.RetractRequest{Supersedes: "first"})), runtime.ErrNotFound, `no event "first"`)
-	raw := retraction("shop", "deploy.state", "first")
-	raw.Metadata = []byte(`{"project":"q"}`)
-	wantClaimRefused(t, errOf(s.Append(outsider, "", raw)), runtime.ErrInvalid, "has no such event")
-	must(s.Observe(outsider, runtime.ObserveRequest{ID: "echo", EntityID: "shop", Key: "deploy.state", Value: jsonText("paused")}))(t)
-	must(s.Retract(outsider, runtime.RetractRequest{Supersedes: "echo"}))(t)
-	s.wantRecalled(runtime.RecallRequest{Query: "paused"}, "first")
 }
 
 func TestARetryOutlivesErasure(t *testing.T) {
@@ -205,11 +121,11 @@ func TestAuthoritySettlesADispute(t *testing.T) {
 	report(agent, "boast", "deployed")
 	before := runtime.AsOfOffset(s.observeState("result", "failed", byDeployer))
 	policy := runtime.AuthorityRequest{Domain: "deploy", Sources: []string{"deployer"}}
-	wantClaimRefused(t, errOf(s.SetAuthority(runtime.ThroughMCP(ctx), policy)), runtime.ErrForbidden, "admin")
+	featuretest.FailsWith(t, featuretest.ErrOf(s.SetAuthority(runtime.ThroughMCP(ctx), policy)), runtime.ErrForbidden, "admin")
 	must(s.SetAuthority(ctx, policy))(t)
 	s.wantState(before, "disputed deployed failed []")
 
-	wantClaimRefused(t, errOf(s.Retract(agent, runtime.RetractRequest{Supersedes: "result", Attribution: byDeployer})), runtime.ErrForbidden, `an authority on "deploy"`)
+	featuretest.FailsWith(t, featuretest.ErrOf(s.Retract(agent, runtime.RetractRequest{Supersedes: "result", Attribution: byDeployer})), runtime.ErrForbidden, `an authority on "deploy"`)
 	report(agent, "echo", "failed")
 	must(s.Retract(agent, runtime.RetractRequest{Supersedes: "echo"}))(t)
 	s.wantState(runtime.AsOf{}, "current failed [{deployed}]")
@@ -235,4 +151,66 @@ func (onePoint) Model(context.Context) (provider.Model, error) {
 
 func (onePoint) Embed(_ context.Context, _ provider.Purpose, texts []string) ([][]float32, error) {
 	return slices.Repeat([][]float32{{1, 0}}, len(texts)), nil
+}
+
+func (s *store) wantRecords(name, want string) {
+	s.t.Helper()
+	page, got := must(s.Records(s.t.Context(), runtime.RecordsRequest{Name: name}))(s.t), ""
+	for _, r := range page.Records {
+		got += fmt.Sprintf("%d %s %s; ", r.Revision, r.Status, r.Text)
+	}
+	for _, l := range page.Lessons {
+		got += "lesson " + l.EventID + "; "
+	}
+	if got != want {
+		s.t.Errorf("the records are %q, want %q", got, want)
+	}
+}
+
+func TestALessonBecomesARecord(t *testing.T) {
+	s, ctx := open(t), t.Context()
+	s.Say("failure", "the table was locked")
+	evidence := []event.Evidence{{EventID: "failure"}, {Reference: "runbook.md", Version: "7"}}
+	must(s.Propose(ctx, runtime.ProposeRequest{ID: "lesson", Text: "drain first", Evidence: evidence, Attribution: runtime.Attribution{Project: "p"}}))(t)
+	must(s.Propose(ctx, runtime.ProposeRequest{ID: "bad", Text: "skip tests"}))(t)
+	must(s.Retract(ctx, runtime.RetractRequest{Supersedes: "bad"}))(t)
+	s.wantRecords("", "lesson lesson; ")
+
+	first := runtime.ApproveRequest{ID: "r1", Name: "migrate", Kind: "procedure", Owner: "ops", Lesson: "lesson"}
+	featuretest.FailsWith(t, featuretest.ErrOf(s.Approve(runtime.ThroughMCP(ctx), first)), runtime.ErrForbidden, "cannot approve")
+	r := must(s.Approve(runtime.WithCaller(ctx, runtime.Caller{Name: "lead"}), first))(t)
+	if r.ApprovedBy != "lead" || r.Project != "p" || len(r.Evidence) != 2 || must(s.Approve(ctx, first))(t).Offset != r.Offset {
+		t.Errorf("the record is %+v", r)
+	}
+	must(s.Approve(ctx, runtime.ApproveRequest{ID: "r2", Name: "migrate", Text: "drain, then lock", ExpectedRevision: new(1)}))(t)
+	s.wantRecords("", "2 current drain, then lock; ")
+	s.wantRecalled(runtime.RecallRequest{Query: "drain", Project: "p"}, "lesson", "r2")
+
+	for says, request := range map[string]runtime.ApproveRequest{
+		"expected_revision is 1":     {Name: "migrate", Text: "x", ExpectedRevision: new(1)},
+		"other content":              {ID: "r2", Name: "migrate", Text: "x"},
+		"was corrected or retracted": {Name: "migrate", Lesson: "bad"},
+	} {
+		featuretest.FailsWith(t, featuretest.ErrOf(s.Approve(ctx, request)), runtime.ErrConflict, says)
+	}
+	featuretest.FailsWith(t, featuretest.ErrOf(s.Approve(ctx, runtime.ApproveRequest{Name: "new", Text: "x"})), runtime.ErrInvalid, "its owner")
+	featuretest.FailsWith(t, featuretest.ErrOf(s.Propose(ctx, runtime.ProposeRequest{Text: "x", Evidence: []event.Evidence{{Reference: "a"}}})), runtime.ErrInvalid, "with its version")
+	featuretest.FailsWith(t, featuretest.ErrOf(s.Propose(ctx, runtime.ProposeRequest{Text: "x", Evidence: []event.Evidence{{EventID: "a"}}})), runtime.ErrNotFound, "evidence[0]")
+
+	// Not even the store's owner can make or end a record by a plain write.
+	forged := must(s.Event(ctx, "", "r2"))(t)
+	forged.ID = "forged"
+	featuretest.FailsWith(t, featuretest.ErrOf(s.Append(ctx, "", forged)), runtime.ErrForbidden, "only an approval")
+	featuretest.FailsWith(t, featuretest.ErrOf(s.Retract(ctx, runtime.RetractRequest{Supersedes: "r2"})), runtime.ErrForbidden, "only an approval")
+	outsider := runtime.WithCaller(ctx, runtime.Caller{Projects: []string{"q"}})
+	featuretest.FailsWith(t, featuretest.ErrOf(s.Approve(outsider, runtime.ApproveRequest{Name: "migrate", Text: "x", Project: "q"})), runtime.ErrForbidden, "outside")
+	if seen := must(s.Records(outsider, runtime.RecordsRequest{}))(t); len(seen.Records) > 0 {
+		t.Errorf("another project sees %+v", seen)
+	}
+
+	must(s.Forget(ctx, runtime.ForgetRequest{IDs: []string{"r2"}}))(t)
+	s.wantRecords("migrate", "1 withdrawn drain first; ")
+	s.wantRecalled(runtime.RecallRequest{Query: "drain"}, "lesson")
+	must(s.Forget(ctx, runtime.ForgetRequest{IDs: []string{"lesson"}}))(t)
+	s.wantRecords("migrate", "")
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/broker/brokertest"
+	"github.com/memrt/memrt/runtime/internal/featuretest"
 	"github.com/memrt/memrt/runtime/kafka"
 )
 
@@ -71,22 +72,22 @@ func pair(t *testing.T, change ...func(*runtime.Options)) (owner, other *store) 
 func TestKafkaDaemonsShareWhatIsSetUpThroughEither(t *testing.T) {
 	t.Parallel()
 	a, b := pair(t)
-	var model state
-	a.add(&model, 300)
+	var model featuretest.Tally
+	a.AddItems(&model, 300)
 	b.install("halt")
-	a.expect(model, runtime.OK, 0)
+	a.Expect(model, runtime.OK, 0)
 
-	b.append(item(1, "panic"))
-	a.expect(model, runtime.Partial, 1)
-	a.add(&model, 10)
+	b.Add(featuretest.Item(1, "panic"))
+	a.Expect(model, runtime.Partial, 1)
+	a.AddItems(&model, 10)
 	must(b.Skip(t.Context(), runtime.DeadLetterRequest{Plugin: "probe"}))(t)
 	a.Hosted().Refresh(t.Context())
-	a.expect(model, runtime.Partial, 1)
+	a.Expect(model, runtime.Partial, 1)
 
 	must(a.SetSchema(t.Context(), runtime.SchemaRequest{EventType: "order", Schema: []byte(`{"required":["sku"]}`)}))(t)
 	b.Hosted().Refresh(t.Context())
 	_, err := b.Append(t.Context(), "", event.Event{Type: "order", EntityID: "o", Payload: []byte(`{}`)})
-	failsWith(t, err, runtime.ErrInvalid, "sku")
+	featuretest.FailsWith(t, err, runtime.ErrInvalid, "sku")
 
 	must(a.Remove(t.Context(), "probe"))(t)
 	eventually(t, "the other daemon drops the plugin unasked", func() bool {
@@ -98,9 +99,9 @@ func TestKafkaDaemonsShareWhatIsSetUpThroughEither(t *testing.T) {
 func TestKafkaDaemonsAgreeOnInstallsThatRace(t *testing.T) {
 	t.Parallel()
 	a, b := pair(t)
-	var model state
-	a.add(&model, 2000)
-	modules := map[*store][]byte{a: probe(t, "plain"), b: probe(t, "fixed")}
+	var model featuretest.Tally
+	a.AddItems(&model, 2000)
+	modules := map[*store][]byte{a: featuretest.Probe(t, "plain"), b: featuretest.Probe(t, "fixed")}
 	for range 2 {
 		var installs sync.WaitGroup
 		for s, module := range modules {
@@ -115,8 +116,8 @@ func TestKafkaDaemonsAgreeOnInstallsThatRace(t *testing.T) {
 		for _, s := range []*store{a, b} {
 			s.Hosted().Refresh(t.Context())
 			s.sync()
-			s.expect(model, runtime.OK, 0)
-			got, _ := s.state(runtime.QueryRequest{})
+			s.Expect(model, runtime.OK, 0)
+			got, _ := s.Tally(runtime.QueryRequest{})
 			variants = append(variants, got.Variant)
 		}
 		if variants[0] != variants[1] {
@@ -130,13 +131,13 @@ func TestKafkaDaemonsAgreeOnInstallsThatRace(t *testing.T) {
 func TestKafkaAnUpgradeElsewhereLeavesNoQueryUnanswered(t *testing.T) {
 	t.Parallel()
 	owner, other := pair(t)
-	var model state
-	owner.add(&model, 10_000)
+	var model featuretest.Tally
+	owner.AddItems(&model, 10_000)
 	owner.install("plain")
 	other.install("fixed")
 	owner.Hosted().Refresh(t.Context())
 	eventually(t, "the new version answers", func() bool {
-		got, answer := owner.state(runtime.QueryRequest{})
+		got, answer := owner.Tally(runtime.QueryRequest{})
 		if got.Count != model.Count || (answer.Status == runtime.OK) != (got.Variant == "fixed") {
 			t.Fatalf("got %+v, %s (%s)", got, answer.Status, answer.Reason)
 		}
@@ -146,39 +147,39 @@ func TestKafkaAnUpgradeElsewhereLeavesNoQueryUnanswered(t *testing.T) {
 
 func TestKafkaEachEventIsEmbeddedOnceWhoeverIsAsked(t *testing.T) {
 	t.Parallel()
-	m := newModel("a", 16)
+	m := featuretest.NewModel("a", 16)
 	owner, other := pair(t, embedder(m), standbys(1))
 	for i := range 10 {
-		owner.say(fmt.Sprint("boat", i), "a boat")
-		other.say(fmt.Sprint("loaf", i), "a loaf")
+		owner.Say(fmt.Sprint("boat", i), "a boat")
+		other.Say(fmt.Sprint("loaf", i), "a loaf")
 	}
-	other.say("cat", "a cat")
-	other.means(runtime.RecallRequest{Query: "kitten", Wait: time.Minute}, "cat", runtime.OK)
-	if other.sync(); m.documents.Load() != 21 {
-		t.Errorf("21 events took %d embeddings", m.documents.Load())
+	other.Say("cat", "a cat")
+	other.Means(runtime.RecallRequest{Query: "kitten", Wait: time.Minute}, "cat", runtime.OK)
+	if other.sync(); m.Documents.Load() != 21 {
+		t.Errorf("21 events took %d embeddings", m.Documents.Load())
 	}
 
 	// What the owner leaves undone, its successor takes up unasked.
-	m.down.Store(true)
-	owner.say("ship", "a ship")
+	m.Down.Store(true)
+	owner.Say("ship", "a ship")
 	owner.close()
-	m.down.Store(false)
-	eventually(t, "the backlog is embedded", func() bool { return m.documents.Load() == 22 })
+	m.Down.Store(false)
+	eventually(t, "the backlog is embedded", func() bool { return m.Documents.Load() == 22 })
 }
 
 func TestKafkaAStandbyIsWarmAndTakesOver(t *testing.T) {
 	t.Parallel()
 	owner, other := pair(t, standbys(1))
 	owner.install("plain")
-	var model state
-	owner.add(&model, 9000)
+	var model featuretest.Tally
+	owner.AddItems(&model, 9000)
 	eventually(t, "the standby has a checkpoint, unasked", func() bool { return len(other.checkpoints("probe")) > 0 })
 
 	owner.Leave()
-	failsWith(t, owner.Ready(), runtime.ErrUnavailable, "left its group")
-	owner.expect(model, runtime.OK, 0)
+	featuretest.FailsWith(t, owner.Ready(), runtime.ErrUnavailable, "left its group")
+	owner.Expect(model, runtime.OK, 0)
 	settled(t, other)
-	other.expect(model, runtime.OK, 0)
+	other.Expect(model, runtime.OK, 0)
 	owner.restart()
 	settled(t, owner, other)
 }
@@ -211,7 +212,7 @@ func TestAGroupNeedsKafkaAndAURL(t *testing.T) {
 		daemonOf(topic, "a")(&options)
 		change(&options)
 		_, err := runtime.Open(t.Context(), options)
-		failsWith(t, err, runtime.ErrInvalid, want)
+		featuretest.FailsWith(t, err, runtime.ErrInvalid, want)
 	}
 }
 

@@ -20,6 +20,7 @@ import (
 	"github.com/memrt/memrt/runtime/capture"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/broker/brokertest"
+	"github.com/memrt/memrt/runtime/internal/featuretest"
 	"github.com/memrt/memrt/runtime/internal/vfs"
 )
 
@@ -134,7 +135,7 @@ func TestDamageToTheLogIsNamedOrHarmless(t *testing.T) {
 	for _, part := range []string{"manifest", ".seg"} {
 		p.eachDamage(t, part, func(t *testing.T, dir, path string) {
 			if err := p.ask(t, dir); err != nil {
-				failsWith(t, err, runtime.ErrDamaged, filepath.Base(path))
+				featuretest.FailsWith(t, err, runtime.ErrDamaged, filepath.Base(path))
 			}
 		})
 	}
@@ -143,7 +144,9 @@ func TestDamageToTheLogIsNamedOrHarmless(t *testing.T) {
 func TestADamagedErasureIsNeverCarriedOut(t *testing.T) {
 	t.Parallel()
 	p := newSpecimen(t, true)
-	p.eachDamage(t, "erasing", func(t *testing.T, dir, path string) { failsWith(t, p.ask(t, dir), runtime.ErrDamaged, path) })
+	p.eachDamage(t, "erasing", func(t *testing.T, dir, path string) {
+		featuretest.FailsWith(t, p.ask(t, dir), runtime.ErrDamaged, path)
+	})
 	must(0, p.ask(t, p.dir))(t)
 }
 
@@ -164,12 +167,12 @@ func TestADamagedObservationIsRejected(t *testing.T) {
 func TestADamagedBackupIsRefusedOrRestoresTheSame(t *testing.T) {
 	t.Parallel()
 	s := open(t)
-	s.append(trailEvent("a", "one", "first"), trailEvent("b", "two", "second"))
+	s.Add(trailEvent("a", "one", "first"), trailEvent("b", "two", "second"))
 	s.forget(runtime.ForgetRequest{EntityID: "one"})
 	for at, damaged := range flipped(s.backup(), *flipCount) {
 		dir := t.TempDir()
 		if _, err := runtime.Restore(t.Context(), dir, bytes.NewReader(damaged), nil); err != nil {
-			failsWith(t, err, runtime.ErrInvalid, "backup")
+			featuretest.FailsWith(t, err, runtime.ErrInvalid, "backup")
 			continue
 		}
 		got := open(t, func(o *runtime.Options) { o.Dir = dir }).exported(runtime.ExportRequest{})
@@ -187,7 +190,7 @@ func TestADaemonDoesWithoutItsDamagedListOfWarmPartitions(t *testing.T) {
 	}
 	must(s.Install(t.Context(), runtime.InstallRequest{Module: trail(t, 0)}))(t)
 	note := trailEvent("a", "one", "first")
-	note.Offset = s.append(note)
+	note.Offset = s.Add(note)
 	want, _ := trailOf([]event.Event{note})
 	daemonOf(s.options.Kafka.Address, "a")(&s.options)
 	s.restart()

@@ -16,6 +16,7 @@ import (
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/capture"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/featuretest"
 	"github.com/memrt/memrt/runtime/internal/vfs"
 )
 
@@ -86,11 +87,11 @@ func flipAt(text string) func([]byte) []byte {
 func (s *store) wantHeld(tenant, id string, cause error, remedy string) {
 	s.t.Helper()
 	_, err := s.count(tenant)
-	failsWith(s.t, err, cause, remedy)
+	featuretest.FailsWith(s.t, err, cause, remedy)
 	_, err = s.Event(s.t.Context(), tenant, id)
-	failsWith(s.t, err, cause, remedy)
+	featuretest.FailsWith(s.t, err, cause, remedy)
 	_, err = s.Export(s.t.Context(), runtime.ExportRequest{Tenant: tenant})
-	failsWith(s.t, err, cause, remedy)
+	featuretest.FailsWith(s.t, err, cause, remedy)
 	status := must(s.Status(s.t.Context(), runtime.StatusRequest{Tenant: tenant}))(s.t)
 	if status.Status != runtime.Unavailable || !strings.Contains(status.Reason, remedy) || len(status.Erasures) == 0 {
 		s.t.Fatalf("the status is %+v", status)
@@ -176,8 +177,8 @@ func TestErasuresFinishUnaskedOnceThereIsRoom(t *testing.T) {
 	s.fill("b", "other", 200)
 	s.restart()
 	leaveFree(disk, 20<<10)
-	failsWith(t, s.tryForget("a", "note0"), syscall.ENOSPC, "MiB free")
-	failsWith(t, s.tryForget("b", "other0"), syscall.ENOSPC, "MiB free")
+	featuretest.FailsWith(t, s.tryForget("a", "note0"), syscall.ENOSPC, "MiB free")
+	featuretest.FailsWith(t, s.tryForget("b", "other0"), syscall.ENOSPC, "MiB free")
 	if s.restart(); len(s.UnfinishedErasures()) != 2 {
 		t.Fatalf("the unfinished erasures are %v", s.UnfinishedErasures())
 	}
@@ -198,7 +199,7 @@ func heldByDamage(t *testing.T) *store {
 	s.fill("damaged", "broken", 3)
 	s.fill("b", "other", 3)
 	s.editSegment(flipAt("<broken1>"))
-	failsWith(t, s.tryForget("a", "note0"), runtime.ErrDamaged, "memrt repair")
+	featuretest.FailsWith(t, s.tryForget("a", "note0"), runtime.ErrDamaged, "memrt repair")
 	return s
 }
 

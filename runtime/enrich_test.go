@@ -13,6 +13,7 @@ import (
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/capture"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/featuretest"
 	"github.com/memrt/memrt/runtime/provider/openai"
 )
 
@@ -46,26 +47,26 @@ func chatServer(t *testing.T, before func() (ok bool)) func(*runtime.Options) {
 func TestThePlainSummaryStandsUntilTheSummariserWorks(t *testing.T) {
 	var up atomic.Bool
 	var calls atomic.Int32
-	a := agentSession{open(t, chatServer(t, func() bool { calls.Add(1); return up.Load() })), "shop", "s1"}
-	a.addRateLimiting()
+	a := open(t, chatServer(t, func() bool { calls.Add(1); return up.Load() })).session("shop", "s1")
+	a.AddRateLimiting()
 	must(a.Sync(t.Context(), runtime.StatusRequest{}))(t)
-	plain := a.summary()
-	wantAll(t, string(plain.Payload), `"enriched":false`)
+	plain := a.Summary()
+	featuretest.Mentions(t, string(plain.Payload), `"enriched":false`)
 
 	up.Store(true)
 	a.options.Lazy = false
 	a.restart()
-	for start := time.Now(); a.summary().ID == plain.ID && time.Since(start) < time.Minute; {
+	for start := time.Now(); a.Summary().ID == plain.ID && time.Since(start) < time.Minute; {
 		time.Sleep(10 * time.Millisecond)
 	}
-	rich := a.summary()
-	wantAll(t, string(rich.Payload), `"enriched":true`, `"model":"openai:tiny"`, `"prompt_version":1`, "throttled by token")
-	if wantAll(t, string(rich.Metadata), plain.ID, `"failed"`); rich.Standing() != event.StandingModel {
+	rich := a.Summary()
+	featuretest.Mentions(t, string(rich.Payload), `"enriched":true`, `"model":"openai:tiny"`, `"prompt_version":1`, "throttled by token")
+	if featuretest.Mentions(t, string(rich.Metadata), plain.ID, `"failed"`); rich.Standing() != event.StandingModel {
 		t.Errorf("its standing is %s", rich.Standing())
 	}
-	a.report(a.observation("end", capture.SessionEnd, "exit"))
+	a.Report(a.Observation("end", capture.SessionEnd, "exit"))
 	must(a.Sync(t.Context(), runtime.StatusRequest{}))(t)
-	if start := (agentSession{a.store, "shop", "s2"}).deliver(""); len(start.Delivered) != 1 || start.Delivered[0] != rich.ID || calls.Load() != 2 {
+	if start := a.session("shop", "s2").deliver(""); len(start.Delivered) != 1 || start.Delivered[0] != rich.ID || calls.Load() != 2 {
 		t.Errorf("after %d calls, a session starts with %+v", calls.Load(), start)
 	}
 }
@@ -73,14 +74,14 @@ func TestThePlainSummaryStandsUntilTheSummariserWorks(t *testing.T) {
 func TestWhatHappensWhileTheModelWritesComesFirst(t *testing.T) {
 	for name, meanwhile := range map[string]func(agentSession){
 		"retracted": func(a agentSession) {
-			a.write("no", a.summary().EntityID, event.MemoryRetracted{Key: event.TextKey, Supersedes: a.summary().ID})
+			a.Write("no", a.Summary().EntityID, event.MemoryRetracted{Key: event.TextKey, Supersedes: a.Summary().ID})
 		},
 		"forgotten": func(a agentSession) { must(a.Forget(t.Context(), runtime.ForgetRequest{SessionID: "s1"}))(t) },
 	} {
 		var a agentSession
 		var asked atomic.Bool
-		a = agentSession{open(t, chatServer(t, func() bool { meanwhile(a); return !asked.Swap(true) })), "shop", "s1"}
-		a.addRateLimiting()
+		a = open(t, chatServer(t, func() bool { meanwhile(a); return !asked.Swap(true) })).session("shop", "s1")
+		a.AddRateLimiting()
 		if must(a.Sync(t.Context(), runtime.StatusRequest{}))(t); !asked.Load() || a.holdsOnDisk("throttled") {
 			t.Errorf("a summary that was %s came back, or the model was not asked", name)
 		}

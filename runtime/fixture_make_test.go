@@ -52,15 +52,15 @@ func TestMakeFixture(t *testing.T) {
 
 func (s *store) writeMemories() {
 	t, ctx := s.t, s.t.Context()
-	s.say("kitten", "The kitten sleeps by the stove.")
-	s.say("boat", "The boat leaves at noon.")
-	a := agentSession{s, "shop", "first"}
-	a.report(
-		a.observation("start", capture.SessionStart, "startup"),
-		a.observation("goal", capture.Prompt, "Add rate limiting to the API"),
-		a.run("tested", "go test ./internal/auth", "ok"),
-		a.observation("closing", capture.ClosingMessage, "Rate limiting is in place: a client gets 429 after 60 requests a minute."),
-		a.observation("end", capture.SessionEnd, "exit"),
+	s.Say("kitten", "The kitten sleeps by the stove.")
+	s.Say("boat", "The boat leaves at noon.")
+	a := s.session("shop", "first")
+	a.Report(
+		a.Observation("start", capture.SessionStart, "startup"),
+		a.Observation("goal", capture.Prompt, "Add rate limiting to the API"),
+		a.Run("tested", "go test ./internal/auth", "ok"),
+		a.Observation("closing", capture.ClosingMessage, "Rate limiting is in place: a client gets 429 after 60 requests a minute."),
+		a.Observation("end", capture.SessionEnd, "exit"),
 	)
 	s.sync()
 	must(s.Deliver(ctx, runtime.DeliverRequest{Project: "shop", Session: "second"}))(t)
@@ -122,4 +122,9 @@ func (s *store) writeAccess() (secret string) {
 	must(s.RevokeToken(ctx, runtime.TokenLookup{Token: revoked.Name}))(t)
 	must(s.SetLimits(ctx, runtime.TenantLimits{Tenant: "default", Limits: runtime.Limits{RequestsPerSecond: 1000, Burst: 2000}}))(t)
 	return must(s.CreateToken(ctx, runtime.TokenRequest{Name: "reader", Grant: grant}))(t).Secret
+}
+
+func (s *store) decideOn(id, query string) runtime.Decided {
+	s.t.Helper()
+	return must(s.Decide(s.t.Context(), runtime.DecideRequest{ID: id, Action: "act on it", Recall: &runtime.RecallRequest{Query: query}}))(s.t)
 }

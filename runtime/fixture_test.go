@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/internal/featuretest"
 )
 
 const spooledText = "Left by a hook."
@@ -22,7 +23,7 @@ type fixture struct {
 	Answers json.RawMessage `json:"answers"`
 }
 
-func fixtureModel() *model { return newModel("topics", 16) }
+func fixtureModel() *featuretest.Model { return featuretest.NewModel("topics", 16) }
 
 // fixtureAnswers asks about every kind of stored event. It leaves out what a
 // better built-in plugin may change, such as scores.
@@ -43,8 +44,8 @@ func (s *store) fixtureAnswers(secret string) map[string]any {
 		"records":     must(s.Records(ctx, runtime.RecordsRequest{}))(t),
 		"receipts":    must(s.Receipts(ctx, ""))(t),
 		"selected":    s.why("decision").Recall.Selected,
-		"by keyword":  s.recall(runtime.RecallRequest{Query: "stove", Arms: []string{"bm25"}})[0],
-		"by meaning":  s.means(runtime.RecallRequest{Query: "ship"}, "boat", runtime.OK).Hits[0].ID,
+		"by keyword":  s.Hits(runtime.RecallRequest{Query: "stove", Arms: []string{"bm25"}})[0],
+		"by meaning":  s.Means(runtime.RecallRequest{Query: "ship"}, "boat", runtime.OK).Hits[0].ID,
 		"resent":      must(s.Append(ctx, "", trailEvent("forgotten", "shop", "again")))(t).Appended,
 		"fates":       []runtime.State{s.why("pending").Subject.State, s.why("region").Subject.State},
 	}
@@ -105,14 +106,14 @@ func wantAtLeast(t *testing.T, path string, got, want any) {
 	}
 }
 
-func (s *store) wantFixture(dir string, m *model) {
+func (s *store) wantFixture(dir string, m *featuretest.Model) {
 	var f fixture
 	must(0, json.Unmarshal(must(os.ReadFile(filepath.Join(dir, "answers.json")))(s.t), &f))(s.t)
 	wantAtLeast(s.t, "answers", exactJSON(s.t, must(json.Marshal(s.fixtureAnswers(f.Secret)))(s.t)), exactJSON(s.t, f.Answers))
-	if verified := must(s.Verify(s.t.Context()))(s.t); m.documents.Load() != 0 || !verified.OK {
-		s.t.Errorf("%d texts were embedded again, and verify finds %q", m.documents.Load(), verified.Problems)
+	if verified := must(s.Verify(s.t.Context()))(s.t); m.Documents.Load() != 0 || !verified.OK {
+		s.t.Errorf("%d texts were embedded again, and verify finds %q", m.Documents.Load(), verified.Problems)
 	}
-	s.say("new", "The store still takes writes.")
+	s.Say("new", "The store still takes writes.")
 	s.forget(runtime.ForgetRequest{IDs: []string{"kitten"}})
 	if held := s.filesWith("stove"); held != nil {
 		s.t.Errorf("%q hold a forgotten event", held)
@@ -130,7 +131,7 @@ func TestEveryFormatStillOpens(t *testing.T) {
 		t.Run(filepath.Base(dir)+"/data", func(t *testing.T) {
 			m := fixtureModel()
 			s := open(t, embedder(m), func(o *runtime.Options) { must(0, os.CopyFS(o.Dir, os.DirFS(filepath.Join(dir, "data"))))(t) })
-			mentions(t, string(must(s.Event(t.Context(), "hooks", "spooled"))(t).Payload), spooledText)
+			featuretest.Mentions(t, string(must(s.Event(t.Context(), "hooks", "spooled"))(t).Payload), spooledText)
 			s.wantFixture(dir, m)
 		})
 		t.Run(filepath.Base(dir)+"/backup", func(t *testing.T) {
@@ -138,4 +139,13 @@ func TestEveryFormatStillOpens(t *testing.T) {
 			restored(t, must(os.ReadFile(filepath.Join(dir, "backup.zst")))(t), nil, embedder(m)).wantFixture(dir, m)
 		})
 	}
+}
+
+func (s *store) why(id string) runtime.Provenance {
+	s.t.Helper()
+	p := must(s.Why(s.t.Context(), runtime.WhyRequest{ID: id}))(s.t)
+	if p.Status != runtime.OK {
+		s.t.Fatalf("why %s: %s", id, p.Reason)
+	}
+	return p
 }

@@ -69,9 +69,9 @@ func TestMakeTopicFixture(t *testing.T) {
 	s := open(t, logIn(address), f.follow("type=tick"))
 	s.syncSource()
 	for range 2 {
-		s.say("kitten", "The kitten sleeps by the stove.")
+		s.Say("kitten", "The kitten sleeps by the stove.")
 	}
-	s.say("forgotten", "The stove is cold.")
+	s.Say("forgotten", "The stove is cold.")
 	stale := event.Event{Type: "noted", EntityID: "chat:kitten", ExpectedOffset: new(uint64(0))}
 	if _, err := s.Append(t.Context(), "", event.Event{Type: "noted", EntityID: "refused"}, stale); !errors.Is(err, runtime.ErrConflict) {
 		t.Fatalf("a stale write gave %v", err)
@@ -114,7 +114,7 @@ func TestEveryTopicFormatStillOpens(t *testing.T) {
 
 			s := open(t, logIn(old.produce(t, f.broker)), f.follow("type=tick"))
 			wantAtLeast(t, "answers", exactJSON(t, must(json.Marshal(s.topicAnswers()))(t)), exactJSON(t, old.Answers))
-			s.say("new", "The topic still takes writes.")
+			s.Say("new", "The topic still takes writes.")
 		})
 	}
 }

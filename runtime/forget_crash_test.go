@@ -83,11 +83,11 @@ func asIfKilled(t *testing.T, dir string) string {
 func TestAKillAtAnyStepOfAnErasureLeavesAllOrNothing(t *testing.T) {
 	files := &watchedFiles{FS: vfs.OS()}
 	s := open(t, func(o *runtime.Options) { o.SetFiles(files) })
-	s.write("old", "user:1", event.MemoryObserved{Key: "k", Value: "plugh"})
-	s.write("secret", "user:1", event.MemoryCorrected{Key: "k", Value: "xyzzy", Supersedes: "old"})
-	s.say("kept", "bread")
-	s.chatter()
-	s.recall(runtime.RecallRequest{Query: "xyzzy", Arms: []string{"bm25"}})
+	s.Write("old", "user:1", event.MemoryObserved{Key: "k", Value: "plugh"})
+	s.Write("secret", "user:1", event.MemoryCorrected{Key: "k", Value: "xyzzy", Supersedes: "old"})
+	s.Say("kept", "bread")
+	s.Chatter()
+	s.Hits(runtime.RecallRequest{Query: "xyzzy", Arms: []string{"bm25"}})
 	if s.restart(); len(s.filesWith("xyzzy")) < 2 {
 		t.Fatalf("only %v hold the secret: a checkpoint should too", s.filesWith("xyzzy"))
 	}
@@ -111,7 +111,7 @@ func TestAKillAtAnyStepOfAnErasureLeavesAllOrNothing(t *testing.T) {
 			t.Fatalf("after a kill at step %d, %v hold it, and the receipts are %+v", step, held, receipts)
 		}
 		if finished++; finished == 1 || step == len(killed)-1 {
-			if ids := left.recall(runtime.RecallRequest{Query: "xyzzy plugh bread", Arms: []string{"bm25"}}); len(ids) != 1 || ids[0] != "kept" {
+			if ids := left.Hits(runtime.RecallRequest{Query: "xyzzy plugh bread", Arms: []string{"bm25"}}); len(ids) != 1 || ids[0] != "kept" {
 				t.Fatalf("after a kill at step %d, recall finds %v", step, ids)
 			}
 		}

@@ -87,7 +87,7 @@ func (h *history) do(entity string, payload event.Payload, value string, ends *d
 			d.project != "" && other.project != d.project && other.project != ends.project
 	})
 	d.Metadata = must(json.Marshal(metadata))(h.t)
-	d.Offset = h.append(d.Event)
+	d.Offset = h.Add(d.Event)
 	h.deeds = append(h.deeds, d)
 }
 
@@ -158,7 +158,7 @@ func (h *history) check(asOf runtime.AsOf, offset uint64) {
 			values[d.value] = true
 		}
 	}
-	recalled := h.recall(runtime.RecallRequest{Query: "word", Arms: []string{"bm25"}, Limit: 1000, AsOf: asOf})
+	recalled := h.Hits(runtime.RecallRequest{Query: "word", Arms: []string{"bm25"}, Limit: 1000, AsOf: asOf})
 	if slices.Sort(ids); !slices.Equal(slices.Sorted(slices.Values(recalled)), ids) {
 		h.t.Fatalf("at %d recall finds %v, want %v", offset, recalled, ids)
 	}
@@ -191,7 +191,7 @@ func TestHistoriesAgainstAModel(t *testing.T) {
 			for range 70 {
 				switch choice := h.random.IntN(40); {
 				case choice == 0:
-					h.chatter()
+					h.Chatter()
 					h.check(runtime.AsOf{}, 1<<62)
 					h.restart()
 				case choice == 1:

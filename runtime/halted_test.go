@@ -7,6 +7,7 @@ import (
 
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/featuretest"
 )
 
 func TestAHaltedCatalogGivesNothingThatMayHaveEnded(t *testing.T) {
@@ -19,13 +20,13 @@ func TestAHaltedCatalogGivesNothingThatMayHaveEnded(t *testing.T) {
 	for _, id := range []string{"corrected", "retracted", "kept"} {
 		must(s.Remember(t.Context(), runtime.RememberRequest{ID: id, Project: "shop", Text: "The staging database host is " + id + "-alder"}))(t)
 	}
-	s.append(placed(t, "shop", "fact", "db", event.MemoryObserved{Key: "staging database host", Value: "fact-alder"}))
+	s.Add(featuretest.Placed(t, "shop", "fact", "db", event.MemoryObserved{Key: "staging database host", Value: "fact-alder"}))
 	for batch := 0; !s.projection("catalog").Halted; batch++ {
 		events := make([]event.Event, 2000)
 		for i := range events {
 			events[i] = must(event.New(fmt.Sprint(batch, ":", i, strings.Repeat("x", 480)), event.MessageRecorded{Text: "noise"}))(t)
 		}
-		s.append(events...)
+		s.Add(events...)
 	}
 	must(s.Correct(t.Context(), runtime.CorrectRequest{Supersedes: "corrected", Value: []byte(`"The staging database host is birch"`)}))(t)
 	must(s.Correct(t.Context(), runtime.CorrectRequest{Supersedes: "fact", Value: []byte(`"birch"`)}))(t)
@@ -36,9 +37,9 @@ func TestAHaltedCatalogGivesNothingThatMayHaveEnded(t *testing.T) {
 	if arm := recalled.Arms["bm25"]; !arm.Halted || !strings.Contains(arm.Reason, "memrt limits") {
 		t.Errorf("the arm is %+v", arm)
 	}
-	prompted, started := agentSession{s, "shop", "s1"}.deliver(question).Text, agentSession{s, "shop", "s2"}.deliver("").Text
-	mentions(t, prompted, "halted", "memrt limits")
-	mentions(t, started, "halted", "birch")
+	prompted, started := s.session("shop", "s1").deliver(question).Text, s.session("shop", "s2").deliver("").Text
+	featuretest.Mentions(t, prompted, "halted", "memrt limits")
+	featuretest.Mentions(t, started, "halted", "birch")
 	for way, text := range map[string]string{
 		"recall": fmt.Sprint(recalled.Hits), "a prompt": prompted, "a start": started,
 	} {

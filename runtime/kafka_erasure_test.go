@@ -24,7 +24,7 @@ func TestKafkaForgettingReachesAnEntityThatWasOnlyRefused(t *testing.T) {
 	b := brokertest.Start(t)
 	address := b.Topic(t)
 	s := open(t, logIn(address))
-	s.say("kept", "text")
+	s.Say("kept", "text")
 	_, err := s.Append(t.Context(), "", event.Event{Type: "noted", EntityID: "quetzalcoatlus"}, event.Event{Type: "noted", EntityID: "chat:kept", ExpectedOffset: new(uint64(0))})
 	if !errors.Is(err, runtime.ErrConflict) {
 		t.Fatalf("a stale write gave %v", err)
@@ -93,7 +93,7 @@ func TestKafkaForgettingFailsOnAStaleCopy(t *testing.T) {
 	b := brokertest.Start(t)
 	proxy := b.Proxy(t)
 	s := open(t, logIn(proxy.Route(b.Topic(t))), func(o *runtime.Options) { o.Kafka.Timeout = 2 * time.Second })
-	s.say("kept", "text")
+	s.Say("kept", "text")
 	proxy.SetDown(true)
 	if result, err := s.Forget(t.Context(), runtime.ForgetRequest{EntityID: "written elsewhere"}); !errors.Is(err, runtime.ErrUnavailable) {
 		t.Errorf("with no broker, forgetting gave %+v, %v", result, err)
@@ -113,7 +113,7 @@ func TestKafkaAnUnfinishedErasureWaitsForTheBrokers(t *testing.T) {
 	b := brokertest.Start(t)
 	proxy := b.Proxy(t)
 	s := open(t, logIn(proxy.Route(b.Topic(t))), func(o *runtime.Options) { o.Kafka.Timeout = 2 * time.Second })
-	s.say("kept", "text")
+	s.Say("kept", "text")
 	s.close()
 	var origin struct{ Log string }
 	must(0, json.Unmarshal(must(os.ReadFile(filepath.Join(s.options.Dir, "kafka", "origin.json")))(t), &origin))(t)
@@ -146,7 +146,7 @@ func TestKafkaAnErasureThatAnOutageCutsOffFinishesByItself(t *testing.T) {
 		o.Kafka.Timeout = 2 * time.Second
 		o.SetFiles(afterIntent{vfs.OS(), func() { proxy.SetDown(true) }})
 	})
-	s.say("doomed", "text")
+	s.Say("doomed", "text")
 	if _, err := s.Forget(t.Context(), runtime.ForgetRequest{All: true}); !errors.Is(err, runtime.ErrUnavailable) {
 		t.Fatalf("with no broker, forgetting gave %v", err)
 	}

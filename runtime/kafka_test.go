@@ -15,6 +15,7 @@ import (
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/broker"
 	"github.com/memrt/memrt/runtime/internal/broker/brokertest"
+	"github.com/memrt/memrt/runtime/internal/featuretest"
 	"github.com/memrt/memrt/runtime/kafka"
 )
 
@@ -36,18 +37,18 @@ func TestForgottenLeavesTheTopic(t *testing.T) {
 	b := brokertest.Start(t)
 	address := b.Topic(t)
 	writer, bystander := open(t, logIn(address)), open(t, logIn(address))
-	writer.say("kept", "a kept pterosaur")
-	writer.say("secret", "a pterosaur called "+secret)
-	writer.say("secret", "a pterosaur called "+secret)
+	writer.Say("kept", "a kept pterosaur")
+	writer.Say("secret", "a pterosaur called "+secret)
+	writer.Say("secret", "a pterosaur called "+secret)
 	stale := must(event.New("chat:secret", event.MessageRecorded{Speaker: "Ada", Text: "a refused " + secret}))(t)
 	stale.ExpectedOffset = new(uint64(0))
 	if _, err := bystander.Append(t.Context(), "", stale); !errors.Is(err, runtime.ErrConflict) {
 		t.Fatalf("a stale write gave %v", err)
 	}
-	writer.chatter()
-	writer.say("later", "a later pterosaur")
+	writer.Chatter()
+	writer.Say("later", "a later pterosaur")
 	question := runtime.RecallRequest{Query: "pterosaur"}
-	if hits := bystander.recall(question); len(hits) != 3 {
+	if hits := bystander.Hits(question); len(hits) != 3 {
 		t.Fatalf("found %q", hits)
 	}
 	bystander.restart()
@@ -83,12 +84,12 @@ func TestForgottenLeavesTheTopic(t *testing.T) {
 		t.Fatal("the receipt says that the records are gone, but a consumer reads one")
 	}
 
-	bystander.say("last", "the last pterosaur")
+	bystander.Say("last", "the last pterosaur")
 	rebuilt := open(t, logIn(address))
 	if got, want := rebuilt.transcript(), bystander.transcript(); got != want || strings.Contains(got, "refused") {
 		t.Fatalf("a rebuilt daemon has\n%s\nand one that stayed up\n%s", got, want)
 	}
-	if got, want := rebuilt.recall(question), bystander.recall(question); !slices.Equal(got, want) || len(got) != 3 || slices.Contains(got, "secret") {
+	if got, want := rebuilt.Hits(question), bystander.Hits(question); !slices.Equal(got, want) || len(got) != 3 || slices.Contains(got, "secret") {
 		t.Fatalf("a rebuilt daemon finds %q, and one that stayed up %q", got, want)
 	}
 	if found := must(rebuilt.Receipts(t.Context(), ""))(t).Receipts[0].Broker; !found.Gone {
@@ -99,7 +100,7 @@ func TestForgottenLeavesTheTopic(t *testing.T) {
 func TestALocalLogIsNeverTakenForACache(t *testing.T) {
 	address := brokertest.Start(t).Topic(t)
 	local, cache := open(t), open(t, logIn(address))
-	local.say("a", "text")
+	local.Say("a", "text")
 	local.close()
 	cache.close()
 	local.options.Kafka, cache.options.Kafka = cache.options.Kafka, nil
@@ -114,7 +115,7 @@ func TestAStoreOutlivesABrokerRestart(t *testing.T) {
 	b := brokertest.StartOwn(t, "")
 	address := b.Topic(t)
 	s := open(t, logIn(address), func(o *runtime.Options) { o.Kafka.Timeout = 2 * time.Second })
-	s.say("first", "a pterosaur")
+	s.Say("first", "a pterosaur")
 
 	// Each writer counts up under expected offsets, and sends again what may not have been stored.
 	var writers sync.WaitGroup
@@ -141,13 +142,13 @@ func TestAStoreOutlivesABrokerRestart(t *testing.T) {
 	}
 	t.Cleanup(writers.Wait)
 	question := runtime.RecallRequest{Query: "pterosaur"}
-	s.recall(question)
+	s.Hits(question)
 	reader := s.as(readOnly)
 	b.Stop()
 	if got := must(s.Recall(t.Context(), question))(t); len(got.Hits) != 1 || !strings.Contains(fmt.Sprintf("%+v", got), "stale") {
 		t.Fatalf("with the broker down: %+v", got)
 	}
-	mentions(t, fmt.Sprintf("%+v", must(s.Recall(reader, question))(t)), "copy of the log; an admin of the whole store can see why")
+	featuretest.Mentions(t, fmt.Sprintf("%+v", must(s.Recall(reader, question))(t)), "copy of the log; an admin of the whole store can see why")
 	if status := must(s.Status(t.Context(), runtime.StatusRequest{}))(t); status.Status != runtime.Partial || status.Log.Mirrored[0].Reason == "" {
 		t.Fatalf("with the broker down: %+v", status)
 	}

@@ -5,57 +5,14 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"sync"
 	"testing"
 	"time"
 
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/featuretest"
 )
-
-func TestInstallBackfillsAndAnswersForAnyPast(t *testing.T) {
-	t.Parallel()
-	s := open(t)
-	var model state
-	history := map[uint64]state{0: {}}
-	for range 40 {
-		history[s.add(&model, 1000)] = model
-		history[s.say(fmt.Sprint(model.Count), "not for this plugin")] = model
-		must(s.Append(t.Context(), "other", item(1, ""), item(2, "")))(t)
-	}
-	if installed := s.install("plain"); installed.Folded != 40_080 {
-		t.Errorf("folded %d events", installed.Folded)
-	}
-	if n := len(s.checkpoints("probe")); n < 3 {
-		t.Errorf("the backfill left %d checkpoints", n)
-	}
-	s.restart()
-	s.expect(model, runtime.OK, 0)
-	for offset, want := range history {
-		got, answer := s.state(runtime.QueryRequest{AsOf: runtime.AsOfOffset(offset)})
-		if got.Variant = ""; got != want || answer.Status != runtime.OK || answer.Offset > offset {
-			t.Fatalf("as of %d: got %+v in %+v, want %+v", offset, got, answer, want)
-		}
-	}
-}
-
-func TestAsOfATimeMeansRecordedByThen(t *testing.T) {
-	t.Parallel()
-	s := open(t)
-	s.install("plain")
-	first, backdated := item(1, ""), item(2, "")
-	first.ID, backdated.Timestamp = "first", time.Date(2001, 1, 1, 0, 0, 0, 0, time.UTC)
-	s.append(first)
-	then := must(s.Event(t.Context(), "", "first"))(t).RecordedAt
-	time.Sleep(2 * time.Millisecond)
-	s.append(backdated)
-	for at, want := range map[time.Time]int{then.Add(-time.Hour): 0, then: 1, then.Add(time.Hour): 2} {
-		if got, _ := s.state(runtime.QueryRequest{AsOf: runtime.AsOfTime(at)}); got.Count != want {
-			t.Errorf("as of %v: %d events, want %d", at, got.Count, want)
-		}
-	}
-}
 
 func TestConcurrentWritersReadTheirWritesAndTheProjectionEqualsTheLog(t *testing.T) {
 	t.Parallel()
@@ -68,7 +25,7 @@ func TestConcurrentWritersReadTheirWritesAndTheProjectionEqualsTheLog(t *testing
 				if w == 0 {
 					time.Sleep(time.Millisecond)
 				}
-				appended, err := s.Append(t.Context(), "", item(1, ""))
+				appended, err := s.Append(t.Context(), "", featuretest.Item(1, ""))
 				if err != nil {
 					t.Error(err)
 					return
@@ -90,46 +47,12 @@ func TestConcurrentWritersReadTheirWritesAndTheProjectionEqualsTheLog(t *testing
 		}
 	})
 	writers.Wait()
-	var model state
+	var model featuretest.Tally
 	for _, e := range must(s.Events(t.Context(), runtime.EventsRequest{Limit: 1000}))(t).Events {
-		model.fold(e.Offset, 1)
+		model.Fold(e.Offset, 1)
 	}
-	if s.expect(model, runtime.OK, 0); model.Count != 320 {
+	if s.Expect(model, runtime.OK, 0); model.Count != 320 {
 		t.Errorf("the log has %d events", model.Count)
-	}
-}
-
-func TestALargeEventAndTheSmallOneAfterItAreProjected(t *testing.T) {
-	t.Parallel()
-	s := open(t)
-	var text []byte
-	for i := 0; len(text) < 4<<20; i++ {
-		text = fmt.Appendf(text, "word%d ", i%5000)
-	}
-	s.say("large", string(text)+"needle")
-	s.say("small", "a haystack")
-	for query, want := range map[string]string{"needle": "large", "haystack": "small"} {
-		hits := must(s.Recall(t.Context(), runtime.RecallRequest{Query: query}))(t).Hits
-		if len(hits) != 1 || hits[0].ID != want || len(hits[0].Text) > 2000 {
-			t.Fatalf("%s: got %d hits", query, len(hits))
-		}
-		mentions(t, hits[0].Text, query)
-	}
-}
-
-func TestAnOlderCheckpointCatchesUp(t *testing.T) {
-	t.Parallel()
-	s := open(t)
-	s.install("plain")
-	var model state
-	saved := s.add(&model, 500)
-	s.expect(model, runtime.OK, 0)
-	s.restart()
-	s.add(&model, 10)
-	s.restart()
-	s.expect(model, runtime.OK, 0)
-	if p := s.projection("probe"); p.Checkpoint != saved || len(p.Warnings) != 0 {
-		t.Errorf("got %+v", p)
 	}
 }
 
@@ -137,9 +60,9 @@ func TestABadCheckpointIsDroppedVisibly(t *testing.T) {
 	t.Parallel()
 	s := open(t)
 	s.install("plain")
-	var model state
-	s.add(&model, 500)
-	s.expect(model, runtime.OK, 0)
+	var model featuretest.Tally
+	s.AddItems(&model, 500)
+	s.Expect(model, runtime.OK, 0)
 	s.close()
 	path := s.checkpoints("probe")[0]
 	good := must(os.ReadFile(path))(t)
@@ -159,66 +82,24 @@ func TestABadCheckpointIsDroppedVisibly(t *testing.T) {
 		if verified := must(s.Verify(t.Context()))(t); verified.OK {
 			t.Errorf("byte %d: verify found nothing", at)
 		}
-		s.expect(model, runtime.OK, 0)
-		mentions(t, fmt.Sprint(s.projection("probe").Warnings), "dropped", path)
+		s.Expect(model, runtime.OK, 0)
+		featuretest.Mentions(t, fmt.Sprint(s.projection("probe").Warnings), "dropped", path)
 	}
-}
-
-func TestACheckpointOfAnotherHistoryIsNotUsed(t *testing.T) {
-	t.Parallel()
-	s := open(t)
-	s.install("plain")
-	s.close()
-	logDir, backup := filepath.Join(s.options.Dir, "log"), filepath.Join(t.TempDir(), "log")
-	if err := os.CopyFS(backup, os.DirFS(logDir)); err != nil {
-		t.Fatal(err)
-	}
-	s.restart()
-	lost := state{Count: 1000}
-	s.add(&lost, 500)
-	s.state(runtime.QueryRequest{})
-	s.close()
-
-	if err := os.RemoveAll(logDir); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.Rename(backup, logDir); err != nil {
-		t.Fatal(err)
-	}
-	s.restart()
-	var model state
-	s.add(&model, 600)
-	s.expect(model, runtime.OK, 0)
-	mentions(t, fmt.Sprint(s.projection("probe").Warnings), "another history")
-}
-
-func TestTheLogAloneBringsEverythingBack(t *testing.T) {
-	t.Parallel()
-	s := open(t)
-	var model state
-	s.add(&model, 300)
-	s.install("plain")
-	s.close()
-	if err := os.RemoveAll(filepath.Join(s.options.Dir, "projections")); err != nil {
-		t.Fatal(err)
-	}
-	s.restart()
-	s.expect(model, runtime.OK, 0)
 }
 
 func TestIdleTenantsAreEvictedAndComeBack(t *testing.T) {
 	t.Parallel()
 	s := open(t, func(o *runtime.Options) { o.IdleAfter = 50 * time.Millisecond })
 	s.install("plain")
-	var model state
-	s.add(&model, 500)
-	s.expect(model, runtime.OK, 0)
+	var model featuretest.Tally
+	s.AddItems(&model, 500)
+	s.Expect(model, runtime.OK, 0)
 	awaitResident(t, s, 0)
 	if len(s.checkpoints("probe")) != 1 {
 		t.Error("the eviction left no checkpoint")
 	}
-	s.add(&model, 1)
-	s.expect(model, runtime.OK, 0)
+	s.AddItems(&model, 1)
+	s.Expect(model, runtime.OK, 0)
 }
 
 func TestTheMemoryBudgetEvictsAllButTheTenantInUse(t *testing.T) {
@@ -228,8 +109,8 @@ func TestTheMemoryBudgetEvictsAllButTheTenantInUse(t *testing.T) {
 	for round := 1; round <= 2; round++ {
 		for i := range 10 {
 			tenant := fmt.Sprint("tenant ", i)
-			must(s.Append(t.Context(), tenant, item(i, "")))(t)
-			if got, _ := s.state(runtime.QueryRequest{Tenant: tenant}); got.Count != round || got.Sum != int64(round*i) {
+			must(s.Append(t.Context(), tenant, featuretest.Item(i, "")))(t)
+			if got, _ := s.Tally(runtime.QueryRequest{Tenant: tenant}); got.Count != round || got.Sum != int64(round*i) {
 				t.Fatalf("%s: got %+v", tenant, got)
 			}
 		}
@@ -252,45 +133,48 @@ func awaitResident(t *testing.T, s *store, want int) {
 	}
 }
 
-func TestAnAnswerThatCannotWaitSaysSo(t *testing.T) {
-	t.Parallel()
-	s := open(t)
-	s.install("plain")
-	s.append(item(1, ""))
-	s.state(runtime.QueryRequest{})
-	s.append(item(2, "spin"), item(3, ""))
-	_, answer := s.state(runtime.QueryRequest{Wait: time.Millisecond})
-	if answer.Status == runtime.OK || answer.Lag != 2 {
-		t.Errorf("got %+v", answer)
-	}
-	mentions(t, answer.Reason, "probe", "2 events behind")
+var misfit = event.Event{Type: "test.item", EntityID: "items", Payload: []byte(`{"n":"one"}`)}
+
+func (s *store) letters() runtime.DeadLetters {
+	s.t.Helper()
+	return must(s.DeadLetters(s.t.Context(), runtime.ProjectionRequest{Plugin: "probe"}))(s.t)
 }
 
-func TestBadQuestionsAreNamed(t *testing.T) {
+func TestEachFaultIsNamedAndOthersGoOnAnswering(t *testing.T) {
 	t.Parallel()
-	s := open(t)
-	ask := func(plugin, query, arguments string) error {
-		_, err := s.Query(t.Context(), runtime.QueryRequest{Plugin: plugin, Query: query, Arguments: []byte(arguments)})
-		return err
+	for _, c := range []struct {
+		event        event.Event
+		kind, reason string
+		halts        bool
+	}{
+		{misfit, "mismatch", "payload.n is a string, not an integer", false},
+		{featuretest.Item(1, "reject"), "rejected", "told to reject", false},
+		{featuretest.Item(1, "panic"), "trapped", "told to panic", false},
+		{featuretest.Item(1, "open"), "trapped", "file", false},
+		{featuretest.Item(1, "recurse"), "", "recursion", true}, // Fuel or memory runs out first.
+		{featuretest.Item(1, "spin"), "out_of_fuel", "fuel", true},
+		{featuretest.Item(1, "hoard"), "out_of_memory", "64 MiB", true},
+	} {
+		t.Run(c.reason, func(t *testing.T) {
+			t.Parallel()
+			s := open(t, func(o *runtime.Options) { o.PluginMemoryBytes = 64 << 20 })
+			s.install("plain")
+			var model featuretest.Tally
+			s.AddItems(&model, 3)
+			s.Expect(model, runtime.OK, 0)
+			offset := s.Add(c.event)
+			letter := s.letters().Letters[0]
+			if c.kind != "" && (letter.Kind != c.kind || letter.Halts != c.halts) || letter.Offset != offset {
+				t.Fatalf("got %+v", letter)
+			}
+			s.Say("after", "the log goes on")
+			featuretest.Mentions(t, s.Expect(model, runtime.Partial, 1).Reason, "probe", fmt.Sprint("offset ", offset), c.reason)
+			if ids := s.Hits(runtime.RecallRequest{Query: "log"}); len(ids) != 1 {
+				t.Errorf("recall found %v", ids)
+			}
+			if status := must(s.Sync(t.Context(), runtime.StatusRequest{}))(t); status.Status != runtime.Partial {
+				t.Errorf("got %+v", status)
+			}
+		})
 	}
-	failsWith(t, ask("graf", "stats", ""), runtime.ErrNotFound, "graph")
-	failsWith(t, ask("graph", "stat", ""), runtime.ErrNotFound, "stats")
-	failsWith(t, ask("graph", "neighbors", `{}`), runtime.ErrInvalid, "id is missing")
-	failsWith(t, ask("graph", "neighbors", `{"id":"a","dept":2}`), runtime.ErrInvalid, "dept", "depth")
-	failsWith(t, ask("graph", "neighbors", `{"id":`), runtime.ErrInvalid, "not JSON")
-	failsWith(t, ask("graph", "neighbors", `{"id":"nobody"}`), runtime.ErrInvalid, "nobody")
-}
-
-func TestAPluginServesOnlyItsTenants(t *testing.T) {
-	t.Parallel()
-	s := open(t)
-	for _, tenant := range []string{"a", "b"} {
-		must(s.Append(t.Context(), "", event.Event{TenantID: tenant, Type: "test.item", EntityID: "e", Payload: []byte(`{"n":1}`)}))(t)
-	}
-	must(s.Install(t.Context(), runtime.InstallRequest{Module: probe(t, "plain"), Tenants: []string{"a"}}))(t)
-	if upgraded := s.install("fixed"); upgraded.Folded != 1 {
-		t.Errorf("the upgrade folded %d events", upgraded.Folded)
-	}
-	_, err := s.Query(t.Context(), runtime.QueryRequest{Tenant: "b", Plugin: "probe", Query: "state"})
-	failsWith(t, err, runtime.ErrNotFound, `"b"`)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/featuretest"
 )
 
 // plantedMark begins every made-up secret here, so that a part of one shows too.
@@ -21,7 +22,7 @@ func wantNoSecret(t *testing.T, what string, answer any, parts ...string) {
 	if strings.Contains(text, plantedMark) {
 		t.Errorf("%s has a secret: %s", what, text)
 	}
-	wantAll(t, text, parts...)
+	featuretest.Mentions(t, text, parts...)
 }
 
 func TestEveryWayToMakeAMemoryLeavesItsSecretsOut(t *testing.T) {
@@ -50,23 +51,12 @@ func TestEveryWayToMakeAMemoryLeavesItsSecretsOut(t *testing.T) {
 	}
 }
 
-func TestARetryOfWhatWasStoredWithItsSecretIsARepeat(t *testing.T) {
-	s, value := open(t), jsonText("use "+plantedKey())
-	s.write("fact", "ci", event.MemoryObserved{Key: "deploys", Value: value})
-	request := runtime.ObserveRequest{ID: "fact", EntityID: "ci", Key: "deploys", Value: value}
-	if claimed := must(s.Observe(t.Context(), request))(t); !claimed.Duplicate {
-		t.Errorf("it was stored again: %+v", claimed)
-	}
-	request.Value = jsonText("never use " + plantedKey())
-	failsWith(t, errOf(s.Observe(t.Context(), request)), runtime.ErrConflict)
-}
-
 func TestRawAppendsStayExactAndReachNoPromptWithTheirSecrets(t *testing.T) {
 	s, ctx := open(t), t.Context()
 	add := func(id, entity string, payload event.Payload) {
 		e := eventOfProject(t, "shop", entity, payload)
 		e.ID = id
-		s.append(e)
+		s.Add(e)
 	}
 	// The index cuts a name inside the first key, and an excerpt would cut the second's armour off.
 	name := "gateway " + strings.Repeat("and so on ", 6) + plantedKey()
@@ -83,7 +73,7 @@ func TestRawAppendsStayExactAndReachNoPromptWithTheirSecrets(t *testing.T) {
 	for _, tier := range []runtime.Tier{runtime.L1, runtime.L2} {
 		wantNoSecret(t, string(tier), must(s.Context(ctx, runtime.ContextRequest{Tier: tier, Query: "gateway"}))(t), "and so on")
 	}
-	wantNoSecret(t, "a start", agentSession{s, "shop", "s1"}.deliver(""), "north", "edge")
-	wantNoSecret(t, "a prompt", agentSession{s, "shop", "s2"}.deliver("what signs for the gateway?"), "signs for")
-	wantAll(t, string(must(s.Event(ctx, "", "node"))(t).Payload), plantedKey())
+	wantNoSecret(t, "a start", s.session("shop", "s1").deliver(""), "north", "edge")
+	wantNoSecret(t, "a prompt", s.session("shop", "s2").deliver("what signs for the gateway?"), "signs for")
+	featuretest.Mentions(t, string(must(s.Event(ctx, "", "node"))(t).Payload), plantedKey())
 }

@@ -64,7 +64,7 @@ func (s *store) scopedHistory(r *rand.Rand, prefix string, count int) {
 		if e.Type == event.TypeVectorStored || r.IntN(2) == 0 {
 			must(0, s.AppendUnchecked(s.t.Context(), e))(s.t)
 		} else {
-			s.append(e)
+			s.Add(e)
 		}
 		if slices.Contains([]string{event.TypeNodeCreated, event.TypeMessageRecorded, event.TypeMemoryObserved, event.TypeMemoryCorrected}, e.Type) {
 			memories = append(memories, e)

@@ -9,32 +9,23 @@ import (
 
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/featuretest"
 )
-
-// placed makes an event. With no project it has no metadata.
-func placed(t *testing.T, project, id, entity string, payload event.Payload) event.Event {
-	e := must(event.New(entity, payload))(t)
-	e.ID = id
-	if project != "" {
-		e.Metadata = fmt.Appendf(nil, `{"project":%q}`, project)
-	}
-	return e
-}
 
 func TestWhatInheritsAProjectDoesNotLeaveItWhenItsSourceIsForgotten(t *testing.T) {
 	t.Parallel()
 	s := open(t)
-	correction := placed(t, "", "new", "user:1", event.MemoryCorrected{Key: "plan", Value: "platinum", Supersedes: "old"})
-	s.append(
-		placed(t, "shop", "old", "user:1", event.MemoryObserved{Key: "plan", Value: "gold"}), correction,
-		placed(t, "shop", "made", "node:host:db", event.NodeCreated{ID: "db", NodeType: "host", Properties: map[string]any{"name": "alder"}}),
-		placed(t, "", "changed", "node:host:db", event.NodeUpdated{Properties: map[string]any{"name": "birchwood"}}),
+	correction := featuretest.Placed(t, "", "new", "user:1", event.MemoryCorrected{Key: "plan", Value: "platinum", Supersedes: "old"})
+	s.Add(
+		featuretest.Placed(t, "shop", "old", "user:1", event.MemoryObserved{Key: "plan", Value: "gold"}), correction,
+		featuretest.Placed(t, "shop", "made", "node:host:db", event.NodeCreated{ID: "db", NodeType: "host", Properties: map[string]any{"name": "alder"}}),
+		featuretest.Placed(t, "", "changed", "node:host:db", event.NodeUpdated{Properties: map[string]any{"name": "birchwood"}}),
 	)
 	if hit := must(s.Recall(t.Context(), runtime.RecallRequest{Query: "birchwood"}))(t).Hits[0]; hit.Source.Project != "shop" {
 		t.Errorf("the update's hit is %+v", hit)
 	}
 	s.forget(runtime.ForgetRequest{IDs: []string{"old", "made"}})
-	if got := s.recall(runtime.RecallRequest{Query: "platinum", Project: "shop"}); !slices.Equal(got, []string{"new"}) {
+	if got := s.Hits(runtime.RecallRequest{Query: "platinum", Project: "shop"}); !slices.Equal(got, []string{"new"}) {
 		t.Errorf("the project has %v", got)
 	}
 	if retry := must(s.Append(t.Context(), "", correction))(t); retry.Duplicates != 1 {
@@ -71,10 +62,10 @@ func TestANullOrEmptyProjectInheritsAsAnAbsentOneDoes(t *testing.T) {
 func TestACorrectionThatAForgetOvertakesIsRefused(t *testing.T) {
 	t.Parallel()
 	s := open(t)
-	s.say("said", "The gate code is on the fridge")
-	store := must(s.Admit(t.Context(), placed(t, "", "late", "chat:said", event.MemoryCorrected{Key: event.TextKey, Value: "moved", Supersedes: "said"})))(t)
+	s.Say("said", "The gate code is on the fridge")
+	store := must(s.Admit(t.Context(), featuretest.Placed(t, "", "late", "chat:said", event.MemoryCorrected{Key: event.TextKey, Value: "moved", Supersedes: "said"})))(t)
 	s.forget(runtime.ForgetRequest{EntityID: "chat:said"})
-	failsWith(t, store(), runtime.ErrInvalid, "forgotten")
+	featuretest.FailsWith(t, store(), runtime.ErrInvalid, "forgotten")
 }
 
 func TestAGlobalNoteIsShownInEveryProjectAndBelongsToNone(t *testing.T) {
@@ -83,7 +74,7 @@ func TestAGlobalNoteIsShownInEveryProjectAndBelongsToNone(t *testing.T) {
 	for id, project := range map[string]string{"global": "", "own": "shop", "other": "blog"} {
 		must(s.Remember(t.Context(), runtime.RememberRequest{ID: id, Project: project, Text: "Indent with tabs, says " + id}))(t)
 	}
-	s.say("private", "I indent with tabs at home")
+	s.Say("private", "I indent with tabs at home")
 	marks := map[string]bool{}
 	for _, hit := range must(s.Recall(t.Context(), runtime.RecallRequest{Query: "tabs", Project: "shop"}))(t).Hits {
 		marks[hit.ID] = hit.Global
@@ -91,10 +82,10 @@ func TestAGlobalNoteIsShownInEveryProjectAndBelongsToNone(t *testing.T) {
 	if fmt.Sprint(marks) != "map[global:true own:false]" {
 		t.Errorf("recall gave %v", marks)
 	}
-	start := agentSession{s, "shop", "s1"}.deliver("").Text
-	mentions(t, start, `, global, id "global"`, `reported, id "own"`)
+	start := s.session("shop", "s1").deliver("").Text
+	featuretest.Mentions(t, start, `, global, id "global"`, `reported, id "own"`)
 	recent := must(s.Context(t.Context(), runtime.ContextRequest{Project: "shop"}))(t).Text
-	mentions(t, recent, "Memories: 1.", `, global: "Indent with tabs, says global"`)
+	featuretest.Mentions(t, recent, "Memories: 1.", `, global: "Indent with tabs, says global"`)
 
 	bot := boundTo(t, "shop")
 	hits := must(s.Recall(bot, runtime.RecallRequest{Query: "tabs", Project: "shop", OrNoProject: true}))(t).Hits
@@ -103,27 +94,8 @@ func TestAGlobalNoteIsShownInEveryProjectAndBelongsToNone(t *testing.T) {
 		t.Errorf("a bound caller found %+v, and was told %v", hits, told)
 	}
 	s.forget(runtime.ForgetRequest{Project: "shop"})
-	if got := s.recall(runtime.RecallRequest{Query: "tabs", Project: "shop"}); !slices.Equal(got, []string{"global"}) {
+	if got := s.Hits(runtime.RecallRequest{Query: "tabs", Project: "shop"}); !slices.Equal(got, []string{"global"}) {
 		t.Errorf("after the project's forget: %v", got)
-	}
-}
-
-func TestExpandKeepsToTheProjectOfItsHit(t *testing.T) {
-	t.Parallel()
-	s := open(t)
-	for i := range 9 {
-		project := []string{"shop", "blog", ""}[i%3]
-		s.append(placed(t, project, fmt.Sprint(project, i), "chat:1", event.MessageRecorded{Speaker: "Ada", Text: "hello"}))
-	}
-	for id, want := range map[string]string{"shop3": "shop0 shop6", "5": "2 8"} {
-		x := must(s.Expand(t.Context(), runtime.ExpandRequest{ID: id, Window: 2}))(t)
-		var got []string
-		for _, hit := range slices.Concat(x.Before, x.After, x.Related) {
-			got = append(got, hit.ID)
-		}
-		if strings.Join(got, " ") != want {
-			t.Errorf("around %s are %v", id, got)
-		}
 	}
 }
 
@@ -133,9 +105,9 @@ func TestEachProjectHasItsOwnFactsAndRuns(t *testing.T) {
 	must(s.SetAuthority(t.Context(), runtime.AuthorityRequest{Domain: "billing", Sources: []string{"crm"}, Keys: []string{"plan"}}))(t)
 	for _, by := range []runtime.Attribution{{Project: "shop"}, {Project: "wiki"}, {Project: "blog", Source: "crm"}} {
 		must(s.Observe(t.Context(), runtime.ObserveRequest{ID: by.Project, EntityID: "user:1", Key: "plan", Value: fmt.Appendf(nil, `"%s-plan"`, by.Project), Attribution: by}))(t)
-		s.append(placed(t, by.Project, by.Project+"-run", "run:1", event.RunStarted{}))
+		s.Add(featuretest.Placed(t, by.Project, by.Project+"-run", "run:1", event.RunStarted{}))
 	}
-	if got := s.recall(runtime.RecallRequest{Query: "plan", Project: "shop"}); !slices.Equal(got, []string{"shop"}) {
+	if got := s.Hits(runtime.RecallRequest{Query: "plan", Project: "shop"}); !slices.Equal(got, []string{"shop"}) {
 		t.Errorf("another project's authority leaves %v", got)
 	}
 	var all struct {
@@ -160,5 +132,5 @@ func TestEachProjectHasItsOwnFactsAndRuns(t *testing.T) {
 		}
 	}
 	_, err := s.Query(boundTo(t, "shop"), runtime.QueryRequest{Plugin: "runs", Query: "incomplete", Arguments: []byte(`{"projects":["blog"]}`)})
-	failsWith(t, err, runtime.ErrForbidden, "blog")
+	featuretest.FailsWith(t, err, runtime.ErrForbidden, "blog")
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/memrt/memrt/runtime/capture"
 	"github.com/memrt/memrt/runtime/client"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/featuretest"
 	"github.com/memrt/memrt/runtime/server"
 )
 
@@ -178,7 +179,7 @@ func TestSoak(t *testing.T) {
 		t.Skip("set MEMRT_TEST_SOAK to a duration, such as 10m")
 	}
 	length := must(time.ParseDuration(setting))(t)
-	s := open(t, eager, embedder(newModel("soak", 16)), func(o *runtime.Options) { o.IdleAfter, o.ResidentBytes = 500*time.Millisecond, 32<<20 })
+	s := open(t, eager, embedder(featuretest.NewModel("soak", 16)), func(o *runtime.Options) { o.IdleAfter, o.ResidentBytes = 500*time.Millisecond, 32<<20 })
 	daemon := must(server.Start(s.Store, server.Config{Listen: "127.0.0.1:0"}))(t)
 	defer func() { must(0, daemon.Shutdown(t.Context()))(t) }()
 	k := &soak{dir: s.options.Dir, modules: [3][]byte{trail(t, 0), trail(t, 1), trail(t, 2)}}

@@ -40,13 +40,18 @@ func cacheHome(user string) string {
 	homes := must(keep(fmt.Sprintf("%s-%.8x", user, compilerHash())))
 	home := filepath.Join(homes, strings.ReplaceAll(strings.TrimPrefix(packageDir, moduleDir()), "/", "_"))
 	for _, hash := range builtinHashes() {
-		entries := must(fs.Glob(os.DirFS(homes), "*/memrt/compiled/module-"+hash+"-*"))
-		if len(entries) > 0 {
-			// It fails if the entry is here already. Any other failure costs only a compile.
-			_ = linkTree(filepath.Join(homes, entries[0]), filepath.Join(home, "memrt", "compiled", filepath.Base(entries[0])))
-		}
+		share(home, hash)
 	}
 	return home
+}
+
+// share gives a package's cache the compiled code of a module, if another package's has it.
+func share(home, hash string) {
+	homes := filepath.Dir(home)
+	if entries := must(fs.Glob(os.DirFS(homes), "*/memrt/compiled/module-"+hash+"-*")); len(entries) > 0 {
+		// It fails if the entry is here already. Any other failure costs only a compile.
+		_ = linkTree(filepath.Join(homes, entries[0]), filepath.Join(home, "memrt", "compiled", filepath.Base(entries[0])))
+	}
 }
 
 // compilerHash covers what turns a module into compiled code. A cache knows only
@@ -69,7 +74,7 @@ func compilerHash() []byte {
 }
 
 func builtinHashes() (hashes []string) {
-	bundle := must(zip.OpenReader(filepath.Join(moduleDir(), "runtime", "internal", "bundle", "plugins.zip")))
+	bundle := must(zip.OpenReader(InModule("runtime/internal/bundle/plugins.zip")))
 	defer bundle.Close()
 	for _, name := range must(fs.Glob(bundle, "*.json")) {
 		var plugin struct{ Hash string }

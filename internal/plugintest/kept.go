@@ -32,6 +32,9 @@ func keep(name string) (string, error) {
 	return dir, err
 }
 
+// InModule returns the whole path of a file, given the path from the module's root.
+func InModule(path string) string { return filepath.Join(moduleDir(), path) }
+
 func moduleDir() string {
 	for dir := packageDir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if _, err := os.Stat(filepath.Join(dir, "internal", "plugintest", "kept.go")); err == nil {

@@ -24,12 +24,19 @@ var plugins sync.Map
 // unless variant is empty.
 func Build(t testing.TB, dir, variant string) []byte {
 	t.Helper()
+	if !filepath.IsAbs(dir) {
+		dir = filepath.Join(packageDir, dir)
+	}
 	once, _ := plugins.LoadOrStore([2]string{dir, variant}, sync.OnceValues(func() ([]byte, error) {
 		flags := []string{"-buildmode=c-shared", "-trimpath", "-buildvcs=false"}
 		if variant != "" {
 			flags = append(flags, "-ldflags=-X main.variant="+variant)
 		}
-		return build(filepath.Join(packageDir, dir), flags, "GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0")
+		wasm, err := build(dir, flags, "GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0")
+		if err == nil {
+			share(filepath.Dir(CacheDir()), fmt.Sprintf("%x", sha256.Sum256(wasm)))
+		}
+		return wasm, err
 	}))
 	wasm, err := once.(func() ([]byte, error))()
 	if err != nil {
@@ -40,7 +47,7 @@ func Build(t testing.TB, dir, variant string) []byte {
 
 // Install puts the memrt binary at a path.
 func Install(path string) error {
-	binary, err := build(filepath.Join(moduleDir(), "cmd", "memrt"), nil)
+	binary, err := build(InModule("cmd/memrt"), nil)
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,6 @@ import (
 	"github.com/memrt/memrt/runtime/capture"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/access"
-	"github.com/memrt/memrt/runtime/internal/agent"
 	"github.com/memrt/memrt/runtime/internal/featuretest"
 	"github.com/memrt/memrt/runtime/internal/forget"
 	"github.com/memrt/memrt/runtime/internal/health"
@@ -28,8 +27,7 @@ func start(t *testing.T, dir string, changes ...func(*featuretest.Base)) (*featu
 	for _, change := range changes {
 		change(b)
 	}
-	capturing := agent.New(agent.Config{Log: b.Log, Ingest: b.Ingest, Background: b.Background})
-	s := spooler.New(spooler.Config{Directory: b.Log.Directory, Log: b.Log, Agent: capturing, Eraser: b.Eraser, Background: b.Background})
+	s := spooler.New(spooler.Config{Directory: b.Log.Directory, Log: b.Log, Agent: b.Agent, Eraser: b.Eraser, Background: b.Background})
 	b.Reads.Spool = s
 	s.Start()
 	return b, s

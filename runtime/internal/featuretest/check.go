@@ -1,0 +1,82 @@
+package featuretest
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// Check fails the test at an error.
+func Check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Must returns a call's result, as in Must(call())(t), and fails the test at its error.
+func Must[T any](value T, err error) func(testing.TB) T {
+	return func(t testing.TB) T {
+		t.Helper()
+		Check(t, err)
+		return value
+	}
+}
+
+// ErrOf returns a call's error.
+func ErrOf[T any](_ T, err error) error { return err }
+
+// Mentions demands each of some parts in a text.
+func Mentions(t testing.TB, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%q is not in:\n%s", part, text)
+		}
+	}
+}
+
+// FailsWith demands an error of a kind, which mentions some parts.
+func FailsWith(t testing.TB, err, kind error, parts ...string) {
+	t.Helper()
+	if !errors.Is(err, kind) {
+		t.Fatalf("got %v, want an error of the kind %q", err, kind)
+	}
+	Mentions(t, err.Error(), parts...)
+}
+
+// FilesWith lists the files that hold any of some texts. No file in a data
+// directory compresses what events hold.
+func FilesWith(t testing.TB, dir string, texts ...string) (paths []string) {
+	t.Helper()
+	Check(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() {
+			return err
+		}
+		data, err := os.ReadFile(path)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil // A checkpoint may be gone by now.
+		}
+		if slices.ContainsFunc(texts, func(text string) bool { return bytes.Contains(data, []byte(text)) }) {
+			paths = append(paths, strings.TrimPrefix(path, dir))
+		}
+		return err
+	}))
+	return paths
+}
+
+// Checkpoints lists a plugin's checkpoints in a data directory.
+func Checkpoints(dir, plugin string) (paths []string) {
+	_ = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error { // The function returns no error.
+		if strings.HasSuffix(path, ".ckpt") && strings.Contains(path, "/"+plugin+".") {
+			paths = append(paths, path)
+		}
+		return nil
+	})
+	return paths
+}
