@@ -23,6 +23,10 @@ linters:
       # The host calls these through go:wasmexport, which the linter does not know.
       - path: sdk/export_wasm\.go
         linters: [unused]
+      # These types keep the names under which package runtime exports them.
+      - path: ^runtime/internal/(recall|graph|forget|status|cluster)/
+        linters: [revive]
+        text: stutters
 
 formatters:
   enable:

@@ -10,6 +10,7 @@ import (
 	"github.com/memrt/memrt/internal/plugintest"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/featuretest"
 )
 
 // The variants of testdata/desk. Each takes a build and a compilation, so tests share them.
@@ -44,7 +45,7 @@ func (s *store) hasArms(tenant, want string) {
 func TestARoleGoesToTheLatestInstallAndComesBack(t *testing.T) {
 	t.Parallel()
 	s := open(t)
-	s.append(ticket("t", "The cat is stuck", "on a boat"))
+	s.Add(ticket("t", "The cat is stuck", "on a boat"))
 	installed := must(s.installDesk(byTitle, "default"))(t)
 	if fmt.Sprint(installed.Roles, installed.Displaced, installed.Texts) != "[keywords] [bm25] [ticket.opened]" {
 		t.Errorf("got %+v", installed)
@@ -60,12 +61,12 @@ func TestARoleGoesToTheLatestInstallAndComesBack(t *testing.T) {
 		t.Errorf("got %+v", r)
 	}
 	answer := must(s.Query(t.Context(), runtime.QueryRequest{Plugin: "role:keywords", Query: "similar"}))(t)
-	mentions(t, string(answer.Result), "The cat is stuck")
+	featuretest.Mentions(t, string(answer.Result), "The cat is stuck")
 	_, err := s.Recall(t.Context(), runtime.RecallRequest{Query: "cat", Arms: []string{"bm25"}})
-	failsWith(t, err, runtime.ErrInvalid, "the arms are desk, graph, vector")
+	featuretest.FailsWith(t, err, runtime.ErrInvalid, "the arms are desk, graph, vector")
 
 	_, err = s.installDesk(rival, "default", "other")
-	failsWith(t, err, runtime.ErrConflict, "rival gives recall text for ticket.opened, but desk does already")
+	featuretest.FailsWith(t, err, runtime.ErrConflict, "rival gives recall text for ticket.opened, but desk does already")
 	if installed := must(s.installDesk("late//keywords"))(t); !slices.Equal(installed.Displaced, []string{"bm25", "desk", "rival"}) {
 		t.Errorf("got %+v", installed)
 	}
@@ -79,16 +80,16 @@ func TestARoleGoesToTheLatestInstallAndComesBack(t *testing.T) {
 func TestAPluginWithABuiltinsNameStandsInItsPlace(t *testing.T) {
 	t.Parallel()
 	s := open(t)
-	s.append(ticket("t", "The cat is stuck", "on a boat"))
+	s.Add(ticket("t", "The cat is stuck", "on a boat"))
 	if installed := must(s.installDesk(namesake))(t); fmt.Sprint(installed.Roles, installed.Displaced) != "[meaning] []" {
 		t.Errorf("got %+v", installed)
 	}
 	s.hasArms("default", "bm25:keywords graph:links vector:meaning")
 	bound := runtime.WithCaller(t.Context(), runtime.Caller{Projects: []string{"shop"}})
 	_, err := s.Query(bound, runtime.QueryRequest{Plugin: "vector", Query: "similar"})
-	failsWith(t, err, runtime.ErrForbidden, "answers for the whole tenant")
+	featuretest.FailsWith(t, err, runtime.ErrForbidden, "answers for the whole tenant")
 	_, err = s.installDesk("vector//keywords")
-	failsWith(t, err, runtime.ErrInvalid, "give it another name")
+	featuretest.FailsWith(t, err, runtime.ErrInvalid, "give it another name")
 }
 
 // bothFind holds the arms of keywords and of meaning to the text of their best hit. It is empty for no hit.
@@ -108,18 +109,18 @@ func (s *store) bothFind(word, synonym, want string) {
 
 func TestGivenTextIsRecalledAndFollowsItsPlugin(t *testing.T) {
 	t.Parallel()
-	m := newModel("a", 16)
+	m := featuretest.NewModel("a", 16)
 	s := open(t, embedder(m))
-	s.append(ticket("one", "The cat is stuck", "on a boat"), ticket("two", "A boat is lost", "with a cat"))
+	s.Add(ticket("one", "The cat is stuck", "on a boat"), ticket("two", "A boat is lost", "with a cat"))
 	// These are enough for checkpoints, which a change of text must not reuse.
 	var filler []event.Event
 	for i := range 600 {
 		filler = append(filler, event.Event{Type: "note", EntityID: fmt.Sprint(i), Payload: []byte(`{"text":"filler"}`)})
 	}
-	s.append(filler...)
+	s.Add(filler...)
 	s.bothFind("cat", "kitten", "")
 	whyNot := runtime.WhyNotRequest{RecallRequest: runtime.RecallRequest{Query: "cat"}, Expect: "cat is stuck"}
-	mentions(t, must(s.WhyNot(t.Context(), whyNot))(t).Detail, "has no recall text")
+	featuretest.Mentions(t, must(s.WhyNot(t.Context(), whyNot))(t).Detail, "has no recall text")
 	s.sync()
 	s.restart()
 	for _, plugin := range []string{"catalog", "bm25", "vector"} {
@@ -137,23 +138,23 @@ func TestGivenTextIsRecalledAndFollowsItsPlugin(t *testing.T) {
 	s.bothFind("cat", "kitten", "with a cat\n[redacted]")
 	s.restart()
 	s.bothFind("boat", "ship", "on a boat\n[redacted]")
-	embedded := m.documents.Load()
+	embedded := m.Documents.Load()
 	must(s.Rollback(t.Context(), "desk"))(t)
 	s.bothFind("cat", "kitten", "The cat is stuck")
-	if embedded != 604 || m.documents.Load() != embedded {
-		t.Errorf("%d texts were embedded, and %d after the rollback", embedded, m.documents.Load())
+	if embedded != 604 || m.Documents.Load() != embedded {
+		t.Errorf("%d texts were embedded, and %d after the rollback", embedded, m.Documents.Load())
 	}
 
 	must(s.Rollback(t.Context(), "desk"))(t)
 	must(s.Correct(t.Context(), runtime.CorrectRequest{Supersedes: "one", Value: []byte(`"on a boat, since Monday"`)}))(t)
 	s.bothFind("boat", "ship", "on a boat, since Monday")
-	if hits := s.recall(runtime.RecallRequest{Query: "boat", Types: []string{"ticket.*"}}); slices.Contains(hits, "one") {
+	if hits := s.Hits(runtime.RecallRequest{Query: "boat", Types: []string{"ticket.*"}}); slices.Contains(hits, "one") {
 		t.Errorf("the corrected ticket is among %q", hits)
 	}
 	s.restart()
 	must(s.Remove(t.Context(), "desk"))(t)
 	s.restart()
-	if hits := s.recall(runtime.RecallRequest{Query: "cat", Types: []string{"ticket.*"}, IncludeHidden: true}); hits != nil {
+	if hits := s.Hits(runtime.RecallRequest{Query: "cat", Types: []string{"ticket.*"}, IncludeHidden: true}); hits != nil {
 		t.Errorf("with no text, recall finds %q", hits)
 	}
 	if warnings := s.projection("bm25").Warnings; warnings != nil {
@@ -163,8 +164,8 @@ func TestGivenTextIsRecalledAndFollowsItsPlugin(t *testing.T) {
 
 func TestADaemonEmbedsGivenTextUnasked(t *testing.T) {
 	t.Parallel()
-	s := open(t, embedder(newModel("a", 16)), eager)
-	last := s.append(ticket("t", "The cat is stuck", "on a boat"))
+	s := open(t, embedder(featuretest.NewModel("a", 16)), eager)
+	last := s.Add(ticket("t", "The cat is stuck", "on a boat"))
 	s.sync()
 	must(s.installDesk(byTitle))(t)
 	page := must(s.Events(t.Context(), runtime.EventsRequest{Types: []string{event.TypeEmbeddingDerived}, Cursor: last, Wait: s.options.Wait}))(t)

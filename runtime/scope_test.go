@@ -40,14 +40,14 @@ func TestWhatInheritsAProjectDoesNotLeaveItWhenItsSourceIsForgotten(t *testing.T
 func TestANullOrEmptyProjectInheritsAsAnAbsentOneDoes(t *testing.T) {
 	t.Parallel()
 	s := open(t)
-	update := placed(t, "", "changed", "node:note:db", event.NodeUpdated{Properties: map[string]any{"rack": "sevenfold"}})
-	correction := placed(t, "", "new", "user:1", event.MemoryCorrected{Key: "plan", Value: "platinum", Supersedes: "old"})
+	update := featuretest.Placed(t, "", "changed", "node:note:db", event.NodeUpdated{Properties: map[string]any{"rack": "sevenfold"}})
+	correction := featuretest.Placed(t, "", "new", "user:1", event.MemoryCorrected{Key: "plan", Value: "platinum", Supersedes: "old"})
 	update.Metadata, correction.Metadata = []byte(`{"project":null}`), []byte(`{"project":"","agent":null}`)
-	s.append(
-		placed(t, "shop", "made", "node:note:db", event.NodeCreated{ID: "db", NodeType: "note", Properties: map[string]any{"text": "alder"}}), update,
-		placed(t, "shop", "old", "user:1", event.MemoryObserved{Key: "plan", Value: "gold"}), correction,
+	s.Add(
+		featuretest.Placed(t, "shop", "made", "node:note:db", event.NodeCreated{ID: "db", NodeType: "note", Properties: map[string]any{"text": "alder"}}), update,
+		featuretest.Placed(t, "shop", "old", "user:1", event.MemoryObserved{Key: "plan", Value: "gold"}), correction,
 	)
-	if got := s.recall(runtime.RecallRequest{Query: "alder platinum", Project: "blog", OrNoProject: true}); len(got) > 0 {
+	if got := s.Hits(runtime.RecallRequest{Query: "alder platinum", Project: "blog", OrNoProject: true}); len(got) > 0 {
 		t.Errorf("another project is shown %v", got)
 	}
 	if retry := must(s.Append(t.Context(), "", correction))(t); retry.Duplicates != 1 {

@@ -15,6 +15,7 @@ import (
 
 func newPropose(a *app) *cobra.Command {
 	var request runtime.ProposeRequest
+	where := place{project: &request.Project}
 	cmd := &cobra.Command{
 		Use:     "propose TEXT",
 		Short:   "Store a candidate lesson, for someone to approve",
@@ -22,9 +23,13 @@ func newPropose(a *app) *cobra.Command {
 		Args:    oneText,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request.Tenant, request.Text = a.tenant, args[0]
-			return show(cmd.Context(), a, owner.Memory.Propose, request, printClaimed("Proposed the lesson"))
+			if err := where.find(cmd.Context(), a); err != nil {
+				return err
+			}
+			return show(cmd.Context(), a, owner.Memory.Propose, request, printClaimed("Proposed the lesson", request.Project))
 		},
 	}
+	where.addFlags(cmd)
 	addEvidence(cmd, &request.Evidence)
 	addAttribution(cmd, &request.Attribution, &request.ID)
 	return cmd

@@ -17,6 +17,7 @@ and '"12"' is text.`
 
 func newObserve(a *app) *cobra.Command {
 	var request runtime.ObserveRequest
+	where := place{project: &request.Project}
 	cmd := &cobra.Command{
 		Use:   "observe ENTITY KEY VALUE",
 		Short: "Claim that a key of an entity has a value",
@@ -31,7 +32,10 @@ fact, and another disputes it: to change a value, use 'memrt correct'.
 			if request.Value, err = valueArgument(args[2]); err != nil {
 				return err
 			}
-			return show(cmd.Context(), a, owner.Memory.Observe, request, printClaimed("Observed"))
+			if err := where.find(cmd.Context(), a); err != nil {
+				return err
+			}
+			return show(cmd.Context(), a, owner.Memory.Observe, request, printClaimed("Observed", request.Project))
 		},
 	}
 	cmd.Flags().Var(parsed(func(text string) error {
@@ -42,6 +46,7 @@ fact, and another disputes it: to change a value, use 'memrt correct'.
 		}
 		return errors.New("give a number from 0 to 1")
 	}), "confidence", "how sure the claim is, as a number `N` from 0 to 1")
+	where.addFlags(cmd)
 	addAttribution(cmd, &request.Attribution, &request.ID)
 	addExpectedOffset(cmd, &request.ExpectedOffset)
 	return cmd
@@ -65,7 +70,6 @@ func addAttribution(cmd *cobra.Command, to *runtime.Attribution, id *string) {
 	flags.Var(nonEmpty(&to.Source), "source", "the `NAME` of the system that it comes from")
 	flags.Var(nonEmpty(&to.SourceEventID), "source-event-id", "that system's `ID` for it, such as a URL")
 	flags.Var(nonEmpty(&to.SourceVersion), "source-version", "that system's `VERSION` of it")
-	flags.Var(nonEmpty(&to.Project), "project", "put it in the project `P`")
 	flags.Var(nonEmpty(&to.Agent), "agent", "put it in the scope of the agent `A`")
 	flags.Var(nonEmpty(&to.SessionID), "session", "put it in the session `S`")
 	flags.Var(nonEmpty(id), "id", "give the event an `ID`, so that a retry stores nothing twice")
@@ -82,7 +86,7 @@ func addExpectedOffset(cmd *cobra.Command, expected **uint64) {
 	}), "expected-offset", "fail if the entity has an event after the offset `N`")
 }
 
-func printClaimed(verb string) func(*printer, runtime.Claimed) {
+func printClaimed(verb, project string) func(*printer, runtime.Claimed) {
 	return func(p *printer, c runtime.Claimed) {
 		switch {
 		case c.Forgotten:
@@ -90,9 +94,9 @@ func printClaimed(verb string) func(*printer, runtime.Claimed) {
 		case c.Duplicate:
 			p.linef("%s is stored already, at offset %d.", accent(c.ID), c.Offset)
 		case c.Key == "":
-			p.linef("%s %s at offset %d.", verb, accent(c.ID), c.Offset)
+			p.linef("%s %s at offset %d%s", verb, accent(c.ID), c.Offset, inProject(project))
 		default:
-			p.linef("%s %s of %s as event %s at offset %d.", verb, c.Key, c.EntityID, accent(c.ID), c.Offset)
+			p.linef("%s %s of %s as event %s at offset %d%s", verb, c.Key, c.EntityID, accent(c.ID), c.Offset, inProject(project))
 		}
 	}
 }
@@ -114,9 +118,10 @@ correction keeps its project, agent and session unless you give others.
 			if request.Value, err = valueArgument(args[1]); err != nil {
 				return err
 			}
-			return show(cmd.Context(), a, owner.Memory.Correct, request, printClaimed("Corrected"))
+			return show(cmd.Context(), a, owner.Memory.Correct, request, printClaimed("Corrected", request.Project))
 		},
 	}
+	cmd.Flags().Var(nonEmpty(&request.Project), "project", "put it in the project `P`")
 	addAttribution(cmd, &request.Attribution, &request.ID)
 	addExpectedOffset(cmd, &request.ExpectedOffset)
 	return cmd
@@ -132,9 +137,10 @@ func newRetract(a *app) *cobra.Command {
 		Example: `  memrt retract e1 --reason "said of another customer"`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request.Tenant, request.Supersedes = a.tenant, args[0]
-			return show(cmd.Context(), a, owner.Memory.Retract, request, printClaimed("Retracted"))
+			return show(cmd.Context(), a, owner.Memory.Retract, request, printClaimed("Retracted", request.Project))
 		},
 	}
+	cmd.Flags().Var(nonEmpty(&request.Project), "project", "put it in the project `P`")
 	cmd.Flags().StringVar(&request.Reason, "reason", "", "say `WHY`, for the history")
 	addAttribution(cmd, &request.Attribution, &request.ID)
 	addExpectedOffset(cmd, &request.ExpectedOffset)

@@ -13,11 +13,13 @@ import (
 func newDecide(a *app) *cobra.Command {
 	var request runtime.DecideRequest
 	var asked runtime.RecallRequest
+	where := place{project: &request.Project}
 	cmd := &cobra.Command{
 		Use:   "decide ACTION",
 		Short: "Record a decision with the memories that led to it",
 		Long: `Record a decision with the memories that led to it, so that 'memrt why' can trace it.
-For a recall with more options, use 'memrt recall TEXT --decision ACTION'.`,
+With --project, the recall keeps to that project too. For a recall with more
+options, use 'memrt recall TEXT --decision ACTION'.`,
 		Example: `  memrt decide "reply in two lines" --recall "response style"
   memrt decide "hold the release" --memory freeze --memory outage-14`,
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -31,6 +33,9 @@ For a recall with more options, use 'memrt recall TEXT --decision ACTION'.`,
 			if asked.Query != "" {
 				asked.Project, request.Recall = request.Project, &asked
 			}
+			if err := where.find(cmd.Context(), a); err != nil {
+				return err
+			}
 			return a.decide(cmd.Context(), request)
 		},
 	}
@@ -41,7 +46,7 @@ For a recall with more options, use 'memrt recall TEXT --decision ACTION'.`,
 	flags.Var(nonEmpty(&request.ID), "id", "the decision's `ID`, which makes a retry safe")
 	flags.Var(nonEmpty(&request.EntityID), "entity", "the entity `E` that the decision is about")
 	flags.Var(nonEmpty(&request.Model), "model", "the `NAME` of the model that decided")
-	flags.Var(nonEmpty(&request.Project), "project", "record it, and recall, in the project `P`")
+	where.addFlags(cmd)
 	flags.Var(nonEmpty(&request.Agent), "agent", "record it as the agent `A`'s")
 	flags.Var(nonEmpty(&request.SessionID), "session", "record it in the session with this `ID`")
 	return cmd

@@ -33,8 +33,12 @@ func newExpand(a *app) *cobra.Command {
 
 func printExpanded(p *printer, x runtime.Expanded) {
 	details := []string{x.Event.Type, moment(x.Event.Timestamp), x.Event.EntityID}
-	if !x.Live && x.Status == runtime.OK {
+	switch {
+	case x.Live:
+	case x.Status == runtime.OK:
 		details = append(details, "not recallable")
+	default:
+		details = append(details, "may have been corrected or deleted")
 	}
 	p.linef("%s  %s", accent(x.Event.ID), dim(strings.Join(details, " · ")))
 	if x.Text == "" {

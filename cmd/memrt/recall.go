@@ -32,7 +32,12 @@ func newRecall(a *app) *cobra.Command {
 				return err
 			}
 			if action != "" {
-				return a.decide(cmd.Context(), runtime.DecideRequest{Action: action, Recall: &request})
+				decision := runtime.DecideRequest{Action: action, Recall: &request, Project: request.Project}
+				where := place{project: &decision.Project}
+				if err := where.find(cmd.Context(), a); err != nil {
+					return err
+				}
+				return a.decide(cmd.Context(), decision)
 			}
 			recalled, err := call(cmd.Context(), a, owner.Memory.Recall, request)
 			if err != nil {

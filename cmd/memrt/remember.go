@@ -6,14 +6,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/projects"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/owner"
 )
 
 func newRemember(a *app) *cobra.Command {
 	var request runtime.RememberRequest
-	var global bool
+	where := place{project: &request.Project}
 	cmd := &cobra.Command{
 		Use:   "remember TEXT",
 		Short: "Store a note",
@@ -32,26 +31,16 @@ or with --global, it is shown in every project. With - for TEXT, the note is rea
 				}
 				request.Text = strings.ReplaceAll(strings.TrimSpace(string(text)), "\r\n", "\n")
 			}
-			memory, err := a.memory(cmd.Context())
-			if err == nil && request.Project == "" && !global {
-				request.Project, err = projects.ForNote(cmd.Context(), a.hookTarget(), memory)
-			}
-			if err != nil {
+			if err := where.find(cmd.Context(), a); err != nil {
 				return err
 			}
 			return show(cmd.Context(), a, owner.Memory.Remember, request, func(p *printer, note runtime.Remembered) {
-				place := ""
-				if request.Project != "" {
-					place = ", in the project " + request.Project
-				}
-				p.linef("Remembered %s at offset %d%s.", accent(note.EntityID), note.Offset, place)
+				p.linef("Remembered %s at offset %d%s", accent(note.EntityID), note.Offset, inProject(request.Project))
 			})
 		},
 	}
 	cmd.Flags().StringVar(&request.Domain, "domain", "", "file the note under the domain `D`")
-	cmd.Flags().Var(nonEmpty(&request.Project), "project", "put the note in the project `P`")
-	cmd.Flags().BoolVar(&global, "global", false, "put the note in no project, so that all are shown it")
-	cmd.MarkFlagsMutuallyExclusive("project", "global")
+	where.addFlags(cmd)
 	cmd.Flags().Var(nonEmpty(&request.Agent), "agent", "put the note in the scope of the agent `A`")
 	cmd.Flags().StringVar(&request.ID, "id", "", "give the note an `ID`, so that a retry stores nothing twice")
 	return cmd

@@ -40,7 +40,7 @@ func ObservationEvents(o *capture.Observation) []event.Event {
 	case capture.ClosingMessage:
 		return []event.Event{m.Event(o.ID, captured.TypeShaped, entity, o.Time, captured.ShapedPayload{Format: captured.Format, Shape: shape.Of(o)})}
 	default:
-		return []event.Event{m.Event(o.ID, captured.TypeMarked, entity, o.Time, captured.MarkedPayload{captured.Format, o.Kind, o.Text})}
+		return []event.Event{m.Event(o.ID, captured.TypeMarked, entity, o.Time, captured.MarkedPayload{Format: captured.Format, Kind: o.Kind, Cause: o.Text})}
 	}
 }
 
@@ -72,7 +72,7 @@ func (b *captureBatch) observe(ctx context.Context, o *capture.Observation) erro
 // link ties a session to a file or a concept of its project, once. Every session
 // writes the node for itself, so that forgetting one takes nothing from another.
 func (b *captureBatch) link(ctx context.Context, m captured.Metadata, at time.Time, relation, nodeType, name, domain string) error {
-	from, id := captured.Session{b.tenant, m.Project, m.SessionID}, captured.Digest(m.Project)+"/"+name
+	from, id := captured.Session{Tenant: b.tenant, Project: m.Project, ID: m.SessionID}, captured.Digest(m.Project)+"/"+name
 	node, edge := event.NodeEntity(nodeType, id), captured.Digest(from.Key(), relation, nodeType, name)
 	for _, e := range []event.Event{
 		m.Event("node:"+captured.Digest(from.Key(), node), event.TypeNodeCreated, node, at, map[string]any{

@@ -61,7 +61,7 @@ func (s *Service) followSessions(ctx context.Context, tenant string, observation
 	var order []captured.Session
 	turnEnded, added := map[captured.Session]bool{}, map[captured.Session]int{}
 	for _, o := range observations {
-		n := captured.Session{tenant, o.Project, o.Session}
+		n := captured.Session{Tenant: tenant, Project: o.Project, ID: o.Session}
 		added[n]++
 		if o.Kind == capture.Prompt || o.Kind == capture.SessionStart {
 			continue

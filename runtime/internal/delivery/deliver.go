@@ -100,7 +100,8 @@ func (s *Service) Deliver(ctx context.Context, request DeliverRequest) (_ Delive
 		return Delivery{}, err
 	}
 	ctx, d.at.Deadline = reads.WithoutSpool(ctx), deadline
-	d.session, d.view = captured.Session{d.at.Tenant, request.Project, request.Session}, access.View(ctx, s.Log, d.at.Tenant)
+	d.session = captured.Session{Tenant: d.at.Tenant, Project: request.Project, ID: request.Session}
+	d.view = access.View(ctx, s.Log, d.at.Tenant)
 	turn := &s.turns[crc32.ChecksumIEEE([]byte(request.Session))%uint32(len(s.turns))]
 	turn.Lock()
 	defer turn.Unlock()

@@ -141,7 +141,7 @@ func (s *Service) revisit(
 	if err != nil {
 		return setup.ProjectionStatus{}, err
 	}
-	which := setup.ProjectionRequest{tenant, request.Plugin}
+	which := setup.ProjectionRequest{Tenant: tenant, Plugin: request.Plugin}
 	p, report, err := s.Setup.Report(ctx, which, s.Reads.Deadline())
 	if err != nil {
 		return setup.ProjectionStatus{}, err

@@ -145,7 +145,7 @@ func examples(manifest *abi.Manifest) []reads.Question {
 			questions = append(questions, reads.Question{Query: q.Name})
 		}
 		for _, arguments := range q.Examples {
-			questions = append(questions, reads.Question{q.Name, arguments})
+			questions = append(questions, reads.Question{Query: q.Name, Arguments: arguments})
 		}
 	}
 	return questions

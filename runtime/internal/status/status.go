@@ -142,7 +142,7 @@ func (s *Service) status(ctx context.Context, tenant string, deadline time.Time)
 	var group errgroup.Group
 	for i, p := range plugins {
 		group.Go(func() error {
-			p, report, err := s.Setup.Report(ctx, setup.ProjectionRequest{at.Tenant, p.Name()}, deadline)
+			p, report, err := s.Setup.Report(ctx, setup.ProjectionRequest{Tenant: at.Tenant, Plugin: p.Name()}, deadline)
 			if err == nil {
 				found[i] = setup.StatusOf(p.Plugin, &report)
 			} else if _, removed := errors.AsType[*fault.Error](err); removed {
