@@ -27,7 +27,7 @@ func (s *store) as(grant runtime.Grant, projects ...string) context.Context {
 
 func (s *store) accepts(token runtime.NewToken) bool {
 	s.t.Helper()
-	_, done, err := s.Hosted().Authenticate(s.t.Context(), token.Secret)
+	_, done, err := s.Hosted().Access.Authenticate(s.t.Context(), token.Secret)
 	if err == nil {
 		done()
 	} else if !errors.Is(err, runtime.ErrUnauthenticated) {
@@ -143,7 +143,7 @@ func (s *store) lineage() (tokens []runtime.NewToken) {
 	ctx := s.t.Context()
 	for range 3 {
 		made := must(s.CreateToken(ctx, runtime.TokenRequest{Name: "admin", Grant: runtime.Grant{Rights: adminRight}}))(s.t)
-		next, done, err := s.Hosted().Authenticate(s.t.Context(), made.Secret)
+		next, done, err := s.Hosted().Access.Authenticate(s.t.Context(), made.Secret)
 		ctx, tokens = must(next, err)(s.t), append(tokens, made)
 		s.t.Cleanup(done)
 	}
@@ -157,7 +157,7 @@ func TestACascadeRevokesEveryDescendantAndABackupKeepsThat(t *testing.T) {
 	must(s.RevokeToken(t.Context(), runtime.TokenLookup{Token: leaked[1].ID}))(t)
 	must(s.RevokeToken(t.Context(), runtime.TokenLookup{Token: leaked[0].ID, Cascade: true}))(t)
 	for _, s := range []*store{s, restored(t, s.backup(), nil)} {
-		if s.accepts(leaked[0]) || s.accepts(leaked[2]) || s.accepts(kept[0]) || !s.accepts(kept[1]) || !s.Hosted().NeedsToken() {
+		if s.accepts(leaked[0]) || s.accepts(leaked[2]) || s.accepts(kept[0]) || !s.accepts(kept[1]) || !s.Hosted().Access.NeedsToken() {
 			t.Errorf("the tokens are %+v", must(s.Tokens(t.Context(), ""))(t))
 		}
 	}
@@ -167,13 +167,13 @@ func TestKafkaDaemonsShareTokensAndRevocations(t *testing.T) {
 	t.Parallel()
 	a, b := pair(t)
 	tokens := a.lineage()
-	ctx, done, err := b.Hosted().Authenticate(t.Context(), tokens[2].Secret)
-	if err != nil || !b.Hosted().NeedsToken() {
+	ctx, done, err := b.Hosted().Access.Authenticate(t.Context(), tokens[2].Secret)
+	if err != nil || !b.Hosted().Access.NeedsToken() {
 		t.Fatalf("a token that another daemon has just made gave %v", err)
 	}
 	defer done()
 	must(a.RevokeToken(t.Context(), runtime.TokenLookup{Token: tokens[0].ID, Cascade: true}))(t)
-	if b.Hosted().Refresh(t.Context()); !errors.Is(context.Cause(ctx), runtime.ErrUnauthenticated) {
+	if b.Hosted().Setup.KeepCurrent(t.Context()); !errors.Is(context.Cause(ctx), runtime.ErrUnauthenticated) {
 		t.Errorf("after its revocation elsewhere, a call has %v", context.Cause(ctx))
 	}
 
@@ -201,7 +201,7 @@ func holding(t *testing.T, store *runtime.Store, tenant string, grant runtime.Gr
 	if err != nil {
 		t.Fatal(err)
 	}
-	ctx, done, err := store.Hosted().Authenticate(t.Context(), made.Secret)
+	ctx, done, err := store.Hosted().Access.Authenticate(t.Context(), made.Secret)
 	if err != nil {
 		t.Fatal(err)
 	}

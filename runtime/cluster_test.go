@@ -63,7 +63,7 @@ func pair(t *testing.T, change ...func(*runtime.Options)) (owner, other *store) 
 	first.close()
 	owner = open(t, append([]func(*runtime.Options){daemonOf(topic, "a")}, change...)...)
 	other = open(t, append([]func(*runtime.Options){daemonOf(topic, "b")}, change...)...)
-	if settled(t, owner, other); len(owner.Hosted().Peers("")) > 0 {
+	if settled(t, owner, other); len(owner.Hosted().Cluster.Peers("")) > 0 {
 		return other, owner
 	}
 	return owner, other
@@ -81,11 +81,11 @@ func TestKafkaDaemonsShareWhatIsSetUpThroughEither(t *testing.T) {
 	a.Expect(model, runtime.Partial, 1)
 	a.AddItems(&model, 10)
 	must(b.Skip(t.Context(), runtime.DeadLetterRequest{Plugin: "probe"}))(t)
-	a.Hosted().Refresh(t.Context())
+	a.Hosted().Setup.KeepCurrent(t.Context())
 	a.Expect(model, runtime.Partial, 1)
 
 	must(a.SetSchema(t.Context(), runtime.SchemaRequest{EventType: "order", Schema: []byte(`{"required":["sku"]}`)}))(t)
-	b.Hosted().Refresh(t.Context())
+	b.Hosted().Setup.KeepCurrent(t.Context())
 	_, err := b.Append(t.Context(), "", event.Event{Type: "order", EntityID: "o", Payload: []byte(`{}`)})
 	featuretest.FailsWith(t, err, runtime.ErrInvalid, "sku")
 
@@ -114,7 +114,7 @@ func TestKafkaDaemonsAgreeOnInstallsThatRace(t *testing.T) {
 		installs.Wait()
 		var variants []string
 		for _, s := range []*store{a, b} {
-			s.Hosted().Refresh(t.Context())
+			s.Hosted().Setup.KeepCurrent(t.Context())
 			s.sync()
 			s.Expect(model, runtime.OK, 0)
 			got, _ := s.Tally(runtime.QueryRequest{})
@@ -124,7 +124,7 @@ func TestKafkaDaemonsAgreeOnInstallsThatRace(t *testing.T) {
 			t.Fatalf("the daemons run %v", variants)
 		}
 		must(a.Remove(t.Context(), "probe"))(t)
-		b.Hosted().Refresh(t.Context())
+		b.Hosted().Setup.KeepCurrent(t.Context())
 	}
 }
 
@@ -135,7 +135,7 @@ func TestKafkaAnUpgradeElsewhereLeavesNoQueryUnanswered(t *testing.T) {
 	owner.AddItems(&model, 10_000)
 	owner.install("plain")
 	other.install("fixed")
-	owner.Hosted().Refresh(t.Context())
+	owner.Hosted().Setup.KeepCurrent(t.Context())
 	eventually(t, "the new version answers", func() bool {
 		got, answer := owner.Tally(runtime.QueryRequest{})
 		if got.Count != model.Count || (answer.Status == runtime.OK) != (got.Variant == "fixed") {
@@ -220,7 +220,7 @@ func TestKafkaStatusMirrorsNoMoreThanADaemonsShare(t *testing.T) {
 	a, b := pair(t)
 	for n := range 8 * clusterPartitions {
 		tenant, owner := fmt.Sprint("t", n), a
-		if len(a.Hosted().Peers(tenant)) > 0 {
+		if len(a.Hosted().Cluster.Peers(tenant)) > 0 {
 			owner = b
 		}
 		must(owner.Append(t.Context(), tenant, event.Event{Type: "noted", EntityID: "e"}))(t)
@@ -228,7 +228,7 @@ func TestKafkaStatusMirrorsNoMoreThanADaemonsShare(t *testing.T) {
 	// Whichever joined first had every partition for a moment.
 	mirrored := func(s *store) int {
 		tenant := "t"
-		for len(s.Hosted().Peers(tenant)) > 0 {
+		for len(s.Hosted().Cluster.Peers(tenant)) > 0 {
 			tenant += "t"
 		}
 		return len(must(s.Status(t.Context(), runtime.StatusRequest{Tenant: tenant}))(t).Log.Mirrored)

@@ -29,7 +29,7 @@ func fixtureModel() *featuretest.Model { return featuretest.NewModel("topics", 1
 // better built-in plugin may change, such as scores.
 func (s *store) fixtureAnswers(secret string) map[string]any {
 	t, ctx := s.t, s.t.Context()
-	holder, done, err := s.Hosted().Authenticate(ctx, secret)
+	holder, done, err := s.Hosted().Access.Authenticate(ctx, secret)
 	must(0, err)(t)
 	defer done()
 	answers := map[string]any{

@@ -35,6 +35,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/storage"
 	"github.com/memrt/memrt/runtime/internal/trust"
 	"github.com/memrt/memrt/runtime/internal/vectors"
+	"github.com/memrt/memrt/runtime/internal/wire"
 )
 
 // Open opens a store, and creates it if there is none. It fails at once with
@@ -50,14 +51,18 @@ func Open(ctx context.Context, options Options) (_ *Store, err error) {
 	if err != nil {
 		return nil, err
 	}
+	var services wire.Services
 	if err = joinWriters(ctx, s, &options); err == nil {
-		joinReaders(s, &options)
+		services = joinReaders(s, &options)
 		err = start(ctx, s, erasedElsewhere)
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
-	s.handle = hosting.NewHandle(hosted{s.access, s})
+	s.operations = func(ctx context.Context, _ wire.Endpoint, call wire.Call) (any, error) {
+		return call.Run(ctx, services)
+	}
+	s.handle = hosting.NewHandle(hosting.Store{Services: services, Access: s.access, Cluster: s.cluster, Setup: s.setup})
 	return s, nil
 }
 
@@ -130,25 +135,30 @@ func joinWriters(ctx context.Context, s *Store, o *Options) (err error) {
 	return err
 }
 
-// joinReaders makes the features that nothing else depends on for its writes.
-func joinReaders(s *Store, o *Options) {
-	s.plugins = &plugins.Service{
+// joinReaders makes the features that nothing else depends on for its writes. It returns
+// every feature that has operations.
+func joinReaders(s *Store, o *Options) wire.Services {
+	installer := &plugins.Service{
 		Log: s.log, Engine: s.engine, Setup: s.setup, Reads: s.reads, Eraser: s.eraser, Background: s.background, MemoryBytes: o.PluginMemoryBytes,
 	}
-	s.recall = &recall.Service{Log: s.log, Setup: s.setup, Reads: s.reads, Vectors: s.vectors, Background: s.background, Reranker: o.Reranker}
-	s.graph = &graph.Service{Log: s.log, Ingest: s.ingest, Reads: s.reads}
-	s.delivery = &delivery.Service{Log: s.log, Ingest: s.ingest, Reads: s.reads, Recall: s.recall, Vectors: s.vectors}
-	s.provenance = &provenance.Service{
-		Log: s.log, Ingest: s.ingest, Reads: s.reads, Recall: s.recall, Vectors: s.vectors,
-		Plugins: s.plugins, Agent: s.agent, Spool: s.spooler, Delivery: s.delivery,
+	recaller := &recall.Service{Log: s.log, Setup: s.setup, Reads: s.reads, Vectors: s.vectors, Background: s.background, Reranker: o.Reranker}
+	nodes := &graph.Service{Log: s.log, Ingest: s.ingest, Reads: s.reads}
+	deliverer := &delivery.Service{Log: s.log, Ingest: s.ingest, Reads: s.reads, Recall: recaller, Vectors: s.vectors}
+	tracer := &provenance.Service{
+		Log: s.log, Ingest: s.ingest, Reads: s.reads, Recall: recaller, Vectors: s.vectors,
+		Plugins: installer, Agent: s.agent, Spool: s.spooler, Delivery: deliverer,
 	}
 	s.forget = &forget.Service{Log: s.log, Eraser: s.eraser, Ingest: s.ingest, Reads: s.reads, Agent: s.agent, Spool: s.spooler, Background: s.background}
-	s.archive = &archive.Service{Log: s.log, Eraser: s.eraser, Ingest: s.ingest, Spool: s.spooler}
+	archiver := &archive.Service{Log: s.log, Eraser: s.eraser, Ingest: s.ingest, Spool: s.spooler}
 	s.status = &status.Service{
 		Log: s.log, Engine: s.engine, Setup: s.setup, Eraser: s.eraser, Ingest: s.ingest, Reads: s.reads, Vectors: s.vectors,
 		Agent: s.agent, Spool: s.spooler, Sources: s.sources, Cluster: s.cluster, Background: s.background,
 	}
-	s.evaluate = &evaluate.Service{Recall: s.recall, Reads: s.reads, Status: s.status, Background: s.background}
+	evaluator := &evaluate.Service{Recall: recaller, Reads: s.reads, Status: s.status, Background: s.background}
+	return wire.Services{
+		recaller, s.reads, s.ingest, s.agent, s.trust, nodes, deliverer, tracer,
+		s.access, installer, s.forget, archiver, s.sources, s.status, evaluator,
+	}
 }
 
 // start finishes what the last process left, and sets the background work going.

@@ -4,196 +4,198 @@ package runtime
 
 import (
 	"context"
+
+	"github.com/memrt/memrt/runtime/internal/wire"
 )
 
 // WhoAmI says who a call is made for, as [TokenOf] does.
-func (s *Store) WhoAmI(ctx context.Context) (Token, error) {
-	return s.access.WhoAmI(ctx)
+func (s operations) WhoAmI(ctx context.Context) (Token, error) {
+	return wire.WhoAmI.Call(ctx, s, wire.None{})
 }
 
 // CreateToken makes a token that is no stronger than the caller's own, and
 // expires with that unless it says when. From the first token on, the store is
 // served over TCP only to callers that have one.
-func (s *Store) CreateToken(ctx context.Context, request TokenRequest) (NewToken, error) {
-	return s.access.CreateToken(ctx, request)
+func (s operations) CreateToken(ctx context.Context, request TokenRequest) (NewToken, error) {
+	return wire.CreateToken.Call(ctx, s, request)
 }
 
 // Tokens lists the tokens that the caller oversees, oldest first, with the
 // revoked and the expired. A tenant that is not empty narrows the list.
-func (s *Store) Tokens(ctx context.Context, tenant string) ([]Token, error) {
-	return s.access.Tokens(ctx, tenant)
+func (s operations) Tokens(ctx context.Context, tenant string) ([]Token, error) {
+	return wire.Tokens.Call(ctx, s, tenant)
 }
 
 // RevokeToken ends a token, and the calls that are under way with it. Without
 // Cascade, the tokens that it has made stay. One may be revoked again by its id.
-func (s *Store) RevokeToken(ctx context.Context, lookup TokenLookup) (Token, error) {
-	return s.access.RevokeToken(ctx, lookup)
+func (s operations) RevokeToken(ctx context.Context, lookup TokenLookup) (Token, error) {
+	return wire.RevokeToken.Call(ctx, s, lookup)
 }
 
 // Limits returns a tenant's limits.
-func (s *Store) Limits(ctx context.Context, tenant string) (TenantLimits, error) {
-	return s.access.Limits(ctx, tenant)
+func (s operations) Limits(ctx context.Context, tenant string) (TenantLimits, error) {
+	return wire.Limits.Call(ctx, s, tenant)
 }
 
 // SetLimits replaces all of a tenant's limits. A change to its plugins' memory
 // loads them again, so one that had run out of memory goes on.
-func (s *Store) SetLimits(ctx context.Context, request TenantLimits) (TenantLimits, error) {
-	return s.access.SetLimits(ctx, request)
+func (s operations) SetLimits(ctx context.Context, request TenantLimits) (TenantLimits, error) {
+	return wire.SetLimits.Call(ctx, s, request)
 }
 
 // Tenants lists the tenants that have events.
-func (s *Store) Tenants(ctx context.Context) (Tenants, error) {
-	return s.archive.Tenants(ctx)
+func (s operations) Tenants(ctx context.Context) (Tenants, error) {
+	return wire.Tenants.Call(ctx, s, wire.None{})
 }
 
 // Export returns a page of a tenant's whole log.
-func (s *Store) Export(ctx context.Context, request ExportRequest) (ExportPage, error) {
-	return s.archive.Export(ctx, request)
+func (s operations) Export(ctx context.Context, request ExportRequest) (ExportPage, error) {
+	return wire.Export.Call(ctx, s, request)
 }
 
 // ExportSetup is [Store.Export] for the plugins, schemas, tokens and all else
 // that belongs to no tenant.
-func (s *Store) ExportSetup(ctx context.Context, request ExportRequest) (ExportPage, error) {
-	return s.archive.ExportSetup(ctx, request)
+func (s operations) ExportSetup(ctx context.Context, request ExportRequest) (ExportPage, error) {
+	return wire.ExportSetup.Call(ctx, s, request)
 }
 
 // Import stores exported events as they were: with their offsets, times and
 // stamps, and the runtime's own among them. The tenant must hold nothing but the
 // start of the same export, so an import that was cut short can be repeated.
-func (s *Store) Import(ctx context.Context, request ImportRequest) (Appended, error) {
-	return s.archive.Import(ctx, request)
+func (s operations) Import(ctx context.Context, request ImportRequest) (Appended, error) {
+	return wire.Import.Call(ctx, s, request)
 }
 
 // Capture sanitises, shapes and stores observations, and returns once they are
 // durable. An observation's id becomes that of the event that recall finds. If
 // one is malformed none is stored, and the error is an [*event.Error] with its
 // index. After any other failure, send them all again.
-func (s *Store) Capture(ctx context.Context, request CaptureRequest) (Captured, error) {
-	return s.agent.Capture(ctx, request)
+func (s operations) Capture(ctx context.Context, request CaptureRequest) (Captured, error) {
+	return wire.Capture.Call(ctx, s, request)
 }
 
 // Deliver writes the project's index and latest sessions, or the memories that
 // bear on a prompt, less what the session has had since its last compaction.
 // It records what it delivered, and what the budget cut.
-func (s *Store) Deliver(ctx context.Context, request DeliverRequest) (Delivery, error) {
-	return s.delivery.Deliver(ctx, request)
+func (s operations) Deliver(ctx context.Context, request DeliverRequest) (Delivery, error) {
+	return wire.Deliver.Call(ctx, s, request)
 }
 
 // Observe stores a claim. If the fact has that value already, the claim supports
 // it. If it has another, the fact is disputed: change a value with [Store.Correct].
-func (s *Store) Observe(ctx context.Context, request ObserveRequest) (Claimed, error) {
-	return s.trust.Observe(ctx, request)
+func (s operations) Observe(ctx context.Context, request ObserveRequest) (Claimed, error) {
+	return wire.Observe.Call(ctx, s, request)
 }
 
 // Correct ends a memory and puts a value in its place. The old one leaves recall,
 // and stays in the history. A corrected note gets its new text in the graph too.
-func (s *Store) Correct(ctx context.Context, request CorrectRequest) (Claimed, error) {
-	return s.trust.Correct(ctx, request)
+func (s operations) Correct(ctx context.Context, request CorrectRequest) (Claimed, error) {
+	return wire.Correct.Call(ctx, s, request)
 }
 
 // Retract ends a memory with nothing in its place. It leaves recall, and stays in
 // the history. A retracted node is deleted from the graph too.
-func (s *Store) Retract(ctx context.Context, request RetractRequest) (Claimed, error) {
-	return s.trust.Retract(ctx, request)
+func (s operations) Retract(ctx context.Context, request RetractRequest) (Claimed, error) {
+	return wire.Retract.Call(ctx, s, request)
 }
 
 // Authorities returns the policy in force.
-func (s *Store) Authorities(ctx context.Context, request AuthoritiesRequest) (Authorities, error) {
-	return s.trust.Authorities(ctx, request)
+func (s operations) Authorities(ctx context.Context, request AuthoritiesRequest) (Authorities, error) {
+	return wire.Authorities.Call(ctx, s, request)
 }
 
 // SetAuthority makes some sources authoritative for a domain, in place of any
 // before. It settles the disputes that stand as well as later ones.
-func (s *Store) SetAuthority(ctx context.Context, request AuthorityRequest) (Authority, error) {
-	return s.trust.SetAuthority(ctx, request)
+func (s operations) SetAuthority(ctx context.Context, request AuthorityRequest) (Authority, error) {
+	return wire.SetAuthority.Call(ctx, s, request)
 }
 
 // RemoveAuthority ends a domain's policy and returns it. The disputes that it
 // had settled are open again.
-func (s *Store) RemoveAuthority(ctx context.Context, request AuthorityRequest) (Authority, error) {
-	return s.trust.RemoveAuthority(ctx, request)
+func (s operations) RemoveAuthority(ctx context.Context, request AuthorityRequest) (Authority, error) {
+	return wire.RemoveAuthority.Call(ctx, s, request)
 }
 
 // Propose stores a candidate lesson. Recall finds it, with its writer's standing
 // and no more: only [Store.Approve] makes a record of it.
-func (s *Store) Propose(ctx context.Context, request ProposeRequest) (Claimed, error) {
-	return s.trust.Propose(ctx, request)
+func (s operations) Propose(ctx context.Context, request ProposeRequest) (Claimed, error) {
+	return wire.Propose.Call(ctx, s, request)
 }
 
 // Approve stores an approved decision or procedure, and ends its revision before.
 // It is the only way to the standing "approved". Whoever authenticates a caller
 // must check its right to approve, as package server does.
-func (s *Store) Approve(ctx context.Context, request ApproveRequest) (Record, error) {
-	return s.trust.Approve(ctx, request)
+func (s operations) Approve(ctx context.Context, request ApproveRequest) (Record, error) {
+	return wire.Approve.Call(ctx, s, request)
 }
 
 // Records lists the current revision of each approved record, apart from the
 // candidate lessons.
-func (s *Store) Records(ctx context.Context, request RecordsRequest) (Records, error) {
-	return s.trust.Records(ctx, request)
+func (s operations) Records(ctx context.Context, request RecordsRequest) (Records, error) {
+	return wire.Records.Call(ctx, s, request)
 }
 
 // Forget erases events for good, with all that was derived from them. Once it
 // has returned, no answer shows them and no file in the data directory holds
 // them. Projections fold again from before the first of them. A receipt without
 // content stays, by which their ids are never stored again.
-func (s *Store) Forget(ctx context.Context, request ForgetRequest) (Forgotten, error) {
-	return s.forget.Forget(ctx, request)
+func (s operations) Forget(ctx context.Context, request ForgetRequest) (Forgotten, error) {
+	return wire.Forget.Call(ctx, s, request)
 }
 
 // Receipts returns the record of a tenant's erasures.
-func (s *Store) Receipts(ctx context.Context, tenant string) (Receipts, error) {
-	return s.forget.Receipts(ctx, tenant)
+func (s operations) Receipts(ctx context.Context, tenant string) (Receipts, error) {
+	return wire.Receipts.Call(ctx, s, tenant)
 }
 
 // Retention returns a tenant's rules.
-func (s *Store) Retention(ctx context.Context, tenant string) (Retention, error) {
-	return s.forget.Retention(ctx, tenant)
+func (s operations) Retention(ctx context.Context, tenant string) (Retention, error) {
+	return wire.Retention.Call(ctx, s, tenant)
 }
 
 // SetRetention adds, replaces or removes a rule, and returns the rules. A store
 // that is not lazy applies them in the background.
-func (s *Store) SetRetention(ctx context.Context, rule RetentionRule) (Retention, error) {
-	return s.forget.SetRetention(ctx, rule)
+func (s operations) SetRetention(ctx context.Context, rule RetentionRule) (Retention, error) {
+	return wire.SetRetention.Call(ctx, s, rule)
 }
 
 // Expire erases what has outlived a tenant's rules.
-func (s *Store) Expire(ctx context.Context, request ExpireRequest) (Forgotten, error) {
-	return s.forget.Expire(ctx, request)
+func (s operations) Expire(ctx context.Context, request ExpireRequest) (Forgotten, error) {
+	return wire.Expire.Call(ctx, s, request)
 }
 
 // CheckAppend stores nothing, and refuses a batch as [Store.Append] would now: for
 // its envelopes, schemas, corrections, forgotten sources, and ids that stored events
 // have. It counts what would be appended. It does not judge expected_offset or
 // expected_version, or the batch's ids against each other.
-func (s *Store) CheckAppend(ctx context.Context, request CheckAppendRequest) (Appended, error) {
-	return s.ingest.CheckAppend(ctx, request)
+func (s operations) CheckAppend(ctx context.Context, request CheckAppendRequest) (Appended, error) {
+	return wire.CheckAppend.Call(ctx, s, request)
 }
 
 // Events returns a page of a tenant's events.
-func (s *Store) Events(ctx context.Context, request EventsRequest) (EventsPage, error) {
-	return s.reads.Events(ctx, request)
+func (s operations) Events(ctx context.Context, request EventsRequest) (EventsPage, error) {
+	return wire.Events.Call(ctx, s, request)
 }
 
 // Remember stores a note as a node, where recall, the graph and the domain
 // index all find it.
-func (s *Store) Remember(ctx context.Context, request RememberRequest) (Remembered, error) {
-	return s.graph.Remember(ctx, request)
+func (s operations) Remember(ctx context.Context, request RememberRequest) (Remembered, error) {
+	return wire.Remember.Call(ctx, s, request)
 }
 
 // ChangeGraph adds a node or an edge, embeds a node, or deletes one.
-func (s *Store) ChangeGraph(ctx context.Context, change GraphChange) (GraphChanged, error) {
-	return s.graph.ChangeGraph(ctx, change)
+func (s operations) ChangeGraph(ctx context.Context, change GraphChange) (GraphChanged, error) {
+	return wire.ChangeGraph.Call(ctx, s, change)
 }
 
 // Nodes returns nodes with their properties.
-func (s *Store) Nodes(ctx context.Context, request NodesRequest) (Nodes, error) {
-	return s.graph.Nodes(ctx, request)
+func (s operations) Nodes(ctx context.Context, request NodesRequest) (Nodes, error) {
+	return wire.Nodes.Call(ctx, s, request)
 }
 
 // Plugins lists the installed plugins by name.
-func (s *Store) Plugins(ctx context.Context) ([]Plugin, error) {
-	return s.plugins.Plugins(ctx)
+func (s operations) Plugins(ctx context.Context) ([]Plugin, error) {
+	return wire.Plugins.Call(ctx, s, wire.None{})
 }
 
 // Install adds a plugin or upgrades one, and returns once it has folded the log.
@@ -203,176 +205,170 @@ func (s *Store) Plugins(ctx context.Context) ([]Plugin, error) {
 // Unless forced, it fails with [ErrContract] for a plugin that contradicts a
 // writer's schema or the events in the log, that halts, or that leaves more
 // dead letters than the version it would replace.
-func (s *Store) Install(ctx context.Context, request InstallRequest) (Installed, error) {
-	return s.plugins.Install(ctx, request)
+func (s operations) Install(ctx context.Context, request InstallRequest) (Installed, error) {
+	return wire.Install.Call(ctx, s, request)
 }
 
 // Rollback returns a plugin to the version that it replaced, as an upgrade would.
 // A second rollback undoes the first.
-func (s *Store) Rollback(ctx context.Context, name string) (Installed, error) {
-	return s.plugins.Rollback(ctx, name)
+func (s operations) Rollback(ctx context.Context, name string) (Installed, error) {
+	return wire.Rollback.Call(ctx, s, name)
 }
 
 // Rebuild throws away a plugin's checkpoints and folds the whole log again, for
 // every tenant. Its projections answer meanwhile.
-func (s *Store) Rebuild(ctx context.Context, name string) (Installed, error) {
-	return s.plugins.Rebuild(ctx, name)
+func (s operations) Rebuild(ctx context.Context, name string) (Installed, error) {
+	return wire.Rebuild.Call(ctx, s, name)
 }
 
 // Remove uninstalls a plugin and deletes its checkpoints. The log is untouched.
-func (s *Store) Remove(ctx context.Context, name string) (Plugin, error) {
-	return s.plugins.Remove(ctx, name)
+func (s operations) Remove(ctx context.Context, name string) (Plugin, error) {
+	return wire.Remove.Call(ctx, s, name)
 }
 
 // Inspect says what a plugin may read, and how often each field has arrived.
-func (s *Store) Inspect(ctx context.Context, request ProjectionRequest) (Inspection, error) {
-	return s.plugins.Inspect(ctx, request)
+func (s operations) Inspect(ctx context.Context, request ProjectionRequest) (Inspection, error) {
+	return wire.Inspect.Call(ctx, s, request)
 }
 
 // PluginLog returns the end of what a projection has printed while folding.
-func (s *Store) PluginLog(ctx context.Context, request ProjectionRequest) (PluginLog, error) {
-	return s.plugins.PluginLog(ctx, request)
+func (s operations) PluginLog(ctx context.Context, request ProjectionRequest) (PluginLog, error) {
+	return wire.PluginLog.Call(ctx, s, request)
 }
 
 // DeadLetters lists the events that a projection could not fold.
-func (s *Store) DeadLetters(ctx context.Context, request ProjectionRequest) (DeadLetters, error) {
-	return s.plugins.DeadLetters(ctx, request)
+func (s operations) DeadLetters(ctx context.Context, request ProjectionRequest) (DeadLetters, error) {
+	return wire.DeadLetters.Call(ctx, s, request)
 }
 
 // Skip has a projection go on without a dead letter. The skip is kept in the log,
 // holds for this version of the plugin, and still counts in its answers.
-func (s *Store) Skip(ctx context.Context, request DeadLetterRequest) (ProjectionStatus, error) {
-	return s.plugins.Skip(ctx, request)
+func (s operations) Skip(ctx context.Context, request DeadLetterRequest) (ProjectionStatus, error) {
+	return wire.Skip.Call(ctx, s, request)
 }
 
 // Retry gives dead letters to a projection again, skipped ones too. It folds
 // again from before them, so events keep their order.
-func (s *Store) Retry(ctx context.Context, request DeadLetterRequest) (ProjectionStatus, error) {
-	return s.plugins.Retry(ctx, request)
+func (s operations) Retry(ctx context.Context, request DeadLetterRequest) (ProjectionStatus, error) {
+	return wire.Retry.Call(ctx, s, request)
 }
 
 // Diff runs two versions of a plugin on a tenant's log, to the same offset, and
 // returns the answers that differ. Nothing is installed.
-func (s *Store) Diff(ctx context.Context, request DiffRequest) (Diff, error) {
-	return s.plugins.Diff(ctx, request)
+func (s operations) Diff(ctx context.Context, request DiffRequest) (Diff, error) {
+	return wire.Diff.Call(ctx, s, request)
 }
 
 // Schemas lists the built-in and the registered schemas, by event type.
-func (s *Store) Schemas(ctx context.Context) ([]Schema, error) {
-	return s.plugins.Schemas(ctx)
+func (s operations) Schemas(ctx context.Context) ([]Schema, error) {
+	return wire.Schemas.Call(ctx, s, wire.None{})
 }
 
 // SetSchema registers a schema, which later appends must fit. Stored events stay
 // as they are. Unless forced, it fails with [ErrContract] if a writer that kept
 // to the schema could break an installed plugin.
-func (s *Store) SetSchema(ctx context.Context, request SchemaRequest) (Schema, error) {
-	return s.plugins.SetSchema(ctx, request)
+func (s operations) SetSchema(ctx context.Context, request SchemaRequest) (Schema, error) {
+	return wire.SetSchema.Call(ctx, s, request)
 }
 
 // RemoveSchema stops checking appends of an event type.
-func (s *Store) RemoveSchema(ctx context.Context, eventType string) (Schema, error) {
-	return s.plugins.RemoveSchema(ctx, eventType)
+func (s operations) RemoveSchema(ctx context.Context, eventType string) (Schema, error) {
+	return wire.RemoveSchema.Call(ctx, s, eventType)
 }
 
 // Impact says which installed plugins a writer's new schemas or events would
 // break. It changes nothing.
-func (s *Store) Impact(ctx context.Context, request ImpactRequest) (Impact, error) {
-	return s.plugins.Impact(ctx, request)
+func (s operations) Impact(ctx context.Context, request ImpactRequest) (Impact, error) {
+	return wire.Impact.Call(ctx, s, request)
 }
 
 // Decide records a decision with the exact memories that it relied on: those that
 // a recall selects now, those that the request names, or both.
-func (s *Store) Decide(ctx context.Context, request DecideRequest) (Decided, error) {
-	return s.provenance.Decide(ctx, request)
+func (s operations) Decide(ctx context.Context, request DecideRequest) (Decided, error) {
+	return wire.Decide.Call(ctx, s, request)
 }
 
 // Why tells which memories led to a decision and what has become of them, or
 // where a memory came from and which decisions relied on it.
-func (s *Store) Why(ctx context.Context, request WhyRequest) (Provenance, error) {
-	return s.provenance.Why(ctx, request)
+func (s operations) Why(ctx context.Context, request WhyRequest) (Provenance, error) {
+	return wire.Why.Call(ctx, s, request)
 }
 
 // WhyNot runs a recall, and follows one memory along its way there to the first
 // step that loses it. To a caller that is bound to projects, whatever lies
 // outside them was never captured.
-func (s *Store) WhyNot(ctx context.Context, request WhyNotRequest) (Diagnosis, error) {
-	return s.provenance.WhyNot(ctx, request)
+func (s operations) WhyNot(ctx context.Context, request WhyNotRequest) (Diagnosis, error) {
+	return wire.WhyNot.Call(ctx, s, request)
 }
 
 // Query asks one of a plugin's queries. The answer covers every event that was
 // acknowledged before the call, or else its status and reason say what it lacks.
-func (s *Store) Query(ctx context.Context, request QueryRequest) (Answer, error) {
-	return s.reads.Query(ctx, request)
+func (s operations) Query(ctx context.Context, request QueryRequest) (Answer, error) {
+	return wire.Query.Call(ctx, s, request)
 }
 
 // Recall finds the events that bear on a question. An arm that is missing, behind
 // or broken says so in the answer, and the others still answer.
-func (s *Store) Recall(ctx context.Context, request RecallRequest) (Recalled, error) {
-	return s.recall.Recall(ctx, request)
+func (s operations) Recall(ctx context.Context, request RecallRequest) (Recalled, error) {
+	return wire.Recall.Call(ctx, s, request)
 }
 
 // Expand returns an event whole, with its neighbours in its thread and in the graph.
-func (s *Store) Expand(ctx context.Context, request ExpandRequest) (Expanded, error) {
-	return s.recall.Expand(ctx, request)
+func (s operations) Expand(ctx context.Context, request ExpandRequest) (Expanded, error) {
+	return wire.Expand.Call(ctx, s, request)
 }
 
 // Context writes what an agent should know into a budget of tokens.
-func (s *Store) Context(ctx context.Context, request ContextRequest) (Context, error) {
-	return s.recall.Context(ctx, request)
+func (s operations) Context(ctx context.Context, request ContextRequest) (Context, error) {
+	return wire.Context.Call(ctx, s, request)
 }
 
 // Evaluate syncs a tenant, and then asks every question of each arm and of all.
-func (s *Store) Evaluate(ctx context.Context, request EvalRequest) (Evaluation, error) {
-	return s.evaluate.Evaluate(ctx, request)
+func (s operations) Evaluate(ctx context.Context, request EvalRequest) (Evaluation, error) {
+	return wire.Evaluate.Call(ctx, s, request)
 }
 
 // Sources describes the sources that this process follows. It asks no broker.
-func (s *Store) Sources(ctx context.Context) ([]SourceStatus, error) {
-	return s.sources.Sources(ctx)
+func (s operations) Sources(ctx context.Context) ([]SourceStatus, error) {
+	return wire.Sources.Call(ctx, s, wire.None{})
 }
 
 // SourceDeadLetters lists what a source has not admitted.
-func (s *Store) SourceDeadLetters(ctx context.Context, request SourceRequest) (SourceDeadLetters, error) {
-	return s.sources.SourceDeadLetters(ctx, request)
+func (s operations) SourceDeadLetters(ctx context.Context, request SourceRequest) (SourceDeadLetters, error) {
+	return wire.SourceDeadLetters.Call(ctx, s, request)
 }
 
 // RetrySource fetches refused records again, and admits those that the present
 // mapping and schemas let in. They come after whatever was admitted meanwhile.
-func (s *Store) RetrySource(ctx context.Context, request SourceRequest) (SourceRetried, error) {
-	return s.sources.RetrySource(ctx, request)
+func (s operations) RetrySource(ctx context.Context, request SourceRequest) (SourceRetried, error) {
+	return wire.RetrySource.Call(ctx, s, request)
 }
 
 // DismissSource gives dead letters up for good, so that answers no longer report
 // them. It returns those that it dismissed.
-func (s *Store) DismissSource(ctx context.Context, request SourceRequest) (SourceDeadLetters, error) {
-	return s.sources.DismissSource(ctx, request)
+func (s operations) DismissSource(ctx context.Context, request SourceRequest) (SourceDeadLetters, error) {
+	return wire.DismissSource.Call(ctx, s, request)
 }
 
 // Status describes a tenant's log and projections, after a short wait for them
 // to catch up.
-func (s *Store) Status(ctx context.Context, request StatusRequest) (Status, error) {
-	return s.status.Status(ctx, request)
+func (s operations) Status(ctx context.Context, request StatusRequest) (Status, error) {
+	return wire.Status.Call(ctx, s, request)
 }
 
 // Sync waits until a tenant's events are durable and embedded, and its projections
 // have caught up, or until they can go no further. The status says which.
-func (s *Store) Sync(ctx context.Context, request StatusRequest) (Status, error) {
-	return s.status.Sync(ctx, request)
+func (s operations) Sync(ctx context.Context, request StatusRequest) (Status, error) {
+	return wire.Sync.Call(ctx, s, request)
 }
 
 // Verify reads everything stored and checks it. Damage is in the result; an
 // error means that the check could not run.
-func (s *Store) Verify(ctx context.Context) (Verified, error) {
-	return s.status.Verify(ctx)
+func (s operations) Verify(ctx context.Context) (Verified, error) {
+	return wire.Verify.Call(ctx, s, wire.None{})
 }
 
 // Activity lists the long work under way, for a progress display to poll.
-func (s *Store) Activity(ctx context.Context) ([]Work, error) {
-	return s.status.Activity(ctx)
-}
-
-// Services returns the features that have operations.
-func (h hosted) Services() []any {
-	s := h.store
-	return []any{s.access, s.agent, s.archive, s.delivery, s.evaluate, s.forget, s.graph, s.ingest, s.plugins, s.provenance, s.reads, s.recall, s.sources, s.status, s.trust}
+func (s operations) Activity(ctx context.Context) ([]Work, error) {
+	return wire.Activity.Call(ctx, s, wire.None{})
 }

@@ -13,20 +13,14 @@ import (
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/access"
 	"github.com/memrt/memrt/runtime/internal/agent"
-	"github.com/memrt/memrt/runtime/internal/archive"
 	"github.com/memrt/memrt/runtime/internal/background"
 	"github.com/memrt/memrt/runtime/internal/cluster"
-	"github.com/memrt/memrt/runtime/internal/delivery"
 	"github.com/memrt/memrt/runtime/internal/eraser"
-	"github.com/memrt/memrt/runtime/internal/evaluate"
 	"github.com/memrt/memrt/runtime/internal/forget"
-	"github.com/memrt/memrt/runtime/internal/graph"
+	"github.com/memrt/memrt/runtime/internal/hosting"
 	"github.com/memrt/memrt/runtime/internal/ingest"
-	"github.com/memrt/memrt/runtime/internal/plugins"
 	"github.com/memrt/memrt/runtime/internal/projection"
-	"github.com/memrt/memrt/runtime/internal/provenance"
 	"github.com/memrt/memrt/runtime/internal/reads"
-	"github.com/memrt/memrt/runtime/internal/recall"
 	"github.com/memrt/memrt/runtime/internal/setup"
 	"github.com/memrt/memrt/runtime/internal/sources"
 	"github.com/memrt/memrt/runtime/internal/spooler"
@@ -34,10 +28,21 @@ import (
 	"github.com/memrt/memrt/runtime/internal/storage"
 	"github.com/memrt/memrt/runtime/internal/trust"
 	"github.com/memrt/memrt/runtime/internal/vectors"
+	"github.com/memrt/memrt/runtime/internal/wire"
 )
+
+// operations has a method for each operation that package wire declares.
+type operations wire.Runner
+
+// Operations are the methods of a [Store] that package client has too. Only it needs the name.
+type Operations = operations
+
+// handle lets [hosting.Of] take a Store. The alias keeps the embedded field private.
+type handle = hosting.Handle
 
 // Store is an open data directory. It is safe for concurrent use.
 type Store struct {
+	operations
 	handle
 
 	log        *storage.Log
@@ -45,27 +50,19 @@ type Store struct {
 	background *background.Group
 	close      func() error
 
-	// The generated methods find a feature in the field that has its package's name.
-	access     *access.Service
-	setup      *setup.Service
-	cluster    *cluster.Member
-	eraser     *eraser.Service
-	ingest     *ingest.Service
-	reads      *reads.Service
-	vectors    *vectors.Service
-	agent      *agent.Service
-	spooler    *spooler.Service
-	sources    *sources.Service
-	plugins    *plugins.Service
-	recall     *recall.Service
-	trust      *trust.Service
-	graph      *graph.Service
-	delivery   *delivery.Service
-	provenance *provenance.Service
-	forget     *forget.Service
-	archive    *archive.Service
-	status     *status.Service
-	evaluate   *evaluate.Service
+	access  *access.Service
+	setup   *setup.Service
+	cluster *cluster.Member
+	eraser  *eraser.Service
+	ingest  *ingest.Service
+	reads   *reads.Service
+	vectors *vectors.Service
+	agent   *agent.Service
+	spooler *spooler.Service
+	sources *sources.Service
+	trust   *trust.Service
+	forget  *forget.Service
+	status  *status.Service
 }
 
 // Close checkpoints the projections, makes the log durable and lets go of the
@@ -95,8 +92,8 @@ func (s *Store) Append(ctx context.Context, tenant string, events ...event.Event
 
 // Event returns the event with an id, or [ErrNotFound], which is also all that
 // a caller is told of an event outside its projects.
-func (s *Store) Event(ctx context.Context, tenant, id string) (event.Event, error) {
-	return s.reads.Event(ctx, tenant, id)
+func (s operations) Event(ctx context.Context, tenant, id string) (event.Event, error) {
+	return wire.Event.Call(ctx, s, wire.Lookup{Tenant: tenant, ID: id})
 }
 
 // Metrics returns the store's counters.

@@ -23,22 +23,22 @@ import (
 // maxReplyBytes is far past any reply, and stops one that never ends.
 const maxReplyBytes = 1 << 30
 
-// call is behind each of the store's methods.
-func call[R, T any](ctx context.Context, c *Client, op *wire.Operation[R, T], request R) (reply T, err error) {
-	layout := op.Layout(&request)
-	if layout.NewID != nil && *layout.NewID == "" {
-		*layout.NewID = event.NewID()
-		defer clearDuplicate(&reply)
+// run is the [wire.Runner] behind each of the store's methods.
+func (c *Client) run(ctx context.Context, endpoint wire.Endpoint, call wire.Call) (reply any, err error) {
+	if call.NewID != nil && *call.NewID == "" {
+		*call.NewID = event.NewID()
+		defer func() { clearDuplicate(reply) }()
 	}
 	follower, ok := c.transport.(wire.Follower)
 	if !ok {
-		return send(ctx, c, op, request)
+		return c.send(ctx, endpoint, call)
 	}
-	err = follower.Try(ctx, &op.Route, layout, func(ctx context.Context, local wire.Services) (err error) {
+	reply = endpoint.NewReply()
+	err = follower.Try(ctx, endpoint.Route, call.Layout, func(ctx context.Context, local wire.Services) (err error) {
 		if local != nil {
-			reply, err = op.Run(ctx, local, request)
+			reply, err = call.Run(ctx, local)
 		} else {
-			reply, err = send(ctx, c, op, request)
+			reply, err = c.send(ctx, endpoint, call)
 		}
 		return err
 	})
@@ -54,17 +54,17 @@ func clearDuplicate(reply any) {
 }
 
 // send makes one attempt over HTTP.
-func send[R, T any](ctx context.Context, c *Client, op *wire.Operation[R, T], request R) (reply T, err error) {
-	layout := op.Layout(&request)
-	if err := op.Prepare(layout); err != nil {
+func (c *Client) send(ctx context.Context, endpoint wire.Endpoint, call wire.Call) (any, error) {
+	reply := endpoint.NewReply()
+	if err := endpoint.Prepare(call.Layout); err != nil {
 		return reply, err
 	}
-	data, err := c.exchange(ctx, &op.Route, layout)
+	data, err := c.exchange(ctx, endpoint.Route, call.Layout)
 	if err != nil {
 		return reply, err
 	}
-	if err := json.Unmarshal(data, wire.ReplyBody(&reply)); err != nil {
-		return reply, fmt.Errorf("reading the answer of %s to %s: %w", c.place, op.ID, err)
+	if err := json.Unmarshal(data, wire.ReplyBody(reply)); err != nil {
+		return reply, fmt.Errorf("reading the answer of %s to %s: %w", c.place, endpoint.ID, err)
 	}
 	return reply, nil
 }

@@ -18,6 +18,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/wire"
 )
@@ -40,11 +41,15 @@ const (
 	maxIdleConnections = 64
 )
 
-// Client is a store in another process. It is safe for concurrent use. A call
-// lasts as long as its context allows, and is never repeated unless the client is
-// from package owner. A write that names its event by an ID gets a missing one
-// before it is sent, as the events of [Client.Append] do.
+// operations keeps the embedded field private.
+type operations = runtime.Operations
+
+// Client is a store in another process, with the methods of a [runtime.Store]. It is safe
+// for concurrent use. A call lasts as long as its context allows, and is never repeated
+// unless the client is from package owner. A write that names its event by an ID gets a
+// missing one before it is sent, as the events of [Client.Append] do.
 type Client struct {
+	operations
 	transport http.RoundTripper
 	base      string
 	token     string
@@ -70,6 +75,7 @@ func New(server, token string, options ...Option) (*Client, error) {
 		IdleConnTimeout:     idleTimeout,
 		MaxIdleConnsPerHost: maxIdleConnections,
 	}}
+	c.operations = c.run
 	for _, option := range options {
 		option(c)
 	}
@@ -100,7 +106,9 @@ func ForDir(dir string) (*Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("finding the data directory: %w", err)
 	}
-	return &Client{base: "http://localhost", place: wire.SocketPath(dir), transport: wire.SocketTransport(dir)}, nil
+	c := &Client{base: "http://localhost", place: wire.SocketPath(dir), transport: wire.SocketTransport(dir)}
+	c.operations = c.run
+	return c, nil
 }
 
 // Close drops the client's idle connections. The server goes on. A client from
@@ -126,13 +134,13 @@ func (c *Client) Owner(ctx context.Context) (Owner, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, greetTimeout,
 		fault.New(ErrUnreachable, "%s did not answer within %s; is memrt serve running there?", c.place, greetTimeout))
 	defer cancel()
-	owner, err := send(ctx, c, wire.Health, wire.None{})
+	owner, err := wire.Health.Call(ctx, c.send, wire.None{})
 	return Owner{PID: owner.PID, Address: owner.Address}, err
 }
 
 // HandOver asks the owner to close the store as soon as it can, and does not
 // wait for that. A daemon refuses with [runtime.ErrConflict].
 func (c *Client) HandOver(ctx context.Context) error {
-	_, err := send(ctx, c, wire.HandOver, wire.None{})
+	_, err := wire.HandOver.Call(ctx, c.send, wire.None{})
 	return err
 }

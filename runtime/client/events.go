@@ -19,7 +19,7 @@ func (c *Client) Append(ctx context.Context, tenant string, events ...event.Even
 			named[i].ID = event.NewID()
 		}
 	}
-	result, err := call(ctx, c, wire.Append, wire.Batch{Tenant: tenant, Events: named})
+	result, err := wire.Append.Call(ctx, c.run, wire.Batch{Tenant: tenant, Events: named})
 
 	// Only an attempt whose answer was lost can have stored an id that was made here.
 	for i, ack := range result.Events {
@@ -30,9 +30,4 @@ func (c *Client) Append(ctx context.Context, tenant string, events ...event.Even
 		}
 	}
 	return result, err
-}
-
-// Event is [runtime.Store.Event].
-func (c *Client) Event(ctx context.Context, tenant, id string) (event.Event, error) {
-	return call(ctx, c, wire.Event, wire.Lookup{Tenant: tenant, ID: id})
 }

@@ -148,7 +148,7 @@ func newLink() *link {
 // hold a socket, the command still works, and the others wait for the lock.
 func (s *shared) own(store *runtime.Store) *link {
 	l := newLink()
-	l.store, l.services = store, hosting.Of(store).Services()
+	l.store, l.services = store, hosting.Of(store).Services
 	options := s.config.Store
 	var err error
 	l.front, err = server.Start(store, server.Config{

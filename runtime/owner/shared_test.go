@@ -125,7 +125,7 @@ func TestOnlyASafeCallIsRepeated(t *testing.T) {
 	connect(t, config)
 	other := must(newShared(config, 0))
 	defer other.Close()
-	read, named, single := &wire.Recall.Route, &wire.Remember.Route, &wire.Rollback.Route
+	read, named, single := wire.Recall.Route, wire.Remember.Route, wire.Rollback.Route
 	for _, c := range []struct {
 		route *wire.Route
 		first error

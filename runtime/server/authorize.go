@@ -29,7 +29,7 @@ func (s *Server) authorize(request *http.Request, route *wire.Route, counted boo
 	token := runtime.TokenOf(ctx)
 	err = checkRights(route, &token, onSocket(request))
 	if err == nil && counted {
-		err = s.hosted.CountRequest(ctx)
+		err = s.hosted.Access.CountRequest(ctx)
 	}
 	if err != nil {
 		done()
@@ -49,18 +49,18 @@ func (s *Server) authenticate(request *http.Request) (context.Context, func(), e
 	case len(headers) == 0 && onSocket(request):
 		return request.Context(), func() {}, nil
 	case len(headers) == 0:
-		if !s.hosted.NeedsToken() {
+		if !s.hosted.Access.NeedsToken() {
 			if err := s.checkOwner(request); err != nil {
 				return nil, nil, err
 			}
 		}
-		return s.hosted.Authenticate(request.Context(), "")
+		return s.hosted.Access.Authenticate(request.Context(), "")
 	}
 	words := strings.Fields(headers[0])
 	if len(headers) > 1 || len(words) != 2 || !strings.EqualFold(words[0], "Bearer") {
 		return nil, nil, fault.New(runtime.ErrUnauthenticated, "the Authorization header must be given once, as Bearer and then the token")
 	}
-	return s.hosted.Authenticate(request.Context(), words[1])
+	return s.hosted.Access.Authenticate(request.Context(), words[1])
 }
 
 func checkRights(route *wire.Route, token *runtime.Token, socket bool) error {

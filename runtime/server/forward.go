@@ -47,7 +47,7 @@ func (r *router) forward(ctx context.Context, in *input, route *wire.Route, layo
 	if events := layout.Appended(); tenant == "" && len(events) > 0 {
 		tenant = events[0].TenantID
 	}
-	for _, peer := range r.hosted.Peers(tenant) {
+	for _, peer := range r.hosted.Cluster.Peers(tenant) {
 		call := peerCall{r, in, layout, peer, tenant, route.Needs == wire.NeedRead}
 		if answered, err := call.try(ctx, &reply); answered {
 			return reply, true, err
@@ -184,7 +184,7 @@ func (c peerCall) watch(ctx context.Context, cancel context.CancelCauseFunc) {
 		case <-ctx.Done():
 			return
 		}
-		deposed := !slices.Contains(c.hosted.Peers(c.tenant), c.peer)
+		deposed := !slices.Contains(c.hosted.Cluster.Peers(c.tenant), c.peer)
 		if wasDeposed && deposed {
 			cancel(errDeposed)
 		}

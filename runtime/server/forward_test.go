@@ -77,7 +77,7 @@ func foreignTenant(t *testing.T, a, b *member) string {
 		return nil
 	})
 	for i := 0; ; i++ {
-		if tenant := fmt.Sprint("équipe ", i); len(hosting.Of(a.store).Peers(tenant)) > 0 {
+		if tenant := fmt.Sprint("équipe ", i); len(hosting.Of(a.store).Cluster.Peers(tenant)) > 0 {
 			return tenant
 		}
 	}
@@ -138,7 +138,7 @@ func TestKafkaARequestGoesToItsTenantsOwnerInOneHop(t *testing.T) {
 	check(t, b.Shutdown(context.Background()))
 	a.expect(t, post, message("3", "three"), named, 200, `"offset":4`, "")
 	brokertest.Eventually(t, func() error {
-		if len(hosting.Of(a.store).Peers(tenant)) > 0 {
+		if len(hosting.Of(a.store).Cluster.Peers(tenant)) > 0 {
 			return errors.New("the daemon that stopped serving still owns the tenant")
 		}
 		return nil

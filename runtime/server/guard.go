@@ -68,7 +68,7 @@ func (s *Server) guard(r *http.Request) error {
 	}
 	// Once tokens are needed, a rebound page has none, and the server may go by
 	// any name that DNS or a proxy gives it.
-	if !s.hosted.NeedsToken() && !isLoopback((&url.URL{Host: r.Host}).Hostname()) {
+	if !s.hosted.Access.NeedsToken() && !isLoopback((&url.URL{Host: r.Host}).Hostname()) {
 		return fault.Forbidden("the Host header is %.80q; use 127.0.0.1, [::1] or localhost", r.Host)
 	}
 	for _, origin := range r.Header.Values("Origin") {

@@ -68,7 +68,7 @@ func (r *router) answer(route *wire.Route, call wire.Call, in *input) *wire.Prob
 // run answers from this daemon's store, once that knows what the others have set up.
 func (r *router) run(ctx context.Context, route *wire.Route, call wire.Call) (any, error) {
 	if route.Needs != wire.NeedNothing {
-		r.hosted.Refresh(ctx)
+		r.hosted.Setup.KeepCurrent(ctx)
 		if err := context.Cause(ctx); err != nil {
 			return nil, err // Another daemon may have revoked the token.
 		}

@@ -23,7 +23,7 @@ var (
 )
 
 func (s *Server) buildRoutes() http.Handler {
-	r := &router{Server: s, mux: http.NewServeMux(), services: append(s.hosted.Services(), process{s}), requestMetrics: newRequestMetrics()}
+	r := &router{Server: s, mux: http.NewServeMux(), services: append(wire.Services{process{s}}, s.hosted.Services...), requestMetrics: newRequestMetrics()}
 	for _, endpoint := range wire.Endpoints {
 		r.handle(endpoint)
 	}

@@ -113,7 +113,7 @@ func Start(store *runtime.Store, config Config) (*Server, error) {
 
 func (s *Server) listen() (listeners []net.Listener, err error) {
 	if s.config.Listen != "" {
-		address, err := s.config.bindable(s.hosted.NeedsToken())
+		address, err := s.config.bindable(s.hosted.Access.NeedsToken())
 		if err != nil {
 			return nil, err
 		}
@@ -172,7 +172,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 func (s *Server) answerPanic(w http.ResponseWriter, r *http.Request) {
 	if cause := recover(); cause != nil {
 		s.config.Logger.Error("a request panicked", "cause", cause, "stack", string(debug.Stack()))
-		if s.hosted.NeedsToken() && !onSocket(r) {
+		if s.hosted.Access.NeedsToken() && !onSocket(r) {
 			cause = "the server's log has the cause"
 		}
 		refuse(w, fmt.Errorf("memrt has a bug, and the request panicked: %v", cause))

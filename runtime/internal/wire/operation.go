@@ -103,9 +103,8 @@ type Services []any
 
 // Operation is a declared operation, with a request R and a reply T.
 type Operation[R, T any] struct {
-	Route
-	Layout func(*R) Layout
-	Run    func(context.Context, Services, R) (T, error)
+	Endpoint
+	callOf func(*R) Call
 }
 
 // Endpoint is an operation without its types, for the code that treats them all alike.
@@ -128,7 +127,7 @@ type Call struct {
 var Endpoints []Endpoint
 
 // declare adds an operation to [Endpoints]. Where the method is written as
-// (*feature.Service).Name, `make generate` adds it to the store and the client too.
+// (*feature.Service).Name, `make generate` makes it a method of the store and the client too.
 func declare[S, R, T any](method func(S, context.Context, R) (T, error), route Route, layout func(*R) Layout) *Operation[R, T] {
 	empty := layout(new(R))
 	if empty.Tenant == nil && !route.Tenantless && route.Needs != NeedNothing {
@@ -136,17 +135,20 @@ func declare[S, R, T any](method func(S, context.Context, R) (T, error), route R
 	}
 	route.Idempotent = route.Idempotent || route.Reads() || empty.NewID != nil
 
-	op := &Operation[R, T]{Route: route, Layout: layout}
-	op.Run = func(ctx context.Context, services Services, request R) (none T, _ error) {
-		for _, service := range services {
-			if s, ok := service.(S); ok {
-				return method(s, ctx, request)
+	callOf := func(request *R) Call {
+		return Call{Layout: layout(request), Run: func(ctx context.Context, services Services) (any, error) {
+			for _, service := range services {
+				if s, ok := service.(S); ok {
+					reply, err := method(s, ctx, *request)
+					return &reply, err
+				}
 			}
-		}
-		return none, fmt.Errorf("memrt has a bug: no feature of the store answers %s", route.ID)
+			return new(T), fmt.Errorf("memrt has a bug: no feature of the store answers %s", route.ID)
+		}}
 	}
-	Endpoints = append(Endpoints, Endpoint{Route: &op.Route, NewCall: op.newCall, NewReply: func() any { return new(T) }})
-	return op
+	endpoint := Endpoint{Route: &route, NewCall: func() Call { return callOf(new(R)) }, NewReply: func() any { return new(T) }}
+	Endpoints = append(Endpoints, endpoint)
+	return &Operation[R, T]{endpoint, callOf}
 }
 
 // declareBare is [declare] for a method that takes no request.
@@ -155,12 +157,14 @@ func declareBare[S, T any](method func(S, context.Context) (T, error), route Rou
 	return declare(run, route, func(*None) Layout { return Layout{} })
 }
 
-func (op *Operation[R, T]) newCall() Call {
-	request := new(R)
-	return Call{Layout: op.Layout(request), Run: func(ctx context.Context, services Services) (any, error) {
-		reply, err := op.Run(ctx, services, *request)
-		return &reply, err
-	}}
+// A Runner makes calls, in this process or in another. It returns a pointer to the
+// reply, even with an error.
+type Runner = func(context.Context, Endpoint, Call) (reply any, err error)
+
+// Call has a runner make the operation.
+func (op *Operation[R, T]) Call(ctx context.Context, run Runner, request R) (T, error) {
+	reply, err := run(ctx, op.Endpoint, op.callOf(&request))
+	return *reply.(*T), err
 }
 
 // Follower is a client's transport that follows a data directory from owner to

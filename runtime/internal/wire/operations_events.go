@@ -69,7 +69,7 @@ var (
 )
 
 // These give the methods with several arguments the shape that [declare] takes.
-// Theirs on the store and on the client are written by hand.
+// Their methods on the store are written by hand.
 
 func appendOne(s *ingest.Service, ctx context.Context, r single) (event.Ack, error) { //nolint:revive // As a method expression.
 	appended, err := s.Append(ctx, r.Tenant, r.Event)

@@ -56,9 +56,8 @@ const ( Days Unit = "days"; secret Unit = "" )`))
 		t.Fatal(err)
 	}
 	for name, want := range map[string]string{
-		storeFile:  "// Count is like [Store.Sum].\nfunc (s *Store) Count(ctx context.Context, name string) (Total, error) {\n\treturn s.tally.Count(ctx, name)\n",
-		clientFile: "Count(ctx context.Context, name string) (runtime.Total, error) {\n\treturn call(ctx, c, wire.Count, name)\n",
-		typesFile:  ")\n\ntype Total = tally.Total\n\n// Unit is what is counted.\ntype Unit = tally.Unit\n\nconst (\n\tDays = tally.Days\n)\n",
+		storeFile: "// Count is like [Store.Sum].\nfunc (s operations) Count(ctx context.Context, name string) (Total, error) {\n\treturn wire.Count.Call(ctx, s, name)\n",
+		typesFile: ")\n\ntype Total = tally.Total\n\n// Unit is what is counted.\ntype Unit = tally.Unit\n\nconst (\n\tDays = tally.Days\n)\n",
 	} {
 		if !strings.Contains(string(files[name]), want) {
 			t.Errorf("%s lacks %q:\n%s", name, want, files[name])
