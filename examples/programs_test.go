@@ -32,9 +32,9 @@ func TestLibraryInAnotherModule(t *testing.T) {
 	must(t, err)
 	term := newTerminal(t)
 	term.run("clone='" + clone + "' && mkdir ~/agent && cd ~/agent")
-	// With the clone's checksums, the modules that are at hand are enough.
-	term.run(`cp "$clone/examples/library/main.go" "$clone/go.sum" . && go mod init example.com/agent`)
-	term.run(`go mod edit -require=github.com/memrt/memrt@v0.0.0 -replace=github.com/memrt/memrt="$clone" && go build -mod=mod -ldflags="-s -w"`)
+	// With the clone's requirements and checksums, the modules that are at hand are enough.
+	term.run(`cp "$clone/examples/library/main.go" "$clone/go.mod" "$clone/go.sum" . && go mod edit -module=example.com/agent`)
+	term.run(`go mod edit -require=github.com/memrt/memrt@v0.0.0 -replace=github.com/memrt/memrt="$clone" && go build -ldflags="-s -w"`)
 	term.run(`./agent "Deploys are frozen on Fridays" deploys`)
 	term.run(`./agent "Lunch is at noon" "when are deploys frozen?"`, "1: Deploys are frozen on Fridays")
 }

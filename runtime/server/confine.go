@@ -10,6 +10,7 @@ import (
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/wire"
+	"github.com/memrt/memrt/sdk/abi"
 )
 
 // confine holds a request to its token's tenant, and to the plugins that serve it.
@@ -23,14 +24,18 @@ func (s *Server) confine(ctx context.Context, layout wire.Layout) error {
 	}
 	plugins, err := s.store.Plugins(ctx)
 	confineReply(runtime.TokenOf(ctx), &plugins)
-	names := make([]string, len(plugins))
-	for i, p := range plugins {
-		names[i] = p.Name
+	if err != nil {
+		return err
 	}
-	if name := *layout.Path[i].Value.(*string); err == nil && !slices.Contains(names, name) {
-		return fault.NotFound("no plugin %.80q is installed: there are %s", name, strings.Join(names, ", "))
+	name := *layout.Path[i].Value.(*string)
+	var names []string
+	for _, p := range plugins {
+		if p.Name == name || slices.ContainsFunc(p.Roles, func(role abi.Role) bool { return role.Holder() == name }) {
+			return nil
+		}
+		names = append(names, p.Name)
 	}
-	return err
+	return fault.NotFound("no plugin %.80q is installed: there are %s", name, strings.Join(names, ", "))
 }
 
 func bindTenant(ctx context.Context, layout wire.Layout) error {

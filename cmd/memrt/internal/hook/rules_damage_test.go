@@ -42,7 +42,11 @@ func TestARuleThatWouldCoverNothingIsRefused(t *testing.T) {
 		`{"excluded": ["/", "/src/private", "*.pem"]}`: true, "\ufeff{}\r\n": true, "": false, `{} {"paused": true}`: false,
 		`{"excluded": ["private/"]}`: false, `{"excluded": ["~/private"]}`: false, `{"excluded": ["/src/private/"]}`: false,
 	} {
-		if err := (&Rules{Format: rulesFormat}).parse([]byte(text)); good != (err == nil) {
+		dir := t.TempDir()
+		if err := os.WriteFile(filepath.Join(dir, rulesFile), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := LoadRules(dir); good != (err == nil) {
 			t.Errorf("%q gave %v", text, err)
 		}
 	}
