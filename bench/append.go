@@ -1,17 +1,17 @@
 package main
 
 import (
-	"context"
+	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/memrt/memrt/bench/internal/measure"
-	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
 )
 
@@ -22,103 +22,125 @@ const (
 	maxLoneEvents = 1000
 )
 
-func benchAppend(ctx context.Context, r *run) ([]measure.Row, error) {
-	file, err := os.Create(r.path("bare"))
-	if err != nil {
-		return nil, err
-	}
+func benchAppend(r *run) {
+	file := must(os.Create(r.path("bare")))
 	defer file.Close()
-	all := r.corpus.Events[:len(r.corpus.Events)/appendRounds*appendRounds]
+	lone := open(r.ctx, r.options("one-writer"))
+	defer finally(lone.Close)
+	shared := open(r.ctx, r.options("many-writers"))
+	defer finally(shared.Close)
+	lone.awaitCompiled()
+	shared.awaitCompiled()
+
+	all := r.wholeRounds()
 	few := all[:min(len(all), maxLoneEvents*appendRounds)]
-	var seconds []measure.Samples
-	err = withStore(ctx, r.options("one-writer"), func(one *runtime.Store) error {
-		return withStore(ctx, r.options("many-writers"), func(many *runtime.Store) (err error) {
-			if err := errors.Join(awaitCompiled(ctx, one), awaitCompiled(ctx, many)); err != nil {
-				return err
-			}
-			seconds, err = measure.Interleave(appendRounds,
-				bareTurn(file, few), appendTurn(ctx, one, few, appendEach(1)), appendTurn(ctx, many, all, appendEach(manyWriters)))
-			return err
-		})
-	})
-	if err != nil {
-		return nil, err
-	}
-	rate := func(events []event.Event, s measure.Samples) float64 {
-		return float64(len(events)/appendRounds) / s.Median()
-	}
+	seconds := measure.Interleave(appendRounds,
+		bareTurn(file, few), appendTurn(lone, few, appendEach(1)), appendTurn(shared, all, appendEach(manyWriters)))
+
 	one := measure.Row{
-		Work: "Durable append, one writer", Figure: rate(few, seconds[1]), Unit: measure.PerSecond("events"),
-		Peer: "A write and sync loop", PeerFigure: rate(few, seconds[0]), Target: measure.AtLeast(0.8),
+		Work: "Durable append, one writer", Figure: roundRate(few, seconds[1]), Unit: measure.PerSecond("events"),
+		Peer: "A write and sync loop", PeerFigure: roundRate(few, seconds[0]), Target: measure.AtLeast(0.8),
 	}
 	many := one
-	many.Work, many.Figure = fmt.Sprintf("Durable append, %d writers", manyWriters), rate(all, seconds[2])
+	many.Work, many.Figure = fmt.Sprintf("Durable append, %d writers", manyWriters), roundRate(all, seconds[2])
 	many.Target = measure.AtLeast(10)
-	return []measure.Row{one, many}, nil
+	r.report(one, many)
+}
+
+func benchAppendBatches(r *run) {
+	all := slices.Clone(r.wholeRounds())
+	for i := range all {
+		all[i].ID = cmp.Or(all[i].ID, event.NewID())
+	}
+	sqlite := r.startPeer("sqlite_append.py", "--file", r.path("append.sqlite"), "--batch", fmt.Sprint(batchEvents))
+	defer finally(sqlite.stop)
+	sqlite.answer(&sqlite.Name)
+	s := open(r.ctx, r.options("batches"))
+	defer finally(s.Close)
+	s.awaitCompiled()
+
+	seconds := measure.Interleave(appendRounds, insertTurn(sqlite, all), appendTurn(s, all, appendBatches))
+	r.report(measure.Row{
+		Work: fmt.Sprintf("Durable append, %d events a batch", batchEvents), Figure: roundRate(all, seconds[1]), Unit: measure.PerSecond("events"),
+		Peer: sqlite.Name, PeerFigure: roundRate(all, seconds[0]), Target: measure.AtLeast(1.5),
+	})
+}
+
+// wholeRounds returns as much of the corpus as gives each round the same share.
+func (r *run) wholeRounds() []event.Event {
+	return r.corpus.Events[:len(r.corpus.Events)/appendRounds*appendRounds]
+}
+
+func roundRate(all []event.Event, seconds measure.Samples) float64 {
+	return float64(len(all)/appendRounds) / seconds.Median()
 }
 
 // appender is a way to store some events.
-type appender func(context.Context, *runtime.Store, []event.Event) error
+type appender func(store, []event.Event)
 
 // appendTurn lets the projections finish off the clock.
-func appendTurn(ctx context.Context, store *runtime.Store, all []event.Event, write appender) measure.Turn {
-	return func(round int, seconds *measure.Samples) error {
-		before, err := settle(ctx, store)
-		if err != nil {
-			return err
-		}
+func appendTurn(s store, all []event.Event, write appender) measure.Turn {
+	return func(round int, seconds *measure.Samples) {
+		before := s.catchUp()
 		events := measure.Share(all, round, appendRounds)
-		if err := seconds.Time(func() error { return write(ctx, store, events) }); err != nil {
-			return err
-		}
-		after, err := settle(ctx, store)
-		if stored := after.Events - before.Events; err == nil && stored != uint64(len(events)) {
-			err = fmt.Errorf("%d events were appended, and %d stored", len(events), stored)
-		}
-		return err
+		seconds.Time(func() { write(s, events) })
+		stored := s.catchUp().Events - before.Events
+		require(stored == uint64(len(events)), "%d events were appended, and %d stored", len(events), stored)
 	}
 }
 
+func appendBatches(s store, events []event.Event) { s.appendAll(events) }
+
 // appendEach has writers append one event at a time, each waiting for its answer.
 func appendEach(writers int) appender {
-	return func(ctx context.Context, store *runtime.Store, events []event.Event) error {
+	return func(s store, events []event.Event) {
 		var group errgroup.Group
 		var taken atomic.Int64
 		for range writers {
 			group.Go(func() error {
 				for n := taken.Add(1); n <= int64(len(events)); n = taken.Add(1) {
-					if _, err := store.Append(ctx, "", events[n-1]); err != nil {
+					if _, err := s.Append(s.ctx, "", events[n-1]); err != nil {
 						return err
 					}
 				}
 				return nil
 			})
 		}
-		return group.Wait()
+		check(group.Wait())
 	}
 }
 
 // bareTurn writes and syncs one encoded event at a time.
 func bareTurn(file *os.File, all []event.Event) measure.Turn {
-	return func(round int, seconds *measure.Samples) error {
+	return func(round int, seconds *measure.Samples) {
 		var records [][]byte
 		for _, e := range measure.Share(all, round, appendRounds) {
-			record, err := json.Marshal(e)
-			if err != nil {
-				return err
-			}
-			records = append(records, record)
+			records = append(records, must(json.Marshal(e)))
 		}
-		return seconds.Time(func() error {
+		seconds.Time(func() {
 			for _, record := range records {
-				if _, err := file.Write(record); err != nil {
-					return err
-				}
-				if err := syncData(file); err != nil {
-					return err
-				}
+				must(file.Write(record))
+				check(syncData(file))
 			}
-			return nil
 		})
+	}
+}
+
+// insertTurn adds the time that peers/sqlite_append.py took by its own clock.
+func insertTurn(sqlite *peer, all []event.Event) measure.Turn {
+	return func(round int, seconds *measure.Samples) {
+		var rows [][]any
+		for _, e := range measure.Share(all, round, appendRounds) {
+			rows = append(rows, []any{e.ID, e.Type, e.EntityID, time.Now().UnixNano(), string(e.Payload), string(e.Metadata)})
+		}
+		check(json.NewEncoder(sqlite.input).Encode(rows))
+		var answer struct {
+			Seconds float64
+			Stored  int
+		}
+		sqlite.answer(&answer)
+		sent := (round + 1) * len(rows)
+		require(answer.Stored == sent, "SQLite was sent %d events, and stored %d", sent, answer.Stored)
+		*seconds = append(*seconds, answer.Seconds)
 	}
 }

@@ -1,16 +1,10 @@
 package main
 
-import (
-	"context"
-
-	"github.com/memrt/memrt/bench/internal/measure"
-)
-
 // benchmark makes one or more rows of a table.
 type benchmark struct {
 	name string
 	on   corpora
-	run  func(context.Context, *run) ([]measure.Row, error)
+	run  func(*run)
 }
 
 // corpora says which of a run's corpora a benchmark takes. With only one, every

@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 
@@ -32,79 +30,64 @@ type bleveBatches bool
 
 const safeBatches, unsafeBatches bleveBatches = true, false
 
-// withBleve opens a new index.
-func withBleve(dir string, batches bleveBatches, use func(bleveIndex) error) error {
+// newBleve opens a new index.
+func newBleve(dir string, batches bleveBatches) bleveIndex {
 	m := bleve.NewIndexMapping()
 	m.ScoringModel, m.DefaultMapping = "bm25", bleve.NewDocumentStaticMapping()
 	m.DefaultMapping.AddFieldMappingsAt(bleveField, &mapping.FieldMapping{Type: "text", Analyzer: en.AnalyzerName, Index: true})
 	m.DefaultMapping.AddSubDocumentMapping("_all", bleve.NewDocumentDisabledMapping())
-	index, err := bleve.NewUsing(dir, m, scorch.Name, scorch.Name, map[string]any{"unsafe_batch": batches == unsafeBatches})
-	if err != nil {
-		return err
+	index := must(bleve.NewUsing(dir, m, scorch.Name, scorch.Name, map[string]any{"unsafe_batch": batches == unsafeBatches}))
+	return bleveIndex{index, make(chan error, 1)}
+}
+
+// bleveTurn times the filling of a new index with the corpus.
+func (r *run) bleveTurn(batches bleveBatches) measure.Turn {
+	return func(_ int, seconds *measure.Samples) {
+		dir := r.path("filled-bleve")
+		defer finally(removing(dir))
+		index := newBleve(dir, batches)
+		defer finally(index.Close)
+		seconds.Time(func() { index.fill(r.corpus.Texts) })
 	}
-	return errors.Join(use(bleveIndex{index, make(chan error, 1)}), index.Close())
 }
 
 // fill returns once the texts can be searched. It may be called once.
-func (x bleveIndex) fill(texts []string) error {
+func (x bleveIndex) fill(texts []string) {
 	added := 0
 	for chunk := range slices.Chunk(texts, batchEvents) {
 		batch := x.NewBatch()
 		for _, text := range chunk {
-			if err := batch.Index(strconv.Itoa(added), map[string]any{bleveField: text}); err != nil {
-				return err
-			}
+			check(batch.Index(strconv.Itoa(added), map[string]any{bleveField: text}))
 			added++
 		}
 		if added == len(texts) {
 			batch.SetPersistedCallback(func(err error) { x.persisted <- err })
 		}
-		if err := x.Batch(batch); err != nil {
-			return err
-		}
+		check(x.Batch(batch))
 	}
-	count, err := x.DocCount()
-	if err == nil && count != uint64(len(texts)) {
-		err = fmt.Errorf("the peer indexed %d of %d texts", count, len(texts))
-	}
-	return err
+	count := must(x.DocCount())
+	require(count == uint64(len(texts)), "the peer indexed %d of %d texts", count, len(texts))
 }
 
 // compact merges a filled index into one segment, which is its fastest to search.
-func (x bleveIndex) compact(ctx context.Context) error {
+func (x bleveIndex) compact(ctx context.Context) {
 	select {
 	case err := <-x.persisted:
-		if err != nil {
-			return err
-		}
+		check(err)
 	case <-ctx.Done():
-		return ctx.Err()
+		check(ctx.Err())
 	}
-	advanced, err := x.Advanced()
-	if err != nil {
-		return err
-	}
-	return advanced.(*scorch.Scorch).ForceMerge(ctx, nil)
+	check(must(x.Advanced()).(*scorch.Scorch).ForceMerge(ctx, nil))
 }
 
 // search times a search for any of the words, and returns the indexes of its hits.
-func (x bleveIndex) search(ctx context.Context, text string, seconds *measure.Samples) (found []int, err error) {
+func (x bleveIndex) search(ctx context.Context, text string, seconds *measure.Samples) (found []int) {
 	query := bleve.NewMatchQuery(text)
 	query.SetField(bleveField)
 	var result *bleve.SearchResult
-	err = seconds.Time(func() (err error) {
-		result, err = x.SearchInContext(ctx, bleve.NewSearchRequestOptions(query, topHits, 0, false))
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
+	seconds.Time(func() { result = must(x.SearchInContext(ctx, bleve.NewSearchRequestOptions(query, topHits, 0, false))) })
 	for _, hit := range result.Hits {
-		index, err := strconv.Atoi(hit.ID)
-		if err != nil {
-			return nil, err
-		}
-		found = append(found, index)
+		found = append(found, must(strconv.Atoi(hit.ID)))
 	}
-	return found, nil
+	return found
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"hash/crc32"
 	"io/fs"
 	"path/filepath"
@@ -14,29 +13,36 @@ import (
 	"github.com/memrt/memrt/runtime/provider"
 )
 
-// embeddedDir is a data directory whose events all get vectors. A child process
-// opens it from this.
-type embeddedDir struct {
-	Dir, CacheDir string
-	Seed          uint64
+// withVectors returns the options of a store whose events all get vectors.
+func (d dataDir) withVectors() runtime.Options {
+	options := d.options()
+	options.Embedder = newHashEmbedder(d.Seed)
+	return options
 }
 
-func (r *run) embeddedDir(name string) embeddedDir {
-	options := r.options(name)
-	return embeddedDir{options.Dir, options.CacheDir, r.seed}
+// hashEmbedder gives any text one of the synthetic vectors, by its hash. Those
+// of questions are made beforehand, so that embedding one takes no time.
+type hashEmbedder struct {
+	preparedEmbedder
+	questions [][]float32
 }
 
-func (d embeddedDir) options() runtime.Options {
-	return runtime.Options{Dir: d.Dir, CacheDir: d.CacheDir, Embedder: hashingEmbedder{preparedEmbedder{corpus.NewVectors(d.Seed)}}}
+func newHashEmbedder(seed uint64) hashEmbedder {
+	h := hashEmbedder{preparedEmbedder{corpus.NewVectors(seed)}, make([][]float32, hybridQuestions)}
+	for i := range h.questions {
+		h.questions[i] = h.vectors.At(i)
+	}
+	return h
 }
 
-// hashingEmbedder has a vector for any text, which the text's hash picks.
-type hashingEmbedder struct{ preparedEmbedder }
-
-func (h hashingEmbedder) Embed(_ context.Context, _ provider.Purpose, texts []string) ([][]float32, error) {
+func (h hashEmbedder) Embed(_ context.Context, purpose provider.Purpose, texts []string) ([][]float32, error) {
 	vectors := make([][]float32, len(texts))
 	for i, text := range texts {
-		vectors[i] = h.vectors.At(int(crc32.ChecksumIEEE([]byte(text))))
+		if hash := int(crc32.ChecksumIEEE([]byte(text))); purpose == provider.Question {
+			vectors[i] = h.questions[hash%len(h.questions)]
+		} else {
+			vectors[i] = h.vectors.At(hash)
+		}
 	}
 	return vectors, nil
 }
@@ -46,69 +52,41 @@ type cost struct{ seconds, diskBytes float64 }
 
 // ingest appends events to a new store, and times that until all are embedded
 // and folded. The disk is measured after it has closed.
-func (d embeddedDir) ingest(ctx context.Context, events []event.Event, stored indexes) (c cost, err error) {
+func (r *run) ingest(dir dataDir, events []event.Event) (c cost, offsets []uint64) {
 	var seconds measure.Samples
-	err = withStore(ctx, d.options(), func(store *runtime.Store) error {
-		if err := awaitCompiled(ctx, store); err != nil {
-			return err
-		}
-		return seconds.Time(func() error {
-			if err := stored.appendAll(ctx, store, events); err != nil {
-				return err
-			}
-			_, err := settle(ctx, store)
-			return err
+	withStore(r.ctx, dir.withVectors(), func(s store) {
+		s.awaitCompiled()
+		seconds.Time(func() {
+			offsets = s.appendAll(events)
+			s.catchUp()
 		})
 	})
-	if err != nil {
-		return c, err
-	}
 	c.seconds = seconds[0]
-	err = filepath.WalkDir(d.Dir, func(_ string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		info, err := entry.Info()
-		if err == nil {
-			c.diskBytes += float64(info.Size())
+	check(filepath.WalkDir(dir.Dir, func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			c.diskBytes += float64(must(entry.Info()).Size())
 		}
 		return err
-	})
-	return c, err
+	}))
+	return c, offsets
 }
 
 // embeddedStore holds the corpus and its vectors. It is slow to make and to
 // rebuild, so each is done once for all the benchmarks that need it.
 type embeddedStore struct {
-	embeddedDir
+	dataDir
 	cost
-	indexes indexes
+	offsets []uint64
 	rebuilt *rebuildResult
 }
 
-func (r *run) embed(ctx context.Context) error {
-	if r.embedded != nil {
-		return nil
+func (r *run) embed() *embeddedStore {
+	if r.embedded == nil {
+		dir := r.dataDir("embedded")
+		cost, offsets := r.ingest(dir, r.corpus.Events)
+		r.embedded = &embeddedStore{dataDir: dir, cost: cost, offsets: offsets}
 	}
-	dir, stored := r.embeddedDir("embedded"), indexes{}
-	cost, err := dir.ingest(ctx, r.corpus.Events, stored)
-	if err == nil {
-		r.embedded = &embeddedStore{embeddedDir: dir, cost: cost, indexes: stored}
-	}
-	return err
-}
-
-// withEmbedded opens that store, with nothing left to fold.
-func (r *run) withEmbedded(ctx context.Context, use func(*runtime.Store) error) error {
-	if err := r.embed(ctx); err != nil {
-		return err
-	}
-	return withStore(ctx, r.embedded.options(), func(store *runtime.Store) error {
-		if _, err := settle(ctx, store); err != nil {
-			return err
-		}
-		return use(store)
-	})
+	return r.embedded
 }
 
 func (r *run) questions(count int) []string {
@@ -120,17 +98,13 @@ func (r *run) questions(count int) []string {
 }
 
 // recallByEveryArm returns the offsets of a recall's hits, if every arm was whole.
-func recallByEveryArm(ctx context.Context, store *runtime.Store, question string) (hits []uint64, err error) {
-	recalled, err := store.Recall(ctx, runtime.RecallRequest{Query: question})
-	if err != nil {
-		return nil, err
-	}
+func (s store) recallByEveryArm(question string) (hits []uint64) {
+	recalled := must(s.Recall(s.ctx, runtime.RecallRequest{Query: question}))
 	arms := recalled.Arms
-	if arms["bm25"].Status != runtime.OK || arms["vector"].Status != runtime.OK || arms["graph"].Status != runtime.OK || arms["vector"].Hits == 0 {
-		return nil, fmt.Errorf("the arms of the recall of %q are %+v", question, arms)
-	}
+	require(arms["bm25"].Status == runtime.OK && arms["vector"].Status == runtime.OK && arms["graph"].Status == runtime.OK && arms["vector"].Hits > 0,
+		"the arms of the recall of %q are %+v", question, arms)
 	for _, hit := range recalled.Hits {
 		hits = append(hits, hit.Offset)
 	}
-	return hits, nil
+	return hits
 }

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -14,71 +12,51 @@ const bystander = "bystander"
 
 // benchForget times an erasure until every projection has caught up again, while
 // another tenant is asked without pause.
-func benchForget(ctx context.Context, r *run) ([]measure.Row, error) {
+func benchForget(r *run) {
 	options := r.options("forget")
-	err := withStore(ctx, options, func(store *runtime.Store) error {
-		_, err := store.Append(ctx, bystander, r.corpus.Events[:leastEvents]...)
-		return errors.Join(err, indexes{}.appendAll(ctx, store, r.corpus.Events))
+	withStore(r.ctx, options, func(s store) {
+		must(s.Append(r.ctx, bystander, r.corpus.Events[:leastEvents]...))
+		s.appendAll(r.corpus.Events)
 	})
-	if err != nil {
-		return nil, err
-	}
-	var longest time.Duration
-	seconds, err := measure.Interleave(rebuildRounds, func(_ int, seconds *measure.Samples) error {
-		return rebuildEvery(ctx, options, seconds)
-	}, func(round int, seconds *measure.Samples) error {
-		return withStore(ctx, options, func(store *runtime.Store) error {
-			return askingMeanwhile(ctx, r, store, &longest, func() error { return forgetRecent(ctx, store, round, seconds) })
+
+	var asked measure.Samples
+	seconds := measure.Interleave(rebuildRounds, func(_ int, seconds *measure.Samples) {
+		dropCheckpoints(options)
+		withStore(r.ctx, options, func(s store) { seconds.Time(func() { s.catchUp() }) })
+	}, func(round int, seconds *measure.Samples) {
+		withStore(r.ctx, options, func(s store) {
+			r.askingMeanwhile(s, &asked, func() { forgetRecent(s, round, seconds) })
 		})
 	})
-	if err != nil {
-		return nil, err
-	}
-	return []measure.Row{{
+	longest := time.Duration(asked.Quantile(1) * float64(time.Second))
+	r.report(measure.Row{
 		Work: "Forgetting a recent event", Figure: seconds[1].Median(), Unit: measure.Seconds,
 		Peer: "Rebuilding every plugin", PeerFigure: seconds[0].Median(), Target: measure.AtMost(0.33),
 		Check: fmt.Sprintf("another tenant's slowest recall meanwhile took %s", longest.Round(time.Millisecond)),
-	}}, nil
-}
-
-func forgetRecent(ctx context.Context, store *runtime.Store, round int, seconds *measure.Samples) error {
-	recent, err := store.Events(ctx, runtime.EventsRequest{Reverse: true, Limit: leastEvents / (round + 1)})
-	if err != nil {
-		return err
-	}
-	return seconds.Time(func() error {
-		if _, err := store.Forget(ctx, runtime.ForgetRequest{IDs: []string{recent.Events[recent.Count-1].ID}}); err != nil {
-			return err
-		}
-		_, err := settle(ctx, store)
-		return err
 	})
 }
 
-// askingMeanwhile recalls in the other tenant, ten times a second, during some work.
-func askingMeanwhile(ctx context.Context, r *run, store *runtime.Store, longest *time.Duration, work func() error) error {
-	ask := func() error {
-		recalled, err := store.Recall(ctx, runtime.RecallRequest{Tenant: bystander, Query: r.corpus.Texts[0], Arms: []string{"bm25"}})
-		if arm := recalled.Arms["bm25"]; err == nil && (arm.Status != runtime.OK || arm.Hits == 0) {
-			err = fmt.Errorf("the other tenant got %+v", arm)
-		}
-		return err
+func forgetRecent(s store, round int, seconds *measure.Samples) {
+	recent := must(s.Events(s.ctx, runtime.EventsRequest{Reverse: true, Limit: leastEvents / (round + 1)}))
+	seconds.Time(func() {
+		must(s.Forget(s.ctx, runtime.ForgetRequest{IDs: []string{recent.Events[recent.Count-1].ID}}))
+		s.catchUp()
+	})
+}
+
+// askingMeanwhile times recalls in the other tenant, ten a second, during some work.
+func (r *run) askingMeanwhile(s store, seconds *measure.Samples, work func()) {
+	ask := func() {
+		recalled := must(s.Recall(r.ctx, runtime.RecallRequest{Tenant: bystander, Query: r.corpus.Texts[0], Arms: []string{"bm25"}}))
+		arm := recalled.Arms["bm25"]
+		require(arm.Status == runtime.OK && arm.Hits > 0, "the other tenant got %+v", arm)
 	}
-	if _, err := settle(ctx, store); err != nil || ask() != nil {
-		return errors.Join(err, ask())
-	}
-	done := make(chan error, 1)
-	go func() { done <- work() }()
-	for {
-		start := time.Now()
-		if err := ask(); err != nil {
-			return errors.Join(err, <-done)
-		}
-		*longest = max(*longest, time.Since(start))
-		select {
-		case err := <-done:
-			return err
-		case <-time.After(100 * time.Millisecond):
-		}
+	s.catchUp()
+	ask()
+	done := meanwhile(work)
+	defer finally(func() error { return <-done })
+	for working := true; working; working = len(done) == 0 {
+		seconds.Time(ask)
+		time.Sleep(100 * time.Millisecond)
 	}
 }

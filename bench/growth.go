@@ -1,9 +1,8 @@
 package main
 
 import (
-	"context"
-	"errors"
 	"fmt"
+	"log"
 	"math"
 	"os"
 	"strings"
@@ -18,23 +17,16 @@ const (
 	shortRounds = 3
 )
 
-func benchGrowth(ctx context.Context, r *run) ([]measure.Row, error) {
-	events := r.corpus.Events
-	tenth, err := r.medianCost(ctx, events[:len(events)/growthFactor])
-	if err == nil {
-		err = r.embed(ctx)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return growthRows("the corpus", r.embedded.cost, tenth), nil
+func benchGrowth(r *run) {
+	tenth := r.medianCost(r.corpus.Events[:len(r.corpus.Events)/growthFactor])
+	r.reportGrowth("the corpus", r.embed().cost, tenth)
 }
 
 // shape makes a tenant's events, which are lopsided in some way, at a size.
 type shape struct {
 	name   string
 	size   int
-	events func(texts []string, size int) ([]event.Event, error)
+	events func(texts []string, size int) history
 }
 
 var shapes = []shape{
@@ -45,62 +37,38 @@ var shapes = []shape{
 	{"one text of 8 MB", 8_000_000, oneLongText},
 }
 
-func benchShapes(ctx context.Context, r *run) (rows []measure.Row, _ error) {
+func benchShapes(r *run) {
 	for _, s := range shapes {
-		costOf := func(size int) (cost, error) {
-			events, err := s.events(r.corpus.Texts, size)
-			if err != nil {
-				return cost{}, err
-			}
-			return r.medianCost(ctx, events)
-		}
-		tenth, err := costOf(s.size / growthFactor)
-		if err != nil {
-			return rows, fmt.Errorf("a tenth of %s: %w", s.name, err)
-		}
-		whole, err := costOf(s.size)
-		if err != nil {
-			return rows, fmt.Errorf("%s: %w", s.name, err)
-		}
-		rows = append(rows, growthRows(s.name, whole, tenth)...)
+		log.Print("  ", s.name)
+		tenth := r.medianCost(s.events(r.corpus.Texts, s.size/growthFactor))
+		r.reportGrowth(s.name, r.medianCost(s.events(r.corpus.Texts, s.size)), tenth)
 	}
-	return rows, nil
 }
 
-func growthRows(name string, whole, tenth cost) []measure.Row {
+func (r *run) reportGrowth(name string, whole, tenth cost) {
 	const peer = "A tenth of it"
 	target := measure.AtMost(12)
-	return []measure.Row{
-		{Work: "Ingesting " + name, Figure: whole.seconds, Unit: measure.Seconds, Peer: peer, PeerFigure: tenth.seconds, Target: target},
-		{Work: "Disk for " + name, Figure: whole.diskBytes, Unit: measure.Bytes, Peer: peer, PeerFigure: tenth.diskBytes, Target: target},
-	}
+	r.report(
+		measure.Row{Work: "Ingesting " + name, Figure: whole.seconds, Unit: measure.Seconds, Peer: peer, PeerFigure: tenth.seconds, Target: target},
+		measure.Row{Work: "Disk for " + name, Figure: whole.diskBytes, Unit: measure.Bytes, Peer: peer, PeerFigure: tenth.diskBytes, Target: target})
 }
 
-func (r *run) medianCost(ctx context.Context, events []event.Event) (cost, error) {
+func (r *run) medianCost(events []event.Event) cost {
 	var seconds, diskBytes measure.Samples
-	dir := r.embeddedDir("growth")
+	dir := r.dataDir("growth")
 	for range shortRounds {
-		c, err := dir.ingest(ctx, events, indexes{})
-		if err = errors.Join(err, os.RemoveAll(dir.Dir)); err != nil {
-			return c, err
-		}
+		c, _ := r.ingest(dir, events)
+		check(os.RemoveAll(dir.Dir))
 		seconds, diskBytes = append(seconds, c.seconds), append(diskBytes, c.diskBytes)
 	}
-	return cost{seconds.Median(), diskBytes.Median()}, nil
+	return cost{seconds.Median(), diskBytes.Median()}
 }
 
-// history gathers events, and the first failure to make one.
-type history struct {
-	events []event.Event
-	err    error
-}
+// history gathers events.
+type history []event.Event
 
 func (h *history) add(entity string, payload event.Payload) {
-	if h.err == nil {
-		var e event.Event
-		e, h.err = event.New(entity, payload)
-		h.events = append(h.events, e)
-	}
+	*h = append(*h, must(event.New(entity, payload)))
 }
 
 func (h *history) addNode(id, description string) (entity string) {
@@ -109,43 +77,43 @@ func (h *history) addNode(id, description string) (entity string) {
 	return entity
 }
 
-func oneEntity(texts []string, size int) ([]event.Event, error) {
+func oneEntity(texts []string, size int) history {
 	var h history
 	for i := range size {
 		h.add("conversation:0", event.MessageRecorded{Speaker: "user", Text: texts[i%len(texts)]})
 	}
-	return h.events, h.err
+	return h
 }
 
-func oneHub(texts []string, size int) ([]event.Event, error) {
+func oneHub(texts []string, size int) history {
 	var h history
 	hub := h.addNode("hub", texts[0])
 	for i := range size {
 		id := fmt.Sprint(i)
 		h.add(event.EdgeEntity(id), event.EdgeCreated{ID: id, Source: hub, Target: h.addNode(id, texts[i%len(texts)]), Relation: "holds"})
 	}
-	return h.events, h.err
+	return h
 }
 
 // oneNode has updates that set so many properties in turn.
-func oneNode(properties int) func([]string, int) ([]event.Event, error) {
-	return func(texts []string, size int) ([]event.Event, error) {
+func oneNode(properties int) func([]string, int) history {
+	return func(texts []string, size int) history {
 		var h history
 		node := h.addNode("list", texts[0])
 		for i := range size {
 			words := strings.Fields(texts[i%len(texts)])
 			h.add(node, event.NodeUpdated{Properties: map[string]any{fmt.Sprint("item", i%properties): words[len(words)/2]}})
 		}
-		return h.events, h.err
+		return h
 	}
 }
 
-func oneLongText(texts []string, size int) ([]event.Event, error) {
+func oneLongText(texts []string, size int) history {
 	var text strings.Builder
 	for i := 0; text.Len() < size; i++ {
 		text.WriteString(texts[i%len(texts)] + " ")
 	}
 	var h history
 	h.add("conversation:0", event.MessageRecorded{Speaker: "user", Text: text.String()})
-	return h.events, h.err
+	return h
 }

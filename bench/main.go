@@ -28,21 +28,21 @@ const leastEvents = 100
 
 type settings struct {
 	rows, file, scratch, python, profile string
-	// sizes are those of the corpora, rising, and events is that of the current one.
-	sizes  []int
-	events int
-	seed   uint64
+	// sizes are those of the corpora, rising.
+	sizes []int
+	seed  uint64
 }
 
 func main() {
 	log.SetFlags(0)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	var err error
-	if len(os.Args) == 3 && children[os.Args[1]] != nil {
-		err = children[os.Args[1]](ctx, os.Args[2])
-	} else {
-		err = parseFlags().bench(ctx)
-	}
+	err := try(func() {
+		if len(os.Args) == 3 && children[os.Args[1]] != nil {
+			runChild(ctx, os.Args[1], os.Args[2])
+		} else {
+			parseFlags().bench(ctx)
+		}
+	})
 	stop()
 	if err != nil {
 		log.Fatal("bench: ", err)
@@ -82,68 +82,43 @@ func parseFlags() (s settings) {
 }
 
 // bench prints a table for each corpus.
-func (s settings) bench(ctx context.Context) (err error) {
+func (s settings) bench(ctx context.Context) {
 	if s.profile != "" {
-		file, err := os.Create(s.profile)
-		if err != nil {
-			return err
-		}
+		file := must(os.Create(s.profile))
 		defer file.Close()
-		if err := pprof.StartCPUProfile(file); err != nil {
-			return err
-		}
+		check(pprof.StartCPUProfile(file))
 		defer pprof.StopCPUProfile()
 	}
+	var err error
 	for i, size := range s.sizes {
 		chosen := slices.DeleteFunc(slices.Clone(benchmarks), func(b benchmark) bool {
 			return b.on&place(i, len(s.sizes)) == 0 || !slices.Contains(strings.Split(s.rows, ","), b.name)
 		})
-		if s.events = size; len(chosen) > 0 && ctx.Err() == nil {
-			err = errors.Join(err, s.table(ctx, chosen))
+		if len(chosen) > 0 && ctx.Err() == nil {
+			err = errors.Join(err, try(func() { newRun(ctx, s, size).table(chosen) }))
 		}
 	}
-	return errors.Join(err, ctx.Err())
+	check(errors.Join(err, ctx.Err()))
 }
 
-// table prints every row that it could measure, and returns why the others failed.
-func (s settings) table(ctx context.Context, chosen []benchmark) (err error) {
-	r, err := newRun(s)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(r.dir)) }()
-	var table []measure.Row
+// table prints every row that it could measure, and then fails if others did.
+func (r *run) table(chosen []benchmark) {
+	defer finally(removing(r.dir))
+	var failures error
 	for _, b := range chosen {
-		if ctx.Err() != nil {
+		if r.ctx.Err() != nil {
 			break
 		}
 		log.Printf("%s, on %d events...", b.name, len(r.corpus.Events))
 		start := time.Now()
-		rows, failure := b.run(ctx, r)
-		if failure != nil {
-			log.Print("  failed: ", failure)
-			err = errors.Join(err, fmt.Errorf("%s: %w", b.name, failure))
-		}
-		for _, row := range rows {
-			log.Print("  ", row)
+		if err := try(func() { b.run(r) }); err != nil {
+			log.Print("  failed: ", err)
+			failures = errors.Join(failures, fmt.Errorf("%s: %w", b.name, err))
 		}
 		log.Print("  took ", time.Since(start).Round(time.Second))
-		table = append(table, rows...)
 	}
-	fmt.Printf("%s\n%s. %s.\n\n", measure.Table(table), hardware(), s.describe(r.corpus))
-	return err
-}
-
-func (s settings) load() (c *corpus.Corpus, err error) {
-	if s.file != "" {
-		c, err = corpus.Load(s.file)
-	} else {
-		c, err = corpus.Generate(s.events, s.seed)
-	}
-	if err == nil && len(c.Events) < leastEvents {
-		err = fmt.Errorf("%d events are too few to time: give at least %d", len(c.Events), leastEvents)
-	}
-	return c, err
+	fmt.Printf("%s\n%s. %s.\n\n", measure.Table(r.measured), hardware(), r.describe(r.corpus))
+	check(failures)
 }
 
 func (s settings) describe(c *corpus.Corpus) string {

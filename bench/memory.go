@@ -4,20 +4,15 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"time"
 
 	"github.com/memrt/memrt/bench/internal/measure"
-	"github.com/memrt/memrt/runtime"
 )
 
 const (
 	rebuildChild  = "rebuild-and-recall"
 	memoryRecalls = 100
 )
-
-type rebuildRequest struct {
-	Store     embeddedDir
-	Questions []string
-}
 
 type rebuildResult struct {
 	Seconds float64
@@ -28,55 +23,41 @@ type rebuildResult struct {
 	Unmeasured string
 }
 
-func benchMemory(ctx context.Context, r *run) ([]measure.Row, error) {
-	rebuilt, err := r.fullRebuild(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if rebuilt.Unmeasured != "" {
-		return nil, fmt.Errorf("measure memory: %s", rebuilt.Unmeasured)
-	}
-	return []measure.Row{{
+func benchMemory(r *run) {
+	rebuilt := r.fullRebuild()
+	require(rebuilt.Unmeasured == "", "measure memory: %s", rebuilt.Unmeasured)
+	r.report(measure.Row{
 		Work: "Memory with every built-in and vectors, at its peak", Figure: rebuilt.Peak.total(), Unit: measure.Bytes, Target: measure.Within(2 << 30),
 		Check: fmt.Sprintf("%s; after the recalls, %s", rebuilt.Peak, measure.Bytes(rebuilt.Last.total())),
-	}}, nil
+	})
 }
 
 // fullRebuild has a new process fold every plugin from the log, and then recall.
-func (r *run) fullRebuild(ctx context.Context) (*rebuildResult, error) {
-	if err := r.embed(ctx); err != nil {
-		return nil, err
+func (r *run) fullRebuild() *rebuildResult {
+	embedded := r.embed()
+	if embedded.rebuilt == nil {
+		embedded.rebuilt = inChild[*rebuildResult](r.ctx, rebuildChild, embedded.dataDir, r.questions(memoryRecalls)...)
 	}
-	if r.embedded.rebuilt == nil {
-		rebuilt, err := inChild[rebuildResult](ctx, rebuildChild, rebuildRequest{r.embedded.embeddedDir, r.questions(memoryRecalls)})
-		if err != nil {
-			return nil, err
-		}
-		r.embedded.rebuilt = &rebuilt
-	}
-	return r.embedded.rebuilt, nil
+	return embedded.rebuilt
 }
 
-func rebuildAndRecall(ctx context.Context, request rebuildRequest) (result rebuildResult, err error) {
-	options := request.Store.options()
-	if err := dropCheckpoints(options); err != nil {
-		return result, err
-	}
+func rebuildAndRecall(ctx context.Context, request childRequest) any {
+	options := request.Store.withVectors()
+	dropCheckpoints(options)
 	watch := watchResident(os.Getpid())
-	err = withStore(ctx, options, func(store *runtime.Store) error {
-		var seconds measure.Samples
-		err := timeSettling(ctx, store, &seconds)
-		for i := 0; err == nil && i < len(request.Questions); i++ {
-			var hits []uint64
-			hits, err = recallByEveryArm(ctx, store, request.Questions[i])
-			result.Hits = append(result.Hits, hits)
-		}
-		var unmeasured error
-		if result.Peak, result.Last, unmeasured = watch(); unmeasured != nil {
-			result.Unmeasured = unmeasured.Error()
-		}
-		result.Seconds = seconds[0]
-		return err
-	})
-	return result, err
+	s := open(ctx, options)
+	defer finally(s.Close)
+
+	start := time.Now()
+	s.catchUp()
+	result := rebuildResult{Seconds: time.Since(start).Seconds()}
+	for _, question := range request.Questions {
+		result.Hits = append(result.Hits, s.recallByEveryArm(question))
+	}
+	var unmeasured error
+	result.Peak, result.Last, unmeasured = watch()
+	if unmeasured != nil {
+		result.Unmeasured = unmeasured.Error()
+	}
+	return result
 }

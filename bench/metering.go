@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"os/exec"
 	"regexp"
@@ -16,28 +15,19 @@ var meteringLine = regexp.MustCompile(`BenchmarkMetering/(\w+).*\s([\d.]+) meter
 
 // benchMetering runs the sandbox's own benchmark, because the public API has
 // no way to turn metering off.
-func benchMetering(ctx context.Context, _ *run) ([]measure.Row, error) {
-	printed, err := output(exec.CommandContext(ctx,
+func benchMetering(r *run) {
+	printed := output(exec.CommandContext(r.ctx,
 		"go", "test", "-run=^$", "-bench=^BenchmarkMetering$", "-benchtime=31x", "./runtime/internal/sandbox"))
-	if err != nil {
-		return nil, err
-	}
 	row := measure.Row{
 		Work: "Metered guest, worst workload", Peer: "The guest as built", PeerFigure: 1, Target: measure.AtMost(1.35),
 		Unit: func(relative float64) string { return fmt.Sprintf("%.2f", relative) },
 	}
 	var workloads []string
 	for _, match := range meteringLine.FindAllStringSubmatch(string(printed), -1) {
-		ratio, err := strconv.ParseFloat(match[3], 64)
-		if err != nil {
-			return nil, err
-		}
-		row.Figure = max(row.Figure, ratio)
+		row.Figure = max(row.Figure, must(strconv.ParseFloat(match[3], 64)))
 		workloads = append(workloads, fmt.Sprintf("%s %s (%s)", match[1], match[3], match[2]))
 	}
-	if workloads == nil {
-		return nil, fmt.Errorf("BenchmarkMetering reported no ratio:\n%s", printed)
-	}
+	require(workloads != nil, "BenchmarkMetering reported no ratio:\n%s", printed)
 	row.Check = strings.Join(workloads, ", ") + "; in brackets, the cost of the fuel checks alone"
-	return []measure.Row{row}, nil
+	r.report(row)
 }

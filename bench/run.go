@@ -3,60 +3,88 @@ package main
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+
+	"github.com/klauspost/cpuid/v2"
 
 	"github.com/memrt/memrt/bench/internal/corpus"
+	"github.com/memrt/memrt/bench/internal/measure"
 )
 
 // run is what the benchmarks share.
 type run struct {
 	settings
+	ctx    context.Context
 	corpus *corpus.Corpus
 	// dir holds all that the run writes.
 	dir string
-	// loaded is set once a benchmark has needed the corpus in a store.
-	loaded *loadedStore
+	// loaded has the corpus's offsets, once a benchmark has needed it in a store.
+	loaded []uint64
 	// embedded is set once one has needed it there with vectors.
 	embedded *embeddedStore
+	measured []measure.Row
 }
 
-func newRun(s settings) (*run, error) {
-	if _, err := os.Stat("bench/peers"); err != nil {
-		return nil, errors.New("run it from the root of the checkout, with `make bench`")
+// newRun generates so many events, unless the settings name a file.
+func newRun(ctx context.Context, s settings, events int) *run {
+	_, err := os.Stat("bench/peers")
+	require(err == nil, "run it from the root of the checkout, with `make bench`")
+	r := &run{settings: s, ctx: ctx}
+	if s.file != "" {
+		r.corpus = must(corpus.Load(s.file))
+	} else {
+		r.corpus = must(corpus.Generate(events, s.seed))
 	}
-	c, err := s.load()
-	if err != nil {
-		return nil, err
+	require(len(r.corpus.Events) >= leastEvents, "%d events are too few to time: give at least %d", len(r.corpus.Events), leastEvents)
+	check(os.MkdirAll(s.scratch, 0o777))
+	r.dir = must(filepath.Abs(must(os.MkdirTemp(s.scratch, "bench-run-"))))
+	return r
+}
+
+// report adds rows to the table. They stay there even if the benchmark goes on to fail.
+func (r *run) report(rows ...measure.Row) {
+	for _, row := range rows {
+		log.Print("  ", row)
 	}
-	if err := os.MkdirAll(s.scratch, 0o777); err != nil {
-		return nil, err
-	}
-	dir, err := os.MkdirTemp(s.scratch, "bench-run-")
-	if err != nil {
-		return nil, err
-	}
-	dir, err = filepath.Abs(dir)
-	return &run{settings: s, corpus: c, dir: dir}, err
+	r.measured = append(r.measured, rows...)
+}
+
+// corpusRate is the events a second of some work on the whole corpus.
+func (r *run) corpusRate(seconds measure.Samples) float64 {
+	return float64(len(r.corpus.Events)) / seconds.Median()
 }
 
 func (r *run) path(names ...string) string { return filepath.Join(r.dir, filepath.Join(names...)) }
 
-func (r *run) pythonPeer(ctx context.Context, script string, args ...string) *exec.Cmd {
-	args = append([]string{filepath.Join("bench", "peers", script), "--threads", fmt.Sprint(cores())}, args...)
-	return exec.CommandContext(ctx, r.python, args...)
+func removing(dir string) func() error { return func() error { return os.RemoveAll(dir) } }
+
+// buildBinary returns the path of the real memrt.
+func (r *run) buildBinary() string {
+	output(exec.CommandContext(r.ctx, "go", "build", "-o", r.path("memrt"), "./cmd/memrt"))
+	return r.path("memrt")
 }
 
 // output runs a command, and returns its stdout.
-func output(cmd *exec.Cmd) ([]byte, error) {
+func output(cmd *exec.Cmd) []byte {
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	stdout, err := cmd.Output()
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w\n%s%s", cmd, err, stdout, &stderr)
+	require(err == nil, "%s: %w\n%s%s", cmd, err, stdout, &stderr)
+	return stdout
+}
+
+// cores is how many memrt and its peers may use.
+func cores() int { return runtime.GOMAXPROCS(0) }
+
+func hardware() string {
+	processor := cpuid.CPU.BrandName
+	if cpuid.CPU.Supports(cpuid.AVX512F) {
+		processor += " with AVX-512"
 	}
-	return stdout, nil
+	return fmt.Sprintf("%s, %d cores, %s/%s, %s", processor, cores(), runtime.GOOS, runtime.GOARCH, runtime.Version())
 }

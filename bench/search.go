@@ -1,13 +1,11 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"slices"
 
 	"github.com/memrt/memrt/bench/internal/corpus"
 	"github.com/memrt/memrt/bench/internal/measure"
-	"github.com/memrt/memrt/runtime"
 )
 
 const (
@@ -26,66 +24,51 @@ type searcher struct {
 	name      string
 	target    measure.Target
 	questions []corpus.Question
-	search    func(corpus.Question, *measure.Samples) ([]int, error)
+	search    func(corpus.Question, *measure.Samples) []int
 	hits      [][]int
 	seconds   measure.Samples
 }
 
-func benchSearch(ctx context.Context, r *run) (rows []measure.Row, err error) {
+func benchSearch(r *run) {
 	questions := r.corpus.Questions(searchQuestions, r.seed)
-	err = withSearchPeers(ctx, r, questions, func(peers ...*searcher) error {
-		return r.withCorpus(ctx, func(store *runtime.Store) error {
-			ours := &searcher{questions: questions, search: func(q corpus.Question, seconds *measure.Samples) ([]int, error) {
-				return r.loaded.indexes.search(ctx, store, "bm25", map[string]any{"query": q.Text}, seconds)
-			}}
-			if err := askInTurns(append(peers, ours)); err != nil {
-				return err
-			}
-			for _, peer := range peers {
-				rows = append(rows, ours.against(peer)...)
-			}
-			return nil
-		})
-	})
-	return rows, err
-}
-
-func withSearchPeers(ctx context.Context, r *run, questions []corpus.Question, use func(...*searcher) error) error {
 	few := questions
 	if len(r.corpus.Events) >= largeCorpusEvents {
 		few = questions[:slowPeerQuestions]
 	}
-	return withBleve(r.path("bleve"), unsafeBatches, func(bleve bleveIndex) error {
-		if err := bleve.fill(r.corpus.Texts); err != nil {
-			return err
-		}
-		if err := bleve.compact(ctx); err != nil {
-			return err
-		}
-		searchBleve := func(q corpus.Question, seconds *measure.Samples) ([]int, error) {
-			return bleve.search(ctx, q.Text, seconds)
-		}
-		return withKeywordPeer(ctx, r, fts5Script, func(fts5 keywordPeer) error {
-			return withKeywordPeer(ctx, r, tantivyScript, func(tantivy keywordPeer) error {
-				return use(
-					&searcher{name: "Bleve", target: measure.Faster(3), questions: questions, search: searchBleve},
-					&searcher{name: fts5.Name, target: measure.Faster(20), questions: few, search: fts5.search},
-					&searcher{name: tantivy.Name, target: measure.AtMost(1.5), questions: questions, search: tantivy.search})
-			})
+	bleve := newBleve(r.path("bleve"), unsafeBatches)
+	defer finally(bleve.Close)
+	bleve.fill(r.corpus.Texts)
+	bleve.compact(r.ctx)
+	searchBleve := func(q corpus.Question, seconds *measure.Samples) []int { return bleve.search(r.ctx, q.Text, seconds) }
+
+	r.withKeywordPeer(fts5Script, func(fts5 *peer) {
+		r.withKeywordPeer(tantivyScript, func(tantivy *peer) {
+			r.searchBeside(questions,
+				&searcher{name: "Bleve", target: measure.Faster(3), questions: questions, search: searchBleve},
+				&searcher{name: fts5.Name, target: measure.Faster(20), questions: few, search: fts5.searchWords},
+				&searcher{name: tantivy.Name, target: measure.AtMost(1.5), questions: questions, search: tantivy.searchWords})
 		})
 	})
 }
 
-func askInTurns(searchers []*searcher) error {
-	var turns []measure.Turn
-	for _, s := range searchers {
-		turns = append(turns, searchTurn(s.questions, &s.hits, s.search))
-	}
-	seconds, err := measure.Interleave(searchRounds, turns...)
-	for i := range seconds {
-		searchers[i].seconds = seconds[i]
-	}
-	return err
+// searchBeside has memrt and its peers answer in turns.
+func (r *run) searchBeside(questions []corpus.Question, peers ...*searcher) {
+	r.withCorpus(func(s store) {
+		ours := &searcher{questions: questions, search: func(q corpus.Question, seconds *measure.Samples) []int {
+			return s.top("bm25", map[string]any{"query": q.Text}, r.loaded, seconds)
+		}}
+		all := append(slices.Clone(peers), ours)
+		var turns []measure.Turn
+		for _, side := range all {
+			turns = append(turns, searchTurn(side.questions, &side.hits, side.search))
+		}
+		for i, seconds := range measure.Interleave(searchRounds, turns...) {
+			all[i].seconds = seconds
+		}
+		for _, peer := range peers {
+			r.report(ours.against(peer)...)
+		}
+	})
 }
 
 // against compares memrt with a peer, on the questions that the peer was asked.
@@ -106,16 +89,11 @@ func (s *searcher) against(peer *searcher) []measure.Row {
 }
 
 // searchTurn asks a round's share of the questions one at a time, and adds each one's hits.
-func searchTurn[Q any](questions []Q, hits *[][]int, search func(Q, *measure.Samples) ([]int, error)) measure.Turn {
-	return func(round int, seconds *measure.Samples) error {
+func searchTurn[Q any](questions []Q, hits *[][]int, search func(Q, *measure.Samples) []int) measure.Turn {
+	return func(round int, seconds *measure.Samples) {
 		for _, question := range measure.Share(questions, round, searchRounds) {
-			found, err := search(question, seconds)
-			if err != nil {
-				return err
-			}
-			*hits = append(*hits, found)
+			*hits = append(*hits, search(question, seconds))
 		}
-		return nil
 	}
 }
 
@@ -129,4 +107,18 @@ func quality(questions []corpus.Question, answers [][]int) (hits, found float64)
 		}
 	}
 	return hits / float64(len(questions)), found / float64(len(questions))
+}
+
+// overlap returns the share of the peer's hits that memrt found too.
+func overlap(ours, theirs [][]int) float64 {
+	var common, all float64
+	for question, hits := range theirs {
+		all += float64(len(hits))
+		for _, hit := range hits {
+			if slices.Contains(ours[question], hit) {
+				common++
+			}
+		}
+	}
+	return common / all
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/memrt/memrt/bench/internal/measure"
@@ -15,131 +14,109 @@ import (
 const (
 	batchEvents = 1000
 	topHits     = 10
+	corpusDir   = "corpus"
 )
+
+// dataDir is all that a child process needs to open a store.
+type dataDir struct {
+	Dir, CacheDir string
+	Seed          uint64
+}
+
+func (r *run) dataDir(name string) dataDir { return dataDir{r.path(name), r.path("cache"), r.seed} }
 
 // options are the defaults: every append is synced, and every built-in plugin
 // follows the log. There is no model.
-func (r *run) options(name string) runtime.Options {
-	return runtime.Options{Dir: r.path(name), CacheDir: r.path("cache")}
+func (d dataDir) options() runtime.Options { return runtime.Options{Dir: d.Dir, CacheDir: d.CacheDir} }
+
+func (r *run) options(name string) runtime.Options { return r.dataDir(name).options() }
+
+// store is an open store, and the context of the run that uses it.
+type store struct {
+	*runtime.Store
+	ctx context.Context
 }
 
-func withStore(ctx context.Context, options runtime.Options, use func(*runtime.Store) error) error {
-	store, err := runtime.Open(ctx, options)
-	if err != nil {
-		return err
-	}
-	return errors.Join(use(store), store.Close())
+func open(ctx context.Context, options runtime.Options) store {
+	return store{must(runtime.Open(ctx, options)), ctx}
 }
 
-// loadedStore is a data directory that holds the corpus.
-type loadedStore struct {
-	options runtime.Options
-	indexes indexes
+func withStore(ctx context.Context, options runtime.Options, use func(store)) {
+	s := open(ctx, options)
+	defer finally(s.Close)
+	use(s)
 }
 
 // withCorpus opens a store that holds the corpus, and has nothing left to fold or compile.
-func (r *run) withCorpus(ctx context.Context, use func(*runtime.Store) error) error {
-	options := r.options("corpus")
-	return withStore(ctx, options, func(store *runtime.Store) error {
+func (r *run) withCorpus(use func(store)) {
+	withStore(r.ctx, r.options(corpusDir), func(s store) {
 		if r.loaded == nil {
-			stored := indexes{}
-			if err := stored.appendAll(ctx, store, r.corpus.Events); err != nil {
-				return err
-			}
-			r.loaded = &loadedStore{options, stored}
+			r.loaded = s.appendAll(r.corpus.Events)
 		}
-		if _, err := settle(ctx, store); err != nil {
-			return err
-		}
-		if err := awaitCompiled(ctx, store); err != nil {
-			return err
-		}
-		return use(store)
+		s.catchUp()
+		s.awaitCompiled()
+		use(s)
 	})
 }
 
-// indexes maps an event's offset to its index, which is how peers know it.
-type indexes map[uint64]int
-
-func (x indexes) appendAll(ctx context.Context, store *runtime.Store, events []event.Event) error {
+// appendAll appends in batches, and returns each event's offset.
+func (s store) appendAll(events []event.Event) []uint64 {
+	offsets := make([]uint64, 0, len(events))
 	for batch := range slices.Chunk(events, batchEvents) {
-		appended, err := store.Append(ctx, "", batch...)
-		if err != nil {
-			return err
-		}
-		if appended.Duplicates > 0 {
-			return errors.New("some events have the same id: give each its own, or none")
-		}
+		appended := must(s.Append(s.ctx, "", batch...))
+		require(appended.Appended == len(batch), "%d of %d events were new: give each its own id, or none", appended.Appended, len(batch))
 		for _, ack := range appended.Events {
-			x[ack.Offset] = len(x)
+			offsets = append(offsets, ack.Offset)
 		}
 	}
-	return nil
+	return offsets
 }
 
-// search times a plugin's search, and returns the indexes of its hits.
-func (x indexes) search(ctx context.Context, store *runtime.Store, plugin string, arguments map[string]any, seconds *measure.Samples) ([]int, error) {
-	arguments["limit"] = topHits
-	encoded, err := json.Marshal(arguments)
-	if err != nil {
-		return nil, err
-	}
+// search times a plugin's search, and returns the offsets of its hits.
+func (s store) search(plugin string, arguments map[string]any, asOf runtime.AsOf, seconds *measure.Samples) (offsets []uint64) {
+	request := runtime.QueryRequest{Plugin: plugin, Query: "search", Arguments: must(json.Marshal(arguments)), AsOf: asOf}
+	var answer runtime.Answer
 	var result struct{ Hits []struct{ Offset uint64 } }
-	err = seconds.Time(func() error {
-		answer, err := store.Query(ctx, runtime.QueryRequest{Plugin: plugin, Query: "search", Arguments: encoded})
-		if err != nil {
-			return err
+	seconds.Time(func() {
+		answer = must(s.Query(s.ctx, request))
+		if answer.Status == runtime.OK {
+			check(json.Unmarshal(answer.Result, &result))
 		}
-		if answer.Status != runtime.OK {
-			return fmt.Errorf("%s is %s: %s", plugin, answer.Status, answer.Reason)
-		}
-		return json.Unmarshal(answer.Result, &result)
 	})
-	var found []int
+	require(answer.Status == runtime.OK, "%s is %s: %s", plugin, answer.Status, answer.Reason)
+	require(asOf.IsZero() || asOf == runtime.AsOfOffset(answer.Offset), "as of %s, %s answered at %d", asOf, plugin, answer.Offset)
 	for _, hit := range result.Hits {
-		index, ok := x[hit.Offset]
-		if !ok {
-			return nil, fmt.Errorf("%s found offset %d, which was never appended", plugin, hit.Offset)
-		}
+		offsets = append(offsets, hit.Offset)
+	}
+	return offsets
+}
+
+// top times a search for the best hits. It returns their indexes among the
+// appended offsets, which is how peers know them.
+func (s store) top(plugin string, arguments map[string]any, appended []uint64, seconds *measure.Samples) (found []int) {
+	arguments["limit"] = topHits
+	for _, offset := range s.search(plugin, arguments, runtime.AsOf{}, seconds) {
+		index, ok := slices.BinarySearch(appended, offset)
+		require(ok, "%s found offset %d, which was never appended", plugin, offset)
 		found = append(found, index)
 	}
-	return found, err
+	return found
 }
 
-// settle waits for the store's background work, so that it slows no later turn.
-func settle(ctx context.Context, store *runtime.Store) (runtime.Status, error) {
-	status, err := store.Sync(ctx, runtime.StatusRequest{})
-	if err == nil && status.Status != runtime.OK {
-		err = fmt.Errorf("the store did not catch up: %+v", status)
-	}
-	return status, err
-}
-
-// overlap returns the share of the peer's hits that memrt found too.
-func overlap(ours, theirs [][]int) float64 {
-	var common, all float64
-	for question, hits := range theirs {
-		for _, hit := range hits {
-			if all++; slices.Contains(ours[question], hit) {
-				common++
-			}
-		}
-	}
-	return common / all
+// catchUp waits for the store's background work, so that it slows no later turn.
+func (s store) catchUp() runtime.Status {
+	status := must(s.Sync(s.ctx, runtime.StatusRequest{}))
+	require(status.Status == runtime.OK, "the store did not catch up: %+v", status)
+	return status
 }
 
 // awaitCompiled asks each plugin a question, so that none is compiled on the clock.
-func awaitCompiled(ctx context.Context, store *runtime.Store) error {
+func (s store) awaitCompiled() {
 	for _, name := range runtime.Builtins() {
-		inspected, err := store.Inspect(ctx, runtime.ProjectionRequest{Plugin: name})
-		if err != nil {
-			return err
-		}
-		query := inspected.Manifest.Queries[0]
-		_, err = store.Query(ctx, runtime.QueryRequest{Plugin: name, Query: query.Name, Arguments: query.Examples[0]})
-		if err != nil && !errors.Is(err, runtime.ErrInvalid) { // A plugin that refuses has been compiled.
-			return err
+		query := must(s.Inspect(s.ctx, runtime.ProjectionRequest{Plugin: name})).Manifest.Queries[0]
+		_, err := s.Query(s.ctx, runtime.QueryRequest{Plugin: name, Query: query.Name, Arguments: query.Examples[0]})
+		if !errors.Is(err, runtime.ErrInvalid) { // A plugin that refuses has been compiled.
+			check(err)
 		}
 	}
-	return nil
 }

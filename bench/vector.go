@@ -2,15 +2,12 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log"
-	"os"
 	"strconv"
 
 	"github.com/memrt/memrt/bench/internal/corpus"
 	"github.com/memrt/memrt/bench/internal/measure"
-	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/provider"
 )
@@ -23,7 +20,7 @@ type vectorSearch struct {
 	faster, leastRecall float64
 }
 
-func (v vectorSearch) bench(ctx context.Context, r *run) ([]measure.Row, error) {
+func (v vectorSearch) bench(r *run) {
 	vectors := corpus.NewVectors(r.seed)
 	questions := make([][]float32, vectorQuestions)
 	for i := range questions {
@@ -31,55 +28,49 @@ func (v vectorSearch) bench(ctx context.Context, r *run) ([]measure.Row, error) 
 	}
 	options := r.options("vectors")
 	options.Embedder = preparedEmbedder{vectors}
-	var ours, exact [][]int
-	var seconds []measure.Samples
-	var peer string
-	err := withStore(ctx, options, func(store *runtime.Store) error {
-		stored, err := storeVectors(ctx, store, v.count)
-		if err != nil {
-			return err
-		}
-		return withFAISS(ctx, r, vectors, v.count, func(index faissIndex) (err error) {
-			peer = index.name
-			seconds, err = measure.Interleave(searchRounds,
-				searchTurn(questions, &ours, func(question []float32, seconds *measure.Samples) ([]int, error) {
-					return stored.search(ctx, store, "vector", map[string]any{"vector": question}, seconds)
-				}),
-				searchTurn(questions, &exact, index.search))
-			return err
-		})
-	})
-	if err = errors.Join(err, os.RemoveAll(options.Dir)); err != nil {
-		return nil, err
+	defer finally(removing(options.Dir))
+	s := open(r.ctx, options)
+	defer finally(s.Close)
+	stored := s.storeVectors(v.count)
+
+	faiss := r.startPeer("faiss_search.py", "--count", fmt.Sprint(v.count), "--dimensions", fmt.Sprint(corpus.Dimensions), "--hits", fmt.Sprint(topHits))
+	defer finally(faiss.stop)
+	for i := range v.count {
+		faiss.sendVector(vectors.At(i))
 	}
+	faiss.answer(&faiss.Name)
+
+	var ours, exact [][]int
+	seconds := measure.Interleave(searchRounds,
+		searchTurn(questions, &ours, func(question []float32, seconds *measure.Samples) []int {
+			return s.top("vector", map[string]any{"vector": question}, stored, seconds)
+		}),
+		searchTurn(questions, &exact, faiss.searchVector))
 	recall := overlap(ours, exact)
-	return []measure.Row{{
+	r.report(measure.Row{
 		Work:   fmt.Sprintf("Vector top 10 of %d × %d, median", v.count, corpus.Dimensions),
 		Figure: seconds[0].Median(), Unit: measure.Seconds,
-		Peer: peer, PeerFigure: seconds[1].Median(), Target: measure.Faster(v.faster),
+		Peer: faiss.Name, PeerFigure: seconds[1].Median(), Target: measure.Faster(v.faster),
 		Worse: !(recall >= v.leastRecall),
 		Check: fmt.Sprintf("recall %.4f, where %g is needed, on synthetic clustered vectors; p99 %s against %s",
 			recall, v.leastRecall, measure.Seconds(seconds[0].Quantile(0.99)), measure.Seconds(seconds[1].Quantile(0.99))),
-	}}, nil
+	})
 }
 
 // storeVectors appends an event for each vector, whose text is its index, and
 // waits until all are embedded and indexed.
-func storeVectors(ctx context.Context, store *runtime.Store, count int) (indexes, error) {
-	stored := indexes{}
+func (s store) storeVectors(count int) (stored []uint64) {
 	for len(stored) < count {
 		events := make([]event.Event, min(batchEvents, count-len(stored)))
 		for i := range events {
 			index := len(stored) + i
 			events[i] = event.Event{Type: "note.written", EntityID: fmt.Sprint("notebook:", index/500), Payload: fmt.Appendf(nil, `{"text":"%d"}`, index)}
 		}
-		if err := stored.appendAll(ctx, store, events); err != nil {
-			return nil, err
-		}
+		stored = append(stored, s.appendAll(events)...)
 	}
 	log.Printf("  appended %d events; waiting for their vectors", count)
-	_, err := settle(ctx, store)
-	return stored, err
+	s.catchUp()
+	return stored
 }
 
 // preparedEmbedder stands in for a model, which would take an hour over a

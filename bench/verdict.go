@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,90 +26,63 @@ const (
 
 // scaffold is a plugin made by `memrt plugin new`.
 type scaffold struct {
+	ctx                 context.Context
 	binary, dir, module string
 	source              []byte
 	environment         []string
 }
 
-func benchVerdict(ctx context.Context, r *run) ([]measure.Row, error) {
-	s, err := newScaffold(ctx, r)
-	if err != nil {
-		return nil, err
-	}
-	seconds, err := measure.Interleave(verdictRounds, s.afterEdit(ctx, s.verdict), s.afterEdit(ctx, s.buildAndCompile))
-	if err != nil {
-		return nil, err
-	}
-	return []measure.Row{{
+func benchVerdict(r *run) {
+	s := newScaffold(r)
+	seconds := measure.Interleave(verdictRounds, s.afterEdit(s.verdict), s.afterEdit(s.buildAndCompile))
+	r.report(measure.Row{
 		Work: "Edit to verdict", Figure: seconds[0].Median(), Unit: measure.Seconds,
 		Peer: "`go build` and one compile", PeerFigure: seconds[1].Median(), Target: measure.AtMost(2),
-	}}, nil
+	})
 }
 
 // newScaffold also warms the caches, with a first verdict.
-func newScaffold(ctx context.Context, r *run) (*scaffold, error) {
-	s := &scaffold{binary: r.path("memrt"), dir: r.path("activity"), module: r.path("activity.wasm")}
-	if _, err := output(exec.CommandContext(ctx, "go", "build", "-o", s.binary, "./cmd/memrt")); err != nil {
-		return nil, err
-	}
-	buildCache, err := output(exec.CommandContext(ctx, "go", "env", "GOCACHE"))
-	if err != nil {
-		return nil, err
-	}
+func newScaffold(r *run) *scaffold {
+	s := &scaffold{ctx: r.ctx, binary: r.buildBinary(), dir: r.path("activity"), module: r.path("activity.wasm")}
+	buildCache := output(exec.CommandContext(r.ctx, "go", "env", "GOCACHE"))
 	s.environment = append(os.Environ(), "GOCACHE="+strings.TrimSpace(string(buildCache)), "GOWORK=off",
 		"XDG_CACHE_HOME="+r.path("cache"), "MEMRT_DATA="+r.path("unused"), "MEMRT_SERVER=", "MEMRT_EMBEDDER=none", "MEMRT_AUTOSTART=0")
-	if err := s.memrt(ctx, "plugin", "new", s.dir); err != nil {
-		return nil, err
-	}
-	if s.source, err = os.ReadFile(filepath.Join(s.dir, "main.go")); err != nil {
-		return nil, err
-	}
-	if !bytes.Contains(s.source, []byte(editedLine)) {
-		return nil, fmt.Errorf("the scaffold has no line %q: choose another to edit", editedLine)
-	}
-	return s, s.verdict(ctx)
+	s.memrt("plugin", "new", s.dir)
+	s.source = must(os.ReadFile(filepath.Join(s.dir, "main.go")))
+	require(bytes.Contains(s.source, []byte(editedLine)), "the scaffold has no line %q: choose another to edit", editedLine)
+	s.verdict()
+	return s
 }
 
 // afterEdit changes the handler's code to something that no cache has seen.
-func (s *scaffold) afterEdit(ctx context.Context, work func(context.Context) error) measure.Turn {
-	return func(_ int, seconds *measure.Samples) error {
+func (s *scaffold) afterEdit(work func()) measure.Turn {
+	return func(_ int, seconds *measure.Samples) {
 		edit := fmt.Appendf(nil, "if e.Offset != %d { %s }", time.Now().UnixNano(), editedLine)
 		edited := bytes.Replace(s.source, []byte(editedLine), edit, 1)
-		if err := os.WriteFile(filepath.Join(s.dir, "main.go"), edited, 0o666); err != nil {
-			return err
-		}
-		return seconds.Time(func() error { return work(ctx) })
+		check(os.WriteFile(filepath.Join(s.dir, "main.go"), edited, 0o666))
+		seconds.Time(work)
 	}
 }
 
-func (s *scaffold) verdict(ctx context.Context) error {
-	if err := s.memrt(ctx, "plugin", "build", s.dir, "-o", s.module); err != nil {
-		return err
-	}
-	return s.memrt(ctx, "contract", "test", s.module)
+func (s *scaffold) verdict() {
+	s.memrt("plugin", "build", s.dir, "-o", s.module)
+	s.memrt("contract", "test", s.module)
 }
 
-func (s *scaffold) memrt(ctx context.Context, args ...string) error {
-	cmd := exec.CommandContext(ctx, s.binary, args...)
+func (s *scaffold) memrt(args ...string) {
+	cmd := exec.CommandContext(s.ctx, s.binary, args...)
 	cmd.Env = s.environment
-	_, err := output(cmd)
-	return err
+	output(cmd)
 }
 
 // buildAndCompile is the least that running an edited plugin can cost: Go's
 // build, and wazero's compile of the module as built, on every core.
-func (s *scaffold) buildAndCompile(ctx context.Context) error {
-	build := exec.CommandContext(ctx, "go", "build", "-buildmode=c-shared", "-trimpath", "-buildvcs=false", "-o", s.module, ".")
-	build.Dir, build.Env = s.dir, append([]string{}, s.environment...)
-	build.Env = append(build.Env, "GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0")
-	if _, err := output(build); err != nil {
-		return err
-	}
-	module, err := os.ReadFile(s.module)
-	if err != nil {
-		return err
-	}
-	engine := wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfigCompiler().WithDebugInfoEnabled(false))
-	_, err = engine.CompileModule(experimental.WithCompilationWorkers(ctx, cores()), module)
-	return errors.Join(err, engine.Close(ctx))
+func (s *scaffold) buildAndCompile() {
+	build := exec.CommandContext(s.ctx, "go", "build", "-buildmode=c-shared", "-trimpath", "-buildvcs=false", "-o", s.module, ".")
+	build.Dir, build.Env = s.dir, append(slices.Clone(s.environment), "GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0")
+	output(build)
+	module := must(os.ReadFile(s.module))
+	engine := wazero.NewRuntimeWithConfig(s.ctx, wazero.NewRuntimeConfigCompiler().WithDebugInfoEnabled(false))
+	_, err := engine.CompileModule(experimental.WithCompilationWorkers(s.ctx, cores()), module)
+	check(errors.Join(err, engine.Close(s.ctx)))
 }

@@ -20,31 +20,28 @@ func (s Samples) Quantile(share float64) float64 {
 func (s Samples) Median() float64 { return s.Quantile(0.5) }
 
 // Turn is one contestant's part of a round. It records what it times.
-type Turn func(round int, seconds *Samples) error
+type Turn func(round int, seconds *Samples)
 
 // Time adds how long some work takes, in seconds.
-func (s *Samples) Time(work func() error) error {
+func (s *Samples) Time(work func()) {
 	start := time.Now()
-	err := work()
+	work()
 	*s = append(*s, time.Since(start).Seconds())
-	return err
 }
 
 // Interleave gives each contestant a turn in every round, and returns the
 // samples of each. Who goes first rotates, so that a machine whose speed drifts
 // favours none, and none pays for another's garbage.
-func Interleave(rounds int, turns ...Turn) ([]Samples, error) {
+func Interleave(rounds int, turns ...Turn) []Samples {
 	samples := make([]Samples, len(turns))
 	for round := range rounds {
 		for i := range turns {
 			next := (round + i) % len(turns)
 			runtime.GC()
-			if err := turns[next](round, &samples[next]); err != nil {
-				return nil, err
-			}
+			turns[next](round, &samples[next])
 		}
 	}
-	return samples, nil
+	return samples
 }
 
 // Share returns a round's part of some items.

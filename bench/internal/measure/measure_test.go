@@ -32,13 +32,12 @@ func TestVerdicts(t *testing.T) {
 
 func TestTurnsRotate(t *testing.T) {
 	var clock float64
-	turn := func(_ int, s *Samples) error {
+	turn := func(_ int, s *Samples) {
 		clock++
 		*s = append(*s, clock)
-		return nil
 	}
-	got, err := Interleave(3, turn, turn)
-	if want := []Samples{{1, 4, 5}, {2, 3, 6}}; err != nil || !reflect.DeepEqual(got, want) {
-		t.Errorf("got %v, %v, want %v", got, err, want)
+	got := Interleave(3, turn, turn)
+	if want := []Samples{{1, 4, 5}, {2, 3, 6}}; !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
