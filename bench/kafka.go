@@ -55,7 +55,8 @@ func (k *kafkaRun) newTopic() string {
 // lazy is a store that folds nothing unasked. With no topic, its log is local.
 func (k *kafkaRun) lazy(name, topic string) runtime.Options {
 	options := k.options(name)
-	if options.Lazy = true; topic != "" {
+	options.Lazy = true
+	if topic != "" {
 		options.Kafka = &runtime.KafkaOptions{Address: kafka.Address{Brokers: []string{k.client.Addr.String()}, Topic: topic}, Partitions: 1}
 	}
 	return options

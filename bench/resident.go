@@ -61,7 +61,8 @@ func watchResident(pid int) (stop func() (peak, last resident, err error)) {
 				more = false
 			case <-time.After(100 * time.Millisecond):
 			}
-			if last, err = residentIn(pid); last.total() > peak.total() {
+			last, err = residentIn(pid)
+			if last.total() > peak.total() {
 				peak = last
 			}
 		}

@@ -23,7 +23,8 @@ func (s *suite) checkArms(ctx context.Context) error {
 		best, hits, ok := -1, []uint64(nil), true
 		for _, i := range s.examplesOf(q.Name) {
 			found, isRanking := hitsOf(s.base.Replies[i])
-			if ok = ok && (isRanking || !s.answered(i)); len(found) > len(hits) {
+			ok = ok && (isRanking || !s.answered(i))
+			if len(found) > len(hits) {
 				best, hits = i, found
 			}
 		}

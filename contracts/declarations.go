@@ -54,7 +54,8 @@ func (s *suite) missingType(read *bind.Read) {
 		unread = prefixPatterns(unread)
 	}
 	remedy := fmt.Sprintf("Their types are %s. Test on a recording of its writer (--events), or mark the type rare with a reason.", someOf(names))
-	if f.Suggestion = drift.NearestName(read.EventType, unread); f.Suggestion != "" {
+	f.Suggestion = drift.NearestName(read.EventType, unread)
+	if f.Suggestion != "" {
 		remedy = fmt.Sprintf("Did you mean %q?", f.Suggestion)
 	}
 	s.report.fail(f, "%s reads %s, but %s. %s", s.name, read.EventType, noneOf(len(s.events), "has that type", "has another type"), remedy)
@@ -79,7 +80,8 @@ func (s *suite) checkPresence(read *bind.Read, survey *drift.Survey) (missing []
 	present := s.presence(read, survey)
 	for i, field := range read.Fields {
 		inMissing := field.Parent >= 0 && (missing[field.Parent] || !canHoldFields(survey, read.Fields[field.Parent].Path))
-		if missing[i] = inMissing || !present[i]; !missing[i] || inMissing {
+		missing[i] = inMissing || !present[i]
+		if !missing[i] || inMissing {
 			continue
 		}
 		f := Finding{Check: checkFields, EventType: read.EventType, Field: field.Path}

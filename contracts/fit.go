@@ -67,7 +67,8 @@ func (s *suite) bindAlone(read *bind.Read, schema *abi.Schema, misfits map[uint6
 		}
 		stamp := bind.Stamp{Standing: string(e.Stamp.Standing), Source: e.Stamp.Source, Writer: e.Stamp.Writer, Route: e.Stamp.Route}
 		if m := binder.Reads[0].Bind(&record, &bind.Event{Payload: e.Payload, Metadata: e.Metadata, Stamp: stamp, Text: text}); m != nil {
-			if found++; first == nil {
+			found++
+			if first == nil {
 				first, why = e, m
 			}
 			misfits[e.Offset] = true

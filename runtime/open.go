@@ -74,10 +74,7 @@ func openEngine(ctx context.Context, o *Options, erased func(tenant string)) (*S
 	if err != nil {
 		return nil, err
 	}
-	box, err := sandbox.NewEngine(filepath.Join(config.CacheDir, storage.CompiledDir), setup.BuiltinHashes()...)
-	if err != nil {
-		return nil, errors.Join(err, l.Close())
-	}
+	box := sandbox.NewEngine(filepath.Join(config.CacheDir, storage.CompiledDir), setup.BuiltinHashes()...)
 	s := &Store{log: l, background: background.New(config.Logger, o.Lazy)}
 	s.access = access.New(access.Config{
 		Log: l, Logger: config.Logger, NotesRevocations: !o.InMemory,

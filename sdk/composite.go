@@ -55,8 +55,7 @@ func listCodec(t reflect.Type, open []reflect.Type) (*codec, error) {
 	}
 	schema := &abi.Schema{Type: abi.Types{"array"}, Items: item.schema}
 	if t.Kind() == reflect.Array {
-		length := t.Len()
-		schema.MinItems, schema.MaxItems = &length, &length
+		schema.MinItems, schema.MaxItems = new(t.Len()), new(t.Len())
 	}
 	return &codec{schema, func(r *abi.Reader, _ abi.Kind, v reflect.Value) error {
 		count := int(r.Uint32())

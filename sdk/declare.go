@@ -63,8 +63,8 @@ func argumentsCodec(t reflect.Type) (c *codec, allowField *field, err error) {
 	}
 	fields := fieldsOf(t)
 	if i := slices.IndexFunc(fields, func(f field) bool { return f.typ == allowType && !f.behindPointer }); i >= 0 {
-		found := fields[i]
-		allowField, fields = &found, slices.Delete(fields, i, i+1)
+		allowField = new(fields[i])
+		fields = slices.Delete(fields, i, i+1)
 	}
 	c, err = objectCodec(fields, []reflect.Type{t})
 	return c, allowField, err

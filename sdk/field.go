@@ -65,9 +65,7 @@ func collectFields(t reflect.Type, prefix []int, behindPointer bool, open []refl
 				fields = append(fields, collectFields(inner, f.index, behindPointer || pointer, append(open, inner))...)
 			}
 		case sf.IsExported():
-			if f.name == "" {
-				f.name = sf.Name
-			}
+			f.name = cmp.Or(f.name, sf.Name)
 			fields = append(fields, f)
 		}
 	}
@@ -76,10 +74,7 @@ func collectFields(t reflect.Type, prefix []int, behindPointer bool, open []refl
 
 // part names the part of the event that the field is read from.
 func (f *field) part() string {
-	if part := f.tag.Get("memrt"); part != "" {
-		return part
-	}
-	return abi.PartPayload
+	return cmp.Or(f.tag.Get("memrt"), abi.PartPayload)
 }
 
 func (f *field) omittable() bool {

@@ -35,7 +35,8 @@ func (h *Hits) encode() (data []byte, ok bool) {
 		number(hit.Score)
 		data = append(data, '}')
 	}
-	if data = append(data, ']'); h.Ideal != 0 {
+	data = append(data, ']')
+	if h.Ideal != 0 {
 		data = append(data, `,"ideal":`...)
 		number(h.Ideal)
 	}

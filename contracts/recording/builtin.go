@@ -48,7 +48,7 @@ func builtin(ctx context.Context, options runtime.Options) (_ *Recording, err er
 			events = append(events, e)
 		}
 	}
-	if err := settle(events); err != nil {
+	if err := stabilize(events); err != nil {
 		return nil, err
 	}
 	return newRecording(events, Provenance{Source: SourceBuiltin}), nil
@@ -91,7 +91,8 @@ func newRecording(events []event.Event, provenance Provenance) *Recording {
 	for _, e := range events {
 		kept := event.Event{ID: e.ID, Type: e.Type, EntityID: e.EntityID, Timestamp: e.Timestamp, Payload: e.Payload, Metadata: e.Metadata}
 		// A writer's name is the log's, and masking does not reach a stamp's source.
-		if kept.Stamp = (event.Stamp{Standing: e.Stamp.Standing, Route: e.Stamp.Route}); provenance.Source == SourceBuiltin {
+		kept.Stamp = (event.Stamp{Standing: e.Stamp.Standing, Route: e.Stamp.Route})
+		if provenance.Source == SourceBuiltin {
 			kept.Stamp.Source = e.Stamp.Source
 		}
 		r.Entries = append(r.Entries, Entry{Event: kept, Provenance: provenance})

@@ -72,7 +72,8 @@ func checkWritten(ctx context.Context, store *runtime.Store, name, tenant string
 	}
 	var here uint64
 	for _, err := range scan(ctx, store, runtime.EventsRequest{Tenant: tenant}) {
-		if here++; err != nil {
+		here++
+		if err != nil {
 			return 0, err
 		}
 	}

@@ -58,7 +58,8 @@ func (p profile) add(t jsontree.Token, entities map[string]bool) {
 	if i, known := slices.BinarySearch(u.types, t.Type); !known {
 		u.types = slices.Insert(u.types, i, t.Type)
 	}
-	if u.values++; t.Type == "object" {
+	u.values++
+	if t.Type == "object" {
 		u.objects++
 	} else if t.Type == "string" && entities[t.Text] {
 		u.references++

@@ -39,7 +39,8 @@ func record(ctx context.Context, source Source, options Options, provenance Prov
 		if err != nil {
 			return nil, err
 		}
-		if s.offer(e); options.Mask {
+		s.offer(e)
+		if options.Mask {
 			masker.Observe(&e)
 		}
 	}
@@ -53,11 +54,12 @@ func record(ctx context.Context, source Source, options Options, provenance Prov
 	}
 	events, notes := s.events(), s.notes()
 	if provenance.Source == SourceCommand {
-		if err := settle(events); err != nil {
+		if err := stabilize(events); err != nil {
 			return nil, err
 		}
 	}
-	if provenance.Masked = options.Mask; options.Mask {
+	provenance.Masked = options.Mask
+	if options.Mask {
 		note, err := applyMask(ctx, source, masker, events)
 		if err != nil {
 			return nil, err

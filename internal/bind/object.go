@@ -57,11 +57,7 @@ func (e *encoder) property(p *property, value []byte) *Mismatch {
 // counts as empty if something inside it is found that way.
 func (e *encoder) fallback(p *property) []byte {
 	if p.fallback != nil {
-		value := e.root
-		for _, step := range p.fallback {
-			value = Member(value, step)
-		}
-		if value != nil {
+		if value := p.fallback.in(e.root); value != nil {
 			return value
 		}
 	}

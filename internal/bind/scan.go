@@ -28,8 +28,8 @@ func stringEnd(data []byte) int {
 	return len(data)
 }
 
-// valueEnd returns the length of the value that begins data.
-func valueEnd(data []byte) int {
+// ValueBytes returns the length of the value that begins data.
+func ValueBytes(data []byte) int {
 	depth := 0
 	for i := 0; i < len(data); i++ {
 		switch data[i] {
@@ -41,7 +41,8 @@ func valueEnd(data []byte) int {
 		case '{', '[':
 			depth++
 		case '}', ']':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1
 			} else if depth < 0 {
 				return i
@@ -55,9 +56,6 @@ func valueEnd(data []byte) int {
 	return len(data)
 }
 
-// ValueBytes returns the length of the value that begins data.
-func ValueBytes(data []byte) int { return valueEnd(data) }
-
 // items yields the values of an array.
 func items(array []byte) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
@@ -65,7 +63,7 @@ func items(array []byte) iter.Seq[[]byte] {
 			return
 		}
 		for rest := array[1:]; len(rest) > 1; {
-			end := valueEnd(rest)
+			end := ValueBytes(rest)
 			if !yield(rest[:end]) {
 				return
 			}
@@ -84,7 +82,7 @@ func members(object []byte) iter.Seq2[[]byte, []byte] {
 			nameEnd := stringEnd(rest)
 			name := unquote(rest[:nameEnd])
 			rest = rest[min(nameEnd+1, len(rest)):]
-			end := valueEnd(rest)
+			end := ValueBytes(rest)
 			if !yield(name, rest[:end]) {
 				return
 			}

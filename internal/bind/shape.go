@@ -35,7 +35,7 @@ type property struct {
 	name     string
 	shape    *shape
 	required bool
-	fallback []string
+	fallback path
 	// field is the property's place in the declaration's list of fields.
 	field int
 }

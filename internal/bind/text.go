@@ -2,6 +2,7 @@ package bind
 
 import (
 	"bytes"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -139,7 +140,8 @@ func (n *Node) Fold(eventType string, payload []byte) {
 			p.place = n.next
 			n.next++
 		}
-		if p.text = string(appendStrings(nil, value)); p.text == "" {
+		p.text = string(appendStrings(nil, value))
+		if p.text == "" {
 			delete(n.properties, string(name))
 		} else {
 			n.properties[string(name)] = p
@@ -149,11 +151,7 @@ func (n *Node) Fold(eventType string, payload []byte) {
 
 // Text returns every string in the properties, in the order of their arrival.
 func (n *Node) Text() string {
-	properties := make([]nodeProperty, 0, len(n.properties))
-	for _, p := range n.properties {
-		properties = append(properties, p)
-	}
-	slices.SortFunc(properties, func(a, b nodeProperty) int { return a.place - b.place })
+	properties := slices.SortedFunc(maps.Values(n.properties), func(a, b nodeProperty) int { return a.place - b.place })
 	lines := make([]string, len(properties))
 	for i, p := range properties {
 		lines[i] = p.text

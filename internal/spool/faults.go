@@ -40,7 +40,8 @@ func (s Spool) Report(kind, detail string) error {
 	dir := filepath.Join(s.dir, faultsDir)
 	err := count(dir, kind, detail)
 	if err != nil {
-		if dir = s.spareDir(); makeDir(dir) == nil && isOwn(dir) {
+		dir = s.spareDir()
+		if makeDir(dir) == nil && isOwn(dir) {
 			return count(dir, kind, detail)
 		}
 	}

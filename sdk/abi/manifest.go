@@ -3,6 +3,7 @@ package abi
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 )
 
 // Manifest is what a plugin declares about itself.
@@ -138,4 +139,21 @@ func (t *Types) UnmarshalJSON(data []byte) error {
 		return nil
 	}
 	return json.Unmarshal(data, (*[]string)(t))
+}
+
+// ReservedPrefix begins the type of every event that the runtime writes itself.
+const ReservedPrefix = "memrt."
+
+// Match reports whether an event type fits a pattern: an exact type, a prefix
+// followed by "*", or "*" alone. A wildcard covers the runtime's own events
+// only if it spells out [ReservedPrefix].
+func Match(pattern, eventType string) bool {
+	prefix, wildcard := strings.CutSuffix(pattern, "*")
+	if !wildcard {
+		return pattern == eventType
+	}
+	if strings.HasPrefix(eventType, ReservedPrefix) && !strings.HasPrefix(prefix, ReservedPrefix) {
+		return false
+	}
+	return strings.HasPrefix(eventType, prefix)
 }

@@ -10,6 +10,7 @@ package sdktest
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -168,9 +169,7 @@ func (p *Projection) parse(event any) (*bind.Event, error) {
 		Timestamp: given.Timestamp, RecordedAt: given.RecordedAt,
 		Payload: withoutNull(given.Payload), Metadata: withoutNull(given.Metadata), Stamp: given.Stamp,
 	}
-	if e.ID == "" {
-		e.ID = fmt.Sprintf("event-%d", e.Offset)
-	}
+	e.ID = cmp.Or(e.ID, fmt.Sprintf("event-%d", e.Offset))
 	if e.RecordedAt.IsZero() {
 		e.RecordedAt = time.Date(2024, 1, 1, 0, 0, int(e.Offset%1e9), 0, time.UTC)
 	}

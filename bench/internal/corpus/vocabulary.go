@@ -58,7 +58,8 @@ func (v *vocabulary) text(length int) string {
 		if opening {
 			word = strings.ToUpper(word[:1]) + word[1:]
 		}
-		if opening = i == length-1 || v.random.IntN(10) == 0; opening {
+		opening = i == length-1 || v.random.IntN(10) == 0
+		if opening {
 			word += "."
 		}
 		words[i] = word

@@ -8,9 +8,13 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
+	"regexp"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/memrt/memrt/runtime/event"
 )
 
 // Decode returns valid JSON as maps, slices and scalars, with numbers as
@@ -110,4 +114,40 @@ func traverse(root string, data []byte, visit func(Token, jsontext.Token) error)
 			return err
 		}
 	}
+}
+
+var (
+	fieldName = regexp.MustCompile(`^[\pL_$@][\pL\pM\d_.:$-]{0,63}$`)
+	// serial fits ids, and spares names such as sha256 and line_2.
+	serial = regexp.MustCompile(`\d{4}|[.:-]\d+$|_\d\d+$|\d\D+\d+\D+\d|^[a-z\d]{24,}$|^[a-f\d]{8,}$`)
+)
+
+// IsData reports whether a member's name looks like the key of a map, such as
+// an id, an address or a date, rather than the name of a field.
+func IsData(name string) bool { return !fieldName.MatchString(name) || serial.MatchString(name) }
+
+func step(name string) string {
+	if IsData(name) {
+		return "*"
+	}
+	return name
+}
+
+// WalkEvent visits the tokens of an event's payload and metadata.
+func WalkEvent(e *event.Event, visit func(Token)) {
+	Walk("payload", e.Payload, visit)
+	Walk("metadata", e.Metadata, visit)
+}
+
+// RewriteEvent replaces the text in an event's id, entity id, payload and metadata.
+func RewriteEvent(e *event.Event, replace func(Token) string) (err error) {
+	e.ID = replace(Token{"id", "string", e.ID})
+	e.EntityID = replace(Token{"entity_id", "string", e.EntityID})
+	if e.Payload, err = Rewrite("payload", e.Payload, replace); err == nil {
+		e.Metadata, err = Rewrite("metadata", e.Metadata, replace)
+	}
+	if err != nil {
+		return fmt.Errorf("rewrite an event of type %s: %w", e.Type, err)
+	}
+	return nil
 }

@@ -5,15 +5,6 @@ import (
 	"github.com/memrt/memrt/runtime/event"
 )
 
-// try returns a step that keeps the error of a call on the store, if it is the first.
-func try[T any](_ T, err error) func(*teller) {
-	return func(t *teller) {
-		if t.err == nil {
-			t.err = err
-		}
-	}
-}
-
 // dispute leaves one fact disputed, and one that an authority has settled.
 func dispute(t *teller) {
 	const service = "service:shop"
@@ -28,15 +19,15 @@ func dispute(t *teller) {
 		{ID: "replicas", Key: "replicas", Value: []byte(`2`), Attribution: tool},
 	} {
 		request.EntityID = service
-		try(t.store.Observe(t.ctx, request))(t)
+		t.check(t.store.Observe(t.ctx, request))
 	}
-	try(t.store.Decide(t.ctx, runtime.DecideRequest{ID: "hold", Action: "Hold the announcement", MemoryEventIDs: []string{"rolled-back"}}))(t)
-	try(t.store.Correct(t.ctx, runtime.CorrectRequest{ID: "correct-replicas", Supersedes: "replicas", Value: []byte(`3`), Attribution: tool}))(t)
-	try(t.store.Retract(t.ctx, runtime.RetractRequest{ID: "retract-replicas", Supersedes: "correct-replicas", Reason: "It scales by itself now"}))(t)
+	t.check(t.store.Decide(t.ctx, runtime.DecideRequest{ID: "hold", Action: "Hold the announcement", MemoryEventIDs: []string{"rolled-back"}}))
+	t.check(t.store.Correct(t.ctx, runtime.CorrectRequest{ID: "correct-replicas", Supersedes: "replicas", Value: []byte(`3`), Attribution: tool}))
+	t.check(t.store.Retract(t.ctx, runtime.RetractRequest{ID: "retract-replicas", Supersedes: "correct-replicas", Reason: "It scales by itself now"}))
 
-	try(t.store.SetAuthority(t.ctx, runtime.AuthorityRequest{Domain: "plan", Sources: []string{"crm"}}))(t)
-	try(t.store.RemoveAuthority(t.ctx, runtime.AuthorityRequest{Domain: "plan"}))(t)
-	try(t.store.SetAuthority(t.ctx, runtime.AuthorityRequest{Domain: "deploy", Sources: []string{"deployer"}}))(t)
+	t.check(t.store.SetAuthority(t.ctx, runtime.AuthorityRequest{Domain: "plan", Sources: []string{"crm"}}))
+	t.check(t.store.RemoveAuthority(t.ctx, runtime.AuthorityRequest{Domain: "plan"}))
+	t.check(t.store.SetAuthority(t.ctx, runtime.AuthorityRequest{Domain: "deploy", Sources: []string{"deployer"}}))
 }
 
 // approve leaves one lesson a candidate, and promotes and revises another.
@@ -44,7 +35,7 @@ func approve(t *teller) {
 	t.in("s4", "release", "agent", "turn-2")
 	t.write("lesson-canary", "lesson:lesson-canary", event.LessonProposed{Text: "A canary would have caught the failed release"})
 	evidence := []event.Evidence{{EventID: "tool-migrate"}, {Reference: "docs/runbook.md", Version: "4f2c1e"}}
-	try(t.store.Propose(t.ctx, runtime.ProposeRequest{ID: "lesson-drain", Text: "Drain the queue before a migration", Evidence: evidence}))(t)
-	try(t.store.Approve(t.ctx, runtime.ApproveRequest{ID: "migrations-1", Name: "migrations", Kind: "procedure", Owner: "platform", Lesson: "lesson-drain"}))(t)
-	try(t.store.Approve(t.ctx, runtime.ApproveRequest{ID: "migrations-2", Name: "migrations", Text: "Drain the queue, then lock the table"}))(t)
+	t.check(t.store.Propose(t.ctx, runtime.ProposeRequest{ID: "lesson-drain", Text: "Drain the queue before a migration", Evidence: evidence}))
+	t.check(t.store.Approve(t.ctx, runtime.ApproveRequest{ID: "migrations-1", Name: "migrations", Kind: "procedure", Owner: "platform", Lesson: "lesson-drain"}))
+	t.check(t.store.Approve(t.ctx, runtime.ApproveRequest{ID: "migrations-2", Name: "migrations", Text: "Drain the queue, then lock the table"}))
 }

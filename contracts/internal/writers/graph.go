@@ -69,9 +69,9 @@ func reviseGraph(t *teller) {
 }
 
 func takeNotes(t *teller) {
-	t.remember(runtime.RememberRequest{ID: "freeze", Text: "Deploys are frozen on Fridays", Domain: "ops", Project: "shop", Agent: "release"})
-	t.remember(runtime.RememberRequest{ID: "invoices", Text: "Invoices go out on the first of the month", Domain: "billing"})
-	t.remember(runtime.RememberRequest{Text: "The office is closed in August"})
+	t.check(t.store.Remember(t.ctx, runtime.RememberRequest{ID: "freeze", Text: "Deploys are frozen on Fridays", Domain: "ops", Project: "shop", Agent: "release"}))
+	t.check(t.store.Remember(t.ctx, runtime.RememberRequest{ID: "invoices", Text: "Invoices go out on the first of the month", Domain: "billing"}))
+	t.check(t.store.Remember(t.ctx, runtime.RememberRequest{Text: "The office is closed in August"}))
 
 	t.metadata = nil
 	t.edge(event.EdgeCreated{ID: "freeze-checkout", Source: event.NodeEntity("note", "freeze"), Target: checkout, Relation: "governs"})

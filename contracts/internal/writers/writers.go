@@ -6,6 +6,7 @@
 package writers
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -36,7 +37,8 @@ var chapters = []struct {
 func Run(ctx context.Context, store *runtime.Store) error {
 	t := &teller{ctx: ctx, store: store, now: time.Date(2023, time.May, 8, 9, 0, 0, 0, time.UTC)}
 	for _, chapter := range chapters {
-		if chapter.tell(t); t.err != nil {
+		chapter.tell(t)
+		if t.err != nil {
 			return fmt.Errorf("memrt's own writer of %s failed: %w", chapter.writer, t.err)
 		}
 		t.now = t.now.Add(24 * time.Hour)
@@ -55,22 +57,14 @@ type teller struct {
 
 // write appends a typed payload under the current metadata.
 func (t *teller) write(id, entityID string, payload event.Payload) {
-	if t.err != nil {
-		return
-	}
-	var e event.Event
-	if e, t.err = event.New(entityID, payload); t.err != nil {
-		return
-	}
 	t.now = t.now.Add(time.Minute)
+	e, err := event.New(entityID, payload)
+	t.check(e, err)
 	e.ID, e.Timestamp = id, t.now
-	if e.Metadata, t.err = json.Marshal(t.metadata); t.err == nil {
-		_, t.err = t.store.Append(t.ctx, "", e)
-	}
+	e.Metadata, err = json.Marshal(t.metadata)
+	t.check(e, err)
+	t.check(t.store.Append(t.ctx, "", e))
 }
 
-func (t *teller) remember(request runtime.RememberRequest) {
-	if t.err == nil {
-		_, t.err = t.store.Remember(t.ctx, request)
-	}
-}
+// check keeps the error of a call, if it is the first.
+func (t *teller) check(_ any, err error) { t.err = cmp.Or(t.err, err) }

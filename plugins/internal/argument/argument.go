@@ -3,7 +3,10 @@
 // It imports only the standard library.
 package argument
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // Range is the values that a whole-number argument may have.
 type Range struct {
@@ -29,3 +32,10 @@ func Given[T any](value *T) (zero T) {
 	}
 	return *value
 }
+
+// Projects is the argument by which a query keeps to some projects. The empty
+// name stands for the events that have none, and nil for every event.
+type Projects []string
+
+// Has reports whether the query may tell of a project.
+func (p Projects) Has(project string) bool { return p == nil || slices.Contains(p, project) }

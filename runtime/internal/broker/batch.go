@@ -83,7 +83,8 @@ func (b *batch) decompress() error {
 	if err = errors.Join(err, r.Close()); err != nil {
 		return fmt.Errorf("decompress the batch at offset %d: %w", b.base, err)
 	}
-	if b.body = plain.Bytes(); len(b.body) > maxBatchBytes {
+	b.body = plain.Bytes()
+	if len(b.body) > maxBatchBytes {
 		return fmt.Errorf("the batch at offset %d is over %d MiB once decompressed", b.base, maxBatchBytes>>20)
 	}
 	return nil
@@ -119,7 +120,8 @@ func (b *batch) appendRecords(out []Record, from int64) ([]Record, error) {
 		if c.short {
 			return nil, fmt.Errorf("the batch at offset %d has a malformed record", b.base)
 		}
-		if r.Headers = headers[first:len(headers):len(headers)]; r.Offset >= from {
+		r.Headers = headers[first:len(headers):len(headers)]
+		if r.Offset >= from {
 			out = append(out, r)
 		}
 	}

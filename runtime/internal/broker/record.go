@@ -1,6 +1,9 @@
 package broker
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Record is a Kafka record. The slices of a fetched one point into the whole response.
 type Record struct {
@@ -19,9 +22,9 @@ type Header struct {
 
 // Header returns the value of the last header with that key, or nil.
 func (r *Record) Header(key string) []byte {
-	for i := len(r.Headers) - 1; i >= 0; i-- {
-		if r.Headers[i].Key == key {
-			return r.Headers[i].Value
+	for _, h := range slices.Backward(r.Headers) {
+		if h.Key == key {
+			return h.Value
 		}
 	}
 	return nil

@@ -11,7 +11,6 @@ import (
 
 // Metadata describes a topic and its cluster.
 type Metadata struct {
-	ClusterID  string
 	Brokers    int
 	Partitions int
 	Replicas   int // of the partition that has the fewest
@@ -25,7 +24,7 @@ func (c *Client) Metadata(ctx context.Context) (Metadata, error) {
 		return Metadata{}, c.failed("look up", err)
 	}
 	topic := response.Topics[0]
-	m := Metadata{ClusterID: response.ClusterID, Brokers: len(response.Brokers), Partitions: len(topic.Partitions)}
+	m := Metadata{Brokers: len(response.Brokers), Partitions: len(topic.Partitions)}
 	if topic.Error != nil {
 		return m, c.failed("look up", topic.Error)
 	}

@@ -105,7 +105,7 @@ func (b *Base) openEngine() {
 	b.T.Helper()
 	config := b.Storage
 	b.Log = Must(storage.Open(b.T.Context(), config))(b.T)
-	box := Must(sandbox.NewEngine(filepath.Join(config.CacheDir, storage.CompiledDir), setup.BuiltinHashes()...))(b.T)
+	box := sandbox.NewEngine(filepath.Join(config.CacheDir, storage.CompiledDir), setup.BuiltinHashes()...)
 	b.Background = background.New(config.Logger, true)
 	b.Background.Duties = alone{b.Log}
 	b.Engine = projection.New(projection.Config{

@@ -30,7 +30,8 @@ func CheckBounds(tenant string, batch []event.Event) error {
 			refusal.Index = i
 			return refusal
 		}
-		if batchBytes += batch[i].Size(); batchBytes > event.MaxBatchBytes {
+		batchBytes += batch[i].Size()
+		if batchBytes > event.MaxBatchBytes {
 			return &event.Error{Kind: event.ErrTooLarge, Index: i, Reason: fmt.Sprintf(
 				"the batch passes its limit of %d bytes at this event; split it", event.MaxBatchBytes)}
 		}

@@ -97,10 +97,7 @@ func Try(ctx context.Context, request TrialRequest) (*Trial, error) {
 	if err != nil {
 		return nil, err
 	}
-	box, err := sandbox.NewEngine(filepath.Join(config.CacheDir, storage.CompiledDir), setup.BuiltinHashes()...)
-	if err != nil {
-		return nil, errors.Join(err, l.Close())
-	}
+	box := sandbox.NewEngine(filepath.Join(config.CacheDir, storage.CompiledDir), setup.BuiltinHashes()...)
 	t := &Trial{log: l, engine: projection.New(projection.Config{
 		Log: l, Sandbox: box, FS: config.Files, Dir: config.Dir, Logger: config.Logger,
 		MemoryBytes: func(string) uint64 { return DefaultMemoryBytes }, ResidentBytes: DefaultMemoryBytes, IdleAfter: time.Hour,

@@ -27,13 +27,13 @@ func (f *fold) send(ctx context.Context, to guest, records []byte, count int) (i
 	return folded, asFault(err)
 }
 
-// apply sends entries in one call, and returns how many of them are settled.
+// apply sends entries in one call, and returns how many of them have an outcome.
 // If the plugin traps and it is not known on which, none are, and the fold
 // turns careful.
 func (f *fold) apply(ctx context.Context, b *batch, entries []entry) (done int, err error) {
 	records, count := b.recordsOf(entries)
 	if count == 0 {
-		f.settle(b, entries, 0)
+		f.record(b, entries, 0)
 		return len(entries), nil
 	}
 	if err := f.start(ctx); err != nil {
@@ -44,7 +44,7 @@ func (f *fold) apply(ctx context.Context, b *batch, entries []entry) (done int, 
 	folded, failure := f.send(context.WithoutCancel(ctx), f.instance, records, count)
 	fuel := f.instance.FuelUsed() - before
 	if failure == nil {
-		f.settle(b, entries, fuel)
+		f.record(b, entries, fuel)
 		return len(entries), nil
 	}
 	kind, reason := blame(failure)
@@ -57,8 +57,8 @@ func (f *fold) apply(ctx context.Context, b *batch, entries []entry) (done int, 
 		}
 	}
 	culprit := nthFit(entries, folded)
-	entries[culprit].bury(kind, "", reason)
-	f.settle(b, entries[:culprit+1], fuel)
+	entries[culprit].markDead(kind, "", reason)
+	f.record(b, entries[:culprit+1], fuel)
 	return culprit + 1, nil
 }
 
@@ -93,9 +93,9 @@ func (f *fold) applyCarefully(ctx context.Context, b *batch, entries []entry) (d
 	if failure == nil || f.state.Halt != nil {
 		return done, nil
 	}
-	entries[safe].bury(kind, "", reason)
+	entries[safe].markDead(kind, "", reason)
 	fmt.Fprintf(f.output, "%s\n", entries[safe].letter)
-	f.settle(b, entries[safe:safe+1], 0)
+	f.record(b, entries[safe:safe+1], 0)
 	return safe + 1, nil
 }
 
@@ -130,9 +130,9 @@ func (f *fold) probe(ctx context.Context, b *batch, entries []entry) (int, error
 func (f *fold) rollBack(ctx context.Context) error {
 	f.close()
 	defer f.output.mute()()
-	terms := f.terms
-	terms.saves = false
-	replay, err := terms.open(ctx, f.state.Offset)
+	spec := f.foldSpec
+	spec.saves = false
+	replay, err := spec.open(ctx, f.state.Offset)
 	if err != nil {
 		return err
 	}
@@ -147,8 +147,8 @@ func (f *fold) rollBack(ctx context.Context) error {
 	return nil
 }
 
-// settle records the outcome of entries, and stops at a dead letter that halts.
-func (f *fold) settle(b *batch, entries []entry, fuel uint64) {
+// record notes the outcome of entries, and stops at a dead letter that halts.
+func (f *fold) record(b *batch, entries []entry, fuel uint64) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	s := &f.state

@@ -48,7 +48,7 @@ type entry struct {
 
 type span struct{ start, end int }
 
-func (e *entry) bury(kind, field, reason string) { e.letter = e.describe(kind, field, reason) }
+func (e *entry) markDead(kind, field, reason string) { e.letter = e.describe(kind, field, reason) }
 
 func (e *entry) describe(kind, field, reason string) *Letter {
 	return &Letter{Offset: e.offset, EventID: e.id, EventType: e.eventType, Kind: kind, Field: field, Reason: reason}
@@ -69,7 +69,8 @@ func (f *fold) batches(ctx context.Context, after, through uint64) iter.Seq2[*ba
 				return
 			}
 			if full {
-				if b.through = e.Offset; !yield(b, nil) {
+				b.through = e.Offset
+				if !yield(b, nil) {
 					return
 				}
 				b, spare = spare, b
@@ -132,7 +133,7 @@ func (f *fold) add(ctx context.Context, b *batch, e *event.Event) (full bool, er
 	next := entry{offset: e.Offset, id: e.ID, eventType: e.Type, read: read}
 	next.record.start, next.present.start = len(b.records), len(b.present)
 	if _, skipped := slices.BinarySearch(f.skips, e.Offset); skipped {
-		next.bury(KindSkipped, "", "an operator skipped it")
+		next.markDead(KindSkipped, "", "an operator skipped it")
 	} else if err := f.bind(ctx, b, &next, e); err != nil {
 		return false, err
 	}
@@ -148,13 +149,14 @@ func (f *fold) bind(ctx context.Context, b *batch, next *entry, e *event.Event) 
 			return err
 		}
 	}
-	switch next.misfit = next.read.Bind(&b.record, &bound); {
+	next.misfit = next.read.Bind(&b.record, &bound)
+	switch {
 	case next.misfit == nil:
 		next.fits = true
 		b.records = append(b.records, b.record.Bytes()...)
 		b.present = append(b.present, b.record.Present()...)
 	case !next.read.Wildcard:
-		next.bury(KindMismatch, next.misfit.Path, next.misfit.Error())
+		next.markDead(KindMismatch, next.misfit.Path, next.misfit.Error())
 	}
 	return nil
 }

@@ -57,7 +57,7 @@ type header struct {
 	Output  string `json:"output,omitempty"`
 }
 
-func (t *terms) origin(ctx context.Context, offset uint64) (origin, error) {
+func (t *foldSpec) origin(ctx context.Context, offset uint64) (origin, error) {
 	o := origin{Log: t.engine.Log.ID(), Tenant: digest(t.tenant), Module: t.plugin.Hash, Texts: TextsDigest(t.given)}
 	for e, err := range t.engine.Log.Read(ctx, t.tenant, log.Filter{Through: offset, Reverse: true}) {
 		o.LastEvent = fmt.Sprintf("%d:%d:%s", e.Offset, e.RecordedAt.UnixNano(), digest(e.ID))

@@ -28,7 +28,7 @@ func TestCodeIsUnloadedOnlyIfUnusedAndCached(t *testing.T) {
 		loads          int
 	}{{"with a cache", t.TempDir(), 2}, {"with none", "", 1}} {
 		t.Run(c.name, func(t *testing.T) {
-			guests, log := must(sandbox.NewEngine(c.cacheDir))(t), segment.InMemory()
+			guests, log := sandbox.NewEngine(c.cacheDir), segment.InMemory()
 			defer guests.Close()
 			defer log.Close()
 			e := New(Config{

@@ -10,6 +10,8 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -99,7 +101,8 @@ func (e *Engine) release(p *projection) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	p.lastUsed = time.Now()
-	if p.users--; p.users == 0 {
+	p.users--
+	if p.users == 0 {
 		e.released.Broadcast()
 	}
 }
@@ -126,15 +129,18 @@ func (e *Engine) detach(choose func(*projection) bool) []*projection {
 	return detached
 }
 
+// end detaches the chosen projections, and closes them.
+func (e *Engine) end(choose func(*projection) bool) {
+	for _, p := range e.detach(choose) {
+		p.close()
+	}
+}
+
 // resident returns the projections in memory now. They may close at any time.
 func (e *Engine) resident() []*projection {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	all := make([]*projection, 0, len(e.projections))
-	for _, p := range e.projections {
-		all = append(all, p)
-	}
-	return all
+	return slices.Collect(maps.Values(e.projections))
 }
 
 // Retire ends a plugin's projections once the queries that are running have been
@@ -143,18 +149,14 @@ func (e *Engine) Retire(plugin *Plugin) {
 	e.mu.Lock()
 	plugin.retired = true
 	e.mu.Unlock()
-	for _, p := range e.detach(func(p *projection) bool { return p.plugin == plugin }) {
-		p.close()
-	}
+	e.end(func(p *projection) bool { return p.plugin == plugin })
 	plugin.code.close()
 }
 
 // Reload makes a projection fold again from before an offset.
 func (e *Engine) Reload(plugin *Plugin, tenant string, offset uint64) error {
-	for _, p := range e.detach(func(p *projection) bool { return p.key == key{plugin, tenant} }) {
-		p.close()
-	}
-	return e.shelf(plugin, tenant).dropFrom(offset)
+	e.end(func(p *projection) bool { return p.key == key{plugin, tenant} })
+	return e.checkpoints(plugin, tenant).dropFrom(offset)
 }
 
 // Close checkpoints and ends every projection.

@@ -40,18 +40,13 @@ func (e *Engine) erasedSince(ctx context.Context, tenant string, receipt uint64)
 // projections, and the checkpoints of any module that cover an erased event. The
 // next user folds again from the newest checkpoint that is left.
 func (e *Engine) Erase(ctx context.Context, tenant string) error {
-	for _, p := range e.detach(func(p *projection) bool { return p.tenant == tenant }) {
-		p.close()
-	}
+	e.end(func(p *projection) bool { return p.tenant == tenant })
 	e.shown.Store(newNodeCache())
 
 	e.saving.Lock()
 	defer e.saving.Unlock()
 	soundBelow := map[uint64]uint64{}
-	return walk(e.FS, e.Dir, moduleDepth, func(moduleDir string) error {
-		if !moduleDirName.MatchString(filepath.Base(moduleDir)) {
-			return nil
-		}
+	return eachModule(e.FS, e.Dir, func(moduleDir string) error {
 		dir, removed := filepath.Join(moduleDir, digest(tenant)), false
 		err := walk(e.FS, dir, 1, func(path string) error {
 			if sound, err := e.isSound(ctx, tenant, path, soundBelow); sound || err != nil {
@@ -72,10 +67,8 @@ func (e *Engine) Erase(ctx context.Context, tenant string) error {
 // Erase does not see all those that hold an erased event.
 func (e *Engine) SyncRemovals(tenant string) error {
 	dirs := []string{e.Dir}
-	err := walk(e.FS, e.Dir, moduleDepth, func(moduleDir string) error {
-		if moduleDirName.MatchString(filepath.Base(moduleDir)) {
-			dirs = append(dirs, moduleDir, filepath.Join(moduleDir, digest(tenant)))
-		}
+	err := eachModule(e.FS, e.Dir, func(moduleDir string) error {
+		dirs = append(dirs, moduleDir, filepath.Join(moduleDir, digest(tenant)))
 		return nil
 	})
 	for _, dir := range slices.Backward(dirs) {
@@ -114,5 +107,5 @@ func (f *fold) putUnlessErased(ctx context.Context) error {
 	if erased, err := f.engine.erasedSince(ctx, f.tenant, f.receipt); err != nil || f.state.Offset >= erased {
 		return err
 	}
-	return f.shelf.put(f.state.Offset, func(w io.Writer) error { return f.write(ctx, w) })
+	return f.checkpoints.put(f.state.Offset, func(w io.Writer) error { return f.write(ctx, w) })
 }

@@ -46,7 +46,7 @@ func (e *Engine) detachIdle() (evicted []*projection) {
 		if latest == nil || p.lastUsed.After(latest.lastUsed) {
 			latest = p
 		}
-		if p.users == 0 && !p.busy() {
+		if _, running := p.current(); p.users == 0 && !running {
 			idle = append(idle, p)
 		}
 	}
@@ -77,11 +77,6 @@ func (p *projection) current() (live *fold, running bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.live, p.running
-}
-
-func (p *projection) busy() bool {
-	_, running := p.current()
-	return running
 }
 
 func (p *projection) worthSaving() bool {

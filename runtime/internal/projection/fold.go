@@ -19,16 +19,16 @@ const maxViews = 8
 // errLost means that a rollback was interrupted, and the fold is of no more use.
 var errLost = errors.New("the projection's state was lost in a rollback")
 
-// terms say what a fold folds, and how.
-type terms struct {
+// foldSpec says what a fold folds, and how.
+type foldSpec struct {
 	engine *Engine
 	plugin *Plugin
 	tenant string
 	// given is the recall text that plugins give.
 	given bind.Texts
-	// shelf is where it starts from, and saves says whether it adds to it.
-	shelf *shelf
-	saves bool
+	// checkpoints is where it starts from, and saves says whether it adds to it.
+	checkpoints *checkpointDir
+	saves       bool
 	// output receives what the plugin prints.
 	output *output
 	// skips and withheld are sorted offsets. The first are dead letters, and
@@ -43,7 +43,7 @@ type terms struct {
 // fold is one instance of a plugin and its place in a tenant's log. One
 // goroutine advances it, and any number may query it meanwhile.
 type fold struct {
-	terms
+	foldSpec
 	nodes *nodeCache
 	// receipt is the last that had been carried out when the fold was opened.
 	receipt uint64
@@ -63,21 +63,21 @@ type fold struct {
 	kept [4]keptResult
 }
 
-func (e *Engine) terms(plugin *Plugin, tenant string, given bind.Texts) terms {
-	return terms{
-		engine: e, plugin: plugin, tenant: tenant, given: given, shelf: e.shelf(plugin, tenant), output: new(output),
+func (e *Engine) foldSpec(plugin *Plugin, tenant string, given bind.Texts) foldSpec {
+	return foldSpec{
+		engine: e, plugin: plugin, tenant: tenant, given: given, checkpoints: e.checkpoints(plugin, tenant), output: new(output),
 		skips: plugin.skipped(tenant), batchEvents: batchEvents,
 	}
 }
 
 // open returns a fold at the newest good checkpoint up to an offset, or else at
 // the start of the log.
-func (t terms) open(ctx context.Context, through uint64) (*fold, error) {
+func (t foldSpec) open(ctx context.Context, through uint64) (*fold, error) {
 	receipt, err := t.engine.Log.Purge(ctx, t.tenant)
 	if err != nil {
 		return nil, err
 	}
-	f := &fold{terms: t, nodes: newNodeCache(), receipt: receipt, gate: semaphore.NewWeighted(maxViews), state: newState(t.plugin.Binder)}
+	f := &fold{foldSpec: t, nodes: newNodeCache(), receipt: receipt, gate: semaphore.NewWeighted(maxViews), state: newState(t.plugin.Binder)}
 	if err := f.restore(ctx, through); err != nil {
 		return nil, err
 	}
@@ -176,13 +176,14 @@ func (f *fold) advance(ctx context.Context, through uint64, progress func()) err
 func (f *fold) commit(ctx context.Context, b *batch) error {
 	for entries := b.entries; ; {
 		done, err := f.step(ctx, b, entries)
-		if entries = entries[done:]; err != nil || len(entries) == 0 || f.state.Halt != nil {
+		entries = entries[done:]
+		if err != nil || len(entries) == 0 || f.state.Halt != nil {
 			return err
 		}
 	}
 }
 
-// step settles the first of a batch's remaining entries, with queries shut out.
+// step folds the first of a batch's remaining entries, with queries shut out.
 func (f *fold) step(ctx context.Context, b *batch, entries []entry) (done int, err error) {
 	if err := f.gate.Acquire(ctx, maxViews); err != nil {
 		return 0, err

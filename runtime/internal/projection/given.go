@@ -55,9 +55,7 @@ func RuleDigest(rule bind.TextRule) string {
 // HeedTexts ends the projections that were folding with other texts than are
 // given now. Their next users fold again.
 func (e *Engine) HeedTexts() {
-	for _, p := range e.detach(func(p *projection) bool { return TextsDigest(p.given) != TextsDigest(e.givenTo(p.plugin, p.tenant)) }) {
-		p.close()
-	}
+	e.end(func(p *projection) bool { return TextsDigest(p.given) != TextsDigest(e.givenTo(p.plugin, p.tenant)) })
 }
 
 // embedsOtherText reports whether an event is the embedding of a text that its source does not have

@@ -52,12 +52,12 @@ func (p *projection) rewind(ctx context.Context, offset uint64) (err error) {
 		if halted {
 			at = f.state.Halt.Offset
 		}
-		if at <= offset && at >= p.shelf.newest(offset) && !f.isLost() {
+		if at <= offset && at >= p.checkpoints.newest(offset) && !f.isLost() {
 			return nil
 		}
 		p.past.drop()
 	}
-	p.past.fold, err = p.terms().open(ctx, offset)
+	p.past.fold, err = p.foldSpec().open(ctx, offset)
 	return err
 }
 

@@ -18,13 +18,13 @@ const retryAfter = 2 * time.Second
 // exists only while it has events to catch up on.
 type projection struct {
 	key
-	engine *Engine
-	shelf  *shelf
-	given  bind.Texts
-	ctx    context.Context
-	cancel context.CancelFunc
-	runner sync.WaitGroup
-	past   past
+	engine      *Engine
+	checkpoints *checkpointDir
+	given       bind.Texts
+	ctx         context.Context
+	cancel      context.CancelFunc
+	runner      sync.WaitGroup
+	past        past
 	// detached is closed when the engine lets go of a projection that may have users.
 	detached chan struct{}
 
@@ -48,15 +48,15 @@ type projection struct {
 }
 
 func newProjection(e *Engine, plugin *Plugin, tenant string) *projection {
-	p := &projection{key: key{plugin, tenant}, engine: e, shelf: e.shelf(plugin, tenant), given: e.givenTo(plugin, tenant), changed: make(chan struct{})}
+	p := &projection{key: key{plugin, tenant}, engine: e, checkpoints: e.checkpoints(plugin, tenant), given: e.givenTo(plugin, tenant), changed: make(chan struct{})}
 	p.past.turn, p.detached = make(chan struct{}, 1), make(chan struct{})
 	p.ctx, p.cancel = context.WithCancel(e.ctx)
 	return p
 }
 
-func (p *projection) terms() terms {
-	t := p.engine.terms(p.plugin, p.tenant, p.given)
-	t.shelf = p.shelf
+func (p *projection) foldSpec() foldSpec {
+	t := p.engine.foldSpec(p.plugin, p.tenant, p.given)
+	t.checkpoints = p.checkpoints
 	return t
 }
 
@@ -108,11 +108,11 @@ func (p *projection) step() error {
 	p.mu.Unlock()
 
 	if f == nil || f.isLost() {
-		p.shelf.dropUnfinished()
-		terms := p.terms()
-		terms.saves = true
+		p.checkpoints.dropUnfinished()
+		spec := p.foldSpec()
+		spec.saves = true
 		var err error
-		if f, err = terms.open(p.ctx, math.MaxUint64); err != nil {
+		if f, err = spec.open(p.ctx, math.MaxUint64); err != nil {
 			return err
 		}
 	}

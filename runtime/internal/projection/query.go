@@ -111,12 +111,14 @@ func (p *projection) answer(ctx context.Context, f *fold, short error, at Point,
 // result returns a request's result, and the state that it is of.
 func (f *fold) result(ctx context.Context, at Point, request []byte) (result []byte, state State, err error) {
 	if at.Recurring && !at.Exact {
-		if result, state = f.recent(request); result != nil {
+		result, state = f.recent(request)
+		if result != nil {
 			return result, state, nil
 		}
 	}
 	err = f.viewing(ctx, at.Deadline, func(view guest) (err error) {
-		if state = f.state.glance(); at.Exact && state.Offset > at.Offset {
+		state = f.state.glance()
+		if at.Exact && state.Offset > at.Offset {
 			return errMoved
 		}
 		if result, err = f.ask(ctx, view, request); err == nil && at.Recurring {

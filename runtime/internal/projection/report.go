@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -51,7 +52,7 @@ func (p *projection) report(ctx context.Context, deadline time.Time) (Report, er
 	if ctx.Err() != nil || errors.Is(short, log.ErrClosed) || errors.Is(short, ErrRetired) {
 		return Report{}, errors.Join(ctx.Err(), short)
 	}
-	r := Report{Checkpoint: p.shelf.newest(math.MaxUint64)}
+	r := Report{Checkpoint: p.checkpoints.newest(math.MaxUint64)}
 	if !errors.Is(short, errBehind) {
 		r.Failure = short
 	}
@@ -59,9 +60,9 @@ func (p *projection) report(ctx context.Context, deadline time.Time) (Report, er
 		r.State, r.MemoryBytes, r.Output = f.snapshot(), f.memoryBytes(), f.output.String()
 		r.Warnings = warnings(plugin.Binder, &r.State)
 	}
-	p.shelf.mu.Lock()
-	r.Warnings = slices.Concat(p.shelf.notes, r.Warnings)
-	p.shelf.mu.Unlock()
+	p.checkpoints.mu.Lock()
+	r.Warnings = slices.Concat(p.checkpoints.notes, r.Warnings)
+	p.checkpoints.mu.Unlock()
 	r.Coverage, err = p.coverage(ctx, &r.State, head, short)
 	if f == nil {
 		r.State = newState(plugin.Binder)
@@ -115,4 +116,34 @@ func (e *Engine) Wake(plugin *Plugin, tenant string, offset uint64) {
 		p.kick(offset, false)
 		e.release(p)
 	}
+}
+
+// Reach returns how far a projection has folded, in memory or else in its newest
+// checkpoint, without waking it.
+func (e *Engine) Reach(plugin *Plugin, tenant string) uint64 {
+	e.mu.Lock()
+	p := e.projections[key{plugin, tenant}]
+	e.mu.Unlock()
+	if p != nil {
+		if live, _ := p.current(); live != nil {
+			offset, _ := live.position()
+			return offset
+		}
+	}
+	return e.checkpoints(plugin, tenant).newest(math.MaxUint64)
+}
+
+// Outruns reports whether some tenant's checkpoints of one plugin are more than
+// so many offsets ahead of those of another.
+func (e *Engine) Outruns(plugin, other *Plugin, offsets uint64) bool {
+	tenants, _ := e.FS.List(e.pluginDir(plugin)) // A directory that cannot be read holds nothing of use.
+	for _, tenant := range tenants {
+		newest := func(p *Plugin) uint64 {
+			return (&checkpointDir{fs: e.FS, dir: filepath.Join(e.pluginDir(p), tenant)}).newest(math.MaxUint64)
+		}
+		if newest(plugin) > newest(other)+offsets {
+			return true
+		}
+	}
+	return false
 }

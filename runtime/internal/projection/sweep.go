@@ -45,6 +45,16 @@ func walk(fsys vfs.FS, dir string, depth int, visit func(path string) error) err
 	return nil
 }
 
+// eachModule visits the directories of modules' checkpoints.
+func eachModule(fsys vfs.FS, dir string, visit func(moduleDir string) error) error {
+	return walk(fsys, dir, moduleDepth, func(path string) error {
+		if !moduleDirName.MatchString(filepath.Base(path)) {
+			return nil
+		}
+		return visit(path)
+	})
+}
+
 // isNoDirectory means a stray file, or a directory gone meanwhile.
 func isNoDirectory(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
@@ -63,10 +73,7 @@ func (e *Engine) DropCheckpoints(plugin *Plugin) error {
 // DropAllCheckpoints frees the room of every checkpoint in a directory, finished
 // or not. An engine may be using it meanwhile.
 func DropAllCheckpoints(fsys vfs.FS, dir string) error {
-	return walk(fsys, dir, moduleDepth, func(moduleDir string) error {
-		if !moduleDirName.MatchString(filepath.Base(moduleDir)) {
-			return nil
-		}
+	return eachModule(fsys, dir, func(moduleDir string) error {
 		return walk(fsys, moduleDir, fileDepth-moduleDepth, func(path string) error {
 			if strings.HasSuffix(path, checkpointSuffix) || strings.HasSuffix(path, vfs.TempSuffix) {
 				return fsys.Remove(path)
@@ -78,8 +85,8 @@ func DropAllCheckpoints(fsys vfs.FS, dir string) error {
 
 // Sweep removes the checkpoints of every module but those of these plugins.
 func (e *Engine) Sweep(keep []*Plugin) error {
-	return walk(e.FS, e.Dir, moduleDepth, func(dir string) error {
-		if !moduleDirName.MatchString(filepath.Base(dir)) || slices.ContainsFunc(keep, func(p *Plugin) bool { return e.pluginDir(p) == dir }) {
+	return eachModule(e.FS, e.Dir, func(dir string) error {
+		if slices.ContainsFunc(keep, func(p *Plugin) bool { return e.pluginDir(p) == dir }) {
 			return nil
 		}
 		return errors.Join(walk(e.FS, dir, fileDepth-moduleDepth, e.FS.Remove), e.FS.Remove(dir))
@@ -87,8 +94,8 @@ func (e *Engine) Sweep(keep []*Plugin) error {
 }
 
 // dropUnfinished removes what a killed process left half written.
-func (s *shelf) dropUnfinished() {
-	names, _ := s.fs.List(s.dir) // A shelf that cannot be read holds nothing to drop.
+func (s *checkpointDir) dropUnfinished() {
+	names, _ := s.fs.List(s.dir) // A directory that cannot be read holds nothing to drop.
 	for _, name := range names {
 		if strings.HasSuffix(name, vfs.TempSuffix) {
 			_ = s.fs.Remove(filepath.Join(s.dir, name)) // It only takes space.

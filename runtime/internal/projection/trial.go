@@ -24,12 +24,12 @@ type Run struct {
 
 // Try folds a tenant's log with a plugin. The run must be closed.
 func (e *Engine) Try(ctx context.Context, plugin *Plugin, tenant string, c Conditions) (*Run, error) {
-	terms := e.terms(plugin, tenant, e.givenTo(plugin, tenant))
-	terms.seed, terms.withheld, terms.lenient = c.Seed, slices.Sorted(slices.Values(c.Withhold)), true
+	spec := e.foldSpec(plugin, tenant, e.givenTo(plugin, tenant))
+	spec.seed, spec.withheld, spec.lenient = c.Seed, slices.Sorted(slices.Values(c.Withhold)), true
 	if c.BatchEvents > 0 {
-		terms.batchEvents = c.BatchEvents
+		spec.batchEvents = c.BatchEvents
 	}
-	f, err := terms.open(ctx, 0)
+	f, err := spec.open(ctx, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +56,7 @@ func (r *Run) advance(ctx context.Context, restoreAfter []uint64) error {
 			return err
 		}
 		if f.state.Offset > 0 && f.state.Halt == nil {
-			if err := r.reincarnate(ctx); err != nil {
+			if err := r.restoreAnew(ctx); err != nil {
 				return fmt.Errorf("restore a checkpoint: %w", err)
 			}
 		}
@@ -64,8 +64,8 @@ func (r *Run) advance(ctx context.Context, restoreAfter []uint64) error {
 	return f.advance(ctx, head, func() {})
 }
 
-// reincarnate moves the plugin to a new instance by way of a checkpoint.
-func (r *Run) reincarnate(ctx context.Context) error {
+// restoreAnew moves the plugin to a new instance by way of a checkpoint.
+func (r *Run) restoreAnew(ctx context.Context) error {
 	f := r.fold
 	var checkpoint bytes.Buffer
 	if err := f.start(ctx); err != nil {

@@ -33,7 +33,8 @@ func fieldWarnings(read *bind.Read, tally *Tally) []string {
 	quiet := make([]bool, len(read.Fields))
 	for i, field := range read.Fields {
 		streak, path := tally.Fields[i], strings.TrimPrefix(field.Path, "payload.")
-		if quiet[i] = field.Schema.Rare != "" || field.Path == abi.PartStamp || field.Parent >= 0 && quiet[field.Parent]; quiet[i] || !streak.stopped(tally.Fit.Count) {
+		quiet[i] = field.Schema.Rare != "" || field.Path == abi.PartStamp || field.Parent >= 0 && quiet[field.Parent]
+		if quiet[i] || !streak.stopped(tally.Fit.Count) {
 			continue
 		}
 		quiet[i] = true

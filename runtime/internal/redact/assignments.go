@@ -189,7 +189,8 @@ func flagged(text string, i int) (start, end int) {
 	}
 	rest := ahead(text, i)
 	flag := rest[:run(rest, isWord)]
-	if start = i + len(flag) + 1; start >= len(text) || text[start-1] != ' ' && (text[start-1] != '=' || flag != "--user") {
+	start = i + len(flag) + 1
+	if start >= len(text) || text[start-1] != ' ' && (text[start-1] != '=' || flag != "--user") {
 		return 0, 0
 	}
 	if flag == "-u" || flag == "--user" {

@@ -65,7 +65,8 @@ func argument(text string, i int) (start, end int) {
 	if !strings.HasSuffix(text[:i], "("+text[i-1:i]+name+text[i-1:i]) {
 		return 0, 0
 	}
-	if start, end = quoted(text, start, secrecyOf(name)); !isShouted(name) && isPhrase(text[start:end]) {
+	start, end = quoted(text, start, secrecyOf(name))
+	if !isShouted(name) && isPhrase(text[start:end]) {
 		return 0, 0
 	}
 	return start, end
@@ -88,7 +89,8 @@ func element(text string, i int) (start, end int) {
 // a Dockerfile, SQL or a sentence. Outside SQL's quotes it must look like no word.
 func spaced(text string, i int) (start, end int) {
 	const leastBytes, leastOneCaseBytes = 8, 16
-	if start = i + 1; i == 0 || start == len(text) || !isLetter(text[i-1]) {
+	start = i + 1
+	if i == 0 || start == len(text) || !isLetter(text[i-1]) {
 		return 0, 0
 	}
 	before := text[max(0, i-maxNameBytes):i]
@@ -120,7 +122,8 @@ var shortFlags = [...]struct{ program, flag string }{
 // shortFlagged finds the password of such an option at i.
 func shortFlagged(text string, i int) (start, end int) {
 	for _, f := range shortFlags {
-		if start = i + len(f.flag); start >= len(text) || !strings.HasPrefix(text[i:], f.flag) {
+		start = i + len(f.flag)
+		if start >= len(text) || !strings.HasPrefix(text[i:], f.flag) {
 			continue
 		}
 		command := text[max(0, i-lookAheadBytes):i]

@@ -85,7 +85,8 @@ func (s *spans) dropPrivate(text string) string {
 		case length == 0:
 		case s.privateDepth == 0 && i > 0 && text[i-1] == '`' && strings.HasPrefix(text[i+length:], "` "): // It is only spoken of.
 		case !closes:
-			if s.privateDepth++; s.privateDepth == 1 {
+			s.privateDepth++
+			if s.privateDepth == 1 {
 				out.WriteString(text[kept:i] + PrivateMark)
 			}
 		case s.privateDepth > 0:

@@ -122,7 +122,8 @@ func (x *prefixIndex) token(text string, i int) (start, end int) {
 		}
 		from := i + len(f.prefix)
 		body := ahead(text, from)
-		if body = body[:run(body, f.body)]; len(body) < f.least || f.alone && isPhrase(body) || isDigit(text[i]) && !hasBothCases(body) {
+		body = body[:run(body, f.body)]
+		if len(body) < f.least || f.alone && isPhrase(body) || isDigit(text[i]) && !hasBothCases(body) {
 			continue
 		}
 		if strings.HasSuffix(f.prefix, " ") {

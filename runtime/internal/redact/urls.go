@@ -20,7 +20,8 @@ func urlPassword(text string, from int) (start, end int) {
 		return 0, 0
 	}
 	host, _, _ := strings.Cut(after[at:], "/")
-	if at += strings.LastIndexByte(host, '@'); isPlaceholder(after[:at]) {
+	at += strings.LastIndexByte(host, '@')
+	if isPlaceholder(after[:at]) {
 		return 0, 0
 	}
 	start = from + len(user) + 1

@@ -22,7 +22,8 @@ func members(text string, i int, level secrecy) (start, end int) {
 	case strings.HasPrefix(inside, "[") && holdsRandom(inside[:closing(inside, 0, ']')]):
 		return opening + 1, closing(text, opening, ']')
 	case text[i] == ':' && level == certain:
-		if start, end = block(inside, 0); end > start && holdsRandom(inside[start:end]) {
+		start, end = block(inside, 0)
+		if end > start && holdsRandom(inside[start:end]) {
 			return block(text, opening)
 		}
 	}
@@ -39,7 +40,8 @@ func closing(text string, i int, closer byte) int {
 		case c == text[i] && !inString:
 			depth++
 		case c == closer && !inString:
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return end
 			}
 		}

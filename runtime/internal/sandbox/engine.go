@@ -34,8 +34,8 @@ type Engine struct {
 // proven has the SHA-256, in hex, of modules that are known to compile. Only those
 // are spread over the cores, since a panic in one of wazero's workers cannot be
 // recovered, and would end the process.
-func NewEngine(cacheDir string, proven ...string) (*Engine, error) {
-	return &Engine{cache: cache{dir: cacheDir}, proven: proven, modules: map[*Module]struct{}{}}, nil
+func NewEngine(cacheDir string, proven ...string) *Engine {
+	return &Engine{cache: cache{dir: cacheDir}, proven: proven, modules: map[*Module]struct{}{}}
 }
 
 // Compile checks, meters and compiles a module. A refusal wraps ErrRefused.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -115,20 +116,14 @@ func parseTrap(err error) (message string, stack callStack) {
 	return strings.TrimPrefix(message, "wasm error: "), stack
 }
 
-func (s callStack) growsGoStack() bool {
-	for _, function := range s {
-		if function == "runtime.newstack" {
-			return true
-		}
-	}
-	return false
-}
+func (s callStack) growsGoStack() bool { return slices.Contains(s, "runtime.newstack") }
 
 func (s callStack) isRecursive() bool {
 	const repeats = 6
 	counts := map[string]int{}
 	for _, function := range s {
-		if counts[function]++; counts[function] == repeats {
+		counts[function]++
+		if counts[function] == repeats {
 			return true
 		}
 	}

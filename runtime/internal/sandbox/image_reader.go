@@ -68,7 +68,8 @@ func (r *imageReader) readChecksum(part string) error {
 	if err := r.read(got[:]); err != nil {
 		return err
 	}
-	if r.sum = want; le.Uint32(got[:]) != want {
+	r.sum = want
+	if le.Uint32(got[:]) != want {
 		return badImage("the checksum of its %s is wrong", part)
 	}
 	return nil

@@ -64,7 +64,8 @@ func (l *linearMemory) slice(address, size uint64) ([]byte, bool) {
 // for that, but on growing it adopts whatever Reallocate returns.
 func (l *linearMemory) replace(memory api.Memory, b backing, size int) error {
 	unchanged := addressOf(b.held()) == addressOf(l.held) && size == len(l.bytes())
-	if l.backing, l.held = b, b.held(); unchanged {
+	l.backing, l.held = b, b.held()
+	if unchanged {
 		return nil
 	}
 	l.sizeBytes.Store(int64(size))

@@ -13,8 +13,8 @@ func (*memoryFile) written(offset, size int) (start, end int) { return offset, s
 
 func (*memoryFile) close() {}
 
-func newMappedMirror(original *instanceMemory, r region) mirror {
-	return &copiedMirror{region: r, original: original}
+func newMappedMemory(original *instanceMemory, r region) viewMemory {
+	return &copiedMemory{region: r, original: original}
 }
 
 func remap(mapping []byte, size int) ([]byte, error) {

@@ -36,7 +36,7 @@ func (p *pagemap) works() bool {
 		return false
 	}
 	defer unmap(trial)
-	var m mappedMirror
+	var m mappedMemory
 	m.watch(func() { trial[pageBytes] = 1 })
 	private, err := p.appendPrivate(nil, trial)
 	return err == nil && m.faulted && slices.Equal(private, []span{{pageBytes, 2 * pageBytes}})

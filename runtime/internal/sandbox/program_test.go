@@ -30,10 +30,8 @@ func TestACancelledCompileIsNotWaitedFor(t *testing.T) {
 		<-t.Context().Done()
 		return nil
 	})
-	engine, err := NewEngine(t.TempDir())
-	if err == nil {
-		_, err = engine.Compile(experimental.WithFunctionListenerFactory(ctx, stuck), guestSections(emptyReply).wasm())
-	}
+	engine := NewEngine(t.TempDir())
+	_, err := engine.Compile(experimental.WithFunctionListenerFactory(ctx, stuck), guestSections(emptyReply).wasm())
 	if !errors.Is(err, context.Canceled) {
 		t.Fatalf("got %v", err)
 	}

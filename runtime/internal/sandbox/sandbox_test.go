@@ -32,8 +32,7 @@ func equal[T comparable](t testing.TB, what string, got, want T) {
 
 func newEngine(t testing.TB, cacheDir string) *Engine {
 	t.Helper()
-	engine, err := NewEngine(cacheDir)
-	check(t, err)
+	engine := NewEngine(cacheDir)
 	t.Cleanup(func() { check(t, engine.Close()) })
 	return engine
 }

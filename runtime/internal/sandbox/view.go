@@ -16,10 +16,10 @@ type View struct {
 // viewSlot is the part of a View that is used again.
 type viewSlot struct {
 	machine *machine
-	// mirror is of instance's memory. Both are nil in a new slot.
+	// memory is a likeness of instance's. Both are nil in a new slot.
 	instance *Instance
-	mirror   mirror
-	// heldBytes is the length that mirror was made with.
+	memory   viewMemory
+	// heldBytes is the length that memory was made with.
 	heldBytes int
 }
 
@@ -49,7 +49,7 @@ func (v *View) Call(ctx context.Context, export string, request []byte, fuel uin
 	if v.spoilt {
 		return nil, errSpoilt
 	}
-	v.slot.mirror.watch(func() { reply, err = v.slot.machine.call(ctx, export, request, fuel) })
+	v.slot.memory.watch(func() { reply, err = v.slot.machine.call(ctx, export, request, fuel) })
 	v.spoilt = err != nil
 	return reply, err
 }
@@ -71,32 +71,32 @@ func (s *viewSlot) reset(ctx context.Context, i *Instance) (err error) {
 	if s.instance == i && size <= s.heldBytes {
 		usedBytes = len(s.machine.memory.bytes())
 	} else {
-		if s.mirror != nil {
-			s.mirror.close()
+		if s.memory != nil {
+			s.memory.close()
 		}
 		s.instance, s.heldBytes = i, withRoom(size, limitBytes)
-		if s.mirror, err = newMirror(i.memory, s.heldBytes); err != nil {
+		if s.memory, err = newViewMemory(i.memory, s.heldBytes); err != nil {
 			return err
 		}
 	}
-	if err := s.mirror.reset(size, usedBytes); err != nil {
+	if err := s.memory.reset(size, usedBytes); err != nil {
 		return err
 	}
 	if s.machine == nil {
-		if s.machine, err = newMachine(ctx, i.module.program, s.mirror, limitBytes); err != nil {
+		if s.machine, err = newMachine(ctx, i.module.program, s.memory, limitBytes); err != nil {
 			return err
 		}
 	}
 	s.machine.replyBytes, s.machine.memory.limitBytes = i.machine.replyBytes, limitBytes
-	return s.machine.load(&i.state, s.mirror)
+	return s.machine.load(&i.state, s.memory)
 }
 
 func (s *viewSlot) close() {
 	if s.machine != nil {
 		_ = s.machine.close() // It holds nothing whose closing can fail.
 	}
-	if s.mirror != nil {
-		s.mirror.close()
+	if s.memory != nil {
+		s.memory.close()
 	}
 }
 
@@ -109,7 +109,7 @@ type viewPool struct {
 
 func maxIdleViews() int { return max(8, 2*runtime.GOMAXPROCS(0)) }
 
-// take prefers a slot that already mirrors i. A full pool gives up its oldest.
+// take prefers a slot that last served i. A full pool gives up its oldest.
 func (p *viewPool) take(i *Instance) *viewSlot {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -125,7 +125,8 @@ func (p *viewPool) take(i *Instance) *viewSlot {
 func (p *viewPool) put(slot *viewSlot) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.idle = append(p.idle, slot); len(p.idle) > maxIdleViews() {
+	p.idle = append(p.idle, slot)
+	if len(p.idle) > maxIdleViews() {
 		p.idle[0].close()
 		p.idle = slices.Delete(p.idle, 0, 1)
 	}

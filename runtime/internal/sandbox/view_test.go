@@ -56,7 +56,7 @@ func TestAViewStartsFromExactlyTheInstance(t *testing.T) {
 			}
 			view, err := instance.View(t.Context())
 			check(t, err)
-			size, held := instance.state.memoryBytes, view.slot.mirror.held()
+			size, held := instance.state.memoryBytes, view.slot.memory.held()
 			room := held[size:min(size+6<<20, len(held))]
 			if !bytes.Equal(held[:size], instance.memory.bytes[:size]) || bytes.Count(room, []byte{0}) != len(room) {
 				t.Fatalf("step %d: the view's memory differs", step)

@@ -20,8 +20,6 @@ const placeMember = "kafka"
 // Mapped is the event that a record stands for.
 type Mapped struct {
 	event.Event
-	// Named means that the id is the producer's, so that another record may have it too.
-	Named bool
 	// Timed means that the timestamp is the producer's, and not the record's.
 	Timed bool
 }
@@ -71,7 +69,8 @@ func (m *Mapping) apply(e *event.Event, in *scope) *Refusal {
 		return refusal
 	}
 	if t := m.templates["payload"]; t != nil {
-		if e.Payload = descend(in.document, t[0].path); !isObject(e.Payload) {
+		e.Payload = descend(in.document, t[0].path)
+		if !isObject(e.Payload) {
 			return refuse("the setting payload reads %s, which is absent or not an object", t[0].text)
 		}
 	}
@@ -127,20 +126,23 @@ func (m *Mapping) complete(e *Mapped, in *scope) *Refusal {
 	}
 	if e.EntityID == "" {
 		var cause string
-		if e.EntityID, cause = (selector{root: "key"}).readKey(in.Key); e.EntityID == "" {
+		e.EntityID, cause = (selector{root: "key"}).readKey(in.Key)
+		if e.EntityID == "" {
 			return refuse("the record names no entity, and its key %s: add a setting such as entity={value.id}", cmp.Or(cause, absent))
 		}
 	}
 	if e.TenantID == "" && len(m.Tenants) == 1 && m.Tenants[0] != anyName {
 		e.TenantID = m.Tenants[0]
 	}
-	if e.TenantID = cmp.Or(e.TenantID, event.DefaultTenant); !m.Feeds(e.TenantID) {
+	e.TenantID = cmp.Or(e.TenantID, event.DefaultTenant)
+	if !m.Feeds(e.TenantID) {
 		return refuse("the record's tenant is not one that the topic may write to: add it to the setting tenants").because(e.TenantID)
 	}
-	if e.Named = e.ID != ""; !e.Named {
+	if e.ID == "" {
 		e.ID = fmt.Sprintf("kafka:%s:%d:%d", in.topic.ID, in.Partition, in.Offset)
 	}
-	if e.Timed = !e.Timestamp.IsZero(); !e.Timed {
+	e.Timed = !e.Timestamp.IsZero()
+	if !e.Timed {
 		e.Timestamp = in.Time
 	}
 	return m.addMetadata(&e.Event, in)

@@ -77,7 +77,7 @@ func NewMapping(settings map[string][]string) (*Mapping, error) {
 	if m.format == formatJSON && m.templates["type"] == nil {
 		return nil, errors.New("bare JSON has no event type: add a setting such as type=order.placed or type={header.type}")
 	}
-	return m, m.settleTenants()
+	return m, m.resolveTenants()
 }
 
 func (m *Mapping) set(name string, values []string) error {
@@ -119,15 +119,18 @@ func (m *Mapping) setOne(name, value string) (err error) {
 		if lower := strings.ToLower(value); lower == "avro" || strings.HasPrefix(lower, "proto") {
 			return fmt.Errorf("is %s, but memrt reads neither Avro nor Protobuf: %s", value, convertIt)
 		}
-		if m.format = value; !slices.Contains([]string{formatAuto, formatEnvelope, formatCloudEvents, formatJSON}, value) {
+		m.format = value
+		if !slices.Contains([]string{formatAuto, formatEnvelope, formatCloudEvents, formatJSON}, value) {
 			return fmt.Errorf("takes auto, memrt, cloudevents or json, not %q", value)
 		}
 	case "timestamp_unit":
-		if m.unit = units[value]; m.unit == 0 {
+		m.unit = units[value]
+		if m.unit == 0 {
 			return fmt.Errorf("takes s, ms, us or ns, not %q", value)
 		}
 	case "start":
-		if m.Start.Latest = value == "latest"; !m.Start.Latest && value != "earliest" {
+		m.Start.Latest = value == "latest"
+		if !m.Start.Latest && value != "earliest" {
 			if m.Start.Time, err = parseTime(value); err != nil {
 				return fmt.Errorf("takes earliest, latest or an RFC 3339 time such as 2024-05-08T13:56:00Z, not %q", value)
 			}
@@ -158,8 +161,8 @@ func (m *Mapping) setTemplate(name, value string) error {
 	return nil
 }
 
-// settleTenants keeps a topic to one tenant, unless the operator lists others.
-func (m *Mapping) settleTenants() error {
+// resolveTenants keeps a topic to one tenant, unless the operator lists others.
+func (m *Mapping) resolveTenants() error {
 	tenant, constant := m.templates["tenant"].constant()
 	switch {
 	case !constant && m.Tenants == nil:

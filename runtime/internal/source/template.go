@@ -64,7 +64,8 @@ func parseSelector(piece string) (s selector, ok bool) {
 		return s, slices.Contains([]string{"key", "value", "topic", "partition", "offset", "timestamp"}, s.root)
 	}
 	separator, rest := s.root[i:i+1], s.root[i+1:]
-	if s.root = s.root[:i]; s.root == "header" {
+	s.root = s.root[:i]
+	if s.root == "header" {
 		s.path = []string{rest}
 		return s, rest != ""
 	}
@@ -151,7 +152,8 @@ func (s selector) readKey(key []byte) (text, cause string) {
 
 // plainText refuses bytes such as a binary integer's, which would make a name that nobody can type.
 func plainText(data []byte) (text, cause string) {
-	if text = string(data); !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl) {
+	text = string(data)
+	if !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl) {
 		return "", "is binary, not text"
 	}
 	return text, ""

@@ -60,7 +60,8 @@ func (m *Mem) Intercept(fault func(Call) error) {
 // The function that it returns reports whether that call has come.
 func (m *Mem) FailNth(n int) (failed func() bool) {
 	m.Intercept(func(Call) error {
-		if n--; n == 0 {
+		n--
+		if n == 0 {
 			return ErrInjected
 		}
 		return nil

@@ -78,7 +78,8 @@ func (f *memFile) ReadAt(p []byte, at int64) (n int, err error) {
 // WriteAt writes half of the data when it fails, and what fits when the disk is full.
 func (f *memFile) WriteAt(p []byte, at int64) (n int, err error) {
 	err = f.do(OpWrite, func(failing bool) {
-		if n = len(p); failing {
+		n = len(p)
+		if failing {
 			n /= 2
 		}
 		if free, bounded := f.mem.freeBytes(); bounded {

@@ -122,7 +122,8 @@ func ReadAll(t testing.TB, client *broker.Client, partition int) []broker.Record
 	for err == nil {
 		var fetched broker.Fetched
 		fetched, err = client.Fetch(t.Context(), partition, next, 0)
-		if records, next = append(records, fetched.Records...), fetched.Next; err == nil && next >= fetched.End {
+		records, next = append(records, fetched.Records...), fetched.Next
+		if err == nil && next >= fetched.End {
 			return records
 		}
 	}

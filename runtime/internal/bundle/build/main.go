@@ -81,10 +81,7 @@ func add(ctx context.Context, files *zip.Writer, name string) error {
 	if err != nil {
 		return err
 	}
-	engine, err := sandbox.NewEngine("")
-	if err != nil {
-		return err
-	}
+	engine := sandbox.NewEngine("")
 	defer engine.Close()
 	plugin, err := projection.Load(ctx, engine, wasm, 0)
 	if err != nil {

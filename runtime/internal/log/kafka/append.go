@@ -101,7 +101,8 @@ func (w *write) attempt(ctx context.Context) (outcome, error) {
 		return <-w.verdict, nil
 	}
 	position, err := w.send(ctx)
-	if w.sent = w.sent || err == nil || errors.Is(err, broker.ErrUnknownOutcome); err != nil {
+	w.sent = w.sent || err == nil || errors.Is(err, broker.ErrUnknownOutcome)
+	if err != nil {
 		return outcome{}, err
 	}
 	for {

@@ -116,7 +116,8 @@ func (p *partition) checkEnd(ctx context.Context) (int64, error) {
 	}
 	var end int64
 	err := retry(ctx, staleAfter, func(ctx context.Context) (err error) {
-		if now, _ = p.observe(); now.trouble != nil {
+		now, _ = p.observe()
+		if now.trouble != nil {
 			return nil
 		}
 		end, err = p.log.client.End(ctx, p.number)

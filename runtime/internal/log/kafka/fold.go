@@ -108,7 +108,8 @@ func (p *partition) skipForeign(ctx context.Context, l label, position int64) er
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.foreign++; p.foreign == 1 {
+	p.foreign++
+	if p.foreign == 1 {
 		p.log.options.Logger.Warn("ignoring records that another producer wrote to the log's topic", "partition", p.number, "first", position)
 	}
 	return nil

@@ -89,7 +89,8 @@ func (p *partition) report(end int64) error {
 		}
 	}
 	p.update(func() {
-		if p.trouble, p.end = nil, max(p.end, end); len(p.unpurged) == 0 {
+		p.trouble, p.end = nil, max(p.end, end)
+		if len(p.unpurged) == 0 {
 			p.folded, p.caughtUp = p.next, p.caughtUp || p.next >= end
 		}
 	})

@@ -40,7 +40,8 @@ func (p *partition) enact(j *judgement) error {
 		return err
 	}
 	own := p.tell(j.batch, j.outcome)
-	if p.writing = p.writing || own; own && ruled {
+	p.writing = p.writing || own
+	if own && ruled {
 		nudge(p.due) // The writer's daemon sweeps at once, and the others only if it fails to.
 	}
 	return p.store(j.batch.tenant, j.fresh)

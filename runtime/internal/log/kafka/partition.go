@@ -113,10 +113,12 @@ func (p *partition) resume() error {
 		if err != nil {
 			return err
 		}
-		if p.next = max(p.next, int64(last.Position)); tenant == book {
+		p.next = max(p.next, int64(last.Position))
+		if tenant == book {
 			continue
 		}
-		if p.unpurged[tenant] = true; last.Position > p.anchor.Position {
+		p.unpurged[tenant] = true
+		if last.Position > p.anchor.Position {
 			p.anchor = event.Event{ID: last.ID, Position: last.Position}
 		}
 	}

@@ -29,7 +29,8 @@ func (p *partition) purge(tenant string) error {
 	if err != nil {
 		return err
 	}
-	if delete(p.unpurged, tenant); last != 0 {
+	delete(p.unpurged, tenant)
+	if last != 0 {
 		p.update(func() { p.lastReceipt[tenant] = last })
 		if notify := p.log.options.OnErase; notify != nil {
 			notify(tenant)

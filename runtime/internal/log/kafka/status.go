@@ -13,9 +13,7 @@ type PartitionStatus struct {
 	Partition int
 	// Folded and End are Kafka offsets: how far the mirror has come, and the last end that a broker reported.
 	Folded, End int64
-	// CaughtUp means that the mirror has reached the end at least once.
-	CaughtUp, Released bool
-	Tenants            int
+	Tenants     int
 	// Erasures counts those whose records are not yet confirmed gone.
 	Erasures int
 	// Foreign counts the records of other producers that were ignored since Open.
@@ -32,7 +30,7 @@ func (l *Log) Status() (statuses []PartitionStatus) {
 	for _, p := range l.mirrored() {
 		tenants, erasures := len(p.tenants()), len(p.before(stageGone))
 		p.mu.Lock()
-		statuses = append(statuses, PartitionStatus{p.number, p.folded, p.end, p.caughtUp, p.released.Load(), tenants, erasures, p.foreign, p.trouble})
+		statuses = append(statuses, PartitionStatus{p.number, p.folded, p.end, tenants, erasures, p.foreign, p.trouble})
 		p.mu.Unlock()
 	}
 	return statuses

@@ -114,7 +114,8 @@ func (f *fixture) race(eventOf func(writer int) event.Event) (acks []event.Ack, 
 			got, err := f.log.Append(f.Context(), tenant, []event.Event{eventOf(writer)})
 			mu.Lock()
 			defer mu.Unlock()
-			if acks = append(acks, got...); errors.Is(err, event.ErrConflict) {
+			acks = append(acks, got...)
+			if errors.Is(err, event.ErrConflict) {
 				conflicts++
 			} else if err != nil {
 				f.Error(err)

@@ -88,7 +88,8 @@ func testReadOutlivesAnErasure(f *fixture) {
 	var offsets []uint64
 	for e, err := range f.log.Read(f.Context(), tenant, log.Filter{}) {
 		f.check(err)
-		if offsets = append(offsets, e.Offset); len(offsets) == 3 {
+		offsets = append(offsets, e.Offset)
+		if len(offsets) == 3 {
 			f.erase(nil, "0")
 		}
 	}

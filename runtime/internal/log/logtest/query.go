@@ -153,7 +153,8 @@ func testReadIsASnapshot(f *fixture) {
 		var got []event.Event
 		for e, err := range f.log.Read(f.Context(), tenant, filter) {
 			f.check(err)
-			if got = append(got, e); len(got)%100 == 1 {
+			got = append(got, e)
+			if len(got)%100 == 1 {
 				f.append(note(event.NewID(), "e"))
 				f.read(tenant, filter)
 			}

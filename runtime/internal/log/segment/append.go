@@ -65,7 +65,8 @@ func (l *Log) judge(group []*request) []batch {
 			histories[r.tenant] = history
 		}
 		verdict, err := log.Judge(history, r.events, clock)
-		if r.acks, r.err = verdict.Acks, err; len(verdict.Fresh) == 0 {
+		r.acks, r.err = verdict.Acks, err
+		if len(verdict.Fresh) == 0 {
 			continue
 		}
 		batches = append(batches, batch{r.tenant, verdict.Fresh})

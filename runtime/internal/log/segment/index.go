@@ -55,7 +55,8 @@ func (x *index) addFrame(s *segment, f frame) {
 			typeNumber |= setbackBit
 		}
 		last.data = appendRow(last.data, e, typeNumber)
-		if last.recordedAt = e.recordedAt; e.eventType == log.TypeReceipt {
+		last.recordedAt = e.recordedAt
+		if e.eventType == log.TypeReceipt {
 			t.erasureHead = e.offset
 		}
 	}
@@ -64,7 +65,8 @@ func (x *index) addFrame(s *segment, f frame) {
 // addSection takes a tenant's rows from the index file of the next segment.
 func (x *index) addSection(name string, s section) {
 	t := x.tenant(name)
-	if t.push(s); slices.Contains(s.types, log.TypeReceipt) {
+	t.push(s)
+	if slices.Contains(s.types, log.TypeReceipt) {
 		t.erasureHead = t.rows.head()
 	}
 }
@@ -101,7 +103,8 @@ func (x *index) sectionsIn(s *segment) map[string]section {
 }
 
 func (t *tenant) push(s section) {
-	if s.first = t.rows.count(); s.first > 0 {
+	s.first = t.rows.count()
+	if s.first > 0 {
 		t.rows.earlier = append(t.rows.earlier, t.rows.last)
 	}
 	t.rows.last, t.typeNumbers = s, nil

@@ -106,7 +106,8 @@ func (l *Log) decodeIndex(s *segment) (indexFile, error) {
 		for n := d.uvarint(); n > 0 && !d.failed; n-- {
 			sec.types = append(sec.types, string(d.bytes()))
 		}
-		if sec.data = d.bytes(); !sec.wellFormed(x.coveredBytes) {
+		sec.data = d.bytes()
+		if !sec.wellFormed(x.coveredBytes) {
 			return indexFile{}, errStaleIndex
 		}
 		x.sections[name] = sec

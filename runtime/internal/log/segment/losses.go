@@ -1,6 +1,10 @@
 package segment
 
-import "github.com/memrt/memrt/runtime/internal/log"
+import (
+	"maps"
+
+	"github.com/memrt/memrt/runtime/internal/log"
+)
 
 // leastRecordBytes is less than any record takes, so it bounds the events in a stretch.
 const leastRecordBytes = 20
@@ -39,9 +43,7 @@ func (x *Losses) consult(l *Log, segments []*segment) {
 	for i, sealed := range noted.seals {
 		x.describedBytes[l.newSegment(uint32(i)+1, sealed.salt).stem] = sealed.sizeBytes
 	}
-	for tenant, head := range noted.heads {
-		x.Heads[tenant] = head
-	}
+	maps.Copy(x.Heads, noted.heads)
 	for _, s := range segments {
 		indexed, _ := l.decodeIndex(s)
 		x.describedBytes[s.stem] = max(x.describedBytes[s.stem], indexed.coveredBytes)

@@ -26,7 +26,8 @@ func merge(lists [][]uint32, from, to int, reverse bool) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		h := &listHeap{reverse: reverse}
 		for _, list := range lists {
-			if list = clip(list, from, to); len(list) > 0 {
+			list = clip(list, from, to)
+			if len(list) > 0 {
 				heap.Push(h, list)
 			}
 		}

@@ -106,7 +106,8 @@ func (q *queue) leave() {
 	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.led = len(q.waiting) > 0; q.led {
+	q.led = len(q.waiting) > 0
+	if q.led {
 		q.waiting[0].signal <- true
 	}
 }

@@ -100,7 +100,8 @@ func (l *Log) readRun(ctx context.Context, s *selection, u *run, yield func(even
 		if err := s.decode(u.section, r, data[r.at()-u.at:r.end()-u.at], &e); err != nil {
 			return err
 		}
-		if s.reached = e.Offset; s.passes(&e) && !yield(e, nil) {
+		s.reached = e.Offset
+		if s.passes(&e) && !yield(e, nil) {
 			return errStopped
 		}
 	}

@@ -1,6 +1,6 @@
 package segment
 
-// recoverTail settles the last segment after a crash, once the scanner has
+// recoverTail mends the last segment after a crash, once the scanner has
 // stopped: whole frames become durable, and what follows them is dropped.
 func (l *Log) recoverTail(sc *scanner) error {
 	s := sc.segment

@@ -88,7 +88,8 @@ func (sc *scanner) checkTail() (blank bool, err error) {
 				return false, sc.badFrame()
 			}
 		}
-		if at += int64(len(data)); at < sc.limit {
+		at += int64(len(data))
+		if at < sc.limit {
 			at -= frameHeaderBytes // A header may straddle two windows.
 		}
 	}

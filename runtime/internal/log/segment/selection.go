@@ -71,7 +71,7 @@ func (s *selection) matchingRows(yield func(*section, row) bool) {
 	}
 }
 
-// passes settles what a hash and a period leave open.
+// passes decides what a hash and a period leave open.
 func (s *selection) passes(e *event.Event) bool {
 	f := &s.filter
 	return (f.EntityID == "" || e.EntityID == f.EntityID) &&

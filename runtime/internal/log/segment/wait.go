@@ -31,7 +31,7 @@ func (l *Log) joinWait(ctx context.Context, tenant string, after uint64) (*wait,
 	if err := l.ready(ctx); err != nil {
 		return nil, err
 	}
-	if t := l.index.tenants[tenant]; t != nil && t.rows.head() > after {
+	if l.index.head(tenant) > after {
 		return nil, nil
 	}
 	w := l.waits[tenant]
@@ -46,7 +46,8 @@ func (l *Log) joinWait(ctx context.Context, tenant string, after uint64) (*wait,
 func (l *Log) leaveWait(tenant string, w *wait) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if w.waiters--; w.waiters == 0 && l.waits[tenant] == w {
+	w.waiters--
+	if w.waiters == 0 && l.waits[tenant] == w {
 		delete(l.waits, tenant)
 	}
 }

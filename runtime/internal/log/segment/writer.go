@@ -94,7 +94,8 @@ func (l *Log) store(batches []batch, durable bool) error {
 		l.markSynced()
 		return nil
 	}
-	if l.writer.unsynced = true; l.writer.syncTimer == nil {
+	l.writer.unsynced = true
+	if l.writer.syncTimer == nil {
 		l.writer.syncTimer = time.AfterFunc(l.options.SyncInterval, l.syncWhenDue)
 	}
 	return nil

@@ -58,7 +58,8 @@ func (b *bitmap) search(key uint64) bool {
 		return false
 	}
 	c := &b.containers[i]
-	if c.searches++; c.itemBytes != 0 && c.searches == searchesToExpand && b.expansions < maxExpansions {
+	c.searches++
+	if c.itemBytes != 0 && c.searches == searchesToExpand && b.expansions < maxExpansions {
 		b.expansions++
 		c.expand()
 	}

@@ -41,7 +41,8 @@ func (f *function) findPointers() map[int]*pointer {
 		pops, pushes, straight := in.stackEffect()
 		switch {
 		case !straight || pops > len(stack):
-			if stack = stack[:0]; len(current) > 0 {
+			stack = stack[:0]
+			if len(current) > 0 {
 				current = map[int]*pointer{}
 			}
 			continue
@@ -50,7 +51,8 @@ func (f *function) findPointers() map[int]*pointer {
 			if p := current[in.arg]; p == nil || p.wrapped != wrapped {
 				current[in.arg] = &pointer{first: math.MaxInt, wrapped: wrapped}
 			}
-			if stack = append(stack, operand{current[in.arg], at}); wrapped {
+			stack = append(stack, operand{current[in.arg], at})
+			if wrapped {
 				at++
 			}
 			continue
@@ -63,7 +65,8 @@ func (f *function) findPointers() map[int]*pointer {
 				used[o.at] = p
 			}
 		}
-		if stack = stack[:len(stack)-pops]; pushes {
+		stack = stack[:len(stack)-pops]
+		if pushes {
 			stack = append(stack, operand{})
 		}
 	}

@@ -38,7 +38,8 @@ func (w *rewriter) readImport() {
 		w.refuse("it has the forbidden import %q %q; import only the host's functions, and define memory in the module",
 			module, name)
 	}
-	if w.readFunction(); w.err == nil {
+	w.readFunction()
+	if w.err == nil {
 		w.module.Imports = append(w.module.Imports, Import{module, name, w.signature(len(w.functionTypes) - 1)})
 	}
 }
@@ -69,7 +70,8 @@ func (r *reader) refuseThreads() {
 func (w *rewriter) readTable() {
 	w.valueType()
 	entries, _ := w.readLimits()
-	if w.tableEntries += entries; w.tableEntries > maxTableEntries {
+	w.tableEntries += entries
+	if w.tableEntries > maxTableEntries {
 		w.tooLarge("the entries of all tables", maxTableEntries)
 	}
 }

@@ -38,17 +38,20 @@ func (w *rewriter) rewriteBody(out []byte, f *function, signature Signature) []b
 		f.scratch += w.u32()
 		w.valueType()
 	}
-	if w.locals += f.scratch; f.scratch > maxFunctionLocals {
+	w.locals += f.scratch
+	if f.scratch > maxFunctionLocals {
 		w.tooLarge("a function's locals", maxFunctionLocals)
 	} else if w.locals > maxModuleLocals {
 		w.tooLarge("all locals", maxModuleLocals)
 	}
 	out = append(append(appendU32(out, groups+1), w.wasm[start:w.pos]...), 1+pointerLocals, I32)
 
-	if w.decode(f); w.err != nil {
+	w.decode(f)
+	if w.err != nil {
 		return out
 	}
-	if w.boundEffort(f); w.err != nil {
+	w.boundEffort(f)
+	if w.err != nil {
 		return out
 	}
 	m := meter{rewriter: w, function: f, body: out}
@@ -64,14 +67,16 @@ func (w *rewriter) decode(f *function) {
 		in := w.readInstruction(f.scratch)
 		in.weightBefore, weight = weight, weight+in.weight()
 		at := len(f.code)
-		if f.code = append(f.code, in); len(f.code) > maxFunctionInstructions {
+		f.code = append(f.code, in)
+		if len(f.code) > maxFunctionInstructions {
 			w.tooLarge("a function's instructions", maxFunctionInstructions)
 		}
 		switch in.op {
 		case opCall, opCallIndirect:
 			f.calls = true
 		case opBlock, opLoop, opIf:
-			if open = append(open, at); len(open) > maxNesting {
+			open = append(open, at)
+			if len(open) > maxNesting {
 				w.tooLarge("nested blocks", maxNesting)
 			}
 		case opEnd:

@@ -23,7 +23,8 @@ func (w *rewriter) rewriteElements() {
 			out = append(out, w.byte())
 		}
 		n := w.count("table elements", maxTableEntries)
-		if entries += n; entries > maxTableEntries {
+		entries += n
+		if entries > maxTableEntries {
 			w.tooLarge("table elements", maxTableEntries)
 		}
 		for out = appendU32(out, n); n > 0 && w.err == nil; n-- {

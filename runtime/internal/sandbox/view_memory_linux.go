@@ -14,14 +14,14 @@ const (
 	maxPrivateResets = 256
 )
 
-// mappedMirror maps the instance's file copy-on-write, with anonymous memory
+// mappedMemory maps the instance's file copy-on-write, with anonymous memory
 // behind it to grow into. Pages that it never wrote follow the instance.
 //
 // Page faults are the cost to avoid. Calls that start from the same state write
 // to much the same pages, so a reset keeps those and copies over them. A page
 // becomes private only in a fault, so after calls that took none the list of
 // private pages is still right, and the kernel need not be asked.
-type mappedMirror struct {
+type mappedMemory struct {
 	region
 	original    *instanceMemory
 	mappedBytes int
@@ -34,16 +34,16 @@ type mappedMirror struct {
 	resets     int
 }
 
-func newMappedMirror(original *instanceMemory, r region) mirror {
+func newMappedMemory(original *instanceMemory, r region) viewMemory {
 	// Merging small pages into a huge one would make some writable without a
 	// fault. This fails only on a kernel that has no huge pages.
 	_ = unix.Madvise(r.bytes, unix.MADV_NOHUGEPAGE)
-	return &mappedMirror{region: r, original: original}
+	return &mappedMemory{region: r, original: original}
 }
 
 // extend moves the mappings one by one, as mremap requires, to the front of a
 // longer one. Private pages move with them.
-func (m *mappedMirror) extend(size int) error {
+func (m *mappedMemory) extend(size int) error {
 	moved, err := mapAnonymous(size)
 	if err != nil {
 		return err
@@ -68,7 +68,7 @@ func (m *mappedMirror) extend(size int) error {
 	return nil
 }
 
-func (m *mappedMirror) watch(run func()) {
+func (m *mappedMemory) watch(run func()) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	before := threadFaults()
@@ -76,7 +76,7 @@ func (m *mappedMirror) watch(run func()) {
 	m.faulted = m.faulted || threadFaults() != before
 }
 
-func (m *mappedMirror) reset(size, usedBytes int) error {
+func (m *mappedMemory) reset(size, usedBytes int) error {
 	m.reachBytes = max(m.reachBytes, usedBytes, size)
 	if size > m.mappedBytes {
 		_, err := unix.MmapPtr(m.original.file.fd, int64(m.mappedBytes), addressOf(m.bytes[m.mappedBytes:]),
@@ -104,7 +104,7 @@ func (m *mappedMirror) reset(size, usedBytes int) error {
 
 // findPrivate brings the list of private pages up to date, and reports whether
 // copying over them is the way to reset.
-func (m *mappedMirror) findPrivate() bool {
+func (m *mappedMemory) findPrivate() bool {
 	pages := openPagemap()
 	if pages == nil {
 		return false
@@ -124,7 +124,7 @@ func (m *mappedMirror) findPrivate() bool {
 
 // dropPrivate gives up the listed pages. Those that were only read stay mapped,
 // since a scan of a large memory would take thousands of faults to get them back.
-func (m *mappedMirror) dropPrivate() error {
+func (m *mappedMemory) dropPrivate() error {
 	for _, s := range m.private {
 		if err := unix.Madvise(m.bytes[s.start:s.end], unix.MADV_DONTNEED); err != nil {
 			return fmt.Errorf("reset a view: %w", err)

@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/base32"
 	"fmt"
@@ -15,11 +16,11 @@ import (
 // generatedID is the form of event.NewID.
 var generatedID = regexp.MustCompile(`\b[a-z2-7]{26}\b`)
 
-// settle takes out of a fresh store's events what memrt made up for them, so
+// stabilize takes out of a fresh store's events what memrt made up for them, so
 // that recording a writer again changes only the lines that the writer changed.
 // Random ids give way to ones that follow from the order of the events, and the
 // time of the run to that of the event before.
-func settle(events []event.Event) error {
+func stabilize(events []event.Event) error {
 	ids := map[string]string{}
 	last := time.Date(2024, time.January, 1, 0, 0, 0, 0, time.UTC)
 	for i := range events {
@@ -34,12 +35,7 @@ func settle(events []event.Event) error {
 		last = e.Timestamp
 	}
 	replace := func(t jsontree.Token) string {
-		return generatedID.ReplaceAllStringFunc(t.Text, func(id string) string {
-			if settled, ok := ids[id]; ok {
-				return settled
-			}
-			return id
-		})
+		return generatedID.ReplaceAllStringFunc(t.Text, func(id string) string { return cmp.Or(ids[id], id) })
 	}
 	for i := range events {
 		if err := jsontree.RewriteEvent(&events[i], replace); err != nil {

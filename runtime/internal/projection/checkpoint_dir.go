@@ -23,9 +23,9 @@ const (
 	keptCheckpoints = 7
 )
 
-// shelf is the directory of one projection's checkpoints. They are a cache:
+// checkpointDir is the directory of one projection's checkpoints. They are a cache:
 // they are never synced, and losing one only costs time.
-type shelf struct {
+type checkpointDir struct {
 	fs  vfs.FS
 	dir string
 
@@ -38,17 +38,17 @@ func (e *Engine) pluginDir(plugin *Plugin) string {
 	return filepath.Join(e.Dir, plugin.Name()+"."+plugin.Hash[:16])
 }
 
-func (e *Engine) shelf(plugin *Plugin, tenant string) *shelf {
-	return &shelf{fs: e.FS, dir: filepath.Join(e.pluginDir(plugin), digest(tenant))}
+func (e *Engine) checkpoints(plugin *Plugin, tenant string) *checkpointDir {
+	return &checkpointDir{fs: e.FS, dir: filepath.Join(e.pluginDir(plugin), digest(tenant))}
 }
 
-func (s *shelf) path(offset uint64) string {
+func (s *checkpointDir) path(offset uint64) string {
 	return filepath.Join(s.dir, fmt.Sprintf("%020d%s", offset, checkpointSuffix))
 }
 
 // offsets lists the checkpoints, oldest first.
-func (s *shelf) offsets() []uint64 {
-	names, _ := s.fs.List(s.dir) // A shelf that cannot be read holds nothing of use.
+func (s *checkpointDir) offsets() []uint64 {
+	names, _ := s.fs.List(s.dir) // A directory that cannot be read holds nothing of use.
 	var offsets []uint64
 	for _, name := range names {
 		digits, isCheckpoint := strings.CutSuffix(name, checkpointSuffix)
@@ -60,7 +60,7 @@ func (s *shelf) offsets() []uint64 {
 }
 
 // newest returns the offset of the last checkpoint up to an offset, or 0.
-func (s *shelf) newest(through uint64) uint64 {
+func (s *checkpointDir) newest(through uint64) uint64 {
 	for _, offset := range slices.Backward(s.offsets()) {
 		if offset <= through {
 			return offset
@@ -69,7 +69,7 @@ func (s *shelf) newest(through uint64) uint64 {
 	return 0
 }
 
-func (s *shelf) dropFrom(first uint64) error {
+func (s *checkpointDir) dropFrom(first uint64) error {
 	for _, offset := range s.offsets() {
 		if offset >= first {
 			if err := s.fs.Remove(s.path(offset)); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -80,7 +80,7 @@ func (s *shelf) dropFrom(first uint64) error {
 	return nil
 }
 
-func (s *shelf) put(offset uint64, write func(io.Writer) error) error {
+func (s *checkpointDir) put(offset uint64, write func(io.Writer) error) error {
 	if err := vfs.MakeDir(s.fs, s.dir); err != nil {
 		return err
 	}
@@ -128,24 +128,24 @@ func withFile(fsys vfs.FS, path string, read func(io.Reader) error) error {
 	return read(io.NewSectionReader(file, 0, math.MaxInt64))
 }
 
-func (t *terms) note(format string, args ...any) {
+func (t *foldSpec) note(format string, args ...any) {
 	const keptNotes = keptCheckpoints + 1
 	note := fmt.Sprintf(format, args...)
 	t.engine.Logger.Warn(note, "plugin", t.plugin.Name(), "tenant", t.tenant)
-	t.shelf.mu.Lock()
-	defer t.shelf.mu.Unlock()
-	t.shelf.notes = append(t.shelf.notes[max(0, len(t.shelf.notes)-keptNotes):], note)
+	t.checkpoints.mu.Lock()
+	defer t.checkpoints.mu.Unlock()
+	t.checkpoints.notes = append(t.checkpoints.notes[max(0, len(t.checkpoints.notes)-keptNotes):], note)
 }
 
 // restore loads the newest good checkpoint up to an offset, if there is one,
 // and drops the bad ones that it meets.
 func (f *fold) restore(ctx context.Context, through uint64) error {
-	for _, offset := range slices.Backward(f.shelf.offsets()) {
+	for _, offset := range slices.Backward(f.checkpoints.offsets()) {
 		if offset > through {
 			continue
 		}
-		path := f.shelf.path(offset)
-		err := withFile(f.shelf.fs, path, func(r io.Reader) error { return f.read(ctx, r, offset) })
+		path := f.checkpoints.path(offset)
+		err := withFile(f.checkpoints.fs, path, func(r io.Reader) error { return f.read(ctx, r, offset) })
 		_, unreadable := errors.AsType[*fs.PathError](err)
 		if !errors.Is(err, errBadCheckpoint) && !unreadable {
 			return err
@@ -153,7 +153,7 @@ func (f *fold) restore(ctx context.Context, through uint64) error {
 		if !errors.Is(err, errOtherSkips) && !errors.Is(err, errOtherText) && !errors.Is(err, errErased) && !errors.Is(err, fs.ErrNotExist) {
 			f.note("dropped %s and folded those events again: %v", path, err)
 		}
-		_ = f.shelf.fs.Remove(path) // If it stays, it is passed over again.
+		_ = f.checkpoints.fs.Remove(path) // If it stays, it is passed over again.
 	}
 	return nil
 }
