@@ -33,7 +33,10 @@ func writingOperations(t *testing.T) (ids []string) {
 	defer store.Close()
 	daemon := must(server.Start(store, server.Config{Listen: "127.0.0.1:0"}))
 	defer daemon.Shutdown(context.Background()) //nolint:errcheck // The document has been read.
-	reply := must(http.DefaultClient.Do(must(http.NewRequestWithContext(t.Context(), http.MethodGet, "http://"+daemon.Address()+"/openapi.json", nil))))
+	reply, err := http.DefaultClient.Do(must(http.NewRequestWithContext(t.Context(), http.MethodGet, "http://"+daemon.Address()+"/openapi.json", nil)))
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer reply.Body.Close()
 	var document struct {
 		Paths map[string]map[string]struct {
