@@ -116,7 +116,7 @@ func joinWriters(ctx context.Context, s *Store, o *Options) (err error) {
 	}}
 	s.ingest = &ingest.Service{Log: s.log, Setup: s.setup, Eraser: s.eraser, RedactAll: o.Capture.RedactAppends, Grown: grown}
 	s.agent = agent.New(agent.Config{Log: s.log, Ingest: s.ingest, Background: s.background, Summariser: o.Capture.Summariser})
-	s.spooler = spooler.New(spooler.Config{Directory: s.log.Directory, Log: s.log, Agent: s.agent, Eraser: s.eraser, Background: s.background})
+	s.spooler = &spooler.Service{Directory: s.log.Directory, Log: s.log, Agent: s.agent, Eraser: s.eraser, Background: s.background}
 	s.reads = &reads.Service{Log: s.log, Engine: s.engine, Setup: s.setup, Eraser: s.eraser, Spool: s.spooler, Wait: cmp.Or(o.Wait, 30*time.Second)}
 	s.trust = &trust.Service{Log: s.log, Ingest: s.ingest, Reads: s.reads}
 	s.ingest.Check, s.ingest.Appended = s.trust.CheckClaims, s.agent.FollowEndedSteps

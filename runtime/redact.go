@@ -5,6 +5,7 @@ import (
 
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/ingest"
+	"github.com/memrt/memrt/runtime/internal/redact"
 )
 
 // Redact removes <private> spans and credentials from an event's payload and
@@ -20,4 +21,7 @@ func RedactImported(e *event.Event) error { return ingest.RedactImported(e) }
 
 // RedactJSON removes <private> spans and credentials from any JSON value, such as
 // an answer that is about to be given to a model.
-func RedactJSON(data json.RawMessage) (json.RawMessage, error) { return ingest.RedactJSON(data) }
+func RedactJSON(data json.RawMessage) (json.RawMessage, error) {
+	cleaned, _, err := redact.JSON(data, nil)
+	return cleaned, err
+}

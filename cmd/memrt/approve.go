@@ -47,11 +47,9 @@ this is its next revision, and keeps what you do not give.`,
   memrt approve migrations --withdraw --reason "the queue is gone"`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request.Tenant, request.Name = a.tenant, args[0]
-			if len(args) == 2 {
-				request.Text = args[1]
-				if request.Text == "" {
-					return usagef("the text is empty")
-				}
+			request.Text = cmp.Or(args[1:]...)
+			if len(args) == 2 && request.Text == "" {
+				return usagef("the text is empty")
 			}
 			return show(cmd.Context(), a, owner.Memory.Approve, request, func(p *printer, record runtime.Record) {
 				p.linef("Revision %d of %s is %s (event %s).", record.Revision, accent(record.Name), record.Status, record.EventID)

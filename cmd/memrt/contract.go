@@ -2,10 +2,8 @@ package main
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -43,11 +41,10 @@ func (t *topicFlags) requests() (requests []runtime.SampleRequest, _ error) {
 
 func newContractTest(a *app) *cobra.Command {
 	var (
-		options  contracts.Options
-		examples []string
-		topics   topicFlags
-		junit    string
-		verbose  bool
+		options contracts.Options
+		topics  topicFlags
+		junit   string
+		verbose bool
 	)
 	cmd := &cobra.Command{
 		Use:   "test FILE",
@@ -65,9 +62,6 @@ run 'memrt contract record --builtin'. No store is read or written.`,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if options.Update && options.Golden == "" {
 				return usagef("--update needs --golden FILE")
-			}
-			if options.Examples, err = parseExamples(examples); err != nil {
-				return err
 			}
 			if options.Topics, err = topics.requests(); err != nil {
 				return err
@@ -87,23 +81,12 @@ run 'memrt contract record --builtin'. No store is read or written.`,
 	flags.StringArrayVar(&options.Events, "events", nil, "test on the events in `FILE`; may be repeated")
 	topics.add(flags, "test on a sample of the topic at `kafka://BROKERS/TOPIC[?MAPPING]`; may be repeated")
 	flags.BoolVar(&options.Builtin, "builtin", false, "test on memrt's own writers as well as --events")
-	flags.StringArrayVar(&examples, "example", nil, "also ask `'QUERY JSON'`; may be repeated")
+	flags.Var(question(&options.Examples), "example", "also ask `'QUERY JSON'`; may be repeated")
 	flags.StringVar(&options.Golden, "golden", "", "compare the examples' answers with `FILE`")
 	flags.BoolVar(&options.Update, "update", false, "write the --golden file instead")
 	flags.StringVar(&junit, "junit", "", "also write a JUnit report to `FILE`")
 	flags.BoolVarP(&verbose, "verbose", "v", false, "list every check and waiver, and the plugin's log")
 	return cmd
-}
-
-func parseExamples(texts []string) (questions []runtime.Question, _ error) {
-	for _, text := range texts {
-		query, arguments, _ := strings.Cut(strings.TrimSpace(text), " ")
-		if arguments != "" && !json.Valid([]byte(arguments)) {
-			return nil, usagef(`--example %q is not a query's name and its JSON arguments, such as 'total {"item": "tea"}'`, text)
-		}
-		questions = append(questions, runtime.Question{Query: query, Arguments: json.RawMessage(arguments)})
-	}
-	return questions, nil
 }
 
 // reportContract prints a report, and fails if the contract is broken.

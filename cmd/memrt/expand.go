@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -41,10 +42,7 @@ func printExpanded(p *printer, x runtime.Expanded) {
 		details = append(details, "may have been corrected or deleted")
 	}
 	p.linef("%s  %s", accent(x.Event.ID), dim(strings.Join(details, " · ")))
-	if x.Text == "" {
-		x.Text = string(x.Event.Payload)
-	}
-	p.text("    ", x.Text)
+	p.text("    ", cmp.Or(x.Text, string(x.Event.Payload)))
 	for _, list := range []struct {
 		title string
 		hits  []runtime.Hit

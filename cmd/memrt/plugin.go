@@ -12,8 +12,11 @@ import (
 
 func newPlugin(a *app) *cobra.Command {
 	return withChildren(&cobra.Command{Use: "plugin", Short: "Write, install and look after plugins"},
-		newPluginNew(a), newPluginBuild(a), newPluginDev(a), newPluginInstall(a), newPluginList(a), newPluginInspect(a),
-		newPluginDiff(a), newPluginLogs(a), newPluginDeadLetters(a), newPluginSkip(a), newPluginRetry(a),
+		newPluginNew(a), newPluginBuild(a), newPluginDev(a), newPluginInstall(a), newPluginInspect(a),
+		newPluginDiff(a), newPluginSkip(a), newPluginRetry(a),
+		command("list", "List the installed plugins", a.listPlugins),
+		command("logs NAME", "Show the end of what a plugin has printed", a.showPluginLog),
+		command("dead-letters NAME [OFFSET]", "List the events that a plugin could not fold, or explain one", a.showDeadLetters),
 		command("rebuild NAME", "Throw a plugin's state away and fold the log again", func(ctx context.Context, args []string) error {
 			return install(ctx, a, owner.Memory.Rebuild, args[0], "Rebuilt")
 		}),
@@ -28,33 +31,21 @@ func newPlugin(a *app) *cobra.Command {
 	)
 }
 
-func newPluginList(a *app) *cobra.Command {
-	return &cobra.Command{
-		Use:   "list",
-		Short: "List the installed plugins",
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			plugins, err := list(cmd.Context(), a, owner.Memory.Plugins)
-			if err != nil {
-				return err
-			}
-			return a.print(append([]runtime.Plugin{}, plugins...), func(p *printer) {
-				var rows [][]any
-				for _, plugin := range plugins {
-					rows = append(rows, []any{bold(plugin.Name), plugin.Version, origin(plugin), joinOr(plugin.Tenants, "all"), roleWords(plugin.Roles), joinOr(plugin.Queries, "none")})
-				}
-				p.table([]string{"NAME", "VERSION", "INSTALLED", "TENANTS", "ROLES", "QUERIES"}, rows)
-			})
-		},
+func (a *app) listPlugins(ctx context.Context, _ []string) error {
+	plugins, err := list(ctx, a, owner.Memory.Plugins)
+	if err != nil {
+		return err
 	}
+	return a.print(append([]runtime.Plugin{}, plugins...), func(p *printer) {
+		var rows [][]any
+		for _, plugin := range plugins {
+			rows = append(rows, []any{bold(plugin.Name), plugin.Version, origin(plugin), joinOr(plugin.Tenants, "all"), roleWords(plugin.Roles), joinOr(plugin.Queries, "none")})
+		}
+		p.table([]string{"NAME", "VERSION", "INSTALLED", "TENANTS", "ROLES", "QUERIES"}, rows)
+	})
 }
 
-func roleWords(roles []abi.Role) string {
-	var names []string
-	for _, role := range roles {
-		names = append(names, string(role))
-	}
-	return joinOr(names, "none")
-}
+func roleWords(roles []abi.Role) string { return joinOr(convert([]string{}, roles), "none") }
 
 func origin(plugin runtime.Plugin) string {
 	if plugin.Builtin {
@@ -63,18 +54,12 @@ func origin(plugin runtime.Plugin) string {
 	return moment(plugin.InstalledAt)
 }
 
-func newPluginLogs(a *app) *cobra.Command {
-	return &cobra.Command{
-		Use:   "logs NAME",
-		Short: "Show the end of what a plugin has printed",
-		RunE: func(cmd *cobra.Command, args []string) error {
-			request := runtime.ProjectionRequest{Tenant: a.tenant, Plugin: args[0]}
-			return show(cmd.Context(), a, owner.Memory.PluginLog, request, func(p *printer, log runtime.PluginLog) {
-				p.text("", log.Text)
-				if log.Text == "" {
-					a.notes.linef("%s has printed nothing.", args[0])
-				}
-			})
-		},
-	}
+func (a *app) showPluginLog(ctx context.Context, args []string) error {
+	request := runtime.ProjectionRequest{Tenant: a.tenant, Plugin: args[0]}
+	return show(ctx, a, owner.Memory.PluginLog, request, func(p *printer, log runtime.PluginLog) {
+		p.text("", log.Text)
+		if log.Text == "" {
+			a.notes.linef("%s has printed nothing.", args[0])
+		}
+	})
 }

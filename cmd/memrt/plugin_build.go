@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"os"
@@ -28,9 +29,7 @@ module, or a lone main.go. The same source and toolchain give the same bytes.`,
 				}
 			}
 			a.warnOfOtherSDK(dir)
-			if output == "" {
-				output = filepath.Join(dir, "plugin.wasm")
-			}
+			output := cmp.Or(output, filepath.Join(dir, "plugin.wasm"))
 			if err := scaffold.Build(cmd.Context(), dir, output); err != nil {
 				return err
 			}

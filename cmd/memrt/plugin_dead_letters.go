@@ -13,25 +13,19 @@ import (
 	"github.com/memrt/memrt/runtime/owner"
 )
 
-func newPluginDeadLetters(a *app) *cobra.Command {
-	return &cobra.Command{
-		Use:   "dead-letters NAME [OFFSET]",
-		Short: "List the events that a plugin could not fold, or explain one",
-		RunE: func(cmd *cobra.Command, args []string) error {
-			offset, err := offsetArgument(args)
-			if err != nil {
-				return err
-			}
-			letters, err := call(cmd.Context(), a, owner.Memory.DeadLetters, runtime.ProjectionRequest{Tenant: a.tenant, Plugin: args[0]})
-			switch {
-			case err != nil:
-				return err
-			case offset != 0:
-				return a.explainDeadLetter(cmd.Context(), args[0], letters, offset)
-			}
-			return a.print(letters, func(*printer) { a.printDeadLetters(args[0], letters) })
-		},
+func (a *app) showDeadLetters(ctx context.Context, args []string) error {
+	offset, err := offsetArgument(args)
+	if err != nil {
+		return err
 	}
+	letters, err := call(ctx, a, owner.Memory.DeadLetters, runtime.ProjectionRequest{Tenant: a.tenant, Plugin: args[0]})
+	switch {
+	case err != nil:
+		return err
+	case offset != 0:
+		return a.explainDeadLetter(ctx, args[0], letters, offset)
+	}
+	return a.print(letters, func(*printer) { a.printDeadLetters(args[0], letters) })
 }
 
 func (a *app) printDeadLetters(plugin string, letters runtime.DeadLetters) {

@@ -25,32 +25,29 @@ MEMRT_EMBEDDER and MEMRT_RERANKER each take one of:
   openai:MODEL           an embedder at MEMRT_EMBEDDER_URL, with MEMRT_EMBEDDER_API_KEY
   exec:PATH              your own program, with MEMRT_EMBEDDER_SHA256 or MEMRT_RERANKER_SHA256
   none                   nothing; MEMRT_EMBEDDER=none turns both off`,
-	}, newProviderList(a), newProviderCheck(a), newProviderServe())
+	}, newProviderServe(),
+		command("list", "List the configured providers, without starting them", a.listProviders),
+		command("check", "Fetch the models, and try each on a sentence", a.checkProviders),
+	)
 }
 
-func newProviderList(a *app) *cobra.Command {
-	return &cobra.Command{
-		Use:   "list",
-		Short: "List the configured providers, without starting them",
-		RunE: func(*cobra.Command, []string) error {
-			configured, err := models.FromEnv(nil, nil)
-			if err != nil {
-				return err
-			}
-			defer configured.Close()
-			return a.print(configured.Settings, func(p *printer) {
-				var rows [][]any
-				for _, setting := range configured.Settings {
-					source := cmp.Or(setting.Model, setting.Path)
-					if setting.Host != "" {
-						source += " at " + setting.Host
-					}
-					rows = append(rows, []any{bold(setting.Role), setting.Kind, source})
-				}
-				p.table([]string{"ROLE", "KIND", "SOURCE"}, rows)
-			})
-		},
+func (a *app) listProviders(context.Context, []string) error {
+	configured, err := models.FromEnv(nil, nil)
+	if err != nil {
+		return err
 	}
+	defer configured.Close()
+	return a.print(configured.Settings, func(p *printer) {
+		var rows [][]any
+		for _, setting := range configured.Settings {
+			source := cmp.Or(setting.Model, setting.Path)
+			if setting.Host != "" {
+				source += " at " + setting.Host
+			}
+			rows = append(rows, []any{bold(setting.Role), setting.Kind, source})
+		}
+		p.table([]string{"ROLE", "KIND", "SOURCE"}, rows)
+	})
 }
 
 func newProviderServe() *cobra.Command {
@@ -62,24 +59,18 @@ func newProviderServe() *cobra.Command {
 	}
 }
 
-func newProviderCheck(a *app) *cobra.Command {
-	return &cobra.Command{
-		Use:   "check",
-		Short: "Fetch the models, and try each on a sentence",
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := a.loadModels(nil); err != nil {
-				return err
-			}
-			stop := a.showProgress(cmd.Context(), func(context.Context) ([]runtime.Work, error) { return nil, nil })
-			checks := a.models.Check(cmd.Context())
-			stop()
-			if err := cmd.Context().Err(); err != nil {
-				return err
-			}
-			failed := slices.ContainsFunc(checks, func(c models.Check) bool { return c.Reason != "" })
-			return errors.Join(a.print(checks, func(p *printer) { printProviderChecks(p, checks) }), failIf(failed))
-		},
+func (a *app) checkProviders(ctx context.Context, _ []string) error {
+	if err := a.loadModels(nil); err != nil {
+		return err
 	}
+	stop := a.showProgress(ctx, func(context.Context) ([]runtime.Work, error) { return nil, nil })
+	checks := a.models.Check(ctx)
+	stop()
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	failed := slices.ContainsFunc(checks, func(c models.Check) bool { return c.Reason != "" })
+	return errors.Join(a.print(checks, func(p *printer) { printProviderChecks(p, checks) }), failIf(failed))
 }
 
 func printProviderChecks(p *printer, checks []models.Check) {

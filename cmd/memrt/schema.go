@@ -18,7 +18,9 @@ import (
 
 func newSchema(a *app) *cobra.Command {
 	return withChildren(&cobra.Command{Use: "schema", Short: "Hold event types to JSON Schemas"},
-		newSchemaSet(a), newSchemaList(a), newSchemaShow(a), newSchemaCheck(a),
+		newSchemaSet(a), newSchemaCheck(a),
+		command("list", "List the event types that have a schema", a.listSchemas),
+		command("show TYPE", "Print the schema of an event type", a.showSchema),
 		command("remove TYPE", "Stop checking appends of a type", func(ctx context.Context, args []string) error {
 			return show(ctx, a, owner.Memory.RemoveSchema, args[0], func(p *printer, schema runtime.Schema) {
 				p.linef("Removed the schema of %s.", accent(schema.EventType))
@@ -40,13 +42,10 @@ an earlier one, and is refused if it would break an installed plugin.`,
 			if err != nil {
 				return err
 			}
-			schema, err := call(cmd.Context(), a, owner.Memory.SetSchema, runtime.SchemaRequest{EventType: args[0], Schema: text, Force: force})
-			if err != nil {
-				return offerForce(err)
-			}
-			return a.print(schema, func(p *printer) {
+			request := runtime.SchemaRequest{EventType: args[0], Schema: text, Force: force}
+			return offerForce(show(cmd.Context(), a, owner.Memory.SetSchema, request, func(p *printer, schema runtime.Schema) {
 				p.linef("Appends of %s are now checked against this schema.", accent(schema.EventType))
-			})
+			}))
 		},
 	}
 	cmd.Flags().BoolVar(&force, "force", false, "register it although it breaks an installed plugin")
@@ -59,57 +58,44 @@ func (a *app) readSchema(ctx context.Context, path string) (json.RawMessage, err
 	if err != nil {
 		return nil, err
 	}
-	var syntax *json.SyntaxError
-	if errors.As(json.Unmarshal(text, new(json.RawMessage)), &syntax) {
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(json.RawMessage))); ok {
 		line := 1 + bytes.Count(text[:max(syntax.Offset-1, 0)], []byte{'\n'})
 		return nil, fmt.Errorf("%s: line %d: the schema is not valid JSON: %w", inputName(path), line, syntax)
 	}
 	return text, nil
 }
 
-func newSchemaList(a *app) *cobra.Command {
-	return &cobra.Command{
-		Use:   "list",
-		Short: "List the event types that have a schema",
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			schemas, err := list(cmd.Context(), a, owner.Memory.Schemas)
-			if err != nil {
-				return err
-			}
-			return a.print(schemas, func(p *printer) {
-				var rows [][]any
-				for _, schema := range schemas {
-					source := "registered"
-					if schema.Builtin {
-						source = "built in"
-					}
-					rows = append(rows, []any{schema.EventType, source})
-				}
-				p.table([]string{"TYPE", "SCHEMA"}, rows)
-			})
-		},
+func (a *app) listSchemas(ctx context.Context, _ []string) error {
+	schemas, err := list(ctx, a, owner.Memory.Schemas)
+	if err != nil {
+		return err
 	}
+	return a.print(schemas, func(p *printer) {
+		var rows [][]any
+		for _, schema := range schemas {
+			source := "registered"
+			if schema.Builtin {
+				source = "built in"
+			}
+			rows = append(rows, []any{schema.EventType, source})
+		}
+		p.table([]string{"TYPE", "SCHEMA"}, rows)
+	})
 }
 
-func newSchemaShow(a *app) *cobra.Command {
-	return &cobra.Command{
-		Use:   "show TYPE",
-		Short: "Print the schema of an event type",
-		RunE: func(cmd *cobra.Command, args []string) error {
-			schemas, err := list(cmd.Context(), a, owner.Memory.Schemas)
-			if err != nil {
-				return err
-			}
-			i := slices.IndexFunc(schemas, func(schema runtime.Schema) bool { return schema.EventType == args[0] })
-			switch {
-			case i < 0:
-				return fmt.Errorf("%q has no schema: 'memrt schema list' shows the types that do", args[0])
-			case a.json:
-				return a.out.json(schemas[i])
-			}
-			return a.out.indentedJSON(schemas[i].Schema)
-		},
+func (a *app) showSchema(ctx context.Context, args []string) error {
+	schemas, err := list(ctx, a, owner.Memory.Schemas)
+	if err != nil {
+		return err
 	}
+	i := slices.IndexFunc(schemas, func(schema runtime.Schema) bool { return schema.EventType == args[0] })
+	switch {
+	case i < 0:
+		return fmt.Errorf("%q has no schema: 'memrt schema list' shows the types that do", args[0])
+	case a.json:
+		return a.out.json(schemas[i])
+	}
+	return a.out.indentedJSON(schemas[i].Schema)
 }
 
 func newSchemaCheck(a *app) *cobra.Command {

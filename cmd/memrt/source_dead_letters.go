@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -12,11 +13,7 @@ import (
 )
 
 func sourceRequest(args []string) runtime.SourceRequest {
-	request := runtime.SourceRequest{Source: args[0]}
-	if len(args) > 1 {
-		request.Record = args[1]
-	}
-	return request
+	return runtime.SourceRequest{Source: args[0], Record: cmp.Or(args[1:]...)}
 }
 
 func newSourceDeadLetters(a *app) *cobra.Command {

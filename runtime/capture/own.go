@@ -62,11 +62,11 @@ func commandLine(value any) string {
 }
 
 // between returns the bodies of all the elements with a pair of tags, a line each.
-func between(text, opening, closing string) (bodies string) {
-	var found []string
+func between(text, opening, closing string) string {
+	var bodies strings.Builder
 	for _, rest := range strings.Split(text, opening)[1:] {
 		body, _, _ := strings.Cut(rest, closing)
-		found = append(found, body+"\n")
+		bodies.WriteString(body + "\n")
 	}
-	return strings.Join(found, "")
+	return bodies.String()
 }

@@ -72,7 +72,8 @@ func uncoloured(text string) string {
 		var before string
 		before, text, found = strings.Cut(text, "\x1b[")
 		out.WriteString(before)
-		if text = strings.TrimLeft(text, "0123456789;:?"); text != "" && '@' <= text[0] && text[0] <= '~' {
+		text = strings.TrimLeft(text, "0123456789;:?")
+		if text != "" && '@' <= text[0] && text[0] <= '~' {
 			text = text[1:]
 		}
 	}

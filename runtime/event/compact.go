@@ -68,7 +68,8 @@ func skipObject(data []byte, at, depth int) int {
 				return unsure
 			}
 		}
-		if at = skipValue(data, end+1, depth); !has(data, at, ',') {
+		at = skipValue(data, end+1, depth)
+		if !has(data, at, ',') {
 			return skipWord(data, at, "}")
 		}
 	}
@@ -80,7 +81,8 @@ func skipArray(data []byte, at, depth int) int {
 		return at + 2
 	}
 	for {
-		if at = skipValue(data, at+1, depth); !has(data, at, ',') {
+		at = skipValue(data, at+1, depth)
+		if !has(data, at, ',') {
 			return skipWord(data, at, "]")
 		}
 	}
@@ -139,7 +141,8 @@ func skipNumber(data []byte, at int) int {
 		at = skipDigits(data, at+1)
 	}
 	if has(data, at, 'e') || has(data, at, 'E') {
-		if at++; has(data, at, '+') || has(data, at, '-') {
+		at++
+		if has(data, at, '+') || has(data, at, '-') {
 			at++
 		}
 		at = skipDigits(data, at)

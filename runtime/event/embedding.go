@@ -52,7 +52,8 @@ func (e *EmbeddingDerived) SetVector(v []float32) error {
 	}
 	var largest float64
 	for i, x := range v {
-		if largest = max(largest, math.Abs(float64(x))); math.IsNaN(largest) || math.IsInf(largest, 0) {
+		largest = max(largest, math.Abs(float64(x)))
+		if math.IsNaN(largest) || math.IsInf(largest, 0) {
 			return fmt.Errorf("%w vector: component %d is %v", ErrInvalid, i, x)
 		}
 	}

@@ -1,12 +1,12 @@
 package event
 
 import (
-	"bytes"
 	"encoding/json"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/memrt/memrt/internal/samejson"
+	"github.com/memrt/memrt/runtime/internal/plainjson"
 )
 
 // ExtraFields is the member of an event's metadata in which [Parse] keeps the
@@ -35,17 +35,9 @@ func (e *Event) keep(fields map[string]json.RawMessage) error {
 		}
 		fields[name] = value
 	}
-	metadata[ExtraFields] = encodeObject(fields)
-	e.Metadata = encodeObject(metadata)
+	metadata[ExtraFields] = plainjson.Of(fields)
+	e.Metadata = plainjson.Of(metadata)
 	return nil
-}
-
-func encodeObject(members map[string]json.RawMessage) json.RawMessage {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(members) // Each value was read as JSON.
-	return bytes.TrimSpace(out.Bytes())
 }
 
 // isFileMark reports whether a member is one that memrt adds to a line of an

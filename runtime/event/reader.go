@@ -133,8 +133,7 @@ func (r *Reader) explain(err error, outside int) error {
 
 // faultOffset returns where in the text a fault is, or zero if it has no place.
 func faultOffset(err error) int64 {
-	var syntax *jsontext.SyntacticError
-	if errors.As(err, &syntax) {
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		return syntax.ByteOffset
 	}
 	return 0

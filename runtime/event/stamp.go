@@ -1,5 +1,7 @@
 package event
 
+import "cmp"
+
 // Standing says whose word an event is.
 type Standing string
 
@@ -41,8 +43,5 @@ type Stamp struct {
 
 // Standing returns the standing that the event was stamped with.
 func (e *Event) Standing() Standing {
-	if e.Stamp.Standing == "" {
-		return StandingAgent
-	}
-	return e.Stamp.Standing
+	return cmp.Or(e.Stamp.Standing, StandingAgent)
 }

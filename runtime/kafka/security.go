@@ -102,7 +102,8 @@ func tlsFromEnv(prefix string) (*tls.Config, error) {
 		if err != nil {
 			return nil, err
 		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM(pem) {
 			return nil, fmt.Errorf("%sCA_FILE names a file with no PEM certificate", prefix)
 		}
 	}
@@ -126,8 +127,7 @@ func readNamed(variable string) ([]byte, error) {
 
 // withoutPath keeps a secret that was given in place of its file's name out of the error.
 func withoutPath(err error) error {
-	var path *os.PathError
-	if errors.As(err, &path) {
+	if path, ok := errors.AsType[*os.PathError](err); ok {
 		return path.Err
 	}
 	return err

@@ -4,10 +4,11 @@
 //
 // [Serve] answers one client on stdio, and [Mount] adds /mcp to a server.
 //
-// It imports the runtime, package server and the MCP SDK.
+// It imports the runtime, the packages server and plainjson, and the MCP SDK.
 package mcpserver
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"slices"
@@ -75,10 +76,8 @@ type offer struct {
 
 // newOffer is cheap enough to call for each request. It does not reach the memory.
 func newOffer(options Options, reach func(context.Context) (Memory, error), notifies bool) *offer {
-	if options.Logger == nil {
-		options.Logger = slog.New(slog.DiscardHandler)
-	}
-	o := &offer{Options: options, reach: reach}
+	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
+	o := &offer{Options: options, reach: reach, plugins: pluginTools{offered: map[string]offeredPlugin{}}}
 	o.server = mcp.NewServer(&mcp.Implementation{Name: "memrt", Version: options.Version}, &mcp.ServerOptions{
 		Instructions: instructions,
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: notifies && len(options.Plugins) > 0}},

@@ -62,9 +62,6 @@ func (o *offer) followPlugins(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if o.plugins.offered == nil {
-		o.plugins.offered = map[string]offeredPlugin{}
-	}
 	for _, name := range o.Plugins {
 		var now offeredPlugin
 		if i := slices.IndexFunc(installed, func(p runtime.Plugin) bool { return p.Name == name }); i >= 0 {

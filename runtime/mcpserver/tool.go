@@ -1,7 +1,6 @@
 package mcpserver
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -16,6 +15,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/internal/plainjson"
 )
 
 // maxResultBytes is already more than a model can use.
@@ -127,11 +127,7 @@ func respellIntegers(arguments json.RawMessage, given map[string]any, schema *js
 			members[name] = strconv.AppendFloat(nil, number, 'f', -1, 64)
 		}
 	}
-	var respelt bytes.Buffer
-	encoder := json.NewEncoder(&respelt)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(members) // Its values are valid.
-	return respelt.Bytes()
+	return plainjson.Of(members)
 }
 
 // add gives a failure as the tool's result, where the model can read it and try again.

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"embed"
 	"io/fs"
 	"net/http"
@@ -34,10 +35,7 @@ func Console() Mount {
 }
 
 func serveConsole(w http.ResponseWriter, r *http.Request) {
-	name := strings.TrimPrefix(r.URL.Path, "/")
-	if name == "" {
-		name = "index.html"
-	}
+	name := cmp.Or(strings.TrimPrefix(r.URL.Path, "/"), "index.html")
 	data, err := fs.ReadFile(consoleFiles, "console/"+name)
 	if err != nil {
 		refuse(w, fault.NotFound("there is nothing at %.80q; the console is at /, and /openapi.json lists the routes", r.URL.Path))

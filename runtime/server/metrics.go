@@ -2,7 +2,9 @@ package server
 
 import (
 	"context"
+	"errors"
 	"net/http"
+	"slices"
 	"strconv"
 	"time"
 
@@ -41,67 +43,115 @@ func (m requestMetrics) observe(route string, status int, took time.Duration) {
 
 func (r *router) metricsHandler() http.Handler {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(r.requestMetrics.counts, r.requestMetrics.durations,
-		storeCollector{r.store}, sourceCollector{r.store}, clusterCollector{r.Server},
+	registry.MustRegister(r.requestMetrics.counts, r.requestMetrics.durations, collector{r.Server},
 		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 }
 
-type storeCollector struct {
-	store *runtime.Store
-}
+// collector reads the state of the store at each scrape.
+type collector struct{ *Server }
 
 // Describe says nothing, so that registering does not read the store.
-func (storeCollector) Describe(chan<- *prometheus.Desc) {}
+func (collector) Describe(chan<- *prometheus.Desc) {}
 
-func (c storeCollector) Collect(out chan<- prometheus.Metric) {
+func (c collector) Collect(out chan<- prometheus.Metric) {
 	ctx, cancel := context.WithTimeout(context.Background(), scrapeTimeout)
 	defer cancel()
-	metrics, err := c.store.Metrics(ctx)
-	if err != nil {
+	c.collectCluster(series{out: out})
+	if err := errors.Join(c.collectStore(ctx, series{out: out}), c.collectSources(ctx, series{out: out})); err != nil {
 		out <- prometheus.NewInvalidMetric(prometheus.NewInvalidDesc(err), err)
-		return
-	}
-	total := func(name, help string, kind prometheus.ValueType, value uint64) {
-		out <- prometheus.MustNewConstMetric(prometheus.NewDesc(name, help, nil, nil), kind, float64(value))
-	}
-	total("memrt_events_appended_total", "Events stored since the store was opened.", prometheus.CounterValue, metrics.Appended)
-	total("memrt_events_duplicate_total", "Events that were stored already.", prometheus.CounterValue, metrics.Duplicates)
-	total("memrt_tenants", "Tenants in the store.", prometheus.GaugeValue, uint64(metrics.Tenants))
-	total("memrt_erasures_unfinished", "Tenants that an unfinished erasure holds up.", prometheus.GaugeValue, uint64(len(c.store.UnfinishedErasures())))
-
-	if metrics.Log != nil {
-		total("memrt_log_warnings", "Faults in the settings of the log's topic.", prometheus.GaugeValue, uint64(len(metrics.Log.Warnings)))
-		collectPartitions(out, metrics.Log.Mirrored)
-	}
-	for _, p := range metrics.Plugins {
-		gauge := func(name, help string, value uint64) {
-			desc := prometheus.NewDesc(name, help, []string{"plugin"}, nil)
-			out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, float64(value), p.Plugin)
-		}
-		gauge("memrt_projections_resident", "Projections in memory.", uint64(p.Resident))
-		gauge("memrt_projections_halted", "Projections in memory that have halted.", uint64(p.Halted))
-		gauge("memrt_projection_lag_events", "Events that projections in memory have yet to fold.", p.Lag)
-		gauge("memrt_projection_dead_letters", "Dead letters of projections in memory.", p.DeadLetters)
-		gauge("memrt_projection_memory_bytes", "Memory of projections in memory.", p.MemoryBytes)
-		gauge("memrt_projection_fuel", "Fuel spent by projections in memory.", p.Fuel)
 	}
 }
 
-func collectPartitions(out chan<- prometheus.Metric, partitions []runtime.PartitionStatus) {
-	for _, p := range partitions {
-		send := func(name, help string, kind prometheus.ValueType, value int64) {
-			desc := prometheus.NewDesc(name, help, []string{"partition"}, nil)
-			out <- prometheus.MustNewConstMetric(desc, kind, float64(value), strconv.Itoa(p.Partition))
-		}
-		var up int64
-		if p.Reason == "" {
-			up = 1
-		}
-		send("memrt_log_partition_up", "Whether the partition can be read. If not, its tenants' answers are stale.", prometheus.GaugeValue, up)
-		send("memrt_log_partition_lag_records", "Records of the partition that are yet to be mirrored.", prometheus.GaugeValue, p.Lag)
-		send("memrt_log_partition_end_offset", "The Kafka offset at which the partition was last seen to end.", prometheus.GaugeValue, p.End)
-		send("memrt_log_erasures_pending", "Erasures whose records the broker may still have.", prometheus.GaugeValue, int64(p.Erasures))
-		send("memrt_log_foreign_records_total", "Records of other producers that were ignored.", prometheus.CounterValue, p.Foreign)
+// series sends metrics that have the same labels.
+type series struct {
+	out    chan<- prometheus.Metric
+	labels prometheus.Labels
+}
+
+func (s series) with(label, value string) series {
+	return series{s.out, prometheus.Labels{label: value}}
+}
+
+func (s series) gauge(name, help string, value float64) {
+	s.out <- prometheus.MustNewConstMetric(prometheus.NewDesc(name, help, nil, s.labels), prometheus.GaugeValue, value)
+}
+
+func (s series) counter(name, help string, value float64) {
+	s.out <- prometheus.MustNewConstMetric(prometheus.NewDesc(name, help, nil, s.labels), prometheus.CounterValue, value)
+}
+
+func oneIf(holds bool) float64 {
+	if holds {
+		return 1
 	}
+	return 0
+}
+
+func (c collector) collectStore(ctx context.Context, all series) error {
+	metrics, err := c.store.Metrics(ctx)
+	if err != nil {
+		return err
+	}
+	all.counter("memrt_events_appended_total", "Events stored since the store was opened.", float64(metrics.Appended))
+	all.counter("memrt_events_duplicate_total", "Events that were stored already.", float64(metrics.Duplicates))
+	all.gauge("memrt_tenants", "Tenants in the store.", float64(metrics.Tenants))
+	all.gauge("memrt_erasures_unfinished", "Tenants that an unfinished erasure holds up.", float64(len(c.store.UnfinishedErasures())))
+
+	if metrics.Log != nil {
+		all.gauge("memrt_log_warnings", "Faults in the settings of the log's topic.", float64(len(metrics.Log.Warnings)))
+		for _, p := range metrics.Log.Mirrored {
+			one := all.with("partition", strconv.Itoa(p.Partition))
+			one.gauge("memrt_log_partition_up", "Whether the partition can be read. If not, its tenants' answers are stale.", oneIf(p.Reason == ""))
+			one.gauge("memrt_log_partition_lag_records", "Records of the partition that are yet to be mirrored.", float64(p.Lag))
+			one.gauge("memrt_log_partition_end_offset", "The Kafka offset at which the partition was last seen to end.", float64(p.End))
+			one.gauge("memrt_log_erasures_pending", "Erasures whose records the broker may still have.", float64(p.Erasures))
+			one.counter("memrt_log_foreign_records_total", "Records of other producers that were ignored.", float64(p.Foreign))
+		}
+	}
+	for _, p := range metrics.Plugins {
+		one := all.with("plugin", p.Plugin)
+		one.gauge("memrt_projections_resident", "Projections in memory.", float64(p.Resident))
+		one.gauge("memrt_projections_halted", "Projections in memory that have halted.", float64(p.Halted))
+		one.gauge("memrt_projection_lag_events", "Events that projections in memory have yet to fold.", float64(p.Lag))
+		one.gauge("memrt_projection_dead_letters", "Dead letters of projections in memory.", float64(p.DeadLetters))
+		one.gauge("memrt_projection_memory_bytes", "Memory of projections in memory.", float64(p.MemoryBytes))
+		one.gauge("memrt_projection_fuel", "Fuel spent by projections in memory.", float64(p.Fuel))
+	}
+	return nil
+}
+
+// collectSources labels by a source's name, which only the operator chooses.
+func (c collector) collectSources(ctx context.Context, all series) error {
+	sources, err := c.store.Sources(ctx)
+	for _, s := range sources {
+		one := all.with("source", s.Name)
+		one.gauge("memrt_source_up", "Whether the last attempt to follow the source worked.", oneIf(s.Status != runtime.Unavailable))
+		one.gauge("memrt_source_lag_records", "Offsets of the source that are yet to be read.", float64(s.Lag))
+		one.gauge("memrt_source_dead_letters", "Records of the source that were refused or lost, and not dismissed.", float64(s.DeadLetters))
+		one.gauge("memrt_source_current_timestamp_seconds", "A time before which every committed record has been dealt with, or 0.", float64(max(s.CurrentAt.Unix(), 0)))
+	}
+	return err
+}
+
+// collectCluster tells of the daemon's place in its group. Each daemon reports
+// its own partitions, so the sum over a healthy group is the topic's count.
+func (c collector) collectCluster(all series) {
+	status := c.store.Cluster()
+	if status == nil {
+		return
+	}
+	var self runtime.Daemon
+	if i := slices.IndexFunc(status.Daemons, func(d runtime.Daemon) bool { return d.Self }); i >= 0 {
+		self = status.Daemons[i]
+	}
+	all.gauge("memrt_ready", "1 if the daemon should be sent requests.", oneIf(c.store.Ready() == nil))
+	all.gauge("memrt_group_joined", "1 if the daemon is in touch with its group.", oneIf(status.Reason == ""))
+	all.gauge("memrt_group_daemons", "Daemons in the group.", float64(len(status.Daemons)))
+	all.gauge("memrt_group_generation", "The group's generation, which rises with each rebalance.", float64(status.Generation))
+	all.gauge("memrt_partitions_owned", "Partitions that the daemon owns.", float64(len(self.Owns)))
+	all.gauge("memrt_partitions_standby", "Partitions that the daemon stands by for.", float64(len(self.Standby)))
+	all.gauge("memrt_partitions_warming", "Of both, those on which it is still catching up.", float64(len(status.Warming)))
+	all.counter("memrt_forwarded_total", "Requests that another daemon answered.", float64(c.peers.answered.Load()))
+	all.counter("memrt_forward_misses_total", "Times that another daemon should have answered, and did not.", float64(c.peers.missed.Load()))
 }

@@ -7,6 +7,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -84,9 +85,7 @@ type Server struct {
 // Start serves the store until [Server.Shutdown], which must come before the
 // store is closed. Requests are answered once it has returned.
 func Start(store *runtime.Store, config Config) (*Server, error) {
-	if config.Logger == nil {
-		config.Logger = slog.New(slog.DiscardHandler)
-	}
+	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
 	s := &Server{store: store, hosted: hosting.Of(store), peers: newPeers(config.TLS), room: inflight.NewRoom(), config: config, owners: ownersOf(config.Dir)}
 	listeners, err := s.listen()
 	if err != nil {

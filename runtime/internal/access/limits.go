@@ -70,10 +70,7 @@ func newLimited(limits Limits) *limited {
 func (a *state) limitsOf(tenant string) limited {
 	a.mu.RLock()
 	defer a.mu.RUnlock()
-	if l := a.limits[tenant]; l != nil {
-		return *l
-	}
-	return limited{}
+	return *cmp.Or(a.limits[tenant], &limited{})
 }
 
 func (l *Limits) check() error {

@@ -1,7 +1,7 @@
 // Package access knows who a call is made for and what they may do: callers, tokens,
 // their rights, and each tenant's limits. It keeps them as events of the system tenant.
 //
-// It may import the log and the packages fault, scope and revoked.
+// It may import the log and the packages fault, scope and vfs.
 package access
 
 import (

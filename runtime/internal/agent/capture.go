@@ -155,7 +155,7 @@ func (s *Service) captureSome(ctx context.Context, tenant string, observations [
 
 // captureBatch gathers events that are stored together.
 type captureBatch struct {
-	store     *Service
+	service   *Service
 	tenant    string
 	events    []event.Event
 	ids       map[string]bool
@@ -163,7 +163,7 @@ type captureBatch struct {
 }
 
 func (s *Service) newBatch(tenant string) *captureBatch {
-	return &captureBatch{store: s, tenant: tenant, ids: map[string]bool{}}
+	return &captureBatch{service: s, tenant: tenant, ids: map[string]bool{}}
 }
 
 func (b *captureBatch) add(events ...event.Event) {
@@ -181,7 +181,7 @@ func (b *captureBatch) find(ctx context.Context, id string) error {
 	if b.ids[id] {
 		return nil
 	}
-	_, err := b.store.Log.ByID(ctx, b.tenant, id)
+	_, err := b.service.Log.ByID(ctx, b.tenant, id)
 	return err
 }
 
@@ -198,9 +198,9 @@ func (b *captureBatch) knows(ctx context.Context, id string) (bool, error) {
 }
 
 func (b *captureBatch) commit(ctx context.Context) (ingest.Appended, error) {
-	admitted, err := b.store.Ingest.Admit(ctx, b.tenant, event.RouteHook, b.events)
+	admitted, err := b.service.Ingest.Admit(ctx, b.tenant, event.RouteHook, b.events)
 	if err != nil {
 		return ingest.Appended{}, err
 	}
-	return b.store.Ingest.Store(ctx, b.tenant, admitted)
+	return b.service.Ingest.Store(ctx, b.tenant, admitted)
 }

@@ -28,7 +28,7 @@ type fixture struct {
 
 func open(t *testing.T, dir string) *fixture {
 	b := featuretest.New(t, storage.Config{Dir: dir})
-	hooks := spooler.New(spooler.Config{Directory: b.Log.Directory, Log: b.Log, Agent: b.Agent, Eraser: b.Eraser, Background: b.Background})
+	hooks := &spooler.Service{Directory: b.Log.Directory, Log: b.Log, Agent: b.Agent, Eraser: b.Eraser, Background: b.Background}
 	return &fixture{b, &archive.Service{Log: b.Log, Eraser: b.Eraser, Ingest: b.Ingest, Spool: hooks}}
 }
 

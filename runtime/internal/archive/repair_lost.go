@@ -76,21 +76,17 @@ func (r *Repaired) findGaps(ctx context.Context, l log.Log, tenant string, head 
 		case e.Type == typeLost && json.Unmarshal(e.Payload, &told) == nil:
 			above = told.First // An earlier repair has told of those.
 		case e.Type == log.TypeReceipt:
-			if err := markErased(&e, erased); err != nil {
+			receipt, err := log.ReadReceipt(&e)
+			if err != nil {
 				return err
+			}
+			for _, gone := range receipt.Erased {
+				erased[gone.Offset] = true
 			}
 		}
 	}
 	r.noteGap(tenant, 0, above, erased)
 	return nil
-}
-
-func markErased(e *event.Event, erased map[uint64]bool) error {
-	receipt, err := log.ReadReceipt(e)
-	for _, gone := range receipt.Erased {
-		erased[gone.Offset] = true
-	}
-	return err
 }
 
 // noteGap notes the offsets between two that were saved, less the erased at its ends.

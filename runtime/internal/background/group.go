@@ -29,26 +29,23 @@ type Duties interface {
 type Group struct {
 	// Duties must be set before any work starts.
 	Duties
-	// Closing ends when the store begins to close.
+	// Closing ends with Stop, when the store begins to close.
 	Closing context.Context
+	Stop    context.CancelFunc
 	Logger  *slog.Logger
 	// Lazy means that work is to be left until someone asks for its result.
 	Lazy bool
 	Tasks
-
-	stop    context.CancelFunc
-	running sync.WaitGroup
+	// WaitGroup runs the work, which must return soon after Closing ends.
+	sync.WaitGroup
 }
 
 // New returns a group with nothing running.
 func New(logger *slog.Logger, lazy bool) *Group {
 	g := &Group{Logger: logger, Lazy: lazy}
-	g.Closing, g.stop = context.WithCancel(context.Background())
+	g.Closing, g.Stop = context.WithCancel(context.Background())
 	return g
 }
-
-// Go runs work, which must return soon after Closing ends.
-func (g *Group) Go(work func()) { g.running.Go(work) }
 
 // Rest waits for some time, or until the store closes.
 func (g *Group) Rest(length time.Duration) {
@@ -57,9 +54,3 @@ func (g *Group) Rest(length time.Duration) {
 	case <-g.Closing.Done():
 	}
 }
-
-// Stop ends Closing.
-func (g *Group) Stop() { g.stop() }
-
-// Wait returns once all the work has.
-func (g *Group) Wait() { g.running.Wait() }

@@ -1,7 +1,7 @@
 // Package backup is the format of a backup: one Zstandard stream of JSON Lines,
 // with a header, the events, and a trailer that vouches for them.
 //
-// It may import runtime/event.
+// It may import runtime/event and package fault.
 package backup
 
 import (
@@ -11,7 +11,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"iter"
 	"time"
@@ -19,6 +18,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/fault"
 )
 
 const (
@@ -114,21 +114,16 @@ func readHeader(lines *bufio.Scanner) error {
 	case err != nil && !errors.Is(err, zstd.ErrMagicMismatch):
 		return broken(err, 0)
 	case !found:
-		return fault("this is not a backup that `memrt backup` made; `memrt import` takes an export")
+		return fault.Invalid("this is not a backup that `memrt backup` made; `memrt import` takes an export")
 	case h.Format != format:
-		return fault(fmt.Sprintf("the backup has format version %d, and this memrt reads version %d: upgrade memrt", h.Format, format))
+		return fault.Invalid("the backup has format version %d, and this memrt reads version %d: upgrade memrt", h.Format, format)
 	}
 	return nil
 }
 
 func broken(cause error, events int) error {
 	if cause == nil || errors.Is(cause, io.ErrUnexpectedEOF) {
-		return fault(fmt.Sprintf("the backup is truncated: it ends after %d events, before its trailer; copy it again, or use another", events))
+		return fault.Invalid("the backup is truncated: it ends after %d events, before its trailer; copy it again, or use another", events)
 	}
-	return fault(fmt.Sprintf("the backup is damaged after %d events (%v); copy it again, or use another", events, cause))
+	return fault.Invalid("the backup is damaged after %d events (%v); copy it again, or use another", events, cause)
 }
-
-type fault string
-
-func (f fault) Error() string { return string(f) }
-func (fault) Unwrap() error   { return event.ErrInvalid }

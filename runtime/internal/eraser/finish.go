@@ -61,7 +61,7 @@ func (s *Service) finish(ctx context.Context, tenant string) error {
 			err = s.carryOutIntent(ctx, i)
 		}
 	}
-	if err == nil && s.holds.Cause(tenant) != nil {
+	if err == nil && s.Holds(tenant) {
 		err = s.applyReceipts(ctx, tenant) // Those of an import have no intent.
 	}
 	switch {
@@ -70,7 +70,8 @@ func (s *Service) finish(ctx context.Context, tenant string) error {
 	case err != nil:
 		return s.holdUp(tenant, err)
 	}
-	if s.holds.Release(tenant) {
+	_, held := s.holds.LoadAndDelete(tenant)
+	if held {
 		s.Background.Logger.Info("an erasure that held up its tenant is finished", "tenant", tenant)
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/memrt/memrt/runtime/internal/background"
@@ -21,11 +22,10 @@ type UnfinishedErasure struct {
 
 // UnfinishedErasures lists the erasures that hold up a tenant.
 func (s *Service) UnfinishedErasures() (list []UnfinishedErasure) {
-	for _, tenant := range s.holds.Tenants() {
-		if cause := s.holds.Cause(tenant); cause != nil {
-			list = append(list, UnfinishedErasure{tenant, cause.Error()})
-		}
+	for tenant, cause := range s.holds.Range {
+		list = append(list, UnfinishedErasure{tenant.(string), cause.(error).Error()})
 	}
+	slices.SortFunc(list, func(a, b UnfinishedErasure) int { return strings.Compare(a.Tenant, b.Tenant) })
 	return list
 }
 
@@ -38,12 +38,16 @@ func (h heldUp) Unwrap() error { return h.error }
 func IsHeldUp(err error) bool { return errors.As(err, new(heldUp)) }
 
 // Holds reports whether a tenant has an unfinished erasure.
-func (s *Service) Holds(tenant string) bool { return s.holds.Cause(tenant) != nil }
+func (s *Service) Holds(tenant string) bool {
+	_, held := s.holds.Load(tenant)
+	return held
+}
 
 // holdUp notes why a tenant's erasure has failed, and returns that as its callers are to see it.
 func (s *Service) holdUp(tenant string, cause error) error {
 	err := heldUp{fmt.Errorf("the tenant %q waits for an erasure, which will finish by itself once it can: %w", tenant, cause)}
-	if s.holds.Hold(tenant, err) {
+	_, held := s.holds.Swap(tenant, err)
+	if !held {
 		s.Background.Logger.Warn("an erasure is not finished, and holds up its tenant", "tenant", tenant, "error", cause)
 	}
 	return err
@@ -52,7 +56,7 @@ func (s *Service) holdUp(tenant string, cause error) error {
 // CheckHold fails if a tenant has an erasure that still cannot finish. One that
 // waits for the brokers is left to them: every answer says that it may be stale.
 func (s *Service) CheckHold(ctx context.Context, tenant string) error {
-	if cause := s.holds.Cause(tenant); cause == nil || errors.Is(cause, fault.ErrUnavailable) {
+	if cause, held := s.holds.Load(tenant); !held || errors.Is(cause.(error), fault.ErrUnavailable) {
 		return nil
 	}
 	return s.finish(ctx, tenant)
@@ -96,9 +100,9 @@ func (s *Service) tendDisk() {
 		if !s.Background.Lazy {
 			_ = s.Log.Seal() // It is tried again, and the next append meets a failing disk too.
 		}
-		for _, tenant := range s.holds.Tenants() {
+		for _, held := range s.UnfinishedErasures() {
 			if s.Log.Trouble() == nil {
-				_ = s.finish(s.Background.Closing, tenant) // The hold has the failure.
+				_ = s.finish(s.Background.Closing, held.Tenant) // The hold has the failure.
 			}
 		}
 		s.Background.Rest(min(max(background.RetryAfter, 20*time.Since(start)), time.Minute))

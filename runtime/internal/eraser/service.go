@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	"github.com/memrt/memrt/runtime/internal/background"
-	"github.com/memrt/memrt/runtime/internal/intent"
 	"github.com/memrt/memrt/runtime/internal/projection"
 	"github.com/memrt/memrt/runtime/internal/storage"
 )
@@ -23,8 +22,9 @@ type Service struct {
 	Erased func(tenant string)
 
 	// turn is held through the first attempt at an erasure.
-	turn  sync.Mutex
-	holds intent.Holds
+	turn sync.Mutex
+	// holds has the last failure of each tenant whose erasure is unfinished.
+	holds sync.Map
 	// tenants holds a *locks by name.
 	tenants sync.Map
 }

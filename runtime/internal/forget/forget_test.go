@@ -27,7 +27,7 @@ type fixture struct {
 func open(t *testing.T) *fixture {
 	s := new(fixture)
 	s.Base = featuretest.New(t, storage.Config{Dir: t.TempDir()}, func(b *featuretest.Base) {
-		hooks := spooler.New(spooler.Config{Directory: b.Log.Directory, Log: b.Log, Agent: b.Agent, Eraser: b.Eraser, Background: b.Background})
+		hooks := &spooler.Service{Directory: b.Log.Directory, Log: b.Log, Agent: b.Agent, Eraser: b.Eraser, Background: b.Background}
 		b.Reads.Spool = hooks
 		hooks.Start()
 		s.service = &forget.Service{Log: b.Log, Eraser: b.Eraser, Ingest: b.Ingest, Reads: b.Reads, Agent: b.Agent, Spool: hooks, Background: b.Background}

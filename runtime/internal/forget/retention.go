@@ -169,12 +169,7 @@ func (s *Service) Start() {
 		return
 	}
 	s.Background.Go(func() {
-		for pause := retainEvery; ; {
-			select {
-			case <-time.After(pause):
-			case <-s.Background.Closing.Done():
-				return
-			}
+		for s.Background.Rest(retainEvery); s.Background.Closing.Err() == nil; {
 			start := time.Now()
 			tenants, _ := s.Background.Tenants(s.Background.Closing) // They are asked for again.
 			for _, tenant := range tenants {
@@ -183,7 +178,7 @@ func (s *Service) Start() {
 				}
 			}
 			// In a store of many tenants, looking takes at most a hundredth of the time.
-			pause = min(max(retainEvery, 100*time.Since(start)), time.Hour)
+			s.Background.Rest(min(max(retainEvery, 100*time.Since(start)), time.Hour))
 		}
 	})
 }

@@ -75,18 +75,17 @@ type GraphChanged struct {
 func (s *Service) ChangeGraph(ctx context.Context, change GraphChange) (GraphChanged, error) {
 	d := graphDraft{Service: s, tenant: change.Tenant, id: cmp.Or(change.ID, event.NewID())}
 	var steps []func() error
-	for _, step := range []struct {
-		given bool
-		draft func() error
-	}{
-		{change.AddNode != nil, func() error { return d.addNode(ctx, change.AddNode) }},
-		{change.AddEdge != nil, func() error { return d.addEdge(ctx, change.AddEdge) }},
-		{change.Embed != nil, func() error { return d.embedNode(ctx, change.Embed) }},
-		{change.DeleteNode != "", func() error { return d.deleteNode(ctx, change.DeleteNode) }},
-	} {
-		if step.given {
-			steps = append(steps, step.draft)
-		}
+	if change.AddNode != nil {
+		steps = append(steps, func() error { return d.addNode(ctx, change.AddNode) })
+	}
+	if change.AddEdge != nil {
+		steps = append(steps, func() error { return d.addEdge(ctx, change.AddEdge) })
+	}
+	if change.Embed != nil {
+		steps = append(steps, func() error { return d.embedNode(ctx, change.Embed) })
+	}
+	if change.DeleteNode != "" {
+		steps = append(steps, func() error { return d.deleteNode(ctx, change.DeleteNode) })
 	}
 	if len(steps) != 1 {
 		return GraphChanged{}, fault.Invalid("give exactly one of add_node, add_edge, embed and delete_node")

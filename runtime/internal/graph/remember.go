@@ -3,9 +3,7 @@ package graph
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/access"
@@ -59,19 +57,13 @@ func (s *Service) Remember(ctx context.Context, request RememberRequest) (Rememb
 	if strings.TrimSpace(request.Text) == "" {
 		return Remembered{}, fault.Invalid("there is nothing to remember: the text is empty")
 	}
-	for _, text := range []string{request.Text, request.Domain, request.Project, request.Agent} {
-		if !utf8.ValidString(text) {
-			return Remembered{}, fault.Invalid("the note is not valid UTF-8")
-		}
+	if fault.CheckText(request.Text, request.Domain, request.Project, request.Agent) != nil {
+		return Remembered{}, fault.Invalid("the note is not valid UTF-8")
 	}
 	n := note{ID: cmp.Or(request.ID, event.NewID()), NodeType: NoteType}
 	n.Properties.Text, n.Properties.Domain = request.Text, request.Domain
-	e, err := event.New(event.NodeEntity(NoteType, n.ID), n)
+	e, err := ingest.NewEvent(n.ID, event.NodeEntity(NoteType, n.ID), n, noteScope{access.ProjectOf(ctx, request.Project), request.Agent})
 	if err != nil {
-		return Remembered{}, err
-	}
-	e.ID = n.ID
-	if e.Metadata, err = json.Marshal(noteScope{access.ProjectOf(ctx, request.Project), request.Agent}); err != nil {
 		return Remembered{}, err
 	}
 	if err := ingest.Redact(&e); err != nil {

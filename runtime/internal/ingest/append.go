@@ -2,9 +2,11 @@ package ingest
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/access"
 	"github.com/memrt/memrt/runtime/internal/fault"
 )
 
@@ -41,6 +43,16 @@ func (s *Service) Append(ctx context.Context, tenant string, events ...event.Eve
 		s.Appended(tenant, batch)
 	}
 	return appended, answerVersions(events, appended.Events, err)
+}
+
+// NewEvent is [event.New] with an id, and with metadata that is yet to be encoded.
+func NewEvent(id, entityID string, payload event.Payload, metadata any) (event.Event, error) {
+	e, err := event.New(entityID, payload)
+	if err == nil {
+		e.ID = id
+		e.Metadata, err = json.Marshal(metadata)
+	}
+	return e, err
 }
 
 // Store appends admitted events.
@@ -83,4 +95,38 @@ func (s *Service) StoreDerived(ctx context.Context, tenant string, e event.Event
 		return err
 	}
 	return nil
+}
+
+// widenVersions turns a batch's expected versions from the caller's into the log's.
+func (s *Service) widenVersions(ctx context.Context, tenant string, batch []event.Event) (err error) {
+	unseen := map[string]uint64{}
+	for i := range batch {
+		e := &batch[i]
+		if e.ExpectedVersion == nil {
+			continue
+		}
+		if _, counted := unseen[e.EntityID]; !counted {
+			if unseen[e.EntityID], err = access.View(ctx, s.Log, tenant).Unseen(ctx, e.EntityID); err != nil {
+				return err
+			}
+		}
+		e.ExpectedVersion = new(*e.ExpectedVersion + unseen[e.EntityID])
+	}
+	return nil
+}
+
+// answerVersions gives the outcome of an append in the versions that its writer sent.
+func answerVersions(sent []event.Event, acks []event.Ack, err error) error {
+	if refusal, ok := errors.AsType[*event.Error](err); ok && refusal.Versions != nil {
+		e, judged := &sent[refusal.Index], *refusal.Versions
+		if unseen := judged.Expected - *e.ExpectedVersion; unseen > 0 {
+			return event.Versions{Expected: *e.ExpectedVersion, Current: judged.Current - min(judged.Current, unseen)}.Conflict(refusal.Index, e.EntityID)
+		}
+	}
+	for i := range acks {
+		if expected := sent[i].ExpectedVersion; expected != nil {
+			acks[i].Version = *expected + 1
+		}
+	}
+	return err
 }

@@ -54,13 +54,6 @@ func RedactImported(e *event.Event) error {
 	return markRedacted(e)
 }
 
-// RedactJSON removes <private> spans and credentials from any JSON value, such as
-// an answer that is about to be given to a model.
-func RedactJSON(data json.RawMessage) (json.RawMessage, error) {
-	cleaned, _, err := redact.JSON(data, nil)
-	return cleaned, err
-}
-
 // sanitise redacts a writer's event, if its route or the options call for that.
 func (s *Service) sanitise(e *event.Event, route string) error {
 	switch {

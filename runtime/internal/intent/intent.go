@@ -1,5 +1,5 @@
-// Package intent keeps track of the erasures that are begun and not finished:
-// a file for each, which outlasts a crash, and the tenants that they hold up.
+// Package intent keeps track of the erasures that are begun and not finished,
+// in a file for each, which outlasts a crash.
 //
 // It may import the log, vfs, internal/summed and runtime/event.
 package intent

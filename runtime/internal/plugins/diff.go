@@ -60,14 +60,16 @@ func (s *Service) Diff(ctx context.Context, request DiffRequest) (Diff, error) {
 	if err != nil {
 		return Diff{}, err
 	}
-	next.SetSkips(s.Setup.Current().Registry.Skips[next.Hash])
-	next.SetTransient(true)
 	defer s.Engine.Retire(next)
 	old, err := s.baseline(ctx, request.Old, next.Name())
 	if err != nil {
 		return Diff{}, err
 	}
 	defer s.Engine.Retire(old)
+	for _, plugin := range []*projection.Plugin{old, next} {
+		plugin.SetSkips(s.Setup.Current().Registry.Skips[plugin.Hash])
+		plugin.SetTransient(true)
+	}
 
 	questions := distinct(slices.Concat(examples(old.Manifest), examples(next.Manifest), request.Questions))
 	if len(questions) == 0 {
@@ -90,21 +92,15 @@ func (s *Service) Diff(ctx context.Context, request DiffRequest) (Diff, error) {
 }
 
 // baseline returns the old side of a diff: the module given, or the installed one.
-func (s *Service) baseline(ctx context.Context, module []byte, name string) (old *projection.Plugin, err error) {
+func (s *Service) baseline(ctx context.Context, module []byte, name string) (*projection.Plugin, error) {
 	if len(module) > 0 {
-		if old, err = s.load(ctx, module); err != nil {
-			return nil, err
-		}
-	} else {
-		current, err := s.Setup.Current().Plugin(name)
-		if err != nil {
-			return nil, err
-		}
-		old = current.Fresh()
+		return s.load(ctx, module)
 	}
-	old.SetSkips(s.Setup.Current().Registry.Skips[old.Hash])
-	old.SetTransient(true)
-	return old, nil
+	current, err := s.Setup.Current().Plugin(name)
+	if err != nil {
+		return nil, err
+	}
+	return current.Fresh(), nil
 }
 
 // compare asks both versions, and returns nil if they agree. A question that a

@@ -1,6 +1,7 @@
 package plugins
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -143,10 +144,7 @@ func arrivals(binder *bind.Binder, state *projection.State) []Arrivals {
 			if len(field.Schema.Properties) > 0 && field.Parent < 0 {
 				continue // The payload and the metadata are always there.
 			}
-			kind := strings.Join(field.Schema.Type, " or ")
-			if kind == "" {
-				kind = "any"
-			}
+			kind := cmp.Or(strings.Join(field.Schema.Type, " or "), "any")
 			all[i].Fields = append(all[i].Fields, FieldArrivals{
 				Path: field.Path, Type: kind, Required: field.Required, Rare: field.Schema.Rare, Events: tally.Fields[j].Count,
 			})

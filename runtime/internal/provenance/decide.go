@@ -3,11 +3,9 @@ package provenance
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/access"
@@ -96,12 +94,7 @@ func (r *DecideRequest) check() error {
 		return fault.Invalid("the action is empty: say what was decided")
 	case len(r.MemoryEventIDs) > recall.MaxHits:
 		return fault.TooLarge("memory_event_ids has %d items, past the limit of %d", len(r.MemoryEventIDs), recall.MaxHits)
-	}
-	texts := []string{r.Action, r.Model, r.Project, r.Agent, r.SessionID}
-	if r.Recall != nil {
-		texts = append(texts, r.Recall.Query)
-	}
-	if slices.ContainsFunc(texts, func(text string) bool { return !utf8.ValidString(text) }) {
+	case fault.CheckText(r.Action, r.Model, r.Project, r.Agent, r.SessionID, cmp.Or(r.Recall, &recall.RecallRequest{}).Query) != nil:
 		return fault.Invalid("the decision is not valid UTF-8")
 	}
 	return nil
@@ -142,12 +135,9 @@ func (s *Service) checkMemories(ctx context.Context, tenant string, request *Dec
 
 // decisionBatch returns the decision's event, and its recall's if that is new.
 func (s *Service) decisionBatch(ctx context.Context, tenant string, request *DecideRequest, d *Decided, record *recallRecord) ([]event.Event, error) {
-	e, err := event.New(d.EntityID, event.DecisionRecorded{Action: request.Action, MemoryEventIDs: d.MemoryEventIDs, Model: request.Model})
+	decision := event.DecisionRecorded{Action: request.Action, MemoryEventIDs: d.MemoryEventIDs, Model: request.Model}
+	e, err := ingest.NewEvent(d.ID, d.EntityID, decision, request.scope(ctx))
 	if err != nil {
-		return nil, err
-	}
-	e.ID = d.ID
-	if e.Metadata, err = json.Marshal(request.scope(access.CallerOf(ctx))); err != nil {
 		return nil, err
 	}
 	if err := ingest.Redact(&e); err != nil {
@@ -161,11 +151,8 @@ func (s *Service) decisionBatch(ctx context.Context, tenant string, request *Dec
 	return append(batch, kept), err
 }
 
-func (r *DecideRequest) scope(caller access.Caller) recall.Source {
+func (r *DecideRequest) scope(ctx context.Context) recall.Source {
 	asked := cmp.Or(r.Recall, &recall.RecallRequest{})
-	within := recall.Source{Project: cmp.Or(r.Project, asked.Project), Agent: cmp.Or(r.Agent, asked.Agent), SessionID: cmp.Or(r.SessionID, asked.SessionID)}
-	if within.Project == "" && len(caller.Projects) == 1 {
-		within.Project = caller.Projects[0]
-	}
-	return within
+	project := access.ProjectOf(ctx, cmp.Or(r.Project, asked.Project))
+	return recall.Source{Project: project, Agent: cmp.Or(r.Agent, asked.Agent), SessionID: cmp.Or(r.SessionID, asked.SessionID)}
 }

@@ -41,7 +41,7 @@ func open(t *testing.T) *fixture {
 		s.delivery = &delivery.Service{Log: b.Log, Ingest: b.Ingest, Reads: b.Reads, Recall: b.Recaller, Vectors: b.Vectors}
 		s.provenance = &provenance.Service{
 			Log: b.Log, Ingest: b.Ingest, Reads: b.Reads, Recall: b.Recaller, Vectors: b.Vectors, Plugins: s.plugins, Agent: b.Agent, Delivery: s.delivery,
-			Spool: spooler.New(spooler.Config{Directory: b.Log.Directory, Log: b.Log, Agent: b.Agent, Eraser: b.Eraser, Background: b.Background}),
+			Spool: &spooler.Service{Directory: b.Log.Directory, Log: b.Log, Agent: b.Agent, Eraser: b.Eraser, Background: b.Background},
 		}
 	})
 	return s

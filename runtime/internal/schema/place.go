@@ -42,7 +42,8 @@ func placeOf(sets [][]*jsonschema.Schema) Place {
 func allOf(schemas []*jsonschema.Schema, budget *int) [][]*jsonschema.Schema {
 	cases := [][]*jsonschema.Schema{nil}
 	for _, s := range schemas {
-		if *budget--; s == nil || *budget < 0 {
+		*budget--
+		if s == nil || *budget < 0 {
 			continue
 		}
 		cases = product(cases, [][]*jsonschema.Schema{{s}})
@@ -79,7 +80,8 @@ func (p Place) Types() []string {
 		types = append(types, caseTypes(c)...)
 	}
 	slices.Sort(types)
-	if types = slices.Compact(types); len(types) == len(allTypes) {
+	types = slices.Compact(types)
+	if len(types) == len(allTypes) {
 		return nil
 	}
 	return types

@@ -37,10 +37,7 @@ func (s *Service) For(tenant string) *Assignment { return s.Current().assignment
 const otherTenants = ""
 
 func (t *State) assignment(tenant string) *Assignment {
-	if a := t.assignments[tenant]; a != nil {
-		return a
-	}
-	return t.assignments[otherTenants]
+	return cmp.Or(t.assignments[tenant], t.assignments[otherTenants])
 }
 
 // assignAll gives each role to the latest install that offers it, and else to a built-in plugin.

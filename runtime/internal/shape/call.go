@@ -175,7 +175,8 @@ func prose(value any, names ...string) string {
 	walk = func(value any, wanted bool) {
 		switch v := value.(type) {
 		case string:
-			if all = append(all, v); wanted {
+			all = append(all, v)
+			if wanted {
 				named = append(named, v)
 			}
 		case []any:
@@ -188,7 +189,8 @@ func prose(value any, names ...string) string {
 			}
 		}
 	}
-	if walk(value, false); len(named) == 0 {
+	walk(value, false)
+	if len(named) == 0 {
 		named = all
 	}
 	return strings.TrimSpace(strings.Join(named, "\n"))

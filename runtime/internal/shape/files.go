@@ -14,7 +14,8 @@ func relative(file, root string) string {
 	if file == "" || len(file) > maxPathBytes || strings.ContainsFunc(file, unicode.IsControl) {
 		return ""
 	}
-	if file = path.Clean(file); root != "" {
+	file = path.Clean(file)
+	if root != "" {
 		file = strings.TrimPrefix(file, strings.TrimSuffix(path.Clean(root), "/")+"/")
 	}
 	return file

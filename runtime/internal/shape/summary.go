@@ -88,7 +88,8 @@ func firstTurn(steps []Step) []Step {
 func lastTurn(steps []Step) []Step {
 	answered := false
 	for i, step := range slices.Backward(steps) {
-		if answered = answered || step.concludes(); answered && step.SetsGoal() {
+		answered = answered || step.concludes()
+		if answered && step.SetsGoal() {
 			return steps[i:]
 		}
 	}

@@ -58,7 +58,8 @@ func (t *Topic) shared(text string) (terms, subjects int) {
 		if !t.terms[term] {
 			continue
 		}
-		if terms++; !chores()[term] {
+		terms++
+		if !chores()[term] {
 			subjects++
 		}
 	}

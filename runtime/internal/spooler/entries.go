@@ -27,7 +27,7 @@ func (s *Service) Find(ctx context.Context, tenant, idOrPhrase string) (*spool.E
 	}
 	var found *spool.Entry
 	caller, phrase := access.CallerOf(ctx), strings.ToLower(idOrPhrase)
-	for entry, err := range s.spool.Of(tenant).Entries() {
+	for entry, err := range s.spool().Of(tenant).Entries() {
 		switch o := &entry.Observation; {
 		case err != nil || ctx.Err() != nil:
 			return nil, cmp.Or(err, ctx.Err())
@@ -67,7 +67,7 @@ func (s *Service) Status(ctx context.Context, tenant string) *capture.HookStatus
 		return nil
 	}
 	caller := access.CallerOf(ctx)
-	return s.spool.StatusOf(func(entry *spool.Entry) bool {
+	return s.spool().StatusOf(func(entry *spool.Entry) bool {
 		// One that names no tenant that can exist is shown to all, or none would see it.
 		_, err := fault.Tenant(entry.Tenant)
 		return caller.Has(entry.Observation.Project) && (entry.Unreadable || err != nil || spooledFor(entry, tenant))

@@ -18,7 +18,7 @@ import (
 func (s *Service) IDs(tenant string) map[string]bool {
 	ids := map[string]bool{}
 	if !s.Directory.InMemory {
-		for entry, err := range s.spool.Of(tenant).Entries() {
+		for entry, err := range s.spool().Of(tenant).Entries() {
 			if err == nil && spooledFor(&entry, tenant) { // Removing them meets the same error.
 				ids[entry.Observation.ID] = true
 			}
@@ -33,7 +33,7 @@ func (s *Service) ForgetProjectNames(ctx context.Context, tenant string, plan *e
 		return nil
 	}
 	emptied := map[string]bool{}
-	for _, project := range s.spool.Projects() {
+	for _, project := range s.spool().Projects() {
 		if plan.Projects[project] {
 			emptied[project] = true
 		}
@@ -49,7 +49,7 @@ func (s *Service) ForgetProjectNames(ctx context.Context, tenant string, plan *e
 			delete(emptied, scope.Stated(&e, rules.Project))
 		}
 	}
-	return s.spool.RemoveProjects(slices.Collect(maps.Keys(emptied)))
+	return s.spool().RemoveProjects(slices.Collect(maps.Keys(emptied)))
 }
 
 // Forget removes the spooled observations of a tenant that would become
@@ -59,12 +59,12 @@ func (s *Service) Forget(ctx context.Context, tenant string, match func(*event.E
 	if s.Directory.InMemory {
 		return nil
 	}
-	release, err := s.laneOf(tenant).take(ctx)
-	if err != nil {
+	turn := s.laneOf(tenant).turn
+	if err := turn.Acquire(ctx, 1); err != nil {
 		return err
 	}
-	defer release()
-	return s.spool.Remove(func(entry *spool.Entry) bool {
+	defer turn.Release(1)
+	return s.spool().Remove(func(entry *spool.Entry) bool {
 		if entry.Unreadable {
 			return !entry.IsBeingWritten()
 		}

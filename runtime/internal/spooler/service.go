@@ -5,9 +5,10 @@
 package spooler
 
 import (
-	"context"
 	"sync"
 	"sync/atomic"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/memrt/memrt/internal/spool"
 	"github.com/memrt/memrt/runtime/internal/agent"
@@ -17,19 +18,14 @@ import (
 	"github.com/memrt/memrt/runtime/internal/storage"
 )
 
-// Config is what the service is given.
-type Config struct {
+// Service drains one spool, from [Service.Start] on. A store in memory has none, and every call does nothing.
+type Service struct {
 	Directory  *storage.Directory
 	Log        log.Log
 	Agent      *agent.Service
 	Eraser     *eraser.Service
 	Background *background.Group
-}
 
-// Service drains one spool. A store in memory has none, and every call does nothing.
-type Service struct {
-	Config
-	spool spool.Spool
 	// lanes holds a *lane for each tenant that has had entries, so that none waits for another's.
 	lanes sync.Map
 }
@@ -37,26 +33,14 @@ type Service struct {
 // lane is one tenant's way out of the spool.
 type lane struct {
 	// turn is held while the tenant's entries are admitted or forgotten.
-	turn chan struct{}
+	turn *semaphore.Weighted
 	// failure is that of the last drain.
 	failure atomic.Pointer[error]
 }
 
 func (s *Service) laneOf(tenant string) *lane {
-	l, _ := s.lanes.LoadOrStore(tenant, &lane{turn: make(chan struct{}, 1)})
+	l, _ := s.lanes.LoadOrStore(tenant, &lane{turn: semaphore.NewWeighted(1)})
 	return l.(*lane)
 }
 
-func (l *lane) take(ctx context.Context) (release func(), _ error) {
-	select {
-	case l.turn <- struct{}{}:
-		return func() { <-l.turn }, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-}
-
-// New returns a service that admits nothing until [Service.Start].
-func New(config Config) *Service {
-	return &Service{Config: config, spool: spool.In(config.Directory.Path)}
-}
+func (s *Service) spool() spool.Spool { return spool.In(s.Directory.Path) }

@@ -35,7 +35,7 @@ func (s *Service) watch() {
 	for s.Background.Closing.Err() == nil {
 		// A lazy store is about to close, so hooks should still start a daemon.
 		if watch == nil && !s.Background.Lazy {
-			watch, _ = s.spool.Watch() // It fails until a hook has made the spool.
+			watch, _ = s.spool().Watch() // It fails until a hook has made the spool.
 		}
 		if s.AdmitAll(s.Background.Closing) == nil {
 			s.Background.Rest(spoolPoll)
@@ -50,7 +50,7 @@ func (s *Service) AdmitAll(ctx context.Context) error {
 	if s.Directory.InMemory {
 		return nil
 	}
-	tenants, _ := s.spool.Tenants() // Status tells of a spool that cannot be read.
+	tenants, _ := s.spool().Tenants() // Status tells of a spool that cannot be read.
 	var errs []error
 	for _, tenant := range tenants {
 		errs = append(errs, s.Admit(ctx, tenant))
@@ -64,10 +64,10 @@ func (s *Service) Admit(ctx context.Context, tenant string) error {
 		return nil
 	}
 	l := s.laneOf(tenant)
-	release, err := l.take(ctx)
+	err := l.turn.Acquire(ctx, 1)
 	if err == nil {
 		err = s.drain(ctx, tenant)
-		release()
+		l.turn.Release(1)
 	}
 	failure := err
 	if ctx.Err() != nil {
@@ -79,7 +79,7 @@ func (s *Service) Admit(ctx context.Context, tenant string) error {
 
 func (s *Service) waiting(tenant string) (count int) {
 	if !s.Directory.InMemory {
-		count, _ = s.spool.Of(tenant).Waiting() // Status tells of a spool that cannot be read.
+		count, _ = s.spool().Of(tenant).Waiting() // Status tells of a spool that cannot be read.
 	}
 	return count
 }
@@ -89,7 +89,7 @@ func (s *Service) drain(ctx context.Context, tenant string) error {
 	own, cancel := context.WithCancel(s.Background.Closing)
 	defer cancel()
 	defer context.AfterFunc(ctx, cancel)()
-	return s.spool.Of(tenant).Drain(spool.Receiver{
+	return s.spool().Of(tenant).Drain(spool.Receiver{
 		Admit: func(tenant string, observations []capture.Observation) error {
 			_, err := s.Agent.Capture(own, agent.CaptureRequest{Tenant: tenant, Observations: observations})
 			return err

@@ -27,7 +27,7 @@ func start(t *testing.T, dir string, changes ...func(*featuretest.Base)) (*featu
 	for _, change := range changes {
 		change(b)
 	}
-	s := spooler.New(spooler.Config{Directory: b.Log.Directory, Log: b.Log, Agent: b.Agent, Eraser: b.Eraser, Background: b.Background})
+	s := &spooler.Service{Directory: b.Log.Directory, Log: b.Log, Agent: b.Agent, Eraser: b.Eraser, Background: b.Background}
 	b.Reads.Spool = s
 	s.Start()
 	return b, s

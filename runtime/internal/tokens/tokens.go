@@ -57,7 +57,8 @@ func Cut(text string, maxTokens int) string {
 		if space := strings.LastIndexAny(text[:end+1], " \n"); space > 0 && end-space < maxWordBytes {
 			end = space
 		}
-		if text = text[:end]; text == "" {
+		text = text[:end]
+		if text == "" {
 			break
 		}
 	}

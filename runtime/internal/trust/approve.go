@@ -3,7 +3,6 @@ package trust
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/access"
 	"github.com/memrt/memrt/runtime/internal/fault"
+	"github.com/memrt/memrt/runtime/internal/ingest"
 	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/redact"
 )
@@ -107,7 +107,7 @@ func (s *Service) approve(ctx context.Context, r ApproveRequest) (Record, error)
 	if err != nil {
 		return Record{}, err
 	}
-	e.ID, e.ExpectedOffset = r.ID, &head
+	e.ExpectedOffset = &head
 	batch, err := s.Ingest.Admit(ctx, r.Tenant, event.RouteApproval, []event.Event{e})
 	if err != nil {
 		return Record{}, err
@@ -173,13 +173,10 @@ func (s *Service) approval(ctx context.Context, r ApproveRequest, last Record) (
 	case !r.Withdraw:
 		payload, metadata, err = s.revise(ctx, r, last, current)
 	}
-	if err == nil {
-		e, err = event.New(event.RecordsEntity, payload)
+	if err != nil {
+		return e, err
 	}
-	if err == nil {
-		e.Metadata, err = json.Marshal(metadata)
-	}
-	return e, err
+	return ingest.NewEvent(r.ID, event.RecordsEntity, payload, metadata)
 }
 
 type recordMetadata struct {

@@ -15,7 +15,9 @@ import (
 	"github.com/memrt/memrt/runtime/internal/access"
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/graph"
+	"github.com/memrt/memrt/runtime/internal/ingest"
 	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/plainjson"
 	"github.com/memrt/memrt/runtime/internal/replay"
 	"github.com/memrt/memrt/runtime/internal/scope"
 )
@@ -82,14 +84,15 @@ func (s *Service) supersede(ctx context.Context, request RetractRequest, value j
 	if value != nil {
 		payload = event.MemoryCorrected{Key: t.key, Value: value, Supersedes: request.Supersedes}
 	}
-	e, err := event.New(t.entityID, payload)
+	// The request's attribution is laid over the target's scope.
+	if err := json.Unmarshal(plainjson.Of(request.within(ctx)), &t.scope); err != nil {
+		return Claimed{}, err
+	}
+	e, err := ingest.NewEvent(request.ID, t.entityID, payload, t.scope)
 	if err != nil {
 		return Claimed{}, err
 	}
-	e.ID, e.ExpectedOffset = request.ID, request.ExpectedOffset
-	if e.Metadata, err = t.metadata(request.within(ctx)); err != nil {
-		return Claimed{}, err
-	}
+	e.ExpectedOffset = request.ExpectedOffset
 	echo, err := t.echo(e.ID, value)
 	if err != nil {
 		return Claimed{}, err
@@ -174,18 +177,6 @@ func (t *claimTarget) inherit(ctx context.Context, view *scope.View, from *event
 	return nil
 }
 
-// metadata lays a request's attribution over the target's scope.
-func (t *claimTarget) metadata(a Attribution) (json.RawMessage, error) {
-	given, err := json.Marshal(a)
-	if err == nil {
-		err = json.Unmarshal(given, &t.scope)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(t.scope)
-}
-
 // echo returns the event, if any, that tells the graph of a correction or retraction.
 func (t *claimTarget) echo(claimID string, value json.RawMessage) ([]event.Event, error) {
 	var payload event.Payload
@@ -198,11 +189,6 @@ func (t *claimTarget) echo(claimID string, value json.RawMessage) ([]event.Event
 	default:
 		return nil, nil
 	}
-	e, err := event.New(t.entityID, payload)
-	if err != nil {
-		return nil, err
-	}
-	e.ID = fmt.Sprintf("graph-%.12x", sha256.Sum256([]byte(claimID)))
-	e.Metadata, err = json.Marshal(t.scope)
+	e, err := ingest.NewEvent(fmt.Sprintf("graph-%.12x", sha256.Sum256([]byte(claimID))), t.entityID, payload, t.scope)
 	return []event.Event{e}, err
 }

@@ -23,7 +23,7 @@ import (
 // not its writer's to end, and any event that would pass for an approved record.
 // A batch that has none of these reads nothing.
 func (s *Service) CheckClaims(ctx context.Context, tenant string, batch []event.Event) error {
-	check := claimCheck{store: s, tenant: tenant, view: access.View(ctx, s.Log, tenant)}
+	check := claimCheck{Service: s, tenant: tenant, view: access.View(ctx, s.Log, tenant)}
 	for i := range batch {
 		var err error
 		e := &batch[i]
@@ -55,7 +55,7 @@ func (c *claimCheck) passed(events []event.Event) {
 
 // claimCheck holds what the events of one batch share.
 type claimCheck struct {
-	store   *Service
+	*Service
 	tenant  string
 	view    *scope.View
 	earlier map[string]*event.Event
@@ -65,7 +65,7 @@ type claimCheck struct {
 }
 
 func (c *claimCheck) admit(ctx context.Context, e *event.Event, targetID string) error {
-	target, err := c.store.Log.ByID(ctx, c.tenant, targetID)
+	target, err := c.Log.ByID(ctx, c.tenant, targetID)
 	forgotten, seen := errors.Is(err, log.ErrForgotten), false
 	// What is stored comes first: an earlier event of the batch with its id is a
 	// mere repeat, and the stamp that counts is the original's.
@@ -96,7 +96,7 @@ func (c *claimCheck) admit(ctx context.Context, e *event.Event, targetID string)
 
 // keepScope makes an event state the scope that it inherits, which would be lost with its target.
 func (c *claimCheck) keepScope(ctx context.Context, e, target *event.Event) error {
-	stored, err := c.store.Log.ByID(ctx, c.tenant, e.ID)
+	stored, err := c.Log.ByID(ctx, c.tenant, e.ID)
 	switch {
 	case err == nil:
 		scope.Repeat(e, &stored)
@@ -110,7 +110,7 @@ func (c *claimCheck) keepScope(ctx context.Context, e, target *event.Event) erro
 // excuseRetry lifts a refusal from an event whose id the log knows, since the log
 // will store nothing: it answers that the event is a duplicate, or a conflict.
 func (c *claimCheck) excuseRetry(ctx context.Context, e *event.Event, targetForgotten bool, refusal error) error {
-	stored, err := c.store.Log.ByID(ctx, c.tenant, e.ID)
+	stored, err := c.Log.ByID(ctx, c.tenant, e.ID)
 	switch {
 	case errors.Is(err, log.ErrForgotten):
 		return nil
@@ -148,7 +148,7 @@ func (c *claimCheck) judge(ctx context.Context, e, target *event.Event) error {
 // judgeSource keeps the word of an authoritative source from all other sources.
 func (c *claimCheck) judgeSource(ctx context.Context, e, target *event.Event, key string) (err error) {
 	if c.policy == nil {
-		if c.policy, _, err = c.store.readPolicy(ctx, c.tenant, 0); err != nil {
+		if c.policy, _, err = c.readPolicy(ctx, c.tenant, 0); err != nil {
 			return err
 		}
 	}
@@ -161,14 +161,14 @@ func (c *claimCheck) judgeSource(ctx context.Context, e, target *event.Event, ke
 }
 
 func (c *claimCheck) recallable(e *event.Event) bool {
-	texts := c.store.Reads.Setup.For(c.tenant).Texts
+	texts := c.Reads.Setup.For(c.tenant).Texts
 	return !strings.HasPrefix(e.Type, abi.ReservedPrefix) && (bind.NeedsHistory(e.Type) || texts.Of(e.Type, e.Payload) != "")
 }
 
 // judgeSummary refuses to end a version that has been replaced. That would stop
 // the summary at the newer one, which would stay in recall.
 func (c *claimCheck) judgeSummary(ctx context.Context, target *event.Event) error {
-	latest, err := captured.LatestSummary(ctx, c.store.Log, captured.SessionOf(c.tenant, target))
+	latest, err := captured.LatestSummary(ctx, c.Log, captured.SessionOf(c.tenant, target))
 	if err != nil || latest.Offset <= target.Offset {
 		return err
 	}

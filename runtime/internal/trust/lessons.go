@@ -13,6 +13,7 @@ import (
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/access"
 	"github.com/memrt/memrt/runtime/internal/fault"
+	"github.com/memrt/memrt/runtime/internal/ingest"
 	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/replay"
 	"github.com/memrt/memrt/runtime/internal/scope"
@@ -44,12 +45,8 @@ func (s *Service) Propose(ctx context.Context, request ProposeRequest) (Claimed,
 	if err := s.checkEvidence(ctx, tenant, id, request.Evidence); err != nil {
 		return Claimed{}, err
 	}
-	e, err := event.New("lesson:"+id, event.LessonProposed{Text: request.Text, Evidence: request.Evidence})
+	e, err := ingest.NewEvent(id, "lesson:"+id, event.LessonProposed{Text: request.Text, Evidence: request.Evidence}, request.within(ctx))
 	if err != nil {
-		return Claimed{}, err
-	}
-	e.ID = id
-	if e.Metadata, err = json.Marshal(request.within(ctx)); err != nil {
 		return Claimed{}, err
 	}
 	return s.claim(ctx, tenant, "", e)

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/access"
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/ingest"
 )
@@ -42,14 +44,12 @@ func (s *Service) Observe(ctx context.Context, request ObserveRequest) (Claimed,
 	if err := cmp.Or(checkValue(request.Value), fault.CheckText(request.Key), request.check()); err != nil {
 		return Claimed{}, err
 	}
-	e, err := event.New(request.EntityID, event.MemoryObserved{Key: request.Key, Value: request.Value, Confidence: request.Confidence})
+	observed := event.MemoryObserved{Key: request.Key, Value: request.Value, Confidence: request.Confidence}
+	e, err := ingest.NewEvent(request.ID, request.EntityID, observed, request.within(ctx))
 	if err != nil {
 		return Claimed{}, err
 	}
-	e.ID, e.ExpectedOffset = request.ID, request.ExpectedOffset
-	if e.Metadata, err = json.Marshal(request.within(ctx)); err != nil {
-		return Claimed{}, err
-	}
+	e.ExpectedOffset = request.ExpectedOffset
 	if err := ingest.Redact(&e); err != nil {
 		return Claimed{}, err
 	}
@@ -82,4 +82,31 @@ func checkValue(value json.RawMessage) error {
 		return fault.Invalid("value is not JSON: put text in double quotes")
 	}
 	return nil
+}
+
+// Attribution says where a claim comes from, and its scope for recall. It becomes
+// the event's metadata. The stamp vouches for Source and Origin only as far as
+// the caller may claim them.
+type Attribution struct {
+	Source        string `json:"source,omitempty"`
+	SourceEventID string `json:"source_event_id,omitempty"`
+	SourceVersion string `json:"source_version,omitempty"`
+	// Origin is "user", "tool" or "agent".
+	Origin    string `json:"origin,omitempty"`
+	Project   string `json:"project,omitempty"`
+	Agent     string `json:"agent,omitempty"`
+	SessionID string `json:"session_id,omitempty"`
+}
+
+func (a Attribution) check() error {
+	if !slices.Contains([]event.Standing{"", event.StandingUser, event.StandingTool, event.StandingAgent}, event.Standing(a.Origin)) {
+		return fault.Invalid("origin is %.80q: it is user, tool or agent", a.Origin)
+	}
+	return fault.CheckText(a.Source, a.SourceEventID, a.SourceVersion, a.Project, a.Agent, a.SessionID)
+}
+
+// within fills in the project of a caller that has only one.
+func (a Attribution) within(ctx context.Context) Attribution {
+	a.Project = access.ProjectOf(ctx, a.Project)
+	return a
 }

@@ -1,6 +1,7 @@
 package foreign
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -145,9 +146,7 @@ func (g *memoryGraph) add(eventType, entityID string, payload map[string]any, de
 
 func (g *memoryGraph) marshal(value any) []byte {
 	data, err := json.Marshal(value, json.Deterministic(true))
-	if g.err == nil {
-		g.err = err
-	}
+	g.err = cmp.Or(g.err, err)
 	return data
 }
 

@@ -85,10 +85,7 @@ func (r Rules) Save(dataDir string) error {
 
 // Excluding returns the pattern that keeps a whole repository out, or "".
 func (r Rules) Excluding(place repository.Repository) string {
-	if pattern := r.Covering(place.Root); pattern != "" {
-		return pattern
-	}
-	return r.Covering(place.Home)
+	return cmp.Or(r.Covering(place.Root), r.Covering(place.Home))
 }
 
 // Covering returns the pattern that excludes an absolute path, or "".

@@ -1,11 +1,10 @@
 package scaffold
 
 import (
-	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
+	"testing/fstest"
 )
 
 // files holds contents by slash-separated relative path.
@@ -26,22 +25,12 @@ func everything(string) bool { return true }
 
 // write creates the files under dir, and fails rather than replace one.
 func (f files) write(dir string) error {
+	tree := fstest.MapFS{}
 	for name, content := range f {
-		path, mode := filepath.Join(dir, name), fs.FileMode(0o666)
+		tree[name] = &fstest.MapFile{Data: content}
 		if strings.HasSuffix(name, ".sh") {
-			mode = 0o777
-		}
-		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-			return err
-		}
-		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-		if err != nil {
-			return err
-		}
-		_, err = file.Write(content)
-		if err := errors.Join(err, file.Close()); err != nil {
-			return err
+			tree[name].Mode = 0o777
 		}
 	}
-	return nil
+	return os.CopyFS(dir, tree)
 }
