@@ -282,25 +282,6 @@ func (s operations) Impact(ctx context.Context, request ImpactRequest) (Impact, 
 	return wire.Impact.Call(ctx, s, request)
 }
 
-// Decide records a decision with the exact memories that it relied on: those that
-// a recall selects now, those that the request names, or both.
-func (s operations) Decide(ctx context.Context, request DecideRequest) (Decided, error) {
-	return wire.Decide.Call(ctx, s, request)
-}
-
-// Why tells which memories led to a decision and what has become of them, or
-// where a memory came from and which decisions relied on it.
-func (s operations) Why(ctx context.Context, request WhyRequest) (Provenance, error) {
-	return wire.Why.Call(ctx, s, request)
-}
-
-// WhyNot runs a recall, and follows one memory along its way there to the first
-// step that loses it. To a caller that is bound to projects, whatever lies
-// outside them was never captured.
-func (s operations) WhyNot(ctx context.Context, request WhyNotRequest) (Diagnosis, error) {
-	return wire.WhyNot.Call(ctx, s, request)
-}
-
 // Query asks one of a plugin's queries. The answer covers every event that was
 // acknowledged before the call, or else its status and reason say what it lacks.
 func (s operations) Query(ctx context.Context, request QueryRequest) (Answer, error) {
@@ -326,6 +307,25 @@ func (s operations) Context(ctx context.Context, request ContextRequest) (Contex
 // Evaluate syncs a tenant, and then asks every question of each arm and of all.
 func (s operations) Evaluate(ctx context.Context, request EvalRequest) (Evaluation, error) {
 	return wire.Evaluate.Call(ctx, s, request)
+}
+
+// Decide records a decision with the exact memories that it relied on: those that
+// a recall selects now, those that the request names, or both.
+func (s operations) Decide(ctx context.Context, request DecideRequest) (Decided, error) {
+	return wire.Decide.Call(ctx, s, request)
+}
+
+// Why tells which memories led to a decision and what has become of them, or
+// where a memory came from and which decisions relied on it.
+func (s operations) Why(ctx context.Context, request WhyRequest) (Provenance, error) {
+	return wire.Why.Call(ctx, s, request)
+}
+
+// WhyNot runs a recall, and follows one memory along its way there to the first
+// step that loses it. To a caller that is bound to projects, whatever lies
+// outside them was never captured.
+func (s operations) WhyNot(ctx context.Context, request WhyNotRequest) (Diagnosis, error) {
+	return wire.WhyNot.Call(ctx, s, request)
 }
 
 // Sources describes the sources that this process follows. It asks no broker.

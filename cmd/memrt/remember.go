@@ -29,7 +29,7 @@ or with --global, it is shown in every project. With - for TEXT, the note is rea
 				if err != nil {
 					return err
 				}
-				request.Text = strings.ReplaceAll(strings.TrimSpace(string(text)), "\r\n", "\n")
+				request.Text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimSpace(string(text)))
 			}
 			if err := where.find(cmd.Context(), a); err != nil {
 				return err

@@ -23,13 +23,7 @@ const (
 	reportsHooks = "reports on hooks"
 )
 
-func annotations(names ...string) map[string]string {
-	set := map[string]string{}
-	for _, name := range names {
-		set[name] = "yes"
-	}
-	return set
-}
+func annotations(name string) map[string]string { return map[string]string{name: "yes"} }
 
 func newRoot(a *app) *cobra.Command {
 	root := &cobra.Command{

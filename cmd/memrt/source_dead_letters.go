@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"strconv"
@@ -16,21 +17,15 @@ func sourceRequest(args []string) runtime.SourceRequest {
 	return runtime.SourceRequest{Source: args[0], Record: cmp.Or(args[1:]...)}
 }
 
-func newSourceDeadLetters(a *app) *cobra.Command {
-	return &cobra.Command{
-		Use:   "dead-letters NAME [PARTITION:OFFSET]",
-		Short: "List the records that a source has not admitted",
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return show(cmd.Context(), a, owner.Memory.SourceDeadLetters, sourceRequest(args), func(p *printer, letters runtime.SourceDeadLetters) {
-				if len(letters.Letters) == 0 {
-					a.notes.linef("%s has no dead letters.", args[0])
-					return
-				}
-				printSourceLetters(p, letters)
-				a.notes.linef("To fetch them again, and see what is wrong with any that still fail: memrt source retry %s", args[0])
-			})
-		},
-	}
+func (a *app) showSourceDeadLetters(ctx context.Context, args []string) error {
+	return show(ctx, a, owner.Memory.SourceDeadLetters, sourceRequest(args), func(p *printer, letters runtime.SourceDeadLetters) {
+		if len(letters.Letters) == 0 {
+			a.notes.linef("%s has no dead letters.", args[0])
+			return
+		}
+		printSourceLetters(p, letters)
+		a.notes.linef("To fetch them again, and see what is wrong with any that still fail: memrt source retry %s", args[0])
+	})
 }
 
 func printSourceLetters(p *printer, letters runtime.SourceDeadLetters) {

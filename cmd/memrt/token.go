@@ -16,7 +16,9 @@ import (
 
 func newToken(a *app) *cobra.Command {
 	return withChildren(&cobra.Command{Use: "token", Short: "Say who may use the daemon, and for what"},
-		newTokenCreate(a), newTokenList(a), newTokenRevoke(a))
+		newTokenCreate(a), newTokenRevoke(a),
+		command("list", "List the tokens of every tenant, or of --tenant", a.listTokens),
+	)
 }
 
 func newTokenCreate(a *app) *cobra.Command {
@@ -109,26 +111,20 @@ func tokenState(t *runtime.Token) styled {
 	return good("live")
 }
 
-func newTokenList(a *app) *cobra.Command {
-	return &cobra.Command{
-		Use:   "list",
-		Short: "List the tokens of every tenant, or of --tenant",
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return show(cmd.Context(), a, owner.Memory.Tokens, a.tenant, func(p *printer, tokens []runtime.Token) {
-				if len(tokens) == 0 {
-					a.notes.linef("There are no tokens. 'memrt token create' makes one.")
-					return
-				}
-				var rows [][]any
-				for _, t := range tokens {
-					rows = append(rows, []any{
-						t.ID, bold(t.Name), tokenTenant(&t), joinOr(t.Projects, "all"), joinOr(convert([]string{}, t.Rights), "none"), tokenState(&t),
-					})
-				}
-				p.table([]string{"ID", "NAME", "TENANT", "PROJECTS", "RIGHTS", "STATE"}, rows)
+func (a *app) listTokens(ctx context.Context, _ []string) error {
+	return show(ctx, a, owner.Memory.Tokens, a.tenant, func(p *printer, tokens []runtime.Token) {
+		if len(tokens) == 0 {
+			a.notes.linef("There are no tokens. 'memrt token create' makes one.")
+			return
+		}
+		var rows [][]any
+		for _, t := range tokens {
+			rows = append(rows, []any{
+				t.ID, bold(t.Name), tokenTenant(&t), joinOr(t.Projects, "all"), joinOr(convert([]string{}, t.Rights), "none"), tokenState(&t),
 			})
-		},
-	}
+		}
+		p.table([]string{"ID", "NAME", "TENANT", "PROJECTS", "RIGHTS", "STATE"}, rows)
+	})
 }
 
 func newTokenRevoke(a *app) *cobra.Command {

@@ -28,7 +28,7 @@ func TestKafkaMetricsTellOfTheGroup(t *testing.T) {
 	brokertest.Eventually(t, store.Ready)
 
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(clusterCollector{s})
+	registry.MustRegister(collector{s})
 	families, err := registry.Gather()
 	got := map[string]float64{}
 	for _, family := range families {

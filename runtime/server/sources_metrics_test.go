@@ -1,6 +1,7 @@
 package server
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -24,11 +25,13 @@ func TestSourceMetrics(t *testing.T) {
 		t.Fatal(err)
 	}
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(sourceCollector{store})
+	registry.MustRegister(collector{&Server{store: store}})
 	families, err := registry.Gather()
 	got := map[string]float64{}
 	for _, family := range families {
-		got[family.GetName()] = family.GetMetric()[0].GetGauge().GetValue()
+		if strings.HasPrefix(family.GetName(), "memrt_source_") {
+			got[family.GetName()] = family.GetMetric()[0].GetGauge().GetValue()
+		}
 	}
 	if err != nil || len(got) != 4 || got["memrt_source_up"] != 1 || got["memrt_source_dead_letters"] != 2 ||
 		got["memrt_source_lag_records"] != 0 || got["memrt_source_current_timestamp_seconds"] == 0 {
