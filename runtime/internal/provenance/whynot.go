@@ -1,6 +1,7 @@
 package provenance
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -118,6 +119,11 @@ func (s *Service) WhyNot(ctx context.Context, request WhyNotRequest) (Diagnosis,
 	in, err := s.inquire(ctx, request.RecallRequest)
 	if err != nil {
 		return Diagnosis{}, err
+	}
+	if spooled != nil && spooled.Reason == "" {
+		// The recall has had the spool admitted, which may have rejected it.
+		again, _ := s.Spool.Find(ctx, tenant, request.Expect) // Failing that, the first look stands.
+		spooled = cmp.Or(again, spooled)
 	}
 	e, err := in.locate(ctx, request.Expect, spooled)
 	if err == nil && e != nil {

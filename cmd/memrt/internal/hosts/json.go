@@ -63,8 +63,8 @@ func (jsonHooks) add(text []byte, launch Launch) ([]byte, error) {
 			}
 			if path := findHook(d, event, launch); path == nil {
 				d.set(hookGroup{[]hookCommand{{"command", command, hookTimeoutSeconds}}}, "hooks", event, d.count("hooks", event))
-			} else if field := append(path, "command"); get[string](d, field...) != command {
-				d.set(command, field...)
+			} else if get[string](d, append(path, "command")...) != command {
+				d.set(command, append(path, "command")...)
 			}
 		}
 		return nil
