@@ -23,7 +23,7 @@ type duty struct {
 var duties = map[abi.Role][]duty{
 	abi.RoleScope: {
 		{query: "allow", least: `{}`, result: "bitmap", most: `{"project":"a","or_no_project":true,"or_global":true,"no_project":true,"node_type":"a","agent":"a",
-			"session_id":"a","types":["a"],"since":"2024-01-01T00:00:00Z","until":"2024-01-01T00:00:00Z","include_hidden":true}`},
+			"session_id":"a","types":["a"],"since":"2024-01-01T00:00:00Z","until":"2024-01-01T00:00:00Z","include_hidden":true,"foreign":true}`},
 		{query: "neighbors", least: `{"offsets":[1],"window":0}`, result: "timestamps threads speakers sessions before after"},
 		{query: "speakers", least: `{"text":"a"}`, result: "speakers rest"},
 	},

@@ -28,6 +28,7 @@ type allowArguments struct {
 	NodeType      *string    `json:"node_type,omitempty"`
 	Since         *time.Time `json:"since,omitempty" doc:"The earliest timestamp to include."`
 	Until         *time.Time `json:"until,omitempty" doc:"The latest timestamp to include."`
+	Foreign       *bool      `json:"foreign,omitempty" doc:"Only the events whose recall text is not English."`
 	IncludeHidden *bool      `json:"include_hidden,omitempty" doc:"Include events that are no longer live."`
 }
 
@@ -69,6 +70,9 @@ func (c *catalog) allow(a allowArguments) (allowResult, error) {
 	}
 	if fitting := c.ofProject(&a); fitting != nil {
 		allowed = roaring64.And(allowed, fitting)
+	}
+	if argument.Given(a.Foreign) {
+		allowed = roaring64.And(allowed, c.foreign.bitmap())
 	}
 	if len(a.Types) > 0 {
 		allowed = roaring64.And(allowed, c.ofTypes(a.Types))

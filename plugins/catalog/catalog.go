@@ -7,6 +7,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
+	"github.com/memrt/memrt/internal/language"
 	"github.com/memrt/memrt/internal/packed"
 	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/internal/rules/liveness"
@@ -38,6 +39,8 @@ type catalog struct {
 	speakers speakers
 	// projectless holds the offsets that are in no project, and global the notes among them.
 	projectless, global offsetSet
+	// foreign holds the offsets whose text is not English.
+	foreign offsetSet
 }
 
 type entryRecord struct {
@@ -85,6 +88,9 @@ func (c *catalog) add(e sdk.Event, text string, s scope) entry {
 	}
 	if rules.IsGlobal(e.EntityID, c.scopes[rules.Project].names.Name(s[rules.Project])) {
 		c.global.add(e.Offset)
+	}
+	if language.Of(text) != language.English {
+		c.foreign.add(e.Offset)
 	}
 	c.all.add(e.Offset)
 	c.live.add(e.Offset)

@@ -106,3 +106,17 @@ func TestBadArguments(t *testing.T) {
 		}
 	}
 }
+
+func TestAllowFindsForeignTexts(t *testing.T) {
+	p := sdktest.New(t, newPlugin())
+	for _, text := range []string{"I have a cat.", "Ich habe eine Katze.", "go test ./...", "我有一只猫。"} {
+		payload, _ := json.Marshal(map[string]string{"speaker": "user", "text": text})
+		p.Apply(event.Event{Type: "agent.message.recorded", EntityID: "chat:1", Payload: payload})
+	}
+	var result allowResult
+	p.Query("allow", allowArguments{Foreign: new(true)}, &result)
+	bitmap := roaring64.New()
+	if err := bitmap.UnmarshalBinary(result.Bitmap); err != nil || !slices.Equal(bitmap.ToArray(), []uint64{2, 4}) {
+		t.Errorf("got %v, %v; want 2 and 4", bitmap, err)
+	}
+}

@@ -15,7 +15,7 @@ func main() {}
 
 func newPlugin() *sdk.Plugin {
 	c := newCatalog()
-	p := sdk.New("catalog", "1.2.0", sdk.Role(abi.RoleScope), sdk.Doc("The scope, liveness and neighbours of every event that has recall text."))
+	p := sdk.New("catalog", "1.3.0", sdk.Role(abi.RoleScope), sdk.Doc("The scope, liveness and neighbours of every event that has recall text."))
 	sdk.On(p, "*", c.record)
 	sdk.On(p, "agent.message.recorded", c.recordMessage)
 	sdk.On(p, "agent.memory.observed", c.observe)

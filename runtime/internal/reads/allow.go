@@ -30,6 +30,8 @@ type Filter struct {
 	Since         time.Time `json:"since,omitzero"`
 	Until         time.Time `json:"until,omitzero"`
 	IncludeHidden bool      `json:"include_hidden,omitempty"`
+	// Foreign keeps to the events whose recall text is not English.
+	Foreign bool `json:"foreign,omitempty"`
 	// OwnOnly leaves out the global notes, which are shown beside a project's memories but not counted among them.
 	OwnOnly bool `json:"-"`
 }
