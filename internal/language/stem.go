@@ -41,15 +41,28 @@ var stemmers = [Other + 1]func(*snowballstem.Env) bool{
 	Turkish:    turkish.Stem,
 }
 
-// Stem returns the Snowball stem of a word in lower case, or the word itself if its language has no stemmer.
+// Stem returns the stem of a word in lower case: Snowball's, or in a language that
+// has no stemmer there, the word less its longest inflection.
 func Stem(code Code, word string) string {
 	if code > Other || stemmers[code] == nil {
-		return word
+		return uninflected(code, word)
 	}
 	env := snowballstem.NewEnv(word)
 	stemmers[code](env)
 	if stem := env.Current(); stem != "" {
 		return stem
+	}
+	return word
+}
+
+func uninflected(code Code, word string) string {
+	const shortestStem = 3
+	letters := 0
+	for at := range word {
+		if letters >= shortestStem && find(step(hash(word[at:]), '-')).common&(1<<code) != 0 {
+			return word[:at]
+		}
+		letters++
 	}
 	return word
 }

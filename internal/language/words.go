@@ -46,6 +46,8 @@ func list(code Code, kind string, key uint64) {
 	switch kind {
 	case "endings":
 		key = step(key, '$')
+	case "inflections":
+		key = step(key, '-')
 	case "letters":
 		key = step(key, '*')
 	}

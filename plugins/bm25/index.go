@@ -18,7 +18,6 @@ var limitRange = argument.Range{Name: "limit", Min: 1, Max: 100_000, Default: 10
 // index has one document for each event with text.
 type index struct {
 	lexicon  *words.Lexicon
-	splitter words.Splitter
 	postings postings.Index
 	offsets  packed.Column[uint64] // by document
 	reader   *words.Reader
@@ -56,7 +55,7 @@ func (x *index) search(a searchArguments) (sdk.Hits, error) {
 	if strings.TrimSpace(a.Query) == "" {
 		return sdk.Hits{}, errors.New("query is empty: give the words to look for")
 	}
-	terms, unknown := x.terms(a.Query)
+	terms, ideal := x.terms(a.Query)
 	found := x.searcher.Search(&x.postings, terms, limit, func(document uint32) bool {
 		return a.Allow.Contains(*x.offsets.At(document))
 	})
@@ -64,41 +63,32 @@ func (x *index) search(a searchArguments) (sdk.Hits, error) {
 	for i, hit := range found {
 		hits[i] = sdk.Hit{Offset: *x.offsets.At(hit.Document), Score: hit.Score}
 	}
-	ideal := float64(unknown) * x.postings.Usual(0)
-	for _, term := range terms {
-		ideal += x.postings.Usual(term)
-	}
 	return sdk.Hits{Hits: hits, Ideal: ideal}, nil
 }
 
-// terms returns the distinct terms of a query that some document holds, and
-// the number of its words that none does. Stop words count only if there is
-// nothing else, and of too many terms the rarest are kept.
-func (x *index) terms(query string) (terms []uint32, unknown int) {
-	terms = make([]uint32, 0, 16)
-	onlyStops := true
-	x.splitter.Split(query, func(token string, kind words.Kind) {
-		if kind == words.Character {
-			return
+// terms returns the distinct terms of a query that some document holds, and what a
+// document of average length would score with each of its words. The terms of one
+// word weigh as if they were one. Of too many terms the rarest are kept.
+func (x *index) terms(text string) (terms []uint32, ideal float64) {
+	query := x.lexicon.Ask(text, func(term uint32) bool { return x.postings.Count(term) > 0 })
+	counts, first := map[uint32]uint32{}, map[uint32]bool{}
+	for _, word := range query.Words {
+		word = slices.DeleteFunc(word, func(term uint32) bool { return counts[term] > 0 })
+		var count uint32
+		for _, term := range word {
+			count += x.postings.Count(term)
 		}
-		term := x.lexicon.Find(token)
-		onlyStops = onlyStops && x.lexicon.IsStop(term)
-		if x.postings.Count(term) > 0 {
-			terms = append(terms, term)
-		} else if kind == words.Word && !x.lexicon.IsStop(term) {
-			unknown++
+		for i, term := range word {
+			terms, counts[term], first[term] = append(terms, term), count, i == 0
 		}
-	})
-	slices.Sort(terms)
-	terms = slices.Compact(terms)
-	if !onlyStops {
-		terms = slices.DeleteFunc(terms, x.lexicon.IsStop)
 	}
-	if len(terms) > postings.MaxTerms {
-		slices.SortFunc(terms, func(a, b uint32) int {
-			return cmp.Or(cmp.Compare(x.postings.Count(a), x.postings.Count(b)), cmp.Compare(a, b))
-		})
-		terms = terms[:postings.MaxTerms]
+	slices.SortFunc(terms, func(a, b uint32) int { return cmp.Or(cmp.Compare(counts[a], counts[b]), cmp.Compare(a, b)) })
+	terms = terms[:min(len(terms), postings.MaxTerms)]
+	x.searcher.Counts, ideal = counts, float64(query.Unknown)*x.postings.Usual(0)
+	for _, term := range terms {
+		if first[term] {
+			ideal += x.postings.Usual(counts[term])
+		}
 	}
-	return terms, unknown
+	return terms, ideal
 }

@@ -17,9 +17,9 @@ type cursor struct {
 	scorer *scorer
 }
 
-func (x *Index) open(term uint32, s *scorer) cursor {
+func (x *Index) open(term uint32, weight uint64, s *scorer) cursor {
 	l := x.lists.At(term)
-	c := cursor{signature: signatureOf(term), weight: x.weight(l.count), block: x.tailBlock(l), arena: &x.arena, scorer: s}
+	c := cursor{signature: signatureOf(term), weight: weight, block: x.tailBlock(l), arena: &x.arena, scorer: s}
 	c.at = int(c.block.count) - 1
 	all := c.block.peak
 	if l.sealed != 0 {

@@ -79,10 +79,10 @@ func (s *scorer) bound(weight uint64, p peak) uint32 {
 	return scoreOf(weight, best)
 }
 
-// Usual is what a term scores in a document of average length that has it once.
-// A term that no document holds counts as the rarest.
-func (x *Index) Usual(term uint32) float64 {
-	return float64(x.weight(max(x.Count(term), 1))) / (scoreOne * (k1 + 1))
+// Usual is what a term scores in a document of average length that has it once, if count
+// documents hold it. A term that none holds counts as the rarest.
+func (x *Index) Usual(count uint32) float64 {
+	return float64(x.weight(max(count, 1))) / (scoreOne * (k1 + 1))
 }
 
 // weight is the most that a term can score if count documents hold it.

@@ -11,6 +11,9 @@ const MaxTerms = 1024
 // Searcher holds the memory that a search writes, in one piece. The zero
 // value is ready.
 type Searcher struct {
+	// Counts has the terms that are to weigh as if so many documents held them. It may be nil.
+	Counts map[uint32]uint32
+
 	index   *Index
 	allowed func(document uint32) bool
 	top     top
@@ -30,7 +33,7 @@ func (s *Searcher) Search(x *Index, terms []uint32, limit int, allowed func(docu
 	s.scorer.init(x)
 	cursors := make([]cursor, len(terms))
 	for i, term := range terms {
-		cursors[i] = x.open(term, &s.scorer)
+		cursors[i] = x.open(term, x.weight(max(x.Count(term), s.Counts[term])), &s.scorer)
 	}
 	slices.SortFunc(cursors, func(a, b cursor) int { return cmp.Compare(a.best, b.best) })
 	if len(terms) <= fewTerms && slices.Min(terms) >= x.FirstSigned {

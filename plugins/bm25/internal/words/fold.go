@@ -161,6 +161,11 @@ func unspaced(r rune) bool {
 
 // pairs emits the unspaced run that text begins with, and returns its size.
 func (s *Splitter) pairs(text string) int {
+	if s.onRun != nil {
+		size := len(text) - len(strings.TrimLeftFunc(text, unspaced))
+		s.onRun(text[:size])
+		return size
+	}
 	_, end := utf8.DecodeRuneInString(text)
 	last := 0
 	for end < len(text) {
@@ -168,14 +173,14 @@ func (s *Splitter) pairs(text string) int {
 		if !unspaced(r) {
 			break
 		}
-		s.emit(text[last:end], Character)
+		s.emit(text[last:end], Extra)
 		s.emit(text[last:end+size], Word)
 		last, end = end, end+size
 	}
 	if last == 0 {
 		s.emit(text[:end], Word)
 	} else {
-		s.emit(text[last:end], Character)
+		s.emit(text[last:end], Extra)
 	}
 	return end
 }

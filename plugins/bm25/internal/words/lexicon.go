@@ -14,18 +14,28 @@ type Lexicon struct {
 	stemmer stemmer
 	terms   packed.Names
 	short   shortTable
-	long    packed.Names        // the other stemmable words
+	long    packed.Names        // the other stemmable words, and other languages'
 	termOf  packed.Column[Term] // by number in long
 	stops   Term                // terms up to this one are stop words
+	// onlyEnglish is the last of the stop words that no other language has, which come first.
+	onlyEnglish Term
+	// languages has a bit for each one that has terms of its own.
+	languages uint32
+	hashes    packed.Column[Term]
 }
 
 // NewLexicon returns a lexicon that knows English stop words and the
 // irregular forms that no suffix rule can reach.
 func NewLexicon() *Lexicon {
 	l := new(Lexicon)
-	for word := range strings.FieldsSeq(stopWords) {
-		// The space keeps "on" apart from any word whose stem is "on".
-		l.stops = l.remember(word, " "+word)
+	for _, shared := range [...]bool{false, true} {
+		l.onlyEnglish = l.stops
+		for word := range strings.FieldsSeq(stopWords) {
+			if sharedWithOthers(word) == shared {
+				// The space keeps "on" apart from any word whose stem is "on".
+				l.stops = l.remember(word, " "+word)
+			}
+		}
 	}
 	for line := range strings.SplitSeq(irregularForms, ",") {
 		base, forms, _ := strings.Cut(strings.TrimSpace(line), " ")
@@ -46,7 +56,12 @@ func (l *Lexicon) IsStop(term Term) bool { return term != 0 && term <= l.stops }
 // Add returns the term of a token, which is new if need be.
 func (l *Lexicon) Add(token string) Term {
 	if !stemmable(token) {
-		return l.terms.Add(token)
+		last := l.terms.Len()
+		term := l.terms.Add(token)
+		if term > last && isHash(token) {
+			l.hashes.Append(term)
+		}
+		return term
 	}
 	if term := l.known(token); term != 0 {
 		return term

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 
+	"github.com/memrt/memrt/internal/language"
 	"github.com/memrt/memrt/internal/packed"
 )
 
@@ -16,7 +17,7 @@ const (
 	highBits = 0x80 * eachByte
 )
 
-// Reader gives the terms that Splitter.Split and Lexicon.Add would, in the
+// Reader gives the terms that Splitter.Split and Lexicon.Add would for English, in the
 // same order. Calls and turns of a loop are dear in the sandbox, so it reads a
 // short plain word eight letters at a time, as the lexicon keeps it.
 type Reader struct {
@@ -30,6 +31,9 @@ type Reader struct {
 	batch  [batchTerms]Term
 	count  uint   // of terms in batch
 	length uint32 // of the text being read
+	// untold is that text until its language is known, which is then code.
+	untold string
+	code   language.Code
 }
 
 // NewReader returns a reader that adds words to lexicon and passes their terms
@@ -47,6 +51,17 @@ func NewReader(lexicon *Lexicon, emit func([]Term)) *Reader {
 
 // Read emits the terms of text, and returns its length in words, less stop words.
 func (r *Reader) Read(text string) uint32 {
+	r.untold, r.code = text, language.English
+	r.readEnglish(text)
+	if code := r.code; code != language.English {
+		r.length, r.code = 0, language.English
+		r.readIn(code, text)
+	}
+	return r.length
+}
+
+// readEnglish emits nothing if the text turns out to be in another language.
+func (r *Reader) readEnglish(text string) {
 	r.length, r.splitter.emit = 0, r.addToken
 	text = r.splitter.fold(text)
 	r.padded = append(append(r.padded[:0], text...), make([]byte, windowBytes)...) // zeros are pauses
@@ -58,7 +73,6 @@ func (r *Reader) Read(text string) uint32 {
 	if cap(r.padded) > keepBytes {
 		r.padded = nil
 	}
-	return r.length
 }
 
 // shortWords reads short words of ASCII letters, in lower case but for the
@@ -126,6 +140,11 @@ func (r *Reader) push(term Term, kind Kind) {
 }
 
 func (r *Reader) flush() {
-	r.emit(r.batch[:r.count])
+	if r.untold != "" {
+		r.untold, r.code = "", r.languageOf(r.untold)
+	}
+	if r.code == language.English {
+		r.emit(r.batch[:r.count])
+	}
 	r.count = 0
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/memrt/memrt/internal/language"
 )
 
 func TestReaderAgreesWithSplitAndAdd(t *testing.T) {
@@ -30,6 +32,9 @@ func TestReaderAgreesWithSplitAndAdd(t *testing.T) {
 			default:
 				text = append(text, pieces[random.IntN(len(pieces))]...)
 			}
+		}
+		if hasOwnTerms(language.Of(string(text))) {
+			continue // The plugin's own tests cover those.
 		}
 		var want []Term
 		var wantLength uint32

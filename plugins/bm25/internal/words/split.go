@@ -2,7 +2,7 @@
 // for: folded words, identifiers and paths whole and in parts, and character
 // pairs for scripts that are written without spaces.
 //
-// It may import x/text and package packed.
+// It may import x/text, and the packages packed and language.
 package words
 
 import (
@@ -21,10 +21,11 @@ const (
 	// Whole is another reading of words that were emitted too: an identifier,
 	// a file name or a path.
 	Whole
-	// Character is one character of a run that was emitted as pairs. It is
-	// indexed, so that a query of that character alone finds it, but a query
-	// for the longer run does not ask for it.
-	Character
+	// Pair is two neighbours in such a name. Pairs find it within a longer one, and tell it from its parts in another order.
+	Pair
+	// Extra is indexed, so that a query of that token alone finds it, but a query for
+	// what it came from does not ask for it: one character of a run, or the "v1" of "v1.2".
+	Extra
 )
 
 // maxTokenBytes bounds a token. A longer one keeps its start and a hash.
@@ -39,7 +40,9 @@ type Sink func(token string, kind Kind)
 
 // Splitter holds the buffers of Split. The zero value is ready.
 type Splitter struct {
-	emit   Sink
+	emit Sink
+	// onRun, unless nil, is given each run that is not spaced, in place of its pairs.
+	onRun  func(string)
 	token  []byte
 	folded []byte
 }
@@ -75,7 +78,7 @@ func (s *Splitter) next(text string, start int) int {
 // release lets go of the buffers that a large text has grown.
 func (s *Splitter) release() {
 	if cap(s.token) > keepBytes || cap(s.folded) > keepBytes {
-		*s = Splitter{}
+		s.token, s.folded = nil, nil
 	}
 }
 
@@ -120,33 +123,75 @@ func pausesAt(text string, i int) bool { return i == len(text) || classes[text[i
 
 // path emits the joined words that begin at start, and returns their end.
 func (s *Splitter) path(text string, start int) int {
-	identifier, name := start, start // where the current ones began
+	// These are where the current ones began. A host is a name's part between ":" and "@".
+	identifier, host, name := start, start, start
+	pair := -1 // where the word before began, if it makes a pair with this one
 	for at := start; ; {
 		end := at
 		for end < len(text) && classes[text[end]]&inWord != 0 {
 			end++
 		}
+		version := versionIn(text, at, end)
+		if version == at+1 && text[at]|' ' == 'v' {
+			s.send(text[at:end], Extra)
+			for _, began := range [...]*int{&identifier, &host, &name, &start, &at} {
+				if *began == version-1 {
+					*began = version
+				}
+			}
+		} else if version > at {
+			s.send(text[version:end], Extra)
+		}
 		parts, stop, resume := s.word(text, at, end)
 		joiner, next := joinerAt(text, resume)
-		if joiner != joinsIdentifier && (parts > 1 || at > identifier) {
+		if pair >= 0 {
+			s.send(text[pair:stop], Pair)
+		}
+		endsName := joiner&(joinsIdentifier|joinsName) == 0
+		if joiner != joinsIdentifier && (parts > 1 || at > identifier) && identifier != pair {
 			s.send(text[identifier:stop], Whole)
 		}
-		if joiner&(joinsIdentifier|joinsName) == 0 && identifier > name {
+		endsHost := endsName || joiner == joinsName && text[resume] != '.'
+		if endsHost && identifier > host && host != pair {
+			s.send(text[host:stop], Whole)
+		}
+		if endsName && host > name && name != pair {
 			s.send(text[name:stop], Whole)
 		}
-		switch joiner {
-		case 0:
-			if name > start {
+		switch {
+		case joiner == 0:
+			if name > start && start != pair {
 				s.send(text[start:stop], Whole)
 			}
 			return resume
-		case joinsPath:
-			identifier, name = next, next
-		case joinsName:
+		case endsName:
+			identifier, host, name = next, next, next
+		case endsHost:
+			identifier, host = next, next
+		case joiner == joinsName:
 			identifier = next
+		}
+		// The plain words of an identifier make no pairs: it is whole already, and they are many.
+		if pair = version; joiner == joinsIdentifier && classes[text[stop-1]] != digit && classes[text[next]] != digit {
+			pair = -1
 		}
 		at = next
 	}
+}
+
+// versionIn returns where the number begins in a word such as the first of "go1.22", and otherwise start.
+func versionIn(text string, start, end int) int {
+	if end+1 >= len(text) || text[end] != '.' || classes[text[end+1]] != digit {
+		return start
+	}
+	from := end
+	for from > start && classes[text[from-1]] == digit {
+		from--
+	}
+	if from == end {
+		return start
+	}
+	return from
 }
 
 // joinerAt returns the class of the joiner at i and the start of the word
