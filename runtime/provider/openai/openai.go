@@ -34,6 +34,8 @@ type Options struct {
 	Model string
 	// APIKey is sent as a bearer token, unless it is empty.
 	APIKey string
+	// APIKeyHeader names a header that takes the bare key instead, such as Azure's "api-key".
+	APIKeyHeader string
 	// Dimensions asks for shorter vectors, of a model that can make them.
 	Dimensions int
 	// MaxTokens is how much of a text the model reads, which the API does not say.
@@ -69,6 +71,8 @@ func NewEmbedder(options Options) (*Embedder, error) {
 		return nil, errors.New("the model has no name")
 	case strings.ContainsFunc(options.APIKey, func(r rune) bool { return r <= ' ' || r > '~' }):
 		return nil, errors.New("the API key holds a space, a line break or a character outside ASCII")
+	case strings.Trim(strings.ToLower(options.APIKeyHeader), "abcdefghijklmnopqrstuvwxyz0123456789-_") != "":
+		return nil, errors.New("the API key's header must be a name alone, such as api-key")
 	case options.Dimensions < 0 || options.MaxTokens < 0:
 		return nil, errors.New("dimensions and tokens cannot be negative")
 	case options.BatchTexts < 0 || options.BatchTexts > maxBatchTexts:

@@ -131,7 +131,7 @@ func TestFailuresThatAreNotRetried(t *testing.T) {
 		`"<html>[key]"`:                              reply(200, "<html>"+key),
 		`not a list of embeddings: "odd"`:            reply(200, `{"error":"odd"}`),
 		"1 vectors for 2 texts":                      reply(200, `{"data":[{"index":0,"embedding":[1,2]}]}`),
-		"index 0 repeated":                           reply(200, `{"data":[{"embedding":[1,2]},{"embedding":[1,2]}]}`),
+		"index 0 repeated":                           reply(200, `{"data":[{"index":0,"embedding":[1,2]},{"index":0,"embedding":[1,2]}]}`),
 		"index 2 repeated or out of range":           reply(200, `{"data":[{"embedding":[1,2]},{"index":2,"embedding":[1,2]}]}`),
 		"3 dimensions, but its model declares 2":     reply(200, `{"data":[{"embedding":[1,2]},{"index":1,"embedding":[1,2,3]}]}`),
 		"other than a finite number":                 reply(200, `{"data":[{"embedding":[1,2]},{"index":1,"embedding":[1,null]}]}`),
@@ -205,5 +205,38 @@ func TestBadOptions(t *testing.T) {
 	} {
 		_, err := NewEmbedder(options)
 		wantError(t, err, want)
+	}
+}
+
+func TestRepliesWithNoIndexAreInOrder(t *testing.T) {
+	e, requests := serve(t, Options{}, reply(200, `{"data":[{"embedding":[1,0]},{"embedding":[2,0]},{"embedding":[3,0]}]}`))
+	vectors, err := e.Embed(t.Context(), provider.Document, []string{"a", "b", "c"})
+	if got := fmt.Sprint(vectors); err != nil || got != "[[1 0] [2 0] [3 0]]" || len(requests()) != 1 {
+		t.Errorf("got %s and %v, in %d requests", got, err, len(requests()))
+	}
+}
+
+func TestTheKeyGoesInTheHeaderThatIsNamed(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Api-Key") != key || r.Header.Get("Authorization") != "" || r.URL.RawQuery != "api-version=1" {
+			t.Errorf("%s has the headers %v", r.URL, r.Header)
+		}
+		fmt.Fprint(w, `{"data":[{"embedding":[1]}],"choices":[{}]}`)
+	}))
+	defer server.Close()
+	options := Options{URL: server.URL + "/deployments/m?api-version=1", Model: "m", APIKey: key, APIKeyHeader: "api-key"}
+	e, embedderErr := NewEmbedder(options)
+	s, summariserErr := NewSummariser(options)
+	if err := errors.Join(embedderErr, summariserErr); err != nil {
+		t.Fatal(err)
+	}
+	_, embedderErr = e.Embed(t.Context(), provider.Document, []string{"a"})
+	_, summariserErr = s.Summarise(t.Context(), "", "")
+	if err := errors.Join(embedderErr, summariserErr); err != nil {
+		t.Error(err)
+	}
+	options.APIKeyHeader = "api-key: " + key
+	if _, err := NewEmbedder(options); err == nil || strings.Contains(err.Error(), key) {
+		t.Errorf("a header with its value gave %v", err)
 	}
 }

@@ -33,7 +33,7 @@ type request struct {
 
 type answer struct {
 	Data []struct {
-		Index     int     `json:"index"`
+		Index     *int    `json:"index"` // Without one, an item is in its text's place.
 		Embedding []value `json:"embedding"`
 	} `json:"data"`
 }
@@ -82,13 +82,21 @@ func (e *Embedder) post(ctx context.Context, inputs []string) (*http.Response, e
 	if err != nil {
 		return nil, err
 	}
-	post, err := http.NewRequestWithContext(ctx, http.MethodPost, e.endpoint.String(), bytes.NewReader(body))
+	return e.send(ctx, e.endpoint.String(), body)
+}
+
+func (e *Embedder) send(ctx context.Context, endpoint string, body []byte) (*http.Response, error) {
+	post, err := http.NewRequestWithContext(ctx, http.MethodPost, endpoint, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
 	post.Header.Set("Content-Type", "application/json")
-	if e.options.APIKey != "" {
-		post.Header.Set("Authorization", "Bearer "+e.options.APIKey)
+	switch key, header := e.options.APIKey, e.options.APIKeyHeader; {
+	case key == "":
+	case header == "":
+		post.Header.Set("Authorization", "Bearer "+key)
+	default:
+		post.Header.Set(header, key)
 	}
 	return e.client.Do(post)
 }
@@ -117,13 +125,16 @@ func (e *Embedder) vectors(body []byte, texts int) ([][]float32, error) {
 		return nil, fmt.Errorf("the answer is not a list of embeddings: %s", e.quote(message(body)))
 	}
 	vectors := make([][]float32, len(parsed.Data))
-	for _, item := range parsed.Data {
-		if item.Index < 0 || item.Index >= len(vectors) || vectors[item.Index] != nil {
-			return nil, fmt.Errorf("returned %d vectors for %d texts, with the index %d repeated or out of range", len(vectors), texts, item.Index)
+	for index, item := range parsed.Data {
+		if item.Index != nil {
+			index = *item.Index
 		}
-		vectors[item.Index] = make([]float32, len(item.Embedding))
+		if index < 0 || index >= len(vectors) || vectors[index] != nil {
+			return nil, fmt.Errorf("returned %d vectors for %d texts, with the index %d repeated or out of range", len(vectors), texts, index)
+		}
+		vectors[index] = make([]float32, len(item.Embedding))
 		for i, v := range item.Embedding {
-			vectors[item.Index][i] = float32(v)
+			vectors[index][i] = float32(v)
 		}
 	}
 	return vectors, e.space.Check(vectors, texts, e.options.Dimensions)

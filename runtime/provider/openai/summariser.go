@@ -1,7 +1,6 @@
 package openai
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -23,9 +22,9 @@ type Summariser struct {
 	endpoint string
 }
 
-// NewSummariser checks the options, of which it reads URL, Model and APIKey, and sends nothing.
+// NewSummariser checks the options, of which it reads URL, Model and those of the key, and sends nothing.
 func NewSummariser(options Options) (*Summariser, error) {
-	server, err := NewEmbedder(Options{URL: options.URL, Model: options.Model, APIKey: options.APIKey})
+	server, err := NewEmbedder(Options{URL: options.URL, Model: options.Model, APIKey: options.APIKey, APIKeyHeader: options.APIKeyHeader})
 	if err != nil {
 		return nil, err
 	}
@@ -54,15 +53,7 @@ func (s *Summariser) complete(ctx context.Context, messages []chatMessage) (stri
 	if err != nil {
 		return "", err
 	}
-	post, err := http.NewRequestWithContext(ctx, http.MethodPost, s.endpoint, bytes.NewReader(body))
-	if err != nil {
-		return "", err
-	}
-	post.Header.Set("Content-Type", "application/json")
-	if key := s.server.options.APIKey; key != "" {
-		post.Header.Set("Authorization", "Bearer "+key)
-	}
-	response, err := s.server.client.Do(post)
+	response, err := s.server.send(ctx, s.endpoint, body)
 	if err != nil {
 		return "", unreached(err)
 	}
