@@ -27,7 +27,7 @@ MEMRT_EMBEDDER and MEMRT_RERANKER each take one of:
   none                   nothing; MEMRT_EMBEDDER=none turns both off`,
 	}, newProviderServe(),
 		command("list", "List the configured providers, without starting them", a.listProviders),
-		command("check", "Fetch the models, and try each on a sentence", a.checkProviders),
+		newProviderCheck(a),
 	)
 }
 
@@ -59,12 +59,24 @@ func newProviderServe() *cobra.Command {
 	}
 }
 
-func (a *app) checkProviders(ctx context.Context, _ []string) error {
+func newProviderCheck(a *app) *cobra.Command {
+	var multilingual bool
+	cmd := command("check", "Fetch the models, and try each on a sentence", func(ctx context.Context, _ []string) error {
+		return a.checkProviders(ctx, multilingual)
+	})
+	cmd.Flags().BoolVar(&multilingual, "multilingual", false, "also fetch the default model for other languages than English")
+	return cmd
+}
+
+func (a *app) checkProviders(ctx context.Context, multilingual bool) error {
 	if err := a.loadModels(nil); err != nil {
 		return err
 	}
 	stop := a.showProgress(ctx, func(context.Context) ([]runtime.Work, error) { return nil, nil })
 	checks := a.models.Check(ctx)
+	if multilingual {
+		checks = append(checks, a.models.CheckCompanion(ctx))
+	}
 	stop()
 	if err := ctx.Err(); err != nil {
 		return err

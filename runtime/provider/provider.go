@@ -19,6 +19,29 @@ type Embedder interface {
 	Embed(ctx context.Context, purpose Purpose, texts []string) ([][]float32, error)
 }
 
+// Accompanied is an [Embedder] that may leave languages other than English to a second model.
+type Accompanied interface {
+	// Companion returns nil if the embedder serves all languages. It does not
+	// load or download anything.
+	Companion() *Companion
+}
+
+// Companion embeds the texts that are not English, into a space of its own.
+type Companion struct {
+	Embedder Embedder
+	// Bridge turns one of its vectors into a direction in the English model's space, so
+	// that a question in another language finds English texts. It may be nil.
+	Bridge func(vector []float32) []float32
+}
+
+// TokenCounter is an [Embedder] that has its model's tokenizer. Without one, the
+// length of a chunk is estimated.
+type TokenCounter interface {
+	// CountTokens returns how much of [Model].MaxTokens each text would take as a
+	// document. An error that is [errors.ErrUnsupported] asks for the estimate.
+	CountTokens(ctx context.Context, texts []string) ([]int, error)
+}
+
 // Model names a vector space. Vectors of different models are never compared.
 type Model struct {
 	// Name must change whenever the vectors do.

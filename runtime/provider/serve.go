@@ -88,6 +88,7 @@ func (*services) GRPCClient(context.Context, *plugin.GRPCBroker, *grpc.ClientCon
 func (s *services) Describe(ctx context.Context, _ *wire.DescribeRequest) (*wire.DescribeResponse, error) {
 	s.connected()
 	response := &wire.DescribeResponse{Reranker: s.set.Reranker != nil}
+	_, response.CountsTokens = s.set.Embedder.(TokenCounter)
 	if s.set.Embedder != nil {
 		model, err := s.set.Embedder.Model(ctx)
 		if err != nil {
@@ -115,6 +116,22 @@ func (s *services) Embed(ctx context.Context, request *wire.EmbedRequest) (*wire
 		response.Vectors[i] = &wire.Vector{Values: vector}
 	}
 	return response, nil
+}
+
+func (s *services) CountTokens(ctx context.Context, request *wire.CountTokensRequest) (*wire.CountTokensResponse, error) {
+	response := new(wire.CountTokensResponse)
+	counter, ok := s.set.Embedder.(TokenCounter)
+	if !ok {
+		return response, nil
+	}
+	counts, err := counter.CountTokens(ctx, request.GetTexts())
+	if errors.Is(err, errors.ErrUnsupported) {
+		return response, nil
+	}
+	for _, count := range counts {
+		response.Counts = append(response.Counts, int32(count))
+	}
+	return response, err
 }
 
 func (s *services) Rerank(ctx context.Context, request *wire.RerankRequest) (*wire.RerankResponse, error) {

@@ -15,11 +15,13 @@ const (
 	sampleBytes = 256
 )
 
+var knownWindows = map[string]int{DefaultEmbedder: defaultMaxTokens, MultilingualEmbedder: multilingualMaxTokens}
+
 // describe names a model's vector space, from what is on disk.
 func describe(o origin) (provider.Model, error) {
 	described := provider.Model{Name: o.name}
-	if !o.isFolder && o.name == DefaultEmbedder {
-		described.Dimensions, described.MaxTokens = defaultDimensions, defaultMaxTokens-markerTokens
+	if window := knownWindows[o.name]; !o.isFolder && window > 0 {
+		described.Dimensions, described.MaxTokens = defaultDimensions, window-markerTokens
 		return described, nil
 	}
 	f, err := o.onDisk()
@@ -34,7 +36,7 @@ func describe(o origin) (provider.Model, error) {
 	if err != nil {
 		return described, err
 	}
-	described.Dimensions, described.MaxTokens = s.config.Hidden, s.maxTokens-markerTokens
+	described.Dimensions, described.MaxTokens = s.dimensions, s.maxTokens-markerTokens
 	if o.isFolder {
 		described.Name, err = fingerprint(f, s)
 	}
@@ -50,6 +52,9 @@ func fingerprint(f *files, s spec) (string, error) {
 	fmt.Fprintf(hash, "%d %d %g %d %t %q %q\n",
 		s.config.Layers, s.config.Heads, s.config.Epsilon, s.maxTokens, s.lowercase, s.questionPrompt, s.documentPrompt)
 	fmt.Fprintln(hash, s.output)
+	if s.dimensions < s.config.Hidden {
+		fmt.Fprintln(hash, s.dimensions)
+	}
 	tokenizer, err := f.read(tokenizerFile)
 	if err != nil {
 		return "", err

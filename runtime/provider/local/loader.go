@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/memrt/memrt/runtime/provider/local/internal/bert"
+	"github.com/memrt/memrt/runtime/provider/local/internal/unigram"
 	"github.com/memrt/memrt/runtime/provider/local/internal/wordpiece"
 )
 
@@ -19,9 +20,15 @@ const retryDelay = 15 * time.Second
 // model is a loaded model.
 type model struct {
 	spec
-	tokenizer *wordpiece.Tokenizer
-	encoder   *bert.Model
-	files     *files
+	tokenizer interface {
+		Size() int
+		Tokens(text string, limit int) []int32
+		Single(text string, maxTokens int) []int32
+	}
+	// pairs is the tokenizer if it can join two texts, as a reranker's must.
+	pairs   *wordpiece.Tokenizer
+	encoder *bert.Model
+	files   *files
 }
 
 // loader loads a model once, for all the callers that need it.
@@ -103,7 +110,13 @@ func (l *loader) load(ctx context.Context) (*model, error) {
 	if err != nil {
 		return nil, err
 	}
-	if m.tokenizer, err = wordpiece.Parse(data); err != nil {
+	if m.output != bert.Score && unigram.Describes(data) {
+		m.tokenizer, err = unigram.Parse(data)
+	} else {
+		m.pairs, err = wordpiece.Parse(data)
+		m.tokenizer = m.pairs
+	}
+	if err != nil {
 		return nil, f.unusable(tokenizerFile, err)
 	}
 	if size := m.tokenizer.Size(); size > m.config.Vocabulary {

@@ -9,7 +9,9 @@
 package local
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"sync"
 
@@ -21,12 +23,15 @@ import (
 const (
 	DefaultEmbedder = "sentence-transformers/all-MiniLM-L6-v2"
 	DefaultReranker = "cross-encoder/ms-marco-MiniLM-L6-v2"
+	// MultilingualEmbedder is the default embedder's companion, for other languages than English.
+	MultilingualEmbedder = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 )
 
-// The default embedder's shape, which is needed before its files have arrived.
+// The default embedders' shapes, which are needed before their files have arrived.
 const (
-	defaultDimensions = 384
-	defaultMaxTokens  = 256
+	defaultDimensions     = 384
+	defaultMaxTokens      = 256
+	multilingualMaxTokens = 128
 )
 
 // markerTokens is the room that [CLS] and [SEP] take from a text.
@@ -35,9 +40,13 @@ const markerTokens = 2
 // Options choose a model and how it runs. The zero value is the default model.
 type Options struct {
 	// Model is a Hugging Face name, or a folder with the model's files.
+	// An embedder that is named serves all languages alone.
 	Model string
-	// Progress, if set, is called as each file downloads, from one goroutine at
-	// a time. totalBytes is -1 while the size is not known; in a file's last
+	// QuestionPrefix and DocumentPrefix go before each text, for an embedder that was
+	// trained with them. Each replaces the prompt that the model's own files give.
+	QuestionPrefix, DocumentPrefix string
+	// Progress, if set, is called as each file downloads, from one goroutine for
+	// each model. totalBytes is -1 while the size is not known; in a file's last
 	// call, it equals doneBytes.
 	Progress func(file string, doneBytes, totalBytes int64)
 	// Threads is how many cores one call may use: GOMAXPROCS by default.
@@ -47,21 +56,41 @@ type Options struct {
 // Embedder is a [provider.Embedder]. Its vectors have unit length, and a text's
 // vector does not depend on the other texts in the call.
 type Embedder struct {
-	loader *loader
+	loader    *loader
+	companion *provider.Companion
+	// nameSuffix tells apart the vectors that prefixes have changed.
+	nameSuffix string
 
 	mu        sync.Mutex
 	described provider.Model
 }
 
-var _ provider.Embedder = (*Embedder)(nil)
+var _ interface {
+	provider.Embedder
+	provider.Accompanied
+	provider.TokenCounter
+} = (*Embedder)(nil)
 
 // NewEmbedder returns an embedder for a sentence-transformers model.
 func NewEmbedder(options Options) *Embedder {
-	return &Embedder{loader: newLoader(options, DefaultEmbedder, readEmbedderSpec)}
+	e := &Embedder{loader: newLoader(options, DefaultEmbedder, func(f *files) (spec, error) {
+		s, err := readEmbedderSpec(f)
+		s.questionPrompt = cmp.Or(options.QuestionPrefix, s.questionPrompt)
+		s.documentPrompt = cmp.Or(options.DocumentPrefix, s.documentPrompt)
+		return s, err
+	})}
+	if options.QuestionPrefix != "" || options.DocumentPrefix != "" {
+		e.nameSuffix = fmt.Sprintf(" question=%+q document=%+q", options.QuestionPrefix, options.DocumentPrefix)
+	}
+	if options.Model == "" {
+		other := NewEmbedder(Options{Model: MultilingualEmbedder, Progress: options.Progress, Threads: options.Threads})
+		e.companion = &provider.Companion{Embedder: other, Bridge: bridge}
+	}
+	return e
 }
 
 // Model describes the model without the network. For a model other than the
-// default, Dimensions and MaxTokens are 0 until its settings are downloaded.
+// defaults, Dimensions and MaxTokens are 0 until its settings are downloaded.
 func (e *Embedder) Model(context.Context) (provider.Model, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -70,6 +99,7 @@ func (e *Embedder) Model(context.Context) (provider.Model, error) {
 		if err != nil {
 			return provider.Model{}, err
 		}
+		described.Name += e.nameSuffix
 		e.described = described
 	}
 	return e.described, nil
@@ -84,9 +114,28 @@ func (e *Embedder) Embed(ctx context.Context, purpose provider.Purpose, texts []
 	if err != nil {
 		return nil, err
 	}
-	return e.loader.run(ctx, m, texts, func(text string) bert.Sequence {
+	vectors, err := e.loader.run(ctx, m, texts, func(text string) bert.Sequence {
 		return bert.Sequence{Tokens: m.tokenizer.Single(m.prepare(purpose, text), m.maxTokens)}
 	})
+	for i, vector := range vectors {
+		if m.dimensions < len(vector) {
+			vectors[i] = bert.Normalise(vector[:m.dimensions])
+		}
+	}
+	return vectors, err
+}
+
+// CountTokens counts each text as a document, with its prefix.
+func (e *Embedder) CountTokens(ctx context.Context, texts []string) ([]int, error) {
+	m, err := e.loader.get(ctx)
+	if err != nil {
+		return nil, err
+	}
+	counts := make([]int, len(texts))
+	for i, text := range texts {
+		counts[i] = len(m.tokenizer.Tokens(m.prepare(provider.Document, text), math.MaxInt))
+	}
+	return counts, nil
 }
 
 // Fetch downloads the model ahead of its first use, checks every cached file
@@ -117,7 +166,7 @@ func (r *Reranker) Rerank(ctx context.Context, question string, texts []string) 
 	}
 	first := m.tokenizer.Tokens(question, math.MaxInt)
 	outputs, err := r.loader.run(ctx, m, texts, func(text string) bert.Sequence {
-		tokens, secondAt := m.tokenizer.Pair(first, text, m.maxTokens)
+		tokens, secondAt := m.pairs.Pair(first, text, m.maxTokens)
 		return bert.Sequence{Tokens: tokens, SecondAt: secondAt}
 	})
 	if err != nil {

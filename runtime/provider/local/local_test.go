@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -119,5 +120,43 @@ func TestCancellingLeavesTheModelUsable(t *testing.T) {
 	}
 	if must(e.loader.get(t.Context())) != m {
 		t.Error("the model was loaded again")
+	}
+}
+
+func TestPrefixesAreUsedCountedAndNamed(t *testing.T) {
+	m := newTiny(1)
+	dir := m.write(t)
+	e := NewEmbedder(Options{Model: dir, QuestionPrefix: "q ", DocumentPrefix: "p r "})
+	for purpose, want := range map[provider.Purpose]string{provider.Question: "q a b", provider.Document: "p r a b"} {
+		expectMean(t, must(e.Embed(t.Context(), purpose, []string{"a b"}))[0], m.encode(want))
+	}
+	if counts := must(e.CountTokens(t.Context(), []string{"a b", strings.Repeat("a ", 500)})); !slices.Equal(counts, []int{4, 502}) {
+		t.Errorf("the counts are %v", counts)
+	}
+	if must(e.Model(t.Context())) == must(NewEmbedder(Options{Model: dir}).Model(t.Context())) {
+		t.Error("other vectors have the same name")
+	}
+}
+
+func TestTruncateDimIsHonoured(t *testing.T) {
+	m := newTiny(1)
+	whole := must(NewEmbedder(Options{Model: m.write(t)}).Embed(t.Context(), provider.Document, []string{"a b"}))[0]
+	m.files[promptsFile] = `{"truncate_dim":5}`
+	e := NewEmbedder(Options{Model: m.write(t)})
+	got := must(e.Embed(t.Context(), provider.Document, []string{"a b"}))[0]
+	if !slices.Equal(got, bert.Normalise(whole[:5])) || must(e.Model(t.Context())).Dimensions != 5 {
+		t.Errorf("got %v, want %v", got, whole[:5])
+	}
+}
+
+func TestADotProductNeedsUnitVectors(t *testing.T) {
+	m := newTiny(1)
+	m.files[promptsFile] = `{"similarity_fn_name":"dot"}`
+	if err := NewEmbedder(Options{Model: m.write(t)}).Fetch(t.Context()); err == nil || !strings.Contains(err.Error(), `similarity_fn_name "dot"`) {
+		t.Errorf("got %v", err)
+	}
+	m.edit(modulesFile, "}]", `},{"type":"sentence_transformers.models.Normalize"}]`)
+	if err := NewEmbedder(Options{Model: m.write(t)}).Fetch(t.Context()); err != nil {
+		t.Error(err)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/memrt/memrt/runtime/provider"
 )
@@ -101,7 +102,7 @@ func TestRealRerankerMatchesTransformers(t *testing.T) {
 	m, worst := must(reranker.loader.get(t.Context())), 0.0
 	for _, c := range r.Pairs {
 		first := m.tokenizer.Tokens(c.Question, math.MaxInt)
-		if got, at := m.tokenizer.Pair(first, c.Text, m.maxTokens); !slices.Equal(got, c.Tokens) || at != c.SecondAt {
+		if got, at := m.pairs.Pair(first, c.Text, m.maxTokens); !slices.Equal(got, c.Tokens) || at != c.SecondAt {
 			t.Errorf("%.30q with %.30q has tokens\n%v split at %d, want\n%v split at %d", c.Question, c.Text, got, at, c.Tokens, c.SecondAt)
 		}
 		got := must(reranker.Rerank(t.Context(), c.Question, []string{"another text", c.Text}))[1]
@@ -130,5 +131,26 @@ func BenchmarkEmbed(b *testing.B) {
 			}
 			b.ReportMetric(float64(b.N*len(texts))/b.Elapsed().Seconds(), "texts/s")
 		})
+	}
+}
+
+func TestRealUnigramMatchesTokenizers(t *testing.T) {
+	needModel(t)
+	var r reference
+	if err := json.Unmarshal(must(os.ReadFile("testdata/unigram.json")), &r); err != nil || len(r.Texts) == 0 {
+		t.Fatalf("the reference has %d texts: %v", len(r.Texts), err)
+	}
+	e := NewEmbedder(Options{Model: MultilingualEmbedder})
+	start := time.Now()
+	m := must(e.loader.get(t.Context()))
+	t.Logf("loaded in %v", time.Since(start))
+	want := provider.Model{Name: MultilingualEmbedder, Dimensions: m.dimensions, MaxTokens: m.maxTokens - markerTokens}
+	if got := must(e.Model(t.Context())); got != want {
+		t.Errorf("Model gives %+v, but the files say %+v", got, want)
+	}
+	for _, c := range r.Texts {
+		if got := m.tokenizer.Single(c.Text, m.maxTokens); !slices.Equal(got, c.Tokens) {
+			t.Errorf("%+.200q has tokens\n%v, want\n%v", c.Text, got, c.Tokens)
+		}
 	}
 }

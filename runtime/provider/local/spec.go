@@ -22,6 +22,9 @@ type spec struct {
 	output    bert.Output
 	maxTokens int // with the markers
 	lowercase bool
+	// dimensions is how much of a vector is kept, and normalised says that the model itself gives it unit length.
+	dimensions int
+	normalised bool
 
 	questionPrompt, documentPrompt string
 }
@@ -77,7 +80,7 @@ func readEmbedderSpec(f *files) (spec, error) {
 	if slices.Contains(s.config.Architectures, "BertForSequenceClassification") {
 		return s, f.unusable(configFile, errors.New("a BertForSequenceClassification scores texts and does not embed them"))
 	}
-	for _, read := range []func(*files) error{s.readModules, s.readLength, s.readPrompts} {
+	for _, read := range []func(*files) error{s.readModules, s.readLength, s.readUsage} {
 		if err := read(f); err != nil {
 			return s, err
 		}
@@ -94,7 +97,9 @@ func (s *spec) readModules(f *files) error {
 	}
 	for _, module := range modules {
 		switch kind := path.Ext(module.Type); {
-		case kind == ".Transformer" && module.Path == "", kind == ".Normalize":
+		case kind == ".Transformer" && module.Path == "":
+		case kind == ".Normalize":
+			s.normalised = true
 		case kind == ".Pooling" && module.Path == path.Dir(poolingFile):
 			if err := s.readPooling(f); err != nil {
 				return err
@@ -146,14 +151,27 @@ func (s *spec) readLength(f *files) error {
 	return err
 }
 
-func (s *spec) readPrompts(f *files) error {
+func (s *spec) readUsage(f *files) error {
 	var settings struct {
-		Prompts map[string]string `json:"prompts"`
-		Default string            `json:"default_prompt_name"`
+		Prompts    map[string]string `json:"prompts"`
+		Default    string            `json:"default_prompt_name"`
+		Dimensions int               `json:"truncate_dim"`
+		Similarity string            `json:"similarity_fn_name"`
 	}
 	err := f.decodeOptional(promptsFile, &settings)
 	p := settings.Prompts
 	s.questionPrompt = cmp.Or(p["query"], p[settings.Default])
 	s.documentPrompt = cmp.Or(p["document"], p["passage"], p["corpus"], p[settings.Default])
-	return err
+	s.dimensions = min(cmp.Or(settings.Dimensions, s.config.Hidden), s.config.Hidden)
+	switch name := settings.Similarity; {
+	case err != nil:
+		return err
+	case s.dimensions < 0:
+		return f.unusable(promptsFile, fmt.Errorf("truncate_dim is %d, and must be positive", s.dimensions))
+	case name == "", name == "cosine":
+	case s.normalised && (name == "dot" || name == "dot_product" || name == "euclidean"): // At unit length, these rank as the cosine does.
+	default:
+		return f.unusable(promptsFile, fmt.Errorf("the similarity_fn_name %q is not supported, since vectors are compared by their cosine", name))
+	}
+	return nil
 }

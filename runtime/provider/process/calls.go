@@ -31,6 +31,12 @@ func (p *Process) Embed(ctx context.Context, purpose provider.Purpose, texts []s
 	return vectors, p.named(err)
 }
 
+// CountTokens implements [provider.TokenCounter], if the child does.
+func (p *Process) CountTokens(ctx context.Context, texts []string) ([]int, error) {
+	counts, err := inRequests(texts, func(texts []string) ([]int, error) { return p.countTokens(ctx, texts) })
+	return counts, p.named(err)
+}
+
 // Rerank returns a score for each text, in order.
 func (p *Process) Rerank(ctx context.Context, question string, texts []string) ([]float32, error) {
 	question, err := sendable(question)
@@ -83,6 +89,24 @@ func (p *Process) embed(ctx context.Context, purpose provider.Purpose, texts []s
 		vectors[i] = vector.GetValues()
 	}
 	return vectors, p.space.Check(vectors, len(texts), promised.Dimensions)
+}
+
+func (p *Process) countTokens(ctx context.Context, texts []string) (counts []int, _ error) {
+	c, err := p.running(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if !c.description.GetCountsTokens() {
+		return nil, errors.ErrUnsupported
+	}
+	response, err := call(ctx, c, wire.NewEmbedderClient(c.connection).CountTokens, &wire.CountTokensRequest{Texts: texts})
+	for _, count := range response.GetCounts() {
+		counts = append(counts, int(count))
+	}
+	if err == nil && counts == nil {
+		err = errors.ErrUnsupported
+	}
+	return counts, err
 }
 
 func (p *Process) rerank(ctx context.Context, question string, texts []string) ([]float32, error) {

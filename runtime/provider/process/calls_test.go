@@ -2,6 +2,7 @@ package process
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -108,5 +109,21 @@ func TestTheChildInheritsOnlyListedVariables(t *testing.T) {
 		if strings.Contains(err.Error(), name) {
 			t.Errorf("the child has %s", name)
 		}
+	}
+}
+
+func TestTokensAreCountedByAChildThatCan(t *testing.T) {
+	counts, err := supervise(t, Options{Args: []string{"counting"}}).CountTokens(t.Context(), []string{"abc", ""})
+	if err != nil || !slices.Equal(counts, []int{3, 0}) {
+		t.Errorf("got %v, %v", counts, err)
+	}
+	if _, err := supervise(t, Options{}).CountTokens(t.Context(), []string{"abc"}); !errors.Is(err, errors.ErrUnsupported) {
+		t.Errorf("a child with no tokenizer gave %v", err)
+	}
+}
+
+func TestAChildMayPrintAnEndlessLine(t *testing.T) {
+	if err := say(t, supervise(t, Options{Stall: 20 * time.Second}), "flood"); err != nil {
+		t.Error(err)
 	}
 }

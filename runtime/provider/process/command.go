@@ -1,6 +1,7 @@
 package process
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -139,8 +140,22 @@ func (c *command) ID() string {
 	return strconv.Itoa(c.cmd.Process.Pid)
 }
 
+// Stdout gives go-plugin only the line of the handshake, and logs the rest. go-plugin
+// stops reading at a line of 64 KiB, which would block the child.
+func (c *command) Stdout() io.ReadCloser {
+	handshake, to := io.Pipe()
+	go func() {
+		output := bufio.NewReader(c.stdout)
+		// Each of these fails only once the child is gone, which is reported elsewhere.
+		first, _ := output.ReadSlice('\n')
+		_, _ = to.Write(first)
+		_ = to.Close()
+		_, _ = io.Copy(&lastWords{logger: c.stderr.logger}, output)
+	}()
+	return handshake
+}
+
 func (c *command) Name() string                  { return c.cmd.Path }
-func (c *command) Stdout() io.ReadCloser         { return c.stdout }
 func (*command) Stderr() io.ReadCloser           { return io.NopCloser(strings.NewReader("")) }
 func (*command) Diagnose(context.Context) string { return "" }
 

@@ -27,6 +27,8 @@ func TestMain(m *testing.M) {
 	case "provider":
 		f := fake{progress: new(provider.Progress)}
 		log.Fatal(provider.Serve(provider.Set{Embedder: f, Reranker: f, Progress: f.progress}))
+	case "counting":
+		log.Fatal(provider.Serve(provider.Set{Embedder: counting{}}))
 	case "reranker":
 		log.Fatal(provider.Serve(provider.Set{Reranker: fake{}}))
 	case "host":
@@ -40,6 +42,19 @@ func TestMain(m *testing.M) {
 	default:
 		m.Run()
 	}
+}
+
+// realStdout is where a native library prints, whatever becomes of os.Stdout.
+var realStdout = os.Stdout
+
+// counting is a fake whose tokens are bytes.
+type counting struct{ fake }
+
+func (counting) CountTokens(_ context.Context, texts []string) (counts []int, _ error) {
+	for _, text := range texts {
+		counts = append(counts, len(text))
+	}
+	return counts, nil
 }
 
 // fake does what a text says, or else answers with its length and purpose.
@@ -68,6 +83,10 @@ func (f fake) Embed(_ context.Context, purpose provider.Purpose, texts []string)
 		case "exit":
 			fmt.Fprint(os.Stderr, "loading\nout of memory")
 			os.Exit(3)
+		case "flood":
+			if _, err := realStdout.WriteString(strings.Repeat("#", 1<<20)); err != nil {
+				return nil, err
+			}
 		case "panic":
 			panic("bad tensor")
 		case "hang":

@@ -21,22 +21,15 @@ type Check struct {
 	NextCallMillis  float64 `json:"next_call_ms,omitempty"`
 }
 
+var sentence = []string{"Deploys are frozen on Fridays."}
+
 // Check starts each provider, and tries it on a sentence.
 func (m *Models) Check(ctx context.Context) (checks []Check) {
 	for _, setting := range m.Settings {
 		checks = append(checks, Check{Role: setting.Role, Status: "off", Model: cmp.Or(setting.Model, setting.Path)})
 	}
-	sentence := []string{"Deploys are frozen on Fridays."}
-	if embedder, check := m.Embedder, &checks[0]; embedder != nil {
-		check.try(func() error {
-			vectors, err := embedder.Embed(ctx, provider.Document, sentence)
-			if err != nil {
-				return err
-			}
-			model, err := embedder.Model(ctx)
-			check.Model, check.Dimensions = model.Name, len(vectors[0])
-			return err
-		})
+	if m.Embedder != nil {
+		checks[0].embed(ctx, m.Embedder)
 	}
 	if reranker := m.Reranker; reranker != nil {
 		checks[1].try(func() error {
@@ -45,6 +38,27 @@ func (m *Models) Check(ctx context.Context) (checks []Check) {
 		})
 	}
 	return checks
+}
+
+// CheckCompanion tries the model for other languages, which only the default embedder has.
+func (m *Models) CheckCompanion(ctx context.Context) Check {
+	check := Check{Role: roleCompanion, Status: "off"}
+	if embedder, ok := m.Embedder.(accompanied); ok {
+		check.embed(ctx, embedder.companion.Embedder)
+	}
+	return check
+}
+
+func (c *Check) embed(ctx context.Context, embedder provider.Embedder) {
+	c.try(func() error {
+		vectors, err := embedder.Embed(ctx, provider.Document, sentence)
+		if err != nil {
+			return err
+		}
+		model, err := embedder.Model(ctx)
+		c.Model, c.Dimensions = model.Name, len(vectors[0])
+		return err
+	})
 }
 
 func (c *Check) try(call func() error) {

@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"github.com/memrt/memrt/runtime/provider"
+	"github.com/memrt/memrt/runtime/provider/local"
 	"github.com/memrt/memrt/runtime/provider/process"
 )
 
@@ -65,6 +66,11 @@ func FromEnv(progress func(label string, done, total int64), logger *slog.Logger
 	}
 	first := supervise(embedder)
 	m.Embedder = first
+	if embedder.isDefault {
+		companion := local.NewEmbedder(local.Options{}).Companion()
+		companion.Embedder = supervise(companionSetting)
+		m.Embedder = accompanied{first, companion}
+	}
 	switch {
 	case reranker.Kind == kindNone:
 	case reranker.sameProgram(embedder):
@@ -74,6 +80,14 @@ func FromEnv(progress func(label string, done, total int64), logger *slog.Logger
 	}
 	return m, nil
 }
+
+// accompanied is the default embedder, whose companion has a process of its own.
+type accompanied struct {
+	*process.Process
+	companion *provider.Companion
+}
+
+func (a accompanied) Companion() *provider.Companion { return a.companion }
 
 // Close ends the child processes.
 func (m *Models) Close() error {
@@ -103,9 +117,9 @@ func (s Setting) processOptions() process.Options {
 	if s.Kind == kindOpenAI {
 		options.Env = append(options.Env, s.variable()+"_*")
 	} else {
-		options.Env = append(options.Env, hub...)
+		options.Env = slices.Concat(options.Env, hub, []string{s.variable() + "_QUESTION_PREFIX", s.variable() + "_DOCUMENT_PREFIX"})
 	}
-	if s.Role == roleEmbedder {
+	if s.Role != roleReranker {
 		twin := sync.OnceValue(func() provider.Embedder { return s.builtIn().Embedder })
 		options.Model = func(ctx context.Context) (provider.Model, error) { return twin().Model(ctx) }
 	}
@@ -129,6 +143,9 @@ func executable() string {
 // Serve is the body of `memrt provider serve ROLE`, the child of a built-in
 // provider. It returns only if it cannot serve.
 func Serve(role string) error {
+	if role == roleCompanion {
+		return provider.Serve(companionSetting.builtIn())
+	}
 	if role != roleEmbedder && role != roleReranker {
 		return fmt.Errorf("the role %q is neither %s nor %s", role, roleEmbedder, roleReranker)
 	}

@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	"github.com/memrt/memrt/runtime/provider"
+	"github.com/memrt/memrt/runtime/provider/local"
 )
 
 const key = "sk-secret-123"
@@ -157,5 +158,26 @@ func TestAChildStartsAfterTheExecutableIsReplaced(t *testing.T) {
 	}
 	if replaced, _ := os.ReadFile(path); !strings.HasPrefix(string(replaced), "#!") {
 		t.Error("the executable was not replaced")
+	}
+}
+
+func TestOnlyTheDefaultEmbedderHasACompanion(t *testing.T) {
+	companion := mustFromEnv(t).Embedder.(provider.Accompanied).Companion()
+	if _, err := companion.Embedder.Embed(t.Context(), provider.Document, []string{"a"}); err == nil || !strings.Contains(err.Error(), local.MultilingualEmbedder) {
+		t.Errorf("got %v, want to hear that its model cannot be fetched", err)
+	}
+	if _, ok := mustFromEnv(t, "MEMRT_EMBEDDER=local:"+local.DefaultEmbedder).Embedder.(provider.Accompanied); ok {
+		t.Error("a model that was chosen has a companion")
+	}
+}
+
+func TestALocalChildGetsThePrefixes(t *testing.T) {
+	m := mustFromEnv(t, "MEMRT_EMBEDDER=local:intfloat/e5-small-v2", "MEMRT_EMBEDDER_QUESTION_PREFIX=query: ", "MEMRT_EMBEDDER_DOCUMENT_PREFIX=passage: ")
+	if model, err := m.Embedder.Model(t.Context()); err != nil || model.Name != `intfloat/e5-small-v2 question="query: " document="passage: "` {
+		t.Errorf("got %+v, %v", model, err)
+	}
+	// A child that served another name would be refused before it looked for its files.
+	if _, err := m.Embedder.Embed(t.Context(), provider.Document, []string{"a"}); err == nil || !strings.Contains(err.Error(), "HF_HUB_OFFLINE") {
+		t.Errorf("got %v, want to hear that the hub is off", err)
 	}
 }

@@ -18,6 +18,8 @@ import (
 const (
 	roleEmbedder = "embedder"
 	roleReranker = "reranker"
+	// roleCompanion has no setting. It comes with the default embedder.
+	roleCompanion = "multilingual"
 
 	kindNone   = "none"
 	kindLocal  = "local"
@@ -40,7 +42,11 @@ type Setting struct {
 	Env    []string `json:"env,omitempty"`
 
 	remote *openai.Embedder
+	// isDefault means that the user chose no embedder.
+	isDefault bool
 }
+
+var companionSetting = Setting{Role: roleCompanion, Kind: kindLocal, Model: local.MultilingualEmbedder}
 
 func (s Setting) variable() string { return "MEMRT_" + strings.ToUpper(s.Role) }
 
@@ -53,7 +59,7 @@ func read(role string) (Setting, error) {
 	case value == kindNone:
 		return s, nil
 	case value == kindLocal && role == roleEmbedder:
-		s.Model = local.DefaultEmbedder
+		s.Model, s.isDefault = local.DefaultEmbedder, true
 		return s, nil
 	case value == kindLocal:
 		s.Model = local.DefaultReranker
@@ -77,7 +83,7 @@ func read(role string) (Setting, error) {
 func (s Setting) withServer(model string) (_ Setting, err error) {
 	prefix := s.variable() + "_"
 	options := openai.Options{
-		Model: model, URL: os.Getenv(prefix + "URL"), APIKey: os.Getenv(prefix + "API_KEY"),
+		Model: model, URL: os.Getenv(prefix + "URL"), APIKey: os.Getenv(prefix + "API_KEY"), APIKeyHeader: os.Getenv(prefix + "API_KEY_HEADER"),
 		QuestionPrefix: os.Getenv(prefix + "QUESTION_PREFIX"), DocumentPrefix: os.Getenv(prefix + "DOCUMENT_PREFIX"),
 	}
 	if options.URL == "" {
@@ -131,12 +137,15 @@ func (s Setting) builtIn() provider.Set {
 	options := local.Options{Model: s.Model, Progress: func(file string, doneBytes, totalBytes int64) {
 		progress.Report(s.Role+": downloading "+file, doneBytes, max(totalBytes, 0))
 	}}
+	if s.Role == roleEmbedder {
+		options.QuestionPrefix, options.DocumentPrefix = os.Getenv(s.variable()+"_QUESTION_PREFIX"), os.Getenv(s.variable()+"_DOCUMENT_PREFIX")
+	}
 	switch {
 	case s.Kind == kindOpenAI:
 		return provider.Set{Embedder: s.remote}
 	case s.Kind != kindLocal:
 		return provider.Set{}
-	case s.Role == roleEmbedder:
+	case s.Role != roleReranker:
 		return provider.Set{Embedder: local.NewEmbedder(options), Progress: progress}
 	default:
 		return provider.Set{Reranker: local.NewReranker(options), Progress: progress}

@@ -20,7 +20,9 @@ func readSummariser() (provider.Summariser, error) {
 	} else if !ok || model == "" {
 		return nil, fmt.Errorf("%s is %q, but must be openai:MODEL or none", variable, value)
 	}
-	summariser, err := openai.NewSummariser(openai.Options{Model: model, URL: os.Getenv(variable + "_URL"), APIKey: os.Getenv(variable + "_API_KEY")})
+	summariser, err := openai.NewSummariser(openai.Options{
+		Model: model, URL: os.Getenv(variable + "_URL"), APIKey: os.Getenv(variable + "_API_KEY"), APIKeyHeader: os.Getenv(variable + "_API_KEY_HEADER"),
+	})
 	if err != nil {
 		return nil, fmt.Errorf("check %[1]s_URL and %[1]s_API_KEY: %w", variable, err)
 	}

@@ -8,9 +8,9 @@ func (p *pass) collect(m *Model, sequences []Sequence, outputs [][]float32) erro
 	for i, s := range sequences {
 		switch m.output {
 		case MeanToken:
-			outputs[i] = normalise(p.sum(first, len(s.Tokens)))
+			outputs[i] = Normalise(p.sum(first, len(s.Tokens)))
 		case FirstToken:
-			outputs[i] = normalise(p.sum(first, 1))
+			outputs[i] = Normalise(p.sum(first, 1))
 		case Score:
 			outputs[i] = []float32{m.score(p.sum(first, 1))}
 		}
@@ -35,7 +35,8 @@ func (p *pass) sum(first, count int) []float32 {
 	return sum
 }
 
-func normalise(vector []float32) []float32 {
+// Normalise brings a vector to unit length, in place.
+func Normalise(vector []float32) []float32 {
 	length := float32(math.Sqrt(float64(dot(vector, vector))))
 	for i := range vector {
 		vector[i] /= length

@@ -72,7 +72,7 @@ func Parse(data []byte) (*Tokenizer, error) {
 	err := json.Unmarshal(data, &f)
 	// Other kinds have vocabularies of other shapes: name the kind, not the shape.
 	if kind := f.Model.Type; kind != "" && kind != "WordPiece" {
-		return nil, fmt.Errorf("a %q tokenizer is not supported, only WordPiece", kind)
+		return nil, fmt.Errorf("a %q tokenizer is not supported, only WordPiece, or Unigram for an embedder", kind)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("damaged or cut short: %w", err)
