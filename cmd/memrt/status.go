@@ -36,6 +36,9 @@ func newStatus(a *app) *cobra.Command {
 				if e := status.Embedding; e != nil {
 					rows = append(rows, []any{dim("Model"), e.Model + ": " + cmp.Or(e.Reason, "every event with text is embedded")})
 				}
+				if status.Sandbox != "" {
+					rows = append(rows, []any{dim("Sandbox"), status.Sandbox})
+				}
 				p.table(nil, slices.Concat(rows, diskRows(status), clusterRows(status), hookRows(status.Hooks), logRows(status), sourceRows(status)))
 				if status.Status != runtime.Unavailable {
 					p.linef("")

@@ -18,7 +18,6 @@ import (
 	"github.com/memrt/memrt/runtime/internal/recall"
 	"github.com/memrt/memrt/runtime/internal/redact"
 	"github.com/memrt/memrt/runtime/internal/shape"
-	"github.com/memrt/memrt/runtime/internal/vectors"
 	"github.com/memrt/memrt/sdk/abi"
 )
 
@@ -29,6 +28,8 @@ const (
 	// promptDepth leaves room in each arm for the session's own events.
 	promptDepth    = 200
 	maxPromptBytes = 4 << 10
+	// nearCloseness is the least at which a memory's meaning bears on a prompt.
+	nearCloseness = 0.32
 )
 
 // relevant chooses the memories that bear on the prompt. Recall ranks them, but
@@ -40,7 +41,7 @@ func (d *delivery) relevant(ctx context.Context) (memories []prompt.Memory, allo
 	if topic.IsEmpty() {
 		return nil, allow, nil
 	}
-	q, sense, err := d.searchFor(ctx, question)
+	q, err := d.searchFor(ctx, question)
 	if err != nil {
 		return nil, allow, err
 	}
@@ -54,7 +55,7 @@ func (d *delivery) relevant(ctx context.Context) (memories []prompt.Memory, allo
 			return nil, allow, err
 		}
 		text = rank.Excerpt(text, question)
-		near := sense != nil && cosines[c.Offset] >= sense.Cosine
+		near := cosines[c.Offset] >= nearCloseness
 		if said[text] || e.ID == told || captured.IsLandmark(&e) || !d.bearsOn(ctx, &topic, &e, text, shares[c.Offset], near) {
 			continue
 		}
@@ -121,38 +122,35 @@ func rawScores(ranking rank.Ranking) map[uint64]float64 {
 	return scores
 }
 
-// searchFor brings the question's vector itself, so that a model which is still
-// loading, or a backlog of embeddings, costs only a part of the wait.
-func (d *delivery) searchFor(ctx context.Context, question string) (q *recall.Search, sense *vectors.Threshold, err error) {
+// searchFor is impatient, so that a model which is still loading, or a backlog of
+// embeddings, costs only a part of the wait.
+func (d *delivery) searchFor(ctx context.Context, question string) (*recall.Search, error) {
 	request := recall.RecallRequest{
 		Tenant: d.at.Tenant, Query: question, Project: d.session.Project, OrNoProject: true, Limit: promptDepth, Arms: []string{abi.RoleKeywords.Holder()},
+		Wait: max(time.Millisecond, time.Until(d.at.Deadline)),
 	}
 	if d.Vectors.Worker != nil {
-		d.Reads.Wake(abi.RoleScope, d.at)
-		d.Reads.Wake(abi.RoleKeywords, d.at)
-		var reason string
-		sense, request.Vector, reason = d.Vectors.EmbedPrompt(ctx, question, time.Until(d.at.Deadline)/3)
-		if sense != nil {
-			request.Arms, request.VectorModel = append(request.Arms, abi.RoleMeaning.Holder()), sense.Model.Name
-		} else {
-			d.lacks(reads.Answer{Status: health.Partial, Reason: "by keywords alone: " + reason})
-		}
+		request.Arms = append(request.Arms, abi.RoleMeaning.Holder())
 	}
-	request.Wait = max(time.Millisecond, time.Until(d.at.Deadline))
-	if q, err = d.Recall.Search(ctx, request, time.Time{}); err != nil {
-		return nil, nil, err
+	q, err := d.Recall.Search(ctx, request, time.Time{}, recall.Impatient(request.Wait/3))
+	if err != nil {
+		return nil, err
 	}
 	for _, name := range request.Arms {
-		d.lacks(q.Arms[q.Assigned.Resolve(name)].Coverage())
+		arm := q.Arms[q.Assigned.Resolve(name)]
+		if arm.Role == abi.RoleMeaning && arm.Status == health.Unavailable && q.Model.Name == "" && q.Allowed.Status != health.Unavailable {
+			arm.Status, arm.Reason = health.Partial, "by keywords alone: "+arm.Reason
+		}
+		d.lacks(arm.Coverage())
 	}
-	if err := q.WeighCaptured(ctx); err != nil || sense == nil || q.Allowed.Status == health.Unavailable {
-		return q, sense, err
+	if err := q.WeighCaptured(ctx); err != nil || q.Model.Name == "" {
+		return q, err
 	}
-	return q, sense, d.noteBacklog(ctx, q, sense)
+	return q, d.noteBacklog(ctx, q)
 }
 
 // noteBacklog says if other sessions' events have no vector yet.
-func (d *delivery) noteBacklog(ctx context.Context, q *recall.Search, sense *vectors.Threshold) error {
+func (d *delivery) noteBacklog(ctx context.Context, q *recall.Search) error {
 	own, err := d.Reads.Allow(ctx, q.Allowed.Point, reads.Filter{Project: d.session.Project, SessionID: d.session.ID, OwnOnly: true})
 	if err != nil {
 		return err
@@ -162,10 +160,10 @@ func (d *delivery) noteBacklog(ctx context.Context, q *recall.Search, sense *vec
 	if others.Bitmap, err = others.Offsets.ToBytes(); err != nil {
 		return err
 	}
-	missing, _, err := d.Vectors.Missing(ctx, &others, sense.Model, 0)
-	if missing.Count > 0 {
-		d.Vectors.Worker.Hurry(d.at.Tenant)
-		d.lacks(reads.Answer{Status: health.Partial, Reason: d.Vectors.BacklogReason(ctx, d.at.Tenant, missing.Count)})
+	pending, answer, err := d.Vectors.Backlog(ctx, &others)
+	if pending > 0 {
+		d.Vectors.Hurry(d.at.Tenant)
+		d.lacks(answer)
 	}
 	return err
 }

@@ -15,18 +15,21 @@ type Chunk struct {
 	Text  string
 }
 
-// Split cuts a text into chunks that cover all of it. They end at a sentence or
-// a word where they can, and overlap a little, so that a phrase on a boundary is
-// whole in one of them.
+// Split cuts a text into chunks that cover all of it, by an estimate of their tokens. They end
+// at a sentence or a word where they can, and overlap a little, so that a phrase on a
+// boundary is whole in one of them.
 func Split(text string, maxTokens int) []Chunk {
 	if maxTokens <= 0 {
 		maxTokens = defaultMaxTokens
 	}
-	var chunks []Chunk
+	return split(Chunk{0, text}, maxTokens*costPerToken)
+}
+
+func split(passage Chunk, budget int) (chunks []Chunk) {
 	for start := 0; ; {
-		end, next := cut(text[start:], maxTokens*costPerToken)
-		chunks = append(chunks, Chunk{start, text[start : start+end]})
-		if start+end == len(text) {
+		end, next := cut(passage.Text[start:], budget)
+		chunks = append(chunks, Chunk{passage.Start + start, passage.Text[start : start+end]})
+		if start+end == len(passage.Text) {
 			return chunks
 		}
 		start += next
@@ -62,6 +65,14 @@ func cut(text string, budget int) (end, next int) {
 }
 
 const costPerToken = 20
+
+func estimate(text string) (spent int) {
+	before := ' '
+	for _, r := range text {
+		spent, before = spent+cost(before, r), r
+	}
+	return spent
+}
 
 // cost estimates a character's share of a token, on the high side for WordPiece,
 // which spends more than other vocabularies on code and most scripts.

@@ -29,8 +29,7 @@ type job struct {
 	text, rule string
 }
 
-func jobsFor(source Source, model provider.Model) []job {
-	chunks := Split(source.Text, model.MaxTokens)
+func jobsFor(source Source, model provider.Model, chunks []Chunk) []job {
 	jobs := make([]job, len(chunks))
 	for i, chunk := range chunks {
 		jobs[i] = job{event.EmbeddingDerived{

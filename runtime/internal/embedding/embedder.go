@@ -13,6 +13,9 @@ import (
 // its first vector does.
 type Embedder struct {
 	provider provider.Embedder
+	// FillsWindow sizes chunks by the tokenizer alone. The estimate is for WordPiece,
+	// and would give a multilingual model a third of its window in most scripts.
+	FillsWindow bool
 	// learnt holds the dimensions seen, by model name.
 	learnt sync.Map
 }

@@ -103,7 +103,11 @@ func (w *Worker) unstored(ctx context.Context, tenant string, offset uint64, mod
 	if err != nil {
 		return nil, err
 	}
-	jobs := slices.DeleteFunc(jobsFor(source, model), func(j job) bool {
+	chunks, err := w.Chunks(ctx, model, source.Text)
+	if err != nil {
+		return nil, err
+	}
+	jobs := slices.DeleteFunc(jobsFor(source, model, chunks), func(j job) bool {
 		stored, lookup := w.store.Has(ctx, tenant, j.id(model.Dimensions))
 		err = errors.Join(err, lookup)
 		return stored || err != nil

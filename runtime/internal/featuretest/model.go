@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/memrt/memrt/runtime/internal/vectors"
 	"github.com/memrt/memrt/runtime/provider"
 )
 
@@ -36,7 +37,7 @@ func (m *Model) Embed(_ context.Context, purpose provider.Purpose, texts []strin
 	if m.Down.Load() {
 		return nil, errors.New("the model is down")
 	}
-	if purpose == provider.Document {
+	if purpose == provider.Document && !vectors.AreProbes(texts) {
 		m.Stall.RLock()
 		defer m.Stall.RUnlock()
 		m.Documents.Add(int64(len(texts)))
@@ -65,7 +66,7 @@ type Watched struct {
 
 // Embed implements [provider.Embedder].
 func (w Watched) Embed(ctx context.Context, purpose provider.Purpose, texts []string) ([][]float32, error) {
-	if purpose == provider.Document {
+	if purpose == provider.Document && !vectors.AreProbes(texts) {
 		w.Called(texts)
 	}
 	return w.Embedder.Embed(ctx, purpose, texts)

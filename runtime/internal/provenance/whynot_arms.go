@@ -88,10 +88,10 @@ func (in *inquiry) askVectors(ctx context.Context, alone *reads.Allowed, finding
 	case q.Model.Name == "":
 		finding.Lacks = lacksModel
 	default:
-		missing, answer, err := q.Vectors.Missing(ctx, alone, q.Model, 0)
+		pending, answer, err := q.Vectors.Backlog(ctx, alone)
 		if answer.Status == health.Unavailable {
 			finding.Lacks = "cannot answer: " + answer.Reason
-		} else if missing.Count > 0 {
+		} else if pending > 0 {
 			finding.Lacks = lacksEmbedding
 		}
 		return err

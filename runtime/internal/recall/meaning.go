@@ -1,13 +1,16 @@
 package recall
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 	"unicode"
 
-	"github.com/memrt/memrt/runtime/event"
+	"golang.org/x/sync/errgroup"
+
 	"github.com/memrt/memrt/runtime/internal/embedding"
 	"github.com/memrt/memrt/runtime/internal/health"
 	"github.com/memrt/memrt/runtime/internal/rank"
@@ -51,73 +54,159 @@ func withModel[T any](ctx context.Context, deadline time.Time, role string, call
 	}
 }
 
-// rankByMeaning asks the arm that takes the question's vector.
-func (q *Search) rankByMeaning(ctx context.Context, name string) error {
-	arguments := map[string]any{"limit": q.Depth()}
+// Impatient is an option of a search that someone is held up by. It waits only so long
+// for a model, and not at all for events to be embedded. Nor does it report those.
+func Impatient(modelWait time.Duration) func(*Search) {
+	return func(q *Search) { q.impatientUntil = time.Now().Add(modelWait) }
+}
+
+// rankByMeaning asks the arm that takes the question's vector. The scores that it records
+// are closeness (see [vectors.Scale]), but for a caller's own vector, which gets cosines.
+func (q *Search) rankByMeaning(ctx context.Context, name string) (err error) {
+	var found finding
+	switch {
+	case q.Request.Vector != nil:
+		found.ranking, found.answer, err = q.askByVector(ctx, name, q.Request.Vector, q.Request.VectorModel, &q.Allowed)
+	case q.Vectors.Worker == nil:
+		found.answer = reads.Answer{Status: health.Unavailable, Reason: "no embedder is set: see MEMRT_EMBEDDER, or Options.Embedder in Go"}
+	default:
+		found, err = q.searchSpaces(ctx, name)
+	}
+	if hits := found.ranking.Hits; len(hits) > 0 {
+		// Unrelated texts have cosines above zero.
+		found.ranking.Floor = max(0, hits[min(len(hits), q.Depth())-1].Score/2)
+	}
+	q.Model = found.model
+	q.record(name, found.ranking, found.answer)
+	return cmp.Or(err, ctx.Err())
+}
+
+func (q *Search) askByVector(ctx context.Context, name string, vector []float32, model string, within *reads.Allowed) (rank.Ranking, reads.Answer, error) {
+	arguments := map[string]any{"vector": vector, "limit": q.Depth()}
+	if model != "" {
+		arguments["model"] = model
+	}
 	if q.Allowed.Point.Exact {
 		arguments["known_by"] = q.Allowed.Point.Offset
 	}
-	backlog := reads.Answer{Status: health.OK}
-	switch {
-	case q.Request.Vector != nil:
-		arguments["vector"] = q.Request.Vector
-		if q.Request.VectorModel != "" {
-			arguments["model"] = q.Request.VectorModel
-		}
-	case q.Vectors.Worker == nil:
-		backlog = reads.Answer{Status: health.Unavailable, Reason: "no embedder is set: see MEMRT_EMBEDDER, or Options.Embedder in Go"}
-	case q.Allowed.Offsets.IsEmpty():
-		q.record(name, rank.Ranking{}, backlog)
-		return nil
-	default:
-		var err error
-		if backlog, err = q.embedQuestion(ctx, arguments); err != nil {
-			return err
-		}
-	}
-	if backlog.Status == health.Unavailable {
-		q.record(name, rank.Ranking{}, backlog)
-		return ctx.Err()
-	}
 	now, err := q.Reads.Present(ctx, q.Allowed.Point)
 	if err != nil {
-		return err
+		return rank.Ranking{}, reads.Answer{}, err
 	}
-	ranking, answer, err := q.askArm(ctx, name, arguments, now)
-	q.record(name, ranking, answer.LimitedBy(backlog))
-	return err
+	return q.askArm(ctx, name, arguments, within, now)
 }
 
-// embedQuestion adds the question's vector and model to arguments, and waits for
-// the events in scope to be embedded. The answer says what is still lacking.
-func (q *Search) embedQuestion(ctx context.Context, arguments map[string]any) (reads.Answer, error) {
+// finding is what a search by meaning gave, in one space or in all.
+type finding struct {
+	ranking rank.Ranking
+	answer  reads.Answer
+	// model is zero if the question could not be embedded.
+	model provider.Model
+	// pending counts the events in scope that have no vector.
+	pending uint64
+}
+
+// searchSpaces searches each space that has events in scope, and merges the hits.
+// While any space answers, the failure of another only makes the answer partial.
+func (q *Search) searchSpaces(ctx context.Context, name string) (all finding, _ error) {
+	all.answer.Status = health.OK
+	parts, err := q.Vectors.Parts(ctx, &q.Allowed)
+	if err != nil || len(parts) == 0 {
+		return all, err
+	}
+	found := make([]finding, len(parts))
+	var group errgroup.Group
+	for i := range parts {
+		group.Go(func() (err error) {
+			found[i], err = q.searchSpace(ctx, name, &parts[i])
+			return err
+		})
+	}
+	err = group.Wait()
+	if err != nil || !slices.ContainsFunc(found, func(f finding) bool { return f.answer.Status != health.Unavailable }) {
+		return found[0], err
+	}
+	pending := map[*vectors.Space]uint64{}
+	for i, f := range found {
+		if f.answer.Status == health.Unavailable {
+			f.answer.Status = health.Partial
+		}
+		all.ranking.Hits = append(all.ranking.Hits, f.ranking.Hits...)
+		all.answer, all.model = f.answer.LimitedBy(all.answer), cmp.Or(all.model, f.model)
+		pending[parts[i].Space] = f.pending
+	}
+	slices.SortStableFunc(all.ranking.Hits, func(a, b rank.Scored) int { return cmp.Compare(b.Score, a.Score) })
+	reason := q.Vectors.BacklogReason(ctx, q.Allowed.Point.Tenant, pending)
+	all.answer = all.answer.LimitedBy(reads.Answer{Status: health.Of(true, reason), Reason: reason})
+	return all, nil
+}
+
+func (q *Search) searchSpace(ctx context.Context, name string, part *vectors.Part) (f finding, err error) {
 	deadline := q.modelDeadline()
-	model, reason := withModel(ctx, deadline, "embedder", func(ctx context.Context) (provider.Model, error) {
-		model, err := q.Vectors.Worker.Model(ctx)
-		if err != nil {
-			return model, err
-		}
-		vectors, err := q.Vectors.Worker.Embed(ctx, model, provider.Question, []string{embedding.Split(q.topic, model.MaxTokens)[0].Text})
-		if err == nil {
-			arguments["vector"], arguments["model"] = vectors[0], model.Name
-			model.Dimensions = len(vectors[0])
-			err = new(event.EmbeddingDerived).SetVector(vectors[0])
-		}
-		return model, err
+	question, reason := q.embedQuestion(ctx, deadline, part.IsCompanion, func(ctx context.Context) (vectors.Question, error) {
+		return part.EmbedQuestion(ctx, q.topic)
 	})
 	if reason != "" {
-		return reads.Answer{Status: health.Unavailable, Reason: reason}, nil
+		return finding{answer: reads.Answer{Status: health.Unavailable, Reason: reason}}, nil
 	}
-	q.Model = model
-	pending, err := q.catchUpEmbedding(ctx, model, deadline)
-	reason = q.Vectors.BacklogReason(ctx, q.Allowed.Point.Tenant, pending)
-	return reads.Answer{Status: health.Of(true, reason), Reason: reason, Offset: q.Allowed.Point.Offset}, err
+	f.model = question.Model
+	if part.NeedsBridge(q.topic) {
+		var bridged vectors.Question
+		bridged, reason = q.embedQuestion(ctx, deadline, true, func(ctx context.Context) (vectors.Question, error) {
+			return q.Vectors.EmbedOverBridge(ctx, f.model, q.topic)
+		})
+		if reason == "" {
+			question = bridged
+		}
+	}
+	if q.impatientUntil.IsZero() {
+		if f.pending, err = q.catchUpEmbedding(ctx, part, f.model, deadline); err != nil {
+			return f, err
+		}
+	}
+	f.ranking, f.answer, err = q.askByVector(ctx, name, question.Vector, f.model.Name, &part.Allowed)
+	for i, hit := range f.ranking.Hits {
+		f.ranking.Hits[i].Score = question.Scale.Closeness(hit.Score)
+	}
+	f.answer = f.answer.LimitedBy(reads.Answer{Status: health.Of(true, reason), Reason: reason})
+	return f, err
 }
 
-// catchUpEmbedding returns how many events in scope have no vector after a wait.
-func (q *Search) catchUpEmbedding(ctx context.Context, model provider.Model, deadline time.Time) (pending uint64, err error) {
+// embedQuestion calls a model for as long as the search may wait, and turns its failure into a reason.
+func (q *Search) embedQuestion(
+	ctx context.Context, deadline time.Time, isCompanion bool, embed func(context.Context) (vectors.Question, error),
+) (question vectors.Question, reason string) {
+	role := "embedder"
+	if isCompanion {
+		role = "embedder for other languages than English"
+	}
+	switch {
+	case !q.impatientUntil.IsZero():
+		deadline = q.impatientUntil
+	case !isCompanion:
+		return withModel(ctx, deadline, role, embed)
+	case time.Until(deadline) < time.Second:
+		deadline = time.Now().Add(time.Second)
+	}
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	question, err := embed(ctx)
+	switch {
+	case err == nil:
+		return question, ""
+	case !errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return question, vectors.ModelFailure(ctx, role, err)
+	case isCompanion:
+		return question, "the " + role + " is still being fetched or loaded; `memrt provider check --multilingual` waits for it"
+	default:
+		return question, "the model is still loading, or did not answer in time"
+	}
+}
+
+// catchUpEmbedding returns how many of a part's events have no vector after a wait.
+func (q *Search) catchUpEmbedding(ctx context.Context, part *vectors.Part, model provider.Model, deadline time.Time) (pending uint64, err error) {
 	count := func() error {
-		missing, _, err := q.Vectors.Missing(ctx, &q.Allowed, model, 0)
+		missing, _, err := part.Missing(ctx, model, 0)
 		pending = missing.Count
 		return err
 	}
@@ -125,8 +214,8 @@ func (q *Search) catchUpEmbedding(ctx context.Context, model provider.Model, dea
 		return 0, err
 	}
 	tenant := q.Allowed.Point.Tenant
-	q.Vectors.Worker.Hurry(tenant)
-	err = q.Vectors.Await(ctx, tenant, deadline, 1, func(p embedding.Progress) (bool, error) {
+	part.Hurry(tenant)
+	err = part.Await(ctx, tenant, deadline, 1, func(p embedding.Progress) (bool, error) {
 		// With no daemon, only those who ask ever work the backlog off.
 		if q.Request.Wait == 0 && max(p.Left, pending) > awaitedBacklog && (!q.Background.Lazy || p.Done >= awaitedBacklog/10) {
 			return true, nil

@@ -56,6 +56,8 @@ type Search struct {
 	topic string
 	// Model is the one that embedded the question, if any did.
 	Model provider.Model
+	// impatientUntil ends the wait for a model, if the search is [Impatient].
+	impatientUntil time.Time
 
 	mu         sync.Mutex
 	Rankings   map[string]rank.Ranking
@@ -70,7 +72,7 @@ type Search struct {
 
 // Search takes a recall as far as its ranking. askedAt is what "yesterday" counts back
 // from. If it is zero, the request's point in the log decides.
-func (s *Service) Search(ctx context.Context, request RecallRequest, askedAt time.Time) (*Search, error) {
+func (s *Service) Search(ctx context.Context, request RecallRequest, askedAt time.Time, options ...func(*Search)) (*Search, error) {
 	if err := Check(&request); err != nil {
 		return nil, err
 	}
@@ -90,6 +92,9 @@ func (s *Service) Search(ctx context.Context, request RecallRequest, askedAt tim
 		}
 	}
 	q := &Search{Service: s, Request: request, AskedAt: askedAt, Assigned: assigned, Chosen: chosen, Rankings: map[string]rank.Ranking{}, Arms: map[string]Arm{}}
+	for _, option := range options {
+		option(q)
+	}
 	if q.Allowed, err = q.Within(ctx, at, q.Filter()); err != nil {
 		return nil, err
 	}
@@ -217,7 +222,7 @@ func (q *Search) rank(ctx context.Context) error {
 			if arm.Role == abi.RoleMeaning {
 				return q.rankByMeaning(ctx, name)
 			}
-			ranking, answer, err := q.askArm(ctx, name, map[string]any{"query": q.Request.Query, "limit": q.Depth()}, q.Allowed.Point)
+			ranking, answer, err := q.askArm(ctx, name, map[string]any{"query": q.Request.Query, "limit": q.Depth()}, &q.Allowed, q.Allowed.Point)
 			q.record(name, ranking, answer)
 			return err
 		})
@@ -227,19 +232,22 @@ func (q *Search) rank(ctx context.Context) error {
 	return err
 }
 
-func (q *Search) askArm(ctx context.Context, name string, arguments map[string]any, at projection.Point) (ranking rank.Ranking, answer reads.Answer, err error) {
+// askArm has an arm rank the scope, or a part of it.
+func (q *Search) askArm(
+	ctx context.Context, name string, arguments map[string]any, within *reads.Allowed, at projection.Point,
+) (ranking rank.Ranking, answer reads.Answer, err error) {
 	arm := q.Assigned.Arms[name]
-	if answer, err = q.Reads.ConsultNamed(ctx, name, at, arm.Query, arguments, q.Allowed.Bitmap, &ranking); err != nil || answer.Status == health.Unavailable {
+	if answer, err = q.Reads.ConsultNamed(ctx, name, at, arm.Query, arguments, within.Bitmap, &ranking); err != nil || answer.Status == health.Unavailable {
 		return rank.Ranking{}, answer, err
 	}
 	ranking.Hits = ranking.Hits[:min(len(ranking.Hits), q.Depth())]
-	if arm.Role == abi.RoleMeaning && len(ranking.Hits) > 0 {
-		// Unrelated texts have cosines well above zero, by how much depends on the model.
-		ranking.Floor = max(0, ranking.Hits[len(ranking.Hits)-1].Score/2)
-	}
 	if q.dated != nil && len(ranking.Hits) == q.Depth() {
 		var more rank.Ranking
-		_, err = q.Reads.ConsultNamed(ctx, name, at, arm.Query, arguments, q.dated.Bitmap, &more)
+		var dated []byte
+		if dated, err = roaring64.And(q.dated.Offsets, within.Offsets).ToBytes(); err != nil {
+			return ranking, answer, err
+		}
+		_, err = q.Reads.ConsultNamed(ctx, name, at, arm.Query, arguments, dated, &more)
 		more.Hits = more.Hits[:min(len(more.Hits), q.Depth())]
 		ranking.Merge(more)
 	}

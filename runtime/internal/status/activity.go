@@ -16,7 +16,7 @@ func (s *Service) Activity(ctx context.Context) ([]background.Work, error) {
 	}
 	all := s.Background.List()
 	if s.Vectors.Worker != nil {
-		if done, left := s.Vectors.Worker.Totals(); left > 0 {
+		if done, left := s.Vectors.Totals(); left > 0 {
 			all = append(all, background.Work{Label: "embedding", Done: done, Total: done + left})
 		}
 	}

@@ -14,12 +14,12 @@ import (
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/access"
 	"github.com/memrt/memrt/runtime/internal/cluster"
-	"github.com/memrt/memrt/runtime/internal/embedding"
 	"github.com/memrt/memrt/runtime/internal/eraser"
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/health"
 	"github.com/memrt/memrt/runtime/internal/projection"
 	"github.com/memrt/memrt/runtime/internal/room"
+	"github.com/memrt/memrt/runtime/internal/sandbox"
 	"github.com/memrt/memrt/runtime/internal/setup"
 	"github.com/memrt/memrt/runtime/internal/sources"
 	"github.com/memrt/memrt/runtime/internal/storage"
@@ -61,6 +61,8 @@ type Status struct {
 	Erasures []eraser.UnfinishedErasure `json:"unfinished_erasures,omitempty"`
 	// Disk says that the disk is short of room, or is empty.
 	Disk string `json:"disk,omitempty"`
+	// Sandbox says that plugins are interpreted, and so slow, or is empty.
+	Sandbox string `json:"sandbox,omitempty"`
 }
 
 // Status describes a tenant's log and projections, after a short wait for them
@@ -114,8 +116,8 @@ func (s *Service) Sync(ctx context.Context, request StatusRequest) (Status, erro
 		}
 		// A few failures in a row give a crashed provider the time to restart.
 		const failures = 4
-		s.Vectors.Worker.Retry(tenant)
-		if err := s.Vectors.Await(ctx, tenant, deadline, failures, func(embedding.Progress) (bool, error) { return false, nil }); err != nil {
+		s.Vectors.Retry(tenant)
+		if err := s.Vectors.Await(ctx, tenant, deadline, failures); err != nil {
 			return Status{}, err
 		}
 	}
@@ -131,6 +133,9 @@ func (s *Service) status(ctx context.Context, tenant string, deadline time.Time)
 		return Status{}, err
 	}
 	status := Status{Tenant: at.Tenant, Status: health.OK, Offset: at.Offset, Projections: []setup.ProjectionStatus{}}
+	if sandbox.Interpreted() {
+		status.Sandbox = "plugins are interpreted, which is about seven times slower: the processor is not supported, or memory may not be made executable"
+	}
 	if status.Tenants, err = s.Cluster.CountTenants(ctx); err != nil {
 		return Status{}, err
 	}

@@ -20,7 +20,7 @@ type EmbeddingStatus struct {
 	Model  string        `json:"model"`
 	Status health.Health `json:"status"`
 	Reason string        `json:"reason,omitempty"`
-	// Pending counts the live events that the model has yet to embed.
+	// Pending counts the live events that the model, or its companion for other languages, has yet to embed.
 	Pending uint64 `json:"pending"`
 }
 
@@ -30,12 +30,9 @@ type Missing struct {
 	Count   uint64   `json:"count"`
 }
 
-// Missing asks which of the allowed events a model has not embedded.
-func (s *Service) Missing(ctx context.Context, allow *reads.Allowed, model provider.Model, limit int) (m Missing, answer reads.Answer, err error) {
-	if allow.Status == health.Unavailable || allow.Offsets.IsEmpty() {
-		return m, allow.Answer, nil
-	}
-	now, err := s.Reads.Present(ctx, allow.Point)
+// Missing asks which of the part's events its model has not embedded.
+func (p *Part) Missing(ctx context.Context, model provider.Model, limit int) (m Missing, answer reads.Answer, err error) {
+	now, err := p.service.Reads.Present(ctx, p.Allowed.Point)
 	if err != nil {
 		return m, answer, err
 	}
@@ -43,11 +40,37 @@ func (s *Service) Missing(ctx context.Context, allow *reads.Allowed, model provi
 	if model.Dimensions > 0 {
 		arguments["dimension"] = model.Dimensions
 	}
-	answer, err = s.Reads.Consult(ctx, abi.RoleMeaning, reads.Recurring(now), "missing", arguments, allow.Bitmap, &m)
+	answer, err = p.service.Reads.Consult(ctx, abi.RoleMeaning, reads.Recurring(now), "missing", arguments, p.Allowed.Bitmap, &m)
 	return m, answer, err
 }
 
-// Resume has the worker look at every tenant, since the last process
+// Backlog counts the events of a scope that have no vector in their space, and says
+// why. If the index cannot tell, the answer is unavailable.
+func (s *Service) Backlog(ctx context.Context, allow *reads.Allowed) (pending uint64, _ reads.Answer, _ error) {
+	if allow.Status == health.Unavailable {
+		return 0, allow.Answer, nil
+	}
+	parts, err := s.Parts(ctx, allow)
+	if err != nil {
+		return 0, reads.Answer{}, err
+	}
+	counts := map[*Space]uint64{}
+	for _, part := range parts {
+		model, err := part.Model(ctx)
+		if err != nil {
+			return 0, reads.Answer{Status: health.Unavailable, Reason: ModelFailure(ctx, "embedder", err)}, ctx.Err()
+		}
+		missing, answer, err := part.Missing(ctx, model, 0)
+		if err != nil || answer.Status == health.Unavailable {
+			return 0, answer, err
+		}
+		counts[part.Space], pending = missing.Count, pending+missing.Count
+	}
+	reason := s.BacklogReason(ctx, allow.Point.Tenant, counts)
+	return pending, reads.Answer{Status: health.Of(true, reason), Reason: reason}, nil
+}
+
+// Resume has the workers look at every tenant, since the last process
 // may have left a backlog, or used another model.
 func (s *Service) Resume() {
 	tenants, _ := s.Background.Tenants(s.Background.Closing) // A daemon that has yet to join its group resumes each partition that it gains.
@@ -56,12 +79,21 @@ func (s *Service) Resume() {
 	}
 }
 
-// Await waits until a tenant's backlog is done, or has failed so many
-// times in a row, or enough says that what matters is there.
-func (s *Service) Await(ctx context.Context, tenant string, deadline time.Time, failures int, enough func(embedding.Progress) (bool, error)) error {
+// Await waits until a tenant's backlog in each space is done, or has failed so many times in a row.
+func (s *Service) Await(ctx context.Context, tenant string, deadline time.Time, failures int) error {
+	for _, sp := range s.spaces {
+		if err := sp.Await(ctx, tenant, deadline, failures, func(embedding.Progress) (bool, error) { return false, nil }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Await is [Service.Await] for one space. It also ends when enough says that what matters is there.
+func (sp *Space) Await(ctx context.Context, tenant string, deadline time.Time, failures int, enough func(embedding.Progress) (bool, error)) error {
 	expired := time.After(time.Until(deadline))
 	for {
-		progress, changed := s.Worker.Watch(tenant)
+		progress, changed := sp.Watch(tenant)
 		if done, err := enough(progress); done || err != nil || !progress.Busy || progress.Failures >= failures {
 			return err
 		}
@@ -69,7 +101,7 @@ func (s *Service) Await(ctx context.Context, tenant string, deadline time.Time, 
 		case <-changed:
 		case <-expired:
 			return nil
-		case <-s.Background.Closing.Done():
+		case <-sp.service.Background.Closing.Done():
 			return fault.ErrClosed
 		case <-ctx.Done():
 			return ctx.Err()
@@ -91,16 +123,20 @@ func (s *Service) Status(ctx context.Context, at projection.Point) (*EmbeddingSt
 	if err != nil {
 		return nil, err
 	}
-	missing, answer, err := s.Missing(ctx, &live, model, 0)
-	if answer.Status == health.Unavailable {
-		return &EmbeddingStatus{Model: model.Name, Status: health.Unavailable, Reason: answer.Reason}, err
-	}
-	reason := s.BacklogReason(ctx, at.Tenant, missing.Count)
-	return &EmbeddingStatus{Model: model.Name, Status: health.Of(true, reason), Reason: reason, Pending: missing.Count}, err
+	pending, answer, err := s.Backlog(ctx, &live)
+	return &EmbeddingStatus{Model: model.Name, Status: answer.Status, Reason: answer.Reason, Pending: pending}, err
 }
 
-// BacklogReason says why some events have no vectors, and what to do.
-func (s *Service) BacklogReason(ctx context.Context, tenant string, pending uint64) string {
+// BacklogReason says why so many events in each space have no vectors, and what to do.
+func (s *Service) BacklogReason(ctx context.Context, tenant string, counts map[*Space]uint64) string {
+	var pending uint64
+	var progress embedding.Progress
+	for _, sp := range s.spaces {
+		pending += counts[sp]
+		if counts[sp] > 0 && progress.Failure == nil && progress.Refusal == nil {
+			progress, _ = sp.Watch(tenant)
+		}
+	}
 	if pending == 0 {
 		return ""
 	}
@@ -108,7 +144,7 @@ func (s *Service) BacklogReason(ctx context.Context, tenant string, pending uint
 	if pending == 1 {
 		events = "1 event is"
 	}
-	switch progress, _ := s.Worker.Watch(tenant); {
+	switch {
 	case progress.Failure != nil:
 		return access.WithCause(ctx, events+" not embedded", progress.Failure)
 	case progress.Refusal != nil && !progress.Busy && !access.SeesStore(ctx):

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/memrt/memrt/runtime/event"
-	"github.com/memrt/memrt/runtime/internal/embedding"
 	"github.com/memrt/memrt/runtime/internal/featuretest"
 	"github.com/memrt/memrt/runtime/internal/health"
 	"github.com/memrt/memrt/runtime/internal/recall"
@@ -31,8 +30,8 @@ func open(t *testing.T, embedder provider.Embedder) *fixture {
 func (s *fixture) embed() *vectors.EmbeddingStatus {
 	s.T.Helper()
 	ctx, deadline := s.T.Context(), s.Reads.Deadline()
-	s.Vectors.Worker.Retry(event.DefaultTenant)
-	featuretest.Check(s.T, s.Vectors.Await(ctx, event.DefaultTenant, deadline, 4, func(embedding.Progress) (bool, error) { return false, nil }))
+	s.Vectors.Retry(event.DefaultTenant)
+	featuretest.Check(s.T, s.Vectors.Await(ctx, event.DefaultTenant, deadline, 4))
 	at := featuretest.Must(s.Reads.Point(ctx, event.DefaultTenant, timeline.AsOf{}, 0))(s.T)
 	return featuretest.Must(s.Vectors.Status(ctx, at))(s.T)
 }

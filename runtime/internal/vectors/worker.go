@@ -3,6 +3,7 @@ package vectors
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/embedding"
@@ -16,8 +17,11 @@ import (
 	"github.com/memrt/memrt/runtime/provider"
 )
 
-// workerStore is the store as the embedding worker sees it.
-type workerStore struct{ *Service }
+// workerStore is the store as one space's worker sees it.
+type workerStore struct {
+	*Service
+	space *Space
+}
 
 // Missing covers hidden events too, since a question about the past may need them.
 func (s workerStore) Missing(ctx context.Context, tenant string, model provider.Model, limit int) ([]uint64, uint64, error) {
@@ -32,8 +36,12 @@ func (s workerStore) Missing(ctx context.Context, tenant string, model provider.
 	if err != nil {
 		return nil, 0, err
 	}
-	missing, answer, err := s.Service.Missing(ctx, &all, model, limit)
-	answer = answer.LimitedBy(all.Answer)
+	parts, err := s.Parts(ctx, &all)
+	missing, answer := Missing{}, all.Answer
+	if i := slices.IndexFunc(parts, func(p Part) bool { return p.Space == s.space }); i >= 0 && err == nil {
+		missing, answer, err = parts[i].Missing(ctx, model, limit)
+		answer = answer.LimitedBy(all.Answer)
+	}
 	if err == nil && (answer.Status == health.Unavailable || answer.Lag > 0) {
 		err = errors.New(answer.Reason)
 	}
@@ -59,7 +67,7 @@ const again = "+"
 // beginTurn notes what had been erased before the embedder read any text.
 func (s workerStore) beginTurn(ctx context.Context, tenant string) error {
 	lastReceipt, err := s.Log.Purge(ctx, tenant)
-	s.lastReceipts.Store(tenant, lastReceipt)
+	s.space.lastReceipts.Store(tenant, lastReceipt)
 	return err
 }
 
@@ -88,7 +96,7 @@ func (s workerStore) Append(ctx context.Context, tenant string, derived []event.
 	if err != nil {
 		return err
 	}
-	if before, _ := s.lastReceipts.Load(tenant); before != lastReceipt {
+	if before, _ := s.space.lastReceipts.Load(tenant); before != lastReceipt {
 		return embedding.ErrOvertaken
 	}
 	if len(derived) == 0 {
