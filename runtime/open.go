@@ -118,6 +118,7 @@ func joinWriters(ctx context.Context, s *Store, o *Options) (err error) {
 	s.agent = agent.New(agent.Config{Log: s.log, Ingest: s.ingest, Background: s.background, Summariser: o.Capture.Summariser})
 	s.spooler = &spooler.Service{Directory: s.log.Directory, Log: s.log, Agent: s.agent, Eraser: s.eraser, Background: s.background}
 	s.reads = &reads.Service{Log: s.log, Engine: s.engine, Setup: s.setup, Eraser: s.eraser, Spool: s.spooler, Wait: cmp.Or(o.Wait, 30*time.Second)}
+	s.eraser.Purged = s.reads.Metadata.Drop
 	s.trust = &trust.Service{Log: s.log, Ingest: s.ingest, Reads: s.reads}
 	s.ingest.Check, s.ingest.Appended = s.trust.CheckClaims, s.agent.FollowEndedSteps
 	s.vectors = vectors.New(vectors.Config{Log: s.log, Reads: s.reads, Eraser: s.eraser, Background: s.background, Embedder: o.Embedder, Embedded: fold})

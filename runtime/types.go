@@ -16,6 +16,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/graph"
 	"github.com/memrt/memrt/runtime/internal/health"
 	"github.com/memrt/memrt/runtime/internal/ingest"
+	"github.com/memrt/memrt/runtime/internal/metadata"
 	"github.com/memrt/memrt/runtime/internal/plugins"
 	"github.com/memrt/memrt/runtime/internal/provenance"
 	"github.com/memrt/memrt/runtime/internal/reads"
@@ -215,6 +216,12 @@ type ExportRequest = archive.ExportRequest
 
 // FieldArrivals counts the events that had one declared field, other than as null.
 type FieldArrivals = plugins.FieldArrivals
+
+// Filters keeps to the events whose metadata fits every entry. A key is a member of
+// the metadata, or a dotted path to one. Its value is a string, number or boolean to
+// equal, or a map with "in" (a list of those), "gte" or "lte" (a number, date or time).
+// A list in the metadata fits if any of its items does.
+type Filters = metadata.Filters
 
 // ForgetRequest selects what to erase, in exactly one way.
 type ForgetRequest = forget.ForgetRequest

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/memrt/memrt/internal/days"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/owner"
 )
@@ -25,6 +26,7 @@ func newContext(a *app) *cobra.Command {
 		Annotations: annotations(readsStore),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request.Tenant, request.Query, request.Wait = a.tenant, strings.Join(args, ""), a.wait
+			request.TimeZone = days.Local()
 			written, err := call(cmd.Context(), a, owner.Memory.Context, request)
 			if err != nil {
 				return err
@@ -52,6 +54,8 @@ func newContext(a *app) *cobra.Command {
 	}), "tier", "the `TIER`: L0, L1 or L2 (default L2 with TEXT, and L1 without)")
 	cmd.Flags().Var(atLeast(1, &request.MaxTokens), "max-tokens", "fit the text into `N` tokens (default 2000)")
 	cmd.Flags().Var(nonEmpty(&request.Project), "project", "keep to the memories of this `PROJECT`")
+	addFilters(cmd, &request.Filters)
+	addPeriod(cmd, &request.Since, &request.Until)
 	addAsOf(cmd, &request.AsOf)
 	return cmd
 }

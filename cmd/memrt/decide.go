@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/memrt/memrt/internal/days"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/owner"
 )
@@ -26,12 +27,15 @@ options, use 'memrt recall TEXT --decision ACTION'.`,
 			if asked.Limit > 0 && asked.Query == "" {
 				return errors.New("--limit bounds the hits of a --recall: give both")
 			}
+			if asked.Filters != nil && asked.Query == "" {
+				return errors.New("--filter narrows a --recall: give both")
+			}
 			return oneText(cmd, args)
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request.Action = args[0]
 			if asked.Query != "" {
-				asked.Project, request.Recall = request.Project, &asked
+				asked.Project, asked.TimeZone, request.Recall = request.Project, days.Local(), &asked
 			}
 			if err := where.find(cmd.Context(), a); err != nil {
 				return err
@@ -42,6 +46,7 @@ options, use 'memrt recall TEXT --decision ACTION'.`,
 	flags := cmd.Flags()
 	flags.Var(nonEmpty(&asked.Query), "recall", "rely on the hits of a recall of `TEXT`")
 	flags.Var(atLeast(1, &asked.Limit), "limit", "on at most `N` of them (default 10)")
+	addFilters(cmd, &asked.Filters)
 	flags.Var(each(&request.MemoryEventIDs), "memory", "rely on the event with this `ID`; repeatable")
 	flags.Var(nonEmpty(&request.ID), "id", "the decision's `ID`, which makes a retry safe")
 	flags.Var(nonEmpty(&request.EntityID), "entity", "the entity `E` that the decision is about")

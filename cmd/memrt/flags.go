@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/memrt/memrt/cmd/memrt/internal/projects"
+	"github.com/memrt/memrt/internal/days"
 	"github.com/memrt/memrt/runtime"
 )
 
@@ -24,21 +25,24 @@ func (parsed) String() string          { return "" }
 func (parsed) Type() string            { return "value" }
 
 func addAsOf(cmd *cobra.Command, asOf *runtime.AsOf) {
-	cmd.Flags().Var(parsed(func(text string) (err error) {
-		if *asOf, err = runtime.ParseAsOf(text); err != nil || asOf.IsZero() {
-			return errors.New("give an offset such as 41, or a time such as 2024-05-08T13:56:00Z")
+	cmd.Flags().Var(parsed(func(text string) error {
+		if t, err := parseDay(text, true); err == nil {
+			*asOf = runtime.AsOfTime(t)
+		} else if *asOf, err = runtime.ParseAsOf(text); err != nil || asOf.IsZero() {
+			return errors.New("give an offset such as 41, a date, or a time such as 2024-05-08T13:56:00Z")
 		}
 		return nil
-	}), "as-of", "use only what had been recorded by `X`, an offset or an RFC 3339 time")
+	}), "as-of", "use only what had been recorded by `X`: an offset, an RFC 3339 time, or the end of a local date")
 }
 
-// addPeriod adds --since and --until, where a date stands for its whole UTC day.
+// parseDay reads a time, or the first or last moment of a local date.
+func parseDay(text string, last bool) (time.Time, error) { return days.Bound(text, time.Local, last) }
+
+// addPeriod adds --since and --until, where a date stands for its whole day.
 func addPeriod(cmd *cobra.Command, since, until *time.Time) {
-	bound := func(target *time.Time, intoDay time.Duration) parsed {
-		return func(text string) error {
-			if day, err := time.Parse(time.DateOnly, text); err == nil {
-				*target = day.Add(intoDay)
-			} else if *target, err = time.Parse(time.RFC3339, text); err != nil {
+	bound := func(target *time.Time) parsed {
+		return func(text string) (err error) {
+			if *target, err = parseDay(text, target == until); err != nil {
 				return errors.New("give a date such as 2024-05-08, or a time with a zone such as 2024-05-08T13:56:00Z")
 			}
 			if !until.IsZero() && since.After(*until) {
@@ -47,8 +51,8 @@ func addPeriod(cmd *cobra.Command, since, until *time.Time) {
 			return nil
 		}
 	}
-	cmd.Flags().Var(bound(since, 0), "since", "only events that happened at or after `X`, a UTC date or an RFC 3339 time")
-	cmd.Flags().Var(bound(until, 24*time.Hour-time.Nanosecond), "until", "only events that happened at or before `X`; a date includes its whole day")
+	cmd.Flags().Var(bound(since), "since", "only events that happened at or after `X`, a local date or an RFC 3339 time")
+	cmd.Flags().Var(bound(until), "until", "only events that happened at or before `X`; a date includes its whole day")
 }
 
 // atLeast reads a whole number with a lower bound.

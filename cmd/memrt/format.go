@@ -32,7 +32,7 @@ func byteSize(n uint64) string {
 }
 
 // moment writes a time as --since and --until read it.
-func moment(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+func moment(t time.Time) string { return t.Local().Format(time.RFC3339) }
 
 // clip cuts text to a number of characters, and marks the cut.
 func clip(text string, most int) string {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/memrt/memrt/internal/days"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/owner"
 	"github.com/memrt/memrt/sdk/abi"
@@ -73,6 +74,7 @@ func (o *recallOptions) addTo(cmd *cobra.Command) {
 	flags.Var(atLeast(1, &request.Depth), "depth", "follow up to `N` links of the graph (default 2)")
 	flags.BoolVar(&request.IncludeHidden, "include-hidden", false, "also find what was superseded, retracted or deleted")
 	flags.BoolVar(&request.Rerank, "rerank", false, "order the best hits again with a cross-encoder")
+	addFilters(cmd, &request.Filters)
 	addPeriod(cmd, &request.Since, &request.Until)
 	addAsOf(cmd, &request.AsOf)
 }
@@ -89,6 +91,7 @@ func (o *recallOptions) checkArguments(cmd *cobra.Command, args []string) error 
 
 func (o *recallOptions) read(ctx context.Context, a *app, args []string) (runtime.RecallRequest, error) {
 	request := o.request
+	request.TimeZone = days.Local()
 	request.Tenant, request.Query, request.Wait = a.tenant, strings.Join(args, ""), a.wait
 	if o.vectorFile == "" {
 		return request, nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/memrt/memrt/internal/days"
 	"github.com/memrt/memrt/runtime"
 )
 
@@ -35,11 +36,12 @@ func index(ctx context.Context, c call, a indexArguments) (indexResult, error) {
 }
 
 type contextArguments struct {
-	Query          string       `json:"query,omitempty" jsonschema:"The topic or question. Only L2 reads it."`
-	Tier           runtime.Tier `json:"tier,omitempty" enum:"L0,L1,L2" jsonschema:"The default is L2."`
-	TopK           int          `json:"top_k,omitempty" jsonschema:"The most vectors, and the most nodes. The default is 10."`
-	IncludeIndex   *bool        `json:"include_index,omitempty" jsonschema:"False leaves the index out of L2."`
-	ConversationID string       `json:"conversation_id,omitempty" jsonschema:"Has no effect."`
+	Query          string          `json:"query,omitempty" jsonschema:"The topic or question. Only L2 reads it."`
+	Tier           runtime.Tier    `json:"tier,omitempty" enum:"L0,L1,L2" jsonschema:"The default is L2."`
+	TopK           int             `json:"top_k,omitempty" jsonschema:"The most vectors, and the most nodes. The default is 10."`
+	IncludeIndex   *bool           `json:"include_index,omitempty" jsonschema:"False leaves the index out of L2."`
+	ConversationID string          `json:"conversation_id,omitempty" jsonschema:"Has no effect."`
+	Filters        runtime.Filters `json:"filters,omitempty" jsonschema:"Metadata to match: {key: value}, or {key: {in, gte or lte}}."`
 	indexArguments
 }
 
@@ -60,6 +62,7 @@ func promptContext(ctx context.Context, c call, a contextArguments) (r contextRe
 		return r, err
 	}
 	request.Query, request.Tier, request.Limit = a.Query, cmp.Or(a.Tier, runtime.L2), a.TopK
+	request.Filters, request.TimeZone = a.Filters, days.Local()
 	request.NoIndex = a.IncludeIndex != nil && !*a.IncludeIndex
 	x, err := c.Context(ctx, request)
 	if err != nil {

@@ -90,7 +90,7 @@ func rowOfEvent(e *event.Event) eventRow {
 	var metadata map[string]any
 	_ = json.Unmarshal(e.Metadata, &metadata) // It is an object, or absent.
 	project, _ := metadata["project"].(string)
-	return eventRow{e.ID, e.EntityID, e.Type, e.Timestamp, e.Standing(), project, e.Payload}
+	return eventRow{e.ID, e.EntityID, e.Type, e.Timestamp.Local(), e.Standing(), project, e.Payload}
 }
 
 type historyArguments struct {

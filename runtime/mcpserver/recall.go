@@ -8,6 +8,9 @@ import (
 	"slices"
 	"sync"
 
+	"errors"
+
+	"github.com/memrt/memrt/internal/days"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/sdk/abi"
 )
@@ -35,11 +38,12 @@ var recallTools = sync.OnceValue(func() []tool {
 
 // question is what prime_recall and memrt_why_not share, so that both run one recall.
 type question struct {
-	Text      string `json:"text,omitempty" jsonschema:"A question, keywords, or a file's name."`
-	NodeType  string `json:"node_type,omitempty" jsonschema:"Only nodes of this type."`
-	Depth     *int   `json:"depth,omitempty" jsonschema:"Links to follow from a match, 0 to 5. The default is 2."`
-	TopK      int    `json:"top_k,omitempty" jsonschema:"The most hits. The default is 10."`
-	MaxTokens int    `json:"max_tokens,omitempty" jsonschema:"A budget for the hits' text. The default is 2000."`
+	Text      string          `json:"text,omitempty" jsonschema:"A question, keywords, or a file's name."`
+	NodeType  string          `json:"node_type,omitempty" jsonschema:"Only nodes of this type."`
+	Depth     *int            `json:"depth,omitempty" jsonschema:"Links to follow from a match, 0 to 5. The default is 2."`
+	TopK      int             `json:"top_k,omitempty" jsonschema:"The most hits. The default is 10."`
+	MaxTokens int             `json:"max_tokens,omitempty" jsonschema:"A budget for the hits' text. The default is 2000."`
+	Filters   runtime.Filters `json:"filters,omitempty" jsonschema:"Metadata to match: {key: value}, or {key: {in, gte or lte}}."`
 	readScope
 }
 
@@ -47,7 +51,7 @@ func (q question) request(c call) (runtime.RecallRequest, error) {
 	project, err := c.project(q.Project)
 	r := runtime.RecallRequest{
 		Tenant: c.Tenant, Query: q.Text, NodeType: q.NodeType, Limit: q.TopK, MaxTokens: cmp.Or(q.MaxTokens, recallTokens),
-		Project: project, OrNoProject: project != "",
+		Project: project, OrNoProject: project != "", Filters: q.Filters, TimeZone: days.Local(),
 	}
 	switch {
 	case q.Depth == nil:
@@ -144,6 +148,9 @@ func coverageOfArms(arms map[string]runtime.Arm) coverage {
 }
 
 func newestOfType(ctx context.Context, c call, r runtime.RecallRequest, fields nodeFields) (recallResult, error) {
+	if len(r.Filters) > 0 {
+		return recallResult{}, errors.New("filters narrow a search: give text too")
+	}
 	found, err := c.Nodes(ctx, runtime.NodesRequest{Tenant: r.Tenant, NodeType: r.NodeType, Project: r.Project, OrNoProject: r.OrNoProject, Limit: r.Limit})
 	result := recallResult{
 		quoted: asEvidence, coverage: coverage{found.Status, found.Reason}, Retrieval: "type_scan",

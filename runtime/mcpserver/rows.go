@@ -28,7 +28,7 @@ type memoryRow struct {
 func memoryRows(hits []runtime.Hit) []memoryRow {
 	rows := make([]memoryRow, len(hits))
 	for i, h := range hits {
-		rows[i] = memoryRow{h.ID, h.EntityID, h.EventType, h.Text, h.Truncated, h.Timestamp, h.Standing, h.Stamp.Source, h.Source.Project, h.Global, h.Score}
+		rows[i] = memoryRow{h.ID, h.EntityID, h.EventType, h.Text, h.Truncated, h.Timestamp.Local(), h.Standing, h.Stamp.Source, h.Source.Project, h.Global, h.Score}
 	}
 	return rows
 }
@@ -61,7 +61,7 @@ type nodeFields struct {
 }
 
 func (f nodeFields) row(n runtime.Node, row nodeRow) nodeRow {
-	row.ID, row.Type, row.At, row.Standing, row.Project = n.EntityID, n.NodeType, n.Timestamp.Format(time.DateOnly), n.Standing, n.Project
+	row.ID, row.Type, row.At, row.Standing, row.Project = n.EntityID, n.NodeType, n.Timestamp.Local().Format(time.DateOnly), n.Standing, n.Project
 	if f.Fields != "summary" {
 		row.Properties = object{n.Properties}
 		return row

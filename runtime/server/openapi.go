@@ -157,7 +157,7 @@ func (d document) add(route *wire.Route, layout wire.Layout, mediaType string, r
 
 func (d document) schemaOf(pointer any) *huma.Schema {
 	switch pointer.(type) {
-	case *time.Duration, *runtime.AsOf:
+	case *time.Duration, *runtime.AsOf, *wire.Bound:
 		return &huma.Schema{Type: huma.TypeString}
 	default:
 		return d.Components.Schemas.Schema(reflect.TypeOf(pointer).Elem(), true, "")

@@ -55,6 +55,8 @@ type DeliverRequest struct {
 	PromptID string `json:"prompt_id,omitempty"`
 	// MaxTokens bounds the text: by default 1,500 at the start and 800 on a prompt.
 	MaxTokens int `json:"max_tokens,omitempty"`
+	// TimeZone is as in [RecallRequest].
+	TimeZone string `json:"time_zone,omitempty"`
 	// Wait bounds the wait for projections and the model. The default is two seconds.
 	Wait time.Duration `json:"-"`
 }
@@ -74,6 +76,7 @@ type Delivery struct {
 type delivery struct {
 	*Service
 	request DeliverRequest
+	zone    *time.Location
 	session captured.Session
 	at      projection.Point
 	view    *scope.View
@@ -93,6 +96,9 @@ func (s *Service) Deliver(ctx context.Context, request DeliverRequest) (_ Delive
 	}
 	go tokens.Load()
 	d := &delivery{Service: s, request: request, coverage: reads.Answer{Status: health.OK}}
+	if d.zone, err = timeline.Zone(request.TimeZone); err != nil {
+		return Delivery{}, err
+	}
 	// A backlog in the spool must leave the projections some of the wait.
 	wait := cmp.Or(request.Wait, defaultDeliveryWait)
 	deadline := time.Now().Add(wait)
@@ -214,5 +220,5 @@ func (d *delivery) evidence(ctx context.Context, e *event.Event, text string) pr
 		text = short + "…"
 	}
 	project, _ := d.view.Of(ctx, e, rules.Project) // If it cannot be read, it is not said to be this project's.
-	return prompt.Memory{ID: e.ID, Timestamp: e.Timestamp, Source: source, Text: text, Global: project == ""}
+	return prompt.Memory{ID: e.ID, Timestamp: e.Timestamp.In(d.zone), Source: source, Text: text, Global: project == ""}
 }

@@ -129,6 +129,7 @@ func (d *delivery) searchFor(ctx context.Context, question string) (*recall.Sear
 		Tenant: d.at.Tenant, Query: question, Project: d.session.Project, OrNoProject: true, Limit: promptDepth, Arms: []string{abi.RoleKeywords.Holder()},
 		Wait: max(time.Millisecond, time.Until(d.at.Deadline)),
 	}
+	request.TimeZone = d.request.TimeZone
 	if d.Vectors.Worker != nil {
 		request.Arms = append(request.Arms, abi.RoleMeaning.Holder())
 	}

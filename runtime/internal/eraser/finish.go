@@ -129,6 +129,9 @@ func (s *Service) applyReceipts(ctx context.Context, tenant string) error {
 	if t.applied >= lastReceipt {
 		return nil
 	}
+	if s.Purged != nil {
+		s.Purged(tenant)
+	}
 	// In a shared log the erasure may be another daemon's, whose intent is not here to be finished.
 	if err = s.Engine.Erase(ctx, tenant); err == nil && s.Log.IsShared() {
 		err = s.Engine.SyncRemovals(tenant)

@@ -20,6 +20,8 @@ type Service struct {
 	Background *background.Group
 	// Erased is told of a tenant whose erasure has finished.
 	Erased func(tenant string)
+	// Purged is told as soon as a tenant's log has lost events, by whichever daemon's erasure.
+	Purged func(tenant string)
 
 	// turn is held through the first attempt at an erasure.
 	turn sync.Mutex

@@ -63,7 +63,7 @@ func Evidence(notice, index string, memories []Memory, maxTokens int) Quotation 
 }
 
 func (m *Memory) line() string {
-	return fmt.Sprintf("- %s, %s%s, id %s: %s\n", m.Timestamp.UTC().Format(time.DateOnly), m.Source, m.mark(), inert(quote(m.ID)), inert(quote(m.Text)))
+	return fmt.Sprintf("- %s, %s%s, id %s: %s\n", m.Timestamp.Format(time.DateOnly), m.Source, m.mark(), inert(quote(m.ID)), inert(quote(m.Text)))
 }
 
 func (m *Memory) mark() string {

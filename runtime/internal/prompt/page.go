@@ -16,7 +16,8 @@ import (
 
 // Memory is one line of a page.
 type Memory struct {
-	ID        string
+	ID string
+	// Timestamp is in the reader's zone, for [Evidence].
 	Timestamp time.Time
 	// Source says whose word it is, in [Evidence].
 	Source string
@@ -33,7 +34,9 @@ type Section struct {
 
 // Page is a head and the sections under it.
 type Page struct {
-	Head   string
+	Head string
+	// Zone is that of the days in its lines.
+	Zone   *time.Location
 	titles []string
 	lines  [][]string
 }
@@ -101,7 +104,7 @@ func filled(sections []Section) (count int) {
 func (p *Page) add(section int, m Memory, maxTokens int, mayShorten bool) (string, bool) {
 	const shortestTokens = 8
 	for text := m.Text; ; {
-		if p.try(section, fmt.Sprintf("- %s %s%s: %s", quote(m.ID), m.Timestamp.UTC().Format(time.DateOnly), m.mark(), quote(text)), maxTokens) {
+		if p.try(section, fmt.Sprintf("- %s %s%s: %s", quote(m.ID), m.Timestamp.In(p.Zone).Format(time.DateOnly), m.mark(), quote(text)), maxTokens) {
 			return text, true
 		}
 		shorter := tokens.Count(text) * 3 / 4

@@ -93,6 +93,7 @@ func (s *Service) recallOnceMore(ctx context.Context, decisionID string, asked r
 func asksTheSame(record *recallRecord, asked recall.RecallRequest) bool {
 	again := *record
 	again.Request = asked
+	again.Request.TimeZone = record.Request.TimeZone // A retry may come from another machine.
 	a, errA := recallEvent(&event.Event{}, record)
 	b, errB := recallEvent(&event.Event{}, &again)
 	return errA == nil && errB == nil && bytes.Equal(a.Payload, b.Payload)

@@ -104,6 +104,7 @@ func (in *inquiry) excluding(ctx context.Context, offset uint64) (filters []stri
 		{"node_type", r.NodeType != "", recall.RecallRequest{NodeType: r.NodeType}},
 		{"since", !r.Since.IsZero(), recall.RecallRequest{Since: r.Since}},
 		{"until", !r.Until.IsZero(), recall.RecallRequest{Until: r.Until}},
+		{"filters", len(r.Filters) > 0, recall.RecallRequest{Filters: r.Filters, TimeZone: r.TimeZone}},
 	} {
 		if !filter.given {
 			continue

@@ -13,7 +13,9 @@ import (
 	"github.com/memrt/memrt/runtime/internal/doubt"
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/health"
+	"github.com/memrt/memrt/runtime/internal/metadata"
 	"github.com/memrt/memrt/runtime/internal/projection"
+	"github.com/memrt/memrt/runtime/internal/timeline"
 	"github.com/memrt/memrt/sdk/abi"
 )
 
@@ -34,6 +36,9 @@ type Filter struct {
 	Foreign bool `json:"foreign,omitempty"`
 	// OwnOnly leaves out the global notes, which are shown beside a project's memories but not counted among them.
 	OwnOnly bool `json:"-"`
+	// Metadata is applied by the host, with its dates in TimeZone.
+	Metadata metadata.Filters `json:"-"`
+	TimeZone string           `json:"-"`
 }
 
 // Allowed is the set of events that a question may be answered with.
@@ -101,10 +106,29 @@ func (s *Service) askScope(ctx context.Context, at projection.Point, within Filt
 			a.Status, a.Reason, a.Offsets = health.Unavailable, s.Holder(abi.RoleScope, at)+" allow gave no valid bitmap: "+err.Error(), roaring64.New()
 		}
 	}
-	if a.Status == health.Partial && !within.IncludeHidden {
+	if len(within.Metadata) > 0 && a.Status != health.Unavailable {
+		err = s.keepFitting(ctx, &a, &within)
+	}
+	if err == nil && a.Status == health.Partial && !within.IncludeHidden {
 		err = a.withhold(ctx, s.unfolded(at, a.Answer))
 	}
 	return a, err
+}
+
+// keepFitting takes out the events whose metadata does not fit.
+func (s *Service) keepFitting(ctx context.Context, a *Allowed, within *Filter) error {
+	zone, err := timeline.Zone(within.TimeZone)
+	if err != nil {
+		return err
+	}
+	conditions, err := metadata.Parse(within.Metadata, zone)
+	if err == nil {
+		err = s.Metadata.Keep(ctx, s.Log, a.Point.Tenant, conditions, a.Offsets)
+	}
+	if err == nil {
+		a.Bitmap, err = a.Offsets.ToBytes()
+	}
+	return err
 }
 
 // withhold takes out whatever may have been ended by events that the scope's holder lacks.

@@ -24,7 +24,9 @@ type EventsRequest struct {
 	Types []string
 	// Since and Until bound the events' timestamps, inclusively.
 	Since, Until time.Time
-	AsOf         timeline.AsOf
+	// TimeZone is that in which HTTP reads a date given for either.
+	TimeZone string
+	AsOf     timeline.AsOf
 	// Cursor continues from an earlier page.
 	Cursor uint64
 	// Limit is 100 by default and at most 10,000. A page also ends at 16 MiB.
@@ -88,6 +90,9 @@ func (s *Service) Events(ctx context.Context, request EventsRequest) (EventsPage
 		return EventsPage{}, fault.Invalid("limit is %d, but a page holds 1 to %d events: follow the cursor for more", request.Limit, MaxPageEvents)
 	}
 	if err := fault.CheckPatterns(request.Types); err != nil {
+		return EventsPage{}, err
+	}
+	if _, err := timeline.Zone(request.TimeZone); err != nil {
 		return EventsPage{}, err
 	}
 	tenant, err := fault.Tenant(request.Tenant)

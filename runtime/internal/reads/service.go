@@ -2,7 +2,7 @@
 // it is about, its events, a plugin's answer with all that the answer lacks, and the
 // set of events that the caller may be answered with.
 //
-// It may import the engine, and the packages access, setup, eraser, storage and captured.
+// It may import the engine, and the packages access, setup, eraser, storage, metadata and captured.
 package reads
 
 import (
@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/memrt/memrt/runtime/internal/eraser"
+	"github.com/memrt/memrt/runtime/internal/metadata"
 	"github.com/memrt/memrt/runtime/internal/projection"
 	"github.com/memrt/memrt/runtime/internal/setup"
 	"github.com/memrt/memrt/runtime/internal/storage"
@@ -39,6 +40,8 @@ type Service struct {
 	Sources Sources
 	// Wait is how long a read waits for projections, unless it says.
 	Wait time.Duration
+	// Metadata answers filters. It must be told of each erasure.
+	Metadata metadata.Index
 }
 
 // Deadline is that of a read which begins now.

@@ -3,9 +3,14 @@ package reads
 import (
 	"context"
 
+	"strings"
+
 	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/captured"
+	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/redact"
 )
 
 // ReadText returns a stored event and its recall text.
@@ -20,10 +25,45 @@ func (s *Service) ReadText(ctx context.Context, tenant string, offset uint64) (e
 
 // Text returns an event's recall text, as a reader should be given it.
 func (s *Service) Text(ctx context.Context, tenant string, e *event.Event) (string, error) {
-	return s.TextUnder(ctx, tenant, s.Setup.For(tenant).Texts, e)
+	text, err := s.TextUnder(ctx, tenant, s.Setup.For(tenant).Texts, e)
+	if err != nil || !strings.HasPrefix(e.EntityID, "node:note:") || !strings.Contains(text, "\n") {
+		return text, err
+	}
+	domain, err := s.domainOf(ctx, tenant, e)
+	return withoutLine(text, redact.Text(domain)), err
 }
 
-// TextUnder is Text for a caller that must know which rules made it.
+// domainOf returns a node's domain as of one of its events. A note is found by that word, but it is no part of what was said.
+func (s *Service) domainOf(ctx context.Context, tenant string, e *event.Event) (string, error) {
+	of := func(e *event.Event) []byte { return bind.Member(bind.Member(e.Payload, "properties"), "domain") }
+	if e.Type == event.TypeNodeCreated {
+		return rules.Text(of(e)), nil
+	} else if e.Type != event.TypeNodeUpdated {
+		return "", nil
+	}
+	filter := log.Filter{EntityID: e.EntityID, Types: []string{event.TypeNodeCreated, event.TypeNodeUpdated}, Through: e.Offset, Reverse: true}
+	for version, err := range s.Log.Read(ctx, tenant, filter) {
+		if domain := of(&version); err != nil || len(domain) > 0 || version.Type == event.TypeNodeCreated {
+			return rules.Text(domain), err
+		}
+	}
+	return "", nil
+}
+
+// withoutLine takes out the last line that is this one.
+func withoutLine(text, line string) string {
+	at := strings.LastIndex("\n"+text+"\n", "\n"+line+"\n")
+	switch {
+	case line == "" || at < 0:
+		return text
+	case at == 0:
+		return strings.TrimPrefix(text, line+"\n")
+	default:
+		return text[:at-1] + text[at+len(line):]
+	}
+}
+
+// TextUnder returns the text that is indexed, for a caller that must know which rules made it.
 func (s *Service) TextUnder(ctx context.Context, tenant string, given bind.Texts, e *event.Event) (string, error) {
 	text, err := s.Engine.Text(ctx, tenant, given, e)
 	if err != nil {

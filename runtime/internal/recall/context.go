@@ -15,6 +15,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/captured"
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/health"
+	"github.com/memrt/memrt/runtime/internal/metadata"
 	"github.com/memrt/memrt/runtime/internal/projection"
 	"github.com/memrt/memrt/runtime/internal/prompt"
 	"github.com/memrt/memrt/runtime/internal/reads"
@@ -49,8 +50,12 @@ type ContextRequest struct {
 	Query string `json:"query,omitempty"`
 	// Project, unless empty, keeps the context to one project.
 	Project string `json:"project,omitempty"`
-	// OrNoProject is as in [RecallRequest].
-	OrNoProject bool `json:"or_no_project,omitempty"`
+	// OrNoProject, Since, Until, Filters and TimeZone are as in [RecallRequest].
+	OrNoProject bool             `json:"or_no_project,omitempty"`
+	Since       time.Time        `json:"since,omitzero" format:"date-or-time"`
+	Until       time.Time        `json:"until,omitzero" format:"date-or-time"`
+	Filters     metadata.Filters `json:"filters,omitempty"`
+	TimeZone    string           `json:"time_zone,omitempty"`
 	// Limit bounds each list of L2: 10 by default, at most 1,000. NoIndex leaves its index out.
 	Limit   int  `json:"limit,omitempty"`
 	NoIndex bool `json:"no_index,omitempty"`
@@ -84,6 +89,9 @@ func (s *Service) Context(ctx context.Context, request ContextRequest) (Context,
 	if request.MaxTokens < 0 {
 		return Context{}, fault.Invalid("max_tokens is %d, but it cannot be negative", request.MaxTokens)
 	}
+	if err := checkWithin(request.Since, request.Until, request.TimeZone, request.Filters); err != nil {
+		return Context{}, err
+	}
 	at, err := s.Reads.Point(ctx, request.Tenant, request.AsOf, request.Wait)
 	if err != nil {
 		return Context{}, err
@@ -115,7 +123,7 @@ func (s *Service) Context(ctx context.Context, request ContextRequest) (Context,
 
 // overview writes L0, and for L1 the recent memories after it.
 func (s *Service) overview(ctx context.Context, at projection.Point, request ContextRequest, c *Context) (reads.Answer, error) {
-	allow, err := s.Reads.Allow(ctx, at, reads.Filter{Project: request.Project, OrNoProject: request.OrNoProject, OwnOnly: true})
+	allow, err := s.Reads.Allow(ctx, at, request.filter(true))
 	if err != nil || allow.Status == health.Unavailable {
 		return allow.Answer, err
 	}
@@ -130,7 +138,7 @@ func (s *Service) overview(ctx context.Context, at projection.Point, request Con
 			stats += fmt.Sprintf(" Graph nodes: %d. Graph edges: %d.", graph.Nodes, graph.Edges)
 		}
 	}
-	page := prompt.Page{Head: tokens.Cut(stats, maxTokens)}
+	page := prompt.Page{Head: tokens.Cut(stats, maxTokens), Zone: zoneOf(request.TimeZone)}
 	if c.Tier == L1 {
 		if c.Recent, err = s.recentHits(ctx, allow.Point, &request); err != nil {
 			return counted, err
@@ -142,12 +150,12 @@ func (s *Service) overview(ctx context.Context, at projection.Point, request Con
 }
 
 func (r *ContextRequest) isScoped(ctx context.Context) bool {
-	return r.Project != "" || access.IsBound(ctx)
+	return r.Project != "" || len(r.Filters) > 0 || !r.Since.IsZero() || !r.Until.IsZero() || access.IsBound(ctx)
 }
 
 // recentHits passes over what capture stores beside a memory: its raw output, and its files' nodes.
 func (s *Service) recentHits(ctx context.Context, at projection.Point, request *ContextRequest) ([]Hit, error) {
-	allow, err := s.Reads.Allow(ctx, at, reads.Filter{Project: request.Project, OrNoProject: request.OrNoProject})
+	allow, err := s.Reads.Allow(ctx, at, request.filter(false))
 	if err != nil {
 		return nil, err
 	}
@@ -192,6 +200,7 @@ func (s *Service) briefing(ctx context.Context, at projection.Point, request Con
 		q, err := s.Search(ctx, RecallRequest{
 			Tenant: at.Tenant, Query: request.Query, Project: request.Project, OrNoProject: request.OrNoProject,
 			Limit: request.Limit, AsOf: request.AsOf, Wait: request.Wait,
+			Since: request.Since, Until: request.Until, Filters: request.Filters, TimeZone: request.TimeZone,
 		}, time.Time{})
 		if err == nil {
 			err = q.WeighCaptured(ctx)
@@ -207,7 +216,7 @@ func (s *Service) briefing(ctx context.Context, at projection.Point, request Con
 		}
 		indexTokens = max(1, indexTokens/3)
 	}
-	allow, err := s.Reads.Allow(ctx, at, reads.Filter{Project: request.Project, OrNoProject: request.OrNoProject, OwnOnly: true})
+	allow, err := s.Reads.Allow(ctx, at, request.filter(true))
 	if err != nil {
 		return coverage, err
 	}
@@ -215,7 +224,7 @@ func (s *Service) briefing(ctx context.Context, at projection.Point, request Con
 	if !request.NoIndex {
 		c.Index = index.Text
 	}
-	page := prompt.Page{Head: c.Index}
+	page := prompt.Page{Head: c.Index, Zone: zoneOf(request.TimeZone)}
 	c.fit(&page, request.MaxTokens, section{"Closest in meaning", &c.Vectors}, section{"In the graph", &c.Nodes})
 	c.Text = page.String()
 	if c.Text == "" {

@@ -5,9 +5,12 @@ import (
 	"strings"
 	"time"
 
+	"cmp"
+
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/health"
+	"github.com/memrt/memrt/runtime/internal/metadata"
 	"github.com/memrt/memrt/runtime/internal/reads"
 	"github.com/memrt/memrt/runtime/internal/timeline"
 	"github.com/memrt/memrt/sdk/abi"
@@ -41,8 +44,12 @@ type RecallRequest struct {
 	Agent     string    `json:"agent,omitempty"`
 	SessionID string    `json:"session_id,omitempty"`
 	Types     []string  `json:"types,omitempty"`
-	Since     time.Time `json:"since,omitzero"`
-	Until     time.Time `json:"until,omitzero"`
+	Since     time.Time `json:"since,omitzero" format:"date-or-time"`
+	Until     time.Time `json:"until,omitzero" format:"date-or-time"`
+	// Filters keeps to the events whose metadata fits, before the limit.
+	Filters metadata.Filters `json:"filters,omitempty"`
+	// TimeZone is the user's, in which days are read: an IANA name, or an offset such as +05:30. UTC by default.
+	TimeZone string `json:"time_zone,omitempty"`
 	// Notes of no project are found beside those of Project. OrNoProject adds every
 	// other event that has none. A caller that is bound to projects gets neither.
 	OrNoProject bool `json:"or_no_project,omitempty"`
@@ -119,8 +126,6 @@ func Check(r *RecallRequest) error {
 		return fault.Invalid("depth is %d, but it must be from 1 to %d", r.Depth, maxGraphDepth)
 	case r.MaxTokens < 0:
 		return fault.Invalid("max_tokens is %d, but it cannot be negative", r.MaxTokens)
-	case !r.Until.IsZero() && r.Since.After(r.Until):
-		return fault.Invalid("since is later than until, so nothing could fit")
 	case r.Vector == nil && r.VectorModel != "":
 		return fault.Invalid("vector_model is given without a vector")
 	case r.Vector != nil:
@@ -128,5 +133,5 @@ func Check(r *RecallRequest) error {
 			return err
 		}
 	}
-	return fault.CheckPatterns(r.Types)
+	return cmp.Or(fault.CheckPatterns(r.Types), checkWithin(r.Since, r.Until, r.TimeZone, r.Filters))
 }

@@ -51,6 +51,8 @@ type Search struct {
 	cues  rank.Cues
 	// AskedAt is the moment that "yesterday" counts back from.
 	AskedAt time.Time
+	// Zone is the user's, in which days begin and end.
+	Zone *time.Location
 	// topic is the question less the names of speakers. Every message begins
 	// with its speaker's name, which would otherwise drown its meaning.
 	topic string
@@ -95,6 +97,7 @@ func (s *Service) Search(ctx context.Context, request RecallRequest, askedAt tim
 	for _, option := range options {
 		option(q)
 	}
+	q.Zone = zoneOf(request.TimeZone)
 	if q.Allowed, err = q.Within(ctx, at, q.Filter()); err != nil {
 		return nil, err
 	}
@@ -116,7 +119,7 @@ func (q *Search) Filter() reads.Filter {
 	r := &q.Request
 	return reads.Filter{
 		Project: r.Project, OrNoProject: r.OrNoProject, Agent: r.Agent, SessionID: r.SessionID, Types: r.Types,
-		Since: r.Since, Until: r.Until, IncludeHidden: r.IncludeHidden,
+		Since: r.Since, Until: r.Until, IncludeHidden: r.IncludeHidden, Metadata: r.Filters, TimeZone: r.TimeZone,
 	}
 }
 

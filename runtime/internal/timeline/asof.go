@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/memrt/memrt/internal/days"
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/log"
 )
@@ -99,4 +100,13 @@ func (t Tenant) Time(ctx context.Context, point AsOf, offset uint64) (time.Time,
 		}
 	}
 	return t.Now, nil
+}
+
+// Zone reads a request's time_zone. An empty one is UTC.
+func Zone(name string) (*time.Location, error) {
+	zone, err := days.Zone(name)
+	if err != nil {
+		return nil, fault.Invalid("%v", err)
+	}
+	return zone, nil
 }

@@ -27,6 +27,8 @@ type Body struct {
 	Name string
 	// Lossy means that the store mends text that is not UTF-8, so JSON may too.
 	Lossy bool
+	// Dates means that since, until and as_of may be dates in its time_zone.
+	Dates bool
 }
 
 // Limit bounds a body.
@@ -109,6 +111,11 @@ func (b *Body) Decode(data []byte) (err error) {
 	}
 	if !utf8.Valid(data) {
 		return fault.Invalid("the body is not valid UTF-8")
+	}
+	if b.Dates {
+		if data, err = resolveDays(data); err != nil {
+			return err
+		}
 	}
 	if err := decodeStrictly(data, b.Value); err != nil {
 		return err

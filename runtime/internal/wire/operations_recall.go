@@ -24,7 +24,7 @@ var (
 		ID: "recall", Pattern: "POST /api/v1/recall", Summary: "Find the events that bear on a question",
 		Needs: NeedRead, Scoped: true, Console: true,
 	}, func(r *recall.RecallRequest) Layout {
-		return Layout{Tenant: &r.Tenant, Query: []Param{catchUp(&r.Wait)}, Body: &Body{Value: r, Limit: argumentsLimit}}
+		return Layout{Tenant: &r.Tenant, Query: []Param{catchUp(&r.Wait)}, Body: &Body{Value: r, Dates: true, Limit: argumentsLimit}}
 	})
 	Expand = declare((*recall.Service).Expand, Route{
 		ID: "expand", Pattern: "POST /api/v1/expand", Summary: "Show a hit in full, with the events around it",
@@ -36,7 +36,7 @@ var (
 		ID: "context", Pattern: "POST /api/v1/context", Summary: "Write what an agent should know, to fit a prompt",
 		Needs: NeedRead, Scoped: true,
 	}, func(r *recall.ContextRequest) Layout {
-		return Layout{Tenant: &r.Tenant, Query: []Param{catchUp(&r.Wait)}, Body: &Body{Value: r, Optional: true, Limit: argumentsLimit}}
+		return Layout{Tenant: &r.Tenant, Query: []Param{catchUp(&r.Wait)}, Body: &Body{Value: r, Optional: true, Dates: true, Limit: argumentsLimit}}
 	})
 	Evaluate = declare((*evaluate.Service).Evaluate, Route{
 		ID: "evaluate", Pattern: "POST /api/v1/eval", Summary: "Score recall on labelled questions",
@@ -54,7 +54,7 @@ var (
 	}, func(r *provenance.DecideRequest) Layout {
 		return Layout{
 			Tenant: &r.Tenant, NewID: &r.ID, Query: []Param{catchUp(&r.Wait)},
-			Body: &Body{Value: r, Limit: argumentsLimit, Name: "the decision"},
+			Body: &Body{Value: r, Dates: true, Limit: argumentsLimit, Name: "the decision"},
 		}
 	})
 	Why = declare((*provenance.Service).Why, Route{
@@ -67,6 +67,6 @@ var (
 		ID: "why-not", Pattern: "POST /api/v1/why-not", Summary: "Say where a recall loses a memory",
 		Needs: NeedRead, Scoped: true, Console: true,
 	}, func(r *provenance.WhyNotRequest) Layout {
-		return Layout{Tenant: &r.Tenant, Query: []Param{catchUp(&r.Wait)}, Body: &Body{Value: r, Limit: argumentsLimit}}
+		return Layout{Tenant: &r.Tenant, Query: []Param{catchUp(&r.Wait)}, Body: &Body{Value: r, Dates: true, Limit: argumentsLimit}}
 	})
 )

@@ -17,7 +17,7 @@ import (
 type Param struct {
 	Name string
 	// Value points to a string, []string, Prefixes, bool, int, uint64,
-	// time.Time, time.Duration or timeline.AsOf.
+	// Bound, time.Duration or timeline.AsOf.
 	Value any
 	Doc   string
 }
@@ -41,8 +41,8 @@ func (p Param) Format() []string {
 		return unless(*v == 0, strconv.Itoa(*v))
 	case *uint64:
 		return unless(*v == 0, strconv.FormatUint(*v, 10))
-	case *time.Time:
-		return unless(v.IsZero(), v.UTC().Format(time.RFC3339Nano))
+	case *Bound:
+		return unless(v.at.IsZero(), v.at.UTC().Format(time.RFC3339Nano))
 	case *time.Duration:
 		return unless(*v == 0, v.String())
 	case *timeline.AsOf:
@@ -93,7 +93,9 @@ func (p Param) parse(text string) (want string, err error) {
 	timeText := strings.ReplaceAll(text, " ", "+")
 	switch v := p.Value.(type) {
 	case *string:
-		*v = text
+		if *v = text; p.Name == "time_zone" {
+			*v = timeText
+		}
 		return "", nil
 	case *bool:
 		*v, err = strconv.ParseBool(text)
@@ -104,9 +106,8 @@ func (p Param) parse(text string) (want string, err error) {
 	case *uint64:
 		*v, err = strconv.ParseUint(text, 10, 64)
 		return "a whole number, 0 or more", err
-	case *time.Time:
-		*v, err = time.Parse(time.RFC3339, timeText)
-		return "an RFC 3339 time such as 2024-05-08T13:56:00Z", err
+	case *Bound:
+		return wantBound, v.parse(timeText)
 	case *time.Duration:
 		if strings.Trim(text, "0123456789.") == "" {
 			text += "s"

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/memrt/memrt/cmd/memrt/internal/hook"
+	"github.com/memrt/memrt/internal/days"
 	"github.com/memrt/memrt/internal/shell"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/capture"
@@ -96,7 +97,7 @@ func sendObservation(call *hook.Call, server owner.Memory) error {
 
 func deliver(call *hook.Call, memory owner.Memory, wait time.Duration, stdout io.Writer) error {
 	o := &call.Observation
-	request := runtime.DeliverRequest{Tenant: call.Tenant, Project: o.Project, Session: o.Session, Wait: wait}
+	request := runtime.DeliverRequest{Tenant: call.Tenant, Project: o.Project, Session: o.Session, TimeZone: days.Local(), Wait: wait}
 	if o.Kind == capture.Prompt {
 		if o.Text == "" {
 			return nil
