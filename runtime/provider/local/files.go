@@ -1,6 +1,7 @@
 package local
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -111,14 +112,18 @@ func (f *files) read(file string) ([]byte, error) {
 		return nil, f.unusable(file, err)
 	}
 	defer source.Close()
-	data, err := io.ReadAll(io.LimitReader(source, maxSettingsBytes+1))
-	if len(data) > maxSettingsBytes {
+	var data bytes.Buffer
+	if info, err := source.Stat(); err == nil {
+		data.Grow(int(min(info.Size(), maxSettingsBytes)) + bytes.MinRead) // A multilingual vocabulary has 9 MB.
+	}
+	_, err = data.ReadFrom(io.LimitReader(source, maxSettingsBytes+1))
+	if data.Len() > maxSettingsBytes {
 		err = fmt.Errorf("it is over the limit of %d bytes", maxSettingsBytes)
 	}
 	if err != nil {
 		return nil, f.unusable(file, err)
 	}
-	return data, nil
+	return data.Bytes(), nil
 }
 
 func (f *files) decode(file string, into any) error {

@@ -80,14 +80,16 @@ func Parse(data []byte) (*Tokenizer, error) {
 	if err := f.check(); err != nil {
 		return nil, err
 	}
-	start, hasStart := t.pieces["<s>"]
-	finish, hasFinish := t.pieces["</s>"]
+	start, hasStart := t.vocabulary.find([]byte("<s>"))
+	finish, hasFinish := t.vocabulary.find([]byte("</s>"))
 	if !hasStart || !hasFinish || f.Model.Unknown < 0 || int(f.Model.Unknown) >= t.Size() {
 		return nil, errors.New(`the vocabulary lacks "<s>", "</s>" or its unk_id`)
 	}
 	t.start, t.finish, t.unknown = start, finish, f.Model.Unknown
 	for _, special := range f.Added {
-		delete(t.pieces, special.Content)
+		if token, known := t.vocabulary.find([]byte(special.Content)); known {
+			t.vocabulary.pieces[token] = "" // No text spells it now.
+		}
 	}
 	t.characters, err = readCharacterMap(f.Normalizer.Characters)
 	return t, err
@@ -97,10 +99,12 @@ func Parse(data []byte) (*Tokenizer, error) {
 // is several times as fast as encoding/json, and every command without a daemon waits for it.
 func (t *Tokenizer) readVocabulary(text string) (rest string, err error) {
 	count := strings.Count(text, "],") + 1
-	t.pieces, t.scores = make(map[string]int32, count), make([]float64, 0, count)
+	pieces := make([]string, 0, count)
+	t.scores = make([]float64, 0, count)
 	for {
 		entry, more := strings.CutPrefix(skipSeparators(text), "[")
 		if !more {
+			t.vocabulary = newVocabulary(pieces)
 			return entry, nil
 		}
 		piece, entry, ok := cutString(skipSeparators(entry))
@@ -109,8 +113,7 @@ func (t *Tokenizer) readVocabulary(text string) (rest string, err error) {
 		if !ok || !closed || err != nil {
 			return "", errVocabulary
 		}
-		t.pieces[piece] = int32(len(t.scores))
-		t.scores, text = append(t.scores, score), after
+		pieces, t.scores, text = append(pieces, piece), append(t.scores, score), after
 		t.lowestScore, t.maxPieceBytes = min(t.lowestScore, score), max(t.maxPieceBytes, len(piece))
 	}
 }

@@ -23,7 +23,7 @@ const (
 // Tokenizer is safe for concurrent use.
 type Tokenizer struct {
 	characters             characterMap
-	pieces                 map[string]int32
+	vocabulary             vocabulary
 	scores                 []float64 // log probabilities, by token
 	lowestScore            float64
 	maxPieceBytes          int
@@ -78,7 +78,7 @@ func (t *Tokenizer) appendWord(tokens []int32, word []byte) []int32 {
 			_, size := utf8.DecodeRune(word[to:])
 			to += size
 			next := step{best[from].score, from, t.unknown, true}
-			if token, known := t.pieces[string(word[from:to])]; known {
+			if token, known := t.vocabulary.find(word[from:to]); known {
 				next.score, next.token = next.score+t.scores[token], token
 			} else if single {
 				next.score += t.lowestScore - unknownPenalty
