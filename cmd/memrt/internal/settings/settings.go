@@ -69,9 +69,9 @@ func declare(global, serve *pflag.FlagSet) map[string]*Setting {
 	delete(byKey, "config")
 	serve.VisitAll(func(flag *pflag.Flag) { add(ServeTable, flag.Name, flag) })
 	for role, parts := range map[string][]string{
-		"embedder":   {"", "-url", "-api-key", "-dimensions", "-max-tokens", "-batch", "-question-prefix", "-document-prefix", "-sha256", "-env"},
+		"embedder":   {"", "-url", "-api-key", "-api-key-header", "-dimensions", "-max-tokens", "-batch", "-question-prefix", "-document-prefix", "-sha256", "-env"},
 		"reranker":   {"", "-sha256", "-env"},
-		"summariser": {"", "-url", "-api-key"},
+		"summariser": {"", "-url", "-api-key", "-api-key-header"},
 	} {
 		for _, part := range parts {
 			add(modelsTable, role+part, nil)
