@@ -19,6 +19,8 @@ type Source struct {
 	ID     string
 	Offset uint64
 	Text   string
+	// Start is where the part to embed begins, in bytes.
+	Start int
 	// Rule is empty unless a plugin gives the text: see [event.TextRule].
 	Rule string
 }
@@ -33,7 +35,7 @@ func jobsFor(source Source, model provider.Model, chunks []Chunk) []job {
 	jobs := make([]job, len(chunks))
 	for i, chunk := range chunks {
 		jobs[i] = job{event.EmbeddingDerived{
-			SourceID: source.ID, SourceOffset: source.Offset, Model: model.Name, Chunk: i, Chunks: len(chunks), Start: chunk.Start,
+			SourceID: source.ID, SourceOffset: source.Offset, Model: model.Name, Chunk: i, Chunks: len(chunks), Start: source.Start + chunk.Start,
 		}, chunk.Text, source.Rule}
 	}
 	return jobs

@@ -103,7 +103,7 @@ func (w *Worker) unstored(ctx context.Context, tenant string, offset uint64, mod
 	if err != nil {
 		return nil, err
 	}
-	chunks, err := w.Chunks(ctx, model, source.Text)
+	chunks, err := w.Chunks(ctx, model, source.Text[source.Start:])
 	if err != nil {
 		return nil, err
 	}

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
+	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/embedding"
 	"github.com/memrt/memrt/runtime/internal/fault"
@@ -57,7 +59,14 @@ func (s workerStore) Source(ctx context.Context, tenant string, offset uint64) (
 	}
 	given := s.Reads.Setup.For(tenant).Texts
 	text, err := s.Reads.TextUnder(ctx, tenant, given, &e)
-	return embedding.Source{ID: e.ID, Offset: offset, Text: text, Rule: projection.RuleDigest(given[e.Type])}, err
+	source := embedding.Source{ID: e.ID, Offset: offset, Text: text, Rule: projection.RuleDigest(given[e.Type])}
+	// A speaker's name blurs a short text, and is taken out of questions too. English keeps it, as its stored vectors do.
+	if s.space.IsCompanion {
+		if label := bind.StringMember(e.Payload, "speaker") + ": "; strings.HasPrefix(text, label) && text != label {
+			source.Start = len(label)
+		}
+	}
+	return source, err
 }
 
 // again follows the id of an embedding that was erased while its source stayed,
