@@ -87,13 +87,12 @@ func Of(text string) Code {
 type tally struct {
 	// words counts those in Latin letters but for names, and english those that are English.
 	words, english int
-	// points are for each language, and shared counts the English words that it has too.
-	points, shared [Russian]int16
-	most           int16
-	// sure has the languages of which there is a word that English lacks, listed those
-	// of which there is any word, and spelt those of which there is an ending or a letter.
-	sure, listed, spelt set
-	code                bool // whether anything looked like code
+	// points are for each language. hints counts those that rest on spelling alone, and shared the English words that it has too.
+	points, hints, shared [Russian]int16
+	most                  int16
+	// sure has the languages of which there is a word that English lacks.
+	sure set
+	code bool // whether anything looked like code
 	// seen has a bit for each word, since "ha ha ha" says no more than "ha".
 	seen [4]uint64
 	// unlike weighs the letters of other scripts, of which script is the language.
@@ -130,6 +129,7 @@ func (t *tally) read(field string) {
 			continue
 		case r == '¿' || r == '¡':
 			t.add(1<<Spanish, 2)
+			t.sure |= 1 << Spanish
 			opens = true
 			continue
 		case r >= 0x300 && r <= 0x36f:
@@ -222,26 +222,41 @@ func (t *tally) readWord(word []byte, name, capital, accented bool) {
 		return
 	}
 	t.seen[key>>40%4] |= bit
+	short := utf8.RuneCount(word) < 3 && !accented
 	switch {
-	case entry.doubtful, known != 0 && utf8.RuneCount(word) < 3 && !accented:
+	case entry.doubtful, known != 0 && short && !capital:
 		t.add(known, 1)
-		t.listed |= known
 	case known != 0:
 		t.add(known, 2)
-	default:
-		spelt := byEnding(word)
-		if accented && !capital {
-			spelt = byLetters(word, spelt)
+		if !short {
+			t.sure |= known
 		}
-		t.add(spelt, 1)
-		t.spelt |= spelt
+	default:
+		t.readSpelling(word, accented, capital)
+	}
+}
+
+// readSpelling weighs a word that is in no list.
+func (t *tally) readSpelling(word []byte, accented, capital bool) {
+	// English borrows words from these, accents and all.
+	const lenders = 1<<French | 1<<Spanish | 1<<Portuguese | 1<<Italian | 1<<German
+	spelt := byEnding(word)
+	if accented {
+		switch lettered := byLetters(word, spelt); {
+		case lettered&lenders == 0 && !capital:
+			t.add(lettered, 2)
+			return
+		case lettered&lenders == 0, !capital:
+			spelt = lettered
+		}
+	}
+	t.add(spelt, 1)
+	for rest := spelt & latin; rest != 0; rest &= rest - 1 {
+		t.hints[bits.TrailingZeros32(rest)]++
 	}
 }
 
 func (t *tally) add(languages set, points int16) {
-	if points > 1 {
-		t.sure |= languages
-	}
 	for rest := languages & latin; rest != 0; rest &= rest - 1 {
 		sum := &t.points[bits.TrailingZeros32(rest)]
 		*sum += points
@@ -253,18 +268,16 @@ func (t *tally) verdict() Code {
 	if 2*t.unlike > fullWord*(t.words+3*t.english) {
 		return t.script
 	}
-	// A few words need less: one that is sure, or in a whole sentence two kinds of hint.
-	var brief set
-	if t.words > 1 && t.words <= 4 && !t.code {
-		if brief = t.sure; t.opens {
-			brief |= t.listed & t.spelt
-		}
-	}
+	brief := t.words > 1 && t.words <= 4 && !t.code
 	best, lead := English, 0
 	for code := German; code < Russian; code++ {
-		shared := int(t.shared[code])
+		shared, hints, sure := int(t.shared[code]), int(t.hints[code]), t.sure&(1<<code) != 0
 		points := int(t.points[code]) - 2*(t.english-shared)
-		enough := points >= 3 || points == 2 && t.english == shared && brief&(1<<code) != 0
+		if int(t.points[code])-hints < 2 {
+			points -= max(0, hints-1) // Any endings may meet by chance.
+		}
+		// A few words need less: one that is sure, or in a whole sentence a doubtful one and a hint.
+		enough := points >= 3 || points == 2 && brief && t.english == shared && (sure || t.opens && hints > 0)
 		if rank := 2*points + shared; enough && 3*points >= t.words && rank > lead {
 			best, lead = code, rank
 		}

@@ -11,7 +11,8 @@ func TestOf(t *testing.T) {
 			My résumé is à la carte|Die Hard|Los Angeles, Las Vegas, El Paso|Ludwig van der Rohe|die die die|per diem due Friday|
 			She said "je ne sais quoi" and left the room|How do you say 你好 in French?|Call Иван Петров|¯\_(ツ)_/¯|🎉🎉 shipped ❤️|
 			area = 2πr, Δt = 5 μs|de ad be ef|3f2a9c1de4b5|os.Exit(1)|git commit -am wip|ls -la /var/log/den|for i in range(n): del a[i]|
-			MIT license, DES cipher|de facto standard|pro bono, ad hoc, per se|en-US de-DE es-ES|Tokyo (東京) office opens Monday|soy latte`,
+			MIT license, DES cipher|de facto standard|pro bono, ad hoc, per se|en-US de-DE es-ES|Tokyo (東京) office opens Monday|soy latte|
+			piña colada, jalapeño poppers|book room system|compiler handler scheduler|Dan met Ben.|Van problem.|El Niño forecast|phở recipe`,
 		German:     `Habe ich Kinder?|Wo wohne ich?|Was ist mein Beruf?|Wie mag ich Kaffee?|Der Server läuft auf Port 8080.|Anna mag Katzen und Hunde.`,
 		French:     `J'ai un chien.|Où est-ce que j'habite ?|Ai-je des enfants ?|Je suis allergique aux noix.|J'habite à Lyon.`,
 		Spanish:    `Tengo un perro.|¿Dónde vivo?|Vivo en Madrid.|Tengo hijos?|Mi hija se llama Ana.|Soy alérgico a los cacahuetes.`,
@@ -22,11 +23,11 @@ func TestOf(t *testing.T) {
 		Danish:     `Hvad hedder min hund?|Jeg arbejder som læge.`,
 		Norwegian:  `Hva heter hunden min?|Jeg liker kaffe.`,
 		Finnish:    `Minulla on koira.|Missä asun?|Asun Helsingissä ja olen opettaja.`,
-		Polish:     `Mam dwa koty.|Gdzie mieszkam?|Czy mam dzieci?|Mam psa.`,
+		Polish:     `Mam dwa koty.|Gdzie mieszkam?|Czy mam dzieci?|Mam psa.|Piję czarną kawę.`,
 		Czech:      `Mám psa.|Kde bydlím?`,
 		Romanian:   `Am un câine.|Unde locuiesc?`,
 		Hungarian:  `Van egy kutyám.|Hol lakom?`,
-		Turkish:    `Bir köpeğim var.|Nerede yaşıyorum?`,
+		Turkish:    `Bir köpeğim var.|Nerede yaşıyorum?|Mesleğim ne?`,
 		Indonesian: `Saya punya anjing.|Di mana saya tinggal?`,
 		Vietnamese: `Tôi có một con chó.|Tôi sống ở đâu?`,
 		Swahili:    `Nina mbwa.|Ninaishi wapi?`,

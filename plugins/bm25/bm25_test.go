@@ -54,7 +54,7 @@ func TestWhatFindsAText(t *testing.T) {
 		{"see src/auth/middleware.ts:42.", "middleware|auth|middleware.ts|src\\auth|42", "middle"},
 		{"shipped 🎉 in C++", "🎉|c++", "🎈|?!"},
 		{"Ich habe eine Katze und zwei Häuser.", "Katzen|Haus|hauser|Wo sind meine Katzen?|ich habe", "Habe ich einen Hund?|kat"},
-		{"Tengo la información de los perros.", "perro|informaciones|informacion", "¿Tengo un gato?"},
+		{"Tengo la habitación de los perros.", "perro|habitaciones|habitacion", "¿Tengo un gato?"},
 		{"J'ai mangé à l'école.", "mangées|écoles|ecole", "J'ai un chien."},
 		{"Tôi có một con chó.", "chó|cho", "Tôi có mèo không?"},
 		{"Mam dwa koty i mieszkam w Warszawie.", "kot|Warszawa", "Czy mam psa?"},

@@ -14,6 +14,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/featuretest"
 	"github.com/memrt/memrt/runtime/internal/forget"
 	"github.com/memrt/memrt/runtime/internal/reads"
+	"github.com/memrt/memrt/runtime/internal/recall"
 	"github.com/memrt/memrt/runtime/internal/spooler"
 	"github.com/memrt/memrt/runtime/internal/storage"
 	"github.com/memrt/memrt/runtime/internal/trust"
@@ -58,6 +59,23 @@ func TestForgettingANodeTakesItsEdges(t *testing.T) {
 	if held := featuretest.FilesWith(t, s.Storage.Dir, "node:n:a", "node:n:c"); held != nil {
 		t.Fatalf("%v name the nodes", held)
 	}
+}
+
+func TestAFilterNoLongerKnowsAForgottenValue(t *testing.T) {
+	t.Parallel()
+	s := open(t)
+	s.JoinRecall(nil)
+	version := func(id, eventType, metadata string) event.Event {
+		return event.Event{
+			ID: id, Type: eventType, EntityID: "node:n:a", Metadata: []byte(metadata),
+			Payload: []byte(`{"id":"a","node_type":"n","properties":{"text":"word"}}`),
+		}
+	}
+	s.Add(version("a", event.TypeNodeCreated, `{}`), version("b", event.TypeNodeUpdated, `{"tag":"xyzzy"}`), version("c", event.TypeNodeUpdated, `{}`))
+	request := recall.RecallRequest{Query: "word", Filters: map[string]any{"tag": "xyzzy"}}
+	s.Finds(request, "c")
+	s.forget(forget.ForgetRequest{IDs: []string{"b"}})
+	s.Finds(request)
 }
 
 func TestRetentionIsOneErasure(t *testing.T) {
