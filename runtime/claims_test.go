@@ -53,7 +53,7 @@ func (s *store) wantState(asOf runtime.AsOf, want string) {
 
 func (s *store) wantRecalled(request runtime.RecallRequest, want ...string) {
 	s.t.Helper()
-	if got := slices.Sorted(slices.Values(s.Hits(request))); !slices.Equal(got, want) {
+	if got := s.Reachable(request); !slices.Equal(got, want) {
 		s.t.Errorf("recall of %q as of %q gave %v, want %v", request.Query, request.AsOf, got, want)
 	}
 }

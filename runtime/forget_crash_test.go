@@ -111,7 +111,7 @@ func TestAKillAtAnyStepOfAnErasureLeavesAllOrNothing(t *testing.T) {
 			t.Fatalf("after a kill at step %d, %v hold it, and the receipts are %+v", step, held, receipts)
 		}
 		if finished++; finished == 1 || step == len(killed)-1 {
-			if ids := left.Hits(runtime.RecallRequest{Query: "xyzzy plugh bread", Arms: []string{"bm25"}}); len(ids) != 1 || ids[0] != "kept" {
+			if ids := left.Reachable(runtime.RecallRequest{Query: "xyzzy plugh bread", Arms: []string{"bm25"}}); len(ids) != 1 || ids[0] != "kept" {
 				t.Fatalf("after a kill at step %d, recall finds %v", step, ids)
 			}
 		}

@@ -158,8 +158,9 @@ func (h *history) check(asOf runtime.AsOf, offset uint64) {
 			values[d.value] = true
 		}
 	}
-	recalled := h.Hits(runtime.RecallRequest{Query: "word", Arms: []string{"bm25"}, Limit: 1000, AsOf: asOf})
-	if slices.Sort(ids); !slices.Equal(slices.Sorted(slices.Values(recalled)), ids) {
+	recalled := h.Reachable(runtime.RecallRequest{Query: "word", Arms: []string{"bm25"}, Limit: 1000, AsOf: asOf})
+	slices.Sort(ids)
+	if !slices.Equal(recalled, ids) {
 		h.t.Fatalf("at %d recall finds %v, want %v", offset, recalled, ids)
 	}
 	answer := must(h.Query(h.t.Context(), runtime.QueryRequest{Plugin: "facts", Query: "current", Arguments: []byte(`{"entity_id":"user:0"}`), AsOf: asOf}))(h.t)

@@ -19,6 +19,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/metadata"
 	"github.com/memrt/memrt/runtime/internal/plugins"
 	"github.com/memrt/memrt/runtime/internal/provenance"
+	"github.com/memrt/memrt/runtime/internal/rank"
 	"github.com/memrt/memrt/runtime/internal/reads"
 	"github.com/memrt/memrt/runtime/internal/recall"
 	"github.com/memrt/memrt/runtime/internal/setup"
@@ -35,17 +36,18 @@ type Absence = provenance.Absence
 
 // The reasons, in the order of a memory's way to an agent.
 const (
-	AbsenceNeverCaptured = provenance.AbsenceNeverCaptured
-	AbsenceSpooled       = provenance.AbsenceSpooled
-	AbsenceRejected      = provenance.AbsenceRejected
-	AbsenceForgotten     = provenance.AbsenceForgotten
-	AbsenceSuperseded    = provenance.AbsenceSuperseded
-	AbsenceOutOfScope    = provenance.AbsenceOutOfScope
-	AbsenceNotIndexed    = provenance.AbsenceNotIndexed
-	AbsenceNotEnriched   = provenance.AbsenceNotEnriched
-	AbsenceNoMatch       = provenance.AbsenceNoMatch
-	AbsenceBelowLimit    = provenance.AbsenceBelowLimit
-	AbsenceOverBudget    = provenance.AbsenceOverBudget
+	AbsenceNeverCaptured  = provenance.AbsenceNeverCaptured
+	AbsenceSpooled        = provenance.AbsenceSpooled
+	AbsenceRejected       = provenance.AbsenceRejected
+	AbsenceForgotten      = provenance.AbsenceForgotten
+	AbsenceSuperseded     = provenance.AbsenceSuperseded
+	AbsenceOutOfScope     = provenance.AbsenceOutOfScope
+	AbsenceNotIndexed     = provenance.AbsenceNotIndexed
+	AbsenceNotEnriched    = provenance.AbsenceNotEnriched
+	AbsenceNoMatch        = provenance.AbsenceNoMatch
+	AbsenceBelowRelevance = provenance.AbsenceBelowRelevance
+	AbsenceBelowLimit     = provenance.AbsenceBelowLimit
+	AbsenceOverBudget     = provenance.AbsenceOverBudget
 	// AbsenceDelivered means that it is not absent.
 	AbsenceDelivered = provenance.AbsenceDelivered
 )
@@ -126,12 +128,15 @@ type CorrectRequest = trust.CorrectRequest
 // Cut is what kept a candidate out of an answer.
 type Cut = recall.Cut
 
-// The limit applies first, and the budget to what it leaves.
+// Relevance applies first, then the limit, and the budget to what that leaves.
 const (
-	CutByLimit  = recall.CutByLimit
-	CutByBudget = recall.CutByBudget
+	CutByRelevance = recall.CutByRelevance
+	CutByLimit     = recall.CutByLimit
+	CutByBudget    = recall.CutByBudget
 	// CutAsDuplicate is for the raw or the shaped event of a tool call, when the other stands for it.
 	CutAsDuplicate = recall.CutAsDuplicate
+	// CutAsCopy is for an event whose text a better one has too.
+	CutAsCopy = recall.CutAsCopy
 )
 
 // Daemon is one member of a group.
@@ -213,6 +218,9 @@ type ExportPage = archive.ExportPage
 // ExportRequest asks for a page of all that a tenant's log holds, the runtime's
 // own events included. [Exported] follows the pages.
 type ExportRequest = archive.ExportRequest
+
+// Feature is one feature of a candidate.
+type Feature = rank.Feature
 
 // FieldArrivals counts the events that had one declared field, other than as null.
 type FieldArrivals = plugins.FieldArrivals

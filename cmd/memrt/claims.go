@@ -38,14 +38,7 @@ fact, and another disputes it: to change a value, use 'memrt correct'.
 			return show(cmd.Context(), a, owner.Memory.Observe, request, printClaimed("Observed", request.Project))
 		},
 	}
-	cmd.Flags().Var(parsed(func(text string) error {
-		confidence, err := strconv.ParseFloat(text, 64)
-		if err == nil && confidence >= 0 && confidence <= 1 {
-			request.Confidence = &confidence
-			return nil
-		}
-		return errors.New("give a number from 0 to 1")
-	}), "confidence", "how sure the claim is, as a number `N` from 0 to 1")
+	cmd.Flags().Var(parsed(fraction(&request.Confidence)), "confidence", "how sure the claim is, as a number `N` from 0 to 1")
 	where.addFlags(cmd)
 	addAttribution(cmd, &request.Attribution, &request.ID)
 	addExpectedOffset(cmd, &request.ExpectedOffset)

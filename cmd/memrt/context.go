@@ -53,6 +53,7 @@ func newContext(a *app) *cobra.Command {
 		}
 	}), "tier", "the `TIER`: L0, L1 or L2 (default L2 with TEXT, and L1 without)")
 	cmd.Flags().Var(atLeast(1, &request.MaxTokens), "max-tokens", "fit the text into `N` tokens (default 2000)")
+	addMinRelevance(cmd, &request.MinRelevance)
 	cmd.Flags().Var(nonEmpty(&request.Project), "project", "keep to the memories of this `PROJECT`")
 	addFilters(cmd, &request.Filters)
 	addPeriod(cmd, &request.Since, &request.Until)

@@ -20,7 +20,7 @@ func addFilters(cmd *cobra.Command, filters *runtime.Filters) {
 		} else if name, found := strings.CutSuffix(key, "<"); found {
 			key, operator = name, "lte"
 		}
-		if key == "" || value == "" || strings.HasSuffix(key, "!") {
+		if key == "" || value == "" || value[0] == '=' || strings.HasSuffix(key, "!") {
 			return errors.New("give KEY=VALUE, KEY>=VALUE or KEY<=VALUE")
 		}
 		readings := []any{value}

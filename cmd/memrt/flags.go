@@ -170,3 +170,15 @@ func (a *app) projectNamed(given string) (string, error) {
 	}
 	return project, err
 }
+
+// fraction reads a number from 0 to 1.
+func fraction(to **float64) func(string) error {
+	return func(text string) error {
+		number, err := strconv.ParseFloat(text, 64)
+		if err == nil && number >= 0 && number <= 1 {
+			*to = &number
+			return nil
+		}
+		return errors.New("give a number from 0 to 1")
+	}
+}

@@ -48,7 +48,7 @@ func newRecall(a *app) *cobra.Command {
 		},
 	}
 	options.addTo(cmd)
-	cmd.Flags().BoolVar(&options.request.Explain, "explain", false, "show each arm's share of a score, its ranks, and what was cut")
+	cmd.Flags().BoolVar(&options.request.Explain, "explain", false, "show what gave each hit its score, each arm's ranks, and what was cut")
 	cmd.Flags().Var(nonEmpty(&action), "decision", "record that the hits led to `ACTION`, for 'memrt why'")
 	return cmd
 }
@@ -62,6 +62,7 @@ type recallOptions struct {
 func (o *recallOptions) addTo(cmd *cobra.Command) {
 	flags, request := cmd.Flags(), &o.request
 	flags.Var(atLeast(1, &request.Limit), "limit", "give at most `N` hits (default 10)")
+	addMinRelevance(cmd, &request.MinRelevance)
 	flags.StringSliceVar(&request.Arms, "arms", nil, "rank with the arms `A,B` only")
 	flags.Var(atLeast(1, &request.MaxTokens), "max-tokens", "fit the hits' text into `N` tokens")
 	flags.Var(nonEmpty(&request.Project), "project", "look in the project `P`")
@@ -77,6 +78,10 @@ func (o *recallOptions) addTo(cmd *cobra.Command) {
 	addFilters(cmd, &request.Filters)
 	addPeriod(cmd, &request.Since, &request.Until)
 	addAsOf(cmd, &request.AsOf)
+}
+
+func addMinRelevance(cmd *cobra.Command, least **float64) {
+	cmd.Flags().Var(parsed(fraction(least)), "min-relevance", "leave out hits below `X`, from 0 to 1 (default 0.5, and less among few memories)")
 }
 
 func (o *recallOptions) checkArguments(cmd *cobra.Command, args []string) error {
@@ -121,6 +126,8 @@ func (a *app) judgeRecall(recalled runtime.Recalled, named bool) error {
 	case a.json:
 	case recalled.OverBudget > 0:
 		a.notes.linef("--max-tokens left out %s.", count(recalled.OverBudget, "hit"))
+	case len(recalled.Hits) == 0 && whole && recalled.BelowRelevance > 0:
+		a.notes.linef("Nothing is relevant. --min-relevance 0 shows the nearest.")
 	case len(recalled.Hits) == 0 && whole:
 		a.notes.linef("Nothing matches.")
 	case len(recalled.Hits) == 0:

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,28 +13,24 @@ import (
 )
 
 func printRecalled(p *printer, recalled runtime.Recalled) {
-	printHits(p, recalled.Hits, recalled.Explanation != nil)
+	printHits(p, recalled.Hits, recalled.Explanation)
 	if x := recalled.Explanation; x != nil && len(x.Fused) > 0 {
 		p.linef("\n%s", bold("Ranks of "+count(x.Candidates, "candidate")))
 		printRanks(p, x)
 	}
 }
 
-func printHits(p *printer, hits []runtime.Hit, explain bool) {
+func printHits(p *printer, hits []runtime.Hit, x *runtime.Explanation) {
 	for i, hit := range hits {
 		if i > 0 {
 			p.linef("")
 		}
 		// A note's entity only repeats its id.
 		entity := strings.TrimSuffix(hit.EntityID, ":"+hit.ID)
-		detail := fmt.Sprintf("%s · %s · %s · offset %d · score %.2f",
-			whoseWord(hit.Standing, hit.Stamp), howLongAgo(time.Since(hit.Timestamp)), entity, hit.Offset, hit.Score)
-		if explain {
-			var shares []string
-			for _, name := range slices.Sorted(maps.Keys(hit.Shares)) {
-				shares = append(shares, fmt.Sprintf("%s %.2f", name, hit.Shares[name]))
-			}
-			detail += " = " + strings.Join(shares, " + ")
+		detail := fmt.Sprintf("%s · %s · %s · offset %d · relevance %.2f",
+			whoseWord(hit.Standing, hit.Stamp), howLongAgo(time.Since(hit.Timestamp)), entity, hit.Offset, hit.Relevance)
+		if len(hit.Copies) > 0 {
+			detail += fmt.Sprintf(" · stored %d times", len(hit.Copies)+1)
 		}
 		if hit.Global {
 			detail += " · global"
@@ -47,7 +44,30 @@ func printHits(p *printer, hits []runtime.Hit, explain bool) {
 			p.linef("%2d. %s  %s", i+1, accent(hit.ID), dim(detail))
 		}
 		p.text("    ", hit.Text)
+		if hit.OutdatedBy != "" {
+			p.linef("    %s", caution(fmt.Sprintf("seems outdated by %s, of %s", hit.OutdatedBy, hit.OutdatedAt.Local().Format(time.DateOnly))))
+		}
+		if hit.Replaces != "" {
+			p.linef("    %s", dim(fmt.Sprintf("seems to replace %s, of %s", hit.Replaces, hit.ReplacesFrom.Local().Format(time.DateOnly))))
+		}
+		if x != nil {
+			p.linef("    %s", dim(describeScore(hit, x)))
+		}
 	}
+}
+
+// describeScore lists the parts of a hit's score, the largest first.
+func describeScore(hit runtime.Hit, x *runtime.Explanation) string {
+	var parts []string
+	if i := slices.IndexFunc(x.Fused, func(ranked runtime.Ranked) bool { return ranked.ID == hit.ID }); i >= 0 {
+		features := x.Fused[i].Features
+		names := slices.Sorted(maps.Keys(features))
+		slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(features[b].Part, features[a].Part) })
+		for _, name := range names {
+			parts = append(parts, fmt.Sprintf("%s %+.2f", name, features[name].Part))
+		}
+	}
+	return fmt.Sprintf("score %.2f from %s", hit.Score, strings.Join(parts, ", "))
 }
 
 // printRanks sets each arm's rank beside the fused one.
@@ -55,7 +75,7 @@ func printRanks(p *printer, x *runtime.Explanation) {
 	arms := slices.Sorted(maps.Keys(x.Arms))
 	var rows [][]any
 	for _, ranked := range x.Fused {
-		row := []any{ranked.Rank, accent(ranked.ID), fmt.Sprintf("%.2f", ranked.Score)}
+		row := []any{ranked.Rank, accent(ranked.ID), fmt.Sprintf("%.2f", ranked.Score), fmt.Sprintf("%.2f", ranked.Relevance)}
 		for _, arm := range arms {
 			if rank, ok := ranked.Ranks[arm]; ok {
 				row = append(row, rank)
@@ -65,7 +85,7 @@ func printRanks(p *printer, x *runtime.Explanation) {
 		}
 		rows = append(rows, append(row, caution(string(ranked.Cut)), clip(strings.Join(strings.Fields(ranked.Preview), " "), 40)))
 	}
-	p.table(slices.Concat([]string{"RANK", "ID", "SCORE"}, arms, []string{"CUT BY", "TEXT"}), rows)
+	p.table(slices.Concat([]string{"RANK", "ID", "SCORE", "RELEVANCE"}, arms, []string{"CUT BY", "TEXT"}), rows)
 }
 
 // whoseWord puts a standing into words, with the source and the writer that the

@@ -33,7 +33,7 @@ func newSync(a *app) *cobra.Command {
 			err = a.print(status, func(p *printer) {
 				p.linef("%d of %s caught up with %s.", len(status.Projections)-len(behind), count(len(status.Projections), "projection"), describeLog(status))
 				if e := status.Embedding; e != nil && e.Status == runtime.OK {
-					p.linef("Every event with text is embedded by %s.", e.Model)
+					p.linef("Every event with text is embedded. The embedder is %s.", e.Model)
 				}
 			})
 			if len(behind) > 0 {

@@ -38,12 +38,13 @@ var recallTools = sync.OnceValue(func() []tool {
 
 // question is what prime_recall and memrt_why_not share, so that both run one recall.
 type question struct {
-	Text      string          `json:"text,omitempty" jsonschema:"A question, keywords, or a file's name."`
-	NodeType  string          `json:"node_type,omitempty" jsonschema:"Only nodes of this type."`
-	Depth     *int            `json:"depth,omitempty" jsonschema:"Links to follow from a match, 0 to 5. The default is 2."`
-	TopK      int             `json:"top_k,omitempty" jsonschema:"The most hits. The default is 10."`
-	MaxTokens int             `json:"max_tokens,omitempty" jsonschema:"A budget for the hits' text. The default is 2000."`
-	Filters   runtime.Filters `json:"filters,omitempty" jsonschema:"Metadata to match: {key: value}, or {key: {in, gte or lte}}."`
+	Text         string          `json:"text,omitempty" jsonschema:"A question, keywords, or a file's name."`
+	NodeType     string          `json:"node_type,omitempty" jsonschema:"Only nodes of this type."`
+	Depth        *int            `json:"depth,omitempty" jsonschema:"Links to follow from a match, 0 to 5. The default is 2."`
+	TopK         int             `json:"top_k,omitempty" jsonschema:"The most hits. The default is 10."`
+	MaxTokens    int             `json:"max_tokens,omitempty" jsonschema:"A budget for the hits' text. The default is 2000."`
+	MinRelevance *float64        `json:"min_relevance,omitempty" jsonschema:"From 0 to 1. The default leaves out what is not relevant, and 0 gives the nearest."`
+	Filters      runtime.Filters `json:"filters,omitempty" jsonschema:"Metadata to match: {key: value}, or {key: {in, gte or lte}}."`
 	readScope
 }
 
@@ -51,7 +52,7 @@ func (q question) request(c call) (runtime.RecallRequest, error) {
 	project, err := c.project(q.Project)
 	r := runtime.RecallRequest{
 		Tenant: c.Tenant, Query: q.Text, NodeType: q.NodeType, Limit: q.TopK, MaxTokens: cmp.Or(q.MaxTokens, recallTokens),
-		Project: project, OrNoProject: project != "", Filters: q.Filters, TimeZone: days.Local(),
+		Project: project, OrNoProject: project != "", MinRelevance: q.MinRelevance, Filters: q.Filters, TimeZone: days.Local(),
 	}
 	switch {
 	case q.Depth == nil:
@@ -75,12 +76,13 @@ type recallArguments struct {
 type recallResult struct {
 	quoted
 	coverage
-	Hits       []memoryRow `json:"hits"`
-	OverBudget int         `json:"over_budget,omitempty" jsonschema:"Hits that max_tokens left out."`
-	Nodes      []nodeRow   `json:"nodes"`
-	Vectors    []vectorRow `json:"vectors"`
-	Retrieval  string      `json:"retrieval" jsonschema:"semantic, lexical if meaning played no part, or type_scan."`
-	Degraded   string      `json:"degraded,omitempty" jsonschema:"Why it is lexical."`
+	Hits           []memoryRow `json:"hits"`
+	OverBudget     int         `json:"over_budget,omitempty" jsonschema:"Hits that max_tokens left out."`
+	BelowRelevance int         `json:"below_relevance,omitempty" jsonschema:"Hits left out as not relevant."`
+	Nodes          []nodeRow   `json:"nodes"`
+	Vectors        []vectorRow `json:"vectors"`
+	Retrieval      string      `json:"retrieval" jsonschema:"semantic, lexical if meaning played no part, or type_scan."`
+	Degraded       string      `json:"degraded,omitempty" jsonschema:"Why it is lexical."`
 }
 
 func recall(ctx context.Context, c call, a recallArguments) (r recallResult, _ error) {
@@ -107,7 +109,7 @@ func recall(ctx context.Context, c call, a recallArguments) (r recallResult, _ e
 	byMeaning := slices.DeleteFunc(slices.Clone(recalled.Hits), func(hit runtime.Hit) bool { return hit.Shares[meaning] <= 0 })
 	r = recallResult{
 		quoted: asEvidence, coverage: coverageOfArms(recalled.Arms), Retrieval: "semantic",
-		Hits: memoryRows(recalled.Hits), OverBudget: recalled.OverBudget, Vectors: vectorRows(byMeaning),
+		Hits: memoryRows(recalled.Hits), OverBudget: recalled.OverBudget, BelowRelevance: recalled.BelowRelevance, Vectors: vectorRows(byMeaning),
 	}
 	if arm := recalled.Arms[meaning]; arm.Status == runtime.Unavailable {
 		r.Retrieval, r.Degraded = "lexical", arm.Reason

@@ -12,23 +12,31 @@ import (
 
 // memoryRow is as much of a hit as a model has use for.
 type memoryRow struct {
-	ID        string         `json:"id" jsonschema:"What the memrt_ tools take as a memory's id."`
-	EntityID  string         `json:"entity_id"`
-	EventType string         `json:"event_type"`
-	Text      string         `json:"text"`
-	Truncated bool           `json:"truncated,omitempty" jsonschema:"memrt_expand has the whole text."`
-	Timestamp time.Time      `json:"timestamp"`
-	Standing  event.Standing `json:"standing" jsonschema:"Whose word it is: approved, user, tool, agent or model."`
-	Source    string         `json:"source,omitempty" jsonschema:"The source that memrt vouches for."`
-	Project   string         `json:"project,omitempty"`
-	Global    bool           `json:"global,omitempty" jsonschema:"It is of no project, so it may not be about this one."`
-	Score     float64        `json:"score,omitempty"`
+	ID           string         `json:"id" jsonschema:"What the memrt_ tools take as a memory's id."`
+	EntityID     string         `json:"entity_id"`
+	EventType    string         `json:"event_type"`
+	Text         string         `json:"text"`
+	Truncated    bool           `json:"truncated,omitempty" jsonschema:"memrt_expand has the whole text."`
+	Timestamp    time.Time      `json:"timestamp"`
+	Standing     event.Standing `json:"standing" jsonschema:"Whose word it is: approved, user, tool, agent or model."`
+	Source       string         `json:"source,omitempty" jsonschema:"The source that memrt vouches for."`
+	Project      string         `json:"project,omitempty"`
+	Global       bool           `json:"global,omitempty" jsonschema:"It is of no project, so it may not be about this one."`
+	Score        float64        `json:"score,omitempty"`
+	Relevance    float64        `json:"relevance,omitempty" jsonschema:"From 0 to 1. Below 0.5 it is doubtful."`
+	OutdatedBy   string         `json:"outdated_by,omitempty" jsonschema:"A later memory that seems to replace it."`
+	OutdatedAt   time.Time      `json:"outdated_at,omitzero"`
+	Replaces     string         `json:"replaces,omitempty" jsonschema:"An earlier memory that it seems to replace."`
+	ReplacesFrom time.Time      `json:"replaces_from,omitzero"`
 }
 
 func memoryRows(hits []runtime.Hit) []memoryRow {
 	rows := make([]memoryRow, len(hits))
 	for i, h := range hits {
-		rows[i] = memoryRow{h.ID, h.EntityID, h.EventType, h.Text, h.Truncated, h.Timestamp.Local(), h.Standing, h.Stamp.Source, h.Source.Project, h.Global, h.Score}
+		rows[i] = memoryRow{
+			h.ID, h.EntityID, h.EventType, h.Text, h.Truncated, h.Timestamp.Local(), h.Standing, h.Stamp.Source, h.Source.Project, h.Global, h.Score,
+			h.Relevance, h.OutdatedBy, h.OutdatedAt.Local(), h.Replaces, h.ReplacesFrom.Local(),
+		}
 	}
 	return rows
 }

@@ -211,7 +211,7 @@ func (d *delivery) evidence(ctx context.Context, e *event.Event, text string) pr
 		event.StandingModel: "a model wrote", event.StandingApproved: "approved record",
 	}[e.Standing()]
 	if captured.IsSummary(e) {
-		source, text = "session summary", strings.TrimSuffix(text, "\n"+captured.SessionsDomain)
+		source = "session summary"
 		if captured.IsEnriched(e) {
 			source = "a model's session summary"
 		}

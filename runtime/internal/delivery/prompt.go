@@ -28,12 +28,10 @@ const (
 	// promptDepth leaves room in each arm for the session's own events.
 	promptDepth    = 200
 	maxPromptBytes = 4 << 10
-	// nearCloseness is the least at which a memory's meaning bears on a prompt.
-	nearCloseness = 0.32
 )
 
-// relevant chooses the memories that bear on the prompt. Recall ranks them, but
-// its best may be the best of nothing, so each must also pass an absolute test.
+// relevant chooses the memories that bear on the prompt. Nobody has asked for them, so
+// a doubtful one is left out, however few there are.
 func (d *delivery) relevant(ctx context.Context) (memories []prompt.Memory, allow reads.Allowed, err error) {
 	question := strings.NewReplacer(redact.Mark, " ", redact.PrivateMark, " ").Replace(redact.Text(d.request.Prompt))
 	question = strings.ToValidUTF8(question[:min(len(question), maxPromptBytes)], "")
@@ -45,23 +43,27 @@ func (d *delivery) relevant(ctx context.Context) (memories []prompt.Memory, allo
 	if err != nil {
 		return nil, allow, err
 	}
-	shares, cosines := rawScores(q.Rankings[q.Assigned.Holders[abi.RoleKeywords]]), rawScores(q.Rankings[q.Assigned.Holders[abi.RoleMeaning]])
-	said, told := map[string]bool{}, ""
-	for _, c := range q.Candidates.Best(promptCandidates) {
+	told := ""
+	for _, c := range q.Relevant()[:min(len(q.Relevant()), promptCandidates)] {
 		e, text, err := d.Reads.ReadText(ctx, d.at.Tenant, c.Offset)
 		if errors.Is(err, fault.ErrNotFound) {
 			continue
 		} else if err != nil {
 			return nil, allow, err
 		}
-		text = rank.Excerpt(text, question)
-		near := cosines[c.Offset] >= nearCloseness
-		if said[text] || e.ID == told || captured.IsLandmark(&e) || !d.bearsOn(ctx, &topic, &e, text, shares[c.Offset], near) {
+		text = q.Question.Excerpt(text, nil)
+		if e.ID == told || c.Landmark || !d.isWorthTelling(ctx, &topic, &e, text) {
 			continue
 		}
-		said[text] = true
 		if d.isNews(&e) {
-			memories = append(memories, d.evidence(ctx, &e, text))
+			memory := d.evidence(ctx, &e, text)
+			if c.OutdatedBy != nil {
+				memory.OutdatedAt = c.OutdatedBy.Timestamp
+			}
+			if c.Replaces != nil {
+				memory.ReplacesFrom = c.Replaces.Timestamp
+			}
+			memories = append(memories, memory)
 		}
 		// The best step brings the story that it is part of.
 		if told == "" && captured.IsSummary(&e) {
@@ -91,9 +93,9 @@ func (d *delivery) summaryAround(ctx context.Context, e *event.Event, allow *rea
 	return summary, text, err
 }
 
-// bearsOn is the absolute test of an event, of which text would be quoted. share is
-// its keyword score, and near says that its meaning is close to the prompt's.
-func (d *delivery) bearsOn(ctx context.Context, topic *shape.Topic, e *event.Event, text string, share float64, near bool) bool {
+// isWorthTelling passes over the relevant events that would not help: other tasks' chores, the
+// same prompt again, and routine steps that only brush the topic. text is what would be quoted.
+func (d *delivery) isWorthTelling(ctx context.Context, topic *shape.Topic, e *event.Event, text string) bool {
 	step, isStep := captured.StepOf(e)
 	if id := captured.ShapedID(e); id != "" {
 		shaped, _ := d.Log.ByID(ctx, d.at.Tenant, id) // Output with no shape is judged like any event.
@@ -107,19 +109,7 @@ func (d *delivery) bearsOn(ctx context.Context, topic *shape.Topic, e *event.Eve
 	case isStep && (step.IsRoutine() || step.Importance == 1):
 		return topic.IsMostlyIn(text)
 	}
-	return near || topic.IsIn(text, share)
-}
-
-// rawScores returns an arm's scores by offset: as shares of a full match if it knows one.
-func rawScores(ranking rank.Ranking) map[uint64]float64 {
-	scores := map[uint64]float64{}
-	for _, hit := range ranking.Hits {
-		scores[hit.Offset] = hit.Score
-		if ranking.Ideal > 0 {
-			scores[hit.Offset] /= ranking.Ideal
-		}
-	}
-	return scores
+	return true
 }
 
 // searchFor is impatient, so that a model which is still loading, or a backlog of
@@ -127,7 +117,7 @@ func rawScores(ranking rank.Ranking) map[uint64]float64 {
 func (d *delivery) searchFor(ctx context.Context, question string) (*recall.Search, error) {
 	request := recall.RecallRequest{
 		Tenant: d.at.Tenant, Query: question, Project: d.session.Project, OrNoProject: true, Limit: promptDepth, Arms: []string{abi.RoleKeywords.Holder()},
-		Wait: max(time.Millisecond, time.Until(d.at.Deadline)),
+		Wait: max(time.Millisecond, time.Until(d.at.Deadline)), MinRelevance: new(rank.Relevant),
 	}
 	request.TimeZone = d.request.TimeZone
 	if d.Vectors.Worker != nil {
@@ -144,8 +134,8 @@ func (d *delivery) searchFor(ctx context.Context, question string) (*recall.Sear
 		}
 		d.lacks(arm.Coverage())
 	}
-	if err := q.WeighCaptured(ctx); err != nil || q.Model.Name == "" {
-		return q, err
+	if q.Model.Name == "" {
+		return q, nil
 	}
 	return q, d.noteBacklog(ctx, q)
 }

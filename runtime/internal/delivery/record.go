@@ -26,8 +26,8 @@ const (
 	maxDeliveries = 2000
 )
 
-// deliveryRecord says what one call of Deliver did. It holds ids, and no text.
-type deliveryRecord struct {
+// Record says what one call of Deliver did. It holds ids, and no text.
+type Record struct {
 	Format int `json:"format"`
 	// PromptID is empty at the start of a session.
 	PromptID  string   `json:"prompt_id,omitempty"`
@@ -44,7 +44,7 @@ type deliveryRecord struct {
 }
 
 // deliveryOf reads a delivery's record. It reports false for any other event.
-func deliveryOf(e *event.Event) (record deliveryRecord, ok bool) {
+func deliveryOf(e *event.Event) (record Record, ok bool) {
 	ok = e.Type == typeDelivered && json.Unmarshal(e.Payload, &record) == nil && record.Format == deliveryFormat
 	record.Event = *e
 	return record, ok
@@ -52,7 +52,7 @@ func deliveryOf(e *event.Event) (record deliveryRecord, ok bool) {
 
 // LastDelivery returns the newest record that the caller may see in which a
 // memory was delivered or cut, or nil. An empty sessionID means any session.
-func (s *Service) LastDelivery(ctx context.Context, tenant, sessionID, memoryID string) (*deliveryRecord, error) {
+func (s *Service) LastDelivery(ctx context.Context, tenant, sessionID, memoryID string) (*Record, error) {
 	filter, caller, left := log.Filter{Types: []string{typeDelivered}, Reverse: true}, access.CallerOf(ctx), maxDeliveries
 	if sessionID != "" {
 		filter.EntityID = captured.Entity(sessionID)
@@ -85,7 +85,7 @@ func (d *delivery) record(ctx context.Context, page prompt.Quotation, maxTokens 
 	if _, err := d.view.ByID(ctx, d.request.PromptID); err == nil {
 		m.DerivedFrom = append(m.DerivedFrom, d.request.PromptID)
 	}
-	e := m.Event(event.NewID(), typeDelivered, captured.Entity(d.session.ID), time.Time{}, deliveryRecord{
+	e := m.Event(event.NewID(), typeDelivered, captured.Entity(d.session.ID), time.Time{}, Record{
 		Format: deliveryFormat, PromptID: d.request.PromptID, Index: page.HasIndex, Delivered: page.Quoted, Cut: page.Cut,
 		Repeats: d.repeats, MaxTokens: maxTokens, Status: d.coverage.Status,
 	})

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/memrt/memrt/runtime/internal/echo"
 	"github.com/memrt/memrt/runtime/internal/prompt"
@@ -62,8 +63,10 @@ func TestABlockIsStrippedWhereverItIsCut(t *testing.T) {
 }
 
 func TestOtherOutputIsStripped(t *testing.T) {
-	var page prompt.Page
-	page.Fill(1000, []prompt.Section{{Title: "Recent", Memories: memories}})
+	changed := prompt.Memory{ID: "n3", Source: "a model's session summary", Text: "zanzibar", Global: true, OutdatedAt: time.Now(), ReplacesFrom: time.Now()}
+	page := prompt.Page{Zone: time.UTC}
+	page.Fill(1000, []prompt.Section{{Title: "Recent", Memories: append([]prompt.Memory{changed}, memories...)}})
+	wantStripped(t, "marked", strings.Split(prompt.Evidence("", "", []prompt.Memory{changed}, 1000).Text, "\n")[2])
 	for name, disguise := range disguises {
 		wantStripped(t, name, disguise(page.String()))
 	}
@@ -71,6 +74,7 @@ func TestOtherOutputIsStripped(t *testing.T) {
 	wantStripped(t, "wrapped and cut", strings.ReplaceAll(strings.TrimSuffix(block(), "\n</memrt-memory>"), "\" ", "\"\nand "))
 	wantStripped(t, "wrapped in its label", "- 2026-01-31, the user said, id\n\"n1\":\n\"zanzibar\"")
 	wantStripped(t, "a terminal", " 1. n1  agent's report · just now · node:note · offset 3 · score 0.81\n    zanzibar\n\n    zanzibar")
+	wantStripped(t, "with relevance", " 1. n1  agent's report · just now · node:note · offset 3 · relevance 1.00\n    zanzibar")
 	wantStripped(t, "expanded", "n1  agent.message.recorded · 2026-01-31T10:00:00Z · chat:1\n    zanzibar\n\nBefore\n   n0  zanzibar\n\nAfter\n   n2  zanzibar")
 }
 

@@ -31,7 +31,7 @@ func quotedMemory(text string) (start, end int) {
 // memoryLabel returns where a memory's line begins in what comes before its colon.
 func memoryLabel(label, quote string) (start int, ok bool) {
 	// standingBytes bounds the words between a date and an id.
-	const standingBytes = 100
+	const standingBytes = 200
 	if named, ok := strings.CutSuffix(label, quote); ok && strings.Contains(named, "id") {
 		// A terminal may have wrapped the line at any space.
 		label = strings.ReplaceAll(label, "\n", " ")
@@ -45,6 +45,11 @@ func memoryLabel(label, quote string) (start int, ok bool) {
 			}
 		}
 		return lineOfCutLabel(label, id)
+	}
+	for _, mark := range []string{", seems to replace a memory of " + date, ", seems outdated by a memory of " + date, ", global"} {
+		if at := len(label) - len(mark); at > 0 && fits(label[at:], mark) {
+			label = label[:at]
+		}
 	}
 	if dated := len(label) - len(date) - len(quote) - 1; dated > 0 && fits(label[dated:], quote+" "+date) {
 		start = strings.LastIndex(label[:dated], "- "+quote)
@@ -125,7 +130,8 @@ func printedHit(text string) (start, end int) {
 	for at := range each(text, separator) {
 		rest := text[at+len(separator):]
 		offset, isHit := strings.CutPrefix(rest, "offset ")
-		isHit = isHit && fits(strings.TrimLeft(offset, "0123456789"), " · score 0.00")
+		number := strings.TrimLeft(offset, "0123456789")
+		isHit = isHit && (fits(number, " · relevance 0.00") || fits(number, " · score 0.00"))
 		if !isHit && !fits(rest, "0000-00-00T00:00:00Z · ") {
 			continue
 		}

@@ -115,17 +115,35 @@ func (d Driver) WantEvents(want string) {
 	}
 }
 
-// Hits returns the ids that a recall finds. The keyword arm must be well.
+// Reachable returns, in the order of their ids, all the events that a recall can find: the
+// faint ones too, and the copies that a hit stands for.
+func (d Driver) Reachable(request recall.RecallRequest) (ids []string) {
+	d.T.Helper()
+	request.MinRelevance = new(0.0)
+	for _, hit := range d.recall(request) {
+		ids = append(append(ids, hit.ID), hit.Copies...)
+	}
+	slices.Sort(ids)
+	return ids
+}
+
+// Hits returns the ids that a recall finds.
 func (d Driver) Hits(request recall.RecallRequest) (ids []string) {
+	d.T.Helper()
+	for _, hit := range d.recall(request) {
+		ids = append(ids, hit.ID)
+	}
+	return ids
+}
+
+// recall fails unless the keyword arm is well.
+func (d Driver) recall(request recall.RecallRequest) []recall.Hit {
 	d.T.Helper()
 	recalled := Must(d.Calls.Recall(d.T.Context(), request))(d.T)
 	if arm := recalled.Arms["bm25"]; arm.Status != health.OK {
 		d.T.Fatalf("bm25: %+v", arm)
 	}
-	for _, hit := range recalled.Hits {
-		ids = append(ids, hit.ID)
-	}
-	return ids
+	return recalled.Hits
 }
 
 // Finds holds a recall to its hits, best first.

@@ -66,11 +66,17 @@ func (m *Memory) line() string {
 	return fmt.Sprintf("- %s, %s%s, id %s: %s\n", m.Timestamp.Format(time.DateOnly), m.Source, m.mark(), inert(quote(m.ID)), inert(quote(m.Text)))
 }
 
-func (m *Memory) mark() string {
+func (m *Memory) mark() (mark string) {
 	if m.Global {
-		return ", global"
+		mark += ", global"
 	}
-	return ""
+	if !m.OutdatedAt.IsZero() {
+		mark += ", seems outdated by a memory of " + m.OutdatedAt.In(m.Timestamp.Location()).Format(time.DateOnly)
+	}
+	if !m.ReplacesFrom.IsZero() {
+		mark += ", seems to replace a memory of " + m.ReplacesFrom.In(m.Timestamp.Location()).Format(time.DateOnly)
+	}
+	return mark
 }
 
 // inert escapes whatever could open or close a tag, the frame's or the host's own.

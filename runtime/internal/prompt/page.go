@@ -24,6 +24,8 @@ type Memory struct {
 	Text   string
 	// Global marks a memory of no project among those of one.
 	Global bool
+	// OutdatedAt is the time of a later memory that seems to replace it, and ReplacesFrom that of one that it seems to replace.
+	OutdatedAt, ReplacesFrom time.Time
 }
 
 // Section is a list of memories, the best first.
@@ -69,6 +71,7 @@ func (p *Page) Fill(maxTokens int, sections []Section) []map[int]string {
 				continue
 			}
 			m := s.Memories[rank]
+			m.Timestamp = m.Timestamp.In(p.Zone)
 			if text, repeat := shown[m.ID]; repeat {
 				if p.try(i, fmt.Sprintf("- %s, also quoted in the other list", quote(m.ID)), maxTokens) {
 					taken[i][rank] = text
@@ -104,7 +107,7 @@ func filled(sections []Section) (count int) {
 func (p *Page) add(section int, m Memory, maxTokens int, mayShorten bool) (string, bool) {
 	const shortestTokens = 8
 	for text := m.Text; ; {
-		if p.try(section, fmt.Sprintf("- %s %s%s: %s", quote(m.ID), m.Timestamp.In(p.Zone).Format(time.DateOnly), m.mark(), quote(text)), maxTokens) {
+		if p.try(section, fmt.Sprintf("- %s %s%s: %s", quote(m.ID), m.Timestamp.Format(time.DateOnly), m.mark(), quote(text)), maxTokens) {
 			return text, true
 		}
 		shorter := tokens.Count(text) * 3 / 4

@@ -28,24 +28,25 @@ type Absence string
 
 // The reasons, in the order of a memory's way to an agent.
 const (
-	AbsenceNeverCaptured Absence = "never_captured"
-	AbsenceSpooled       Absence = "spooled"
-	AbsenceRejected      Absence = "rejected"
-	AbsenceForgotten     Absence = "forgotten"
-	AbsenceSuperseded    Absence = "superseded"
-	AbsenceOutOfScope    Absence = "out_of_scope"
-	AbsenceNotIndexed    Absence = "not_indexed"
-	AbsenceNotEnriched   Absence = "not_enriched"
-	AbsenceNoMatch       Absence = "no_match"
-	AbsenceBelowLimit    Absence = "below_limit"
-	AbsenceOverBudget    Absence = "over_budget"
+	AbsenceNeverCaptured  Absence = "never_captured"
+	AbsenceSpooled        Absence = "spooled"
+	AbsenceRejected       Absence = "rejected"
+	AbsenceForgotten      Absence = "forgotten"
+	AbsenceSuperseded     Absence = "superseded"
+	AbsenceOutOfScope     Absence = "out_of_scope"
+	AbsenceNotIndexed     Absence = "not_indexed"
+	AbsenceNotEnriched    Absence = "not_enriched"
+	AbsenceNoMatch        Absence = "no_match"
+	AbsenceBelowRelevance Absence = "below_relevance"
+	AbsenceBelowLimit     Absence = "below_limit"
+	AbsenceOverBudget     Absence = "over_budget"
 	// AbsenceDelivered means that it is not absent.
 	AbsenceDelivered Absence = "delivered"
 )
 
 // Diagnosis says where a memory was lost, and what to do about it.
 type Diagnosis struct {
-	Reason Absence `json:"reason" enum:"never_captured,spooled,rejected,forgotten,superseded,out_of_scope,not_indexed,not_enriched,no_match,below_limit,over_budget,delivered"`
+	Reason Absence `json:"reason" enum:"never_captured,spooled,rejected,forgotten,superseded,out_of_scope,not_indexed,not_enriched,no_match,below_relevance,below_limit,over_budget,delivered"`
 	// Detail and Remedy are for people to read.
 	Detail string `json:"detail"`
 	Remedy string `json:"remedy"`

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -41,6 +42,8 @@ func (in *inquiry) judge(ctx context.Context, e *event.Event) error {
 	case in.Rank > 0 && cut == "":
 		in.conclude(AbsenceDelivered, "Nothing is lost here. If an agent missed it, ask again with the agent's own query and options.",
 			"The recall returns it, at rank %d.", in.Rank)
+	case cut == recall.CutAsCopy:
+		in.conclude(AbsenceDelivered, "Nothing is lost here. To get this very event, narrow the scope to it.", "Another event has the same text, and the recall ranks that one in its place.")
 	case cut == recall.CutByBudget:
 		return in.judgeBudget(ctx)
 	default:
@@ -123,7 +126,7 @@ func (in *inquiry) excluding(ctx context.Context, offset uint64) (filters []stri
 }
 
 func (in *inquiry) judgeBudget(ctx context.Context) error {
-	hit, err := in.q.Hit(ctx, &in.q.Allowed, in.q.Ranked[in.Rank-1], in.q.Request.Query)
+	hit, err := in.q.Hit(ctx, in.q.Ranked[in.Rank-1])
 	if err != nil {
 		return err
 	}
@@ -158,6 +161,10 @@ func (in *inquiry) judgeRanking() {
 	case unembedded != "" && !matched:
 		in.conclude(AbsenceNotEnriched, "Run `memrt sync`, which embeds what is left. `memrt provider check` tries the model.",
 			"No other arm finds it, and it cannot be found by meaning yet: %s", unembedded)
+	case in.Rank > 0 && in.q.Cuts[in.q.Ranked[in.Rank-1].Offset] == recall.CutByRelevance:
+		relevance := in.q.Ranked[in.Rank-1].Relevance
+		in.conclude(AbsenceBelowRelevance, fmt.Sprintf("Use more of its words, or lower min_relevance to %.2f.", math.Floor(100*relevance)/100),
+			"Its relevance is %.2f, and hits need %.2f.", relevance, in.q.LeastRelevance)
 	case in.Rank > 0 && in.Rank <= recall.MaxHits:
 		in.conclude(AbsenceBelowLimit, fmt.Sprintf("Raise limit to %d, narrow the scope, or use more of its words.", in.Rank),
 			"It is at rank %d of %d, and the limit is %d.", in.Rank, in.Candidates, in.q.Limit())

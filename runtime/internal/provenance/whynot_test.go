@@ -65,6 +65,18 @@ func TestWhyNotFollowsAMemoryThroughTheLog(t *testing.T) {
 	s.lostAt("not_indexed", "late", otter, "catalog")
 }
 
+func TestWhyNotNamesRelevanceAndCopies(t *testing.T) {
+	t.Parallel()
+	s := open(t)
+	s.Say("first", "the otter swims upstream")
+	s.Say("copy", "the otter swims upstream")
+	s.lostAt("delivered", "first", recall.RecallRequest{Query: "otter"}, "same text")
+	request := recall.RecallRequest{Query: "otter habitat and diet", MinRelevance: new(0.9)}
+	d := s.lostAt("below_relevance", "copy", request)
+	featuretest.Must(fmt.Sscanf(strings.TrimSuffix(d.Remedy, "."), "Use more of its words, or lower min_relevance to %f", request.MinRelevance))(t)
+	s.lostAt("delivered", "copy", request)
+}
+
 func TestTheRemediesForLimitAndBudgetWork(t *testing.T) {
 	t.Parallel()
 	s := open(t)
@@ -82,7 +94,7 @@ func TestTheRemediesForLimitAndBudgetWork(t *testing.T) {
 
 	var crowd []event.Event
 	for i := range 120 {
-		crowd = append(crowd, featuretest.Must(event.New(fmt.Sprint(i), event.MessageRecorded{Speaker: "Bo", Text: "otter"}))(t))
+		crowd = append(crowd, featuretest.Must(event.New(fmt.Sprint(i), event.MessageRecorded{Speaker: "Bo", Text: fmt.Sprint("otter ", i)}))(t))
 	}
 	s.Add(crowd...)
 	if arm := s.lostAt("below_limit", "last", recall.RecallRequest{Query: "otter"}, "at least 100").Arms["bm25"]; arm.Rank != 0 || arm.Score == 0 {

@@ -1,23 +1,53 @@
 package rank
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
-// excerptBytes is the longest text that a hit carries whole.
-const excerptBytes = 1200
+const (
+	// excerptBytes is the longest text that a hit carries whole.
+	excerptBytes = 1200
+	// passageBytes is the span in which words count as one place.
+	passageBytes = 400
+	maxPassages  = excerptBytes / passageBytes
+	// leadBytes is what a passage has before its first match.
+	leadBytes = 100
+)
 
-// Excerpt returns a short text as it is, and of a long one the part that has
-// the most of the question's words, with an ellipsis at each cut.
-func Excerpt(text, question string) string {
+// Excerpt returns a short text as it is. Of a long one it gives the places that have the
+// question's words, with an ellipsis at each cut. start, unless nil, is where its meaning matched.
+func (q *Question) Excerpt(text string, start *int) string {
 	if len(text) <= excerptBytes {
 		return text
 	}
-	return ExcerptAt(text, bestWindow(text, question))
+	starts := q.terms.places(text)
+	switch {
+	case start != nil && len(starts) < 2:
+		return ExcerptAt(text, *start)
+	case len(starts) == 0:
+		return ExcerptAt(text, 0)
+	}
+	slices.Sort(starts)
+	if starts[len(starts)-1]+passageBytes-starts[0] <= excerptBytes {
+		return ExcerptAt(text, starts[0])
+	}
+	var excerpt strings.Builder
+	end := 0
+	for _, from := range starts {
+		to := wordStart(text, from+excerptBytes/len(starts))
+		from = max(wordStart(text, from), end)
+		if from > end {
+			excerpt.WriteString(" …")
+		}
+		excerpt.WriteString(text[from:max(from, to)])
+		end = max(from, to)
+	}
+	if end < len(text) {
+		excerpt.WriteString("…")
+	}
+	return strings.TrimSpace(excerpt.String())
 }
 
 // ExcerptAt returns the part of a long text that begins near a byte position.
@@ -58,53 +88,49 @@ func wordStart(text string, at int) int {
 	return at
 }
 
-// bestWindow returns where the best excerpt starts. The text is scored in
-// halves of a window, and a word counts for more the fewer halves have it.
-func bestWindow(text, question string) int {
-	const half = excerptBytes / 2
-	words := wordPrefixes(question)
-	found := make([]uint32, len(text)/half+2)
-	counts := make([]int, len(words))
-	for i := 0; i*half < len(text); i++ {
-		piece := strings.ToLower(text[i*half : min(len(text), (i+1)*half+wordReachBytes)])
-		for w, word := range words {
-			if strings.Contains(piece, word) {
-				found[i] |= 1 << w
-				counts[w]++
+type occurrence struct{ at, term int }
+
+// places returns where the best passages start, the best first. A word counts for more
+// the less often the text has it, and each passage must bring words that the others lack.
+func (t *terms) places(text string) (starts []int) {
+	// A word that is all over a text marks no place in it.
+	const mostOfTerm, worthwhile = 256, 0.25
+	var all []occurrence
+	counts := make([]int, len(t.stems))
+	for at, token := range tokens(text) {
+		if term := t.of(token); term >= 0 {
+			counts[term]++
+			if counts[term] <= mostOfTerm {
+				all = append(all, occurrence{at, term})
 			}
 		}
 	}
-	best, bestScore := 0, 0.0
-	for i := range len(found) - 1 {
-		score := 0.0
-		for w := range words {
-			// A word in the first half counts more, so that a lone match leads its excerpt.
-			score += (float64(found[i]>>w&1)*0.01 + float64((found[i]|found[i+1])>>w&1)) / float64(max(counts[w], 1))
+	var shown termSet
+	for first := 0.0; len(starts) < maxPassages; {
+		start, covered, score := bestPassage(all, counts, shown)
+		first = max(first, score)
+		if score == 0 || score < worthwhile*first {
+			break
 		}
-		if score > bestScore {
-			best, bestScore = i, score
-		}
+		starts, shown = append(starts, max(0, start-leadBytes)), shown|covered
 	}
-	return best * half
+	return starts
 }
 
-var wordPattern = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}]{1,2}|[\p{L}\p{N}]+`)
-
-// wordPrefixes returns the question's distinct words, with an English ending
-// cut off so that "limiting" finds "limits".
-func wordPrefixes(question string) []string {
-	const maxWords, shortestStem = 32, 4
-	var words []string
-	for _, word := range wordPattern.FindAllString(strings.ToLower(question), 4*maxWords) {
-		for _, ending := range []string{"ing", "ed", "es", "s"} {
-			if stem, ok := strings.CutSuffix(word, ending); ok && len(stem) >= shortestStem {
-				word = stem
+func bestPassage(all []occurrence, counts []int, shown termSet) (start int, covered termSet, best float64) {
+	for i, first := range all {
+		has, score := shown, 0.0
+		for _, o := range all[i:] {
+			if o.at >= first.at+passageBytes-leadBytes-wordReachBytes || shown>>first.term&1 != 0 {
 				break
 			}
+			if has>>o.term&1 == 0 {
+				has, score = has|1<<o.term, score+1/float64(counts[o.term])
+			}
 		}
-		if (len(word) > 2 || unicode.IsDigit(rune(word[0]))) && len(words) < maxWords && !slices.Contains(words, word) {
-			words = append(words, word)
+		if score > best {
+			start, covered, best = first.at, has, score
 		}
 	}
-	return words
+	return start, covered, best
 }

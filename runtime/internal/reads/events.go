@@ -54,6 +54,7 @@ type EventsPage struct {
 	Reason string        `json:"reason,omitempty"`
 }
 
+// The bounds of a page of events.
 const (
 	DefaultPageEvents = 100
 	MaxPageEvents     = 10_000

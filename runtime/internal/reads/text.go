@@ -26,7 +26,8 @@ func (s *Service) ReadText(ctx context.Context, tenant string, offset uint64) (e
 // Text returns an event's recall text, as a reader should be given it.
 func (s *Service) Text(ctx context.Context, tenant string, e *event.Event) (string, error) {
 	text, err := s.TextUnder(ctx, tenant, s.Setup.For(tenant).Texts, e)
-	if err != nil || !strings.HasPrefix(e.EntityID, "node:note:") || !strings.Contains(text, "\n") {
+	isOwn := strings.HasPrefix(e.EntityID, "node:note:") || captured.IsSummary(e) || captured.IsLandmark(e)
+	if err != nil || !isOwn || !strings.Contains(text, "\n") {
 		return text, err
 	}
 	domain, err := s.domainOf(ctx, tenant, e)

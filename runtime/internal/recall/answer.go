@@ -4,38 +4,32 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"slices"
+	"time"
 
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/fate"
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/projection"
+	"github.com/memrt/memrt/runtime/internal/rank"
 	"github.com/memrt/memrt/runtime/internal/reads"
 	"github.com/memrt/memrt/runtime/internal/tokens"
 )
 
 // Answer takes the best candidates, while they fit the limit and the budget.
 func (q *Search) Answer(ctx context.Context) (result Recalled, err error) {
-	if err := q.order(ctx); err != nil {
-		return result, err
-	}
-	if q.Request.Rerank {
-		if err := q.rerank(ctx); err != nil {
-			return result, err
-		}
-	}
 	hits, err := q.Leading(ctx, q.Limit())
 	if err != nil {
 		return result, err
 	}
 	result = Recalled{Hits: []Hit{}, Arms: q.Arms, Offset: q.Allowed.Point.Offset}
+	result.BelowRelevance = q.belowRelevance()
 	for _, hit := range hits {
 		if !result.pack(hit, q.Request.MaxTokens) {
 			q.Cuts[hit.Offset] = CutByBudget
 		}
 	}
-	for _, c := range q.Ranked[len(hits):] {
+	for _, c := range q.Relevant()[len(hits):] {
 		q.Cuts[c.Offset] = CutByLimit
 	}
 	if q.Request.IncludeHidden {
@@ -49,29 +43,20 @@ func (q *Search) Answer(ctx context.Context) (result Recalled, err error) {
 	return result, err
 }
 
-// order ranks the candidates, with one event for each captured tool call.
-func (q *Search) order(ctx context.Context) error {
-	found := slices.Collect(maps.Keys(q.Candidates))
-	if err := q.WeighCaptured(ctx); err != nil {
-		return err
-	}
-	q.Ranked, q.Cuts = q.Candidates.Best(len(q.Candidates)), map[uint64]Cut{}
-	for _, offset := range found {
-		if q.Candidates[offset] == nil {
-			q.Cuts[offset] = CutAsDuplicate
-		}
-	}
-	return nil
-}
-
+// Limit is the most hits that the answer has.
 func (q *Search) Limit() int { return cmp.Or(q.Request.Limit, defaultHits) }
 
-// Leading reads back the first n of the ranked candidates. One that has been
+// belowRelevance counts the candidates that the limit would have had room for, were they relevant.
+func (q *Search) belowRelevance() int {
+	return max(0, min(q.Limit(), len(q.Ranked))-len(q.Relevant()))
+}
+
+// Leading reads back the first n of the relevant candidates. One that has been
 // erased since it was ranked leaves the ranking, and the next takes its place.
 func (q *Search) Leading(ctx context.Context, n int) ([]Hit, error) {
 	var hits []Hit
-	for i := 0; i < min(n, len(q.Ranked)); i = len(hits) {
-		hit, err := q.Hit(ctx, &q.Allowed, q.Ranked[i], q.Request.Query)
+	for i := 0; i < min(n, len(q.Relevant())); i = len(hits) {
+		hit, err := q.Hit(ctx, q.Ranked[i])
 		switch {
 		case errors.Is(err, fault.ErrNotFound):
 			q.Ranked = slices.Delete(q.Ranked, i, i+1)
@@ -138,7 +123,7 @@ func (s *Service) Reread(ctx context.Context, request RecallRequest, ids []strin
 			return Recalled{}, err
 		}
 	}
-	hits, err := s.hits(ctx, within, unscored(offsets), request.Query)
+	hits, err := s.hits(ctx, within, unscored(offsets), rank.NewQuestion(request.Query, nil, time.Now()))
 	for _, hit := range hits {
 		recalled.pack(hit, request.MaxTokens)
 	}

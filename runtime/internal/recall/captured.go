@@ -3,83 +3,63 @@ package recall
 import (
 	"context"
 	"errors"
-	"maps"
-	"slices"
 
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/captured"
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/rank"
+	"github.com/memrt/memrt/runtime/internal/shape"
 	"github.com/memrt/memrt/sdk/abi"
 )
 
-const (
-	// importanceStep is what each point of importance below 10 takes from a score.
-	importanceStep = 0.04
-	// landmarkShare is what is left to a file's or a concept's node, whose bare
-	// name matches well and says nothing.
-	landmarkShare = 0.5
-)
-
-// WeighCaptured is the last step of a search. It leaves one candidate for each
-// captured tool call, and puts what matters in a session before what is routine.
-func (q *Search) WeighCaptured(ctx context.Context) error {
-	tenant := q.Allowed.Point.Tenant
-	if count, err := q.Log.CountTypes(ctx, tenant, captured.TypeShaped); err != nil || count == 0 {
-		return err
+// readCaptured tells the ranker how much a captured event matters. For raw tool output it
+// returns what was shaped from it.
+func (q *Search) readCaptured(ctx context.Context, c *rank.Candidate, e *event.Event) (shaped *event.Event, _ error) {
+	const mostImportant = 10
+	c.Landmark = captured.IsLandmark(e)
+	if id := captured.ShapedID(e); id != "" {
+		twin, err := q.Log.ByID(ctx, q.Allowed.Point.Tenant, id)
+		if errors.Is(err, fault.ErrNotFound) {
+			return nil, nil
+		} else if err != nil {
+			return nil, err
+		}
+		e, shaped = &twin, &twin
 	}
-	weights := map[uint64]float64{}
-	for _, offset := range slices.Sorted(maps.Keys(q.Candidates)) {
-		e, err := q.Log.ByOffset(ctx, tenant, offset)
-		if id := captured.ShapedID(&e); err == nil && id != "" {
-			if e, err = q.Log.ByID(ctx, tenant, id); err == nil {
-				q.keepOne(q.Candidates[offset], &e)
-			}
-		}
-		if err != nil && !errors.Is(err, fault.ErrNotFound) {
-			return err
-		}
-		if step, ok := captured.StepOf(&e); ok {
-			weights[offset] = 1 - importanceStep*float64(10-min(max(step.Importance, 1), 10))
-			weights[e.Offset] = weights[offset]
-		} else if captured.IsLandmark(&e) {
-			weights[offset] = landmarkShare
-		}
+	if step, ok := captured.StepOf(e); ok {
+		c.Routine = 1 - float64(min(max(step.Importance, 1), mostImportant))/mostImportant
+		c.Statement = step.Type == shape.TypePrompt
 	}
-	for offset, weight := range weights {
-		if c := q.Candidates[offset]; c != nil {
-			c.Score *= weight
-			for signal := range c.Shares {
-				c.Shares[signal] *= weight
-			}
-		}
-	}
-	return nil
+	return shaped, nil
 }
 
 // keepOne keeps the better of a call's two scores. It goes to the shaped event,
 // unless the question's words are only in the raw output.
-func (q *Search) keepOne(raw *rank.Candidate, shapedEvent *event.Event) {
+func (q *Search) keepOne(ctx context.Context, raw *rank.Candidate, shapedEvent *event.Event) error {
 	// clearly is how much better raw output must match to be shown in place of its shape.
 	const clearly = 2
-	shaped := q.Candidates[shapedEvent.Offset]
+	if q.Candidates[raw.Offset] == nil {
+		return nil
+	}
 	if !q.Allowed.Offsets.Contains(shapedEvent.Offset) {
 		// Either it was retracted, and its output goes with it, or the request asks for raw output.
 		if len(q.Request.Types) == 0 {
 			delete(q.Candidates, raw.Offset)
+			q.Cuts[raw.Offset] = CutAsDuplicate
 		}
-		return
+		return nil
 	}
-	if shaped == nil {
-		shaped = &rank.Candidate{Scored: rank.Scored{Offset: shapedEvent.Offset}}
+	kept, dropped := q.Add(shapedEvent.Offset), raw
+	if q.Match(raw, abi.RoleKeywords) > clearly*q.Match(kept, abi.RoleKeywords) {
+		kept, dropped = dropped, kept
 	}
-	kept, dropped := shaped, raw
-	if keywords := q.Assigned.Holders[abi.RoleKeywords]; raw.Shares[keywords] > clearly*shaped.Shares[keywords] {
-		kept, dropped = raw, shaped
+	q.Join(kept, dropped)
+	q.Cuts[dropped.Offset] = CutAsDuplicate
+	if kept.ID != "" {
+		return nil
 	}
-	if dropped.Score > kept.Score {
-		kept.Score, kept.Shares = dropped.Score, dropped.Shares
+	if _, err := q.read(ctx, kept); !errors.Is(err, fault.ErrNotFound) {
+		return err
 	}
-	delete(q.Candidates, dropped.Offset)
-	q.Candidates[kept.Offset] = kept
+	return nil
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/metadata"
 	"github.com/memrt/memrt/runtime/internal/projection"
 	"github.com/memrt/memrt/runtime/internal/prompt"
+	"github.com/memrt/memrt/runtime/internal/rank"
 	"github.com/memrt/memrt/runtime/internal/reads"
 	"github.com/memrt/memrt/runtime/internal/timeline"
 	"github.com/memrt/memrt/runtime/internal/tokens"
@@ -59,6 +60,8 @@ type ContextRequest struct {
 	// Limit bounds each list of L2: 10 by default, at most 1,000. NoIndex leaves its index out.
 	Limit   int  `json:"limit,omitempty"`
 	NoIndex bool `json:"no_index,omitempty"`
+	// MinRelevance is as in [RecallRequest].
+	MinRelevance *float64 `json:"min_relevance,omitempty"`
 	// Tier is L2 by default if there is a query, and otherwise L1.
 	Tier Tier `json:"tier,omitempty"`
 	// MaxTokens bounds the text. The default is 2,000.
@@ -74,14 +77,16 @@ type Context struct {
 	Tokens int    `json:"tokens"`
 	// Index, Vectors and Nodes are the parts of L2, and Recent that of L1. The
 	// lists hold what Text has room for, and OverBudget counts the rest.
-	Index      string        `json:"index"`
-	Vectors    []Hit         `json:"vectors,omitzero"`
-	Nodes      []Hit         `json:"nodes,omitzero"`
-	Recent     []Hit         `json:"recent,omitzero"`
-	OverBudget int           `json:"over_budget,omitempty"`
-	Offset     uint64        `json:"offset"`
-	Status     health.Health `json:"status"`
-	Reason     string        `json:"reason,omitempty"`
+	Index      string `json:"index"`
+	Vectors    []Hit  `json:"vectors,omitzero"`
+	Nodes      []Hit  `json:"nodes,omitzero"`
+	Recent     []Hit  `json:"recent,omitzero"`
+	OverBudget int    `json:"over_budget,omitempty"`
+	// BelowRelevance is as in [Recalled].
+	BelowRelevance int           `json:"below_relevance,omitempty"`
+	Offset         uint64        `json:"offset"`
+	Status         health.Health `json:"status"`
+	Reason         string        `json:"reason,omitempty"`
 }
 
 // Context writes what an agent should know into a budget of tokens.
@@ -168,9 +173,10 @@ func (s *Service) recentHits(ctx context.Context, at projection.Point, request *
 			return nil, err
 		}
 	}
-	return s.hits(ctx, &allow, unscored(newest), "")
+	return s.hits(ctx, &allow, unscored(newest), new(rank.Question))
 }
 
+// Index is a summary of nodes for a prompt, and their number.
 type Index struct {
 	Text  string
 	Nodes int
@@ -199,14 +205,12 @@ func (s *Service) briefing(ctx context.Context, at projection.Point, request Con
 	if request.Query != "" {
 		q, err := s.Search(ctx, RecallRequest{
 			Tenant: at.Tenant, Query: request.Query, Project: request.Project, OrNoProject: request.OrNoProject,
-			Limit: request.Limit, AsOf: request.AsOf, Wait: request.Wait,
+			Limit: request.Limit, MinRelevance: request.MinRelevance, AsOf: request.AsOf, Wait: request.Wait,
 			Since: request.Since, Until: request.Until, Filters: request.Filters, TimeZone: request.TimeZone,
 		}, time.Time{})
 		if err == nil {
-			err = q.WeighCaptured(ctx)
-		}
-		if err == nil {
 			c.Vectors, c.Nodes, err = q.vectorsAndNodes(ctx)
+			c.BelowRelevance = q.belowRelevance()
 		}
 		if err != nil {
 			return coverage, err
@@ -237,7 +241,7 @@ func (s *Service) briefing(ctx context.Context, at projection.Point, request Con
 // best that are nodes, whether an arm found them or the graph led to them.
 func (q *Search) vectorsAndNodes(ctx context.Context) (vectors, nodes []Hit, err error) {
 	vectors, nodes = []Hit{}, []Hit{}
-	for _, c := range q.Candidates.Best(len(q.Candidates)) {
+	for _, c := range q.Relevant() {
 		e, err := q.Log.ByOffset(ctx, q.Allowed.Point.Tenant, c.Offset)
 		if errors.Is(err, fault.ErrNotFound) {
 			continue
@@ -245,11 +249,11 @@ func (q *Search) vectorsAndNodes(ctx context.Context) (vectors, nodes []Hit, err
 			return nil, nil, err
 		}
 		for list, belongs := range map[*[]Hit]bool{
-			&vectors: c.Shares[q.Assigned.Holders[abi.RoleMeaning]] > 0,
+			&vectors: q.Match(c, abi.RoleMeaning) > 0 || c.Replaces != nil && q.Match(c.Replaces, abi.RoleMeaning) > 0,
 			&nodes:   e.Type == event.TypeNodeCreated || e.Type == event.TypeNodeUpdated,
 		} {
 			if belongs && len(*list) < cmp.Or(q.Request.Limit, contextHits) {
-				hit, err := q.Hit(ctx, &q.Allowed, c, q.Request.Query)
+				hit, err := q.Hit(ctx, c)
 				if err != nil {
 					return nil, nil, err
 				}
@@ -271,7 +275,9 @@ func (c *Context) fit(page *prompt.Page, maxTokens int, sections ...section) {
 	for i, s := range sections {
 		offered[i].Title = s.title
 		for _, hit := range *s.hits {
-			offered[i].Memories = append(offered[i].Memories, prompt.Memory{ID: hit.ID, Timestamp: hit.Timestamp, Text: hit.Text, Global: hit.Global})
+			offered[i].Memories = append(offered[i].Memories, prompt.Memory{
+				ID: hit.ID, Timestamp: hit.Timestamp, Text: hit.Text, Global: hit.Global, OutdatedAt: hit.OutdatedAt, ReplacesFrom: hit.ReplacesFrom,
+			})
 		}
 	}
 	for i, taken := range page.Fill(maxTokens, offered) {

@@ -88,7 +88,7 @@ func (s *Service) Expand(ctx context.Context, request ExpandRequest) (x Expanded
 	x.Live, x.Offset, x.Status, x.Reason = allow.Offsets.Contains(x.Event.Offset), allow.Point.Offset, coverage.Status, coverage.Reason
 	slices.Reverse(place.Before)
 	for list, scored := range map[*[]Hit][]rank.Scored{&x.Before: unscored(place.Before), &x.After: unscored(place.After), &x.Related: linked} {
-		if *list, err = s.hits(ctx, &allow, scored, ""); err != nil {
+		if *list, err = s.hits(ctx, &allow, scored, new(rank.Question)); err != nil {
 			return x, err
 		}
 	}

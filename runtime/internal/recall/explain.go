@@ -19,12 +19,15 @@ const (
 // Cut is what kept a candidate out of an answer.
 type Cut string
 
-// The limit applies first, and the budget to what it leaves.
+// Relevance applies first, then the limit, and the budget to what that leaves.
 const (
-	CutByLimit  Cut = "limit"
-	CutByBudget Cut = "budget"
+	CutByRelevance Cut = "relevance"
+	CutByLimit     Cut = "limit"
+	CutByBudget    Cut = "budget"
 	// CutAsDuplicate is for the raw or the shaped event of a tool call, when the other stands for it.
 	CutAsDuplicate Cut = "duplicate"
+	// CutAsCopy is for an event whose text a better one has too.
+	CutAsCopy Cut = "copy"
 )
 
 // Explanation is how a recall came to its hits. Each list is the best first, and
@@ -36,6 +39,8 @@ type Explanation struct {
 	Fused []Ranked `json:"fused"`
 	// Candidates counts the whole of that ranking.
 	Candidates int `json:"candidates"`
+	// MinRelevance is the bar that the hits were held to.
+	MinRelevance float64 `json:"min_relevance"`
 }
 
 // Ranked is an event's place in one ranking.
@@ -51,38 +56,42 @@ type Ranked struct {
 	// hit's does. Only the fused ranking has them.
 	Ranks  map[string]int     `json:"ranks,omitempty"`
 	Shares map[string]float64 `json:"shares,omitempty"`
+	// Relevance is as a hit's, and Features has what gave it its score, by name. Only the fused ranking has these too.
+	Relevance float64                 `json:"relevance,omitempty"`
+	Features  map[string]rank.Feature `json:"features,omitempty"`
 	// Cut is empty for an event that is among the hits.
-	Cut Cut `json:"cut,omitempty" enum:"limit,budget,duplicate"`
+	Cut Cut `json:"cut,omitempty" enum:"relevance,limit,budget,duplicate,copy"`
 }
 
 func (q *Search) explain(ctx context.Context) (*Explanation, error) {
-	x := &Explanation{Arms: map[string][]Ranked{}, Candidates: len(q.Ranked)}
+	x := &Explanation{Arms: map[string][]Ranked{}, Candidates: len(q.Ranked), MinRelevance: q.LeastRelevance}
 	shown := q.Limit() + runnersUp
 	var err error
 	for arm := range q.Chosen {
-		var own []*rank.Candidate
-		for _, scored := range q.Rankings[arm].Hits {
-			own = append(own, &rank.Candidate{Scored: scored})
-		}
-		if x.Arms[arm], err = q.list(ctx, own, shown); err != nil {
+		if x.Arms[arm], err = q.list(ctx, q.Rankings[arm].Hits, shown); err != nil {
 			return nil, err
 		}
 	}
-	if x.Fused, err = q.list(ctx, q.Ranked, shown); err != nil {
+	var fused []rank.Scored
+	for _, c := range q.Ranked {
+		fused = append(fused, c.Scored)
+	}
+	if x.Fused, err = q.list(ctx, fused, shown); err != nil {
 		return nil, err
 	}
 	ranks := q.armRanks()
 	for i := range x.Fused {
-		x.Fused[i].Ranks = ranks[x.Fused[i].Offset]
+		entry, c := &x.Fused[i], q.Candidates[x.Fused[i].Offset]
+		entry.Ranks, entry.Shares, entry.Relevance, entry.Features = ranks[c.Offset], q.Shares(c), c.Relevance, q.Features(c)
 	}
 	return x, nil
 }
 
 // list reads back the first n of a ranking.
-func (q *Search) list(ctx context.Context, ranking []*rank.Candidate, n int) ([]Ranked, error) {
+func (q *Search) list(ctx context.Context, ranking []rank.Scored, n int) ([]Ranked, error) {
 	list := []Ranked{}
 	for i, c := range ranking[:min(n, len(ranking))] {
-		hit, err := q.Hit(ctx, &q.Allowed, c, q.Request.Query)
+		hit, err := q.hit(ctx, &q.Allowed, c, q.Question)
 		if errors.Is(err, fault.ErrNotFound) {
 			continue
 		} else if err != nil {
@@ -93,7 +102,7 @@ func (q *Search) list(ctx context.Context, ranking []*rank.Candidate, n int) ([]
 			cut = CutByLimit
 		}
 		list = append(list, Ranked{
-			Rank: i + 1, ID: hit.ID, Offset: c.Offset, Score: c.Score, Shares: c.Shares,
+			Rank: i + 1, ID: hit.ID, Offset: c.Offset, Score: c.Score,
 			Preview: tokens.Cut(hit.Text, previewTokens), Cut: cut,
 		})
 	}

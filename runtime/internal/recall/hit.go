@@ -27,10 +27,22 @@ type Hit struct {
 	// RecordedAt is when the log took it. A writer chooses only Timestamp.
 	RecordedAt time.Time `json:"recorded_at"`
 	Text       string    `json:"text"`
-	// Truncated means that Text is only the part that best fits the question.
+	// Truncated means that Text is only the parts that best fit the question.
 	// [Store.Expand] gives all of it.
-	Truncated bool    `json:"truncated,omitempty"`
-	Score     float64 `json:"score"`
+	Truncated bool `json:"truncated,omitempty"`
+	// Score gives the order of one recall's hits.
+	Score float64 `json:"score"`
+	// Relevance is from 0 to 1, and means the same for every question: from 0.5, a hit is
+	// more likely to bear on it than not. It is absent if there was no question.
+	Relevance float64 `json:"relevance,omitempty"`
+	// OutdatedBy is the id of a later memory that seems to replace it, and OutdatedAt that one's
+	// timestamp. Replaces and ReplacesFrom are their like for an earlier one. Both are guesses.
+	OutdatedBy   string    `json:"outdated_by,omitempty"`
+	OutdatedAt   time.Time `json:"outdated_at,omitzero"`
+	Replaces     string    `json:"replaces,omitempty"`
+	ReplacesFrom time.Time `json:"replaces_from,omitzero"`
+	// Copies has the ids of the other events with the same text that it stands for, as far as they were found.
+	Copies []string `json:"copies,omitempty"`
 	// Shares splits Score by arm. "context" is what the events around it lent.
 	Shares map[string]float64 `json:"shares,omitempty"`
 	// Standing says whose word it is. It and Stamp are what the runtime vouches for.
@@ -55,6 +67,7 @@ type Source struct {
 	Agent     string `json:"agent,omitempty"`
 }
 
+// ClaimedSource returns what an event's own metadata says.
 func ClaimedSource(e *event.Event) Source {
 	key := func(name string) string { return bind.StringMember(e.Metadata, name) }
 	return Source{
@@ -74,10 +87,30 @@ func SourceOf(ctx context.Context, view *scope.View, e *event.Event) (source Sou
 	return source, err
 }
 
-// Hit reads a candidate back from the log, with the part of its text that
-// matched: where its words are, or else where its meaning is. An event that has
-// been erased since it was ranked gives [ErrNotFound].
-func (s *Service) Hit(ctx context.Context, allow *reads.Allowed, c *rank.Candidate, question string) (Hit, error) {
+// Hit reads a candidate back from the log. An event that has been erased since it was
+// ranked gives [fault.ErrNotFound].
+func (q *Search) Hit(ctx context.Context, c *rank.Candidate) (Hit, error) {
+	scored := c.Scored
+	if q.Match(c, abi.RoleMeaning) <= q.Match(c, abi.RoleKeywords) {
+		scored.Start = nil
+	}
+	hit, err := q.hit(ctx, &q.Allowed, scored, q.Question)
+	hit.Relevance, hit.Shares = c.Relevance, q.Shares(c)
+	for _, other := range c.Copies {
+		hit.Copies = append(hit.Copies, other.ID)
+	}
+	if later := c.OutdatedBy; later != nil {
+		hit.OutdatedBy, hit.OutdatedAt = later.ID, later.Timestamp
+	}
+	if earlier := c.Replaces; earlier != nil {
+		hit.Replaces, hit.ReplacesFrom = earlier.ID, earlier.Timestamp
+	}
+	return hit, err
+}
+
+// hit reads an event with the parts of its text that matched: where the question's words
+// are, or else where its meaning is.
+func (s *Service) hit(ctx context.Context, allow *reads.Allowed, c rank.Scored, question *rank.Question) (Hit, error) {
 	e, text, err := s.Reads.ReadText(ctx, allow.Point.Tenant, c.Offset)
 	if err != nil {
 		return Hit{}, err
@@ -86,24 +119,19 @@ func (s *Service) Hit(ctx context.Context, allow *reads.Allowed, c *rank.Candida
 	if err != nil {
 		return Hit{}, err
 	}
-	var excerpt string
-	if c.Start != nil && c.Shares[s.Reads.Holder(abi.RoleMeaning, allow.Point)] > c.Shares[s.Reads.Holder(abi.RoleKeywords, allow.Point)] {
-		excerpt = rank.ExcerptAt(text, *c.Start)
-	} else {
-		excerpt = rank.Excerpt(text, question)
-	}
+	excerpt := question.Excerpt(text, c.Start)
 	return Hit{
 		ID: e.ID, EntityID: e.EntityID, EventType: e.Type, Offset: e.Offset, Timestamp: e.Timestamp, RecordedAt: e.RecordedAt,
-		Text: excerpt, Truncated: excerpt != text, Score: c.Score, Shares: c.Shares,
+		Text: excerpt, Truncated: excerpt != text, Score: c.Score,
 		Standing: e.Standing(), Stamp: e.Stamp, Source: source, Global: allow.Project != "" && source.Project == "",
 	}, nil
 }
 
 // hits reads events that no question has scored, less those erased meanwhile.
-func (s *Service) hits(ctx context.Context, allow *reads.Allowed, scored []rank.Scored, question string) ([]Hit, error) {
+func (s *Service) hits(ctx context.Context, allow *reads.Allowed, scored []rank.Scored, question *rank.Question) ([]Hit, error) {
 	hits := make([]Hit, 0, len(scored))
 	for i := range scored {
-		hit, err := s.Hit(ctx, allow, &rank.Candidate{Scored: scored[i]}, question)
+		hit, err := s.hit(ctx, allow, scored[i], question)
 		if errors.Is(err, fault.ErrNotFound) {
 			continue
 		} else if err != nil {

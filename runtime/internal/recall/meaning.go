@@ -25,8 +25,6 @@ const (
 	// awaitedBacklog is the largest backlog that a recall waits for by default.
 	// A longer one would make every recall slow and still leave it partial.
 	awaitedBacklog = 2000
-	// rerankedHits is how many of the best candidates a reranker reads.
-	rerankedHits = 30
 )
 
 func isWordy(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }
@@ -71,10 +69,6 @@ func (q *Search) rankByMeaning(ctx context.Context, name string) (err error) {
 		found.answer = reads.Answer{Status: health.Unavailable, Reason: "no embedder is set: see MEMRT_EMBEDDER, or Options.Embedder in Go"}
 	default:
 		found, err = q.searchSpaces(ctx, name)
-	}
-	if hits := found.ranking.Hits; len(hits) > 0 {
-		// Unrelated texts have cosines above zero.
-		found.ranking.Floor = max(0, hits[min(len(hits), q.Depth())-1].Score/2)
 	}
 	q.Model = found.model
 	q.record(name, found.ranking, found.answer)
@@ -227,36 +221,4 @@ func (q *Search) catchUpEmbedding(ctx context.Context, part *vectors.Part, model
 		err = count()
 	}
 	return pending, err
-}
-
-// rerank orders the best candidates again. If it cannot, they stay as they are
-// and the answer says why.
-func (q *Search) rerank(ctx context.Context) error {
-	if q.Reranker == nil {
-		q.Arms[rank.RerankSignal] = Arm{Status: health.Unavailable, Reason: "no reranker is set: see MEMRT_RERANKER, or Options.Reranker in Go"}
-		return nil
-	}
-	hits, err := q.Leading(ctx, rerankedHits)
-	if err != nil {
-		return err
-	}
-	texts := make([]string, len(hits))
-	for i, hit := range hits {
-		texts[i] = hit.Text
-	}
-	scores, reason := withModel(ctx, q.modelDeadline(), "reranker", func(ctx context.Context) ([]float32, error) {
-		if len(texts) < 2 || q.Request.Query == "" {
-			return nil, nil
-		}
-		scores, err := q.Reranker.Rerank(ctx, q.Request.Query, texts)
-		if err == nil && len(scores) != len(texts) {
-			return nil, fmt.Errorf("the reranker gave %d scores for %d texts", len(scores), len(texts))
-		}
-		return scores, err
-	})
-	q.Arms[rank.RerankSignal] = (Arm{Status: health.Of(reason == "", ""), Reason: reason, Hits: len(scores)})
-	if reason == "" {
-		rank.Rerank(q.Ranked, scores)
-	}
-	return ctx.Err()
 }

@@ -17,7 +17,8 @@ import (
 )
 
 const (
-	defaultHits      = 10
+	defaultHits = 10
+	// MaxHits is the largest limit.
 	MaxHits          = 1000
 	maxGraphDepth    = 5
 	maxQuestionBytes = 64 << 10
@@ -37,6 +38,9 @@ type RecallRequest struct {
 	// Arms names the plugins that rank, each perhaps as an [abi.Role.Holder]. By default, all that can.
 	Arms []string      `json:"arms,omitempty"`
 	AsOf timeline.AsOf `json:"as_of,omitzero"`
+	// MinRelevance, from 0 to 1, leaves out the hits below it. 0 gives the nearest, however far.
+	// The default is 0.5, and less among few memories, where a doubtful hit may well be right.
+	MinRelevance *float64 `json:"min_relevance,omitempty"`
 	// MaxTokens bounds the hits' text. Zero means no bound.
 	MaxTokens int `json:"max_tokens,omitempty"`
 	// Project, Agent, SessionID, Types, Since and Until narrow the scope.
@@ -77,6 +81,8 @@ type Recalled struct {
 	Offset uint64         `json:"offset"`
 	// Tokens counts the hits' text in the cl100k_base vocabulary.
 	Tokens int `json:"tokens"`
+	// BelowRelevance counts the hits that were left out as not relevant, up to the limit.
+	BelowRelevance int `json:"below_relevance"`
 	// OverBudget counts the hits that MaxTokens left out.
 	OverBudget int `json:"over_budget,omitempty"`
 	// Explanation is there if the request asked for it.
@@ -95,6 +101,7 @@ type Arm struct {
 	Role abi.Role `json:"role,omitempty"`
 }
 
+// Coverage says how whole its part was.
 func (a Arm) Coverage() reads.Answer {
 	return reads.Answer{Status: a.Status, Reason: a.Reason, Halted: a.Halted}
 }
@@ -124,6 +131,8 @@ func Check(r *RecallRequest) error {
 		return fault.Invalid("limit is %d, but it must be from 1 to %d", r.Limit, MaxHits)
 	case r.Depth < 0 || r.Depth > maxGraphDepth:
 		return fault.Invalid("depth is %d, but it must be from 1 to %d", r.Depth, maxGraphDepth)
+	case r.MinRelevance != nil && !(*r.MinRelevance >= 0 && *r.MinRelevance <= 1):
+		return fault.Invalid("min_relevance is %v, but it must be from 0 to 1", *r.MinRelevance)
 	case r.MaxTokens < 0:
 		return fault.Invalid("max_tokens is %d, but it cannot be negative", r.MaxTokens)
 	case r.Vector == nil && r.VectorModel != "":

@@ -104,7 +104,7 @@ func TestAnAnswerIsFoundThroughTheTurnThatAskedForIt(t *testing.T) {
 	s.Turn("question", "Ada", "Which instrument do you play?", featuretest.Metadata("session_id", "1"))
 	s.Turn("answer", "Bo", "The clarinet.", featuretest.Metadata("session_id", "1"))
 	s.Turn("elsewhere", "Cy", "Good morning.", featuretest.Metadata("session_id", "2"))
-	s.Finds(recall.RecallRequest{Query: "instrument"}, "question", "answer")
+	s.Finds(recall.RecallRequest{Query: "instrument"}, "answer", "question")
 	for _, hit := range featuretest.Must(s.Recall(t.Context(), recall.RecallRequest{Query: "instrument"}))(t).Hits {
 		if sum := hit.Shares["bm25"] + hit.Shares["context"]; math.Abs(sum-hit.Score) > 1e-9 || hit.Source.SessionID != "1" {
 			t.Errorf("got %+v", hit)
@@ -162,7 +162,7 @@ func TestHitsKeepToTheBudget(t *testing.T) {
 	t.Parallel()
 	s := open(t, nil)
 	for i := range 5 {
-		s.Say(fmt.Sprint(i), strings.Repeat("lantern light ", 10))
+		s.Say(fmt.Sprint(i), fmt.Sprint(strings.Repeat("lantern light ", 10), i))
 	}
 	all := featuretest.Must(s.Recall(t.Context(), recall.RecallRequest{Query: "lantern"}))(t)
 	each := all.Tokens / 5

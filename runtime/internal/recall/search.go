@@ -28,13 +28,13 @@ import (
 )
 
 const (
-	// armDepth is the least that each arm is asked for. Fusion lifts events from
+	// armDepth is the least that each arm is asked for. The ranker lifts events from
 	// well below the limit.
 	armDepth = 100
+	// Where copies of one text fill an arm's answer, it is asked for so many times more, up to deepest.
+	deeper, deepest = 8, 6400
 	// graphSeeds is how many of the best candidates the graph starts from.
 	graphSeeds = 10
-	// placedCandidates bounds those that lend to their neighbours.
-	placedCandidates = 2 * MaxHits
 )
 
 // Search is one recall on its way from the arms to a ranking.
@@ -48,7 +48,7 @@ type Search struct {
 	// dated is the part of allow in the times that the question names, or nil.
 	// Arms rank it as well, since their best overall may all lie elsewhere.
 	dated *reads.Allowed
-	cues  rank.Cues
+	depth int
 	// AskedAt is the moment that "yesterday" counts back from.
 	AskedAt time.Time
 	// Zone is the user's, in which days begin and end.
@@ -61,15 +61,17 @@ type Search struct {
 	// impatientUntil ends the wait for a model, if the search is [Impatient].
 	impatientUntil time.Time
 
-	mu         sync.Mutex
-	Rankings   map[string]rank.Ranking
-	Arms       map[string]Arm
-	Candidates rank.Candidates
+	mu       sync.Mutex
+	Rankings map[string]rank.Ranking
+	Arms     map[string]Arm
+	*rank.Pool
 
-	// Ranked is every candidate in its final order, and cuts says what kept each
-	// one that is no hit out of the answer.
+	// Ranked is every candidate in its final order, which has the relevant ones first.
+	// Cuts says what kept each one that is no hit out of the answer.
 	Ranked []*rank.Candidate
 	Cuts   map[uint64]Cut
+	// LeastRelevance is the bar that the hits were held to.
+	LeastRelevance float64
 }
 
 // Search takes a recall as far as its ranking. askedAt is what "yesterday" counts back
@@ -94,6 +96,7 @@ func (s *Service) Search(ctx context.Context, request RecallRequest, askedAt tim
 		}
 	}
 	q := &Search{Service: s, Request: request, AskedAt: askedAt, Assigned: assigned, Chosen: chosen, Rankings: map[string]rank.Ranking{}, Arms: map[string]Arm{}}
+	q.depth, q.Cuts, q.Pool = max(armDepth, request.Limit), map[uint64]Cut{}, rank.NewPool(new(rank.Question), nil)
 	for _, option := range options {
 		option(q)
 	}
@@ -107,7 +110,7 @@ func (s *Service) Search(ctx context.Context, request RecallRequest, askedAt tim
 		}
 		return q, nil
 	}
-	for _, step := range []func(context.Context) error{q.readCues, q.rank, q.followLinks, q.place} {
+	for _, step := range []func(context.Context) error{q.readQuestion, q.gather, q.order} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
@@ -115,6 +118,7 @@ func (s *Service) Search(ctx context.Context, request RecallRequest, askedAt tim
 	return q, nil
 }
 
+// Filter returns the scope that the request asks for.
 func (q *Search) Filter() reads.Filter {
 	r := &q.Request
 	return reads.Filter{
@@ -165,8 +169,8 @@ func (q *Search) impair(failed reads.Answer) {
 	}
 }
 
-// readCues finds the speakers and the times that the question names.
-func (q *Search) readCues(ctx context.Context) error {
+// readQuestion finds the speakers and the times that the question names.
+func (q *Search) readQuestion(ctx context.Context) error {
 	var named struct {
 		Speakers []uint32
 		Rest     string
@@ -174,7 +178,7 @@ func (q *Search) readCues(ctx context.Context) error {
 	if _, err := q.Reads.Consult(ctx, abi.RoleScope, q.Allowed.Point, "speakers", map[string]any{"text": q.Request.Query}, nil, &named); err != nil {
 		return err
 	}
-	q.cues.Speakers, q.topic = named.Speakers, named.Rest
+	q.topic = named.Rest
 	if !strings.ContainsFunc(q.topic, isWordy) {
 		q.topic = q.Request.Query
 	}
@@ -184,11 +188,14 @@ func (q *Search) readCues(ctx context.Context) error {
 			return err
 		}
 	}
-	q.cues.Periods = rank.Periods(q.Request.Query, q.AskedAt)
-	if len(q.cues.Periods) == 0 || q.Allowed.Offsets.GetCardinality() <= armDepth {
+	q.Question = rank.NewQuestion(q.topic, named.Speakers, q.AskedAt.In(q.Zone))
+	if len(q.Question.Periods) == 0 {
 		return nil
 	}
-	within, first := q.Filter(), q.cues.Periods[0]
+	within, first := q.Filter(), q.Question.Periods[0]
+	if !first.Relative && !q.Question.OnlyTime {
+		first = first.Widened()
+	}
 	if first.From.After(within.Since) {
 		within.Since = first.From
 	}
@@ -205,10 +212,11 @@ func (q *Search) readCues(ctx context.Context) error {
 	return err
 }
 
-func (q *Search) Depth() int { return max(armDepth, q.Request.Limit) }
+// Depth is how many events each arm is asked for.
+func (q *Search) Depth() int { return q.depth }
 
-// rank asks the arms side by side, and fuses their answers.
-func (q *Search) rank(ctx context.Context) error {
+// askArms asks the arms side by side, and pools their answers.
+func (q *Search) askArms(ctx context.Context) error {
 	asked := maps.Clone(q.Chosen)
 	delete(asked, q.Assigned.Holders[abi.RoleLinks])
 	if len(asked) == 0 {
@@ -231,7 +239,11 @@ func (q *Search) rank(ctx context.Context) error {
 		})
 	}
 	err := group.Wait()
-	q.Candidates = rank.Fuse(q.Rankings)
+	var arms []rank.Arm
+	for name := range asked {
+		arms = append(arms, rank.Arm{Name: name, Role: q.Arms[name].Role, Ranking: q.Rankings[name], Whole: q.Arms[name].Status == health.OK})
+	}
+	q.Pool = rank.NewPool(q.Question, arms)
 	return err
 }
 
@@ -265,7 +277,7 @@ func (q *Search) followLinks(ctx context.Context) error {
 		return nil
 	}
 	seeds := []map[string]any{}
-	for _, c := range q.Candidates.Best(graphSeeds) {
+	for _, c := range q.Promising(graphSeeds) {
 		e, err := q.Log.ByOffset(ctx, q.Allowed.Point.Tenant, c.Offset)
 		if errors.Is(err, fault.ErrNotFound) {
 			continue
@@ -287,35 +299,7 @@ func (q *Search) followLinks(ctx context.Context) error {
 			}
 			delete(q.Arms, name)
 		}
-		clear(q.Candidates)
 	}
-	q.Candidates.AddLinked(holder, q.record(holder, linked, answer))
+	q.AddLinked(rank.Arm{Name: holder, Role: abi.RoleLinks, Ranking: q.record(holder, linked, answer)})
 	return err
-}
-
-// place weighs the candidates by their threads, speakers and times.
-func (q *Search) place(ctx context.Context) error {
-	for _, c := range slices.Backward(q.Candidates.Best(len(q.Candidates))) {
-		if len(q.Candidates) <= placedCandidates {
-			break
-		}
-		delete(q.Candidates, c.Offset)
-	}
-	places := map[uint64]rank.Place{}
-	answer, err := q.places(ctx, &q.Allowed, slices.Sorted(maps.Keys(q.Candidates)), rank.Reach, places)
-	if err != nil || answer.Status == health.Unavailable {
-		q.impair(answer)
-		return err
-	}
-	q.Candidates.Spread(places)
-	lent := slices.DeleteFunc(slices.Sorted(maps.Keys(q.Candidates)), func(offset uint64) bool {
-		_, placed := places[offset]
-		return placed
-	})
-	if answer, err = q.places(ctx, &q.Allowed, lent, 0, places); err != nil || answer.Status == health.Unavailable {
-		q.impair(answer)
-		return err
-	}
-	q.Candidates.Weigh(places, q.cues)
-	return nil
 }

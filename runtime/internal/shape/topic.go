@@ -73,23 +73,6 @@ func (t *Topic) IsMostlyIn(text string) bool {
 	return containsAny(text, t.names...) || shared > 0 && 4*shared >= 3*len(t.terms)
 }
 
-// IsIn reports whether a text is about the topic. share is its keyword score as
-// a part of a full match's, in which rare words weigh more. The longer a
-// prompt, the less of it one memory can hold, but one shared word is chance.
-func (t *Topic) IsIn(text string, share float64) bool {
-	if containsAny(text, t.names...) {
-		return true
-	}
-	switch shared, subjects := t.shared(text); {
-	case shared == 0 || subjects < min(2, (t.subjects+1)/2):
-		return false
-	case shared == 1:
-		return len(t.terms) == 1
-	default:
-		return 2*shared >= len(t.terms) || share >= 0.25 || shared >= 4 && share >= 0.1
-	}
-}
-
 // Covers reports whether a text has no telling word that the prompt lacks.
 func (t *Topic) Covers(text string) bool {
 	for term := range Terms(text) {

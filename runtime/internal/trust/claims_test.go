@@ -64,7 +64,7 @@ func (s *fixture) wantState(asOf timeline.AsOf, want string) {
 
 func (s *fixture) wantRecalled(request recall.RecallRequest, want ...string) {
 	s.T.Helper()
-	if got := slices.Sorted(slices.Values(s.Hits(request))); !slices.Equal(got, want) {
+	if got := s.Reachable(request); !slices.Equal(got, want) {
 		s.T.Errorf("recall of %q as of %q gave %v, want %v", request.Query, request.AsOf, got, want)
 	}
 }

@@ -75,8 +75,9 @@ func TestALongTextIsFoundByItsEnd(t *testing.T) {
 	s := open(t, featuretest.NewModel("a", 16))
 	s.Say("long", strings.Repeat("Nothing much happened then. ", 9000)+"At last the bread came.")
 	s.Say("cat", "the cat sleeps")
-	r := s.Means(recall.RecallRequest{Query: "loaf"}, "long", health.OK)
-	if featuretest.Mentions(t, r.Hits[0].Text, "bread"); !r.Hits[0].Truncated || len(r.Hits) != 2 {
+	r := s.Means(recall.RecallRequest{Query: "loaf", MinRelevance: new(0.0)}, "long", health.OK)
+	featuretest.Mentions(t, r.Hits[0].Text, "bread")
+	if !r.Hits[0].Truncated || len(r.Hits) != 2 {
 		t.Errorf("got %+v", r.Hits)
 	}
 }

@@ -72,7 +72,7 @@ interface Ranked {
   score: number;
   preview: string;
   shares?: Record<string, number>;
-  cut?: "limit" | "budget" | "duplicate";
+  cut?: "relevance" | "limit" | "budget" | "duplicate" | "copy";
 }
 interface Hit {
   id: string;
@@ -80,6 +80,8 @@ interface Hit {
   timestamp: string;
   text: string;
   standing: string;
+  relevance?: number;
+  outdated_at?: string;
 }
 interface Explanation {
   arms: Record<string, Ranked[] | null>;

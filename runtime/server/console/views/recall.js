@@ -132,6 +132,8 @@ function legend(fused) {
 function cutLine(cut, now) {
   const reasons = {
     none: "Still given",
+    relevance: "Not relevant",
+    copy: "Another event has the same text",
     limit: `Past the limit of ${now.limit ?? defaultLimit}`,
     budget: `Over the budget of ${now.budget} tokens`,
     duplicate: "Another event stands for this one",
@@ -149,7 +151,11 @@ function fusedRow(entry, hit, best) {
     h("i", { title: `${signal} ${share.toFixed(3)}`, "--colour": colour(signal), "--share": Math.max(0, share / best) }),
   );
   const about = hit
-    ? [link(there("entity", { entity: hit.entity_id }), hit.entity_id), ` · ${hit.standing} · ${day(hit.timestamp)}`]
+    ? [
+        link(there("entity", { entity: hit.entity_id }), hit.entity_id),
+        ` · ${hit.standing} · ${day(hit.timestamp)} · relevance ${(hit.relevance ?? 0).toFixed(2)}`,
+        hit.outdated_at ? ` · seems outdated by a memory of ${day(hit.outdated_at)}` : "",
+      ]
     : link(here({ expect: entry.id }), "Why not?");
   return h(
     "li",

@@ -1,0 +1,116 @@
+package rank
+
+import (
+	"slices"
+)
+
+// change is an earlier and a later statement, held against a question. Whether the later
+// one replaces the earlier is a guess from their words, and from how close each is to the question.
+type change struct {
+	question, earlier, later statement
+	// closeness is that of the later one, as a part of the earlier one's, or 0 if no model can tell.
+	closeness float64
+	// amid means that either text says more than one thing, or is small talk, so that only words can tie them.
+	amid bool
+}
+
+func (c *change) replaces() bool {
+	if c.later.is(supposes) || c.later.is(adds) && !c.later.is(changes) || c.isOfOther() {
+		return false
+	}
+	// What has happened stays so, unless it was a change itself.
+	if c.earlier.is(past) && !c.earlier.is(changes|hints|copula) || c.amid && !c.isTiedByWords() {
+		return false
+	}
+	const afterChange, afterHint = 0.72, 0.92
+	switch fit := c.fit(); {
+	case c.later.is(changes) && c.namesOldValue() && (c.givesUpOldValue() || c.later.has(word{stem: "instead"})):
+		return true
+	case c.later.is(changes) || c.givesUpOldValue() || c.later.is(hints) && c.hasOtherValue() || c.hasOtherAmount() && c.question.shareIn(c.later, word.isContent) > 0:
+		return fit >= afterChange
+	case c.later.is(hints) || c.later.is(negates) != c.earlier.is(negates):
+		return fit >= afterHint || c.restates()
+	}
+	return c.restates()
+}
+
+// isTiedByWords holds both statements to the question's words, and asks for a plain sign of a change.
+func (c *change) isTiedByWords() bool {
+	oldAmount, _ := c.earlier.values(c.later, c.question)
+	newAmount, _ := c.later.values(c.earlier, c.question)
+	return c.isAsked(c.earlier) && (c.later.is(changes) && c.givesUpOldValue() || c.isAsked(c.later) && (c.later.is(changes) || oldAmount && newAmount))
+}
+
+func (c *change) isAsked(s statement) bool {
+	const most = 0.6
+	return c.question.shareIn(s, word.isContent) >= most
+}
+
+// fit grows with the signs that both are about what is asked.
+func (c *change) fit() float64 {
+	const unknownCloseness, perSharedWords, forOtherValue, forOldValue = 0.5, 0.45, 0.15, 0.25
+	fit := min(c.closeness, 1)
+	if fit == 0 {
+		fit = unknownCloseness
+	}
+	return fit + perSharedWords*c.earlier.shareIn(c.later, word.isContent) + forOtherValue*flag(c.hasOtherValue()) + forOldValue*flag(c.givesUpOldValue())
+}
+
+func (c *change) hasOtherValue() bool {
+	oldAmount, oldName := c.earlier.values(c.later, c.question)
+	newAmount, newName := c.later.values(c.earlier, c.question)
+	return oldAmount && newAmount || oldName && newName
+}
+
+// namesOldValue reports whether the later statement has a name that the earlier one gave as its answer.
+func (c *change) namesOldValue() bool {
+	return slices.ContainsFunc(c.earlier.words[min(1, len(c.earlier.words)):], func(w word) bool {
+		return w.capital && w.isNoun() && c.later.has(w) && !c.question.has(w)
+	})
+}
+
+// hasOtherAmount finds "5 seats" after "3 seats".
+func (c *change) hasOtherAmount() bool {
+	for i, old := range c.earlier.words[:max(0, len(c.earlier.words)-1)] {
+		unit := c.earlier.words[i+1]
+		for j, w := range c.later.words[:max(0, len(c.later.words)-1)] {
+			if old.is(amount) && w.is(amount) && !c.earlier.has(w) && unit.isNoun() && c.later.words[j+1].stem == unit.stem {
+				return !c.later.is(past) || c.later.is(hints|changes)
+			}
+		}
+	}
+	return false
+}
+
+// givesUpOldValue finds "sold the Volvo", "left the bank" and "from Vim to".
+func (c *change) givesUpOldValue() bool {
+	const reach = 4
+	for i, w := range c.later.words {
+		after := c.later.words[i+1 : min(len(c.later.words), i+1+reach)]
+		value := slices.IndexFunc(after, word.isContent)
+		if !w.is(changes|leads) || value < 0 || !c.earlier.has(after[value]) || c.question.has(after[value]) && !w.is(changes) {
+			continue
+		}
+		if w.isContent() || c.later.is(changes) || slices.ContainsFunc(after[value:], func(w word) bool { return w.lower == "to" }) && c.later.is(hints) {
+			return true
+		}
+	}
+	return false
+}
+
+// restates finds the same sentence with another value, as "the limit is 500" is after "the limit is 100".
+func (c *change) restates() bool {
+	const most = 0.6
+	asked := func(w word) bool { return w.isContent() && c.question.has(w) }
+	every := func(word) bool { return true }
+	if c.earlier.shareIn(c.later, asked) < 1 || c.later.is(past) && !c.later.is(copula) {
+		return false
+	}
+	sameFrame := c.earlier.shareIn(c.later, every) >= most && c.later.shareIn(c.earlier, every) >= most
+	if c.hasOtherValue() {
+		return sameFrame || c.later.is(copula) && c.earlier.is(copula)
+	}
+	// "My favourite colour is green" has one value, and "I am allergic to nuts" may have many.
+	sameSubject := statement{words: c.earlier.subject()}.shareIn(c.later, word.isContent) == 1
+	return sameFrame && sameSubject && c.earlier.is(copula) && !c.earlier.is(self) && c.later.shareIn(c.earlier, word.isContent) < 1 && c.earlier.shareIn(c.later, word.isContent) < 1
+}
