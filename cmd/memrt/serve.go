@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/memrt/memrt/cmd/memrt/internal/idle"
 	"github.com/memrt/memrt/cmd/memrt/internal/listener"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/owner"
@@ -55,6 +56,7 @@ Ctrl-C or SIGTERM lets requests finish, and closes the store.`,
 					_ = a.out.json(map[string]string{"url": url}) // A failed write ends the command.
 				}
 			}
+			go idle.FreeMemory(cmd.Context())
 			return owner.Serve(cmd.Context(), config)
 		},
 	}
