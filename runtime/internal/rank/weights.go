@@ -131,3 +131,6 @@ func (p *Pool) Rerank(read []*Candidate, logits []float32) {
 
 // Answers reports whether a candidate follows a question that matches.
 func (c *Candidate) Answers() bool { return c.values[answer] > 0 }
+
+// IsOtherSide reports whether a candidate is a turn of the side of a chat that the question is not about.
+func (c *Candidate) IsOtherSide() bool { return c.values[otherSide] > 0 }

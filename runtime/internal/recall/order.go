@@ -113,7 +113,8 @@ func (q *Search) rerank(ctx context.Context) error {
 		q.Arms[rank.RerankSignal] = Arm{Status: health.Unavailable, Reason: "no reranker is set: see MEMRT_RERANKER, or Options.Reranker in Go"}
 		return nil
 	}
-	best := q.ByScore()
+	// A cross-encoder likes an assistant's long answers, whoever is asked about.
+	best := slices.DeleteFunc(q.ByScore(), (*rank.Candidate).IsOtherSide)
 	best = best[:min(len(best), rerankedHits)]
 	texts, err := q.rerankTexts(ctx, best)
 	if err != nil {
