@@ -4,7 +4,7 @@ export CGO_ENABLED ?= 0
 # One kind of build, in tests' child processes too, so that each package is compiled once.
 export GOFLAGS += -trimpath
 
-.PHONY: build bundle generate demo test fuzz lint bench dist kafka kafka-stop clean
+.PHONY: build bundle generate demo test race fuzz lint bench dist kafka kafka-stop clean
 
 # bin/memrt, with the built-in plugins rebuilt first if their sources changed.
 build: bundle
@@ -26,6 +26,13 @@ demo: build
 # is left to make lint.
 test:
 	$(GO) test -vet=off -count=1 -timeout 20m ./...
+
+# The race detector, which needs a C compiler, on the packages that start goroutines.
+RACY = agent delivery forget group inflight ingest log/kafka log/segment projection recall sources spooler vectors
+race:
+	CGO_ENABLED=1 $(GO) test -race -vet=off -count=1 -timeout 20m $(RACY:%=./runtime/internal/%) \
+		./runtime/mcpserver ./runtime/owner ./runtime/provider/local ./runtime/provider/process ./runtime/server
+	CGO_ENABLED=1 $(GO) test -race -vet=off -count=1 -timeout 20m ./runtime -run 'Soak|Concurrent|During|While|KafkaDaemons|KafkaAStandby'
 
 # Each fuzz target in turn. FUZZ narrows them, as in: make fuzz FUZZTIME=3m FUZZ=Rewritten
 fuzz:

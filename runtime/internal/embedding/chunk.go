@@ -49,7 +49,8 @@ func cut(text string, budget int) (end, next int) {
 		if unicode.IsSpace(before) && spent <= budget*3/4 {
 			overlapAt = i
 		}
-		if spent += cost(before, r); spent > budget && i > 0 {
+		spent += cost(before, r)
+		if spent > budget && i > 0 {
 			switch {
 			case sentenceEnd > 0:
 				return sentenceEnd, sentenceEnd

@@ -63,7 +63,8 @@ func (w *Worker) turn(ctx context.Context, b *backlog) (finished bool, err error
 		} else if err != nil {
 			return false, err
 		}
-		if spent += len(call); !w.store.Owns(b.tenant) || spent >= turnChunks && !w.mayRunOn(b, call[len(call)-1].payload.SourceOffset) {
+		spent += len(call)
+		if !w.store.Owns(b.tenant) || spent >= turnChunks && !w.mayRunOn(b, call[len(call)-1].payload.SourceOffset) {
 			break
 		}
 	}

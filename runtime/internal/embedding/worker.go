@@ -135,11 +135,13 @@ func (w *Worker) enqueue(tenant string, adjust func(*backlog)) {
 		w.tenants[tenant] = b
 	}
 	due := b.due
-	if b.notified = true; !b.Busy {
+	b.notified = true
+	if !b.Busy {
 		b.Busy, b.Done, b.due = true, 0, time.Now().Add(linger)
 		w.queue = append(w.queue, b)
 	}
-	if adjust(b); !b.due.Equal(due) || b.due.IsZero() {
+	adjust(b)
+	if !b.due.Equal(due) || b.due.IsZero() {
 		select {
 		case w.wake <- struct{}{}:
 		default:

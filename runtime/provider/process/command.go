@@ -92,7 +92,8 @@ func (c *command) Start(context.Context) error {
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
 		err := c.cmd.Start()
-		if started <- err; err == nil {
+		started <- err
+		if err == nil {
 			_ = c.cmd.Wait()                                      // ProcessState has the outcome.
 			_ = syscall.Kill(-c.cmd.Process.Pid, syscall.SIGKILL) // Whatever it started, if anything.
 		}

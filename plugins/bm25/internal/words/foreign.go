@@ -81,7 +81,8 @@ func (r *Reader) languageOf(text string) language.Code {
 	english := 0
 	for _, term := range r.batch[:min(r.count, 24)] {
 		if term <= r.lexicon.onlyEnglish {
-			if english++; english == 2 {
+			english++
+			if english == 2 {
 				return language.English
 			}
 		}

@@ -46,7 +46,8 @@ func (m *Model) Run(ctx context.Context, sequences []Sequence, threads int) ([][
 	workers.SetLimit(threads)
 	start, taken, group := 0, 0, 1
 	for i, s := range sequences {
-		if taken += len(s.Tokens); taken*groups < group*total {
+		taken += len(s.Tokens)
+		if taken*groups < group*total {
 			continue
 		}
 		in, out := sequences[start:i+1], outputs[start:i+1]

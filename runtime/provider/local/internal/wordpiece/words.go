@@ -83,7 +83,8 @@ func (s *splitter) add(c rune) {
 }
 
 func (s *splitter) extend(c rune) {
-	if s.runes++; s.runes <= s.maxRunes {
+	s.runes++
+	if s.runes <= s.maxRunes {
 		s.word = utf8.AppendRune(s.word, c)
 	}
 }
