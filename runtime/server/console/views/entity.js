@@ -83,7 +83,12 @@ async function factCards(entity, after, signal) {
 async function factCard(entity, fact, signal) {
   const projects = [fact.project ?? "", ""];
   /** @type {Answer<{events: FactEvent[], count: number}>} */
-  const { result } = await ask("role:claims", "history", { entity_id: entity, key: fact.key, projects, limit: maxHistory }, signal);
+  const { result } = await ask(
+    "role:claims",
+    "history",
+    { entity_id: entity, key: fact.key, projects, limit: maxHistory },
+    signal,
+  );
   const earlier = result.count - result.events.length;
   return h(
     "section",
