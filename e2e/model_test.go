@@ -85,6 +85,11 @@ func TestModelFindsByMeaningWordsAndFileName(t *testing.T) {
 					t.Errorf("%s: %+v", name, arm)
 				}
 			}
+			for _, hit := range recalled.Hits {
+				if hit.OutdatedBy != "" {
+					t.Errorf("%q %v: %s is outdated by %s, which is about something else", query, flags, hit.ID, hit.OutdatedBy)
+				}
+			}
 			if len(recalled.Arms) != 3+len(flags) || len(recalled.Hits) == 0 || recalled.Hits[0].ID != want {
 				t.Errorf("%q %v: got %+v from %v, want %s first", query, flags, recalled.Hits, recalled.Arms, want)
 			} else if reranked := recalled.Hits[0].Shares["rerank"] > 0; reranked != (flags != nil) {

@@ -82,7 +82,8 @@ func (p *Pool) changeOf(earlier *Candidate) change {
 func (p *Pool) replaces(c change, later, earlier *Candidate) bool {
 	if earlier.closeness > 0 && p.arm(abi.RoleMeaning) >= 0 {
 		const faint = 0.3 // for a text that is not among the closest
-		c.closeness = cmp.Or(later.closeness/earlier.closeness, faint)
+		// Two texts that are both far from the question have nothing in common by that.
+		c.closeness = cmp.Or(later.closeness/max(earlier.closeness, plausible), faint)
 	}
 	c.amid = c.amid || later.saysMuch()
 	for _, s := range later.statements() {

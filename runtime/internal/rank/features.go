@@ -81,6 +81,7 @@ func (p *Pool) Score() {
 		p.describeMatch(c)
 		p.describeContext(c, p.threads[c.Thread], rarity)
 		p.describeFit(c)
+		p.doubtLoneWord(c)
 		p.weights.score(c)
 	}
 	p.judge(ordered)
@@ -171,6 +172,19 @@ func (p *Pool) describeContext(c *Candidate, t *threadSummary, r rarity) {
 			v[exchange] = partner.own
 		}
 	}
+}
+
+// doubtLoneWord lowers what a note gets for having one ordinary word of a longer question, which is often
+// chance. In a conversation the turns around it tell chance from a match, but a note has only its meaning.
+func (p *Pool) doubtLoneWord(c *Candidate) {
+	byWords, byMeaning := p.arm(abi.RoleKeywords), p.arm(abi.RoleMeaning)
+	if c.kind != alone || !p.Question.terms.isLoneWord(c.found.terms) || byWords < 0 || byMeaning < 0 || !p.arms[byMeaning].Whole {
+		return
+	}
+	kept, v := c.keywordShare*c.keywordShare, &c.values
+	c.own -= (1 - kept) * c.matches[byWords] / float64(len(p.arms))
+	c.matches[byWords] *= kept
+	v[thread], v[keywords], v[wordsAround], v[newWords] = c.own, kept*v[keywords], kept*v[wordsAround], kept*v[newWords]
 }
 
 var timeWords = wordSet(`yesterday today tonight tomorrow ago recently since week weekend month year night summer winter

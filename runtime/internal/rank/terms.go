@@ -100,12 +100,17 @@ type terms struct {
 	stems []string
 	// byStart holds the terms that a word with this first byte could be.
 	byStart [256]termSet
+	// exact holds those that are written as names or numbers are.
+	exact termSet
 }
 
 func termsOf(text string, code language.Code) (t terms) {
 	const maxTerms = 64
 	t.code = code
 	words := wordsOf(text, code)
+	if len(words) > 0 {
+		words[0].capital = false // It only opens the sentence.
+	}
 	if slices.ContainsFunc(words, word.isContent) {
 		words = slices.DeleteFunc(words, func(w word) bool { return w.function })
 	}
@@ -113,6 +118,9 @@ func termsOf(text string, code language.Code) (t terms) {
 		if w.stem != "" && len(t.stems) < maxTerms && !slices.Contains(t.stems, w.stem) {
 			t.byStart[w.lower[0]] |= 1 << len(t.stems)
 			t.byStart[strings.ToUpper(w.lower)[0]] |= 1 << len(t.stems)
+			if w.capital || w.isNumber() {
+				t.exact |= 1 << len(t.stems)
+			}
 			t.stems = append(t.stems, w.stem)
 		}
 	}
@@ -120,6 +128,12 @@ func termsOf(text string, code language.Code) (t terms) {
 }
 
 func (t *terms) all() termSet { return 1<<len(t.stems) - 1 }
+
+// isLoneWord reports whether a set is one ordinary word of several.
+func (t *terms) isLoneWord(set termSet) bool {
+	const several = 3
+	return len(t.stems) >= several && set.count() == 1 && set&t.exact == 0
+}
 
 // of returns the index of the term that a token is a form of, or -1. Stemming is
 // dear, so it is left to the few tokens that begin like a term.
