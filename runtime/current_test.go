@@ -45,6 +45,33 @@ func TestModelTellsAChangeFromAnotherSubject(t *testing.T) {
 	}
 }
 
+func TestModelMarksNoChangeAmongOrdinaryMemories(t *testing.T) {
+	s := openWithModel(t)
+	for i, store := range strings.Split(strings.TrimSpace(string(must(os.ReadFile("testdata/unchanged.txt"))(t))), "\n\n") {
+		tenant, answered := fmt.Sprint(i), 0
+		for line := range strings.SplitSeq(store, "\n") {
+			switch line[0] {
+			case '#':
+			case '?':
+				hits := must(s.Recall(t.Context(), runtime.RecallRequest{Tenant: tenant, Query: line[2:], Wait: 5 * time.Minute}))(t).Hits
+				answered += min(len(hits), 1)
+				for _, hit := range hits {
+					if hit.OutdatedBy != "" {
+						t.Errorf("%s: %q is outdated by %q", line, hit.ID, hit.OutdatedBy)
+					}
+				}
+			default:
+				e := must(event.New("user", event.MessageRecorded{Speaker: "user", Text: line}))(t)
+				e.ID = line
+				must(s.Append(t.Context(), tenant, e))(t)
+			}
+		}
+		if answered < 20 {
+			t.Errorf("store %d answers only %d questions", i, answered)
+		}
+	}
+}
+
 func TestModelFindsNothingForGibberish(t *testing.T) {
 	s := openWithModel(t)
 	for _, text := range []string{"Deploys are frozen on Fridays", "The staging database is on port 5432", "I prefer tabs to spaces"} {

@@ -12,7 +12,12 @@ type change struct {
 	closeness float64
 	// amid means that either text says more than one thing, or is small talk, so that only words can tie them.
 	amid bool
+	// asksAmount means that the question is for a number or a time.
+	asksAmount bool
 }
+
+// mostWords is the share of a statement's words that makes another one about the same thing.
+const mostWords = 0.6
 
 func (c *change) replaces() bool {
 	if c.later.is(supposes) || c.later.is(adds) && !c.later.is(changes) || c.isOfOther() {
@@ -22,16 +27,25 @@ func (c *change) replaces() bool {
 	if c.earlier.is(past) && !c.earlier.is(changes|hints|copula) || c.amid && !c.isTiedByWords() {
 		return false
 	}
-	const afterChange, afterHint = 0.72, 0.92
+	const afterChange, afterHint, unannounced = 0.72, 0.92, 1.05
 	switch fit := c.fit(); {
 	case c.later.is(changes) && c.namesOldValue() && (c.givesUpOldValue() || c.later.has(word{stem: "instead"})):
 		return true
 	case c.later.is(changes) || c.givesUpOldValue() || c.later.is(hints) && c.hasOtherValue() || c.hasOtherAmount() && c.question.shareIn(c.later, word.isContent) > 0:
 		return fit >= afterChange
-	case c.later.is(hints) || c.later.is(negates) != c.earlier.is(negates):
+	case c.later.is(present) || c.later.denies(c.earlier) || c.earlier.denies(c.later):
 		return fit >= afterHint || c.restates()
+	case c.asksAmount && c.earlier.hasNumberBeside(c.question) && c.later.hasNumberBeside(c.earlier),
+		c.later.is(fresh) && c.earlier.shareIn(c.later, word.isContent) >= mostWords:
+		return fit >= unannounced || c.restates()
 	}
 	return c.restates()
+}
+
+// isPlain reports whether the two statements show a change by their own words, whatever else the store has.
+func (c *change) isPlain() bool {
+	isOldValue := func(w word) bool { return w.isContent() && c.earlier.has(w) && !c.question.has(w) }
+	return c.restates() || (c.later.is(changes) || c.givesUpOldValue()) && slices.ContainsFunc(c.later.words, isOldValue)
 }
 
 // isTiedByWords holds both statements to the question's words, and asks for a plain sign of a change.
@@ -42,8 +56,7 @@ func (c *change) isTiedByWords() bool {
 }
 
 func (c *change) isAsked(s statement) bool {
-	const most = 0.6
-	return c.question.shareIn(s, word.isContent) >= most
+	return c.question.shareIn(s, word.isContent) >= mostWords
 }
 
 // fit grows with the signs that both are about what is asked.
@@ -88,7 +101,7 @@ func (c *change) givesUpOldValue() bool {
 	for i, w := range c.later.words {
 		after := c.later.words[i+1 : min(len(c.later.words), i+1+reach)]
 		value := slices.IndexFunc(after, word.isContent)
-		if !w.is(changes|leads) || value < 0 || !c.earlier.has(after[value]) || c.question.has(after[value]) && !w.is(changes) {
+		if !w.is(changes|leads) || value < 0 || !c.earlier.has(after[value]) || c.question.has(after[value]) && !w.is(changes) || c.isOwnedBy(after[value]) {
 			continue
 		}
 		if w.isContent() || c.later.is(changes) || slices.ContainsFunc(after[value:], func(w word) bool { return w.lower == "to" }) && c.later.is(hints) {
@@ -100,17 +113,16 @@ func (c *change) givesUpOldValue() bool {
 
 // restates finds the same sentence with another value, as "the limit is 500" is after "the limit is 100".
 func (c *change) restates() bool {
-	const most = 0.6
 	asked := func(w word) bool { return w.isContent() && c.question.has(w) }
 	every := func(word) bool { return true }
 	if c.earlier.shareIn(c.later, asked) < 1 || c.later.is(past) && !c.later.is(copula) {
 		return false
 	}
-	sameFrame := c.earlier.shareIn(c.later, every) >= most && c.later.shareIn(c.earlier, every) >= most
+	sameFrame := c.earlier.shareIn(c.later, every) >= mostWords && c.later.shareIn(c.earlier, every) >= mostWords
+	sameSubject := statement{words: c.earlier.subject()}.shareIn(c.later, word.isContent) == 1
 	if c.hasOtherValue() {
-		return sameFrame || c.later.is(copula) && c.earlier.is(copula)
+		return sameFrame || sameSubject && c.earlier.is(copula) && c.later.verb() == c.earlier.verb()
 	}
 	// "My favourite colour is green" has one value, and "I am allergic to nuts" may have many.
-	sameSubject := statement{words: c.earlier.subject()}.shareIn(c.later, word.isContent) == 1
 	return sameFrame && sameSubject && c.earlier.is(copula) && !c.earlier.is(self) && c.later.shareIn(c.earlier, word.isContent) < 1 && c.earlier.shareIn(c.later, word.isContent) < 1
 }

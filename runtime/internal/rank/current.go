@@ -24,7 +24,10 @@ func (p *Pool) MarkChanges(leastRelevance float64, followers []*Candidate) {
 		// Each replacement may have been replaced in its turn.
 		for old.OutdatedBy == nil && p.MayChange(old, leastRelevance) {
 			begun := p.changeOf(old)
-			i := slices.IndexFunc(later, func(c *Candidate) bool { return mayReplace(c, old) && p.replaces(begun, c, old) })
+			i := slices.IndexFunc(later, func(c *Candidate) bool {
+				found, ok := p.replacement(begun, c, old)
+				return ok && p.standsOut(found, c, old, ranked[:min(len(ranked), changers)])
+			})
 			if i < 0 {
 				break
 			}
@@ -72,14 +75,18 @@ func (p *Pool) MayChange(c *Candidate, leastRelevance float64) bool {
 
 // changeOf begins a change with the part of a candidate that is asked about.
 func (p *Pool) changeOf(earlier *Candidate) change {
-	c := change{question: statement{words: p.Question.words}, amid: earlier.kind == betweenPeople || earlier.saysMuch()}
+	c := change{question: statement{words: p.Question.words}, asksAmount: p.Question.asksAmount, amid: earlier.kind == betweenPeople || earlier.saysMuch()}
 	c.earlier = slices.MaxFunc(earlier.statements(), func(a, b statement) int {
 		return cmp.Compare(c.question.shareIn(a, word.isContent), c.question.shareIn(b, word.isContent))
 	}).around(c.question)
 	return c
 }
 
-func (p *Pool) replaces(c change, later, earlier *Candidate) bool {
+// replacement ends a change with the statement of a later candidate that seems to replace the earlier one, if it has any.
+func (p *Pool) replacement(c change, later, earlier *Candidate) (_ change, ok bool) {
+	if !mayReplace(later, earlier) {
+		return c, false
+	}
 	if earlier.closeness > 0 && p.arm(abi.RoleMeaning) >= 0 {
 		const faint = 0.3 // for a text that is not among the closest
 		// Two texts that are both far from the question have nothing in common by that.
@@ -91,10 +98,36 @@ func (p *Pool) replaces(c change, later, earlier *Candidate) bool {
 		// One person's life is not another's.
 		ofOthers := later.Speaker != earlier.Speaker && later.Speaker != 0 && earlier.Speaker != 0 && (c.earlier.is(self|owns) || c.later.is(self|owns))
 		if !ofOthers && c.replaces() {
-			return true
+			return c, true
 		}
 	}
-	return false
+	return c, false
+}
+
+// standsOut reports whether a change is between the question's best answers. Among many memories, some
+// two always look like a change, so the less their words tie them, the further ahead of the rest they must be.
+func (p *Pool) standsOut(c change, later, earlier *Candidate, best []*Candidate) bool {
+	const lead = 0.06
+	if c.amid {
+		return true // Words alone have tied them, and to the question.
+	}
+	least := earlier.evidence
+	if !c.isPlain() {
+		least = min(least, later.evidence) - lead*flag(c.earlier.shareIn(c.later, word.isContent) == 0)
+	}
+	return !slices.ContainsFunc(best, func(rival *Candidate) bool {
+		isOfSameKind := rival.Statement && rival.Assistant == earlier.Assistant && rival.Project == earlier.Project && len(rival.statements()) > 0
+		return rival != earlier && rival != later && rival.evidence > least && isOfSameKind && !p.isOtherValue(rival, earlier)
+	})
+}
+
+// isOtherValue reports whether either of two candidates seems to replace the other.
+func (p *Pool) isOtherValue(a, b *Candidate) bool {
+	if byTime(a, b) < 0 {
+		a, b = b, a
+	}
+	_, ok := p.replacement(p.changeOf(b), a, b)
+	return ok
 }
 
 func (p *Pool) outdate(old, current *Candidate) {

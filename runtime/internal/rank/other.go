@@ -7,7 +7,7 @@ import (
 
 // isOfOther reports whether the later statement, for all the words that it shares, is about someone or something else.
 func (c *change) isOfOther() bool {
-	return c.isOfSomeoneElse() || c.isOfSomethingElse() || c.hasOtherSubject() || c.hasOtherObject() || c.isOfAPart() || c.keepsOldName()
+	return c.isOfSomeoneElse() || c.isOfSomethingElse() || c.hasOtherSubject() || c.hasOtherObject() || c.isOfAPart() || c.keepsOldName() || c.keepsAmount()
 }
 
 func (c *change) isKnown(w word) bool { return c.earlier.has(w) || c.question.has(w) }
@@ -54,7 +54,7 @@ func (c *change) isOfSomethingElse() bool {
 		}
 		for j := 1; j < len(c.later.words); j++ {
 			a, b := c.later.words[j-1], c.later.words[j]
-			otherThing := a.lower == first.lower && !a.is(person) && (!a.capital || j == 1) && b.isNoun() && !c.isKnown(b) && !c.later.has(second)
+			otherThing := a.lower == first.lower && !a.is(person) && (!a.capital || j == 1) && b.isNoun() && !c.isKnown(b) && !c.shortensKnown(b) && !c.later.has(second)
 			otherKind := b.stem == second.stem && a.isNoun() && !c.isKnown(a) && !c.later.has(first)
 			if otherThing || otherKind {
 				return true
@@ -78,6 +78,11 @@ func (c *change) keepsOldName() bool {
 	return c.namesOldValue() && !c.later.has(word{stem: "instead"}) && !amount && !name && !c.givesUpOldValue() && c.question.shareIn(c.later, word.isContent) == 0
 }
 
+// keepsAmount finds "the review moved to the boardroom" after "the review is on 12 October", if the question is when.
+func (c *change) keepsAmount() bool {
+	return c.asksAmount && c.earlier.is(amount) && !c.later.is(amount) && slices.ContainsFunc(c.later.words, c.isStranger)
+}
+
 // follows reports whether the later statement has a word that fits just after a given one.
 func (c *change) follows(fits func(word) bool, before string) bool {
 	for i := 1; i < len(c.later.words); i++ {
@@ -90,9 +95,15 @@ func (c *change) follows(fits func(word) bool, before string) bool {
 
 // isStranger reports whether a word is a plain noun that neither the earlier statement nor the question has, even within a word.
 func (c *change) isStranger(w word) bool {
+	return w.isNoun() && !w.capital && !c.isKnown(w) && !c.shortensKnown(w)
+}
+
+// shortensKnown finds "mail" after "email", and "docs" after "documentation".
+func (c *change) shortensKnown(w word) bool {
 	const shortest = 4
-	isShortFor := func(known word) bool { return len(w.lower) >= shortest && strings.HasSuffix(known.lower, w.lower) }
-	return w.isNoun() && !w.capital && !c.isKnown(w) && !slices.ContainsFunc(c.earlier.words, isShortFor)
+	return len(w.lower) >= shortest && slices.ContainsFunc(c.earlier.words, func(known word) bool {
+		return strings.HasSuffix(known.lower, w.lower) || strings.HasPrefix(known.lower, w.stem)
+	})
 }
 
 // hasOtherObject finds "we moved the backend" after "we deploy the frontend", and "we keep backups" after "we keep logs".

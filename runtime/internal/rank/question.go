@@ -18,9 +18,10 @@ type Question struct {
 	// OnlyTime means that it names a time and no subject, as "what did I do yesterday?" does.
 	OnlyTime bool
 
-	words    []word
-	terms    terms
-	asksWhen bool
+	words []word
+	terms terms
+	// asksWhen means that it is for a time, and asksAmount for a time or a number.
+	asksWhen, asksAmount bool
 	// ofAssistant means that it is about what the assistant said, and ofAsking about what was asked.
 	ofAssistant, ofAsking bool
 	// ofFormer means that it asks for an earlier value, and ofEvent for the time of something that happened.
@@ -33,6 +34,7 @@ func pattern(expression string) func() *regexp.Regexp {
 
 var (
 	asksWhen    = pattern(`when|how long|(?:what|which) (?:date|day|year|month|time)`)
+	asksNumber  = pattern(`how (?:much|many|old|often|big|large)|(?:what|which) (?:\w+ ){0,4}(?:port|version|number|size|price|time)`)
 	ofAssistant = pattern(`(?:did|have|had) you|you (?:said|told|gave|wrote|sent|showed|came up|\w+ed)|your (?:\w+ )?(?:answer|advice|suggestion|recommendation|repl|idea|plan)\w*|the (?:assistant|model|ai|bot)`)
 	ofAsking    = pattern(`ask(?:ed|ing)?|questions?|wonder(?:ed|ing)?`)
 	ofFormer    = pattern(`(?:i|we|he|she|they|it) used to|previous(?:ly)?|former(?:ly)?|originally|(?:my|our|the) (?:old|original)|früher|vorher|auparavant|` +
@@ -52,6 +54,7 @@ func NewQuestion(text string, speakers []uint32, now time.Time) *Question {
 		Speakers: speakers, asksWhen: asksWhen().MatchString(lower), ofAssistant: ofAssistant().MatchString(lower),
 		ofAsking: ofAsking().MatchString(lower), ofFormer: ofFormer().MatchString(lower), ofEvent: ofEvent().MatchString(lower),
 	}
+	q.asksAmount = q.asksWhen || asksNumber().MatchString(lower)
 	var subject string
 	q.Periods, subject = Periods(text, now)
 	q.words = wordsOf(text, code)

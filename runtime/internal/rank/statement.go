@@ -13,9 +13,10 @@ import (
 type marks uint16
 
 const (
-	// changes is of a word such as "moved" or "anymore", and hints of one such as "now" or "new".
+	// changes is of a word such as "moved" or "anymore", fresh of "new" or "bought", and present of "now" or "again".
 	changes marks = 1 << iota
-	hints
+	fresh
+	present
 	negates
 	// supposes makes a sentence a plan or a wish, and adds makes it one more thing that holds.
 	supposes
@@ -29,6 +30,8 @@ const (
 	copula
 	// amount is of a word that is a value as a number is, such as "Friday" or "twice".
 	amount
+
+	hints = fresh | present
 )
 
 //go:embed marks.txt
@@ -69,9 +72,12 @@ type statement struct {
 	marks marks
 }
 
-// changePhrases say together what neither word says alone.
-var changePhrases = wordSet(`no-longer no-more any-more used-to now-on up-to down-to gave-up given-up took-over taken-over took-up taken-up broke-up change-of
-	going-forward moving-forward here-on as-of starting-this starting-next starting-today these-days`)
+// These phrases say together what neither word says alone.
+var (
+	changePhrases = wordSet(`no-longer no-more any-more used-to now-on up-to down-to gave-up given-up took-over taken-over took-up taken-up broke-up change-of
+		going-forward moving-forward here-on as-of starting-this starting-next starting-today these-days`)
+	planPhrases = wordSet(`planning-to planning-on plan-to plans-to decided-against decided-not`)
+)
 
 func statementOf(words []word) statement {
 	s := statement{words: words}
@@ -80,8 +86,11 @@ func statementOf(words []word) statement {
 	}
 	for i, w := range words {
 		s.marks |= w.marks()
-		if i > 0 && changePhrases[words[i-1].lower+"-"+w.lower] {
+		switch phrase := words[max(0, i-1)].lower + "-" + w.lower; {
+		case changePhrases[phrase]:
 			s.marks |= changes
+		case planPhrases[phrase]:
+			s.marks |= supposes
 		}
 	}
 	return s
@@ -122,6 +131,17 @@ func (s statement) shareIn(other statement, counts func(word) bool) float64 {
 	return shared / max(all, 1)
 }
 
+// denies reports whether it says "not" of something that another says plainly: the next two telling words are the other's.
+func (s statement) denies(other statement) bool {
+	const reach = 2
+	at := slices.IndexFunc(s.words, func(w word) bool { return w.is(negates) })
+	if at < 0 || other.is(negates) {
+		return false
+	}
+	denied := slices.DeleteFunc(slices.Clone(s.words[at+1:]), func(w word) bool { return w.function })
+	return statement{words: denied[:min(len(denied), reach)]}.shareIn(other, word.isContent) == 1
+}
+
 // values returns the kinds of value that it has and the others lack: amounts and names.
 func (s statement) values(others ...statement) (amounts, names bool) {
 	for i, w := range s.words {
@@ -135,6 +155,10 @@ func (s statement) values(others ...statement) (amounts, names bool) {
 	return amounts, names
 }
 
+func (s statement) hasNumberBeside(other statement) bool {
+	return slices.ContainsFunc(s.words, func(w word) bool { return w.isNumber() && !other.has(w) })
+}
+
 // subject returns the words before its first verb, roughly.
 func (s statement) subject() []word {
 	const most = 3
@@ -143,6 +167,14 @@ func (s statement) subject() []word {
 		return words[:i]
 	}
 	return words
+}
+
+// verb returns its first word such as "is" or "has", if it has one.
+func (s statement) verb() string {
+	if i := slices.IndexFunc(s.words, func(w word) bool { return w.is(copula) }); i >= 0 {
+		return s.words[i].lower
+	}
+	return ""
 }
 
 // maxStatementBytes bounds the texts that are read for changes. A longer one says much
