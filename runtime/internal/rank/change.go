@@ -27,6 +27,11 @@ func (c *change) replaces() bool {
 	if c.earlier.is(past) && !c.earlier.is(changes|hints|copula) || c.amid && !c.isTiedByWords() {
 		return false
 	}
+	// Beside a far closer text, the earlier one was no answer.
+	const farCloser = 1.4
+	if c.closeness > farCloser && !c.isPlain() {
+		return false
+	}
 	const afterChange, afterHint, unannounced = 0.72, 0.92, 1.05
 	switch fit := c.fit(); {
 	case c.later.is(changes) && c.namesOldValue() && (c.givesUpOldValue() || c.later.has(word{stem: "instead"})):
@@ -119,7 +124,7 @@ func (c *change) restates() bool {
 		return false
 	}
 	sameFrame := c.earlier.shareIn(c.later, every) >= mostWords && c.later.shareIn(c.earlier, every) >= mostWords
-	sameSubject := statement{words: c.earlier.subject()}.shareIn(c.later, word.isContent) == 1
+	sameSubject := statement{words: c.earlier.subject()}.shareIn(statement{words: c.later.subject()}, word.isContent) == 1
 	if c.hasOtherValue() {
 		return sameFrame || sameSubject && c.earlier.is(copula) && c.later.verb() == c.earlier.verb()
 	}
