@@ -18,7 +18,8 @@ const (
 // the one that the question asks for. followers need not match the question by themselves.
 func (p *Pool) MarkChanges(leastRelevance float64, followers []*Candidate) {
 	ranked := p.ByScore()
-	later := slices.Concat(ranked[:min(len(ranked), changers)], followers)
+	best := ranked[:min(len(ranked), changers)]
+	later := slices.Concat(best, followers)
 	slices.SortStableFunc(later, func(a, b *Candidate) int { return byTime(b, a) })
 	for _, old := range ranked[:min(len(ranked), changeable)] {
 		// Each replacement may have been replaced in its turn.
@@ -26,7 +27,7 @@ func (p *Pool) MarkChanges(leastRelevance float64, followers []*Candidate) {
 			begun := p.changeOf(old)
 			i := slices.IndexFunc(later, func(c *Candidate) bool {
 				found, ok := p.replacement(begun, c, old)
-				return ok && p.standsOut(found, c, old, ranked[:min(len(ranked), changers)])
+				return ok && p.standsOut(found, c, old, best)
 			})
 			if i < 0 {
 				break
@@ -116,8 +117,9 @@ func (p *Pool) standsOut(c change, later, earlier *Candidate, best []*Candidate)
 		least = min(least, later.evidence) - lead*flag(c.earlier.shareIn(c.later, word.isContent) == 0)
 	}
 	return !slices.ContainsFunc(best, func(rival *Candidate) bool {
-		isOfSameKind := rival.Statement && rival.Assistant == earlier.Assistant && rival.Project == earlier.Project && len(rival.statements()) > 0
-		return rival != earlier && rival != later && rival.evidence > least && isOfSameKind && !p.isOtherValue(rival, earlier)
+		isAhead := rival != earlier && rival != later && rival.evidence > least
+		isOfSameKind := rival.Assistant == earlier.Assistant && rival.Project == earlier.Project
+		return isAhead && isOfSameKind && len(rival.statements()) > 0 && !p.isOtherValue(rival, earlier)
 	})
 }
 

@@ -177,8 +177,8 @@ func (p *Pool) describeContext(c *Candidate, t *threadSummary, r rarity) {
 // doubtLoneWord lowers what a note gets for having one ordinary word of a longer question, which is often
 // chance. In a conversation the turns around it tell chance from a match, but a note has only its meaning.
 func (p *Pool) doubtLoneWord(c *Candidate) {
-	byWords, byMeaning := p.arm(abi.RoleKeywords), p.arm(abi.RoleMeaning)
-	if c.kind != alone || !p.Question.terms.isLoneWord(c.found.terms) || byWords < 0 || byMeaning < 0 || !p.arms[byMeaning].Whole {
+	byWords := p.arm(abi.RoleKeywords)
+	if c.kind != alone || !p.Question.terms.isLoneWord(c.found.terms) || byWords < 0 || !p.modelReadAll() {
 		return
 	}
 	kept, v := c.keywordShare*c.keywordShare, &c.values

@@ -54,7 +54,7 @@ func (c *change) isOfSomethingElse() bool {
 		}
 		for j := 1; j < len(c.later.words); j++ {
 			a, b := c.later.words[j-1], c.later.words[j]
-			otherThing := a.lower == first.lower && !a.is(person) && (!a.capital || j == 1) && b.isNoun() && !c.isKnown(b) && !c.shortensKnown(b) && !c.later.has(second)
+			otherThing := a.lower == first.lower && !a.is(person) && (!a.capital || j == 1) && c.isNewNoun(b) && !c.later.has(second)
 			otherKind := b.stem == second.stem && a.isNoun() && !c.isKnown(a) && !c.later.has(first)
 			if otherThing || otherKind {
 				return true
@@ -93,17 +93,17 @@ func (c *change) follows(fits func(word) bool, before string) bool {
 	return false
 }
 
-// isStranger reports whether a word is a plain noun that neither the earlier statement nor the question has, even within a word.
-func (c *change) isStranger(w word) bool {
-	return w.isNoun() && !w.capital && !c.isKnown(w) && !c.shortensKnown(w)
-}
+// isStranger reports whether a word is a new noun, and no name.
+func (c *change) isStranger(w word) bool { return !w.capital && c.isNewNoun(w) }
 
-// shortensKnown finds "mail" after "email", and "docs" after "documentation".
-func (c *change) shortensKnown(w word) bool {
+// isNewNoun reports whether a word is a noun that neither the earlier statement nor the question has.
+// "Mail" is not new after "email", nor "docs" after "documentation".
+func (c *change) isNewNoun(w word) bool {
 	const shortest = 4
-	return len(w.lower) >= shortest && slices.ContainsFunc(c.earlier.words, func(known word) bool {
-		return strings.HasSuffix(known.lower, w.lower) || strings.HasPrefix(known.lower, w.stem)
-	})
+	isShortFor := func(known word) bool {
+		return len(w.lower) >= shortest && (strings.HasSuffix(known.lower, w.lower) || strings.HasPrefix(known.lower, w.stem))
+	}
+	return w.isNoun() && !c.isKnown(w) && !slices.ContainsFunc(c.earlier.words, isShortFor)
 }
 
 // hasOtherObject finds "we moved the backend" after "we deploy the frontend", and "we keep backups" after "we keep logs".

@@ -134,6 +134,12 @@ func (p *Pool) arm(role abi.Role) int {
 	return slices.IndexFunc(p.arms, func(arm Arm) bool { return arm.Role == role })
 }
 
+// modelReadAll reports whether a model has held every event in scope against the question.
+func (p *Pool) modelReadAll() bool {
+	i := p.arm(abi.RoleMeaning)
+	return i >= 0 && p.arms[i].Whole
+}
+
 func (p *Pool) addArm(i int) {
 	arm := &p.arms[i]
 	best, floor, trust := 0.0, math.Inf(1), 1.0

@@ -3,8 +3,6 @@ package rank
 import (
 	"math"
 	"slices"
-
-	"github.com/memrt/memrt/sdk/abi"
 )
 
 // Evidence is on the scale of the default model's cosines. Among hundreds of unrelated
@@ -39,7 +37,7 @@ func (p *Pool) evidenceOf(c *Candidate) float64 {
 	evidence := c.closeness + besideCloseness*c.keywordShare*c.keywordShare
 	if c.keywordShare > 0 {
 		byWords := anyWord + perShare*c.keywordShare + perWord*float64(min(max(c.found.terms.count()-1, 0), mostWords))
-		if i := p.arm(abi.RoleMeaning); i >= 0 && p.arms[i].Whole {
+		if p.modelReadAll() {
 			byWords -= perWord // The model has not found it close.
 		}
 		evidence = max(evidence, byWords)
