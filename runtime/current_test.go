@@ -3,6 +3,7 @@ package runtime_test
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -81,5 +82,18 @@ func TestModelFindsNothingForGibberish(t *testing.T) {
 		if r := must(s.Recall(t.Context(), runtime.RecallRequest{Query: query, Wait: 5 * time.Minute}))(t); len(r.Hits) != hits {
 			t.Errorf("%q finds %+v", query, r.Hits)
 		}
+	}
+}
+
+// A hook stores the prompt before it recalls for it.
+func TestModelMarksAChangeBesideTheStoredQuestion(t *testing.T) {
+	const question = "Ship this to production"
+	s := openWithModel(t)
+	for _, text := range []string{"Deploy from the release branch only.", "Drop the release branch: we deploy from main now.", question} {
+		must(s.Remember(t.Context(), runtime.RememberRequest{ID: text[:4], Text: text}))(t)
+	}
+	hits := must(s.Recall(t.Context(), runtime.RecallRequest{Query: question, Wait: 5 * time.Minute}))(t).Hits
+	if !slices.ContainsFunc(hits, func(hit runtime.Hit) bool { return hit.ID == "Depl" && hit.OutdatedBy == "Drop" }) {
+		t.Errorf("the old rule is not marked in %+v", hits)
 	}
 }

@@ -116,10 +116,12 @@ func (p *Pool) standsOut(c change, later, earlier *Candidate, best []*Candidate)
 	if !c.isPlain() {
 		least = min(least, later.evidence) - lead*flag(c.earlier.shareIn(c.later, word.isContent) == 0)
 	}
+	// A text that only repeats the question, as a captured prompt does, is no answer.
+	saysMore := func(s statement) bool { return s.shareIn(c.question, word.isContent) < 1 }
 	return !slices.ContainsFunc(best, func(rival *Candidate) bool {
 		isAhead := rival != earlier && rival != later && rival.evidence > least
 		isOfSameKind := rival.Assistant == earlier.Assistant && rival.Project == earlier.Project
-		return isAhead && isOfSameKind && len(rival.statements()) > 0 && !p.isOtherValue(rival, earlier)
+		return isAhead && isOfSameKind && slices.ContainsFunc(rival.statements(), saysMore) && !p.isOtherValue(rival, earlier)
 	})
 }
 
