@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -235,5 +236,22 @@ func TestKafkaStatusMirrorsNoMoreThanADaemonsShare(t *testing.T) {
 	}
 	if min(mirrored(a), mirrored(b)) == clusterPartitions {
 		t.Error("both daemons mirror every partition")
+	}
+}
+
+// Another daemon's rounds are up to a second apart, and its answers must not wait for the next.
+func TestKafkaADismissalThroughOneDaemonShowsAtOnceOnAnother(t *testing.T) {
+	t.Parallel()
+	f := newFeed(t, 1)
+	owner, other := pair(t, f.follow("type=tick"))
+	for round := range 3 {
+		f.put(0, "not JSON")
+		if status := owner.syncSource(); status.DeadLetters != 1 {
+			t.Fatalf("round %d: got %+v", round, status)
+		}
+		must(other.DismissSource(t.Context(), allLetters))(t)
+		if status := must(owner.Status(t.Context(), runtime.StatusRequest{}))(t).Sources[0]; status.DeadLetters != 0 || strings.Contains(status.Reason, "dead letters") {
+			t.Fatalf("round %d: after a dismissal elsewhere, got %+v", round, status)
+		}
 	}
 }

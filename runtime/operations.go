@@ -328,7 +328,7 @@ func (s operations) WhyNot(ctx context.Context, request WhyNotRequest) (Diagnosi
 	return wire.WhyNot.Call(ctx, s, request)
 }
 
-// Sources describes the sources that this process follows. It asks no broker.
+// Sources describes the sources that this process follows. It asks no source's broker.
 func (s operations) Sources(ctx context.Context) ([]SourceStatus, error) {
 	return wire.Sources.Call(ctx, s, wire.None{})
 }

@@ -90,7 +90,7 @@ func (b *Base) open() {
 	b.openEngine()
 	b.Eraser = &eraser.Service{Log: b.Log, Engine: b.Engine, Background: b.Background, Erased: func(string) {}}
 	b.Ingest = &ingest.Service{Log: b.Log, Setup: b.Setup, Eraser: b.Eraser, Grown: func(string) {}}
-	b.Reads = &reads.Service{Log: b.Log, Engine: b.Engine, Setup: b.Setup, Eraser: b.Eraser, Spool: nothing{}, Sources: nothing{}, Wait: 5 * time.Minute}
+	b.Reads = &reads.Service{Log: b.Log, Engine: b.Engine, Setup: b.Setup, Eraser: b.Eraser, Spool: nothing{}, Sources: noSources{}, Wait: 5 * time.Minute}
 	b.Eraser.Purged = b.Reads.Metadata.Drop
 	b.Trust = &trust.Service{Log: b.Log, Ingest: b.Ingest, Reads: b.Reads}
 	b.Graph = &graph.Service{Log: b.Log, Ingest: b.Ingest, Reads: b.Reads}
@@ -168,3 +168,7 @@ type nothing struct{}
 
 func (nothing) Await(context.Context, string, time.Time) {}
 func (nothing) Caveat(string) string                     { return "" }
+
+type noSources struct{}
+
+func (noSources) Caveat(context.Context, string) string { return "" }

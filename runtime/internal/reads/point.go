@@ -42,7 +42,7 @@ func (s *Service) Caveat(ctx context.Context, at projection.Point) string {
 	if spooled != "" && !access.SeesStore(ctx) {
 		spooled = access.WithCause(ctx, "observations from hooks may be waiting", nil)
 	}
-	return health.Join(health.Join(stale, s.Sources.Caveat(at.Tenant)), spooled)
+	return health.Join(health.Join(stale, s.Sources.Caveat(ctx, at.Tenant)), spooled)
 }
 
 // Wake is WakeNamed for the holder of a role.

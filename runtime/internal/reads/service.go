@@ -27,7 +27,7 @@ type Spool interface {
 // Sources are the topics that feed the log.
 type Sources interface {
 	// Caveat says which of a tenant's are behind, or is empty.
-	Caveat(tenant string) string
+	Caveat(ctx context.Context, tenant string) string
 }
 
 // Service reads the log and asks the plugins.

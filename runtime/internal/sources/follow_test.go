@@ -105,7 +105,7 @@ func TestATruncatedSourceIsReportedOnceAndLeavesTheSetupAlone(t *testing.T) {
 		check(nil, s.Sync(ctx, time.Now().Add(time.Minute)))
 		check(nil, s.Sync(ctx, time.Now().Add(time.Minute))) // The first may return before its round has ended.
 		page, err := base.Reads.Events(ctx, reads.EventsRequest{})
-		if dead := f.status(f.view.Load()).DeadLetters; err != nil || page.Count != wantEvents || dead != wantDead {
+		if dead := f.status(t.Context(), f.view.Load()).DeadLetters; err != nil || page.Count != wantEvents || dead != wantDead {
 			t.Fatalf("got %d events, %d dead records and %v, want %d and %d", page.Count, dead, err, wantEvents, wantDead)
 		}
 	}

@@ -97,10 +97,10 @@ func (s *Service) checkSource(options SourceOptions, earlier []SourceOptions) er
 }
 
 // Caveat says which of a tenant's sources are behind, or is empty.
-func (s *Service) Caveat(tenant string) (caveat string) {
+func (s *Service) Caveat(ctx context.Context, tenant string) (caveat string) {
 	for _, f := range s.followers {
 		if f.mapping.Feeds(tenant) {
-			caveat = health.Join(caveat, f.caveat())
+			caveat = health.Join(caveat, f.caveat(ctx))
 		}
 	}
 	return caveat
@@ -146,17 +146,17 @@ func (v *sourceView) stuck(after time.Time) bool {
 }
 
 // Status describes the sources that feed a tenant.
-func (s *Service) Status(tenant string) (statuses []SourceStatus) {
+func (s *Service) Status(ctx context.Context, tenant string) (statuses []SourceStatus) {
 	for _, f := range s.followers {
 		if f.mapping.Feeds(tenant) {
-			statuses = append(statuses, f.status(f.view.Load()))
+			statuses = append(statuses, f.status(ctx, f.view.Load()))
 		}
 	}
 	return statuses
 }
 
-func (f *sourceFollower) status(v *sourceView) SourceStatus {
-	status := SourceStatus{Name: f.name, Topic: f.client.Address().Topic, Reason: f.caveat(), Lag: v.lag, CurrentAt: v.currentAt.UTC()}
+func (f *sourceFollower) status(ctx context.Context, v *sourceView) SourceStatus {
+	status := SourceStatus{Name: f.name, Topic: f.client.Address().Topic, Reason: f.caveat(ctx), Lag: v.lag, CurrentAt: v.currentAt.UTC()}
 	if v.failure != nil {
 		status.Reason = cmp.Or(status.Reason, "the source "+f.name+" cannot be followed just now: 'memrt source list' says why")
 	}
@@ -170,12 +170,12 @@ func (f *sourceFollower) status(v *sourceView) SourceStatus {
 	return status
 }
 
-// Sources describes the sources that this process follows. It asks no broker.
-func (s *Service) Sources(context.Context) ([]SourceStatus, error) {
+// Sources describes the sources that this process follows. It asks no source's broker.
+func (s *Service) Sources(ctx context.Context) ([]SourceStatus, error) {
 	statuses := []SourceStatus{}
 	for _, f := range s.followers {
 		v := f.view.Load()
-		status := f.status(v)
+		status := f.status(ctx, v)
 		status.Address, status.TopicID, status.Tenants = f.client.Address().String(), f.ledger.topic().ID, slices.Clone(f.mapping.Tenants)
 		if v.failure != nil {
 			status.Error = v.failure.Error()

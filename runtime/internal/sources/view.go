@@ -1,6 +1,7 @@
 package sources
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -116,9 +117,13 @@ func (f *sourceFollower) behind(v *sourceView) string {
 }
 
 // caveat says what answers may lack of a source, or is empty.
-func (f *sourceFollower) caveat() (caveat string) {
+func (f *sourceFollower) caveat(ctx context.Context) (caveat string) {
 	if behind := f.behind(f.view.Load()); behind != "" {
 		caveat = "the source " + f.name + " " + behind
+	}
+	// Another daemon may have written or dismissed a dead letter since the last round.
+	if f.service.Background.HasPeers() && f.ledger.refresh(ctx) != nil {
+		caveat = health.Join(caveat, "the dead letters of the source "+f.name+" cannot be read just now")
 	}
 	f.ledger.look(func(state *source.Ledger) {
 		if len(state.Letters) > 0 {

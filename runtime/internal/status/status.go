@@ -182,7 +182,7 @@ func (s *Service) status(ctx context.Context, tenant string, deadline time.Time)
 // describeInputs adds the state of whatever feeds the log.
 func (s *Service) describeInputs(ctx context.Context, status *Status) {
 	status.Log, status.Cluster = s.Log.Status(), s.Cluster.Status()
-	status.Sources, status.Hooks = s.Sources.Status(status.Tenant), s.Spool.Status(ctx, status.Tenant)
+	status.Sources, status.Hooks = s.Sources.Status(ctx, status.Tenant), s.Spool.Status(ctx, status.Tenant)
 	status.Reason = s.Reads.Caveat(ctx, projection.Point{Tenant: status.Tenant})
 	if status.Reason != "" {
 		status.Status = health.Partial
