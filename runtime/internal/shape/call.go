@@ -18,6 +18,7 @@ func ofCall(o *capture.Observation) Shape {
 	tool, result := strings.ToLower(o.Tool), strings.TrimSpace(o.Text+"\n"+prose(output, "content", "stdout", "stderr", "output", "result", "text", "error"))
 	file := relative(member(input, "file_path", "filePath", "notebook_path", "target_file", "path"), o.Root)
 	command, sought := member(input, "command", "cmd"), member(input, "pattern", "query")
+	plan, isPlan := planItems(input)
 	s := Shape{Failed: o.Failed || reportsFailure(output), Facts: []string{}, Files: []string{}}
 	switch {
 	case file != "" && containsAny(tool, "edit", "write", "replace", "create", "patch"):
@@ -37,9 +38,8 @@ func ofCall(o *capture.Observation) Shape {
 	case member(input, "subagent_type") != "":
 		s.Type, s.Importance, s.Title = TypeTool, 6, "Ask a subagent: "+member(input, "description", "prompt")
 		s.Files = mentionedFiles(result, o.Root)
-	case member(input, "todos") != "":
-		// A plan is sent whole at each change, and says nothing of what came of it.
-		s.Type, s.Importance, s.Title, result = TypeTool, 1, "Update the plan", ""
+	case isPlan && !s.Failed:
+		return ofPlan(plan)
 	case member(input, "url") != "":
 		s.Type, s.Importance, s.Title = TypeWeb, 3, "Fetch "+member(input, "url")
 	case sought != "":
