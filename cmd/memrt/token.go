@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/memrt/memrt/internal/instant"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/owner"
 )
@@ -73,7 +74,7 @@ func expiry(target *time.Time) parsed {
 			*target = time.Now().AddDate(0, 0, int(days))
 		} else if lifetime, err := time.ParseDuration(text); err == nil {
 			*target = time.Now().Add(lifetime)
-		} else if *target, err = time.Parse(time.RFC3339, text); err != nil || target.IsZero() {
+		} else if *target, err = instant.Parse(text); err != nil {
 			return errors.New("give a lifetime such as 90d or 12h, or a time such as 2030-01-31T00:00:00Z")
 		}
 		return nil

@@ -1,6 +1,6 @@
 // Package days reads dates in the user's time zone, and names that zone to a daemon that may be in another.
 //
-// It imports nothing from memrt.
+// It imports only package instant from memrt.
 package days
 
 import (
@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 	_ "time/tzdata" // A daemon in a bare container must know its callers' zones.
+
+	"github.com/memrt/memrt/internal/instant"
 )
 
 // Zone reads an IANA name, or an offset such as +05:30. An empty name is UTC.
@@ -49,7 +51,7 @@ func Bound(text string, zone *time.Location, last bool) (time.Time, error) {
 	day, err := time.Parse(time.DateOnly, text)
 	switch {
 	case err != nil:
-		return time.Parse(time.RFC3339, text)
+		return instant.Parse(text)
 	case last:
 		return start(day.AddDate(0, 0, 1), zone).Add(-time.Nanosecond), nil
 	default:

@@ -1,7 +1,7 @@
 // Package event defines the envelope that every memory travels in, the
 // built-in payload types with their schemas, and the limits on both.
 //
-// It imports nothing else from memrt but the packages plainjson, samejson and usertext.
+// It imports nothing else from memrt but the packages instant, plainjson, samejson and usertext.
 package event
 
 import (

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/memrt/memrt/internal/instant"
 )
 
 // Parse reads one event's JSON. Unlike encoding/json it refuses what it would
@@ -148,10 +150,9 @@ func parseOffset(value jsontext.Value) (uint64, error) {
 	return offset, nil
 }
 
-// parseTime reads RFC 3339, which allows a space for the T and either case.
 func parseTime(value jsontext.Value) (time.Time, error) {
 	text, _ := parseString(value)
-	t, err := time.Parse(time.RFC3339, strings.Replace(strings.ToUpper(text), " ", "T", 1))
+	t, err := instant.Parse(text)
 	if err != nil {
 		return t, fmt.Errorf("is %.80s, not an RFC 3339 time with a zone, such as \"2024-05-08T13:56:00Z\"", value)
 	}
@@ -161,7 +162,7 @@ func parseTime(value jsontext.Value) (time.Time, error) {
 // parseValidity takes only a time. Any other way to say it is kept as an extra field.
 func parseValidity(value jsontext.Value) (_ time.Time, ok bool) {
 	t, err := parseTime(value)
-	if err != nil || t.IsZero() || !storable(t) {
+	if err != nil || t.Equal(instant.Earliest) || !storable(t) {
 		return time.Time{}, false
 	}
 	return t, true

@@ -1,6 +1,10 @@
 package server_test
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/memrt/memrt/runtime"
+)
 
 func TestDatesAreInTheCallersZone(t *testing.T) {
 	d := newDaemon(t)
@@ -24,4 +28,30 @@ func TestDatesAreInTheCallersZone(t *testing.T) {
 	} {
 		d.send(line, body).has(400, `{}`).says("time_zone")
 	}
+}
+
+func TestEveryRouteReadsATimeAlike(t *testing.T) {
+	d := newDaemon(t)
+	const given, stored = "2024-05-08T13:56:00+0200", "2024-05-08T11:56:00Z"
+	// The OpenAPI document asks for RFC 3339, and send would hold the request to that.
+	lenient := func(line, body string, headers ...string) reply { return d.roundTrip(d.request(line, body, headers...)) }
+	lenient("POST /api/v1/events", `{"event_type": "t", "entity_id": "a", "timestamp": "`+given+`", "payload": {"text": "word"}}`).has(200, `{}`)
+	d.send("GET /api/v1/events/query?since="+given+"&until="+given, "").has(200, `{"events": [{"timestamp": "`+stored+`"}]}`)
+	d.send("GET /api/v1/events/query?as_of="+given, "").has(200, `{"count": 0}`)
+	d.send("POST /api/v1/recall", `{"query": "word", "until": "`+given+`"}`).has(200, `{"hits": [{"entity_id": "a"}]}`)
+
+	d.send("POST /api/v1/events", `{"event_type": "t", "entity_id": "b", "timestamp": "0001-01-01T00:00:00Z", "payload": {}}`).has(200, `{}`)
+	d.send("GET /api/v1/events/query?until=0001-01-01T00:00:00Z", "").has(200, `{"count": 1, "events": [{"timestamp": "0001-01-01T00:00:00.000000001Z"}]}`)
+
+	observe := func(time string) string {
+		return `{"observations": [{"id": "o", "kind": "tool_call", "tool": "clock", "input": {"time": "noon"}, "session": "s", "project": "p", "time": "` + time + `"}]}`
+	}
+	d.send("POST /api/v1/observations", observe("0001-01-01T00:00:00Z")).has(400, `{}`).says("from the year 2000")
+	d.send("POST /api/v1/observations", observe("noon")).has(400, `{}`).says("a time with a zone")
+	lenient("POST /api/v1/observations", observe(given)).has(200, `{"captured": 1}`)
+	d.send("GET /api/v1/events/query?entity_id=session:s", "").has(200, `{"events": [{"timestamp": "`+stored+`"}]}`)
+
+	admin := d.bearer("acme", rights(runtime.RightAdmin))
+	lenient("POST /api/v1/tokens", `{"name": "n", "rights": ["read"], "expires_at": "0001-01-01T00:00:00Z"}`, admin...).has(400, `{}`)
+	lenient("POST /api/v1/tokens", `{"name": "n", "rights": ["read"], "expires_at": "2124-05-08T13:56:00+0200"}`, admin...).has(200, `{}`).says("2124-05-08T1")
 }

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/memrt/memrt/internal/days"
+	"github.com/memrt/memrt/internal/instant"
 	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/runtime/internal/fault"
 )
@@ -120,7 +121,7 @@ type kind uint8
 const (
 	other   kind = iota // a boolean, or a string that is no time
 	numeric             // a number
-	instant             // a time with a zone
+	zoned               // a time with a zone
 	clock               // a date, or a time with no zone
 )
 
@@ -162,9 +163,13 @@ func scalarOfText(text string) scalar {
 	if len(text) > len(time.DateOnly) && text[len(time.DateOnly)] == ' ' {
 		text = text[:len(time.DateOnly)] + "T" + text[len(time.DateOnly)+1:]
 	}
-	for i, layout := range [...]string{time.RFC3339, time.DateOnly, "2006-01-02T15:04:05"} {
+	if t, err := instant.Parse(text); err == nil {
+		s.kind, s.order = zoned, float64(t.UnixMicro())
+		return s
+	}
+	for _, layout := range [...]string{time.DateOnly, "2006-01-02T15:04:05"} {
 		if t, err := time.Parse(layout, text); err == nil {
-			s.kind, s.order = min(instant+kind(i), clock), float64(t.UnixMicro())
+			s.kind, s.order = clock, float64(t.UnixMicro())
 			break
 		}
 	}

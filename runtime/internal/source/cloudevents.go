@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/memrt/memrt/internal/instant"
 	"github.com/memrt/memrt/runtime/event"
 )
 
@@ -81,7 +82,7 @@ func fromAttributes(attributes object, r *Record) (e event.Event, refusal *Refus
 	}
 	if value := attributes["time"]; value != nil {
 		var err error
-		if e.Timestamp, err = parseTime(attributes.text("time")); err != nil {
+		if e.Timestamp, err = instant.Parse(attributes.text("time")); err != nil {
 			return e, refuse("the CloudEvent's time is not an RFC 3339 time").because(string(value))
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/internal/instant"
 	"github.com/memrt/memrt/internal/samejson"
 	"github.com/memrt/memrt/runtime/event"
 )
@@ -101,7 +102,7 @@ var number = regexp.MustCompile(`^-?[0-9]{1,19}(\.[0-9]{1,18})?([eE][-+]?[0-9]{1
 // readTime never guesses the unit of a number.
 func (m *Mapping) readTime(text string) (time.Time, *Refusal) {
 	if !number.MatchString(text) {
-		t, err := parseTime(text)
+		t, err := instant.Parse(text)
 		if err != nil {
 			return t, refuse("the timestamp is neither an RFC 3339 time with a zone nor a number").because(text)
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/memrt/memrt/internal/instant"
 	"github.com/memrt/memrt/runtime/event"
 )
 
@@ -131,7 +132,7 @@ func (m *Mapping) setOne(name, value string) (err error) {
 	case "start":
 		m.Start.Latest = value == "latest"
 		if !m.Start.Latest && value != "earliest" {
-			if m.Start.Time, err = parseTime(value); err != nil {
+			if m.Start.Time, err = instant.Parse(value); err != nil {
 				return fmt.Errorf("takes earliest, latest or an RFC 3339 time such as 2024-05-08T13:56:00Z, not %q", value)
 			}
 		}
@@ -183,9 +184,4 @@ func (m *Mapping) resolveTenants() error {
 // Feeds reports whether the topic may write to a tenant.
 func (m *Mapping) Feeds(tenant string) bool {
 	return slices.Contains(m.Tenants, tenant) || slices.Contains(m.Tenants, anyName)
-}
-
-// parseTime reads RFC 3339, which allows a space for the T and either case.
-func parseTime(text string) (time.Time, error) {
-	return time.Parse(time.RFC3339, strings.Replace(strings.ToUpper(text), " ", "T", 1))
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/memrt/memrt/internal/days"
+	"github.com/memrt/memrt/internal/instant"
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/log"
 )
@@ -34,7 +35,7 @@ func ParseAsOf(text string) (AsOf, error) {
 	if offset, err := strconv.ParseUint(text, 10, 64); err == nil {
 		return AsOfOffset(offset), nil
 	}
-	if t, err := time.Parse(time.RFC3339, text); err == nil {
+	if t, err := instant.Parse(text); err == nil {
 		return AsOfTime(t), nil
 	}
 	return AsOf{}, fault.Invalid("as of %.80q: give an offset such as 41, or a time such as 2024-05-08T13:56:00Z", text)

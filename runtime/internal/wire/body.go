@@ -29,6 +29,8 @@ type Body struct {
 	Lossy bool
 	// Dates means that since, until and as_of may be dates in its time_zone.
 	Dates bool
+	// Time, unless zero, names the members that are times.
+	Time TimeMember
 }
 
 // Limit bounds a body.
@@ -114,6 +116,11 @@ func (b *Body) Decode(data []byte) (err error) {
 	}
 	if b.Dates {
 		if data, err = resolveDays(data); err != nil {
+			return err
+		}
+	}
+	if b.Time.Name != "" {
+		if data, err = b.Time.respell(data); err != nil {
 			return err
 		}
 	}

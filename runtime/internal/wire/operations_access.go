@@ -14,7 +14,7 @@ var (
 		ID: "create-token", Pattern: "POST /api/v1/tokens", Summary: "Make a token that is no stronger than the caller's",
 		Needs: NeedAdmin, Scoped: true,
 	}, func(r *access.TokenRequest) Layout {
-		return Layout{Tenant: &r.Tenant, Body: &Body{Value: r, Limit: settingsLimit}}
+		return Layout{Tenant: &r.Tenant, Body: &Body{Value: r, Limit: settingsLimit, Time: TimeMember{"expires_at", 1}}}
 	})
 	Tokens = declare((*access.Service).Tokens, Route{
 		ID: "list-tokens", Pattern: "GET /api/v1/tokens", Summary: "List the tokens that the caller oversees",

@@ -11,7 +11,7 @@ var (
 		ID: "capture", Pattern: "POST /api/v1/observations", Summary: "Record what happened in an agent's session",
 		Needs: NeedWrite, Scoped: true, Idempotent: true,
 	}, func(r *agent.CaptureRequest) Layout {
-		return Layout{Tenant: &r.Tenant, Body: &Body{Value: r, Limit: batchLimit, Lossy: true}}
+		return Layout{Tenant: &r.Tenant, Body: &Body{Value: r, Limit: batchLimit, Lossy: true, Time: TimeMember{"time", 3}}}
 	})
 	Deliver = declare((*delivery.Service).Deliver, Route{
 		ID: "deliver", Pattern: "POST /api/v1/deliver", Summary: "Write what an agent's session should be told now",
