@@ -186,13 +186,19 @@ func item(label, text string) string {
 }
 
 func toolsPage(term *terminal) string {
+	return "# MCP tools\n\nThe descriptions are those that the agent reads. `?` marks an optional argument, and\n" +
+		"[Capture](capture.md#mcp) explains `project`.\n\n" +
+		"## The core tools\n\n`memrt mcp --tools core` offers these, and `memrt connect` chooses them.\n\n" + toolsTable(term, "core") +
+		"\n## All tools\n\n`memrt mcp` and a daemon's `/mcp` offer these.\n\n" + toolsTable(term, "all")
+}
+
+func toolsTable(term *terminal, set string) string {
 	t := term.t
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "docs"}, nil).
-		Connect(t.Context(), &mcp.CommandTransport{Command: term.command(binary(), "mcp")}, nil)
+		Connect(t.Context(), &mcp.CommandTransport{Command: term.command(binary(), "mcp", "--tools", set)}, nil)
 	must(t, err)
 	defer session.Close()
-	page := "# MCP tools\n\nThe descriptions are those that the agent reads. `?` marks an optional argument, and\n" +
-		"[Capture](capture.md#mcp) explains `project`.\n\n| Tool | Arguments | Description |\n|---|---|---|\n"
+	page := "| Tool | Arguments | Description |\n|---|---|---|\n"
 	for tool, err := range session.Tools(t.Context(), nil) {
 		must(t, err)
 		encoded, err := json.Marshal(tool.InputSchema)

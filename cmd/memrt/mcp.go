@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -71,8 +72,19 @@ memories of no project. The daemon has the same tools at /mcp.`,
 	flags := cmd.Flags()
 	options = mcpOptions(flags)
 	flags.Var(nonEmpty(&options.Project), "project", "work in this `PROJECT` (default: the working directory's)")
+	flags.Var(toolSet(&options.Core), "tools", "offer this `SET` of tools: core, five that search, read, save, correct and retract, or all (default all)")
 	flags.BoolVar(&allProjects, "all-projects", false, "read every project, and write to none")
 	flags.Var(logLevel(&level), "log-level", "write messages to stderr from this `LEVEL` up: debug, which has each call, info, warn or error (default warn)")
 	cmd.MarkFlagsMutuallyExclusive("project", "all-projects")
 	return cmd
+}
+
+func toolSet(core *bool) parsed {
+	return func(text string) error {
+		if text != "core" && text != "all" {
+			return errors.New("give core or all")
+		}
+		*core = text == "core"
+		return nil
+	}
 }

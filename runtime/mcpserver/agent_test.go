@@ -57,7 +57,11 @@ func onStreams(t *testing.T, reach func(context.Context) (mcpserver.Memory, erro
 }
 
 func inProject(t *testing.T, store *runtime.Store, project string, plugins ...string) agent {
-	return onStreams(t, func(context.Context) (mcpserver.Memory, error) { return store, nil }, mcpserver.Options{Project: project, Plugins: plugins})
+	return onStore(t, store, mcpserver.Options{Project: project, Plugins: plugins})
+}
+
+func onStore(t *testing.T, store *runtime.Store, options mcpserver.Options) agent {
+	return onStreams(t, func(context.Context) (mcpserver.Memory, error) { return store, nil }, options)
 }
 
 func (a agent) tools() map[string]*mcp.Tool {
@@ -88,8 +92,15 @@ func (a agent) call(tool, arguments string, ids ...string) answer {
 	if result.IsError {
 		a.t.Fatalf("%s %s: %s", tool, arguments, said.text)
 	}
+	output := a.tools()[tool].OutputSchema
+	if output == nil {
+		if result.StructuredContent != nil || len(result.Content) != 1 {
+			a.t.Errorf("%s answers twice: %+v", tool, result)
+		}
+		return said
+	}
 	var schema jsonschema.Schema
-	declared, err := json.Marshal(a.tools()[tool].OutputSchema)
+	declared, err := json.Marshal(output)
 	check(a.t, err)
 	check(a.t, json.Unmarshal(declared, &schema))
 	resolved, err := schema.Resolve(nil)

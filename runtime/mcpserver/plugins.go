@@ -1,18 +1,22 @@
 package mcpserver
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/internal/plainjson"
 	"github.com/memrt/memrt/sdk/abi"
 )
 
@@ -20,8 +24,8 @@ import (
 // no other tool's. The name begins with "memrt_", by which hooks know to skip it.
 const querySeparator = "__"
 
-// toolName is what every host takes.
-var toolName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`) })
+// plainName is what every host takes as the name of a tool or an argument.
+var plainName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`) })
 
 // pluginTools holds what is on offer, by plugin.
 type pluginTools struct {
@@ -89,10 +93,13 @@ func (o *offer) addQueries(ctx context.Context, memory Memory, plugin string) (n
 		return nil, err
 	}
 	for _, query := range inspection.Manifest.Queries {
-		t := queryTool(plugin, query)
-		if !toolName().MatchString(t.Name) {
-			o.Logger.Warn("a query is not offered, since a tool's name has at most 64 letters, digits, _ and -", "tool", t.Name)
+		t, err := queryTool(plugin, query)
+		if err != nil {
+			o.Logger.Warn("a query is not offered", "plugin", plugin, "query", query.Name, "error", err)
 			continue
+		}
+		if o.Core {
+			t = t.answeringOnce()
 		}
 		o.add(t)
 		names = append(names, t.Name)
@@ -107,12 +114,18 @@ type queryResult struct {
 }
 
 // queryTool leaves the check of the arguments to the runtime.
-func queryTool(plugin string, query abi.Query) tool {
-	var input abi.Schema
-	if query.Arguments != nil {
-		input = *query.Arguments
+func queryTool(plugin string, query abi.Query) (tool, error) {
+	input := new(jsonschema.Schema)
+	if err := json.Unmarshal(plainjson.Of(cmp.Or(query.Arguments, new(abi.Schema))), input); err != nil {
+		return tool{}, err
 	}
-	input.Type = abi.Types{"object"}
+	input.Type, input.Types = "object", nil
+	toolName := "memrt_" + plugin + querySeparator + query.Name
+	for _, name := range append(slices.Sorted(maps.Keys(input.Properties)), toolName) {
+		if !plainName().MatchString(name) {
+			return tool{}, fmt.Errorf("hosts refuse the name %q: it may have at most 64 letters, digits, _ and -", name)
+		}
+	}
 	output := opened(schemaOf[queryResult]())
 	if query.Result != nil {
 		// It stays any JSON: nothing holds a plugin to the shape that it declares, and clients would refuse the answer.
@@ -121,16 +134,13 @@ func queryTool(plugin string, query abi.Query) tool {
 	}
 	return tool{
 		Tool: &mcp.Tool{
-			Name:        "memrt_" + plugin + querySeparator + query.Name,
+			Name:        toolName,
 			Description: strings.TrimSpace(fmt.Sprintf("%s This is the query %s of the plugin %s, over all projects.", query.Description, query.Name, plugin)),
-			InputSchema: &input, OutputSchema: output, Annotations: reads.hints(),
+			InputSchema: portable(input), OutputSchema: output, Annotations: reads.hints(),
 		},
 		run: func(ctx context.Context, c call, arguments json.RawMessage) (any, error) {
-			if string(arguments) == "null" {
-				arguments = nil
-			}
-			answer, err := c.Query(ctx, runtime.QueryRequest{Tenant: c.Tenant, Plugin: plugin, Query: query.Name, Arguments: arguments})
+			answer, err := c.Query(ctx, runtime.QueryRequest{Tenant: c.Tenant, Plugin: plugin, Query: query.Name, Arguments: asDeclared(arguments, input)})
 			return queryResult{asEvidence, coverage{answer.Status, answer.Reason}, answer.Result}, err
 		},
-	}
+	}, nil
 }

@@ -69,7 +69,7 @@ type nodeFields struct {
 }
 
 func (f nodeFields) row(n runtime.Node, row nodeRow) nodeRow {
-	row.ID, row.Type, row.At, row.Standing, row.Project = n.EntityID, n.NodeType, n.Timestamp.Local().Format(time.DateOnly), n.Standing, n.Project
+	row.ID, row.Type, row.At, row.Standing, row.Project = n.EntityID, n.NodeType, day(n.Timestamp), n.Standing, n.Project
 	if f.Fields != "summary" {
 		row.Properties = object{n.Properties}
 		return row

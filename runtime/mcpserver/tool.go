@@ -4,18 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
-	"reflect"
-	"slices"
-	"strconv"
 	"strings"
 	"time"
 
-	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/memrt/memrt/runtime"
-	"github.com/memrt/memrt/runtime/internal/plainjson"
 )
 
 // maxResultBytes is already more than a model can use.
@@ -43,26 +37,13 @@ type tool struct {
 // define makes a tool whose schemas are those of its function. The SDK's own typed
 // tools are not used, because they round every number to a float64.
 func define[In, Out any](name string, e effect, run func(context.Context, call, In) (Out, error), description string) tool {
-	input := schemaOf[In]()
-	for _, field := range reflect.VisibleFields(reflect.TypeFor[In]()) {
-		if key, _, _ := strings.Cut(field.Tag.Get("json"), ","); field.Tag.Get("enum") != "" {
-			for value := range strings.SplitSeq(field.Tag.Get("enum"), ",") {
-				input.Properties[key].Enum = append(input.Properties[key].Enum, value)
-			}
-		}
-	}
-	for _, property := range input.Properties {
-		// Some hosts take only one type. A null is dropped before the check.
-		if len(property.Types) == 2 && property.Types[0] == "null" {
-			property.Type, property.Types = property.Types[1], nil
-		}
-	}
+	input := argumentsOf[In]()
 	resolved, err := input.Resolve(nil)
 	if err != nil {
 		panic(err)
 	}
 	return tool{
-		Tool: &mcp.Tool{Name: name, Description: description, InputSchema: input, OutputSchema: opened(schemaOf[Out]()), Annotations: e.hints()},
+		Tool: &mcp.Tool{Name: name, Description: description, InputSchema: portable(input), OutputSchema: opened(schemaOf[Out]()), Annotations: e.hints()},
 		run: func(ctx context.Context, c call, arguments json.RawMessage) (any, error) {
 			var in In
 			if err := decode(arguments, resolved, &in); err != nil {
@@ -73,63 +54,6 @@ func define[In, Out any](name string, e effect, run func(context.Context, call, 
 	}
 }
 
-// object is a JSON object that keeps its members' order and its numbers' digits.
-type object struct{ json.RawMessage }
-
-func schemaOf[T any]() *jsonschema.Schema {
-	anything := &jsonschema.Schema{Types: []string{"string", "number", "boolean", "object", "array", "null"}}
-	schema, err := jsonschema.For[T](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
-		reflect.TypeFor[json.RawMessage](): anything,
-		reflect.TypeFor[runtime.AsOf]():    anything,
-		reflect.TypeFor[object]():          {Type: "object"},
-	}})
-	if err != nil {
-		panic(err)
-	}
-	return schema
-}
-
-// opened lets a result gain fields without failing a client that has kept its schema.
-func opened(schema *jsonschema.Schema) *jsonschema.Schema {
-	if schema == nil || schema.Not != nil {
-		return nil
-	}
-	schema.Items, schema.AdditionalProperties = opened(schema.Items), opened(schema.AdditionalProperties)
-	for _, property := range schema.Properties {
-		opened(property)
-	}
-	return schema
-}
-
-// decode takes null for absent, which is how many models leave an argument out.
-func decode(arguments json.RawMessage, schema *jsonschema.Resolved, into any) error {
-	if len(arguments) == 0 {
-		arguments = json.RawMessage("{}")
-	}
-	given := map[string]any{}
-	if err := json.Unmarshal(arguments, &given); err != nil {
-		return err
-	}
-	maps.DeleteFunc(given, func(_ string, value any) bool { return value == nil })
-	if err := schema.Validate(given); err != nil {
-		return fmt.Errorf("%.500s; it takes %s", err.Error(), strings.Join(slices.Sorted(maps.Keys(schema.Schema().Properties)), ", "))
-	}
-	return json.Unmarshal(respellIntegers(arguments, given, schema.Schema()), into)
-}
-
-// respellIntegers turns 5.0, which is an integer to JSON Schema and all that some
-// models can write, into the 5 that Go takes. The other arguments keep their text.
-func respellIntegers(arguments json.RawMessage, given map[string]any, schema *jsonschema.Schema) json.RawMessage {
-	members := map[string]json.RawMessage{}
-	_ = json.Unmarshal(arguments, &members) // It has been read once.
-	for name, value := range given {
-		if number, ok := value.(float64); ok && schema.Properties[name].Type == "integer" {
-			members[name] = strconv.AppendFloat(nil, number, 'f', -1, 64)
-		}
-	}
-	return plainjson.Of(members)
-}
-
 // add gives a failure as the tool's result, where the model can read it and try again.
 func (o *offer) add(t tool) {
 	o.server.AddTool(t.Tool, func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
@@ -138,7 +62,10 @@ func (o *offer) add(t tool) {
 		if err != nil {
 			result.SetError(err)
 		} else {
-			result.StructuredContent, result.Content = encoded, []mcp.Content{&mcp.TextContent{Text: string(encoded)}}
+			result.Content = []mcp.Content{&mcp.TextContent{Text: string(encoded)}}
+			if t.OutputSchema != nil {
+				result.StructuredContent = encoded
+			}
 		}
 		o.Logger.Debug("tool called", "tool", t.Name, "failed", err != nil, "took", time.Since(began))
 		return result, nil
