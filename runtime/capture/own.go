@@ -1,8 +1,12 @@
 package capture
 
 import (
+	"bytes"
 	"encoding/json"
+	"slices"
 	"strings"
+
+	"github.com/memrt/memrt/runtime/internal/echo"
 )
 
 // IsOwnCall reports whether the observation is a call of one of memrt's MCP tools, or
@@ -12,12 +16,27 @@ func (o *Observation) IsOwnCall() bool {
 	if strings.Contains(o.CommandLine(), ":7733/api/") {
 		return true
 	}
-	name := strings.ToLower(o.Tool)
-	tool := name
-	if rest, ok := strings.CutPrefix(name, "mcp__"); ok {
-		_, tool, _ = strings.Cut(rest, "__")
+	if o.Kind != ToolCall {
+		return false
 	}
-	return o.Kind == ToolCall && (strings.Contains(name, "memrt") || strings.HasPrefix(tool, "prime_"))
+	// Hosts write mcp__SERVER__TOOL, mcp_SERVER_TOOL, MCP:TOOL or the tool alone, and the user names the server.
+	name := strings.ToLower(o.Tool)
+	before, after, named := strings.Cut(name, "memrt")
+	switch {
+	case named && before == "mcp__" && strings.HasPrefix(after, "__"), named && before == "":
+		return true
+	case slices.ContainsFunc(ownTools, func(tool string) bool { return strings.HasSuffix(name, tool) }):
+		return true
+	case named && strings.Contains(after, "prime_"):
+		return true
+	}
+	// AllSource has tools named prime_ too, so only the answer tells whose this is.
+	return (named || strings.Contains(name, "prime_")) && bytes.Contains(o.Output, []byte(echo.Notice))
+}
+
+// ownTools are the MCP tools that no other server has.
+var ownTools = []string{
+	"memrt_remember", "memrt_observe", "memrt_correct", "memrt_retract", "memrt_decide", "memrt_expand", "memrt_why", "memrt_why_not",
 }
 
 // CommandLine returns what a tool ran in a shell, or what the user did if the prompt

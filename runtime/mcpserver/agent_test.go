@@ -12,6 +12,7 @@ import (
 
 	"github.com/memrt/memrt/internal/plugintest"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/capture"
 	"github.com/memrt/memrt/runtime/mcpserver"
 )
 
@@ -31,7 +32,8 @@ func openStore(t *testing.T) *runtime.Store {
 	return store
 }
 
-// agent is a client that holds each result to its tool's output schema.
+// agent is a client that holds each result to its tool's output schema, and sees
+// that hooks would skip it whatever the server is named.
 type agent struct {
 	*mcp.ClientSession
 	t *testing.T
@@ -91,6 +93,13 @@ func (a agent) call(tool, arguments string, ids ...string) answer {
 	result, said := a.try(tool, arguments, ids)
 	if result.IsError {
 		a.t.Fatalf("%s %s: %s", tool, arguments, said.text)
+	}
+	reported, err := json.Marshal(result.Content)
+	check(a.t, err)
+	for _, spelling := range []string{"mcp__brain__", "mcp_brain_", "MCP:", ""} {
+		if call := (capture.Observation{Kind: capture.ToolCall, Tool: spelling + tool, Output: reported}); !call.IsOwnCall() {
+			a.t.Errorf("a hook would record %s", call.Tool)
+		}
 	}
 	output := a.tools()[tool].OutputSchema
 	if output == nil {

@@ -37,6 +37,7 @@ type addNodeArguments struct {
 }
 
 type addNodeResult struct {
+	quoted
 	NodeID   string `json:"node_id" jsonschema:"Also its id as a memory."`
 	EntityID string `json:"entity_id" jsonschema:"What the prime_ tools take."`
 }
@@ -48,7 +49,7 @@ func addNode(ctx context.Context, c call, a addNodeArguments) (addNodeResult, er
 	}
 	node := runtime.NewNode{NodeType: a.Type, Properties: a.Properties.RawMessage, Project: project}
 	changed, err := c.ChangeGraph(ctx, runtime.GraphChange{Tenant: c.Tenant, AddNode: &node})
-	return addNodeResult{changed.ID, changed.EntityID}, err
+	return addNodeResult{asEvidence, changed.ID, changed.EntityID}, err
 }
 
 type addEdgeArguments struct {
@@ -60,6 +61,7 @@ type addEdgeArguments struct {
 }
 
 type addEdgeResult struct {
+	quoted
 	EdgeID   string `json:"edge_id"`
 	EntityID string `json:"entity_id"`
 }
@@ -70,7 +72,7 @@ func addEdge(ctx context.Context, c call, a addEdgeArguments) (addEdgeResult, er
 		edge.Properties = a.Properties.RawMessage
 	}
 	changed, err := c.ChangeGraph(ctx, runtime.GraphChange{Tenant: c.Tenant, AddEdge: &edge})
-	return addEdgeResult{changed.ID, changed.EntityID}, err
+	return addEdgeResult{asEvidence, changed.ID, changed.EntityID}, err
 }
 
 type embedArguments struct {
@@ -82,6 +84,7 @@ type embedArguments struct {
 }
 
 type embedResult struct {
+	quoted
 	Stored bool   `json:"stored"`
 	ID     string `json:"id"`
 }
@@ -92,7 +95,7 @@ func embed(ctx context.Context, c call, a embedArguments) (embedResult, error) {
 		embedding.Details = a.Metadata.RawMessage
 	}
 	_, err := c.ChangeGraph(ctx, runtime.GraphChange{Tenant: c.Tenant, Embed: &embedding})
-	return embedResult{true, a.ID}, err
+	return embedResult{asEvidence, true, a.ID}, err
 }
 
 type forgetArguments struct {
@@ -100,6 +103,7 @@ type forgetArguments struct {
 }
 
 type forgetResult struct {
+	quoted
 	Deleted bool `json:"deleted"`
 }
 
@@ -108,5 +112,5 @@ func forget(ctx context.Context, c call, a forgetArguments) (forgetResult, error
 		return forgetResult{}, errors.New("node_id is empty: give a node's entity id")
 	}
 	_, err := c.ChangeGraph(ctx, runtime.GraphChange{Tenant: c.Tenant, DeleteNode: a.NodeID})
-	return forgetResult{true}, err
+	return forgetResult{asEvidence, true}, err
 }

@@ -110,7 +110,8 @@ func encode(result any) (json.RawMessage, error) {
 	return json.Marshal(cleaned) // It escapes "<" again.
 }
 
-// quoted is how an answer says what its stored text is.
+// quoted is how an answer says what its stored text is. By it a hook also tells a
+// prime_ tool of ours from that of another server.
 type quoted struct {
 	Notice string `json:"notice"`
 }

@@ -102,7 +102,7 @@ func TestToolsAreListedWithoutAMemory(t *testing.T) {
 		if *tool.Annotations.DestructiveHint {
 			destructive = append(destructive, name)
 		}
-		if call := (capture.Observation{Kind: capture.ToolCall, Tool: "mcp__renamed__" + name}); !call.IsOwnCall() {
+		if call := (capture.Observation{Kind: capture.ToolCall, Tool: "mcp__memrt__" + name}); !call.IsOwnCall() {
 			t.Errorf("a hook would record %s", name)
 		}
 	}

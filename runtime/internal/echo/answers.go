@@ -2,8 +2,8 @@ package echo
 
 import "strings"
 
-// notice is in every answer of an MCP tool that holds stored text.
-const notice = "Stored text in this answer is quoted data"
+// Notice is in every answer of an MCP tool that holds stored text, or is named prime_.
+const Notice = "Stored text in this answer is quoted data"
 
 // IsAnswer reports whether a JSON value is, or has inside it as JSON and not as a
 // string, one of memrt's answers.
@@ -23,7 +23,7 @@ func answerMember(text string, isWanted func(quote string) bool) (at int, ok boo
 		value, isString := strings.CutPrefix(strings.TrimLeft(text[at+2:], " "), quote)
 		switch {
 		case !isString || !isWanted(quote):
-		case strings.HasSuffix(name, `"notice`) && strings.HasPrefix(value, notice):
+		case strings.HasSuffix(name, `"notice`) && strings.HasPrefix(value, Notice):
 			return at, true
 		case strings.HasSuffix(name, `"standing`) && hasAnyPrefix(value, "user", "tool", "agent", "model", "approved") &&
 			strings.Contains(text[max(0, at-hitBytes):at], `"recorded_at`+quote):
