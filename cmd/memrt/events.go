@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"context"
+	"errors"
 	"math"
 	"time"
 
@@ -69,6 +70,12 @@ func (l *listing) run(ctx context.Context, a *app) error {
 	}
 	if l.id != "" {
 		e, err := memory.Event(ctx, a.tenant, l.id)
+		if errors.Is(err, runtime.ErrNotFound) {
+			// Only a whole id fetches an event, so that a program can ask whether one is stored.
+			var x runtime.Expanded
+			x, err = memory.Expand(ctx, runtime.ExpandRequest{Tenant: a.tenant, ID: l.id})
+			e = x.Event
+		}
 		if err != nil {
 			return err
 		}

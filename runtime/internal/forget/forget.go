@@ -14,6 +14,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/erasure"
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/reads"
 	"github.com/memrt/memrt/runtime/internal/scope"
 )
 
@@ -50,7 +51,11 @@ func (s *Service) Forget(ctx context.Context, request ForgetRequest) (eraser.For
 	if err := s.Spool.Admit(ctx, tenant); err != nil {
 		return eraser.Forgotten{}, err
 	}
-	selected := s.selected(ctx, tenant, &request, s.Spool.IDs(tenant))
+	spooled := s.Spool.IDs(tenant)
+	if request.IDs, err = s.resolve(ctx, tenant, request.IDs, spooled); err != nil {
+		return eraser.Forgotten{}, err
+	}
+	selected := s.selected(ctx, tenant, &request, spooled)
 	if !request.DryRun {
 		if err := s.prepareToForget(ctx, tenant, &request, selected); err != nil {
 			return eraser.Forgotten{}, err
@@ -67,6 +72,20 @@ func (s *Service) Forget(ctx context.Context, request ForgetRequest) (eraser.For
 		}
 	}
 	return forgotten, err
+}
+
+// resolve completes ids. One that is only in the spool is whole, and must not pass for the start of another.
+func (s *Service) resolve(ctx context.Context, tenant string, given []string, spooled map[string]bool) ([]string, error) {
+	var whole, others []string
+	for _, id := range given {
+		if spooled[id] {
+			whole = append(whole, id)
+		} else {
+			others = append(others, id)
+		}
+	}
+	resolved, err := s.Reads.ResolveIDs(ctx, tenant, others, reads.ToErase)
+	return append(whole, resolved...), err
 }
 
 // prepareToForget stops whatever would bring the events, or their words, in again.

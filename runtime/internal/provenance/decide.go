@@ -12,6 +12,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/fate"
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/ingest"
+	"github.com/memrt/memrt/runtime/internal/reads"
 	"github.com/memrt/memrt/runtime/internal/recall"
 	"github.com/memrt/memrt/runtime/internal/timeline"
 )
@@ -65,6 +66,9 @@ func (s *Service) Decide(ctx context.Context, request DecideRequest) (d Decided,
 	}
 	d.ID = cmp.Or(request.ID, event.NewID())
 	d.EntityID = cmp.Or(request.EntityID, "decision:"+d.ID)
+	if request.MemoryEventIDs, err = s.Reads.ResolveIDs(ctx, tenant, request.MemoryEventIDs, reads.ToRead); err != nil {
+		return Decided{}, err
+	}
 	if err := s.checkMemories(ctx, tenant, &request); err != nil {
 		return Decided{}, err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/health"
 	"github.com/memrt/memrt/runtime/internal/rank"
+	"github.com/memrt/memrt/runtime/internal/reads"
 	"github.com/memrt/memrt/runtime/internal/recall"
 	"github.com/memrt/memrt/runtime/internal/redact"
 	"github.com/memrt/memrt/runtime/internal/timeline"
@@ -79,6 +80,9 @@ func (s *Service) Why(ctx context.Context, request WhyRequest) (Provenance, erro
 	}
 	at, err := s.Reads.Point(ctx, request.Tenant, request.AsOf, request.Wait)
 	if err != nil {
+		return Provenance{}, err
+	}
+	if request.ID, err = s.Reads.ResolveID(reads.WithoutSpool(ctx), request.Tenant, request.ID, reads.ToRead); err != nil {
 		return Provenance{}, err
 	}
 	s.Reads.Wake(abi.RoleReliance, at)

@@ -1,26 +1,41 @@
 package provenance
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/internal/spool"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/fate"
+	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/reads"
 	"github.com/memrt/memrt/runtime/internal/spooler"
 )
 
 // locate returns the event that expect names. If the log has none, it concludes.
 func (in *inquiry) locate(ctx context.Context, expect string, spooled *spool.Entry) (*event.Event, error) {
-	e, absence, err := in.now.Find(ctx, expect)
+	// What fits several ids, or too little of one, may still be a phrase.
+	id, unclear := in.service.Reads.ResolveID(reads.WithoutSpool(ctx), in.now.At.Tenant, expect, reads.ToRead)
+	if unclear != nil && !errors.Is(unclear, fault.ErrInvalid) && !errors.Is(unclear, fault.ErrNotFound) {
+		return nil, unclear
+	}
+	if unclear == nil && id != expect && isWord(expect) {
+		if e, err := in.holding(ctx, expect); err != nil || e != nil {
+			return e, err
+		}
+	}
+	e, absence, err := in.now.Find(ctx, cmp.Or(id, expect))
 	if err != nil || e != nil {
 		return e, err
 	}
 	if absence == fate.StateForgotten {
-		in.Memory = &Trace{ID: expect, State: fate.StateForgotten}
+		in.Memory = &Trace{ID: id, State: fate.StateForgotten}
 		in.conclude(AbsenceForgotten, "Nothing brings it back. If it is still true, record it again under a new id.",
 			"It was erased, by forget or by a retention rule.")
 		return nil, nil
@@ -38,6 +53,8 @@ func (in *inquiry) locate(ctx context.Context, expect string, spooled *spool.Ent
 	case spooled != nil:
 		in.conclude(AbsenceSpooled, "Run `memrt sync`, which admits the spool or says what stops it.",
 			"A hook captured it as %q, and it waits in the spool.", spooled.Observation.ID)
+	case unclear != nil:
+		return nil, unclear
 	case in.now.Bound():
 		in.conclude(AbsenceNeverCaptured, check,
 			"Nothing in this caller's projects has that id or phrase. What was erased or redacted looks the same.")
@@ -47,6 +64,9 @@ func (in *inquiry) locate(ctx context.Context, expect string, spooled *spool.Ent
 	}
 	return nil, nil
 }
+
+// isWord reports whether text may be a word, such as "summary", that an id only happens to begin with.
+func isWord(text string) bool { return strings.TrimFunc(text, unicode.IsLetter) == "" }
 
 // holding returns the event with a phrase that got furthest, the newest among
 // equals. It reads the log itself, since an index may be what has lost the event.

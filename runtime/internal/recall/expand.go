@@ -60,6 +60,9 @@ func (s *Service) Expand(ctx context.Context, request ExpandRequest) (x Expanded
 	if request.Window < 0 || request.Window > maxWindow {
 		return x, fault.Invalid("window is %d, but it must be from 1 to %d", request.Window, maxWindow)
 	}
+	if request.ID, err = s.Reads.ResolveID(ctx, request.Tenant, request.ID, reads.ToRead); err != nil {
+		return x, err
+	}
 	if x.Event, err = s.Reads.Event(ctx, request.Tenant, request.ID); err != nil {
 		return x, err
 	}

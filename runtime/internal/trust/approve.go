@@ -12,6 +12,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/ingest"
 	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/reads"
 	"github.com/memrt/memrt/runtime/internal/redact"
 )
 
@@ -55,6 +56,12 @@ func (s *Service) Approve(ctx context.Context, request ApproveRequest) (record R
 		err = request.check()
 	}
 	if err != nil {
+		return Record{}, err
+	}
+	if request.Evidence, err = s.resolveEvidence(ctx, request.Tenant, request.Evidence); err != nil {
+		return Record{}, err
+	}
+	if request.Lesson, err = s.Reads.ResolveID(ctx, request.Tenant, request.Lesson, reads.ToEnd); err != nil {
 		return Record{}, err
 	}
 	for range approvalAttempts {

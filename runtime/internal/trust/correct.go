@@ -18,6 +18,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/ingest"
 	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/plainjson"
+	"github.com/memrt/memrt/runtime/internal/reads"
 	"github.com/memrt/memrt/runtime/internal/replay"
 	"github.com/memrt/memrt/runtime/internal/scope"
 )
@@ -76,6 +77,9 @@ func (s *Service) supersede(ctx context.Context, request RetractRequest, value j
 		return Claimed{}, err
 	}
 	request.ID = cmp.Or(request.ID, event.NewID())
+	if request.Supersedes, err = s.resolveTarget(ctx, tenant, request.Supersedes, request.ID); err != nil {
+		return Claimed{}, err
+	}
 	t, err := s.findTarget(ctx, tenant, request.Supersedes, request.ID)
 	if err != nil {
 		return Claimed{}, err
@@ -98,6 +102,21 @@ func (s *Service) supersede(ctx context.Context, request RetractRequest, value j
 		return Claimed{}, err
 	}
 	return s.claim(ctx, tenant, t.key, append([]event.Event{e}, echo...)...)
+}
+
+// resolveTarget completes the id of the memory that the event byID is to end. By a
+// retry, an entity's memory is no longer the one that the first try ended.
+func (s *Service) resolveTarget(ctx context.Context, tenant, given, byID string) (string, error) {
+	id, err := s.Reads.ResolveID(ctx, tenant, given, reads.ToEnd)
+	if id == given {
+		return id, err
+	}
+	if stored, missing := access.View(ctx, s.Log, tenant).ByID(ctx, byID); missing == nil && strings.HasPrefix(stored.EntityID, given) {
+		if ended, ok := log.Supersedes(&stored); ok {
+			return ended, nil
+		}
+	}
+	return id, err
 }
 
 // claimTarget is what a correction takes from the memory that it ends.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/memrt/memrt/internal/bind"
@@ -15,6 +16,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/ingest"
 	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/reads"
 	"github.com/memrt/memrt/runtime/internal/replay"
 	"github.com/memrt/memrt/runtime/internal/scope"
 )
@@ -42,6 +44,9 @@ func (s *Service) Propose(ctx context.Context, request ProposeRequest) (Claimed,
 		return Claimed{}, err
 	}
 	id := cmp.Or(request.ID, event.NewID())
+	if request.Evidence, err = s.resolveEvidence(ctx, tenant, request.Evidence); err != nil {
+		return Claimed{}, err
+	}
 	if err := s.checkEvidence(ctx, tenant, id, request.Evidence); err != nil {
 		return Claimed{}, err
 	}
@@ -52,12 +57,26 @@ func (s *Service) Propose(ctx context.Context, request ProposeRequest) (Claimed,
 	return s.claim(ctx, tenant, "", e)
 }
 
+// resolveEvidence returns a copy with the ids of its events completed.
+func (s *Service) resolveEvidence(ctx context.Context, tenant string, evidence []event.Evidence) ([]event.Evidence, error) {
+	if len(evidence) > maxEvidence {
+		return nil, fault.TooLarge("evidence has %d items, past the limit of %d", len(evidence), maxEvidence)
+	}
+	given := make([]string, len(evidence))
+	for i, item := range evidence {
+		given[i] = item.EventID
+	}
+	ids, err := s.Reads.ResolveIDs(ctx, tenant, given, reads.ToRead)
+	resolved := slices.Clone(evidence)
+	for i, id := range ids {
+		resolved[i].EventID = id
+	}
+	return resolved, err
+}
+
 // checkEvidence checks the evidence of the event forID. That of a retry may have
 // been forgotten since.
 func (s *Service) checkEvidence(ctx context.Context, tenant, forID string, evidence []event.Evidence) error {
-	if len(evidence) > maxEvidence {
-		return fault.TooLarge("evidence has %d items, past the limit of %d", len(evidence), maxEvidence)
-	}
 	if _, err := s.Log.ByID(ctx, tenant, forID); err == nil || errors.Is(err, log.ErrForgotten) {
 		return nil
 	}
