@@ -14,6 +14,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/archive"
 	"github.com/memrt/memrt/runtime/internal/background"
 	"github.com/memrt/memrt/runtime/internal/cluster"
+	"github.com/memrt/memrt/runtime/internal/curation"
 	"github.com/memrt/memrt/runtime/internal/delivery"
 	"github.com/memrt/memrt/runtime/internal/eraser"
 	"github.com/memrt/memrt/runtime/internal/evaluate"
@@ -141,6 +142,7 @@ func joinReaders(s *Store, o *Options) wire.Services {
 	}
 	recaller := &recall.Service{Log: s.log, Setup: s.setup, Reads: s.reads, Vectors: s.vectors, Background: s.background, Reranker: o.Reranker}
 	nodes := &graph.Service{Log: s.log, Ingest: s.ingest, Reads: s.reads}
+	curator := &curation.Service{Log: s.log, Ingest: s.ingest, Reads: s.reads}
 	deliverer := &delivery.Service{Log: s.log, Ingest: s.ingest, Reads: s.reads, Recall: recaller, Vectors: s.vectors}
 	tracer := &provenance.Service{
 		Log: s.log, Ingest: s.ingest, Reads: s.reads, Recall: recaller, Vectors: s.vectors,
@@ -154,7 +156,7 @@ func joinReaders(s *Store, o *Options) wire.Services {
 	}
 	evaluator := &evaluate.Service{Recall: recaller, Reads: s.reads, Status: s.status, Background: s.background}
 	return wire.Services{
-		recaller, s.reads, s.ingest, s.agent, s.trust, nodes, deliverer, tracer,
+		recaller, s.reads, s.ingest, s.agent, s.trust, nodes, curator, deliverer, tracer,
 		s.access, installer, s.forget, archiver, s.sources, s.status, evaluator,
 	}
 }

@@ -135,6 +135,28 @@ func (s operations) Records(ctx context.Context, request RecordsRequest) (Record
 	return wire.Records.Call(ctx, s, request)
 }
 
+// List returns rules, records, notes, facts, sessions' summaries and whatever is
+// pinned. The steps of sessions, and messages, are left to [Store.Recall].
+func (s operations) List(ctx context.Context, request ListRequest) (Listed, error) {
+	return wire.List.Call(ctx, s, request)
+}
+
+// Projects lists a tenant's projects. It reads one event of each.
+func (s operations) Projects(ctx context.Context, request ProjectsRequest) (ListedProjects, error) {
+	return wire.Projects.Call(ctx, s, request)
+}
+
+// Pin puts a memory at the start of every session of its project, or of every project
+// if it is in none. The pin passes to a correction or a later version of it.
+func (s operations) Pin(ctx context.Context, request PinRequest) (ListedMemory, error) {
+	return wire.Pin.Call(ctx, s, request)
+}
+
+// Unpin takes a pin away. The memory stays.
+func (s operations) Unpin(ctx context.Context, request PinRequest) (ListedMemory, error) {
+	return wire.Unpin.Call(ctx, s, request)
+}
+
 // Forget erases events for good, with all that was derived from them. Once it
 // has returned, no answer shows them and no file in the data directory holds
 // them. Projections fold again from before the first of them. A receipt without

@@ -8,6 +8,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/archive"
 	"github.com/memrt/memrt/runtime/internal/background"
 	"github.com/memrt/memrt/runtime/internal/cluster"
+	"github.com/memrt/memrt/runtime/internal/curation"
 	"github.com/memrt/memrt/runtime/internal/delivery"
 	"github.com/memrt/memrt/runtime/internal/eraser"
 	"github.com/memrt/memrt/runtime/internal/evaluate"
@@ -291,11 +292,45 @@ type Lesson = trust.Lesson
 // Limits bound what one tenant may use. Zero means no limit of the tenant's own.
 type Limits = access.Limits
 
+// ListRequest asks for a page of memories.
+type ListRequest = curation.ListRequest
+
+// Listed is a page of memories, the last to be stored first.
+type Listed = curation.Listed
+
+// ListedMemory is a memory that still counts.
+type ListedMemory = curation.ListedMemory
+
+// ListedProject is a project that has memories.
+type ListedProject = curation.ListedProject
+
+// ListedProjects has the projects that the caller may see, the last to be written first.
+type ListedProjects = curation.ListedProjects
+
 // LogStatus is the state of a log in Kafka.
 type LogStatus = storage.LogStatus
 
 // LostEvents is a run of offsets that no receipt accounts for.
 type LostEvents = archive.LostEvents
+
+// MemoryKind says what sort of thing a memory is.
+type MemoryKind = curation.MemoryKind
+
+// The kinds of memory.
+const (
+	// KindRule, KindPreference and KindDecision are taken from the user's prompts.
+	KindRule       = curation.KindRule
+	KindPreference = curation.KindPreference
+	KindDecision   = curation.KindDecision
+	// KindRecord is an approved decision or procedure.
+	KindRecord = curation.KindRecord
+	// KindNote is a note, or any other memory that is only text.
+	KindNote = curation.KindNote
+	// KindFact is the value of an entity's key.
+	KindFact = curation.KindFact
+	// KindSession is a session's summary.
+	KindSession = curation.KindSession
+)
 
 // NewEdge is an edge to add. It takes its source's project, or else its target's.
 type NewEdge = graph.NewEdge
@@ -325,6 +360,9 @@ type ObserveRequest = trust.ObserveRequest
 // PartitionStatus says how far a daemon has read one partition of the log.
 type PartitionStatus = storage.PartitionStatus
 
+// PinRequest names a memory to pin or unpin.
+type PinRequest = curation.PinRequest
+
 // Plugin describes an installed plugin.
 type Plugin = plugins.Plugin
 
@@ -339,6 +377,9 @@ type ProjectionRequest = setup.ProjectionRequest
 
 // ProjectionStatus is the state of one plugin for one tenant.
 type ProjectionStatus = setup.ProjectionStatus
+
+// ProjectsRequest asks which projects a tenant has.
+type ProjectsRequest = curation.ProjectsRequest
 
 // ProposeRequest stores a candidate lesson.
 type ProposeRequest = trust.ProposeRequest

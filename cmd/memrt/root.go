@@ -42,8 +42,8 @@ func newRoot(a *app) *cobra.Command {
 	a.addFlags(root.PersistentFlags())
 	addGroup(root, groupMemory, "Write and read:",
 		newAppend(a), newApprove(a), newConsole(a), newContext(a), newCorrect(a), newDecide(a), newDemo(a), newEval(a),
-		newEvents(a), newExpand(a), newFacts(a), newForget(a), newObserve(a), newPropose(a), newQuery(a), newRecall(a),
-		newRecords(a), newRemember(a), newRetract(a), newRuns(a), newWhy(a), newWhyNot(a))
+		newEvents(a), newExpand(a), newFacts(a), newForget(a), newList(a), newObserve(a), newPin(a), newProjects(a), newPropose(a),
+		newQuery(a), newRecall(a), newRecords(a), newRemember(a), newRetract(a), newRuns(a), newUnpin(a), newWhy(a), newWhyNot(a))
 	addGroup(root, "plugins", "Plugins and their contracts:", newContract(a), newPlugin(a), newSchema(a))
 	addGroup(root, "operate", "Operate:",
 		newAuthority(a), newBackup(a), newCapture(a), newConfig(a), newConnect(a), newCopy(a), newDoctor(a), newExport(a),

@@ -63,6 +63,10 @@ func walkFixedRoutes(d *daemon) {
 	d.send("POST /api/v1/recall", `{"query": "zebra"}`).has(200, `{"hits": []}`)
 
 	d.send("POST /api/v1/remember", `{"text": "the pager rotates weekly", "domain": "ops", "id": "n1"}`).has(200, `{"id": "n1"}`)
+	d.send("POST /api/v1/pin", `{"id": "m2"}`).has(200, `{"id": "m2", "pinned": true}`)
+	d.send("GET /api/v1/list", "").has(200, `{"memories": [{"id": "n1", "kind": "note", "pinned": false}, {"id": "m2", "pinned": true}], "status": "ok"}`)
+	d.send("POST /api/v1/unpin", `{"id": "m2"}`).has(200, `{"id": "m2", "pinned": false}`)
+	d.send("GET /api/v1/projects", "").has(200, `{"projects": []}`)
 	d.send("POST /api/v1/projections/graph/stats", "").has(200, `{"result": {"nodes": 1}, "status": "ok", "lag": 0, "dead_letters": 0}`)
 	d.send("POST /api/v1/projections/graph/stats?as_of="+last, "{}").has(200, `{"result": {"nodes": 0}}`)
 	d.send("POST /api/v1/expand", `{"id": "m2"}`).has(200, `{"text": "Ana: lunch is at noon", "before": [{"id": "m1"}], "after": [{"id": "m3"}]}`)

@@ -6,10 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/runtime/capture"
 	"github.com/memrt/memrt/runtime/event"
-	"github.com/memrt/memrt/runtime/internal/author"
 	"github.com/memrt/memrt/runtime/internal/captured"
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/log"
@@ -18,9 +16,14 @@ import (
 
 // ObservationEvents returns the events that a sanitised observation becomes, less
 // those of the graph. The last has the observation's id.
-func ObservationEvents(o *capture.Observation) []event.Event {
+func ObservationEvents(o *capture.Observation) []event.Event { return eventsOf(o, turn{}) }
+
+func eventsOf(o *capture.Observation, t turn) []event.Event {
 	m := captured.Metadata{Project: o.Project, SessionID: o.Session, Agent: o.Agent, Origin: event.StandingAgent, Redacted: o.Redacted, Trimmed: o.Trimmed}
 	entity := captured.Entity(o.Session)
+	if choices := choicesOf(o); len(choices) > 0 {
+		return choiceEvents(o, m, choices)
+	}
 	switch o.Kind {
 	case capture.ToolCall:
 		m.Origin = event.StandingTool
@@ -38,7 +41,7 @@ func ObservationEvents(o *capture.Observation) []event.Event {
 			m.From(o.ID+captured.RawSuffix).Event(o.ID, captured.TypeShaped, entity, o.Time, shaped),
 		}
 	case capture.Prompt:
-		return promptEvents(o, m)
+		return promptEvents(o, m, t)
 	case capture.ClosingMessage:
 		return []event.Event{m.Event(o.ID, captured.TypeShaped, entity, o.Time, captured.ShapedPayload{Format: captured.Format, Shape: shape.Of(o)})}
 	default:
@@ -48,14 +51,11 @@ func ObservationEvents(o *capture.Observation) []event.Event {
 
 // observe adds an observation, and the files that it read or edited.
 func (b *captureBatch) observe(ctx context.Context, o *capture.Observation) error {
-	if o.Kind == capture.Prompt && o.Author == "" {
-		if scheduled, err := b.wasScheduled(ctx, o); err != nil {
-			return err
-		} else if scheduled {
-			o.Author = capture.ByAgent
-		}
+	t, err := b.turnOf(ctx, o)
+	if err != nil {
+		return err
 	}
-	events := ObservationEvents(o)
+	events := eventsOf(o, t)
 	b.add(events...)
 	step, _ := captured.StepOf(&events[len(events)-1])
 	relation := map[string]string{shape.TypeRead: "read", shape.TypeEdit: "edited"}[step.Type]
@@ -98,49 +98,4 @@ func (b *captureBatch) link(ctx context.Context, m captured.Metadata, at time.Ti
 		}
 	}
 	return nil
-}
-
-// relayedSuffix turns a prompt's id into that of what the host sent along with it.
-const relayedSuffix = "#relayed"
-
-// promptEvents returns an event for each author of a prompt. The last has its id.
-func promptEvents(o *capture.Observation, m captured.Metadata) []event.Event {
-	part := func(m captured.Metadata, id, text string, by capture.Author) event.Event {
-		said := capture.Observation{Kind: capture.Prompt, Root: o.Root, Text: text, Author: by}
-		if by == capture.ByUser || by == capture.ByTool {
-			m.Origin = event.Standing(by)
-		}
-		return m.Event(id, captured.TypeShaped, captured.Entity(o.Session), o.Time, captured.ShapedPayload{Format: captured.Format, Author: by, Shape: shape.Of(&said)})
-	}
-	switch p := author.Split(o.Text, o.Author); {
-	case p.Relayed == "":
-		return []event.Event{part(m, o.ID, p.Request, p.RequestBy)}
-	case p.Request == "":
-		return []event.Event{part(m, o.ID, p.Relayed, p.RelayedBy)}
-	default:
-		return []event.Event{part(m.From(o.ID), o.ID+relayedSuffix, p.Relayed, p.RelayedBy), part(m, o.ID, p.Request, p.RequestBy)}
-	}
-}
-
-// wasScheduled reports whether a prompt is one that the session's agent asked to be
-// woken with. Such a prompt has no mark, and a host may not say who sent it.
-func (b *captureBatch) wasScheduled(ctx context.Context, o *capture.Observation) (bool, error) {
-	schedule, left := shape.Schedule(o.Text), summarySteps
-	sets := func(e *event.Event) bool {
-		return e.EntityID == captured.Entity(o.Session) && bind.StringMember(e.Payload, "schedules") == schedule
-	}
-	for i := range b.events {
-		if sets(&b.events[i]) {
-			return true, nil
-		}
-	}
-	for e, err := range b.service.Log.Read(ctx, b.tenant, log.Filter{EntityID: captured.Entity(o.Session), Types: []string{captured.TypeShaped}, Reverse: true}) {
-		left--
-		if err != nil || left < 0 {
-			return false, err
-		} else if sets(&e) {
-			return true, nil
-		}
-	}
-	return false, nil
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/runtime/capture"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/shape"
@@ -47,5 +48,15 @@ func ShapedID(e *event.Event) string {
 
 // IsLandmark reports whether an event is the node of a captured file or concept, which has only a name.
 func IsLandmark(e *event.Event) bool {
-	return e.Type == event.TypeNodeCreated && e.Stamp.Route == event.RouteHook && !IsSummary(e)
+	return e.Type == event.TypeNodeCreated && e.Stamp.Route == event.RouteHook && !IsSummary(e) && !IsRule(e)
+}
+
+// IsPrompt reports whether an event is a shaped request, without reading all of it.
+func IsPrompt(e *event.Event) bool {
+	return e.Type == TypeShaped && bind.StringMember(e.Payload, "type") == shape.TypePrompt
+}
+
+// Schedules reports whether a step has set the prompt with a [shape.Schedule] for later.
+func Schedules(e *event.Event, schedule string) bool {
+	return bind.StringMember(e.Payload, "schedules") == schedule
 }

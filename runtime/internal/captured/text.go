@@ -21,7 +21,7 @@ import (
 // misattributed returns the parts of a prompt that was stored whole as a request,
 // if some of it was relayed.
 func misattributed(e *event.Event) (parts author.Parts, ok bool) {
-	if e.Type != TypeShaped || bind.StringMember(e.Payload, "type") != shape.TypePrompt || bind.StringMember(e.Payload, "author") != "" {
+	if !IsPrompt(e) || bind.StringMember(e.Payload, "author") != "" {
 		return parts, false
 	}
 	parts = author.Split(bind.StringMember(e.Payload, "text"), "")

@@ -19,6 +19,8 @@ type RememberRequest struct {
 	// Project and Agent are the note's scope for recall.
 	Project string `json:"project,omitempty"`
 	Agent   string `json:"agent,omitempty"`
+	// Origin is "user" for a note that a person typed. Any other is an agent's report.
+	Origin event.Standing `json:"origin,omitempty" enum:"user,agent"`
 	// ID names the event and the node. With it, a retry stores nothing twice.
 	ID string `json:"id,omitempty"`
 }
@@ -45,8 +47,9 @@ type note struct {
 }
 
 type noteScope struct {
-	Project string `json:"project,omitempty"`
-	Agent   string `json:"agent,omitempty"`
+	Project string         `json:"project,omitempty"`
+	Agent   string         `json:"agent,omitempty"`
+	Origin  event.Standing `json:"origin,omitempty"`
 }
 
 func (note) EventType() string { return event.TypeNodeCreated }
@@ -60,9 +63,12 @@ func (s *Service) Remember(ctx context.Context, request RememberRequest) (Rememb
 	if fault.CheckText(request.Text, request.Domain, request.Project, request.Agent) != nil {
 		return Remembered{}, fault.Invalid("the note is not valid UTF-8")
 	}
+	if request.Origin != "" && request.Origin != event.StandingUser && request.Origin != event.StandingAgent {
+		return Remembered{}, fault.Invalid("origin is %.80q: it is user or agent", request.Origin)
+	}
 	n := note{ID: cmp.Or(request.ID, event.NewID()), NodeType: NoteType}
 	n.Properties.Text, n.Properties.Domain = request.Text, request.Domain
-	e, err := ingest.NewEvent(n.ID, event.NodeEntity(NoteType, n.ID), n, noteScope{access.ProjectOf(ctx, request.Project), request.Agent})
+	e, err := ingest.NewEvent(n.ID, event.NodeEntity(NoteType, n.ID), n, noteScope{access.ProjectOf(ctx, request.Project), request.Agent, request.Origin})
 	if err != nil {
 		return Remembered{}, err
 	}

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/memrt/memrt/sdk/abi"
+
+	"github.com/memrt/memrt/runtime/internal/sentence"
 )
 
 // feature is one thing about a candidate that bears on its score. Each is from 0 to about 1.
@@ -156,7 +158,7 @@ func (p *Pool) describeContext(c *Candidate, t *threadSummary, r rarity) {
 		earlier := p.neighbour(c.Before, 1)
 		v[wordsAround] = r.of(c.found.terms | previous.found.terms | following.found.terms | earlier.found.terms | p.neighbour(c.After, 1).found.terms)
 		v[thread], v[newWords] = t.best, r.of(c.found.terms&^t.seen)
-		v[answer] = previous.own * flag(strings.ContainsAny(previous.Body, questionMarks))
+		v[answer] = previous.own * flag(strings.ContainsAny(previous.Body, sentence.QuestionMarks))
 		v[twoBefore], v[next] = earlier.own, following.own
 		v[asks], v[opening] = askingShare(c.Body), flag(len(c.Before) < Reach)
 		t.seen |= c.found.terms

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/memrt/memrt/internal/language"
+	"github.com/memrt/memrt/runtime/internal/sentence"
 )
 
 // marks are the things that a word can say of its sentence.
@@ -187,10 +188,10 @@ func (c *Candidate) statements() []statement {
 		return c.told
 	}
 	code := language.Of(c.Body)
-	for sentence := range sentences(c.Body) {
-		if !isBareQuestion(sentence) {
-			s := statementOf(wordsOf(sentence, code))
-			s.text = sentence
+	for one := range sentence.All(c.Body) {
+		if !isBareQuestion(one) {
+			s := statementOf(wordsOf(one, code))
+			s.text = one
 			c.told = append(c.told, s)
 		}
 	}

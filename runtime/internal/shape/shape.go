@@ -51,6 +51,9 @@ type Shape struct {
 	Failed     bool `json:"failed"`
 	// Text is what recall searches and shows.
 	Text string `json:"text"`
+	// Rules has the ids of the rules that a prompt stated. Its title, narrative and
+	// concepts are then those of the rest of it.
+	Rules []string `json:"rules,omitempty"`
 	// Schedules is the [Schedule] of the prompt that a call has set for later.
 	Schedules string `json:"schedules,omitempty"`
 }
@@ -95,6 +98,12 @@ func Of(o *capture.Observation) Shape {
 		s.Importance = 1
 	}
 	return s
+}
+
+// SetApart notes that a prompt's rules are memories of their own, and what else it says.
+func (s *Shape) SetApart(rules []string, rest string) {
+	own := Of(&capture.Observation{Kind: capture.Prompt, Text: rest})
+	s.Rules, s.Title, s.Narrative, s.Concepts = rules, own.Title, own.Narrative, own.Concepts
 }
 
 // reasons returns the sentences that give a cause, a choice or a rule.

@@ -73,6 +73,11 @@ func Summarise(steps []Step) Summary {
 // SetsGoal tells a prompt that has a topic from a greeting.
 func (s Step) SetsGoal() bool { return s.Type == TypePrompt && len(s.Concepts) > 0 }
 
+// HasSubject tells a request from one that any task may have, such as "commit it".
+func (s Step) HasSubject() bool {
+	return s.Type == TypePrompt && slices.ContainsFunc(s.Concepts, func(concept string) bool { return !chores()[Stem(concept)] })
+}
+
 func (s Step) concludes() bool { return s.Type == TypeReport && len(s.Concepts) > 0 }
 
 // firstTurn returns the steps up to the first answer to the goal, or none.

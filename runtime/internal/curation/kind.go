@@ -1,0 +1,55 @@
+package curation
+
+import (
+	"strings"
+
+	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/captured"
+	"github.com/memrt/memrt/runtime/internal/directive"
+	"github.com/memrt/memrt/runtime/internal/log"
+)
+
+// MemoryKind says what sort of thing a memory is.
+type MemoryKind string
+
+// The kinds of memory.
+const (
+	// KindRule, KindPreference and KindDecision are taken from the user's prompts.
+	KindRule       MemoryKind = MemoryKind(directive.Rule)
+	KindPreference MemoryKind = MemoryKind(directive.Preference)
+	KindDecision   MemoryKind = MemoryKind(directive.Decision)
+	// KindRecord is an approved decision or procedure.
+	KindRecord MemoryKind = "record"
+	// KindNote is a note, or any other memory that is only text.
+	KindNote MemoryKind = "note"
+	// KindFact is the value of an entity's key.
+	KindFact MemoryKind = "fact"
+	// KindSession is a session's summary.
+	KindSession MemoryKind = "session"
+)
+
+// Lasting are the types of what someone chose to remember, and of summaries.
+var Lasting = []string{
+	event.TypeNodeCreated, event.TypeNodeUpdated, event.TypeMemoryObserved, event.TypeMemoryCorrected, event.TypeDecisionRecorded,
+}
+
+// KindOf judges a memory by its event.
+func KindOf(e *event.Event) MemoryKind {
+	rule, isRule := captured.RuleOf(e)
+	key, _ := log.ClaimedKey(e)
+	switch {
+	case isRule:
+		return MemoryKind(rule.Kind)
+	case captured.InRules(e) && e.Type == event.TypeMemoryCorrected:
+		return KindRule
+	case e.Standing() == event.StandingApproved:
+		return KindRecord
+	case strings.HasPrefix(e.EntityID, event.NodeEntity(captured.SessionNode, "")):
+		return KindSession
+	case e.Type == event.TypeDecisionRecorded:
+		return KindDecision
+	case key != event.TextKey:
+		return KindFact
+	}
+	return KindNote
+}

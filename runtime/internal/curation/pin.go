@@ -1,0 +1,198 @@
+package curation
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/memrt/memrt/internal/rules"
+	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/access"
+	"github.com/memrt/memrt/runtime/internal/captured"
+	"github.com/memrt/memrt/runtime/internal/fault"
+	"github.com/memrt/memrt/runtime/internal/ingest"
+	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/replay"
+	"github.com/memrt/memrt/runtime/internal/timeline"
+)
+
+const (
+	typePin    = "memrt.pin.set"
+	pinsEntity = ingest.ReservedName + "pins"
+	pinFormat  = 1
+)
+
+// pinPayload is derived from its memory, and so is erased with it.
+type pinPayload struct {
+	Format int    `json:"format"`
+	ID     string `json:"id"`
+	Pinned bool   `json:"pinned"`
+}
+
+// PinRequest names a memory to pin or unpin.
+type PinRequest struct {
+	Tenant string `json:"-"`
+	ID     string `json:"id"`
+}
+
+// Pin puts a memory at the start of every session of its project, or of every project
+// if it is in none. The pin passes to a correction or a later version of it.
+func (s *Service) Pin(ctx context.Context, request PinRequest) (ListedMemory, error) {
+	return s.setPin(ctx, request, true)
+}
+
+// Unpin takes a pin away. The memory stays.
+func (s *Service) Unpin(ctx context.Context, request PinRequest) (ListedMemory, error) {
+	return s.setPin(ctx, request, false)
+}
+
+func (s *Service) setPin(ctx context.Context, request PinRequest, pinned bool) (memory ListedMemory, _ error) {
+	if access.IsThroughMCP(ctx) {
+		return memory, fault.Forbidden("an agent cannot pin or unpin a memory: ask the user to")
+	}
+	at, err := s.Reads.Point(ctx, request.Tenant, timeline.AsOf{}, 0)
+	if err != nil {
+		return memory, err
+	}
+	pins := s.pinsOf(at.Tenant)
+	e, memory, err := pins.target(ctx, request.ID)
+	if err != nil {
+		return memory, err
+	}
+	held, err := pins.held(ctx)
+	if err != nil {
+		return memory, err
+	}
+	// It may have been pinned as an earlier version.
+	held = slices.DeleteFunc(held, func(p pin) bool { return p.now.ID != e.ID })
+	if pinned && len(held) > 0 {
+		held = nil
+	} else if pinned {
+		held = []pin{{id: e.ID}}
+	}
+	for _, p := range held {
+		set := captured.Metadata{Project: memory.Project}.From(p.id).Event(event.NewID(), typePin, pinsEntity, time.Time{}, pinPayload{pinFormat, p.id, pinned})
+		set.TenantID, set.Stamp = at.Tenant, event.Stamp{Writer: access.CallerOf(ctx).Name}
+		if err := s.Ingest.StoreDerived(ctx, at.Tenant, set); err != nil {
+			return memory, err
+		}
+	}
+	memory.Pinned = pinned
+	return memory, nil
+}
+
+// Pinned returns the pinned memories of a project and of none, the last to be pinned first.
+// With no project it returns them all.
+func (s *Service) Pinned(ctx context.Context, tenant, project string) (memories []event.Event, _ error) {
+	pins := s.pinsOf(tenant)
+	held, err := pins.held(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range slices.Backward(held) {
+		own, err := access.View(ctx, s.Log, tenant).Of(ctx, &p.now, rules.Project)
+		if err != nil {
+			return nil, err
+		}
+		if (project == "" || own == "" || own == project) && !slices.ContainsFunc(memories, func(e event.Event) bool { return e.ID == p.now.ID }) {
+			memories = append(memories, p.now)
+		}
+	}
+	return memories, nil
+}
+
+// pin is the id that was pinned, and the event that is that memory now.
+type pin struct {
+	id  string
+	now event.Event
+}
+
+// pinReader reads a tenant's pins for one call.
+type pinReader struct {
+	*Service
+	replay replay.Reader
+}
+
+func (s *Service) pinsOf(tenant string) *pinReader {
+	return &pinReader{Service: s, replay: replay.Reader{Log: s.Log, Tenant: tenant}}
+}
+
+// target returns what an id stands for now, if it can be pinned.
+func (r *pinReader) target(ctx context.Context, id string) (e event.Event, memory ListedMemory, err error) {
+	view := access.View(ctx, r.Log, r.replay.Tenant)
+	e, err = view.ByID(ctx, id)
+	if errors.Is(err, fault.ErrNotFound) {
+		return e, memory, fault.NotFound("the tenant %q has no memory %.200q: 'memrt list' shows the ids", r.replay.Tenant, id)
+	} else if err != nil {
+		return e, memory, err
+	}
+	e, live, err := r.current(ctx, e)
+	if err != nil {
+		return e, memory, err
+	} else if !live {
+		return e, memory, fault.Invalid("the memory %.200q was withdrawn, so no session is told it", id)
+	}
+	e = captured.Attributed(e)
+	memory = ListedMemory{ID: e.ID, Kind: KindOf(&e), Timestamp: e.Timestamp, Standing: e.Standing()}
+	if memory.Text, err = r.Reads.Text(ctx, r.replay.Tenant, &e); err != nil {
+		return e, memory, err
+	} else if memory.Text == "" || e.Type == event.TypeMemoryRetracted {
+		return e, memory, fault.Invalid("%.200q is no memory: this %s has no text to tell a session", id, e.Type)
+	}
+	memory.Project, err = view.Of(ctx, &e, rules.Project)
+	return e, memory, err
+}
+
+// held returns the pins whose memories still count, in the order of their pinning.
+func (r *pinReader) held(ctx context.Context) (pins []pin, _ error) {
+	var ids []string
+	view := access.View(ctx, r.Log, r.replay.Tenant)
+	for e, err := range view.Read(ctx, log.Filter{EntityID: pinsEntity, Types: []string{typePin}}) {
+		if err != nil {
+			return nil, err
+		}
+		var set pinPayload
+		if json.Unmarshal(e.Payload, &set) != nil || set.Format != pinFormat {
+			return nil, fmt.Errorf("the pin at offset %d is in a format that this memrt does not know: upgrade memrt", e.Offset)
+		}
+		ids = slices.DeleteFunc(ids, func(id string) bool { return id == set.ID })
+		if set.Pinned {
+			ids = append(ids, set.ID)
+		}
+	}
+	for _, id := range ids {
+		e, err := view.ByID(ctx, id)
+		live := false
+		if err == nil {
+			e, live, err = r.current(ctx, e)
+		}
+		if err != nil && !errors.Is(err, fault.ErrNotFound) {
+			return nil, err
+		} else if live {
+			pins = append(pins, pin{id, e})
+		}
+	}
+	return pins, nil
+}
+
+// current follows a memory through its corrections and versions, as far as the caller may see.
+func (r *pinReader) current(ctx context.Context, e event.Event) (_ event.Event, live bool, _ error) {
+	history, err := r.replay.Entity(ctx, e.EntityID)
+	if err != nil {
+		return e, false, err
+	}
+	record := history.At(e.Offset)
+	for record.EndedBy != nil {
+		record = record.EndedBy
+	}
+	switch {
+	case record.Hidden() || record.Type == rules.Retracted || slices.Contains(rules.Deleting, record.Type):
+		return e, false, nil
+	case record.Offset > e.Offset:
+		e, err = access.View(ctx, r.Log, r.replay.Tenant).ByOffset(ctx, record.Offset)
+	}
+	return e, err == nil, err
+}

@@ -1,0 +1,72 @@
+package curation
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/memrt/memrt/internal/rules"
+	"github.com/memrt/memrt/runtime/internal/access"
+	"github.com/memrt/memrt/runtime/internal/fault"
+	"github.com/memrt/memrt/runtime/internal/health"
+	"github.com/memrt/memrt/runtime/internal/reads"
+	"github.com/memrt/memrt/runtime/internal/timeline"
+)
+
+// ProjectsRequest asks which projects a tenant has.
+type ProjectsRequest struct {
+	Tenant string
+}
+
+// ListedProject is a project that has memories.
+type ListedProject struct {
+	Name string `json:"name"`
+	// Memories counts all that recall can find in it.
+	Memories uint64 `json:"memories"`
+	// LastStored is when the newest of them was stored.
+	LastStored time.Time `json:"last_stored"`
+}
+
+// ListedProjects has the projects that the caller may see, the last to be written first.
+type ListedProjects struct {
+	Projects []ListedProject `json:"projects"`
+	Status   health.Health   `json:"status"`
+	Reason   string          `json:"reason,omitempty"`
+}
+
+// Projects lists a tenant's projects. It reads one event of each.
+func (s *Service) Projects(ctx context.Context, request ProjectsRequest) (ListedProjects, error) {
+	at, err := s.Reads.Point(ctx, request.Tenant, timeline.AsOf{}, 0)
+	if err != nil {
+		return ListedProjects{}, err
+	}
+	left, err := s.Reads.Allow(ctx, at, reads.Filter{})
+	if err != nil {
+		return ListedProjects{}, err
+	}
+	list, view := ListedProjects{Projects: []ListedProject{}}, access.View(ctx, s.Log, at.Tenant)
+	for !left.Offsets.IsEmpty() && left.Status != health.Unavailable {
+		newest := left.Offsets.Maximum()
+		left.Offsets.Remove(newest)
+		e, err := s.Log.ByOffset(ctx, at.Tenant, newest)
+		if errors.Is(err, fault.ErrNotFound) {
+			continue
+		} else if err != nil {
+			return list, err
+		}
+		name, err := view.Of(ctx, &e, rules.Project)
+		if err != nil {
+			return list, err
+		}
+		own, err := s.Reads.Allow(ctx, left.Point, reads.Filter{Project: name, NoProject: name == "", OwnOnly: true})
+		if err != nil || own.Status == health.Unavailable {
+			return ListedProjects{Projects: list.Projects, Status: own.Status, Reason: own.Reason}, err
+		}
+		left.Offsets.AndNot(own.Offsets)
+		if name != "" {
+			list.Projects = append(list.Projects, ListedProject{Name: name, Memories: own.Offsets.GetCardinality(), LastStored: e.RecordedAt})
+		}
+	}
+	list.Status, list.Reason = left.Status, left.Reason
+	return list, nil
+}
