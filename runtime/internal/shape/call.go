@@ -16,12 +16,12 @@ import (
 func ofCall(o *capture.Observation) Shape {
 	input, output := decode(o.Input), decode(o.Output)
 	tool, result := strings.ToLower(o.Tool), strings.TrimSpace(o.Text+"\n"+prose(output, "content", "stdout", "stderr", "output", "result", "text", "error"))
-	file := relative(member(input, "file_path", "filePath", "notebook_path", "target_file", "path"), o.Root)
-	command, sought := member(input, "command", "cmd"), member(input, "pattern", "query")
+	file := relative(member(input, "file_path", "filePath", "absolute_path", "notebook_path", "target_file", "path"), o.Root)
+	command, sought := commandOf(input), member(input, "pattern", "query", "glob_pattern", "search_term", "include")
 	plan, isPlan := planItems(input)
 	s := Shape{Failed: o.Failed || reportsFailure(output), Facts: []string{}, Files: []string{}}
 	switch {
-	case file != "" && containsAny(tool, "edit", "write", "replace", "create", "patch"):
+	case file != "" && containsAny(tool, "edit", "write", "replace", "create", "patch", "delete"):
 		result = cmp.Or(failureOf(s.Failed, result), prose(input, "new_string", "new_str", "content", "new_source", "file_text"))
 		s.Type, s.Importance, s.Title, s.Files = TypeEdit, 6, "Edit "+file, []string{file}
 	case file != "" && containsAny(tool, "read", "view", "open"):
@@ -32,18 +32,23 @@ func ofCall(o *capture.Observation) Shape {
 		s.Title = "Edit " + strings.Join(s.Files, ", ")
 	case command != "":
 		s.Type, s.Importance, s.Title, s.Files = TypeCommand, 3, "Run "+command, mentionedFiles(command, o.Root)
+		s.OutcomeUnknown = !s.Failed && hidesOutcome(output)
 		if isTest(command) {
 			s.Type, s.Importance = TypeTest, 5
+		} else if len(s.Files) > 0 && onlyPrintsFiles(command) {
+			s.Type, s.Importance = TypeRead, 2
 		}
-	case member(input, "subagent_type") != "":
-		s.Type, s.Importance, s.Title = TypeTool, 6, "Ask a subagent: "+member(input, "description", "prompt")
+	case member(input, "subagent_type", "agent_name") != "" || strings.HasSuffix(tool, "spawn_agent"):
+		s.Type, s.Importance, s.Title = TypeTool, 6, "Ask a subagent: "+member(input, "description", "prompt", "message")
 		s.Files = mentionedFiles(result, o.Root)
 	case isPlan && !s.Failed:
 		return ofPlan(plan)
-	case member(input, "url") != "":
-		s.Type, s.Importance, s.Title = TypeWeb, 3, "Fetch "+member(input, "url")
+	case member(input, "url") != "" || tool == "web_fetch":
+		s.Type, s.Importance, s.Title = TypeWeb, 3, "Fetch "+member(input, "url", "prompt")
 	case sought != "":
 		s.Type, s.Importance, s.Title = TypeSearch, 1, "Search for "+sought
+	case tool == "list_directory":
+		s.Type, s.Importance, s.Title = TypeSearch, 1, "List "+relative(member(input, "dir_path", "path"), o.Root)
 	default:
 		s.Type, s.Importance, s.Title = TypeTool, 3, o.Tool+" "+prose(input)
 	}
@@ -66,12 +71,18 @@ func failureOf(failed bool, result string) string {
 func (s *Shape) describe(purpose, result string) {
 	heading := s.Title
 	s.Narrative = clip(result, narrativeBytes)
+	if s.Type == TypeCommand || s.Type == TypeTest {
+		s.Narrative = bothEnds(result, narrativeBytes)
+	}
 	switch {
 	case s.Failed:
 		heading, s.Importance, s.Facts = "Failed: "+s.Title, min(8, s.Importance+3), complaints(result)
 	case s.Type == TypeTest:
 		// Its end has the totals.
-		heading, s.Narrative = "Succeeded: "+s.Title, clip(lastLines(result, maxFacts), narrativeBytes)
+		heading, s.Narrative = "Succeeded: "+s.Title, bothEnds(lastLines(result, maxFacts), narrativeBytes)
+		if s.OutcomeUnknown {
+			heading = "Outcome unknown: " + s.Title
+		}
 	case s.Type == TypeRead || s.Type == TypeEdit:
 		if names := declared(result); len(names) > 0 {
 			s.Facts = append(s.Facts, clip("Declares "+strings.Join(names, ", "), factBytes))
@@ -88,6 +99,19 @@ func (s *Shape) describe(purpose, result string) {
 	}
 	s.Text = strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")
 	s.Concepts = concepts(s.Text)
+}
+
+// bothEnds is [clip] for what a command prints, whose end says how it went.
+func bothEnds(text string, maxBytes int) string {
+	line := strings.Join(strings.Fields(text), " ")
+	if len(line) <= maxBytes {
+		return line
+	}
+	end := line[len(line)-maxBytes/2:]
+	if _, words, ok := strings.Cut(end, " "); ok {
+		end = words
+	}
+	return clip(line, maxBytes/2) + " " + strings.ToValidUTF8(end, "")
 }
 
 func lastLines(text string, count int) string {
@@ -132,21 +156,6 @@ func declared(code string) (names []string) {
 		}
 	}
 	return names
-}
-
-func isTest(command string) bool {
-	for part := range strings.FieldsFuncSeq(command, func(r rune) bool { return strings.ContainsRune(";&|\n", r) }) {
-		words := strings.Fields(part)
-		if len(words) == 0 || slices.Contains([]string{"cd", "ls", "cat", "grep", "rg", "echo", "mkdir", "rm", "find", "git", "test"}, words[0]) {
-			continue
-		}
-		for _, word := range words[:min(len(words), 4)] {
-			if name, _, _ := strings.Cut(word, ":"); slices.Contains([]string{"test", "pytest", "jest", "vitest", "rspec", "unittest", "ctest", "phpunit", "tox"}, name) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 func decode(data []byte) (value any) {
@@ -194,15 +203,4 @@ func prose(value any, names ...string) string {
 		named = all
 	}
 	return strings.TrimSpace(strings.Join(named, "\n"))
-}
-
-// reportsFailure reads the members in which a tool says that it failed.
-func reportsFailure(output any) bool {
-	object, _ := output.(map[string]any)
-	for _, name := range []string{"exit_code", "exitCode", "returncode"} {
-		if code, ok := object[name].(json.Number); ok && code != "0" {
-			return true
-		}
-	}
-	return object["is_error"] == true || object["isError"] == true || object["interrupted"] == true || object["success"] == false
 }

@@ -49,6 +49,8 @@ type Shape struct {
 	// Importance runs from 1, for a search, to 10.
 	Importance int  `json:"importance"`
 	Failed     bool `json:"failed"`
+	// OutcomeUnknown marks a command that may have failed, for all that its host has told.
+	OutcomeUnknown bool `json:"outcome_unknown,omitempty"`
 	// Text is what recall searches and shows.
 	Text string `json:"text"`
 	// Rules has the ids of the rules that a prompt stated. Its title, narrative and

@@ -147,7 +147,9 @@ func (s *Summary) addFailures(steps []Step) {
 	worked, listed := map[string]Step{}, map[string]bool{}
 	for _, step := range slices.Backward(steps) {
 		if !step.Failed {
-			worked[step.Title] = step
+			if !step.OutcomeUnknown {
+				worked[step.Title] = step
+			}
 		} else if !listed[step.Title] && len(s.Failures) < maxSummaryFailures {
 			failure := s.use(step).Title
 			if len(step.Facts) > 0 {
