@@ -10,6 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/memrt/memrt/cmd/memrt/internal/hosts"
+	"github.com/memrt/memrt/cmd/memrt/internal/repository"
+	"github.com/memrt/memrt/cmd/memrt/internal/settings"
 	"github.com/memrt/memrt/runtime/client"
 	"github.com/memrt/memrt/runtime/event"
 )
@@ -18,6 +20,10 @@ type connected struct {
 	Agent   string          `json:"agent"`
 	Changes []changedOnDisk `json:"changes"`
 	Applied bool            `json:"applied"`
+	// Notice is what is left for the user to do or to know.
+	Notice string `json:"notice,omitempty"`
+	// Imports are the commands that would bring in the user's history.
+	Imports []string `json:"imports,omitempty"`
 }
 
 type changedOnDisk struct {
@@ -30,19 +36,19 @@ func newConnect(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "connect " + strings.Join(hosts.Names, "|"),
 		Short: "Give an agent this memory",
-		Long: `Add memrt to an agent's settings for this user: hooks and MCP for Claude Code,
-and MCP for Cursor and Codex. Everything else in the settings stays as it is.
+		Long: `Add memrt to an agent's settings for this user: hooks that capture its sessions
+and give it memories, and MCP tools. Everything else in the settings stays as it is.
 The agent gets the --data, --server and --tenant that this command has.`,
 		Example: `  memrt connect claude-code
   memrt connect codex --tenant work --dry-run
   memrt connect claude-code --undo`,
 		ValidArgs: hosts.Names,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			changes, err := a.planConnection(cmd, args[0], undo)
+			result := connected{Agent: args[0], Changes: []changedOnDisk{}, Applied: !dryRun}
+			changes, err := a.planConnection(cmd, &result, undo)
 			if err != nil {
 				return err
 			}
-			result := connected{Agent: args[0], Changes: []changedOnDisk{}, Applied: !dryRun}
 			for _, change := range changes {
 				result.Changes = append(result.Changes, changedOnDisk{change.Path, change.Diff()})
 			}
@@ -62,9 +68,9 @@ The agent gets the --data, --server and --tenant that this command has.`,
 	return cmd
 }
 
-func (a *app) planConnection(cmd *cobra.Command, agent string, undo bool) ([]hosts.Change, error) {
-	host, err := hosts.Find(agent)
-	if err != nil && !slices.Contains(hosts.Names, agent) {
+func (a *app) planConnection(cmd *cobra.Command, result *connected, undo bool) ([]hosts.Change, error) {
+	host, err := hosts.Find(result.Agent)
+	if err != nil && !slices.Contains(hosts.Names, result.Agent) {
 		return nil, usageError{err}
 	} else if err != nil {
 		return nil, err
@@ -83,7 +89,9 @@ func (a *app) planConnection(cmd *cobra.Command, agent string, undo bool) ([]hos
 	if err != nil {
 		return nil, err
 	}
-	return host.Connect(hosts.Launch{Binary: binary, Flags: flags})
+	dir, _ := os.Getwd() // Without one, only transcripts are found.
+	result.Notice, result.Imports = host.Notice, hosts.Imports(repository.Holding(dir).Root, flags)
+	return host.Connect(hosts.Launch{Binary: binary, Flags: flags, Variables: settings.ServerVariables(a.settings)})
 }
 
 // flagsForAgent spells out what came from the environment too, because an editor
@@ -141,5 +149,15 @@ func printConnected(p *printer, result connected, undo bool) {
 		p.linef("Disconnected %s. The memory is kept.", result.Agent)
 	default:
 		p.linef("Connected %s, from its next start. 'memrt doctor' checks it, and 'memrt connect %s --undo' undoes it.", result.Agent, result.Agent)
+	}
+	if result.Notice != "" {
+		p.linef("%s", caution(result.Notice))
+	}
+	if len(result.Imports) > 0 {
+		p.linef("")
+		p.linef("There is history to import, so that the memory does not start empty:")
+	}
+	for _, command := range result.Imports {
+		p.linef("  %s", command)
 	}
 }

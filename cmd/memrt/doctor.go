@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/memrt/memrt/cmd/memrt/internal/doctor"
 	"github.com/memrt/memrt/cmd/memrt/internal/hook"
 	"github.com/memrt/memrt/cmd/memrt/internal/hosts"
+	"github.com/memrt/memrt/cmd/memrt/internal/settings"
 	"github.com/memrt/memrt/runtime"
 )
 
@@ -47,18 +49,19 @@ func newDoctor(a *app) *cobra.Command {
 		Short: "Check that a connected agent can capture and recall",
 		Long: `Run the commands that an agent's settings hold, as the agent would. The hook
 captures a made-up session and must deliver it to the next one, in a throw-away
-store. The MCP server must list its tools. The real memory is only read.`,
+store. The MCP server must list its tools, with only the variables that the agent
+passes on. The real memory is only read.`,
 		Args:      cobra.MatchAll(arguments(0, 1), cobra.OnlyValidArgs),
 		ValidArgs: hosts.Names,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			c := checkup{OK: true}
 			for _, name := range hosts.Names {
 				if named := slices.Contains(args, name); named || len(args) == 0 {
-					c.examine(cmd.Context(), name, named)
+					c.examine(cmd.Context(), name, named, settings.ServerVariables(a.settings))
 				}
 			}
 			if len(c.Findings) == 0 {
-				c.add("any", "settings", "", errors.New("no agent is connected: run 'memrt connect claude-code', or cursor or codex"))
+				c.add("any", "settings", "", errors.New("no agent is connected: run 'memrt connect' with one of "+strings.Join(hosts.Names, ", ")))
 			}
 			err := a.print(c, c.print)
 			return cmp.Or(cmd.Context().Err(), err, failIf(!c.OK))
@@ -76,7 +79,7 @@ func (c *checkup) print(p *printer) {
 }
 
 // examine passes over a host that is not connected, unless it was named.
-func (c *checkup) examine(ctx context.Context, name string, named bool) {
+func (c *checkup) examine(ctx context.Context, name string, named bool, variables []string) {
 	host, hostErr := hosts.Find(name)
 	binary, pathErr := hosts.OwnPath()
 	installed, err := host.Installed(hosts.Launch{Binary: binary})
@@ -88,17 +91,21 @@ func (c *checkup) examine(ctx context.Context, name string, named bool) {
 		return
 	}
 	c.add(name, "settings", "memrt is in them", doctor.Settings(host, installed))
-	if command := installed.Hooks["PostToolUse"]; command != "" {
-		flags, _ := hook.Arguments(hosts.Split(command)[1:])
+	if len(installed.Untrusted) > 0 {
+		c.warn(name, "trust", "nothing runs for "+strings.Join(installed.Untrusted, ", ")+". "+host.Notice)
+	}
+	if commands := slices.Sorted(maps.Values(installed.Hooks)); len(commands) > 0 {
+		flags, _ := hook.Arguments(hosts.Split(commands[0])[1:])
 		target, _ := hook.ParseTarget(flags)
 		c.examineCapture(name, target)
 		detail, err := checkMemory(ctx, target)
 		c.add(name, "memory", detail, err)
-		c.add(name, "round trip", "one session was captured, and delivered to the next", doctor.RoundTrip(ctx, installed.Hooks, hookTroubles))
+		c.add(name, "round trip", "one session was captured, and delivered to the next", doctor.RoundTrip(ctx, name, installed.Hooks, hookTroubles))
 	}
 	if installed.Server != nil {
-		tools, err := doctor.ListTools(ctx, installed.Server)
-		c.add(name, "mcp", "the server offers "+count(tools, "tool"), err)
+		server := host.Server(installed)
+		tools, err := doctor.ListTools(ctx, server)
+		c.add(name, "mcp", "the server offers "+count(tools, "tool"), cmp.Or(doctor.Variables(host, server, variables), err))
 	}
 }
 

@@ -19,10 +19,13 @@ import (
 func newHook() *cobra.Command {
 	return &cobra.Command{
 		Use:   "hook",
-		Short: "Capture an event of Claude Code from stdin, and answer with context",
+		Short: "Capture an event of a coding agent from stdin, and answer with context",
 		Long: `Read one hook event as JSON on stdin, and keep it as an observation. At the start
 of a session and on a prompt, print the memories that bear on it. The exit status is
-always 0, and 'memrt status' shows what has gone wrong. 'memrt connect' sets this up.`,
+always 0, and 'memrt status' shows what has gone wrong. 'memrt connect' sets this up.
+
+The event shows whether it is from Claude Code, Codex, Cursor or Gemini CLI. Since not
+every event does, 'memrt connect' adds --host NAME for all but Claude Code.`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 }

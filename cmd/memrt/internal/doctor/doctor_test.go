@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/memrt/memrt/cmd/memrt/internal/hosts"
 )
 
 func TestTheDoctorListsTheToolsOfTheOfficialServer(t *testing.T) {
@@ -28,7 +30,7 @@ func TestTheDoctorListsTheToolsOfTheOfficialServer(t *testing.T) {
 }
 
 func TestTheDoctorFailsAServerThatLogsToStdout(t *testing.T) {
-	if _, err := ListTools(t.Context(), []string{"/bin/sh", "-c", "read request; echo starting up"}); err == nil || !strings.Contains(err.Error(), "JSON-RPC") {
+	if _, err := ListTools(t.Context(), hosts.Process{Words: []string{"/bin/sh", "-c", "read request; echo starting up"}}); err == nil || !strings.Contains(err.Error(), "JSON-RPC") {
 		t.Errorf("got %v", err)
 	}
 }

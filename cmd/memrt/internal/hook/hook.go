@@ -1,5 +1,6 @@
 // Package hook is "memrt hook": it turns an event of an agent's host into an
-// observation in the spool, and whatever goes wrong into a fault there.
+// observation in the spool, and whatever goes wrong into a fault there. Each host
+// has an adapter, which reads its events and words its answers.
 //
 // A host runs it after every tool call, so it must not pay for the libraries of
 // the rest of the binary. Go initialises packages in the order of their import
@@ -40,6 +41,7 @@ type Call struct {
 	// parser which init cannot wait for, so main decides whether to [Call.Keep] it.
 	InDoubt bool
 
+	host  *adapter
 	place repository.Repository
 }
 
@@ -98,10 +100,10 @@ func (c *Call) Keep() {
 func (c *Call) IsDone() bool { return !c.WantsContext() && c.Server == "" }
 
 // WantsContext reports whether the host takes context in answer to the event.
-func (c *Call) WantsContext() bool { return c.Event == sessionStart || c.Event == userPromptSubmit }
+func (c *Call) WantsContext() bool { return slices.Contains(c.host.listening, c.Event) }
 
 func (t Target) capture(stdin io.Reader) *Call {
-	in, problem := readInput(stdin)
+	in, problem := readInput(stdin, t.host)
 	rules, err := LoadRules(t.Data)
 	switch {
 	case err != nil:
@@ -113,9 +115,15 @@ func (t Target) capture(stdin io.Reader) *Call {
 		t.Report(problem, "")
 		return nil
 	}
+	if in.host == &cursor && t.host != cursor.name && cursorHasOwnHook() {
+		return nil
+	}
+	in.rules = rules
 	observation, place, known := in.observation()
 	if !known {
 		t.Report(faultEvent, in.event)
+	}
+	if observation.Kind == "" {
 		return nil
 	}
 	for _, f := range in.faults() {
@@ -125,7 +133,7 @@ func (t Target) capture(stdin io.Reader) *Call {
 		return nil
 	}
 	inDoubt := strings.Contains(strings.ToLower(observation.CommandLine()), "memrt")
-	return &Call{Target: t, Event: in.event, Observation: observation, InDoubt: inDoubt, place: place}
+	return &Call{Target: t, Event: in.event, Observation: observation, InDoubt: inDoubt, host: in.host, place: place}
 }
 
 // Guard makes sure that a step of the hook ends the process with status 0 if it

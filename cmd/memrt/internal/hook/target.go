@@ -12,7 +12,7 @@ import (
 	"github.com/memrt/memrt/internal/spool"
 )
 
-var valueFlags = []string{"--data", "--server", "--tenant", "--ca-file", "--config", "--wait"}
+var valueFlags = []string{"--data", "--server", "--tenant", "--ca-file", "--config", "--wait", "--host"}
 
 // Target is the memory that a hook writes to.
 type Target struct {
@@ -22,7 +22,7 @@ type Target struct {
 	// Wait, unless zero, replaces the hook's own short waits.
 	Wait time.Duration
 
-	config string
+	config, host string
 	// kafkaLog means that serve is set to keep the log in Kafka.
 	kafkaLog bool
 }
@@ -51,6 +51,10 @@ func ParseTarget(args []string) (t Target, fault string) {
 			t.CAFile = value
 		case name == "--config":
 			t.config = value
+		case name == "--host" && adapterNamed(value) == nil:
+			fault = faultFlags
+		case name == "--host":
+			t.host = value
 		case name == "--wait":
 			t.Wait, _ = time.ParseDuration(value) // The usual waits are a safe guess.
 		}

@@ -24,7 +24,8 @@ func (r Rules) touches(cwd string, o *capture.Observation) bool {
 	eachString(o.Input, func(name, text string) {
 		if name == "command" || name == "patch" {
 			named = append(named, commandWords(text)...)
-		} else if strings.Contains(name, "path") || strings.Contains(name, "file") || strings.Contains(name, "dir") || name == "glob" || name == "cwd" {
+		} else if strings.Contains(name, "path") || strings.Contains(name, "file") || strings.Contains(name, "dir") ||
+			name == "glob" || name == "cwd" || strings.HasPrefix(name, "include") {
 			named = append(named, text)
 		}
 	})
@@ -42,7 +43,9 @@ func (r Rules) touches(cwd string, o *capture.Observation) bool {
 	return r.Covering(cwd) != "" || r.coversNamed(bases, named) || r.coversPrinted(append(bases, o.Root), printed)
 }
 
-func isFileTool(tool string) bool { return tool == "Read" || tool == "Write" }
+func isFileTool(tool string) bool {
+	return slices.Contains([]string{"Read", "Write", "read_file", "write_file"}, tool)
+}
 
 func distinct(paths []string) []string {
 	slices.Sort(paths)
@@ -96,11 +99,11 @@ func (r Rules) coversPrinted(bases, paths []string) bool {
 }
 
 // sourcesOfLines returns the paths that an output gives as the source of its lines:
-// before a colon or on a line alone, as grep does, or in the heading of a diff.
+// before a colon or on a line alone, as grep does, or in the heading of a diff or a listing.
 func sourcesOfLines(output string) (paths []string) {
 	for line := range strings.Lines(output) {
-		line = strings.TrimSuffix(strings.TrimSpace(line), " <==")
-		for _, heading := range []string{"+++ b/", "--- a/", "==> "} {
+		line = strings.TrimSuffix(strings.TrimSuffix(strings.TrimSpace(line), " <=="), " ---")
+		for _, heading := range []string{"+++ b/", "--- a/", "==> ", "--- ", "File: "} {
 			line = strings.TrimPrefix(line, heading)
 		}
 		path, _, _ := strings.Cut(line, ":")

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,7 +19,10 @@ const emptyDocument = "{}\n"
 // document is JSON text that is edited in place, so that order, spacing and the
 // spelling of numbers survive. An edit voids every node found before it.
 type document struct {
-	text []byte
+	// text has spaces where written has comments.
+	text, written []byte
+	// cutsComment means that an edit has taken a comment with it.
+	cutsComment bool
 }
 
 // node is a value in a document.
@@ -31,9 +35,28 @@ type node struct {
 // The text is copied and never decoded, so a string cut in mid-character does no harm.
 var lenient = jsontext.AllowInvalidUTF8(true)
 
-func parseDocument(text []byte) (*document, error) {
-	if len(bytes.TrimSpace(text)) == 0 {
-		return &document{[]byte(emptyDocument)}, nil
+// blankComments puts spaces in the place of comments, so that every offset holds.
+func blankComments(text []byte) []byte {
+	stringOrComment := regexp.MustCompile(`"(?:[^"\\]|\\.)*"|//[^\r\n]*|(?s:/\*.*?\*/)`)
+	blanked := bytes.Clone(text)
+	for _, span := range stringOrComment.FindAllIndex(text, -1) {
+		for i := span[0]; i < span[1] && text[span[0]] == '/'; i++ {
+			if text[i] != '\n' {
+				blanked[i] = ' '
+			}
+		}
+	}
+	return blanked
+}
+
+// parseDocument takes comments only if the file's host does.
+func parseDocument(written []byte, comments bool) (*document, error) {
+	if len(bytes.TrimSpace(written)) == 0 {
+		written = []byte(emptyDocument)
+	}
+	text, refused := written, "comments, trailing commas or repeated keys"
+	if comments {
+		text, refused = blankComments(written), "trailing commas or repeated keys"
 	}
 	decoder := jsontext.NewDecoder(bytes.NewReader(text), lenient)
 	value, err := decoder.ReadValue()
@@ -42,8 +65,7 @@ func parseDocument(text []byte) (*document, error) {
 		if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 			offset, err = min(offset, int(syntax.ByteOffset)), syntax.Err
 		}
-		return nil, fmt.Errorf("line %d is not plain JSON, which has no comments, trailing commas or repeated keys: %w",
-			1+bytes.Count(text[:offset], []byte("\n")), err)
+		return nil, fmt.Errorf("line %d is not plain JSON, which has no %s: %w", 1+bytes.Count(text[:offset], []byte("\n")), refused, err)
 	}
 	if value.Kind() != '{' {
 		return nil, errors.New("the file must hold a JSON object")
@@ -51,7 +73,7 @@ func parseDocument(text []byte) (*document, error) {
 	if _, err := decoder.ReadToken(); !errors.Is(err, io.EOF) {
 		return nil, errors.New("there is more text after the file's JSON object")
 	}
-	return &document{bytes.Clone(text)}, nil
+	return &document{text: text, written: written}, nil
 }
 
 func (d *document) root() node {
@@ -177,7 +199,9 @@ func (d *document) prune(path ...any) bool {
 }
 
 func (d *document) splice(from, to int, text string) {
+	d.cutsComment = d.cutsComment || !bytes.Equal(d.text[from:to], d.written[from:to])
 	d.text = slices.Concat(d.text[:from], []byte(text), d.text[to:])
+	d.written = slices.Concat(d.written[:from], []byte(text), d.written[to:])
 }
 
 func (d *document) render(value any, indent string) string {
@@ -200,4 +224,20 @@ func (d *document) indentUnit() string {
 		return d.indentAt(first.start)
 	}
 	return "  "
+}
+
+// editJSON returns the text that it was given if the edit changes nothing.
+func editJSON(text []byte, comments bool, edit func(*document) error) ([]byte, error) {
+	d, err := parseDocument(text, comments)
+	if err != nil {
+		return nil, err
+	}
+	before := d.written
+	if err := edit(d); err != nil || bytes.Equal(before, d.written) {
+		return text, err
+	}
+	if d.cutsComment {
+		return nil, errors.New("the change would remove a comment in hooks or mcpServers: move the comment above them")
+	}
+	return d.written, nil
 }

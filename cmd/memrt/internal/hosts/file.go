@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
@@ -124,7 +125,7 @@ func (c Change) write() error {
 	note := creationNote(c.Path)
 	if c.before.missing {
 		_ = replace(note, nil, 0o600) // Without it, an undo leaves an empty file.
-	} else if (len(c.after) == 0 || string(c.after) == emptyDocument) && os.Remove(note) == nil && !c.before.linked {
+	} else if slices.Contains([]string{"", emptyDocument, emptyFlatHooks}, string(c.after)) && os.Remove(note) == nil && !c.before.linked {
 		return os.Remove(c.before.target)
 	}
 	return replace(c.before.target, append(bytes.Clone(c.before.mark), c.after...), c.before.mode)

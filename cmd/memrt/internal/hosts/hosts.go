@@ -5,7 +5,6 @@
 package hosts
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -18,24 +17,23 @@ import (
 // serverName is memrt's name among a host's MCP servers.
 const serverName = "memrt"
 
-// Names lists the hosts that can be connected.
-var Names = []string{"claude-code", "cursor", "codex"}
-
 // Launch is how a host starts memrt: Binary, then "hook" or "mcp", then Flags.
 type Launch struct {
 	Binary string
 	Flags  []string
+	// Variables names those of the environment that the MCP server reads.
+	Variables []string
 }
 
-func (l Launch) words(command string) []string {
-	return slices.Concat([]string{l.Binary, command}, l.Flags)
+func (l Launch) words(command ...string) []string {
+	return slices.Concat([]string{l.Binary}, command, l.Flags)
 }
 
 // check refuses what a host would not pass on as it is written.
-func (l Launch) check() error {
-	for _, word := range l.words("") {
-		if strings.Contains(word, "${") || !utf8.ValidString(word) {
-			return fmt.Errorf("%q cannot go in a host's settings, which must be UTF-8 and where ${ begins a variable: choose another name", word)
+func (l Launch) check(variableMark string) error {
+	for _, word := range l.words() {
+		if strings.Contains(word, variableMark) || !utf8.ValidString(word) {
+			return fmt.Errorf("%q cannot go in a host's settings, which must be UTF-8 and where %s begins a variable: choose another name", word, variableMark)
 		}
 	}
 	return nil
@@ -50,10 +48,19 @@ func (l Launch) runs(words []string, command string) bool {
 type Installed struct {
 	// Hooks holds a shell command for each event that has one.
 	Hooks map[string]string
-	// HooksDisabled means that the host is set to run no hook at all.
-	HooksDisabled bool
+	// DisabledBy is the setting that keeps the host from running the hooks, if any.
+	DisabledBy string
+	// Untrusted lists the events whose hooks wait for the user's consent.
+	Untrusted []string
 	// Server is the MCP server's program and arguments, or is empty.
 	Server []string
+
+	// serverEnv holds the server's variables as they are written, and forwarded
+	// names those that it gets from the host.
+	serverEnv map[string]string
+	forwarded []string
+	// places has each hook's place among those of its event, as "GROUP:HOOK".
+	places map[string]string
 }
 
 // A format reads and edits one kind of settings file.
@@ -64,43 +71,32 @@ type format interface {
 }
 
 type settings struct {
-	path   string
-	format format
+	path    string
+	formats []format
 }
 
 // Host is a program that runs agents, as one user has set it up.
 type Host struct {
 	Name string
-	// HookEvents are the events that memrt is called for. A host with none has only MCP.
+	// HookEvents are the events that memrt is called for.
 	HookEvents []string
-	files      []settings
-}
+	// Notice is what a user must know, or do, once the host is connected.
+	Notice string
+	// ServerDir is where the host starts an MCP server, if not where the agent works.
+	ServerDir string
 
-// Find returns a host by one of [Names].
-func Find(name string) (Host, error) {
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return Host{}, fmt.Errorf("cannot find the settings of %s: %w", name, err)
-	}
-	switch name {
-	case "claude-code":
-		dir := os.Getenv("CLAUDE_CONFIG_DIR")
-		return Host{Name: name, HookEvents: hookEvents, files: []settings{
-			{filepath.Join(cmp.Or(dir, filepath.Join(home, ".claude")), "settings.json"), jsonHooks{}},
-			{filepath.Join(cmp.Or(dir, home), ".claude.json"), jsonServers{}},
-		}}, nil
-	case "cursor":
-		return Host{Name: name, files: []settings{{filepath.Join(home, ".cursor", "mcp.json"), jsonServers{}}}}, nil
-	case "codex":
-		dir := cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(home, ".codex"))
-		return Host{Name: name, files: []settings{{filepath.Join(dir, "config.toml"), tomlServers{}}}}, nil
-	}
-	return Host{}, fmt.Errorf("there is no agent %q; memrt connects %s", name, strings.Join(Names, ", "))
+	files []settings
+	// variableMark begins a variable in the host's settings.
+	variableMark string
+	// inherits reports whether an MCP server gets a variable without being set to.
+	inherits func(name string) bool
+	// history is the directory of its transcripts, if memrt can import them.
+	history string
 }
 
 // Connect returns the changes that make the host call memrt. It writes nothing.
 func (h Host) Connect(launch Launch) ([]Change, error) {
-	if err := launch.check(); err != nil {
+	if err := launch.check(h.variableMark); err != nil {
 		return nil, err
 	}
 	return h.plan(launch, format.add)
@@ -116,9 +112,11 @@ func (h Host) plan(launch Launch, edit func(format, []byte, Launch) ([]byte, err
 		if err != nil {
 			return nil, err
 		}
-		after, err := edit(s.format, before.text, launch)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w. Nothing was changed", s.path, err)
+		after := before.text
+		for _, f := range s.formats {
+			if after, err = edit(f, after, launch); err != nil {
+				return nil, fmt.Errorf("%s: %w. Nothing was changed", s.path, err)
+			}
 		}
 		if !slices.Equal(before.text, after) {
 			changes = append(changes, Change{Path: s.path, before: before, after: after})
@@ -129,14 +127,16 @@ func (h Host) plan(launch Launch, edit func(format, []byte, Launch) ([]byte, err
 
 // Installed reads memrt's entries from the host's settings.
 func (h Host) Installed(launch Launch) (Installed, error) {
-	installed := Installed{Hooks: map[string]string{}}
+	installed := Installed{Hooks: map[string]string{}, places: map[string]string{}}
 	for _, s := range h.files {
 		file, err := readSettings(s.path)
 		if err != nil {
 			return installed, err
 		}
-		if err := s.format.read(file.text, launch, &installed); err != nil {
-			return installed, fmt.Errorf("%s: %w", s.path, err)
+		for _, f := range s.formats {
+			if err := f.read(file.text, launch, &installed); err != nil {
+				return installed, fmt.Errorf("%s: %w", s.path, err)
+			}
 		}
 	}
 	return installed, nil
