@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -30,6 +31,11 @@ type toolServer struct {
 }
 
 func (a agent) startMCP(flags ...string) *toolServer {
+	return a.startMCPWith("2025-06-18", nil, flags...)
+}
+
+// startMCPWith is a client of some protocol version that has some directories open.
+func (a agent) startMCPWith(protocol string, roots []string, flags ...string) *toolServer {
 	s := &toolServer{t: a.t, cmd: a.command(append([]string{"mcp"}, flags...)...), changed: make(chan struct{}, 16)}
 	printed, sink := io.Pipe()
 	s.cmd.Stdout, s.cmd.Stderr = io.MultiWriter(&s.stdout, sink), &s.stderr
@@ -39,9 +45,13 @@ func (a agent) startMCP(flags ...string) *toolServer {
 		printed.Close()
 		_ = s.cmd.Wait() // The test, or its end, has stopped it.
 	})
-	s.ClientSession, err = mcp.NewClient(&mcp.Implementation{Name: "test"}, &mcp.ClientOptions{
+	host := mcp.NewClient(&mcp.Implementation{Name: "test"}, &mcp.ClientOptions{
 		ToolListChangedHandler: func(context.Context, *mcp.ToolListChangedRequest) { s.changed <- struct{}{} },
-	}).Connect(a.t.Context(), &mcp.IOTransport{Reader: printed, Writer: stdin}, &mcp.ClientSessionOptions{ProtocolVersion: "2025-06-18"})
+	})
+	for _, root := range roots {
+		host.AddRoots(&mcp.Root{URI: (&url.URL{Scheme: "file", Path: root}).String()}) //nolint:staticcheck // Hosts still offer roots.
+	}
+	s.ClientSession, err = host.Connect(a.t.Context(), &mcp.IOTransport{Reader: printed, Writer: stdin}, &mcp.ClientSessionOptions{ProtocolVersion: protocol})
 	must(a.t, err)
 	return s
 }

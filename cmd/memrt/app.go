@@ -36,6 +36,9 @@ type app struct {
 	config     config.File
 	settings   []*settings.Setting
 
+	// projectDir is the directory that --project names, if it names one.
+	projectDir string
+
 	// started means that the call was well formed, and its command has begun.
 	started bool
 	// connected is nil until a command asks for the memory.

@@ -142,18 +142,21 @@ func (h *heldProject) Set(text string) error {
 	return nil
 }
 
+// asGiven annotates a --project that its command resolves itself.
+const asGiven = "as-given"
+
 // holdProject lets any command's --project be a directory, such as ".". What it
 // returns gives the flag the name that hooks have for that repository.
 func (a *app) holdProject(flags *pflag.FlagSet) (resolve func() error) {
 	held := new(heldProject)
-	if flag := flags.Lookup("project"); flag != nil {
+	if flag := flags.Lookup("project"); flag != nil && flag.Annotations[asGiven] == nil {
 		held.Value, flag.Value = flag.Value, held
 	}
 	return func() error {
 		for _, given := range held.given {
-			project, err := a.projectNamed(given)
+			meant, err := a.projectNamed(given)
 			if err == nil {
-				err = held.Value.Set(project)
+				a.projectDir, err = meant.Dir, held.Value.Set(meant.Project)
 			}
 			if err != nil {
 				return err
@@ -163,12 +166,12 @@ func (a *app) holdProject(flags *pflag.FlagSet) (resolve func() error) {
 	}
 }
 
-func (a *app) projectNamed(given string) (string, error) {
-	project, completed, err := projects.Named(a.hookTarget(), given)
-	if completed {
-		a.notes.labelled(dim("note:"), fmt.Sprintf("using the repository's project %s; --project '=%s' takes the name as it is", project, given))
+func (a *app) projectNamed(given string) (projects.Meant, error) {
+	meant, err := projects.Named(a.hookTarget(), given)
+	if meant.Completed {
+		a.notes.labelled(dim("note:"), fmt.Sprintf("using the repository's project %s; --project '=%s' takes the name as it is", meant.Project, given))
 	}
-	return project, err
+	return meant, err
 }
 
 // fraction reads a number from 0 to 1.

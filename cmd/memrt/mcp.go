@@ -9,9 +9,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/hook"
 	"github.com/memrt/memrt/cmd/memrt/internal/mcpstdio"
-	"github.com/memrt/memrt/cmd/memrt/internal/repository"
+	"github.com/memrt/memrt/cmd/memrt/internal/projects"
 	"github.com/memrt/memrt/cmd/memrt/internal/settings"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/mcpserver"
@@ -35,6 +34,7 @@ func mcpOptions(flags *pflag.FlagSet) *mcpserver.Options {
 
 func newMCP(a *app) *cobra.Command {
 	var options *mcpserver.Options
+	var project string
 	var allProjects bool
 	level := slog.LevelWarn
 	cmd := &cobra.Command{
@@ -44,14 +44,14 @@ func newMCP(a *app) *cobra.Command {
 this: 'memrt connect' sets that up. Any number can share a data directory.
 
 The tools write to the working directory's project, and read that and the
-memories of no project. The daemon has the same tools at /mcp.`,
+memories of no project. Outside a repository they take the client's first root,
+if it has any. The daemon has the same tools at /mcp.`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if options.Project == "" && !allProjects {
-				dir, err := os.Getwd()
-				if err != nil {
-					return fmt.Errorf("cannot tell the project, so give --project: %w", err)
+			options.Logger = slog.New(slog.NewTextHandler(a.stderr, &slog.HandlerOptions{Level: level}))
+			if !allProjects {
+				if err := a.placeMCP(options, project); err != nil {
+					return err
 				}
-				options.Project = hook.Project(repository.Holding(dir))
 			}
 			for _, setting := range a.settings {
 				// The daemon's setting holds here too, since connect writes the command line.
@@ -59,8 +59,11 @@ memories of no project. The daemon has the same tools at /mcp.`,
 					options.Plugins = setting.Values
 				}
 			}
-			options.Logger = slog.New(slog.NewTextHandler(a.stderr, &slog.HandlerOptions{Level: level}))
-			options.Tenant, options.ResolveProject = a.tenant, a.projectNamed
+			options.Tenant = a.tenant
+			options.ResolveProject = func(given string) (string, error) {
+				meant, err := a.projectNamed(given)
+				return meant.Project, err
+			}
 			config, err := a.ownerConfig(runtime.Options{Logger: options.Logger})
 			if err != nil {
 				return err
@@ -71,12 +74,37 @@ memories of no project. The daemon has the same tools at /mcp.`,
 	}
 	flags := cmd.Flags()
 	options = mcpOptions(flags)
-	flags.Var(nonEmpty(&options.Project), "project", "work in this `PROJECT` (default: the working directory's)")
+	flags.Var(nonEmpty(&project), "project", "work in this `PROJECT`, or that of this directory (default: the agent's workspace)")
+	flags.Lookup("project").Annotations = map[string][]string{asGiven: {}}
 	flags.Var(toolSet(&options.Core), "tools", "offer this `SET` of tools: core, five that search, read, save, correct and retract, or all (default all)")
 	flags.BoolVar(&allProjects, "all-projects", false, "read every project, and write to none")
 	flags.Var(logLevel(&level), "log-level", "write messages to stderr from this `LEVEL` up: debug, which has each call, info, warn or error (default warn)")
 	cmd.MarkFlagsMutuallyExclusive("project", "all-projects")
 	return cmd
+}
+
+// placeMCP says which project the tools work in, given the flag --project.
+func (a *app) placeMCP(options *mcpserver.Options, given string) (err error) {
+	var meant projects.Meant
+	if projects.IsUnexpanded(given) {
+		options.Logger.Warn("--project is left out, since the host has not expanded it", "project", given)
+	} else if given != "" {
+		if meant, err = a.projectNamed(given); err != nil {
+			return err
+		}
+	}
+	if meant.Project != "" && meant.Dir == "" {
+		options.Project = meant.Project
+		return nil
+	}
+	workspace := projects.Workspace{Target: a.hookTarget(), Dir: meant.Dir, Given: meant.Dir != ""}
+	if !workspace.Given {
+		if workspace.Dir, err = os.Getwd(); err != nil {
+			return fmt.Errorf("cannot tell the project, so give --project: %w", err)
+		}
+	}
+	options.Workspace = workspace
+	return nil
 }
 
 func toolSet(core *bool) parsed {

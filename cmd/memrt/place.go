@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/memrt/memrt/cmd/memrt/internal/projects"
+	"github.com/memrt/memrt/cmd/memrt/internal/repository"
 )
 
 // place is the project that a new memory goes to.
@@ -22,6 +23,9 @@ func (p *place) addFlags(cmd *cobra.Command) {
 
 // find takes the working directory's project, unless the flags have named one or none.
 func (p *place) find(ctx context.Context, a *app) error {
+	if a.projectDir != "" {
+		*p.project = a.hookTarget().KeepProject(repository.Holding(a.projectDir))
+	}
 	if *p.project != "" || p.global {
 		return nil
 	}

@@ -50,6 +50,8 @@ type Options struct {
 	// Project, unless empty, is that of a call which names none. Writes go there,
 	// and reads cover it and the memories of no project.
 	Project string
+	// Workspace, unless nil, takes the place of Project. Only [Serve] uses it.
+	Workspace Workspace
 	// ResolveProject, unless nil, completes a project that a call names.
 	ResolveProject func(given string) (string, error)
 	// Core offers only the few tools that a coding agent needs, with short results.
@@ -108,13 +110,15 @@ const everyProject = "*"
 type call struct {
 	Memory
 	*Options
+	// ownProject returns that of a call which names none.
+	ownProject func() string
 }
 
 // project returns the project that a call works in, or "" for none in particular.
 func (c call) project(given string) (string, error) {
 	switch {
 	case given == "":
-		return c.Project, nil
+		return c.ownProject(), nil
 	case given == everyProject:
 		return "", nil
 	case c.ResolveProject != nil:

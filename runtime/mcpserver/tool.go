@@ -57,8 +57,12 @@ func define[In, Out any](name string, e effect, run func(context.Context, call, 
 // add gives a failure as the tool's result, where the model can read it and try again.
 func (o *offer) add(t tool) {
 	o.server.AddTool(t.Tool, func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		roots, asking := o.rootsOf(ctx, request)
+		if asking != nil {
+			return asking, nil
+		}
 		began, result := time.Now(), new(mcp.CallToolResult)
-		encoded, err := o.answer(ctx, t, request.Params.Arguments)
+		encoded, err := o.answer(ctx, t, request.Params.Arguments, roots)
 		if err != nil {
 			result.SetError(err)
 		} else {
@@ -74,7 +78,7 @@ func (o *offer) add(t tool) {
 
 // answer is JSON, which escapes quotes, line breaks and "<": stored text can end
 // neither its string nor a tag that the host puts around the result.
-func (o *offer) answer(ctx context.Context, t tool, arguments json.RawMessage) (encoded json.RawMessage, err error) {
+func (o *offer) answer(ctx context.Context, t tool, arguments json.RawMessage, roots []string) (encoded json.RawMessage, err error) {
 	defer func() {
 		// The SDK runs a tool on a goroutine of its own, where a panic would end the store's owner.
 		if cause := recover(); cause != nil {
@@ -86,11 +90,30 @@ func (o *offer) answer(ctx context.Context, t tool, arguments json.RawMessage) (
 	if err != nil {
 		return nil, fmt.Errorf("cannot reach the memory: %w", err)
 	}
-	result, err := t.run(runtime.ThroughMCP(ctx), call{memory, &o.Options}, arguments)
+	doubt := ""
+	ownProject := func() (project string) {
+		if o.Workspace == nil {
+			return o.Project
+		}
+		project, doubt = o.Workspace.Project(roots, !t.Annotations.ReadOnlyHint)
+		return project
+	}
+	result, err := t.run(runtime.ThroughMCP(ctx), call{memory, &o.Options, ownProject}, arguments)
 	if err != nil {
 		return nil, err
 	}
-	return encode(result)
+	encoded, err = encode(result)
+	if err != nil || doubt == "" {
+		return encoded, err
+	}
+	o.Logger.Warn(doubt)
+	return withWarning(encoded, doubt)
+}
+
+// withWarning puts a member first in a result, which is an object that has others.
+func withWarning(result json.RawMessage, warning string) (json.RawMessage, error) {
+	encoded, err := json.Marshal(warning)
+	return fmt.Appendf(nil, `{"warning":%s,%s`, encoded, result[1:]), err
 }
 
 // encode sanitises a result, since raw appends are stored as they came.

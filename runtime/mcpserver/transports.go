@@ -71,7 +71,7 @@ func Mount(options Options) server.Mount {
 	return server.Mount{Pattern: "/mcp", Handler: func(front *server.Server) http.Handler {
 		handler := mcp.NewStreamableHTTPHandler(func(request *http.Request) *mcp.Server {
 			own, memory := options, front.Client(request)
-			own.Project = cmp.Or(request.URL.Query().Get("project"), own.Project)
+			own.Project, own.Workspace = cmp.Or(request.URL.Query().Get("project"), own.Project), nil
 			o := newOffer(own, func(context.Context) (Memory, error) { return memory, nil }, false)
 			o.server.AddReceivingMiddleware(endingWith(request.Context()))
 			return o.server

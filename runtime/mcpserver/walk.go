@@ -133,7 +133,8 @@ type statsResult struct {
 }
 
 func stats(ctx context.Context, c call, _ struct{}) (statsResult, error) {
-	x, err := c.Context(ctx, runtime.ContextRequest{Tenant: c.Tenant, Tier: runtime.L0, Project: c.Project, OrNoProject: c.Project != ""})
+	project := c.ownProject()
+	x, err := c.Context(ctx, runtime.ContextRequest{Tenant: c.Tenant, Tier: runtime.L0, Project: project, OrNoProject: project != ""})
 	if err != nil {
 		return statsResult{}, err
 	}
@@ -146,7 +147,7 @@ func stats(ctx context.Context, c call, _ struct{}) (statsResult, error) {
 	if errors.Is(err, runtime.ErrForbidden) {
 		counted.Reason, err = "the graph's counts cover every project, and this token is bound to some", nil
 	}
-	r := statsResult{asEvidence, coverage{x.Status, x.Reason}, c.Project, x.Text, graph.Nodes, graph.Edges, graph.NodeTypes, graph.Relations}
+	r := statsResult{asEvidence, coverage{x.Status, x.Reason}, project, x.Text, graph.Nodes, graph.Edges, graph.NodeTypes, graph.Relations}
 	r.lacking(counted.Reason)
 	return r, err
 }

@@ -71,6 +71,10 @@ func (s *Service) Forget(ctx context.Context, request ForgetRequest) (eraser.For
 			s.Agent.SummariseAgain(n)
 		}
 	}
+	if err == nil && !request.DryRun && request.Project != "" && len(forgotten.Types) == 0 {
+		// A project may be known, though none of its observations was stored.
+		err = s.Spool.ForgetProjects(tenant, request.Project)
+	}
 	return forgotten, err
 }
 

@@ -2,9 +2,11 @@ package spooler
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
+	"github.com/memrt/memrt/internal/places"
 	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/internal/spool"
 	"github.com/memrt/memrt/runtime/event"
@@ -27,13 +29,13 @@ func (s *Service) IDs(tenant string) map[string]bool {
 	return ids
 }
 
-// ForgetProjectNames removes the hooks' note of each project that a plan leaves empty.
+// ForgetProjectNames removes what hooks keep of each project that a plan leaves empty.
 func (s *Service) ForgetProjectNames(ctx context.Context, tenant string, plan *erasure.Plan) error {
 	if s.Directory.InMemory {
 		return nil
 	}
 	emptied := map[string]bool{}
-	for _, project := range s.spool().Projects() {
+	for _, project := range append(s.spool().Projects(), places.For(s.Directory.Path, "", tenant).Projects()...) {
 		if plan.Projects[project] {
 			emptied[project] = true
 		}
@@ -49,7 +51,15 @@ func (s *Service) ForgetProjectNames(ctx context.Context, tenant string, plan *e
 			delete(emptied, scope.Stated(&e, rules.Project))
 		}
 	}
-	return s.spool().RemoveProjects(slices.Collect(maps.Keys(emptied)))
+	return s.ForgetProjects(tenant, slices.Collect(maps.Keys(emptied))...)
+}
+
+// ForgetProjects removes the names of some projects, and which checkouts and sessions were theirs.
+func (s *Service) ForgetProjects(tenant string, projects ...string) error {
+	if s.Directory.InMemory {
+		return nil
+	}
+	return errors.Join(s.spool().RemoveProjects(projects), places.For(s.Directory.Path, "", tenant).Forget(projects))
 }
 
 // Forget removes the spooled observations of a tenant that would become

@@ -133,7 +133,7 @@ func Read(target hook.Target) (State, error) {
 		return State{}, err
 	}
 	place := repository.Holding(here)
-	state := State{Paused: rules.Paused, Excluded: rules.Excluded, Project: hook.Project(place), Hooks: target.Spool().Status()}
+	state := State{Paused: rules.Paused, Excluded: rules.Excluded, Project: target.Project(place), Hooks: target.Spool().Status()}
 	state.ExcludedBy = cmp.Or(rules.Excluding(place), rules.Covering(here))
 	return state, nil
 }

@@ -15,6 +15,7 @@ const (
 	faultRules     = "unreadable_rules"
 	faultFull      = "spool_full"
 	faultWrite     = "spool_unwritable"
+	faultPlace     = "places_unwritable"
 	faultTimeout   = "timed_out"
 	faultPanic     = "crashed"
 
@@ -37,6 +38,7 @@ func Explain(kind string) string {
 		faultRules:     "nothing was captured, because " + rulesFile + " in the data directory cannot be read",
 		faultFull:      "an observation was lost, because the spool is full; run 'memrt sync'",
 		faultWrite:     "an observation was lost, because the spool cannot be written",
+		faultPlace:     "a project may not follow its repository or session, because places in the data directory cannot be written",
 		faultTimeout:   "a hook ran out of time",
 		faultPanic:     "a hook crashed, which is a bug in memrt",
 		FaultAutostart: "the daemon did not start, so observations wait; see " + daemonLog + " in the spool's directory",

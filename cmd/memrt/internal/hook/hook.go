@@ -43,6 +43,8 @@ type Call struct {
 
 	host  *adapter
 	place repository.Repository
+	// beginsSession means that the session is to keep this call's project.
+	beginsSession bool
 }
 
 // Pending is the call that init has begun and main must finish, or nil.
@@ -88,8 +90,8 @@ func (c *Call) Keep() {
 		c.Report(faultFull, "")
 	case err != nil:
 		c.Report(faultWrite, Cause(err))
-	case c.Observation.Project == c.place.Project():
-		c.NoteProject(c.Observation.Project)
+	default:
+		c.keepPlace()
 	}
 	if c.Spooled && c.IsDone() {
 		c.Autostart()
@@ -133,7 +135,11 @@ func (t Target) capture(stdin io.Reader) *Call {
 		return nil
 	}
 	inDoubt := strings.Contains(strings.ToLower(observation.CommandLine()), "memrt")
-	return &Call{Target: t, Event: in.event, Observation: observation, InDoubt: inDoubt, host: in.host, place: place}
+	call := &Call{Target: t, Event: in.event, Observation: observation, InDoubt: inDoubt, host: in.host, place: place}
+	if !call.placeInSession(rules) {
+		return nil
+	}
+	return call
 }
 
 // Guard makes sure that a step of the hook ends the process with status 0 if it

@@ -9,7 +9,6 @@ import (
 	"io"
 	"maps"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -90,18 +89,13 @@ func (in *input) observation() (o capture.Observation, place repository.Reposito
 		return o, place, known
 	}
 	place = repository.Holding(cmp.Or(in.workspace(), in.cwd))
-	o.Root, o.Project = place.Root, Project(place)
+	o.Root = place.Root
 	if same == "" {
 		same = fmt.Sprint(rand.Uint64(), rand.Uint64())
 	}
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", o.Session, in.event, same))
 	o.ID = fmt.Sprintf("hook-%x", sum[:12])
 	return o, place, true
-}
-
-// Project returns the project of what an agent does in a repository.
-func Project(place repository.Repository) string {
-	return cmp.Or(os.Getenv("MEMRT_PROJECT"), place.Project())
 }
 
 // Answer writes context in the form that the host reads.

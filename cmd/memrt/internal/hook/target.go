@@ -96,8 +96,8 @@ func (t Target) projectFile(project string) string {
 	return filepath.Join(t.Spool().Dir(), spool.ProjectsDir, project)
 }
 
-// NoteProject keeps the name of a repository's project, so that its base name finds it.
-func (t Target) NoteProject(project string) {
+// noteProject keeps the name of a repository's project, so that its base name finds it.
+func (t Target) noteProject(project string) {
 	if !t.HasCaptured(project) {
 		_ = os.MkdirAll(t.projectFile(""), 0o700)
 		_ = os.WriteFile(t.projectFile(project), nil, 0o600)

@@ -73,8 +73,8 @@ func forward(ctx context.Context, target hook.Target, server owner.Memory) error
 // forgotten: observations that it refused or never got, and projects' names.
 func ForgetUnsent(target hook.Target, request *runtime.ForgetRequest) error {
 	outbox := target.Spool()
-	projects := slices.DeleteFunc(outbox.Projects(), func(name string) bool { return !request.All && name != request.Project })
-	err := errors.Join(outbox.RemoveProjects(projects), outbox.Remove(func(entry *spool.Entry) bool {
+	projects := slices.DeleteFunc(append(outbox.Projects(), target.Places().Projects()...), func(name string) bool { return !request.All && name != request.Project })
+	err := errors.Join(outbox.RemoveProjects(projects), target.Places().Forget(projects), outbox.Remove(func(entry *spool.Entry) bool {
 		if entry.Unreadable {
 			return !entry.IsBeingWritten()
 		}

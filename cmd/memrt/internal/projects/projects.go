@@ -16,46 +16,79 @@ import (
 	"github.com/memrt/memrt/runtime/owner"
 )
 
-// Named takes a name, a repository's base name or a directory. With a leading = it takes
-// a name as it is. completed means that it has made a base name into a project's.
-func Named(target hook.Target, given string) (project string, completed bool, err error) {
+// Meant is a project that a user has named.
+type Meant struct {
+	Project string
+	// Dir is absolute if the user gave a directory that exists, and is otherwise empty.
+	Dir string
+	// Completed means that a repository's base name was made into its project's.
+	Completed bool
+}
+
+// Named takes a name, a repository's base name or a directory. With a leading = it takes a name as it is.
+func Named(target hook.Target, given string) (Meant, error) {
 	if literal, ok := strings.CutPrefix(given, "="); ok && literal != "" {
-		return literal, false, nil
+		return Meant{Project: literal}, nil
 	}
-	if first, _, _ := strings.Cut(given, "/"); first == "." || first == ".." || filepath.IsAbs(given) {
-		project, err = ofDirectory(target, given)
-		return project, false, err
+	first, rest, _ := strings.Cut(given, "/")
+	switch {
+	case IsUnexpanded(given):
+		return Meant{}, fmt.Errorf("the project %s has a variable that nothing expanded; write '=%[1]s' if it is a name", given)
+	case first == "~":
+		// No shell comes between a host and its server.
+		return ofDirectory(target, filepath.Join(os.Getenv("HOME"), rest))
+	case first == "." || first == ".." || filepath.IsAbs(given):
+		return ofDirectory(target, given)
 	}
-	switch captured := target.ProjectsNamed(given); len(captured) {
+	switch captured := withBaseName(target, given); len(captured) {
 	case 0:
-		return given, false, nil
+		return Meant{Project: given}, nil
 	case 1:
-		return captured[0], true, nil
+		return Meant{Project: captured[0], Completed: captured[0] != given}, nil
 	default:
-		return "", false, fmt.Errorf("%d repositories are named %s: give one's directory as --project, or one of %s", len(captured), given, strings.Join(captured, ", "))
+		return Meant{}, fmt.Errorf("%d repositories are named %s: give one's directory as --project, or one of %s", len(captured), given, strings.Join(captured, ", "))
 	}
 }
 
-func ofDirectory(target hook.Target, given string) (string, error) {
+// withBaseName returns the projects of the repositories that have a name now, or had it at first.
+func withBaseName(target hook.Target, name string) []string {
+	projects := target.ProjectsNamed(name)
+	for _, c := range target.Places().Checkouts() {
+		if (repository.Repository{Home: c.Home}).Name() == name && target.HasCaptured(c.Project) {
+			projects = append(projects, c.Project)
+		}
+	}
+	slices.Sort(projects)
+	return slices.Compact(projects)
+}
+
+func ofDirectory(target hook.Target, given string) (Meant, error) {
 	dir, err := filepath.Abs(given)
 	if err != nil {
-		return "", err
+		return Meant{}, err
 	}
-	project := hook.Project(repository.Holding(dir))
-	switch _, err := os.Stat(dir); {
+	project := target.Project(repository.Holding(dir))
+	if _, err := os.Stat(dir); err == nil {
+		return Meant{Project: project, Dir: dir}, nil
+	}
+	for _, c := range target.Places().Checkouts() {
+		if c.Home == repository.Resolve(dir) {
+			return Meant{Project: c.Project}, nil
+		}
+	}
+	switch {
 	case target.HasCaptured(project):
+		return Meant{Project: project}, nil
 	case filepath.IsAbs(given):
-		return given, nil // Other writers may name a project by its path.
-	case err != nil:
-		return "", fmt.Errorf("--project %s is not a directory; write --project '=%[1]s' if it is a name", given)
+		return Meant{Project: given}, nil // Other writers may name a project by its path.
 	}
-	return project, nil
+	return Meant{}, fmt.Errorf("--project %s is not a directory; write --project '=%[1]s' if it is a name", given)
 }
 
 // ForNote returns the project that a note written here belongs to, or "" for none.
 // It keeps a repository's project with the target, so that [Named] finds it by its base name.
 func ForNote(ctx context.Context, target hook.Target, memory owner.Memory) (string, error) {
-	if named := os.Getenv("MEMRT_PROJECT"); named != "" {
+	if named := hook.NamedProject(); named != "" {
 		return named, nil
 	}
 	dir, err := os.Getwd()
@@ -67,9 +100,8 @@ func ForNote(ctx context.Context, target hook.Target, memory owner.Memory) (stri
 		return "", nil
 	}
 	// A token that is bound to other projects writes in its own.
-	if token, err := memory.WhoAmI(ctx); err != nil || len(token.Projects) > 0 && !slices.Contains(token.Projects, place.Project()) {
+	if token, err := memory.WhoAmI(ctx); err != nil || len(token.Projects) > 0 && !slices.Contains(token.Projects, target.Project(place)) {
 		return "", err
 	}
-	target.NoteProject(place.Project())
-	return place.Project(), nil
+	return target.KeepProject(place), nil
 }

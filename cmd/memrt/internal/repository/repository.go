@@ -1,12 +1,10 @@
 // Package repository names the project that a directory belongs to. It reads
 // git's files and never runs git.
 //
-// A hook links it, so it imports only the standard library.
+// A hook links it, so it imports only package places and the standard library.
 package repository
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -26,6 +24,9 @@ type Repository struct {
 	Home string
 	// InGit is false for a directory that no git repository holds.
 	InGit bool
+
+	// git is the git directory that all worktrees share, or "" if none is known to be its own.
+	git string
 }
 
 // Holding returns the repository that holds an absolute path.
@@ -33,12 +34,12 @@ func Holding(dir string) Repository {
 	dir = filepath.Clean(dir)
 	resolved := Resolve(dir)
 	for root := resolved; ; root = filepath.Dir(root) {
-		if home, ok := homeOf(root); ok {
+		if r, ok := toppedBy(root); ok {
 			// A host names files by the same links as its directory.
 			if spelt, ok := strings.CutSuffix(dir, strings.TrimPrefix(resolved, root)); ok && Resolve(spelt) == root {
-				root = spelt
+				r.Root = spelt
 			}
-			return Repository{Root: root, Home: home, InGit: true}
+			return r
 		}
 		if root == filepath.Dir(root) {
 			return Repository{Root: dir, Home: resolved}
@@ -46,28 +47,66 @@ func Holding(dir string) Repository {
 	}
 }
 
-// homeOf reports whether a directory is the top of a working tree.
-func homeOf(root string) (string, bool) {
-	git := filepath.Join(root, ".git")
-	info, err := os.Stat(git)
-	if err != nil {
-		return "", false
+// toppedBy reports whether a directory is the top of a working tree. Files that came in an
+// archive could point at any git directory, so one elsewhere counts only if it points back.
+func toppedBy(root string) (Repository, bool) {
+	r, dotGit := Repository{Root: root, Home: root, InGit: true}, filepath.Join(root, ".git")
+	if _, err := os.Stat(dotGit); err != nil {
+		return r, false
 	}
-	if !info.IsDir() {
-		git = follow(git, "gitdir:")
+	if info, err := os.Lstat(dotGit); err == nil && info.IsDir() {
+		r.git = dotGit
+		return r, true
 	}
+	git := follow(dotGit, "gitdir:")
+	if git == "" {
+		return r, true
+	}
+	if common := commonDir(git, dotGit); common != "" {
+		r.git, r.Home = common, common
+		if strings.HasPrefix(filepath.Base(common), ".") {
+			r.Home = filepath.Dir(common) // Such as .git or .bare.
+		}
+	} else if tree := (Repository{git: git}).setting("core", "worktree"); filepath.Dir(git) == root || tree != "" && from(git, tree) == root {
+		r.git = git // Such as .bare, or that of a submodule.
+	}
+	return r, true
+}
+
+// commonDir returns the git directory that a linked worktree shares, or "" if it is not one.
+func commonDir(git, dotGit string) string {
 	common := follow(filepath.Join(git, "commondir"), "")
-	switch {
-	case git == "" || common == "":
-		return root, true // A main worktree or a submodule.
-	case strings.HasPrefix(filepath.Base(common), "."):
-		return filepath.Dir(common), true // Such as .git or .bare.
+	if common == "" || filepath.Dir(git) != filepath.Join(common, "worktrees") {
+		return ""
 	}
-	return common, true
+	// Git still works in a worktree that was moved without its knowledge.
+	back := follow(filepath.Join(git, "gitdir"), "")
+	if _, err := os.Lstat(back); err == nil && back != dotGit {
+		return ""
+	}
+	return common
 }
 
 // follow returns the path that a file names after a prefix, or "".
 func follow(path, prefix string) string {
+	target, ok := strings.CutPrefix(readFile(path, maxPointerBytes), prefix)
+	target = strings.TrimSpace(target)
+	if !ok || target == "" {
+		return ""
+	}
+	return from(filepath.Dir(path), target)
+}
+
+// from resolves a path that may be relative to a directory.
+func from(dir, path string) string {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(dir, path)
+	}
+	return Resolve(path)
+}
+
+// readFile returns the start of a regular file, or "".
+func readFile(path string, maxBytes int64) string {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return ""
 	}
@@ -76,16 +115,8 @@ func follow(path, prefix string) string {
 		return ""
 	}
 	defer file.Close()
-	text, _ := io.ReadAll(io.LimitReader(file, maxPointerBytes))
-	target, ok := strings.CutPrefix(string(text), prefix)
-	target = strings.TrimSpace(target)
-	if !ok || target == "" {
-		return ""
-	}
-	if !filepath.IsAbs(target) {
-		target = filepath.Join(filepath.Dir(path), target)
-	}
-	return Resolve(target)
+	text, _ := io.ReadAll(io.LimitReader(file, maxBytes))
+	return string(text)
 }
 
 // Resolve follows the symbolic links in as much of an absolute path as exists.
@@ -112,10 +143,4 @@ func (r Repository) Name() string {
 		}
 		return c
 	}, strings.TrimSuffix(filepath.Base(r.Home), ".git"))
-}
-
-// Project is the repository's name, and a hash of its place that sets it apart.
-func (r Repository) Project() string {
-	sum := sha256.Sum256([]byte(r.Home))
-	return fmt.Sprintf("%.50s-%x", r.Name(), sum[:4])
 }

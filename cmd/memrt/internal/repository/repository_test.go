@@ -1,28 +1,20 @@
 package repository
 
 import (
-	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 )
 
 func TestProjectsOfRealRepositories(t *testing.T) {
-	if _, err := exec.LookPath("git"); err != nil {
-		t.Skip("git is not installed")
-	}
-	top := t.TempDir()
-	script := exec.CommandContext(t.Context(), "/bin/sh", "-ec", `
+	m := newMachine(t)
+	top := m.top
+	m.run(`
 		git init -q a/api; git init -q b/api; mkdir -p a/api/src/deep plain
-		git -C a/api -c user.name=n -c user.email=n@example.com commit -q --allow-empty -m first
+		git -C a/api commit -q --allow-empty -m first
 		git -C a/api worktree add -q ../../feature
 		git clone -q --bare a/api bare.git; git -C bare.git worktree add -q ../one; git -C bare.git worktree add -q ../two
 		git init -q a/api/nested; ln -s a/api link`)
-	script.Dir, script.Env = top, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + top}
-	if output, err := script.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
 	seen := map[string]bool{}
 	for _, group := range []struct {
 		name string
@@ -38,9 +30,9 @@ func TestProjectsOfRealRepositories(t *testing.T) {
 		before := len(seen)
 		for dir, root := range group.roots {
 			found := Holding(filepath.Join(top, dir))
-			seen[found.Project()] = true
-			if found.Root != filepath.Join(top, root) || !strings.HasPrefix(found.Project(), group.name+"-") {
-				t.Errorf("%s is in %+v, as %s", dir, found, found.Project())
+			seen[m.namer.Project(found)] = true
+			if found.Root != filepath.Join(top, root) || !strings.HasPrefix(m.namer.Project(found), group.name+"-") {
+				t.Errorf("%s is in %+v, as %s", dir, found, m.namer.Project(found))
 			}
 		}
 		if len(seen) != before+1 {
