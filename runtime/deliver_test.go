@@ -152,7 +152,7 @@ func TestAStartWithNoCatalogShowsWhatTheCatalogWould(t *testing.T) {
 	write("other", "shop", "me", event.MemoryObserved{Key: "owner", Value: "Bo"})
 	write("retraction", "shop", "me", event.MemoryRetracted{Key: "owner", Supersedes: "named"})
 	cold := must(s.Deliver(t.Context(), runtime.DeliverRequest{Project: "shop", Session: "s2", Wait: time.Nanosecond}))(t)
-	if !slices.Equal(cold.Delivered, []string{"other", "ruling", "updated"}) || cold.Status != runtime.Partial {
+	if !slices.Equal(cold.Delivered, []string{"updated", "other", "ruling"}) || cold.Status != runtime.Partial {
 		t.Errorf("got %+v", cold)
 	}
 }

@@ -143,7 +143,7 @@ func joinReaders(s *Store, o *Options) wire.Services {
 	recaller := &recall.Service{Log: s.log, Setup: s.setup, Reads: s.reads, Vectors: s.vectors, Background: s.background, Reranker: o.Reranker}
 	nodes := &graph.Service{Log: s.log, Ingest: s.ingest, Reads: s.reads}
 	curator := &curation.Service{Log: s.log, Ingest: s.ingest, Reads: s.reads}
-	deliverer := &delivery.Service{Log: s.log, Ingest: s.ingest, Reads: s.reads, Recall: recaller, Vectors: s.vectors}
+	deliverer := &delivery.Service{Log: s.log, Ingest: s.ingest, Reads: s.reads, Curation: curator, Recall: recaller, Vectors: s.vectors}
 	tracer := &provenance.Service{
 		Log: s.log, Ingest: s.ingest, Reads: s.reads, Recall: recaller, Vectors: s.vectors,
 		Plugins: installer, Agent: s.agent, Spool: s.spooler, Delivery: deliverer,

@@ -34,7 +34,9 @@ func TestEveryRouteReadsATimeAlike(t *testing.T) {
 	d := newDaemon(t)
 	const given, stored = "2024-05-08T13:56:00+0200", "2024-05-08T11:56:00Z"
 	// The OpenAPI document asks for RFC 3339, and send would hold the request to that.
-	lenient := func(line, body string, headers ...string) reply { return d.roundTrip(d.request(line, body, headers...)) }
+	lenient := func(line, body string, headers ...string) reply {
+		return d.roundTrip(d.request(line, body, headers...))
+	}
 	lenient("POST /api/v1/events", `{"event_type": "t", "entity_id": "a", "timestamp": "`+given+`", "payload": {"text": "word"}}`).has(200, `{}`)
 	d.send("GET /api/v1/events/query?since="+given+"&until="+given, "").has(200, `{"events": [{"timestamp": "`+stored+`"}]}`)
 	d.send("GET /api/v1/events/query?as_of="+given, "").has(200, `{"count": 0}`)

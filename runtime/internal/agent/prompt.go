@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/runtime/capture"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/access"
@@ -27,6 +28,8 @@ type turn struct {
 	follows string
 	// mayBeGlobal means that its sender may write outside the project.
 	mayBeGlobal bool
+	// hasRuleOn is as in [directive.Find].
+	hasRuleOn func(sentence string) bool
 }
 
 func (b *captureBatch) turnOf(ctx context.Context, o *capture.Observation) (t turn, _ error) {
@@ -34,8 +37,9 @@ func (b *captureBatch) turnOf(ctx context.Context, o *capture.Observation) (t tu
 		return t, nil
 	}
 	t.mayBeGlobal = !access.IsBound(ctx)
+	t.hasRuleOn = func(sentence string) bool { return b.hasRuleOn(ctx, o.Project, sentence) }
 	session, schedule := captured.Session{Project: o.Project, ID: o.Session}, shape.Schedule(o.Text)
-	for e, err := range b.stepsBefore(ctx, o.Session) {
+	for e, err := range b.latest(ctx, captured.Entity(o.Session), captured.TypeShaped) {
 		if err != nil {
 			return t, err
 		}
@@ -52,16 +56,27 @@ func (b *captureBatch) turnOf(ctx context.Context, o *capture.Observation) (t tu
 	return t, nil
 }
 
-// stepsBefore yields a session's latest steps, the newest first, with those that are not stored yet.
-func (b *captureBatch) stepsBefore(ctx context.Context, session string) iter.Seq2[event.Event, error] {
+// hasRuleOn reports whether one of a project's latest rules shares a subject with a sentence.
+func (b *captureBatch) hasRuleOn(ctx context.Context, project, sentence string) bool {
+	topic := shape.TopicOf(sentence)
+	for e := range b.latest(ctx, captured.RulesEntity(project), captured.TypeRule) { // A log that cannot be read fails the batch later.
+		if topic.SharesSubject(bind.StringMember(e.Payload, "text")) {
+			return true
+		}
+	}
+	return false
+}
+
+// latest yields an entity's latest events of a type, the newest first, with those that are not stored yet.
+func (b *captureBatch) latest(ctx context.Context, entityID, eventType string) iter.Seq2[event.Event, error] {
 	return func(yield func(event.Event, error) bool) {
-		filter, left := log.Filter{EntityID: captured.Entity(session), Types: []string{captured.TypeShaped}, Reverse: true}, summarySteps
 		for _, e := range slices.Backward(b.events) {
-			if e.EntityID == filter.EntityID && e.Type == captured.TypeShaped && !yield(e, nil) {
+			if e.EntityID == entityID && e.Type == eventType && !yield(e, nil) {
 				return
 			}
 		}
-		for e, err := range b.service.Log.Read(ctx, b.tenant, filter) {
+		left := summarySteps
+		for e, err := range b.service.Log.Read(ctx, b.tenant, log.Filter{EntityID: entityID, Types: []string{eventType}, Reverse: true}) {
 			left--
 			if left < 0 || !yield(e, err) {
 				return
@@ -87,7 +102,7 @@ func promptEvents(o *capture.Observation, m captured.Metadata, t turn) (events [
 	if p.RequestBy != capture.ByUser {
 		return append(events, said(o, m, o.ID, p.Request, p.RequestBy))
 	}
-	return append(events, userEvents(o, m, t, p.Request, directive.Find(p.Request))...)
+	return append(events, userEvents(o, m, t, p.Request, directive.Find(p.Request, t.hasRuleOn))...)
 }
 
 func said(o *capture.Observation, m captured.Metadata, id, text string, by capture.Author) event.Event {

@@ -2,6 +2,7 @@ package captured
 
 import (
 	"context"
+	"encoding/json"
 	"strings"
 
 	"github.com/memrt/memrt/runtime/event"
@@ -39,6 +40,13 @@ type SummaryPayload struct {
 func IsSummary(e *event.Event) bool {
 	return e.Type == event.TypeNodeCreated && strings.HasPrefix(e.ID, SummaryPrefix) &&
 		(e.Stamp.Route == event.RouteHook || e.Stamp.Route == event.RouteProvider)
+}
+
+// SummaryOf reads a summary's parts. They are empty if it cannot be read.
+func SummaryOf(summary *event.Event) shape.Summary {
+	var payload SummaryPayload
+	_ = json.Unmarshal(summary.Payload, &payload)
+	return payload.Summary
 }
 
 // IsEnriched reports whether a summary is a model's.

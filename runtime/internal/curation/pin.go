@@ -15,6 +15,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/ingest"
 	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/reads"
 	"github.com/memrt/memrt/runtime/internal/replay"
 	"github.com/memrt/memrt/runtime/internal/timeline"
 )
@@ -55,6 +56,9 @@ func (s *Service) setPin(ctx context.Context, request PinRequest, pinned bool) (
 	}
 	at, err := s.Reads.Point(ctx, request.Tenant, timeline.AsOf{}, 0)
 	if err != nil {
+		return memory, err
+	}
+	if request.ID, err = s.Reads.ResolveID(ctx, at.Tenant, request.ID, reads.ToEnd); err != nil {
 		return memory, err
 	}
 	pins := s.pinsOf(at.Tenant)

@@ -4,13 +4,9 @@ import (
 	"cmp"
 	"context"
 	"hash/crc32"
-	"slices"
-	"strings"
 	"time"
 
-	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/runtime/capture"
-	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/access"
 	"github.com/memrt/memrt/runtime/internal/captured"
 	"github.com/memrt/memrt/runtime/internal/fault"
@@ -18,30 +14,17 @@ import (
 	"github.com/memrt/memrt/runtime/internal/projection"
 	"github.com/memrt/memrt/runtime/internal/prompt"
 	"github.com/memrt/memrt/runtime/internal/reads"
+	"github.com/memrt/memrt/runtime/internal/replay"
 	"github.com/memrt/memrt/runtime/internal/scope"
-	"github.com/memrt/memrt/runtime/internal/shape"
 	"github.com/memrt/memrt/runtime/internal/timeline"
 	"github.com/memrt/memrt/runtime/internal/tokens"
-	"github.com/memrt/memrt/sdk/abi"
 )
-
-// withoutSummaries drops an index's lines on sessions. They quote the start of each
-// summary as it was stored, and a delivery has the summaries themselves.
-func withoutSummaries(index string) string {
-	lines := slices.DeleteFunc(strings.Split(strings.TrimSpace(index), "\n"), func(line string) bool {
-		return strings.HasPrefix(line, `- "`+captured.SessionsDomain+`" `)
-	})
-	return strings.TrimSuffix(strings.Join(lines, "\n"), "\nCross-domain links:")
-}
 
 const (
 	defaultStartTokens  = 1500
 	defaultPromptTokens = 800
 	maxDeliveryTokens   = 100_000
 	defaultDeliveryWait = 2 * time.Second
-	maxIndexTokens      = 300
-	// maxMemoryTokens keeps one long memory from taking the whole budget.
-	maxMemoryTokens = 250
 )
 
 // DeliverRequest asks for what an agent should be told now.
@@ -85,9 +68,13 @@ type delivery struct {
 	coverage reads.Answer
 	// repeats has the memories that would have been offered, had the session not had them.
 	repeats []string
+	// chosen has the ids of those that are offered, and passages a digest for each that is offered in part.
+	chosen   map[string]bool
+	passages map[string]string
+	history  replay.Reader
 }
 
-// Deliver writes the project's index and latest sessions, or the memories that
+// Deliver writes what a session must know at its start, or the memories that
 // bear on a prompt, less what the session has had since its last compaction.
 // It records what it delivered, and what the budget cut.
 func (s *Service) Deliver(ctx context.Context, request DeliverRequest) (_ Delivery, err error) {
@@ -95,7 +82,7 @@ func (s *Service) Deliver(ctx context.Context, request DeliverRequest) (_ Delive
 		return Delivery{}, err
 	}
 	go tokens.Load()
-	d := &delivery{Service: s, request: request, coverage: reads.Answer{Status: health.OK}}
+	d := &delivery{Service: s, request: request, coverage: reads.Answer{Status: health.OK}, chosen: map[string]bool{}, passages: map[string]string{}}
 	if d.zone, err = timeline.Zone(request.TimeZone); err != nil {
 		return Delivery{}, err
 	}
@@ -108,30 +95,22 @@ func (s *Service) Deliver(ctx context.Context, request DeliverRequest) (_ Delive
 	ctx, d.at.Deadline = reads.WithoutSpool(ctx), deadline
 	d.session = captured.Session{Tenant: d.at.Tenant, Project: request.Project, ID: request.Session}
 	d.view = access.View(ctx, s.Log, d.at.Tenant)
+	d.history = replay.Reader{Log: s.Log, Tenant: d.at.Tenant}
 	turn := &s.turns[crc32.ChecksumIEEE([]byte(request.Session))%uint32(len(s.turns))]
 	turn.Lock()
 	defer turn.Unlock()
 	if d.had, err = s.sessionContext(ctx, d.session); err != nil {
 		return Delivery{}, err
 	}
-	if !d.had.index {
-		s.Reads.Wake(abi.RoleOutline, d.at)
-	}
 	choose, maxTokens := d.relevant, cmp.Or(request.MaxTokens, defaultPromptTokens)
 	if request.Prompt == "" {
-		choose, maxTokens = d.latest, cmp.Or(request.MaxTokens, defaultStartTokens)
+		choose, maxTokens = d.start, cmp.Or(request.MaxTokens, defaultStartTokens)
 	}
-	memories, allow, err := choose(ctx)
+	sections, allow, err := choose(ctx)
 	if err != nil {
 		return Delivery{}, err
 	}
-	var index string
-	if !d.had.index && (request.Prompt == "" || len(memories) > 0) {
-		if index, err = d.index(ctx, allow, min(maxIndexTokens, maxTokens/4)); err != nil {
-			return Delivery{}, err
-		}
-	}
-	page := prompt.Evidence(d.notice(&allow), index, memories, maxTokens)
+	page := prompt.Evidence(d.notice(&allow), sections, maxTokens)
 	result := Delivery{Text: page.Text, Tokens: tokens.Count(page.Text), Delivered: page.Quoted, Cut: page.Cut}
 	d.record(ctx, page, maxTokens)
 	result.Status, result.Reason = d.coverage.Status, d.coverage.Reason
@@ -153,6 +132,10 @@ func (r *DeliverRequest) check(caller access.Caller) error {
 
 func (d *delivery) lacks(answer reads.Answer) { d.coverage = d.coverage.LimitedBy(answer) }
 
+func (d *delivery) lacksBecause(reason string) {
+	d.lacks(reads.Answer{Status: health.Partial, Reason: reason})
+}
+
 // notice tells the agent why memories that it might expect are missing. It has none
 // of the engine's words, which may quote an event.
 func (d *delivery) notice(allow *reads.Allowed) string {
@@ -164,61 +147,4 @@ func (d *delivery) notice(allow *reads.Allowed) string {
 		return "memrt is still catching up, so memories that may have changed are left out."
 	}
 	return ""
-}
-
-// index sums up the project's own nodes.
-func (d *delivery) index(ctx context.Context, allow reads.Allowed, maxTokens int) (string, error) {
-	// An index that does not know of every retraction could name what was withdrawn.
-	if maxTokens == 0 || allow.Status == health.Unavailable || allow.Lag > 0 || allow.Offsets.IsEmpty() {
-		return "", nil
-	}
-	own, err := d.Reads.Allow(ctx, allow.Point, reads.Filter{Project: d.session.Project, OwnOnly: true})
-	if err != nil {
-		return "", err
-	}
-	index, answer, err := d.Recall.Index(ctx, &own, true, maxTokens)
-	d.lacks(answer)
-	if index.Nodes == 0 {
-		return "", err
-	}
-	return withoutSummaries(index.Text), err
-}
-
-// isNews reports whether an event would tell the session anything.
-func (d *delivery) isNews(e *event.Event) bool {
-	if captured.IsLandmark(e) || e.ID == d.request.PromptID {
-		return false
-	}
-	step, shaped := captured.StepOf(e)
-	if captured.SessionOf(d.at.Tenant, e) == d.session {
-		// Its summary repeats its prompt, so that is only for a fresh start.
-		echo := shaped && step.Type == shape.TypePrompt || captured.IsSummary(e) && d.request.Prompt != ""
-		if echo || d.had.compacted == 0 || e.Offset > d.had.compacted && !captured.IsSummary(e) {
-			return false
-		}
-	}
-	if d.had.memories[cmp.Or(captured.ShapedID(e), e.ID)] || d.had.memories[e.ID+captured.RawSuffix] || d.had.memories[e.ID] {
-		d.repeats = append(d.repeats, e.ID)
-		return false
-	}
-	return true
-}
-
-// evidence names an event's source, beside the part of its text that is to be quoted.
-func (d *delivery) evidence(ctx context.Context, e *event.Event, text string) prompt.Memory {
-	source := map[event.Standing]string{
-		event.StandingUser: "the user said", event.StandingTool: "a tool showed", event.StandingAgent: "an agent reported",
-		event.StandingModel: "a model wrote", event.StandingApproved: "approved record",
-	}[e.Standing()]
-	if captured.IsSummary(e) {
-		source = "session summary"
-		if captured.IsEnriched(e) {
-			source = "a model's session summary"
-		}
-	}
-	if short := tokens.Cut(text, maxMemoryTokens); short != text {
-		text = short + "…"
-	}
-	project, _ := d.view.Of(ctx, e, rules.Project) // If it cannot be read, it is not said to be this project's.
-	return prompt.Memory{ID: e.ID, Timestamp: e.Timestamp.In(d.zone), Source: source, Text: text, Global: project == ""}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/memrt/memrt/runtime/capture"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/access"
+	"github.com/memrt/memrt/runtime/internal/curation"
 	"github.com/memrt/memrt/runtime/internal/delivery"
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/featuretest"
@@ -27,7 +28,8 @@ func open(t *testing.T) *fixture {
 	s := new(fixture)
 	s.Base = featuretest.New(t, storage.Config{}, func(b *featuretest.Base) {
 		b.JoinRecall(nil)
-		s.delivery = &delivery.Service{Log: b.Log, Ingest: b.Ingest, Reads: b.Reads, Recall: b.Recaller, Vectors: b.Vectors}
+		curator := &curation.Service{Log: b.Log, Ingest: b.Ingest, Reads: b.Reads}
+		s.delivery = &delivery.Service{Log: b.Log, Ingest: b.Ingest, Reads: b.Reads, Curation: curator, Recall: b.Recaller, Vectors: b.Vectors}
 	})
 	return s
 }
@@ -59,12 +61,12 @@ func TestNothingIsRepeatedUntilACompaction(t *testing.T) {
 	s.session("shop", "s1").AddRateLimiting()
 	b := s.session("shop", "s2")
 	start := b.deliver("")
-	featuretest.Mentions(t, start.Text, "<memrt-memory>", "Memory index", "config/gateway.yaml", "session summary", "</memrt-memory>")
+	featuretest.Mentions(t, start.Text, "<memrt-memory>", "config/gateway.yaml", "session summary", "</memrt-memory>")
 	const prompt = "Is rate limiting per token enough for partners?"
 	b.Report(b.Observation("own", capture.Prompt, prompt), b.Observation("own-answer", capture.ClosingMessage, "Rate limiting per token suits partners."))
 	first := b.deliver(prompt)
 	if !slices.Contains(first.Delivered, "closing") || slices.Contains(first.Delivered, start.Delivered[0]) ||
-		strings.Contains(first.Text, "partners") || strings.Contains(first.Text, "Memory index") {
+		strings.Contains(first.Text, "partners") {
 		t.Errorf("the prompt got:\n%s", first.Text)
 	}
 	s.Restart()

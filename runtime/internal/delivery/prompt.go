@@ -3,6 +3,7 @@ package delivery
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -10,8 +11,10 @@ import (
 
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/captured"
+	"github.com/memrt/memrt/runtime/internal/directive"
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/health"
+	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/prompt"
 	"github.com/memrt/memrt/runtime/internal/rank"
 	"github.com/memrt/memrt/runtime/internal/reads"
@@ -30,59 +33,135 @@ const (
 	maxPromptBytes = 4 << 10
 )
 
-// relevant chooses the memories that bear on the prompt. Nobody has asked for them, so
-// a doubtful one is left out, however few there are.
-func (d *delivery) relevant(ctx context.Context) (memories []prompt.Memory, allow reads.Allowed, err error) {
+// relevant chooses the memories that bear on the prompt, after any rules that the session lacks.
+func (d *delivery) relevant(ctx context.Context) (_ []prompt.Section, allow reads.Allowed, _ error) {
 	question := strings.NewReplacer(redact.Mark, " ", redact.PrivateMark, " ").Replace(redact.Text(d.request.Prompt))
 	question = strings.ToValidUTF8(question[:min(len(question), maxPromptBytes)], "")
-	topic := shape.TopicOf(question)
-	if topic.IsEmpty() {
-		return nil, allow, nil
-	}
-	q, err := d.searchFor(ctx, question)
-	if err != nil {
-		return nil, allow, err
-	}
-	told := ""
-	for _, c := range q.Relevant()[:min(len(q.Relevant()), promptCandidates)] {
-		e, text, err := d.Reads.ReadText(ctx, d.at.Tenant, c.Offset)
-		if errors.Is(err, fault.ErrNotFound) {
-			continue
-		} else if err != nil {
+	p := picker{delivery: d, topic: shape.TopicOf(question), rules: map[string]bool{}}
+	if !p.topic.IsEmpty() {
+		var err error
+		if p.search, err = d.searchFor(ctx, question); err == nil {
+			allow, err = p.search.Allowed, p.pickAll(ctx)
+		}
+		if err != nil {
 			return nil, allow, err
 		}
-		text = q.Question.Excerpt(text, nil)
-		if e.ID == told || c.Landmark || !d.isWorthTelling(ctx, &topic, &e, text) {
-			continue
+	}
+	sections, err := d.standingForPrompt(ctx, p.rules)
+	related := prompt.Section{Memories: p.memories}
+	if slices.ContainsFunc(sections, func(s prompt.Section) bool { return len(s.Memories) > 0 }) {
+		related.Title = "Related memories"
+	}
+	return append(sections, related), allow, err
+}
+
+// picker goes through the hits of a prompt. Nobody has asked for them, so a
+// doubtful one is left out, however few there are.
+type picker struct {
+	*delivery
+	topic    shape.Topic
+	search   *recall.Search
+	memories []prompt.Memory
+	// rules has the ids of the project's rules among the hits, which are laid out with the others.
+	rules map[string]bool
+	// story is the id of the summary that came with the best hit.
+	story string
+}
+
+func (p *picker) pickAll(ctx context.Context) error {
+	hits := p.search.Relevant()
+	for _, c := range hits[:min(len(hits), promptCandidates)] {
+		if err := p.pick(ctx, c); err != nil && !errors.Is(err, fault.ErrNotFound) {
+			return err
 		}
-		if d.isNews(&e) {
-			memory := d.evidence(ctx, &e, text)
-			if c.OutdatedBy != nil {
-				memory.OutdatedAt = c.OutdatedBy.Timestamp
-			}
-			if c.Replaces != nil {
-				memory.ReplacesFrom = c.Replaces.Timestamp
-			}
-			memories = append(memories, memory)
-		}
-		// The best step brings the story that it is part of.
-		if told == "" && captured.IsSummary(&e) {
-			told = e.ID
-		} else if told == "" && !topic.IsChore() && (e.Type == captured.TypeShaped || captured.ShapedID(&e) != "") && captured.SessionOf(d.at.Tenant, &e) != d.session {
-			summary, text, err := d.summaryAround(ctx, &e, &q.Allowed)
-			if err != nil {
-				return nil, allow, err
-			}
-			told = summary.ID
-			if text != "" && d.isNews(&summary) {
-				memories = append(memories, d.evidence(ctx, &summary, text))
-			}
-		}
-		if len(memories)+len(d.repeats) >= promptMemories {
+		if len(p.memories)+len(p.repeats) >= promptMemories {
 			break
 		}
 	}
-	return memories, q.Allowed, nil
+	return nil
+}
+
+func (p *picker) pick(ctx context.Context, c *rank.Candidate) error {
+	e, whole, err := p.Reads.ReadText(ctx, p.at.Tenant, c.Offset)
+	if err != nil || c.Landmark || e.ID == p.story {
+		return err
+	}
+	if captured.InRules(&e) {
+		p.rules[e.ID] = true
+		return nil
+	}
+	if step, _ := captured.StepOf(&e); len(step.Rules) > 0 {
+		// Its rules speak for themselves, if they still stand.
+		for _, id := range step.Rules {
+			p.rules[id] = true
+		}
+		if whole = step.Narrative; !p.topic.SharesSubject(whole) {
+			return nil
+		}
+	}
+	text := p.search.Question.Excerpt(whole, c.Start)
+	if !p.isWorthTelling(ctx, &p.topic, &e, text) {
+		return nil
+	}
+	if !p.isUnansweredRequest(ctx, &e) && (p.isNewPassage(&e, text) || p.isNews(&e)) {
+		p.offer(ctx, c, &e, whole, text)
+	}
+	return p.pickStory(ctx, &e)
+}
+
+// isNewPassage reports whether the session has had only other parts of a memory.
+func (p *picker) isNewPassage(e *event.Event, text string) bool {
+	had := p.had.passages[e.ID]
+	return len(had) > 0 && !slices.Contains(had, captured.Digest(text))
+}
+
+func (p *picker) offer(ctx context.Context, c *rank.Candidate, e *event.Event, whole, text string) {
+	memory := p.evidence(ctx, e, text)
+	if text != whole || len(p.had.passages[e.ID]) > 0 {
+		p.passages[e.ID] = captured.Digest(text)
+	}
+	if c.OutdatedBy != nil {
+		memory.OutdatedAt = c.OutdatedBy.Timestamp
+	}
+	if c.Replaces != nil {
+		memory.ReplacesFrom = c.Replaces.Timestamp
+	}
+	p.memories = append(p.memories, memory)
+}
+
+// pickStory has the best step bring the summary of the session that it is part of.
+func (p *picker) pickStory(ctx context.Context, e *event.Event) error {
+	isStep := e.Type == captured.TypeShaped || captured.ShapedID(e) != ""
+	switch {
+	case p.story != "":
+	case captured.IsSummary(e):
+		p.story = e.ID
+	case isStep && !p.topic.IsChore() && captured.SessionOf(p.at.Tenant, e) != p.session:
+		summary, text, err := p.summaryAround(ctx, e, &p.search.Allowed)
+		if err != nil {
+			return err
+		}
+		p.story = summary.ID
+		if text != "" && p.isNews(&summary) {
+			p.memories = append(p.memories, p.evidence(ctx, &summary, p.head(&summary, text, maxMemoryTokens)))
+		}
+	}
+	return nil
+}
+
+// isUnansweredRequest reports whether a prompt only asked for something, and nothing came of it.
+func (d *delivery) isUnansweredRequest(ctx context.Context, e *event.Event) bool {
+	step, _ := captured.StepOf(e)
+	if step.Type != shape.TypePrompt || len(step.Facts) > 0 && len(step.Rules) == 0 {
+		return false
+	}
+	for next, err := range d.Log.Read(ctx, d.at.Tenant, log.Filter{EntityID: e.EntityID, Types: []string{captured.TypeShaped}, After: e.Offset}) {
+		if err != nil || !captured.IsPrompt(&next) {
+			return false
+		}
+		break
+	}
+	return directive.IsRequest(step.Narrative)
 }
 
 // summaryAround returns the summary of an event's session. The text is empty if none is live.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -15,7 +16,6 @@ import (
 	"github.com/memrt/memrt/runtime/internal/health"
 	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/prompt"
-	"github.com/memrt/memrt/runtime/internal/reads"
 	"github.com/memrt/memrt/runtime/internal/scope"
 )
 
@@ -31,8 +31,10 @@ type Record struct {
 	Format int `json:"format"`
 	// PromptID is empty at the start of a session.
 	PromptID  string   `json:"prompt_id,omitempty"`
-	Index     bool     `json:"index"`
+	AtStart   bool     `json:"at_start,omitempty"`
 	Delivered []string `json:"delivered"`
+	// Passages has a digest of the part that was given, for each memory that was not given whole.
+	Passages map[string]string `json:"passages,omitempty"`
 	// Cut did not fit in MaxTokens, and Repeats had been delivered before.
 	Cut       []string      `json:"cut"`
 	Repeats   []string      `json:"repeats,omitempty"`
@@ -77,34 +79,42 @@ func (d *delivery) record(ctx context.Context, page prompt.Quotation, maxTokens 
 	}
 	// A record keeps its memories from the session that it names, which may be anyone's.
 	if token := access.TokenOf(ctx); !token.Has(access.RightWrite) {
-		d.lacks(reads.Answer{Status: health.Partial, Reason: "the delivery was not recorded, so it may be repeated: that needs the right \"write\""})
+		d.lacksBecause("the delivery was not recorded, so it may be repeated: that needs the right \"write\"")
 		return
 	}
+	if page.Shortened != "" && d.passages[page.Shortened] == "" {
+		d.passages[page.Shortened] = captured.Digest(page.Text)
+	}
+	maps.DeleteFunc(d.passages, func(id, _ string) bool { return !slices.Contains(page.Quoted, id) })
 	caller := access.CallerOf(ctx)
 	m := captured.Metadata{Project: d.session.Project, SessionID: d.session.ID, DerivedFrom: slices.Concat(page.Quoted, page.Cut, d.repeats)}
 	if _, err := d.view.ByID(ctx, d.request.PromptID); err == nil {
 		m.DerivedFrom = append(m.DerivedFrom, d.request.PromptID)
 	}
 	e := m.Event(event.NewID(), typeDelivered, captured.Entity(d.session.ID), time.Time{}, Record{
-		Format: deliveryFormat, PromptID: d.request.PromptID, Index: page.HasIndex, Delivered: page.Quoted, Cut: page.Cut,
+		Format: deliveryFormat, PromptID: d.request.PromptID, AtStart: d.request.Prompt == "", Delivered: page.Quoted, Passages: d.passages, Cut: page.Cut,
 		Repeats: d.repeats, MaxTokens: maxTokens, Status: d.coverage.Status,
 	})
 	e.TenantID, e.Stamp = d.at.Tenant, event.Stamp{Writer: caller.Name}
 	if err := d.Ingest.StoreDerived(ctx, d.at.Tenant, e); err != nil && !errors.Is(err, context.Canceled) {
-		d.lacks(reads.Answer{Status: health.Partial, Reason: "the delivery was not recorded, so it may be repeated: " + err.Error()})
+		d.lacksBecause("the delivery was not recorded, so it may be repeated: " + err.Error())
 	}
 }
 
 // sessionContext is what an agent still has of what it was told.
 type sessionContext struct {
-	index    bool
-	memories map[string]bool
+	// started means that the host has reported the session's start, and so wants it told the rules.
+	started bool
+	// memories were given, and cut had no room.
+	memories, cut map[string]bool
+	// passages has the digests of what was given, for each memory that was given in part.
+	passages map[string][]string
 	// compacted is the offset of the last compaction, or 0.
 	compacted uint64
 }
 
 func (s *Service) sessionContext(ctx context.Context, n captured.Session) (sessionContext, error) {
-	had, left := sessionContext{memories: map[string]bool{}}, maxDeliveries
+	had, left := sessionContext{memories: map[string]bool{}, cut: map[string]bool{}, passages: map[string][]string{}}, maxDeliveries
 	// A host may report a fresh start only after it has asked for that start's
 	// context, so a start ends what was delivered before its time, not its offset.
 	var restarted time.Time
@@ -119,17 +129,29 @@ func (s *Service) sessionContext(ctx context.Context, n captured.Session) (sessi
 		case isDelivery && e.RecordedAt.Before(restarted):
 			return had, nil
 		case isDelivery:
-			had.index = had.index || record.Index
-			for _, id := range record.Delivered {
-				had.memories[id] = true
-			}
+			had.add(&record)
 		case json.Unmarshal(e.Payload, &mark) != nil:
 		case mark.Kind == capture.Compaction:
 			had.compacted = max(had.compacted, e.Offset)
 			return had, nil
 		case mark.Kind == capture.SessionStart && (mark.Cause == "compact" || mark.Cause == "clear") && had.compacted == 0:
-			had.compacted, restarted = e.Offset, e.Timestamp
+			had.started, had.compacted, restarted = true, e.Offset, e.Timestamp
+		case mark.Kind == capture.SessionStart:
+			had.started = true
 		}
 	}
 	return had, nil
+}
+
+func (had *sessionContext) add(record *Record) {
+	had.started = had.started || record.AtStart
+	for _, id := range record.Delivered {
+		had.memories[id] = true
+	}
+	for _, id := range record.Cut {
+		had.cut[id] = true
+	}
+	for id, passage := range record.Passages {
+		had.passages[id] = append(had.passages[id], passage)
+	}
 }

@@ -1,12 +1,13 @@
 // Package delivery chooses what an agent is told at the start of a session and on each
 // prompt, and records it, so that nothing is told twice.
 //
-// It may import the packages recall, reads, replay, vectors, ingest and captured.
+// It may import the packages recall, curation, reads, replay, vectors, ingest and captured.
 package delivery
 
 import (
 	"sync"
 
+	"github.com/memrt/memrt/runtime/internal/curation"
 	"github.com/memrt/memrt/runtime/internal/ingest"
 	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/reads"
@@ -16,11 +17,12 @@ import (
 
 // Service writes and records deliveries.
 type Service struct {
-	Log     log.Log
-	Ingest  *ingest.Service
-	Reads   *reads.Service
-	Recall  *recall.Service
-	Vectors *vectors.Service
+	Log      log.Log
+	Ingest   *ingest.Service
+	Reads    *reads.Service
+	Curation *curation.Service
+	Recall   *recall.Service
+	Vectors  *vectors.Service
 
 	// turns keeps two deliveries to one session from repeating each other.
 	turns [64]sync.Mutex

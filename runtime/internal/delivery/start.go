@@ -2,130 +2,134 @@ package delivery
 
 import (
 	"context"
-	"errors"
-	"iter"
 	"slices"
 	"time"
 
-	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/runtime/event"
-	"github.com/memrt/memrt/runtime/internal/access"
 	"github.com/memrt/memrt/runtime/internal/captured"
-	"github.com/memrt/memrt/runtime/internal/fault"
-	"github.com/memrt/memrt/runtime/internal/health"
-	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/curation"
+	"github.com/memrt/memrt/runtime/internal/directive"
 	"github.com/memrt/memrt/runtime/internal/prompt"
 	"github.com/memrt/memrt/runtime/internal/reads"
-	"github.com/memrt/memrt/runtime/internal/replay"
+	"github.com/memrt/memrt/runtime/internal/shape"
 )
 
 const (
-	startSummaries = 5
-	startNotes     = 8
-	// startEvents bounds what a start reads of the log.
-	startEvents = 5000
-	// longLogEvents is more than projections can fold while an agent waits.
-	longLogEvents = 20_000
+	startSessions   = 5
+	startNotes      = 8
+	startNotedRules = 20
+	// unfinishedSessions and unfinishedFor bound where work is looked for that was left open.
+	unfinishedSessions = 20
+	unfinishedFor      = 14 * 24 * time.Hour
 )
 
-// lasting are the types of what someone chose to remember, and of summaries.
-var lasting = []string{
-	event.TypeNodeCreated, event.TypeNodeUpdated, event.TypeMemoryObserved, event.TypeMemoryCorrected, event.TypeDecisionRecorded,
-}
-
-// latest chooses the project's last sessions and notes, turn about and newest first.
-func (d *delivery) latest(ctx context.Context) (memories []prompt.Memory, allow reads.Allowed, err error) {
-	if allow, err = d.allowAtStart(ctx); err != nil {
+// start chooses what a session must know before it begins: what is pinned or approved,
+// the rules, unfinished work, and the latest sessions and notes.
+func (d *delivery) start(ctx context.Context) (sections []prompt.Section, allow reads.Allowed, err error) {
+	found, err := d.candidates(ctx)
+	if err != nil {
 		return nil, allow, err
 	}
-	d.lacks(allow.Answer)
-	var summaries, notes []prompt.Memory
-	left := startEvents
-	// A repeat keeps its place, or each resumed session would dig further back.
-	places := map[*[]prompt.Memory]int{&summaries: startSummaries, &notes: startNotes}
-	events := d.newestAllowed(ctx, &allow)
-	if allow.Status == health.Unavailable || allow.Lag > 0 {
-		events = d.newestInLog(ctx, func(e *event.Event) bool { return places[&notes] > 0 || captured.IsSummary(e) })
+	kept, rules, err := d.standing(ctx)
+	if err != nil {
+		return nil, allow, err
 	}
-	for e, err := range events {
+	noted, notes, err := d.sortNotes(ctx, found)
+	if err != nil {
+		return nil, allow, err
+	}
+	// A rule that the user typed as a note stands among those from prompts.
+	isUsers := func(e event.Event) bool { return e.Standing() == event.StandingUser }
+	rules = slices.Concat(rules, slices.DeleteFunc(slices.Clone(noted), func(e event.Event) bool { return !isUsers(e) }))
+	slices.SortFunc(rules, curation.NewestFirst)
+	noted = slices.DeleteFunc(noted, isUsers)
+
+	var unfinished, recent, others prompt.Section
+	sections, err = d.standingSections(ctx, kept, rules)
+	if err == nil {
+		others, err = d.section(ctx, "Rules from notes and files. The user's own come first", noted[:min(len(noted), startNotedRules)])
+		others.Noun, others.More = "noted rule", max(0, len(noted)-startNotedRules)
+		sections = append(sections, others)
+	}
+	if err == nil {
+		unfinished, recent, err = d.sessions(ctx, found)
+	}
+	if err == nil {
+		others, err = d.section(ctx, "Latest notes and facts", notes)
+	}
+	return append(sections, unfinished, recent, others), found.allow, err
+}
+
+// sortNotes returns the notes that state a rule, and the latest of the other notes and facts.
+func (d *delivery) sortNotes(ctx context.Context, found *candidates) (rules, latest []event.Event, _ error) {
+	for _, e := range found.notes {
+		text, err := d.Reads.Text(ctx, d.at.Tenant, &e)
 		if err != nil {
-			return nil, allow, err
+			return nil, nil, err
 		}
-		list := &notes
-		if captured.IsSummary(&e) {
-			list = &summaries
-		}
-		left--
-		if left < 0 || places[&summaries] == 0 && (places[&notes] == 0 || left < startEvents*9/10) {
-			break
-		}
-		if captured.IsLandmark(&e) || places[list] == 0 {
+		statesRule := captured.IsRule(&e) || curation.KindOf(&e) == curation.KindNote && directive.IsStatedBy(text)
+		if text == "" || !statesRule && len(latest) == startNotes {
 			continue
 		}
-		places[list]--
-		if d.isNews(&e) {
-			text, err := d.Reads.Text(ctx, d.at.Tenant, &e)
-			if err != nil {
-				return nil, allow, err
-			} else if text != "" {
-				*list = append(*list, d.evidence(ctx, &e, text))
-			}
+		switch live, err := found.isLive(ctx, &e); {
+		case err != nil:
+			return nil, nil, err
+		case live && statesRule:
+			rules = append(rules, e)
+		case live:
+			latest = append(latest, e)
 		}
 	}
-	for i := range max(len(summaries), len(notes)) {
-		memories = slices.Concat(memories, summaries[min(i, len(summaries)):min(i+1, len(summaries))], notes[min(i, len(notes)):min(i+1, len(notes))])
-	}
-	return memories, allow, nil
+	return rules, latest, nil
 }
 
-// allowAtStart spends only part of the wait on the catalog, since the log can answer
-// without it. It gives up early on one that turns out to be far behind, but not on
-// one whose checkpoint is still being restored.
-func (d *delivery) allowAtStart(ctx context.Context) (allow reads.Allowed, err error) {
-	const glances, patientGlances = 8, 6
-	at, glance := d.at, time.Until(d.at.Deadline)/glances
-	for range patientGlances {
-		at.Deadline = time.Now().Add(glance)
-		allow, err = d.Reads.Allow(ctx, at, reads.Filter{Project: d.session.Project, Types: lasting})
-		if err != nil || allow.Lag == 0 || allow.Lag > longLogEvents && allow.Offset > 0 {
+// sessions returns those that left work open which no later one took up, and the latest others.
+// One that the agent has had keeps its place, or each resumed session would dig further back.
+func (d *delivery) sessions(ctx context.Context, found *candidates) (unfinished, recent prompt.Section, _ error) {
+	unfinished.Title, recent.Title = "Unfinished work", "Recent sessions"
+	var later []shape.Summary
+	for _, e := range found.summaries {
+		if len(later) == unfinishedSessions {
 			break
 		}
-	}
-	return allow, err
-}
-
-func (d *delivery) newestAllowed(ctx context.Context, allow *reads.Allowed) iter.Seq2[event.Event, error] {
-	return func(yield func(event.Event, error) bool) {
-		for it := allow.Offsets.ReverseIterator(); it.HasNext(); {
-			if e, err := d.Log.ByOffset(ctx, d.at.Tenant, it.Next()); !errors.Is(err, fault.ErrNotFound) && !yield(e, err) {
-				return
-			}
+		if live, err := found.isLive(ctx, &e); err != nil {
+			return unfinished, recent, err
+		} else if !live {
+			continue
+		}
+		text, err := d.Reads.Text(ctx, d.at.Tenant, &e)
+		if err != nil {
+			return unfinished, recent, err
+		}
+		summary := captured.SummaryOf(&e)
+		open := summary.StillOpen(later)
+		if time.Since(e.Timestamp) > unfinishedFor {
+			open = nil
+		}
+		later = append(later, summary)
+		into := &unfinished
+		if len(open) == 0 {
+			into = &recent
+		}
+		if text = shape.Brief(text, open); text != "" && (len(open) > 0 || len(later) <= startSessions) && d.isNews(&e) {
+			into.Memories = append(into.Memories, d.evidence(ctx, &e, d.head(&e, text, maxMemoryTokens)))
 		}
 	}
+	return unfinished, recent, nil
 }
 
-// newestInLog stands in for a catalog that is behind, as on a first start or during
-// a rebuild. A replay costs more than a read, so an event that is not wanted may be hidden.
-func (d *delivery) newestInLog(ctx context.Context, wanted func(*event.Event) bool) iter.Seq2[event.Event, error] {
-	return func(yield func(event.Event, error) bool) {
-		reader, left := replay.Reader{Log: d.Log, Tenant: d.at.Tenant, MaxEvents: 20 * startEvents}, 4*startEvents
-		for e, err := range d.Log.Read(ctx, d.at.Tenant, log.Filter{Types: lasting, Reverse: true}) {
-			shown := false
-			if err == nil {
-				shown, err = d.belongsAtStart(ctx, &e)
-			}
-			if err == nil && shown && wanted(&e) {
-				shown, err = reader.IsLive(ctx, &e)
-			}
-			left--
-			if left < 0 || errors.Is(err, replay.ErrTooLong) || (err != nil || shown) && !yield(e, err) {
-				return
-			}
+// section quotes the start of each memory that would tell the session anything.
+func (d *delivery) section(ctx context.Context, title string, events []event.Event) (prompt.Section, error) {
+	s := prompt.Section{Title: title}
+	for _, e := range events {
+		if !d.isNews(&e) {
+			continue
 		}
+		text, err := d.Reads.Text(ctx, d.at.Tenant, &e)
+		if err != nil {
+			return s, err
+		}
+		s.Memories = append(s.Memories, d.evidence(ctx, &e, d.head(&e, text, maxMemoryTokens)))
 	}
-}
-
-func (d *delivery) belongsAtStart(ctx context.Context, e *event.Event) (bool, error) {
-	project, err := d.view.Of(ctx, e, rules.Project)
-	return project == d.session.Project || !access.IsBound(ctx) && rules.IsGlobal(e.EntityID, project), err
+	return s, nil
 }

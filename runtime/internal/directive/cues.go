@@ -52,6 +52,11 @@ func (c cue) find(words string) []int { return patterns()[c]().FindStringIndex(w
 
 func (c cue) in(words string) bool { return patterns()[c]().MatchString(words) }
 
+func (c cue) begins(words string) bool {
+	at := c.find(words)
+	return at != nil && at[0] == 0
+}
+
 // holds reports whether a clause has the cue, and none of its exceptions.
 func (c cue) holds(clause string) bool { return c.in(clause) && !("not-" + c).in(clause) }
 

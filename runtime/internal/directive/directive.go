@@ -27,7 +27,7 @@ const (
 	briefBytes = 1200
 	// maxSentences bounds the work on a prompt. Of a longer one, the start and the end are read.
 	maxSentences = 40
-	maxSequels   = 2
+	maxSequels   = 3
 )
 
 // Directive is one or more sentences of a prompt, as they were typed.
@@ -42,8 +42,9 @@ type Directive struct {
 	MayReverse bool
 }
 
-// Find returns the directives of a prompt, in order.
-func Find(prompt string) (found []Directive) {
+// Find returns the directives of a prompt, in order. hasRuleOn, unless nil, says whether a rule
+// is known on a sentence's subject: only then is "Sass is fine now" a reversal, and not a remark.
+func Find(prompt string, hasRuleOn func(sentence string) bool) (found []Directive) {
 	lines := typedLines(prompt)
 	statements, in := readAll(prompt, lines)
 	if len(statements) > 1 && cue("paste-precedes").in(statements[len(statements)-1].main) {
@@ -54,7 +55,7 @@ func Find(prompt string) (found []Directive) {
 		if l.listed && len(own) > 0 {
 			found = append(found, directiveOf(prompt, Rule, own))
 		} else {
-			found = append(found, findInLine(prompt, own, in)...)
+			found = append(found, findInLine(prompt, own, setting{in.hasTask, in.isSpecification || in.hasTask && l.item, hasRuleOn})...)
 		}
 	}
 	return found
@@ -79,7 +80,7 @@ func readAll(prompt string, lines []line) (statements []statement, in setting) {
 		s := read(prompt, at)
 		statements, in.hasTask = append(statements, s), in.hasTask || s.setsTask()
 	}
-	in.isBrief = typedBytes <= briefBytes
+	in.isSpecification = typedBytes > briefBytes
 	return statements, in
 }
 
@@ -95,7 +96,7 @@ func findInLine(prompt string, statements []statement, in setting) (found []Dire
 		if i > taken && statements[i].leansBack() {
 			first--
 		}
-		for sequels := 0; sequels < maxSequels && i+1 < len(statements) && statements[i+1].continues(); sequels++ {
+		for sequels := 0; sequels < maxSequels && i+1 < len(statements) && statements[i+1].continues(kind, in); sequels++ {
 			i++
 		}
 		found, taken = append(found, directiveOf(prompt, kind, statements[first:i+1])), i+1
@@ -107,9 +108,14 @@ func directiveOf(prompt string, kind Kind, statements []statement) Directive {
 	d := Directive{Kind: kind, Text: prompt[statements[0].start:statements[len(statements)-1].end], LeansBack: statements[0].leansBack()}
 	for _, s := range statements {
 		d.Everywhere = d.Everywhere || cue("everywhere").in(s.main)
-		d.MayReverse = d.MayReverse || s.isReversal() || cue("change").in(s.whole)
+		d.MayReverse = d.MayReverse || s.isReversal() || s.has("second-thought") || cue("change").in(s.whole)
 	}
 	return d
+}
+
+// IsStatedBy reports whether a note is, for the most part, directives.
+func IsStatedBy(note string) bool {
+	return len(note) <= briefBytes && 2*len(Without(note, Find(note, nil))) < len(note)
 }
 
 // IsRequest reports whether a prompt only asks for something, and tells nothing.

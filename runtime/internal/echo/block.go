@@ -122,7 +122,7 @@ func blockTail(text string) (start, end int) {
 }
 
 func isBlockLine(line string) bool {
-	return hasAnyPrefix(undecorated(line), "- ", Mark, preamble, "Memory index:", "Cross-domain links:", "Left out:")
+	return hasAnyPrefix(undecorated(line), "- ", "== ", Mark, preamble, "Memory index:", "Cross-domain links:", "Left out:")
 }
 
 func endsLikeBlockLine(line string) bool {

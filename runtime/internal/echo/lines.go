@@ -60,7 +60,7 @@ func memoryLabel(label, quote string) (start int, ok bool) {
 
 // lineOfCutLabel knows a line that has lost its date by the words for its standing.
 func lineOfCutLabel(label string, id int) (start int, ok bool) {
-	for _, words := range []string{"user said", "tool showed", "agent reported", "model wrote", "approved record", "session summary"} {
+	for _, words := range []string{"user said", "tool showed", "agent reported", "model wrote", "approved record", "session summary", "file says"} {
 		if strings.HasSuffix(label[:id], words) {
 			return id - len(words), true
 		}

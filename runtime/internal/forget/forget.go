@@ -193,8 +193,8 @@ func (f *copyFinder) of(ctx context.Context, e *event.Event) (name string, _ ite
 		// Versions share most of their text, and one that was left would come back into recall.
 		f.sessions[captured.SessionOf(f.tenant, e)] = true
 		return "versions of " + e.EntityID, log.Where(f.Log.Read(ctx, f.tenant, log.Filter{EntityID: e.EntityID}), captured.IsSummary)
-	case f.named && e.Stamp.Route == event.RouteApproval:
-		// A record is derived only from the lesson or the revision whose text it has.
+	case f.named && (e.Stamp.Route == event.RouteApproval || captured.IsRule(e)):
+		// A record is derived only from the lesson or the revision whose text it has, and a rule from its prompt.
 		sources := erasure.Sources(e)
 		return "sources of " + e.ID, func(yield func(event.Event, error) bool) {
 			for _, id := range sources {

@@ -24,6 +24,8 @@ type Memory struct {
 	Text   string
 	// Global marks a memory of no project among those of one.
 	Global bool
+	// Disputed marks a fact that has another value too.
+	Disputed bool
 	// OutdatedAt is the time of a later memory that seems to replace it, and ReplacesFrom that of one that it seems to replace.
 	OutdatedAt, ReplacesFrom time.Time
 }
@@ -32,6 +34,12 @@ type Memory struct {
 type Section struct {
 	Title    string
 	Memories []Memory
+
+	// The rest is for [Evidence]. Ordered means that none is given after one that does not fit.
+	Ordered bool
+	// Noun, unless empty, has those that are left out counted under that name, with More that are not in Memories.
+	Noun string
+	More int
 }
 
 // Page is a head and the sections under it.

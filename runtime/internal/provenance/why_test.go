@@ -10,6 +10,7 @@ import (
 
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/access"
+	"github.com/memrt/memrt/runtime/internal/curation"
 	"github.com/memrt/memrt/runtime/internal/delivery"
 	"github.com/memrt/memrt/runtime/internal/fate"
 	"github.com/memrt/memrt/runtime/internal/fault"
@@ -38,7 +39,8 @@ func open(t *testing.T) *fixture {
 	s.Base = featuretest.New(t, storage.Config{}, func(b *featuretest.Base) {
 		b.JoinRecall(nil)
 		s.plugins = &plugins.Service{Log: b.Log, Engine: b.Engine, Setup: b.Setup, Reads: b.Reads, Eraser: b.Eraser, Background: b.Background}
-		s.delivery = &delivery.Service{Log: b.Log, Ingest: b.Ingest, Reads: b.Reads, Recall: b.Recaller, Vectors: b.Vectors}
+		curator := &curation.Service{Log: b.Log, Ingest: b.Ingest, Reads: b.Reads}
+		s.delivery = &delivery.Service{Log: b.Log, Ingest: b.Ingest, Reads: b.Reads, Curation: curator, Recall: b.Recaller, Vectors: b.Vectors}
 		s.provenance = &provenance.Service{
 			Log: b.Log, Ingest: b.Ingest, Reads: b.Reads, Recall: b.Recaller, Vectors: b.Vectors, Plugins: s.plugins, Agent: b.Agent, Delivery: s.delivery,
 			Spool: &spooler.Service{Directory: b.Log.Directory, Log: b.Log, Agent: b.Agent, Eraser: b.Eraser, Background: b.Background},

@@ -29,8 +29,37 @@ func (q *Search) readCaptured(ctx context.Context, c *rank.Candidate, e *event.E
 	if step, ok := captured.StepOf(e); ok {
 		c.Routine = 1 - float64(min(max(step.Importance, 1), mostImportant))/mostImportant
 		c.Statement = step.Type == shape.TypePrompt
+		if len(step.Rules) > 0 {
+			q.statingRules = append(q.statingRules, step)
+		}
 	}
+	c.Statement = c.Statement || captured.IsRule(e)
 	return shaped, nil
+}
+
+// keepWordsOnce chooses between a prompt and the rules that were taken from it. The prompt
+// stands for a single rule. One that is nothing but rules gives way to them, so that it
+// does not bring back a rule that was withdrawn.
+func (q *Search) keepWordsOnce(ctx context.Context, step *shape.Step) error {
+	events := make([]event.Event, 2)
+	for i, id := range []string{step.ID, step.Rules[0]} {
+		var err error
+		if events[i], err = q.Log.ByID(ctx, q.Allowed.Point.Tenant, id); err != nil && !errors.Is(err, fault.ErrNotFound) {
+			return err
+		}
+	}
+	prompt, rule := q.Candidates[events[0].Offset], q.Candidates[events[1].Offset]
+	stands := q.Allowed.Offsets.Contains(events[1].Offset)
+	switch {
+	case prompt == nil || len(q.Request.Types) > 0:
+	case len(step.Rules) == 1 && stands && rule != nil:
+		q.Join(prompt, rule)
+		q.Cuts[rule.Offset] = CutAsCopy
+	case step.Narrative == "" && (len(step.Rules) > 1 || !stands):
+		delete(q.Candidates, prompt.Offset)
+		q.Cuts[prompt.Offset] = CutAsCopy
+	}
+	return nil
 }
 
 // keepOne keeps the better of a call's two scores. It goes to the shaped event,

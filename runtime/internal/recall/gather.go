@@ -80,6 +80,11 @@ func (q *Search) score(ctx context.Context) error {
 		// The other arm was only there to start from.
 		maps.DeleteFunc(q.Candidates, func(_ uint64, c *rank.Candidate) bool { return q.Match(c, abi.RoleLinks) == 0 })
 	}
+	for _, step := range q.statingRules {
+		if err := q.keepWordsOnce(ctx, &step); err != nil {
+			return err
+		}
+	}
 	for raw, shaped := range calls {
 		if err := q.keepOne(ctx, raw, shaped); err != nil {
 			return err

@@ -21,6 +21,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/rank"
 	"github.com/memrt/memrt/runtime/internal/reads"
 	"github.com/memrt/memrt/runtime/internal/setup"
+	"github.com/memrt/memrt/runtime/internal/shape"
 	"github.com/memrt/memrt/runtime/internal/timeline"
 	"github.com/memrt/memrt/runtime/internal/tokens"
 	"github.com/memrt/memrt/runtime/provider"
@@ -65,6 +66,8 @@ type Search struct {
 	Rankings map[string]rank.Ranking
 	Arms     map[string]Arm
 	*rank.Pool
+	// statingRules has the prompts among the candidates that rules were taken from.
+	statingRules []shape.Step
 
 	// Ranked is every candidate in its final order, which has the relevant ones first.
 	// Cuts says what kept each one that is no hit out of the answer.

@@ -1,7 +1,7 @@
 // Package shape turns observations into memories, and a session's memories into
 // its summary, by rules and with no model.
 //
-// It does no I/O, and imports nothing from memrt but runtime/capture.
+// It does no I/O, and imports nothing from memrt but runtime/capture and package sentence.
 package shape
 
 import (

@@ -29,45 +29,74 @@ type Summary struct {
 	LastRequest    string   `json:"last_request,omitempty"`
 	Outcome        string   `json:"outcome"`
 	Concepts       []string `json:"concepts"`
+	// Unfinished is what the session left open, and Passed the tests that it left passing.
+	Unfinished []string `json:"unfinished,omitempty"`
+	Passed     []string `json:"passed,omitempty"`
 
 	Text string `json:"-"`
 	// Sources has the id of every step that any of this was taken from.
 	Sources []string `json:"-"`
+
+	// asides has the ids of the steps that are no part of the work.
+	asides map[string]bool
 }
 
 // Summarise sums up steps, the oldest first. Its Text is empty if the agent has
 // neither done nor said anything.
 func Summarise(steps []Step) Summary {
-	s := Summary{Files: []string{}, Failures: []string{}}
+	s := Summary{Files: []string{}, Failures: []string{}, asides: asides(steps)}
 	if !slices.ContainsFunc(steps, func(step Step) bool { return step.Type != TypePrompt && step.Type != TypeRelayed }) {
 		return s
 	}
 	var lines []string
 	line := func(label, text string) {
 		if text != "" {
-			lines = append(lines, label+": "+text)
+			lines = append(lines, label+text)
 		}
 	}
-	if at := slices.IndexFunc(steps, Step.SetsGoal); at >= 0 {
-		s.Goal = clip(s.use(steps[at]).Narrative, factBytes+titleBytes)
+	work := slices.DeleteFunc(slices.Clone(steps), func(step Step) bool { return s.asides[step.ID] })
+	if at := slices.IndexFunc(work, Step.SetsGoal); at >= 0 {
+		s.Goal = clip(s.use(work[at]).Narrative, factBytes+titleBytes)
 	}
-	line("Session goal", s.Goal)
-	if first, last := firstTurn(steps), lastTurn(steps); len(first) > 0 && len(first) <= len(steps)-len(last) && last[0].SetsGoal() {
+	line(labelGoal, s.Goal)
+	if first, last := firstTurn(work), lastTurn(work); len(first) > 0 && len(first) <= len(work)-len(last) && last[0].SetsGoal() {
 		s.EarlierOutcome, s.LastRequest = clip(s.outcome(first), factBytes+titleBytes), s.use(last[0]).Title
 		s.Outcome = s.outcome(last)
 	} else {
-		s.Outcome = s.outcome(steps)
+		s.Outcome = s.outcome(work)
 	}
-	line("Earlier outcome", s.EarlierOutcome)
-	line("Last request", s.LastRequest)
-	line("Outcome", s.Outcome)
+	line(labelEarlier, s.EarlierOutcome)
+	line(labelRequest, s.LastRequest)
+	line(labelOutcome, s.Outcome)
+	s.addUnfinished(steps)
+	line(labelUnfinished, strings.Join(s.Unfinished, "; "))
 	s.addFailures(steps)
-	line("Failed", strings.Join(s.Failures, "; "))
-	line("Edited", strings.Join(s.addFiles(steps, TypeEdit), ", "))
-	line("Read", strings.Join(s.addFiles(steps, TypeRead), ", "))
+	line(labelFailed, strings.Join(s.Failures, "; "))
+	line(labelEdited, strings.Join(s.addFiles(steps, TypeEdit), ", "))
+	line(labelRead, strings.Join(s.addFiles(steps, TypeRead), ", "))
+	s.addPassed(steps)
 	s.addConcepts(steps)
 	s.Text = strings.Join(lines, "\n")
 	return s
+}
+
+// asides returns the prompts and closing messages of the turns that are no part of the work: one
+// that only states a rule, and a chore such as "thanks, commit it" beside a real request.
+func asides(steps []Step) map[string]bool {
+	found, hasWork := map[string]bool{}, slices.ContainsFunc(steps, Step.HasSubject)
+	for i, request := range steps {
+		if request.Type != TypePrompt || request.HasSubject() || len(request.Rules) == 0 && (!hasWork || !request.SetsGoal()) {
+			continue
+		}
+		found[request.ID] = true
+		for _, step := range steps[i+1:] {
+			if step.Type == TypePrompt || step.Type == TypeEdit {
+				break
+			}
+			found[step.ID] = step.Type == TypeReport
+		}
+	}
+	return found
 }
 
 // SetsGoal tells a prompt that has a topic from a greeting.
