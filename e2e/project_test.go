@@ -61,10 +61,11 @@ func TestASessionKeepsItsProject(t *testing.T) {
 		private.say("hidden")
 		outside := a.in(t.TempDir())
 		outside.say("outside")
+		a.in(newRepository(t)).say("sibling")
 		a.run("capture", "exclude", a.cwd)
 		outside.say("since")
-		a.inOrder("below", "nested", "outside")
-		if calls := a.calls(); strings.Count(calls, `"project":"`+a.project()+`"`) != 3 {
+		a.inOrder("below", "nested", "outside", "sibling")
+		if calls := a.calls(); strings.Count(calls, `"project":"`+a.project()+`"`) != 4 {
 			t.Errorf("not all are in %s:\n%s", a.project(), calls)
 		}
 
@@ -73,6 +74,19 @@ func TestASessionKeepsItsProject(t *testing.T) {
 		if !strings.Contains(a.calls(), `"project":"`+outside.project()+`"`) {
 			t.Errorf("a new session is not in %s", outside.project())
 		}
+	}
+}
+
+func TestASessionWhoseStartWasMissedKeepsItsFirstRepository(t *testing.T) {
+	t.Parallel()
+	a := newAgent(t).patient()
+	other := a.in(newRepository(t))
+	a.say("first")
+	a.in(a.cwd, "vendor", ".git").say("nested")
+	a.in(t.TempDir()).say("outside")
+	other.say("unrelated")
+	if calls := a.calls(); strings.Count(calls, `"project":"`+a.project()+`"`) != 3 || !strings.Contains(calls, other.project()) {
+		t.Errorf("want three in %s and one in %s:\n%s", a.project(), other.project(), calls)
 	}
 }
 

@@ -52,6 +52,8 @@ type Session struct {
 	Project string `json:"project"`
 	Root    string `json:"root"`
 	Home    string `json:"home"`
+	// Guessed means that its start was missed, and this is where it was first seen.
+	Guessed bool `json:"guessed,omitempty"`
 }
 
 // Book is the places of a data directory, as they are kept for one memory. A

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/memrt/memrt/cmd/memrt/internal/repository"
 	"github.com/memrt/memrt/internal/places"
@@ -47,7 +48,7 @@ func (c *Call) placeInSession(rules Rules) bool {
 	switch {
 	case NamedProject() != "":
 		o.Project = NamedProject()
-	case !known || o.Kind == capture.SessionStart && o.Text == "startup":
+	case !known || o.Kind == capture.SessionStart && o.Text == "startup" || began.Guessed && isUnrelated(c.place, began):
 		o.Project, c.beginsSession = c.Project(c.place), true
 	case began.Home == c.place.Home:
 		o.Project = began.Project // Another worktree has a root of its own.
@@ -58,12 +59,20 @@ func (c *Call) placeInSession(rules Rules) bool {
 	return true
 }
 
+// isUnrelated reports whether a place has as good a claim to a session as the one where it
+// was first seen: it is not within that, and is a repository if that was one.
+func isUnrelated(place repository.Repository, first places.Session) bool {
+	within := place.Home == first.Home || strings.HasPrefix(place.Home, first.Home+"/") || strings.HasPrefix(place.Root, first.Root+"/")
+	return !within && (place.InGit || !repository.Holding(first.Root).InGit)
+}
+
 // keepPlace records what [Call.placeInSession] has found. With each prompt it looks at the
 // repository again, which the agent may have made, or given an origin, in the last turn.
 func (c *Call) keepPlace() {
 	o := &c.Observation
 	if c.beginsSession {
-		if err := c.Places().KeepSession(o.Session, places.Session{Project: c.KeepProject(c.place), Root: c.place.Root, Home: c.place.Home}); err != nil {
+		began := places.Session{Project: c.KeepProject(c.place), Root: c.place.Root, Home: c.place.Home, Guessed: o.Kind != capture.SessionStart}
+		if err := c.Places().KeepSession(o.Session, began); err != nil {
 			c.Report(faultPlace, Cause(err))
 		}
 	} else if slices.Contains([]capture.Kind{capture.Prompt, capture.ClosingMessage}, o.Kind) && c.Project(c.place) == o.Project {
