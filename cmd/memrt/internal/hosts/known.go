@@ -124,7 +124,7 @@ func gemini(home string) Host {
 		},
 	}
 	server := jsonServers{comments: true, reference: func(name string) string {
-		if looksSecret(name) {
+		if name == "MEMRT_TOKEN" || looksSecret(name) && os.Getenv(name) != "" {
 			return "${" + name + "}"
 		}
 		return ""
