@@ -85,8 +85,9 @@ func cursor(home string) Host {
 	hooks := jsonHooks{events: events, flags: []string{"--host", "cursor"}, flat: true, entry: func(_, command string) any {
 		return hookCommand{Command: command, Timeout: hookTimeoutSeconds}
 	}}
-	// Cursor does not say what becomes of a variable that is not set.
-	server := jsonServers{reference: func(name string) string {
+	// Cursor may start a user's servers in the home directory.
+	server := jsonServers{flags: []string{"--project", "${workspaceFolder}"}, reference: func(name string) string {
+		// It does not say what becomes of a variable that is not set.
 		if os.Getenv(name) != "" && (looksSecret(name) || name == "MEMRT_PROJECT") {
 			return "${env:" + name + "}"
 		}
