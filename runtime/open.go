@@ -22,6 +22,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/forget"
 	"github.com/memrt/memrt/runtime/internal/graph"
 	"github.com/memrt/memrt/runtime/internal/hosting"
+	"github.com/memrt/memrt/runtime/internal/imports"
 	"github.com/memrt/memrt/runtime/internal/ingest"
 	"github.com/memrt/memrt/runtime/internal/plugins"
 	"github.com/memrt/memrt/runtime/internal/projection"
@@ -154,10 +155,11 @@ func joinReaders(s *Store, o *Options) wire.Services {
 		Log: s.log, Engine: s.engine, Setup: s.setup, Eraser: s.eraser, Ingest: s.ingest, Reads: s.reads, Vectors: s.vectors,
 		Agent: s.agent, Spool: s.spooler, Sources: s.sources, Cluster: s.cluster, Background: s.background,
 	}
+	importer := &imports.Service{Log: s.log, Ingest: s.ingest, Spool: s.spooler, Curation: curator}
 	evaluator := &evaluate.Service{Recall: recaller, Reads: s.reads, Status: s.status, Background: s.background}
 	return wire.Services{
 		recaller, s.reads, s.ingest, s.agent, s.trust, nodes, curator, deliverer, tracer,
-		s.access, installer, s.forget, archiver, s.sources, s.status, evaluator,
+		s.access, installer, s.forget, archiver, s.sources, s.status, evaluator, importer,
 	}
 }
 

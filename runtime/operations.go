@@ -215,6 +215,21 @@ func (s operations) Nodes(ctx context.Context, request NodesRequest) (Nodes, err
 	return wire.Nodes.Call(ctx, s, request)
 }
 
+// CheckHistory stores nothing, and says which items of a transcript are new. None is, in
+// a session that hooks have captured or that was forgotten, since a hook gives the same
+// turn another id. A session's events have the entity "session:ID".
+func (s operations) CheckHistory(ctx context.Context, request CheckHistoryRequest) (HistoryChecked, error) {
+	return wire.CheckHistory.Call(ctx, s, request)
+}
+
+// ImportMarkdown stores each section of a file as a note, with secrets and memrt's own output
+// removed, and never with the user's standing. The notes of sections that the file had before,
+// and has no more, are deleted. A project's memory that memrt exported is read one memory at a
+// time. If a file is malformed none is stored. After any other failure, send them all again.
+func (s operations) ImportMarkdown(ctx context.Context, request ImportMarkdownRequest) (MarkdownImported, error) {
+	return wire.ImportMarkdown.Call(ctx, s, request)
+}
+
 // Plugins lists the installed plugins by name.
 func (s operations) Plugins(ctx context.Context) ([]Plugin, error) {
 	return wire.Plugins.Call(ctx, s, wire.None{})

@@ -16,6 +16,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/forget"
 	"github.com/memrt/memrt/runtime/internal/graph"
 	"github.com/memrt/memrt/runtime/internal/health"
+	"github.com/memrt/memrt/runtime/internal/imports"
 	"github.com/memrt/memrt/runtime/internal/ingest"
 	"github.com/memrt/memrt/runtime/internal/metadata"
 	"github.com/memrt/memrt/runtime/internal/plugins"
@@ -111,6 +112,9 @@ type Captured = agent.Captured
 // CheckAppendRequest is a batch to try.
 type CheckAppendRequest = ingest.CheckAppendRequest
 
+// CheckHistoryRequest names what an import has found.
+type CheckHistoryRequest = imports.CheckHistoryRequest
+
 // Claimed names a stored observation, correction, retraction or lesson.
 type Claimed = trust.Claimed
 
@@ -178,6 +182,9 @@ type DiffRequest = plugins.DiffRequest
 
 // Difference is one question that two versions answer differently.
 type Difference = plugins.Difference
+
+// Document is the whole of a Markdown file.
+type Document = imports.Document
 
 // EmbeddingStatus says how far a tenant's events have been embedded.
 type EmbeddingStatus = vectors.EmbeddingStatus
@@ -262,6 +269,25 @@ const (
 	Unavailable = health.Unavailable
 )
 
+// HistoryChecked has a state for each item, in their order.
+type HistoryChecked = imports.HistoryChecked
+
+// HistoryItem is an observation or an event, with its session if it is part of one.
+type HistoryItem = imports.HistoryItem
+
+// HistoryState says whether an item is to be imported, or why not.
+type HistoryState = imports.HistoryState
+
+// Only a new item is to be imported.
+const (
+	HistoryNew = imports.HistoryNew
+	// HistoryKnown means that the item is stored, or was forgotten by itself.
+	HistoryKnown = imports.HistoryKnown
+	// HistoryCaptured and HistoryForgotten hold for an item's whole session.
+	HistoryCaptured  = imports.HistoryCaptured
+	HistoryForgotten = imports.HistoryForgotten
+)
+
 // Hit is one recalled event.
 type Hit = recall.Hit
 
@@ -270,6 +296,9 @@ type Impact = plugins.Impact
 
 // ImpactRequest describes what a writer is about to emit.
 type ImpactRequest = plugins.ImpactRequest
+
+// ImportMarkdownRequest holds Markdown files of one project, or of none.
+type ImportMarkdownRequest = imports.ImportMarkdownRequest
 
 // ImportRequest continues a tenant's log with a batch of exported events.
 type ImportRequest = archive.ImportRequest
@@ -312,6 +341,9 @@ type LogStatus = storage.LogStatus
 
 // LostEvents is a run of offsets that no receipt accounts for.
 type LostEvents = archive.LostEvents
+
+// MarkdownImported counts notes.
+type MarkdownImported = imports.MarkdownImported
 
 // MemoryKind says what sort of thing a memory is.
 type MemoryKind = curation.MemoryKind

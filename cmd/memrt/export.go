@@ -18,28 +18,41 @@ import (
 )
 
 type exportFlags struct {
-	format        string
-	all, receipts bool
+	format, project string
+	all, receipts   bool
 }
 
 func newExport(a *app) *cobra.Command {
 	var flags exportFlags
 	cmd := &cobra.Command{
 		Use:   "export [FILE]",
-		Short: "Write a tenant's whole log as JSON Lines or Parquet",
+		Short: "Write a tenant's whole log as JSON Lines or Parquet, or a project's memory as Markdown",
 		Long: `Write every event with its id, offset, times and stamp, and the runtime's own
-among them, to a file or stdout. 'memrt import' reads the JSON Lines back.`,
+among them, to a file or stdout. 'memrt import' reads the JSON Lines back.
+
+As Markdown, write what 'memrt list' shows of one project, for people to read and
+for a teammate to import into a store that is in use. Global memories are left
+out. Outside a repository, with no --project, every memory is written.`,
 		Example: `  memrt export memory.jsonl
+  memrt export MEMORY.md --project shop
   memrt export --all memory.parquet
   memrt export --all --receipts receipts.jsonl`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			path := append(args, "-")[0]
 			if flags.format == "" && strings.EqualFold(filepath.Ext(path), ".parquet") {
 				flags.format = "parquet"
+			} else if flags.format == "" && isMarkdownName(path) {
+				flags.format = "markdown"
 			}
 			switch {
+			case flags.format == "markdown" && (flags.all || flags.receipts):
+				return usagef("Markdown holds one tenant's memories: it takes no --all or --receipts")
+			case flags.format == "markdown":
+				return a.exportMarkdown(cmd.Context(), path, flags.project)
+			case flags.project != "":
+				return usagef("--project goes with --format markdown: the other formats hold a whole log")
 			case flags.format != "" && flags.format != "jsonl" && flags.format != "parquet":
-				return usagef("--format is jsonl or parquet, not %q", flags.format)
+				return usagef("--format is jsonl, parquet or markdown, not %q", flags.format)
 			case flags.format == "" && strings.EqualFold(filepath.Ext(path), ".csv"):
 				return usagef("memrt writes no CSV: name a .jsonl or a .parquet file")
 			case flags.format == "parquet" && path == "-" && isTerminal(a.stdout):
@@ -50,7 +63,8 @@ among them, to a file or stdout. 'memrt import' reads the JSON Lines back.`,
 			return a.export(cmd.Context(), path, flags)
 		},
 	}
-	cmd.Flags().Var(nonEmpty(&flags.format), "format", "write the format `F`: jsonl or parquet (default: by the file's name, or jsonl)")
+	cmd.Flags().Var(nonEmpty(&flags.format), "format", "write the format `F`: jsonl, parquet or markdown (default: by the file's name, or jsonl)")
+	cmd.Flags().Var(nonEmpty(&flags.project), "project", "as Markdown, write the project `P` (default: this repository's)")
 	cmd.Flags().BoolVar(&flags.all, "all", false, "export every tenant")
 	cmd.Flags().BoolVar(&flags.receipts, "receipts", false, "export only the record of erasures, and with --all of revoked tokens, for 'memrt restore --receipts'")
 	return cmd

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"archive/zip"
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -41,7 +43,7 @@ func TestScripts(t *testing.T) {
 				"MEMRT_EMBEDDER=none", "MEMRT_AUTOSTART=0")
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "await": await, "generate": generate, "topic": topic},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "await": await, "generate": generate, "topic": topic, "replace": replace, "zip": zipFolder},
 	})
 }
 
@@ -88,4 +90,17 @@ func generate(ts *testscript.TestScript, _ bool, args []string) {
 		fmt.Fprintf(&text, `{"event_type":"tick","entity_id":%q,"payload":{"n":%d}}`+"\n", args[2], i)
 	}
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(text.String()), 0o600))
+}
+
+// replace FILE OLD NEW... replaces texts in a file.
+func replace(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.NewReplacer(args[1:]...).Replace(ts.ReadFile(args[0]))), 0o600))
+}
+
+// zip FILE FOLDER packs a folder.
+func zipFolder(ts *testscript.TestScript, _ bool, args []string) {
+	var packed bytes.Buffer
+	archive := zip.NewWriter(&packed)
+	ts.Check(errors.Join(archive.AddFS(os.DirFS(ts.MkAbs(args[1]))), archive.Close()))
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), packed.Bytes(), 0o600))
 }

@@ -36,6 +36,12 @@ func (o *Observation) Sanitise() {
 	}
 }
 
+// IsEmpty reports whether a message that has been sanitised has nothing left to say.
+func (o *Observation) IsEmpty() bool {
+	isMessage := o.Kind == Prompt || o.Kind == ClosingMessage
+	return isMessage && strings.TrimSpace(strings.NewReplacer(redact.PrivateMark, "", echo.Mark, "").Replace(o.Text)) == ""
+}
+
 // hideEditedSecret covers an edit of a file that has secrets. The fragments of an
 // edit lack the name, tag or armour that shows them to be secret, so the file decides.
 func (o *Observation) hideEditedSecret() {

@@ -11,11 +11,9 @@ import (
 	"github.com/memrt/memrt/runtime/capture"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/access"
-	"github.com/memrt/memrt/runtime/internal/echo"
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/ingest"
 	"github.com/memrt/memrt/runtime/internal/log"
-	"github.com/memrt/memrt/runtime/internal/redact"
 	"github.com/memrt/memrt/runtime/provider"
 )
 
@@ -110,8 +108,7 @@ func admitObservations(caller access.Caller, given []capture.Observation) (kept 
 			continue
 		}
 		o.Sanitise()
-		isMessage := o.Kind == capture.Prompt || o.Kind == capture.ClosingMessage
-		if !isMessage || strings.TrimSpace(strings.NewReplacer(redact.PrivateMark, "", echo.Mark, "").Replace(o.Text)) != "" {
+		if !o.IsEmpty() {
 			kept = append(kept, o)
 		}
 	}

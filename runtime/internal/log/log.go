@@ -87,6 +87,9 @@ type Log interface {
 	// Erasing the last makes it 0.
 	Version(ctx context.Context, tenant, entityID string) (uint64, error)
 
+	// HasErased reports whether a receipt names any event that an entity has had.
+	HasErased(ctx context.Context, tenant, entityID string) (bool, error)
+
 	// OffsetAt returns the offset of the tenant's last event recorded at or
 	// before t, or 0 if there is none. The events before that one were there by
 	// then too, whatever time they have.

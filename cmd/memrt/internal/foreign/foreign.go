@@ -2,7 +2,7 @@
 // which system a file is from. The same file always gives the same events, with
 // the same ids.
 //
-// It may import runtime/event and internal/usertext.
+// It may import runtime/event, internal/instant and internal/usertext.
 package foreign
 
 import (

@@ -143,7 +143,7 @@ func TestABadFileIsRefusedWithItsCause(t *testing.T) {
 		{MCPMemory, "\n", "nothing to import"},
 		{MCPMemory, memory[:len(memory)-9], "line 6: the file is truncated"},
 		{MCPMemory, memory + "\n" + `{"type":"note"}`, `line 7: type is "note"`},
-		{MCPMemory, strings.Replace(memory, `"observations":[]`, `"observations":[1]`, 1), "line 3: observations.0 cannot be this number"},
+		{MCPMemory, strings.Replace(memory, `"observations":[]`, `"observations":[1]`, 1), "line 3: observations.0 is neither a string nor an object"},
 		{MCPMemory, strings.Replace(memory, "tgres", "\xe9", 1), "line 2: the text is not valid UTF-8"},
 		{AllSource, strings.TrimSuffix(array, "]"), "truncated"},
 		{AllSource, gzipped(array)[:200], "gzip file is truncated"},
@@ -154,6 +154,32 @@ func TestABadFileIsRefusedWithItsCause(t *testing.T) {
 	} {
 		if _, err := Convert(c.format, strings.NewReader(c.text)); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %q", err, c.want)
+		}
+	}
+}
+
+func TestTheForksOfTheMemoryServerAreReadWithTheirDates(t *testing.T) {
+	const entity = `"name":"api","entityType":"service","createdAt":"2024-05-08T13:56:00+0200","observations":["cut \ud83d",
+		{"text":"Is slow","timestamp":1717243200000},{"content":"Is old","timestamp":"last week"},{"text":"Is slow","timestamp":1800000000}]`
+	const relation = `"from":"api","to":"api","relationType":"calls","created_at":1719835200`
+	for _, text := range []string{
+		`{"type":"entity",` + entity + "}\n" + `{"type":"relation",` + relation + "}",
+		`{"_type":"entity",` + entity + "}\n" + `{"_type":"relation",` + relation + "}",
+		"{" + entity + "}\n{" + relation + "}",
+		`{"entities":[{` + entity + `}],"relations":[{` + relation + "}]}",
+	} {
+		c := convert(t, MCPMemory, text)
+		var got []string
+		for _, r := range c.Records {
+			var payload struct{ Properties struct{ Name, Text, From string } }
+			_ = json.Unmarshal(r.Payload, &payload)
+			if p := payload.Properties; p.Name+p.Text+p.From != "" {
+				got = append(got, p.Name+p.Text+p.From+r.Timestamp.UTC().Format(" 2006-01-02 15:04"))
+			}
+		}
+		want := []string{"api 2024-05-08 11:56", "cut \ufffd 2024-05-08 11:56", "Is slow 2024-06-01 12:00", "Is old 2024-05-08 11:56", "api 2024-07-01 12:00"}
+		if !reflect.DeepEqual(got, want) || len(c.Warnings) != 1 || !strings.Contains(c.Warnings[0], `"last week" on line 1`) {
+			t.Errorf("%.20s gave %q and %q", text, got, c.Warnings)
 		}
 	}
 }

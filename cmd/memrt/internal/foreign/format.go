@@ -4,40 +4,53 @@ import (
 	"bufio"
 	"bytes"
 	"io"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/memrt/memrt/runtime/event"
 )
 
-// Format is a kind of file. The values of the first three are those of --format.
+// Format is a kind of file. The values of the first seven are those of --format.
 type Format string
 
 // The formats that [Identify] knows.
 const (
-	Memrt     Format = "memrt"
-	AllSource Format = "allsource"
-	MCPMemory Format = "mcp-memory"
+	Memrt      Format = "memrt"
+	AllSource  Format = "allsource"
+	MCPMemory  Format = "mcp-memory"
+	Markdown   Format = "markdown"
+	ClaudeCode Format = "claude-code"
+	Codex      Format = "codex"
+	ChatGPT    Format = "chatgpt"
 
-	Backup   Format = "backup"
-	Unpacked Format = "unpacked backup"
-	Parquet  Format = "parquet"
-	Events   Format = "events"
-	Gzip     Format = "gzip"
-	Unknown  Format = ""
+	ClaudeChat Format = "claude.ai"
+	Zip        Format = "zip"
+	Backup     Format = "backup"
+	Unpacked   Format = "unpacked backup"
+	Parquet    Format = "parquet"
+	Events     Format = "events"
+	Gzip       Format = "gzip"
+	Unknown    Format = ""
 )
 
 // Advice names a format, and the command that takes it.
 func (f Format) Advice() string {
 	return map[Format]string{
-		Memrt:     "an export of memrt's, which 'memrt import FILE' takes",
-		AllSource: "an AllSource export, which 'memrt import --format allsource FILE' takes",
-		MCPMemory: "the MCP memory server's file, which 'memrt import --format mcp-memory FILE' takes",
-		Backup:    "a backup of memrt's, which 'memrt restore FILE' takes",
-		Unpacked:  "a backup of memrt's that was unpacked: 'memrt restore FILE' takes it as it was, compressed with zstd",
-		Parquet:   "Parquet, which memrt does not read: export JSON Lines instead",
-		Events:    "new events, which 'memrt append FILE' takes",
-		Gzip:      "a gzip file: unpack it first",
+		Memrt:      "an export of memrt's, which 'memrt import FILE' takes",
+		AllSource:  "an AllSource export, which 'memrt import --format allsource FILE' takes",
+		MCPMemory:  "the MCP memory server's file, which 'memrt import --format mcp-memory FILE' takes",
+		Markdown:   "Markdown, which 'memrt import --format markdown FILE' takes",
+		ClaudeCode: "a Claude Code transcript, which 'memrt import --format claude-code FILE' takes",
+		Codex:      "a Codex transcript, which 'memrt import --format codex FILE' takes",
+		ChatGPT:    "ChatGPT's export, which 'memrt import --format chatgpt FILE' takes",
+		ClaudeChat: "an export of Claude's chats, which memrt does not read",
+		Zip:        "a zip archive: unpack it first, or if it is ChatGPT's export, give it to 'memrt import --format chatgpt FILE'",
+		Backup:     "a backup of memrt's, which 'memrt restore FILE' takes",
+		Unpacked:   "a backup of memrt's that was unpacked: 'memrt restore FILE' takes it as it was, compressed with zstd",
+		Parquet:    "Parquet, which memrt does not read: export JSON Lines instead",
+		Events:     "new events, which 'memrt append FILE' takes",
+		Gzip:       "a gzip file: unpack it first",
 	}[f]
 }
 
@@ -63,11 +76,16 @@ func identifyText(text *bufio.Reader) Format {
 		return Parquet
 	case isCSV(start), bytes.HasPrefix(start, []byte(parquetNote)):
 		return AllSource
+	case bytes.HasPrefix(start, []byte("PK\x03\x04")):
+		return Zip
+	case bytes.HasPrefix(bytes.TrimSpace(start), []byte("#")), bytes.HasPrefix(start, []byte("<!--")), bytes.HasPrefix(start, []byte("---")):
+		return Markdown
 	}
 	return identifyObject(firstNames(text))
 }
 
-// firstNames returns the names in the first object of a text, as far as it can be read.
+// firstNames returns the names in the first object of a text, as far as it can be read,
+// and its type as "type=VALUE".
 func firstNames(text io.Reader) map[string]bool {
 	names := map[string]bool{}
 	decoder := jsontext.NewDecoder(text, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
@@ -80,8 +98,13 @@ func firstNames(text io.Reader) map[string]bool {
 	}
 	for err == nil && decoder.PeekKind() == '"' {
 		if token, err = decoder.ReadToken(); err == nil {
-			names[token.String()] = true
-			err = decoder.SkipValue()
+			name := token.String()
+			names[name] = true
+			var value jsontext.Value
+			value, err = decoder.ReadValue()
+			if name == "type" {
+				names["type="+strings.Trim(string(value), `"`)] = true
+			}
 		}
 	}
 	return names
@@ -99,8 +122,16 @@ func identifyObject(has map[string]bool) Format {
 		return Unknown // Either an event to append, or one of AllSource's that has lost its version.
 	case has["event_type"]:
 		return Events
-	case has["entityType"], has["relationType"]:
+	case has["entityType"], has["relationType"], has["entities"] && has["relations"]:
 		return MCPMemory
+	case has["type=session_meta"], has["type=response_item"], has["type=event_msg"]:
+		return Codex
+	case has["type"] && (has["sessionId"] || has["parentUuid"] || has["leafUuid"]), has["type=file-history-snapshot"]:
+		return ClaudeCode
+	case has["mapping"] && (has["current_node"] || has["create_time"] || has["title"]):
+		return ChatGPT
+	case has["chat_messages"]:
+		return ClaudeChat
 	case has["type"] && has["entity_id"], has["count"] && (has["events"] || has["data"]):
 		return AllSource
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
@@ -20,37 +21,19 @@ const (
 	maxPartBytes = 256
 )
 
-// memoryLine is an entity or a relation, as the MCP memory server saves it.
-type memoryLine struct {
-	Type         string    `json:"type"`
-	Name         *string   `json:"name"`
-	EntityType   *string   `json:"entityType"`
-	Observations *[]string `json:"observations"`
-	From         *string   `json:"from"`
-	To           *string   `json:"to"`
-	RelationType *string   `json:"relationType"`
-	line         int
-}
-
-func (l *memoryLine) check() error {
-	switch {
-	case l.Type == "entity" && (l.Name == nil || l.EntityType == nil || l.Observations == nil):
-		return errors.New("an entity needs name, entityType and observations")
-	case l.Type == "relation" && (l.From == nil || l.To == nil || l.RelationType == nil):
-		return errors.New("a relation needs from, to and relationType")
-	case l.Type != "entity" && l.Type != "relation":
-		return fmt.Errorf(`type is %.80q, and each line of the MCP memory server's file has the type "entity" or "relation"`, l.Type)
-	}
-	return nil
-}
-
 // memoryGraph turns entities, observations and relations into nodes and edges.
 type memoryGraph struct {
 	records []Record
 	// named holds the first node of each name, which is the one that the server finds.
 	named   map[string]memoryNode
 	missing []string
-	line    int
+	// line and time are those of the next event.
+	line int
+	time time.Time
+	// times holds that of each id, so that what the file has twice keeps its first date.
+	times map[string]time.Time
+	// undated holds the dates that cannot be read.
+	undated []string
 	err     error
 }
 
@@ -65,24 +48,17 @@ type memoryProperties struct {
 }
 
 func convertMCPMemory(text []byte) (Converted, error) {
-	g := memoryGraph{named: map[string]memoryNode{}}
+	g := memoryGraph{named: map[string]memoryNode{}, times: map[string]time.Time{}}
 	var relations []memoryLine
-	err := EachObject(text, 1, func(object []byte, line int) error {
-		l := memoryLine{line: line}
-		if err := unmarshal(object, &l); err != nil {
-			return err
-		} else if err := l.check(); err != nil {
-			return err
-		}
+	err := eachMemoryLine(text, func(l memoryLine) {
 		if l.Type == "relation" {
 			relations = append(relations, l)
 		} else {
 			g.addEntity(l)
 		}
-		return nil
 	})
 	for _, l := range relations {
-		g.line = l.line
+		g.line, g.time = l.line, g.timeOf(l.memoryDates)
 		g.addEdge(g.end(*l.From), *l.RelationType, g.end(*l.To), map[string]string{"from": *l.From, "to": *l.To})
 	}
 	converted := Converted{Records: g.records}
@@ -91,18 +67,35 @@ func convertMCPMemory(text []byte) (Converted, error) {
 		converted.Warnings = []string{fmt.Sprintf("entities that a relation names and the file lacks: %d, such as %s. Each is kept as a node of the type %q",
 			len(g.missing), strings.Join(g.missing[:min(len(g.missing), shown)], ", "), missingType)}
 	}
+	if len(g.undated) > 0 {
+		converted.Warnings = append(converted.Warnings, fmt.Sprintf(
+			"dates that cannot be read: %d, such as %s. Those memories are dated as if they had none", len(g.undated), g.undated[0]))
+	}
 	return converted, errors.Join(err, g.err)
+}
+
+// timeOf is zero if the file has no date.
+func (g *memoryGraph) timeOf(dates memoryDates) time.Time {
+	t, err := dates.time()
+	if err != nil {
+		g.undated = append(g.undated, fmt.Sprintf("%v on line %d", err, g.line))
+	}
+	return t
 }
 
 // addEntity makes each observation a node of its own, so that it is recalled and
 // forgotten alone, and a file that has grown adds only what is new.
 func (g *memoryGraph) addEntity(l memoryLine) {
 	g.line = l.line
+	created := g.timeOf(l.memoryDates)
+	g.time = created
 	entity := g.addNode(*l.EntityType, *l.Name, memoryProperties{Name: *l.Name, Domain: *l.EntityType})
 	if _, known := g.named[*l.Name]; !known {
 		g.named[*l.Name] = entity
 	}
-	for _, text := range *l.Observations {
+	for _, observation := range l.observations {
+		text := observation.text
+		g.time = cmp.Or(g.timeOf(observation.memoryDates), created)
 		properties := memoryProperties{About: *l.Name, Text: text, Domain: *l.EntityType}
 		g.addEdge(entity, observationRelation, g.addNode(observationType, digest(entity.entityID, text), properties, entity.eventID), nil)
 	}
@@ -140,6 +133,10 @@ func (g *memoryGraph) add(eventType, entityID string, payload map[string]any, de
 	}
 	e := event.Event{Type: eventType, EntityID: entityID, Payload: g.marshal(payload), Metadata: g.marshal(metadata)}
 	e.ID = "mcp-memory-" + digest(entityID, string(e.Payload))
+	if _, known := g.times[e.ID]; !known {
+		g.times[e.ID] = g.time
+	}
+	e.Timestamp = g.times[e.ID]
 	g.records = append(g.records, Record{e, g.line})
 	return memoryNode{entityID, e.ID}
 }

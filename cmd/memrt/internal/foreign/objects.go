@@ -17,7 +17,7 @@ import (
 // EachObject visits the JSON objects of a text that begins on the given line:
 // one to a line, pretty-printed, or in arrays. An object is a part of the text.
 func EachObject(text []byte, line int, visit func(object []byte, line int) error) error {
-	decoder, counted := jsontext.NewDecoder(bytes.NewBuffer(text)), 0
+	decoder, counted := jsontext.NewDecoder(bytes.NewBuffer(text), halfPairs), 0
 	lineAt := func(offset int) int {
 		offset = min(max(offset, counted), len(text))
 		line, counted = line+bytes.Count(text[counted:offset], []byte("\n")), offset
@@ -41,6 +41,8 @@ func EachObject(text []byte, line int, visit func(object []byte, line int) error
 		case err != nil:
 			return err
 		case object == nil:
+		case !utf8.Valid(object):
+			return &event.LineError{Line: lineAt(start + validBytes(object)), Err: errEncoding}
 		case object[0] != '{':
 			return &event.LineError{Line: lineAt(start), Err: fmt.Errorf("expected a JSON object, but found %.40q", object)}
 		default:
@@ -49,6 +51,21 @@ func EachObject(text []byte, line int, visit func(object []byte, line int) error
 			}
 		}
 	}
+}
+
+// halfPairs takes half of a surrogate pair, which JavaScript writes when it cuts a string, for U+FFFD.
+var halfPairs = jsontext.AllowInvalidUTF8(true)
+
+// validBytes returns how much of a text is UTF-8.
+func validBytes(text []byte) (at int) {
+	for at < len(text) {
+		char, size := utf8.DecodeRune(text[at:])
+		if char == utf8.RuneError && size == 1 {
+			break
+		}
+		at += size
+	}
+	return at
 }
 
 // atLine gives an error a line, unless it has one.
@@ -73,7 +90,7 @@ func explainSyntax(fault *jsontext.SyntacticError, text []byte) error {
 
 // unmarshal is json.Unmarshal, with an error that speaks of the file.
 func unmarshal(object []byte, into any) error {
-	err := json.Unmarshal(object, into)
+	err := json.Unmarshal(object, into, halfPairs)
 	if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
 		field := strings.ReplaceAll(strings.TrimPrefix(string(wrong.JSONPointer), "/"), "/", ".")
 		found := map[jsontext.Kind]string{'"': "this string", '0': "this number", '[': "a list", '{': "an object", 't': "true", 'f': "false"}

@@ -131,7 +131,7 @@ func (t Target) capture(stdin io.Reader) *Call {
 	for _, f := range in.faults() {
 		t.Report(f.Kind, f.Detail)
 	}
-	if observation.IsOwnCall() || rules.Excluding(place) != "" || rules.touches(in.cwd, &observation) {
+	if observation.IsOwnCall() || rules.Excluding(place) != "" || rules.Touches(in.cwd, &observation) {
 		return nil
 	}
 	inDoubt := strings.Contains(strings.ToLower(observation.CommandLine()), "memrt")

@@ -14,9 +14,9 @@ import (
 // maxBases bounds the directories that a call's relative paths are tried from.
 const maxBases = 16
 
-// touches reports whether an observation may hold anything of an excluded path: it
+// Touches reports whether an observation may hold anything of an excluded path: it
 // comes from there, its input names it, or its output has lines from it.
-func (r Rules) touches(cwd string, o *capture.Observation) bool {
+func (r Rules) Touches(cwd string, o *capture.Observation) bool {
 	if len(r.Excluded) == 0 {
 		return false
 	}

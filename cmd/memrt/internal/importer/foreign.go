@@ -9,6 +9,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/memrt/memrt/cmd/memrt/internal/foreign"
 	"github.com/memrt/memrt/runtime"
@@ -18,6 +19,7 @@ import (
 
 // foreignFile is another system's file, whose events are appended as new ones.
 type foreignFile struct {
+	format   foreign.Format
 	batches  []batch
 	warnings []string
 }
@@ -39,7 +41,7 @@ func readForeign(ctx context.Context, in io.Reader, format foreign.Format, into 
 	if len(byTenant) > 1 && into != "" {
 		return nil, tooManyTenants(len(byTenant))
 	}
-	f := foreignFile{warnings: converted.Warnings}
+	f := foreignFile{format: format, warnings: converted.Warnings}
 	for _, tenant := range slices.Sorted(maps.Keys(byTenant)) {
 		f.batches = append(f.batches, cutBatches(cmp.Or(into, tenant), byTenant[tenant])...)
 	}
@@ -49,6 +51,11 @@ func readForeign(ctx context.Context, in io.Reader, format foreign.Format, into 
 func (f foreignFile) Check(ctx context.Context, memory owner.Memory) (Total, error) {
 	expected := Total{Warnings: f.warnings}
 	for _, b := range f.batches {
+		if f.format == foreign.MCPMemory {
+			if err := b.keepStoredDates(ctx, memory); err != nil {
+				return expected, err
+			}
+		}
 		records := slices.Concat(b.targets, b.records)
 		checked, err := memory.CheckAppend(ctx, runtime.CheckAppendRequest{Tenant: b.tenant, Events: eventsOf(records), Earlier: len(b.targets)})
 		if err != nil {
@@ -98,6 +105,22 @@ type batch struct {
 	// targets are the events of earlier batches that these correct or retract.
 	targets   []foreign.Record
 	sizeBytes int
+}
+
+// keepStoredDates takes the dates off the events that the store has. Their ids do not depend
+// on a date, which a file may gain or change, and with another date they would conflict.
+func (b *batch) keepStoredDates(ctx context.Context, memory owner.Memory) error {
+	request := runtime.CheckHistoryRequest{Tenant: b.tenant}
+	for _, r := range b.records {
+		request.Items = append(request.Items, runtime.HistoryItem{ID: r.ID})
+	}
+	checked, err := memory.CheckHistory(ctx, request)
+	for i, state := range checked.States {
+		if state != runtime.HistoryNew {
+			b.records[i].Timestamp = time.Time{}
+		}
+	}
+	return err
 }
 
 // cutBatches fills batches to half the limits, which leaves room for their targets.

@@ -1,7 +1,9 @@
 // Package importer brings files into a store: an export of memrt's, another system's
-// memory, or the receipts for a restore. It checks all of a file before it stores any of it.
+// memory, or the receipts for a restore, each of which it checks whole before it stores any of
+// it; and agents' histories and Markdown, which it streams.
 //
-// It imports foreign, exportfile, runtime, runtime/event and runtime/owner.
+// It imports foreign, transcript, exportfile, hook, projects, repository, the runtime's public
+// packages, and markdown, shell and usertext.
 package importer
 
 import (
@@ -11,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/memrt/memrt/cmd/memrt/internal/exportfile"
 	"github.com/memrt/memrt/cmd/memrt/internal/foreign"
@@ -33,6 +36,37 @@ type Total struct {
 	Duplicates int      `json:"duplicates"`
 	LastOffset uint64   `json:"last_offset"`
 	Warnings   []string `json:"warnings,omitempty"`
+
+	// Removed counts the notes of sections that their Markdown file no longer has.
+	Removed int `json:"removed,omitempty"`
+	// Excluded counts the turns and the files that the rules of capture keep out.
+	Excluded int `json:"excluded,omitempty"`
+	// CapturedSessions and ForgottenSessions count those that were skipped whole.
+	CapturedSessions  int `json:"captured_sessions,omitempty"`
+	ForgottenSessions int `json:"forgotten_sessions,omitempty"`
+	// Unreadable counts the lines, or the Markdown files, that were left out for a fault.
+	Unreadable int `json:"unreadable,omitempty"`
+	// Projects holds those that were imported into. An empty name stands for none.
+	Projects []string `json:"projects,omitempty"`
+
+	passedOver int
+}
+
+// passOver warns of a line or a file that is not imported.
+func (t *Total) passOver(cause error) {
+	const shown = 20
+	t.passedOver++
+	if t.passedOver <= shown {
+		t.Warnings = append(t.Warnings, cause.Error())
+	} else {
+		t.Warnings = append(t.Warnings[:shown], fmt.Sprintf("and %d more", t.passedOver-shown))
+	}
+}
+
+func (t *Total) addProject(project string) {
+	if !slices.Contains(t.Projects, project) {
+		t.Projects = append(t.Projects, project)
+	}
 }
 
 func (t *Total) add(batch runtime.Appended) {

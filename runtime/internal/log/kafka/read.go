@@ -118,6 +118,15 @@ func (l *Log) Version(ctx context.Context, tenant, entityID string) (uint64, err
 	return p.mirror.Version(ctx, tenant, entityID)
 }
 
+// HasErased implements [log.Log].
+func (l *Log) HasErased(ctx context.Context, tenant, entityID string) (bool, error) {
+	p, err := l.current(ctx, tenant)
+	if err != nil {
+		return false, err
+	}
+	return p.mirror.HasErased(ctx, tenant, entityID)
+}
+
 // OffsetAt implements [log.Log].
 func (l *Log) OffsetAt(ctx context.Context, tenant string, t time.Time) (uint64, error) {
 	p, err := l.current(ctx, tenant)

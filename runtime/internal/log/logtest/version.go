@@ -44,6 +44,10 @@ func testVersionOutlivesAnErasure(f *fixture) {
 	f.erase(nil, "a", "c")
 	f.acrossReopen(func() { f.equal("the version with one event left", f.version("e"), uint64(4)) })
 	f.erase(nil, "d")
+	f.acrossReopen(func() {
+		f.equal("whether it has erased events", must(f.log.HasErased(f.Context(), tenant, "e"))(f), true)
+		f.equal("whether another entity has", must(f.log.HasErased(f.Context(), tenant, "other"))(f), false)
+	})
 	f.append(atVersion(note("again", "e"), 0))
 	f.acrossReopen(func() { f.equal("the version of an entity that began again", f.version("e"), uint64(1)) })
 }

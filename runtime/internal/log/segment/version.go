@@ -57,6 +57,18 @@ func (l *Log) Version(ctx context.Context, tenant, entityID string) (uint64, err
 	})
 }
 
+// HasErased implements [log.Log].
+func (l *Log) HasErased(ctx context.Context, tenant, entityID string) (bool, error) {
+	if err := l.ready(ctx); err != nil {
+		return false, err
+	}
+	return viewing(l, tenant, func(v *view) (bool, error) {
+		v.reader = ctx
+		erased, err := v.erasedOf(entityID)
+		return len(erased) > 0, err
+	})
+}
+
 // Version implements [log.History]. It is the same before and after a purge.
 func (v *view) Version(entityID string) (uint64, error) {
 	erased, err := v.erasedOf(entityID)
