@@ -23,7 +23,7 @@ func TestTheGraphToolsTakeAllSourcesArguments(t *testing.T) {
 	db := a.call("prime_add_node", `{"type": "service", "properties": {"name": "ledger"}}`).field("entity_id")
 	a.call("prime_shortest_path", `{"from": ?, "to": ?}`, ada, db).has(`"path":null`, `"status":"ok"`)
 	a.call("prime_add_edge", `{"source": ?, "target": ?, "relation": "owns", "weight": 0.9, "properties": {"since": 2024}}`, ada, cart).has("edge_id")
-	a.call("prime_add_edge", `{"source": ?, "target": ?, "relation": "calls", "properties": null}`, cart, db)
+	a.call("prime_add_edge", `{"source": ?, "target": ?, "relation": "calls", "properties": null}`, cart[:len(cart)-10], db[len("node:service:"):][:8])
 	a.call("prime_embed", `{"id": ?, "text": "shopping basket", "metadata": {"by": "me"}}`, cart).has(`"stored":true`)
 	a.call("prime_embed", `{"id": ?, "vector": [1, 0, 0]}`, db)
 

@@ -14,6 +14,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/health"
 	"github.com/memrt/memrt/runtime/internal/ingest"
+	"github.com/memrt/memrt/runtime/internal/reads"
 	"github.com/memrt/memrt/runtime/internal/scope"
 	"github.com/memrt/memrt/runtime/internal/timeline"
 )
@@ -186,6 +187,12 @@ func (d *graphDraft) existing(ctx context.Context, id string) (Node, error) {
 		return Node{}, err
 	}
 	node, answer, err := d.node(ctx, at, id)
+	if errors.Is(err, errNoNode) {
+		var entityID string
+		if entityID, err = d.entityOf(ctx, id); err == nil {
+			node, answer, err = d.node(ctx, at, entityID)
+		}
+	}
 	switch {
 	case errors.Is(err, errNoNode):
 		return node, fault.NotFound("the graph has no node %.200q: give the entity id, node:TYPE:ID, of one that was added and not deleted", id)
@@ -193,4 +200,17 @@ func (d *graphDraft) existing(ctx context.Context, id string) (Node, error) {
 		return node, fault.Unavailable("cannot check the node %.200q, so nothing was stored: %s", id, answer.Reason)
 	}
 	return node, err
+}
+
+// entityOf returns the entity of the event that an id, or the start of one, names.
+func (d *graphDraft) entityOf(ctx context.Context, given string) (string, error) {
+	id, err := d.Reads.ResolveID(ctx, d.tenant, given, reads.ToEnd)
+	if err != nil {
+		return "", err
+	}
+	e, err := d.Reads.Event(ctx, d.tenant, id)
+	if errors.Is(err, fault.ErrNotFound) {
+		return "", errNoNode
+	}
+	return e.EntityID, err
 }
