@@ -4,6 +4,7 @@
 package instant
 
 import (
+	"math"
 	"strings"
 	"time"
 )
@@ -29,4 +30,13 @@ func Parse(text string) (t time.Time, err error) {
 		}
 	}
 	return t, err
+}
+
+// OfEpoch reads seconds since 1970, or milliseconds if as seconds they would be past the year 5000.
+// It is for files that have no word of the unit, and whose times cannot be before 1974.
+func OfEpoch(number float64) time.Time {
+	if number >= 1e11 {
+		number /= 1000
+	}
+	return time.UnixMicro(int64(math.Round(number * 1e6))).UTC()
 }

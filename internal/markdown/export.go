@@ -72,6 +72,7 @@ var (
 	// first, or an empty item, after which some parsers leave the list.
 	structure = pattern(`^[-+*>\d.) \t]*(#)|^[> \t]*([-=])[-= \t]*$|^[> \t]*[-+*] +(\*)\*\d{4}-|^[-+*>\d.) \t]*([-+*.)])[ \t]*$`)
 	escaped   = pattern(`\\([[:punct:]])`)
+	mark      = pattern(`^` + exportMark + `(\S+) -->`)
 	firstLine = pattern(`^- .*<!-- (\S+) (\S+) -->\s*$`)
 )
 
@@ -100,20 +101,21 @@ func oneLine(text string) string { return strings.Join(strings.Fields(text), " "
 
 // IsExport reports whether [Export] wrote a document.
 func IsExport(document string) bool {
-	return strings.HasPrefix(strings.TrimSpace(document), exportMark)
+	line, _, _ := strings.Cut(strings.TrimSpace(document), "\n")
+	return mark().MatchString(oneLine(line))
 }
 
 // ReadExport returns the memories of a document that [Export] wrote, and that a person may have edited.
 func ReadExport(document string) (memories []Memory, _ error) {
 	kind, inItem := "note", false
 	for i, line := range strings.Split(unixLines(document), "\n") {
-		format, isMark := strings.CutPrefix(strings.TrimSpace(line), exportMark)
+		format := mark().FindStringSubmatch(oneLine(line))
 		switch first := firstLine().FindStringSubmatch(line); {
 		case inItem && (line == "" || line[0] == ' ' || line[0] == '\t'):
 			memories[len(memories)-1].Text += "\n" + strings.TrimPrefix(line, indent)
-		case isMark && format != exportFormat+" -->":
-			return nil, fmt.Errorf("line %d: the export has the format %.20s, and this memrt reads %s: upgrade memrt", i+1, strings.TrimSuffix(format, " -->"), exportFormat)
-		case isMark || strings.TrimSpace(line) == "":
+		case format != nil && format[1] != exportFormat:
+			return nil, fmt.Errorf("line %d: the export has the format %.20s, and this memrt reads %s: upgrade memrt", i+1, format[1], exportFormat)
+		case format != nil || strings.TrimSpace(line) == "":
 		case line[0] == '#':
 			kind, inItem = kindUnder(line), false
 		case first != nil:

@@ -26,7 +26,7 @@ func TestADocumentIsCutAtItsHeadings(t *testing.T) {
 		"Read this first.", "Build\n```sh\n# no heading\nmake\n```", "Build > Linux\n- one\n\n- two\n  > # nor this",
 		"Style guide\nUse tabs.", "Never deploy on Fridays", "Last.",
 	}
-	for _, ending := range []string{"\n", "\r\n", "\r"} {
+	for _, ending := range []string{"\n", "\r\n", "\r", " \n"} {
 		if got := texts(strings.ReplaceAll(document, "\n", ending)); !reflect.DeepEqual(got, want) {
 			t.Errorf("with %q: got %q", ending, got)
 		}
@@ -94,8 +94,8 @@ func TestStoredTextStaysTextAndIsReadBack(t *testing.T) {
 }
 
 func TestAnExportMayBeEdited(t *testing.T) {
-	const start = exportMark + "1 -->\n## Decisions\n- Added by hand,\n  on two lines.\n"
-	if got, err := ReadExport(start); err != nil || !reflect.DeepEqual(got, []Memory{{Kind: "decision", Text: "Added by hand,\non two lines."}}) {
+	const start = "<!--\u00a0memrt memory,  format 1 -->\n## Decisions\n- Added by hand,\n  on two lines.\n"
+	if got, err := ReadExport(start); err != nil || !IsExport(start) || !reflect.DeepEqual(got, []Memory{{Kind: "decision", Text: "Added by hand,\non two lines."}}) {
 		t.Errorf("got %q and %v", got, err)
 	}
 	for document, want := range map[string]string{

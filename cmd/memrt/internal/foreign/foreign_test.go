@@ -171,7 +171,9 @@ func TestTheForksOfTheMemoryServerAreReadWithTheirDates(t *testing.T) {
 		c := convert(t, MCPMemory, text)
 		var got []string
 		for _, r := range c.Records {
-			var payload struct{ Properties struct{ Name, Text, From string } }
+			var payload struct {
+				Properties struct{ Name, Text, From string }
+			}
 			_ = json.Unmarshal(r.Payload, &payload)
 			if p := payload.Properties; p.Name+p.Text+p.From != "" {
 				got = append(got, p.Name+p.Text+p.From+r.Timestamp.UTC().Format(" 2006-01-02 15:04"))

@@ -68,7 +68,7 @@ func Identify(r io.Reader) Format {
 }
 
 func identifyText(text *bufio.Reader) Format {
-	start, _ := text.Peek(len(parquetNote) + len(csvColumns[0])) // A shorter file has fewer.
+	start, _ := text.Peek(text.Size()) // A shorter file has fewer.
 	switch {
 	case bytes.HasPrefix(start, []byte("\x28\xb5\x2f\xfd")):
 		return Backup
@@ -78,6 +78,8 @@ func identifyText(text *bufio.Reader) Format {
 		return AllSource
 	case bytes.HasPrefix(start, []byte("PK\x03\x04")):
 		return Zip
+	case bytes.Contains(start, []byte("\n"+csvColumns[0])):
+		return Unknown // It may be a table under a title.
 	case bytes.HasPrefix(bytes.TrimSpace(start), []byte("#")), bytes.HasPrefix(start, []byte("<!--")), bytes.HasPrefix(start, []byte("---")):
 		return Markdown
 	}

@@ -105,8 +105,6 @@ func (l *memoryLine) complete() error {
 // time reads a time, or seconds or milliseconds since 1970. The server ran on the user's
 // machine, so a time with no zone is local. The error quotes the value.
 func (d memoryDates) time() (time.Time, error) {
-	// As seconds this is in the year 5138, and as milliseconds in 1973.
-	const leastMilliseconds = 1e11
 	for _, value := range []jsontext.Value{d.CreatedAt, d.CreatedAtSnake, d.Timestamp} {
 		text := strings.Trim(string(value), `"`)
 		if text == "" || text == "null" {
@@ -120,11 +118,9 @@ func (d memoryDates) time() (time.Time, error) {
 				return t, nil
 			}
 		}
-		switch number, _ := strconv.ParseFloat(text, 64); {
-		case number >= leastMilliseconds && number < 1000*leastMilliseconds:
-			return time.UnixMilli(int64(number)), nil
-		case number >= leastMilliseconds/1000 && number < leastMilliseconds:
-			return time.UnixMilli(int64(number * 1000)), nil
+		// A smaller number, such as 20240508, would be in the 1970s.
+		if number, _ := strconv.ParseFloat(text, 64); number >= 1e8 && number < 1e14 {
+			return instant.OfEpoch(number), nil
 		}
 		return time.Time{}, fmt.Errorf("%.40s", []byte(value))
 	}

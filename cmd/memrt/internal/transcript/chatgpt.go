@@ -8,14 +8,13 @@ import (
 	"io"
 	"iter"
 	"maps"
-	"math"
 	"slices"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/memrt/memrt/internal/instant"
 	"github.com/memrt/memrt/runtime/capture"
 	"github.com/memrt/memrt/runtime/event"
 )
@@ -105,7 +104,8 @@ type chatMessage struct {
 	} `json:"metadata"`
 }
 
-func readConversation(object []byte, line int) (turns []Turn, _ error) {
+// readConversation may return turns together with the fault of one message.
+func readConversation(object []byte, line int) (turns []Turn, fault error) {
 	var c conversation
 	if err := decode(object, &c); err != nil {
 		return nil, err
@@ -125,15 +125,18 @@ func readConversation(object []byte, line int) (turns []Turn, _ error) {
 		m := c.Mapping[node].Message
 		t := Turn{Observation: capture.Observation{Session: id, Agent: "chatgpt", Text: m.text()}, Title: c.Title, Line: line}
 		t.Kind = map[string]capture.Kind{"user": capture.Prompt, "assistant": capture.ClosingMessage}[m.Author.Role]
+		if t.Kind == "" && t.Text != "" && !slices.Contains([]string{"system", "developer", "tool"}, m.Author.Role) {
+			fault = fmt.Errorf("a message has the role %.40q, which memrt does not know", m.Author.Role)
+		}
 		if t.Kind == "" || t.Text == "" || m.Metadata.Hidden || cmp.Or(m.Recipient, "all") != "all" {
 			continue
 		}
 		seconds = cmp.Or(m.CreateTime, seconds)
-		t.Time = time.UnixMicro(int64(math.Round(seconds * 1e6))).UTC()
+		t.Time = instant.OfEpoch(seconds)
 		// A conversation that was branched into a new one begins with the same messages.
 		turns = append(turns, named(t, node, t.Time.String(), t.Text))
 	}
-	return turns, nil
+	return turns, fault
 }
 
 // currentBranch returns the nodes that ChatGPT shows, from the root. With no current node, it ends at the newest.

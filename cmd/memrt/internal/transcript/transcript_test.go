@@ -148,14 +148,15 @@ func TestChatGPTIsReadAlongItsCurrentBranch(t *testing.T) {
 		`"root":{"parent":null,"message":null}`,
 		node("a", "root", "user", `"instructions"`, `,"metadata":{"is_visually_hidden_from_conversation":true}`),
 		node("draft", "a", "user", `"edited away"`, ""),
-		node("b", "a", "user", `{"content_type":"image_asset_pointer"},"Where is this?"`, `,"create_time":1715176560.5`),
-		node("c", "b", "assistant", `"search(it)"`, `,"recipient":"web"`), node("d", "c", "tool", `"a page"`, ""),
+		node("b", "a", "user", `{"content_type":"image_asset_pointer"},"Where is this?"`, `,"create_time":1715176560500`),
+		node("c", "b", "assistant", `"search(it)"`, `,"recipient":"web"`), node("x", "c", "tool", `"a page"`, ""), node("d", "x", "critic", `"bad"`, ""),
 		node("e", "d", "assistant", `"In \ue200entity\ue202[\"city\",\"Porto\"]\ue201.\ue200cite\ue202turn0\ue201 Go!"`, `,"create_time":null,"recipient":"all"`),
 	}, ",")
 	turns := wantTurns(t, ChatGPT, "[\n"+`{"id":"loop","current_node":"a","mapping":{"a":{"parent":"a"}}},`+"\n"+
 		`{"title":null,"conversation_id":"c1","create_time":1715176000,"current_node":"e","mapping":{`+mapping+"}},\n{\"id\":\n oops",
-		`line 2: conversation 1: the message "a" is its own ancestor`, "prompt: Where is this?", "closing_message: In Porto. Go!", "line 5: conversation 3: the text is not valid JSON")
-	if last := turns[2]; last.Session != "c1" || last.Time.UnixMilli() != 1715176560500 {
+		`line 2: conversation 1: the message "a" is its own ancestor`, `line 3: conversation 2: a message has the role "critic"`,
+		"prompt: Where is this?", "closing_message: In Porto. Go!", "line 5: conversation 3: the text is not valid JSON")
+	if last := turns[3]; last.Session != "c1" || last.Time.UnixMilli() != 1715176560500 {
 		t.Errorf("got %+v", last)
 	}
 }
