@@ -68,7 +68,8 @@ func (a *app) listAll(ctx context.Context, request runtime.ListRequest) (all run
 func (a *app) checkListed(status runtime.Health, reason string) error {
 	if status == runtime.Unavailable {
 		return fmt.Errorf("the list is unavailable: %s", reason)
-	} else if status == runtime.Partial {
+	}
+	if status == runtime.Partial {
 		a.warn("the list is partial: " + reason)
 	}
 	return nil

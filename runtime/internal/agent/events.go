@@ -43,7 +43,12 @@ func eventsOf(o *capture.Observation, t turn) []event.Event {
 	case capture.Prompt:
 		return promptEvents(o, m, t)
 	case capture.ClosingMessage:
-		return []event.Event{m.Event(o.ID, captured.TypeShaped, entity, o.Time, captured.ShapedPayload{Format: captured.Format, Shape: shape.Of(o)})}
+		shaped := captured.ShapedPayload{Format: captured.Format, Shape: shape.Of(o)}
+		if t.acknowledges != "" {
+			// It has the rule's words, so it must go when they do.
+			shaped.Acknowledges, m = true, m.From(t.acknowledges)
+		}
+		return []event.Event{m.Event(o.ID, captured.TypeShaped, entity, o.Time, shaped)}
 	default:
 		return []event.Event{m.Event(o.ID, captured.TypeMarked, entity, o.Time, captured.MarkedPayload{Format: captured.Format, Kind: o.Kind, Cause: o.Text})}
 	}

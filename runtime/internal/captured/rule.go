@@ -44,9 +44,11 @@ func (r Rule) Event(m Metadata, id string, at time.Time) event.Event {
 // GlobalEvent returns the rule as a note of no project, which is what every project is shown.
 func (r Rule) GlobalEvent(m Metadata, id string, at time.Time) event.Event {
 	note := struct {
-		event.NodeCreated
+		ID         string            `json:"id"`
+		NodeType   string            `json:"node_type"`
+		Properties map[string]string `json:"properties"`
 		Rule
-	}{event.NodeCreated{ID: id, NodeType: "note", Properties: map[string]any{"text": r.Text}}, r}
+	}{id, "note", map[string]string{"text": r.Text}, r}
 	m.Project, note.Text = "", ""
 	return m.Event(id, event.TypeNodeCreated, event.NodeEntity(note.NodeType, id), at, note)
 }

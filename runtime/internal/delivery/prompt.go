@@ -103,7 +103,7 @@ func (p *picker) pick(ctx context.Context, c *rank.Candidate) error {
 	if !p.isWorthTelling(ctx, &p.topic, &e, text) {
 		return nil
 	}
-	if !p.isUnansweredRequest(ctx, &e) && (p.isNewPassage(&e, text) || p.isNews(&e)) {
+	if !p.isSpentRequest(ctx, &e) && (p.isNewPassage(&e, text) || p.isNews(&e)) {
 		p.offer(ctx, c, &e, whole, text)
 	}
 	return p.pickStory(ctx, &e)
@@ -149,19 +149,21 @@ func (p *picker) pickStory(ctx context.Context, e *event.Event) error {
 	return nil
 }
 
-// isUnansweredRequest reports whether a prompt only asked for something, and nothing came of it.
-func (d *delivery) isUnansweredRequest(ctx context.Context, e *event.Event) bool {
+// isSpentRequest reports whether a prompt only asked for something, and either nothing
+// came of it or its session's summary says it all.
+func (p *picker) isSpentRequest(ctx context.Context, e *event.Event) bool {
 	step, _ := captured.StepOf(e)
-	if step.Type != shape.TypePrompt || len(step.Facts) > 0 && len(step.Rules) == 0 {
+	if step.Type != shape.TypePrompt || len(step.Facts) > 0 && len(step.Rules) == 0 || !directive.IsRequest(step.Narrative) {
 		return false
 	}
-	for next, err := range d.Log.Read(ctx, d.at.Tenant, log.Filter{EntityID: e.EntityID, Types: []string{captured.TypeShaped}, After: e.Offset}) {
+	for next, err := range p.Log.Read(ctx, p.at.Tenant, log.Filter{EntityID: e.EntityID, Types: []string{captured.TypeShaped}, After: e.Offset}) {
 		if err != nil || !captured.IsPrompt(&next) {
-			return false
+			_, summary, _ := p.summaryAround(ctx, e, &p.search.Allowed) // With none, the prompt is told.
+			return strings.Contains(summary, step.Narrative)
 		}
 		break
 	}
-	return directive.IsRequest(step.Narrative)
+	return true
 }
 
 // summaryAround returns the summary of an event's session. The text is empty if none is live.
@@ -181,6 +183,8 @@ func (d *delivery) isWorthTelling(ctx context.Context, topic *shape.Topic, e *ev
 		step, isStep = captured.StepOf(&shaped)
 	}
 	switch {
+	case step.Acknowledges:
+		return false // The rule may have been reversed since.
 	case topic.IsChore() && (captured.IsSummary(e) || isStep && !step.StatesRule()):
 		return false
 	case step.Type == shape.TypePrompt && len(step.Facts) == 0 && topic.Covers(step.Text):

@@ -5,8 +5,10 @@
 package shape
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -29,12 +31,13 @@ const (
 )
 
 const (
-	titleBytes     = 120
-	factBytes      = 200
-	narrativeBytes = 500
-	maxFacts       = 5
-	maxConcepts    = 6
-	maxFiles       = 10
+	titleBytes           = 120
+	factBytes            = 200
+	narrativeBytes       = 500
+	acknowledgementBytes = 300
+	maxFacts             = 5
+	maxConcepts          = 6
+	maxFiles             = 10
 )
 
 // Shape is what is remembered of one observation.
@@ -56,6 +59,8 @@ type Shape struct {
 	// Rules has the ids of the rules that a prompt stated. Its title, narrative and
 	// concepts are then those of the rest of it.
 	Rules []string `json:"rules,omitempty"`
+	// Acknowledges marks a closing message that only says a rule back.
+	Acknowledges bool `json:"acknowledges,omitempty"`
 	// Schedules is the [Schedule] of the prompt that a call has set for later.
 	Schedules string `json:"schedules,omitempty"`
 }
@@ -88,7 +93,7 @@ func Of(o *capture.Observation) Shape {
 	}
 	switch {
 	case o.Kind == capture.ClosingMessage:
-		s.Type, s.Importance = TypeReport, 8
+		s.Type, s.Importance, s.Narrative = TypeReport, 8, clip(gist(text), narrativeBytes)
 	case o.Author == capture.ByAgent:
 		s.Type, s.Importance = TypeRelayed, 5
 	case o.Author == capture.ByTool:
@@ -100,6 +105,24 @@ func Of(o *capture.Observation) Shape {
 		s.Importance = 1
 	}
 	return s
+}
+
+// gist returns a closing message less its headings, and any offer of more that it ends with.
+func gist(report string) string {
+	lines := slices.DeleteFunc(strings.Split(report, "\n"), func(line string) bool { return strings.HasPrefix(strings.TrimLeft(line, "#"), " ") && line[0] == '#' })
+	if last := len(lines) - 1; last > 0 && hasPrefix(lines[last], "Let me know", "Would you like", "Want me to", "Do you want", "Shall I", "If you want", "If you'd like") {
+		lines = lines[:last]
+	}
+	return cmp.Or(strings.TrimSpace(strings.Join(lines, "\n")), report)
+}
+
+// IsOnlyRules reports whether a prompt has no subject beside the rules that it states.
+func (s Step) IsOnlyRules() bool { return len(s.Rules) > 0 && !s.HasSubject() }
+
+// IsAcknowledgedBy reports whether the answer to a prompt, with no work between them, only says its rules back.
+func (s Step) IsAcknowledgedBy(answer string) bool {
+	topic := TopicOf(s.Text)
+	return s.IsOnlyRules() && len(answer) <= acknowledgementBytes && topic.SharesSubject(answer)
 }
 
 // SetApart notes that a prompt's rules are memories of their own, and what else it says.

@@ -80,12 +80,14 @@ func Summarise(steps []Step) Summary {
 	return s
 }
 
-// asides returns the prompts and closing messages of the turns that are no part of the work: one
+// asides returns the prompts and short closing messages of the turns that are no part of the work: one
 // that only states a rule, and a chore such as "thanks, commit it" beside a real request.
 func asides(steps []Step) map[string]bool {
 	found, hasWork := map[string]bool{}, slices.ContainsFunc(steps, Step.HasSubject)
 	for i, request := range steps {
-		if request.Type != TypePrompt || request.HasSubject() || len(request.Rules) == 0 && (!hasWork || !request.SetsGoal()) {
+		found[request.ID] = found[request.ID] || request.Acknowledges
+		isChore := hasWork && request.SetsGoal() && !request.HasSubject()
+		if !isChore && !request.IsOnlyRules() {
 			continue
 		}
 		found[request.ID] = true
@@ -93,7 +95,7 @@ func asides(steps []Step) map[string]bool {
 			if step.Type == TypePrompt || step.Type == TypeEdit {
 				break
 			}
-			found[step.ID] = step.Type == TypeReport
+			found[step.ID] = step.Type == TypeReport && len(step.Text) <= acknowledgementBytes
 		}
 	}
 	return found
