@@ -95,6 +95,7 @@ func hookSession(t *teller) {
 		{ID: "hook-failed", Kind: capture.ToolCall, Tool: "Bash", Input: []byte(makeTest), Text: "FAIL TestQuota", Failed: true},
 		{ID: "hook-passed", Kind: capture.ToolCall, Tool: "Bash", Input: []byte(makeTest), Output: []byte(`{"stdout":"ok <private>42 s</private>"}`)},
 		{ID: "hook-closing", Kind: capture.ClosingMessage, Text: "The export has a quota of its own, so that it cannot starve checkout."},
+		{ID: "hook-rule", Kind: capture.Prompt, Text: "Never raise a quota without a test."},
 		{ID: "hook-end", Kind: capture.SessionEnd, Text: "exit"},
 	}
 	for i := range observations {
@@ -103,4 +104,6 @@ func hookSession(t *teller) {
 		o.Session, o.Project, o.Agent, o.Root, o.Time = "s5", "shop", "coder", "/shop", t.now
 	}
 	t.check(t.store.Capture(t.ctx, runtime.CaptureRequest{Observations: observations}))
+	t.check(t.store.Pin(t.ctx, runtime.PinRequest{ID: "hook-closing"}))
+	t.check(t.store.Unpin(t.ctx, runtime.PinRequest{ID: "hook-closing"}))
 }

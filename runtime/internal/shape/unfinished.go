@@ -70,7 +70,7 @@ func admissions(report string) (found []string) {
 func (s *Summary) addPassed(steps []Step) {
 	seen := map[string]bool{}
 	for _, step := range slices.Backward(steps) {
-		if step.Type == TypeTest && !step.Failed && !seen[step.Title] && len(s.Passed) < maxPassed {
+		if step.Type == TypeTest && !step.Failed && !step.OutcomeUnknown && !seen[step.Title] && len(s.Passed) < maxPassed {
 			s.Passed = append(s.Passed, s.use(step).Title)
 		}
 		seen[step.Title] = true
