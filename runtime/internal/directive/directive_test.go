@@ -70,7 +70,8 @@ func TestEveryCueCompilesAndNamesOnlyOthers(t *testing.T) {
 			t.Errorf("%s matches the empty text", name)
 		}
 	}
-	for _, reference := range sectionReference.FindAllString(cuesFile[strings.Index(cuesFile, "\n["):], -1) {
+	_, sections, _ := strings.Cut(cuesFile, "\n[")
+	for _, reference := range sectionReference.FindAllString(sections, -1) {
 		if patterns()[cue(strings.Trim(reference, "{}"))] == nil {
 			t.Errorf("there is no section %s", reference)
 		}
