@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -12,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/projects"
 	"github.com/memrt/memrt/internal/days"
 	"github.com/memrt/memrt/runtime"
 )
@@ -147,14 +147,14 @@ const asGiven = "as-given"
 
 // holdProject lets any command's --project be a directory, such as ".". What it
 // returns gives the flag the name that hooks have for that repository.
-func (a *app) holdProject(flags *pflag.FlagSet) (resolve func() error) {
+func (a *app) holdProject(flags *pflag.FlagSet) (resolve func(context.Context) error) {
 	held := new(heldProject)
 	if flag := flags.Lookup("project"); flag != nil && flag.Annotations[asGiven] == nil {
 		held.Value, flag.Value = flag.Value, held
 	}
-	return func() error {
+	return func(ctx context.Context) error {
 		for _, given := range held.given {
-			meant, err := a.projectNamed(given)
+			meant, err := a.projectNamed(ctx, given)
 			if err == nil {
 				a.projectDir, err = meant.Dir, held.Value.Set(meant.Project)
 			}
@@ -164,14 +164,6 @@ func (a *app) holdProject(flags *pflag.FlagSet) (resolve func() error) {
 		}
 		return nil
 	}
-}
-
-func (a *app) projectNamed(given string) (projects.Meant, error) {
-	meant, err := projects.Named(a.hookTarget(), given)
-	if meant.Completed {
-		a.notes.labelled(dim("note:"), fmt.Sprintf("using the repository's project %s; --project '=%s' takes the name as it is", meant.Project, given))
-	}
-	return meant, err
 }
 
 // fraction reads a number from 0 to 1.

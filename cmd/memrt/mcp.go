@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -49,7 +50,7 @@ if it has any. The daemon has the same tools at /mcp.`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			options.Logger = slog.New(slog.NewTextHandler(a.stderr, &slog.HandlerOptions{Level: level}))
 			if !allProjects {
-				if err := a.placeMCP(options, project); err != nil {
+				if err := a.placeMCP(cmd.Context(), options, project); err != nil {
 					return err
 				}
 			}
@@ -61,7 +62,7 @@ if it has any. The daemon has the same tools at /mcp.`,
 			}
 			options.Tenant = a.tenant
 			options.ResolveProject = func(given string) (string, error) {
-				meant, err := a.projectNamed(given)
+				meant, err := a.projectNamed(cmd.Context(), given)
 				return meant.Project, err
 			}
 			config, err := a.ownerConfig(runtime.Options{Logger: options.Logger})
@@ -84,12 +85,12 @@ if it has any. The daemon has the same tools at /mcp.`,
 }
 
 // placeMCP says which project the tools work in, given the flag --project.
-func (a *app) placeMCP(options *mcpserver.Options, given string) (err error) {
+func (a *app) placeMCP(ctx context.Context, options *mcpserver.Options, given string) (err error) {
 	var meant projects.Meant
 	if projects.IsUnexpanded(given) {
 		options.Logger.Warn("--project is left out, since the host has not expanded it", "project", given)
 	} else if given != "" {
-		if meant, err = a.projectNamed(given); err != nil {
+		if meant, err = a.projectNamed(ctx, given); err != nil {
 			return err
 		}
 	}

@@ -90,7 +90,7 @@ func prepare(a *app, cmd *cobra.Command) {
 			if err := a.readEnvironment(cmd.Flags()); err != nil {
 				return err
 			}
-			if err := resolveProject(); err != nil {
+			if err := resolveProject(cmd.Context()); err != nil {
 				return err
 			}
 			a.started = true
