@@ -60,6 +60,16 @@ func listForExport(ctx context.Context, memory owner.Memory, request runtime.Lis
 			return nil, fmt.Errorf("the export would lack memories: %s", page.Reason)
 		}
 		for _, m := range page.Memories {
+			if request.Project != "" && m.Project != request.Project {
+				continue
+			}
+			if m.Kind == runtime.KindFact {
+				fact, err := memory.Event(ctx, request.Tenant, m.ID)
+				if err != nil {
+					return nil, err
+				}
+				m.Text = markdown.FactText(fact.EntityID, m.Text)
+			}
 			var remarks []string
 			if m.Pinned {
 				remarks = append(remarks, "pinned")
@@ -70,9 +80,7 @@ func listForExport(ctx context.Context, memory owner.Memory, request runtime.Lis
 			if request.Project == "" && m.Project != "" {
 				remarks = append(remarks, "in "+m.Project)
 			}
-			if request.Project == "" || m.Project == request.Project {
-				memories = append(memories, markdown.Memory{ID: m.ID, Kind: string(m.Kind), Text: m.Text, Time: m.Timestamp.Local(), Remarks: remarks})
-			}
+			memories = append(memories, markdown.Memory{ID: m.ID, Kind: string(m.Kind), Text: m.Text, Time: m.Timestamp.Local(), Remarks: remarks})
 		}
 		if page.Cursor == 0 {
 			return memories, nil

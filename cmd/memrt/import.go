@@ -130,6 +130,11 @@ func printImported(p *printer, job *importer.Job, total importer.Total) {
 	if total.Excluded > 0 {
 		p.linef("Skipped %s that capture excludes.", count(total.Excluded, units.excluded))
 	}
+	// Fewer than this are indexed within a recall's usual wait.
+	const many = 50_000
+	if total.Appended >= many && !job.DryRun {
+		p.linef("%s", dim("Answers are partial until a daemon, or 'memrt sync', has indexed it. Keywords are ready long before the embedding."))
+	}
 }
 
 func (a *app) importPath(ctx context.Context, path string, job *importer.Job) (total importer.Total, _ error) {
