@@ -37,7 +37,7 @@ const (
 func (d *delivery) relevant(ctx context.Context) (_ []prompt.Section, allow reads.Allowed, _ error) {
 	question := strings.NewReplacer(redact.Mark, " ", redact.PrivateMark, " ").Replace(redact.Text(d.request.Prompt))
 	question = strings.ToValidUTF8(question[:min(len(question), maxPromptBytes)], "")
-	p := picker{delivery: d, topic: shape.TopicOf(question), rules: map[string]bool{}}
+	p := picker{delivery: d, topic: shape.TopicOf(question)}
 	if !p.topic.IsEmpty() {
 		var err error
 		if p.search, err = d.searchFor(ctx, question); err == nil {
@@ -63,7 +63,7 @@ type picker struct {
 	search   *recall.Search
 	memories []prompt.Memory
 	// rules has the ids of the project's rules among the hits, which are laid out with the others.
-	rules map[string]bool
+	rules []string
 	// story is the id of the summary that came with the best hit.
 	story string
 }
@@ -87,14 +87,12 @@ func (p *picker) pick(ctx context.Context, c *rank.Candidate) error {
 		return err
 	}
 	if captured.InRules(&e) {
-		p.rules[e.ID] = true
+		p.rules = append(p.rules, e.ID)
 		return nil
 	}
 	if step, _ := captured.StepOf(&e); len(step.Rules) > 0 {
 		// Its rules speak for themselves, if they still stand.
-		for _, id := range step.Rules {
-			p.rules[id] = true
-		}
+		p.rules = append(p.rules, step.Rules...)
 		if whole = step.Narrative; !p.topic.SharesSubject(whole) {
 			return nil
 		}

@@ -24,6 +24,8 @@ const (
 	deliveryFormat = 1
 	// maxDeliveries bounds how far back the records of deliveries are read.
 	maxDeliveries = 2000
+	// maxCut keeps a record within the size of an event.
+	maxCut = 10_000
 )
 
 // Record says what one call of Deliver did. It holds ids, and no text.
@@ -86,13 +88,13 @@ func (d *delivery) record(ctx context.Context, page prompt.Quotation, maxTokens 
 		d.passages[page.Shortened] = captured.Digest(page.Text)
 	}
 	maps.DeleteFunc(d.passages, func(id, _ string) bool { return !slices.Contains(page.Quoted, id) })
-	caller := access.CallerOf(ctx)
-	m := captured.Metadata{Project: d.session.Project, SessionID: d.session.ID, DerivedFrom: slices.Concat(page.Quoted, page.Cut, d.repeats)}
+	caller, cut := access.CallerOf(ctx), page.Cut[:min(len(page.Cut), maxCut)]
+	m := captured.Metadata{Project: d.session.Project, SessionID: d.session.ID, DerivedFrom: slices.Concat(page.Quoted, cut, d.repeats)}
 	if _, err := d.view.ByID(ctx, d.request.PromptID); err == nil {
 		m.DerivedFrom = append(m.DerivedFrom, d.request.PromptID)
 	}
 	e := m.Event(event.NewID(), typeDelivered, captured.Entity(d.session.ID), time.Time{}, Record{
-		Format: deliveryFormat, PromptID: d.request.PromptID, AtStart: d.request.Prompt == "", Delivered: page.Quoted, Passages: d.passages, Cut: page.Cut,
+		Format: deliveryFormat, PromptID: d.request.PromptID, AtStart: d.request.Prompt == "", Delivered: page.Quoted, Passages: d.passages, Cut: cut,
 		Repeats: d.repeats, MaxTokens: maxTokens, Status: d.coverage.Status,
 	})
 	e.TenantID, e.Stamp = d.at.Tenant, event.Stamp{Writer: caller.Name}

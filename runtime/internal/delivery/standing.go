@@ -1,11 +1,13 @@
 package delivery
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/captured"
 	"github.com/memrt/memrt/runtime/internal/prompt"
@@ -13,12 +15,10 @@ import (
 )
 
 const (
-	// maxRules bounds the rules that are laid out. The rest are only counted.
-	maxRules = 1000
 	// maxKeptTokens is for a pinned or approved memory, which someone wants read in full.
 	maxKeptTokens = 600
-	// maxReversals bounds the newer rules that come with an old one because they may undo it.
-	maxReversals = 5
+	// promptRules bounds the relevant rules that come with a prompt, and maxReversals the newer ones that each brings.
+	promptRules, maxReversals = 3, 2
 )
 
 // standing returns what holds for every session: the memories that are pinned or approved, and the rules.
@@ -51,23 +51,29 @@ func (d *delivery) standingSections(ctx context.Context, kept, rules []event.Eve
 		first.Memories = append(first.Memories, d.evidence(ctx, &e, d.head(&e, text, maxKeptTokens)))
 	}
 	second := prompt.Section{Title: "Rules, preferences and decisions, newest first. Where two conflict, the newer holds", Noun: "older rule", Ordered: true}
-	said := map[string]bool{}
-	for _, e := range rules {
+	for _, e := range distinct(rules) {
+		if !d.isNews(&e) {
+			continue
+		}
 		text, err := d.ruleText(ctx, &e)
 		if err != nil {
 			return nil, err
 		}
-		words := strings.ToLower(strings.TrimRight(text, ".! "))
-		switch {
-		case said[words] || !d.isNews(&e):
-		case len(second.Memories) == maxRules:
-			second.More++
-		default:
-			second.Memories = append(second.Memories, d.evidence(ctx, &e, d.head(&e, text, maxMemoryTokens)))
-		}
-		said[words] = true
+		second.Memories = append(second.Memories, d.evidence(ctx, &e, d.head(&e, text, maxMemoryTokens)))
 	}
 	return []prompt.Section{first, second}, nil
+}
+
+// distinct keeps the first of the rules that were said in the same words.
+func distinct(rules []event.Event) []event.Event {
+	said := map[string]bool{}
+	return slices.DeleteFunc(rules, func(e event.Event) bool {
+		rule, _ := captured.RuleOf(&e)
+		words := strings.ToLower(strings.TrimRight(statedText(&e), ".! ")) + rule.About
+		repeated := said[words]
+		said[words] = true
+		return repeated
+	})
 }
 
 // ruleText adds what a rule was said of, if it has only a word such as "it" for that.
@@ -87,31 +93,45 @@ func (d *delivery) ruleText(ctx context.Context, e *event.Event) (string, error)
 }
 
 // standingForPrompt lays out what has come to hold since the session began, and of the
-// rules that its start had no room for, those that are relevant.
-func (d *delivery) standingForPrompt(ctx context.Context, relevant map[string]bool) ([]prompt.Section, error) {
-	kept, all, err := d.standing(ctx)
+// rules that its start had no room for, the most relevant. Their ids are given the best first.
+func (d *delivery) standingForPrompt(ctx context.Context, relevant []string) ([]prompt.Section, error) {
+	kept, rules, err := d.standing(ctx)
 	if err != nil {
 		return nil, err
 	}
-	isDue := func(e event.Event) bool { return d.had.started && !d.had.cut[e.ID] }
-	kept = slices.DeleteFunc(kept, func(e event.Event) bool { return !isDue(e) })
-	var rules []event.Event
-	// From the oldest up, so that each one chosen can bring the newer ones that may undo it.
-	var chosen []shape.Topic
-	reversals := 0
-	for i, e := range slices.Backward(all) {
-		rule, _ := captured.RuleOf(&e)
-		mayUndo := slices.ContainsFunc(chosen, func(t shape.Topic) bool { return t.SharesSubject(rule.Text) })
-		if !mayUndo && len(chosen) > 0 && (rule.MayReverse || rule.Text == "") && reversals < maxReversals {
-			mayUndo, reversals = true, reversals+1
-		}
-		if relevant[e.ID] && !d.had.memories[e.ID] {
-			chosen = append(chosen, shape.TopicOf(rule.Text))
-		}
-		if relevant[e.ID] || mayUndo || isDue(e) && i < maxRules {
-			rules = append(rules, e)
+	rules = slices.DeleteFunc(distinct(rules), func(e event.Event) bool { return d.had.memories[e.ID] })
+	wanted, left := map[string]bool{}, promptRules
+	for _, id := range relevant {
+		at := slices.IndexFunc(rules, func(e event.Event) bool { return e.ID == id })
+		if at >= 0 && left > 0 && !wanted[id] {
+			wanted[id], left = true, left-1
+			for _, newer := range mayUndo(&rules[at], rules[:at]) {
+				wanted[newer] = true
+			}
 		}
 	}
-	slices.Reverse(rules)
-	return d.standingSections(ctx, kept, rules)
+	isUnwanted := func(e event.Event) bool { return !wanted[e.ID] && (!d.had.started || d.had.cut[e.ID]) }
+	return d.standingSections(ctx, slices.DeleteFunc(kept, isUnwanted), slices.DeleteFunc(rules, isUnwanted))
+}
+
+// mayUndo returns the ids of the newer rules that are likeliest to reverse one: by the
+// subjects that they share with it, by their wording, and then by how soon they came.
+func mayUndo(rule *event.Event, newer []event.Event) (ids []string) {
+	topic, likelihood := shape.TopicOf(statedText(rule)), map[string]int{}
+	for _, e := range slices.Backward(newer) {
+		likelihood[e.ID] = topic.SubjectsIn(statedText(&e))
+		if stated, _ := captured.RuleOf(&e); stated.MayReverse {
+			likelihood[e.ID] = 2*likelihood[e.ID] + 1
+		}
+		if likelihood[e.ID] > 0 {
+			ids = append(ids, e.ID)
+		}
+	}
+	slices.SortStableFunc(ids, func(a, b string) int { return likelihood[b] - likelihood[a] })
+	return ids[:min(len(ids), maxReversals)]
+}
+
+// statedText returns the words of a rule, a correction or a note.
+func statedText(e *event.Event) string {
+	return cmp.Or(bind.StringMember(e.Payload, "text"), bind.StringMember(e.Payload, "value"), bind.StringMember(bind.Member(e.Payload, "properties"), "text"), e.ID)
 }

@@ -5,12 +5,14 @@ import (
 	"slices"
 	"time"
 
+	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/captured"
 	"github.com/memrt/memrt/runtime/internal/curation"
 	"github.com/memrt/memrt/runtime/internal/directive"
 	"github.com/memrt/memrt/runtime/internal/prompt"
 	"github.com/memrt/memrt/runtime/internal/reads"
+	"github.com/memrt/memrt/runtime/internal/scope"
 	"github.com/memrt/memrt/runtime/internal/shape"
 )
 
@@ -18,6 +20,8 @@ const (
 	startSessions   = 5
 	startNotes      = 8
 	startNotedRules = 20
+	// judgedNotes bounds how many of agents' notes in the project are read for a rule, at about a millisecond each.
+	judgedNotes = 100
 	// unfinishedSessions and unfinishedFor bound where work is looked for that was left open.
 	unfinishedSessions = 20
 	unfinishedFor      = 14 * 24 * time.Hour
@@ -30,7 +34,7 @@ func (d *delivery) start(ctx context.Context) (sections []prompt.Section, allow 
 	if err != nil {
 		return nil, allow, err
 	}
-	kept, rules, err := d.standing(ctx)
+	kept, stated, err := d.standing(ctx)
 	if err != nil {
 		return nil, allow, err
 	}
@@ -40,12 +44,12 @@ func (d *delivery) start(ctx context.Context) (sections []prompt.Section, allow 
 	}
 	// A rule that the user typed as a note stands among those from prompts.
 	isUsers := func(e event.Event) bool { return e.Standing() == event.StandingUser }
-	rules = slices.Concat(rules, slices.DeleteFunc(slices.Clone(noted), func(e event.Event) bool { return !isUsers(e) }))
-	slices.SortFunc(rules, curation.NewestFirst)
+	stated = slices.Concat(stated, slices.DeleteFunc(slices.Clone(noted), func(e event.Event) bool { return !isUsers(e) }))
+	slices.SortFunc(stated, curation.NewestFirst)
 	noted = slices.DeleteFunc(noted, isUsers)
 
 	var unfinished, recent, others prompt.Section
-	sections, err = d.standingSections(ctx, kept, rules)
+	sections, err = d.standingSections(ctx, kept, stated)
 	if err == nil {
 		others, err = d.section(ctx, "Rules from notes and files. The user's own come first", noted[:min(len(noted), startNotedRules)])
 		others.Noun, others.More = "noted rule", max(0, len(noted)-startNotedRules)
@@ -61,8 +65,11 @@ func (d *delivery) start(ctx context.Context) (sections []prompt.Section, allow 
 }
 
 // sortNotes returns the notes that state a rule, and the latest of the other notes and facts.
-func (d *delivery) sortNotes(ctx context.Context, found *candidates) (rules, latest []event.Event, _ error) {
-	for _, e := range found.notes {
+func (d *delivery) sortNotes(ctx context.Context, found *candidates) (noted, latest []event.Event, _ error) {
+	for i, e := range found.notes {
+		if i >= judgedNotes && e.Standing() != event.StandingUser && scope.States(&e, rules.Project) {
+			continue
+		}
 		text, err := d.Reads.Text(ctx, d.at.Tenant, &e)
 		if err != nil {
 			return nil, nil, err
@@ -75,12 +82,12 @@ func (d *delivery) sortNotes(ctx context.Context, found *candidates) (rules, lat
 		case err != nil:
 			return nil, nil, err
 		case live && statesRule:
-			rules = append(rules, e)
+			noted = append(noted, e)
 		case live:
 			latest = append(latest, e)
 		}
 	}
-	return rules, latest, nil
+	return noted, latest, nil
 }
 
 // sessions returns those that left work open which no later one took up, and the latest others.

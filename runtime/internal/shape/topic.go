@@ -73,17 +73,17 @@ func (t *Topic) IsMostlyIn(text string) bool {
 	return containsAny(text, t.names...) || shared > 0 && 4*shared >= 3*len(t.terms)
 }
 
-// IsHalfIn reports whether a text has more than half of the prompt's subjects.
-func (t *Topic) IsHalfIn(text string) bool {
+// SubjectsIn counts the prompt's subjects that a text has.
+func (t *Topic) SubjectsIn(text string) int {
 	_, subjects := t.shared(text)
-	return 2*subjects > t.subjects
+	return subjects
 }
 
+// IsHalfIn reports whether a text has more than half of the prompt's subjects.
+func (t *Topic) IsHalfIn(text string) bool { return 2*t.SubjectsIn(text) > t.subjects }
+
 // SharesSubject reports whether a text has any of the prompt's subjects.
-func (t *Topic) SharesSubject(text string) bool {
-	_, subjects := t.shared(text)
-	return subjects > 0
-}
+func (t *Topic) SharesSubject(text string) bool { return t.SubjectsIn(text) > 0 }
 
 // Covers reports whether a text has no telling word that the prompt lacks.
 func (t *Topic) Covers(text string) bool {
