@@ -74,7 +74,7 @@ func (s operations) Capture(ctx context.Context, request CaptureRequest) (Captur
 	return wire.Capture.Call(ctx, s, request)
 }
 
-// Deliver writes the project's index and latest sessions, or the memories that
+// Deliver writes what a session must know at its start, or the memories that
 // bear on a prompt, less what the session has had since its last compaction.
 // It records what it delivered, and what the budget cut.
 func (s operations) Deliver(ctx context.Context, request DeliverRequest) (Delivery, error) {
