@@ -85,11 +85,11 @@ func TestAStartHasRulesFromAnyTurnWithTheReversalFirst(t *testing.T) {
 func TestARemarkIsAReversalOnlyIfThereIsARuleOnItsSubject(t *testing.T) {
 	t.Parallel()
 	s := open(t)
-	for _, prompt := range []string{"Never use Sass.", "Staging is fine now.", "Sass is fine now."} {
+	for _, prompt := range []string{"Never use Sass.", "Staging is fine now.", "Sass is fine now.", "Never push to main.", "Pushing to main is fine.", "Less replaces Sass here."} {
 		s.session("shop", prompt).say(prompt, "OK.")
 	}
 	rules, _, _ := strings.Cut(s.begin("shop"), "Recent sessions")
-	inOrder(t, rules, "Sass is fine", "Never use Sass")
+	inOrder(t, rules, "Less replaces", "Pushing to main", "Never push", "Sass is fine", "Never use Sass")
 	lacks(t, rules, "Staging")
 }
 
@@ -122,11 +122,11 @@ func TestAnAnswerToAQuestionIsTheUsersDecision(t *testing.T) {
 	a := s.session("shop", "s1")
 	questions := []any{map[string]any{"question": "Which queue should we use?", "options": []string{"RabbitMQ", "NATS"}}}
 	a.Report(a.Call("ask", "AskUserQuestion", map[string]any{"questions": questions},
-		map[string]any{"questions": questions, "answers": map[string]string{"Which queue should we use?": "NATS", "Commit this?": "Yes"}}))
+		map[string]any{"questions": questions, "answers": map[string]string{"Which queue should we use?": "NATS", "Force-push over the remote branch?": "Yes, go ahead", "Which test is fixed first?": "TestLexer"}}))
 	if got := s.remembered("shop", "NATS"); got.Kind != runtime.KindDecision || got.Standing != event.StandingUser {
 		t.Errorf("got %+v", got)
 	}
-	lacks(t, s.begin("shop")+s.session("shop", "s2").deliver("RabbitMQ queue").Text, "RabbitMQ", "Commit")
+	lacks(t, s.begin("shop")+s.session("shop", "s2").deliver("RabbitMQ queue").Text, "RabbitMQ", "Force-push", "TestLexer")
 }
 
 func TestARuleAndItsPromptEndTogether(t *testing.T) {
@@ -148,9 +148,9 @@ func TestARuleAndItsPromptEndTogether(t *testing.T) {
 			return errorOf(s.Retract(t.Context(), runtime.RetractRequest{Supersedes: rule}))
 		},
 	} {
-		for _, said := range []string{"Never import zanzibar.", "In all my projects, never import zanzibar."} {
+		for _, said := range []string{"Never import zanzibar.", "Add a cart page. Never import zanzibar.", "In all my projects, never import zanzibar."} {
 			s := open(t)
-			prompt := s.session("shop", "s1").say(said, "I will keep zanzibar out.")
+			prompt := s.session("shop", "s1").say(said, map[bool]string{true: "Done.", false: "I will keep zanzibar out."}[strings.HasPrefix(said, "Add")])
 			rule := s.remembered("shop", "zanzibar").ID
 			must(s.Pin(t.Context(), runtime.PinRequest{ID: rule}))(t)
 			if hits := s.Hits(runtime.RecallRequest{Query: "never import", Project: "shop"}); len(hits) != 1 {
@@ -210,6 +210,60 @@ func TestRulesThatDoNotFitAreCountedAndComeWhenRelevant(t *testing.T) {
 	s.session("shop", "beside").say("From now on, deploy from main.", "Noted.")
 	inOrder(t, b.deliver("continue").Text, "deploy from main")
 	lacks(t, b.deliver("How do we deploy?").Text, "from main")
+}
+
+func TestARuleIsNeverToldWithoutItsReversal(t *testing.T) {
+	t.Parallel()
+	for _, scope := range []string{"", "In all my projects, "} {
+		s := open(t)
+		s.session("shop", "first").say(scope+"always install with pnpm.", "Noted.")
+		b := s.session("shop", "second")
+		b.say(scope+"use bun from now on.", "Noted.")
+		for _, asker := range []agentSession{b, s.session("shop", "third")} {
+			inOrder(t, asker.deliver("Should I install with pnpm?").Text, "use bun", "pnpm")
+		}
+		must(s.Pin(t.Context(), runtime.PinRequest{ID: s.remembered("shop", "pnpm").ID}))(t)
+		for i := range 60 {
+			b.say(fmt.Sprintf("Never touch the folder part%d.", i), "Noted.")
+		}
+		inOrder(t, s.begin("shop"), "use bun", "pnpm", "part59")
+	}
+}
+
+func TestRulesComeBackAfterACompactionWithNoStart(t *testing.T) {
+	t.Parallel()
+	s := open(t)
+	s.session("shop", "s1").say("Never use moment.js.", "Noted.")
+	b := s.session("shop", "s2")
+	b.deliver("")
+	b.Report(b.Observation("compacted", capture.Compaction, "manual"))
+	inOrder(t, b.deliver("Show the order date").Text, "moment.js")
+}
+
+func TestRetractingARuleEndsItsRepeats(t *testing.T) {
+	t.Parallel()
+	s := open(t)
+	s.session("shop", "s1").say("Never use lodash.", "Noted.")
+	s.session("shop", "s2").say("never use lodash", "Noted.")
+	s.session("blog", "s3").say("Never use lodash.", "Noted.")
+	must(s.Retract(t.Context(), runtime.RetractRequest{Supersedes: s.remembered("shop", "lodash").ID}))(t)
+	lacks(t, s.begin("shop"), "lodash")
+	inOrder(t, s.begin("blog"), "lodash")
+}
+
+func TestANotedRuleOutlastsALargeImport(t *testing.T) {
+	t.Parallel()
+	s := open(t)
+	must(s.Remember(t.Context(), runtime.RememberRequest{Text: "Never use emoji"}))(t)
+	must(s.Remember(t.Context(), runtime.RememberRequest{Project: "shop", Text: "Never use axios", Origin: event.StandingUser}))(t)
+	notes := make([]event.Event, 600)
+	for i := range notes {
+		id := fmt.Sprint("n", i)
+		notes[i] = must(event.New(event.NodeEntity("note", id), event.NodeCreated{ID: id, NodeType: "note", Properties: map[string]any{"text": "Section " + id}}))(t)
+		notes[i].Metadata = []byte(`{"project":"shop"}`)
+	}
+	s.Add(notes...)
+	inOrder(t, s.begin("shop"), "axios", "emoji", "Section n599")
 }
 
 func TestAnImportedRuleTakesItsPlaceByItsDate(t *testing.T) {

@@ -67,7 +67,7 @@ func TestADisputeIsMarkedAndAnUnansweredRequestLeftOut(t *testing.T) {
 	}
 	for _, told := range []string{s.begin("shop"), s.session("shop", "s1").deliver("billing region and owner").Text} {
 		for line := range strings.Lines(told) {
-			if strings.Contains(line, "disputed") != strings.Contains(line, "region") || !strings.Contains(told, "Dublin") {
+			if strings.Contains(line, "disputed") != strings.Contains(line, "region") || !strings.Contains(told, "billing, region: Dublin") {
 				t.Errorf("in:\n%s", told)
 			}
 		}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -37,11 +38,13 @@ func newPropose(a *app) *cobra.Command {
 
 func newApprove(a *app) *cobra.Command {
 	var request runtime.ApproveRequest
+	where := place{project: &request.Project}
 	cmd := &cobra.Command{
 		Use:   "approve NAME [TEXT]",
 		Short: "Approve a decision or a procedure, or revise one",
 		Long: `Approve a decision or a procedure under a name. If the name has one already,
-this is its next revision, and keeps what you do not give.`,
+this is its next revision, and keeps what you do not give. A new record belongs to
+its lesson's project, or else to this repository's.`,
 		Example: `  memrt approve migrations --lesson l1 --kind procedure --owner platform
   memrt approve migrations "Drain the queue, then lock" --reference docs/runbook.md@4f2c1e
   memrt approve migrations --withdraw --reason "the queue is gone"`,
@@ -50,6 +53,9 @@ this is its next revision, and keeps what you do not give.`,
 			request.Text = cmp.Or(args[1:]...)
 			if len(args) == 2 && request.Text == "" {
 				return usagef("the text is empty")
+			}
+			if err := a.placeNewRecord(cmd.Context(), &where, &request); err != nil {
+				return err
 			}
 			return show(cmd.Context(), a, owner.Memory.Approve, request, func(p *printer, record runtime.Record) {
 				p.linef("Revision %d of %s is %s (event %s).", record.Revision, accent(record.Name), record.Status, record.EventID)
@@ -60,7 +66,7 @@ this is its next revision, and keeps what you do not give.`,
 	flags.Var(nonEmpty(&request.Kind), "kind", "the record's `KIND`: decision or procedure")
 	flags.Var(nonEmpty(&request.Owner), "owner", "`WHO` answers for it")
 	flags.Var(nonEmpty(&request.Lesson), "lesson", "promote the lesson with this `ID`")
-	flags.Var(nonEmpty(&request.Project), "project", "put it in the project `P`")
+	where.addFlags(cmd)
 	flags.BoolVar(&request.Withdraw, "withdraw", false, "end the record, with no revision in its place")
 	flags.StringVar(&request.Reason, "reason", "", "say `WHY` it is withdrawn")
 	flags.Var(parsed(func(text string) error {
@@ -70,6 +76,18 @@ this is its next revision, and keeps what you do not give.`,
 	flags.Var(nonEmpty(&request.ID), "id", "give the event an `ID`, so that a retry stores nothing twice")
 	addEvidence(cmd, &request.Evidence)
 	return cmd
+}
+
+// placeNewRecord leaves a revision in its record's project, and a lesson in its own.
+func (a *app) placeNewRecord(ctx context.Context, where *place, request *runtime.ApproveRequest) error {
+	if request.Withdraw || request.Lesson != "" {
+		return nil
+	}
+	// Any failure here is the approval's too, which explains it.
+	if earlier, err := call(ctx, a, owner.Memory.Records, runtime.RecordsRequest{Tenant: request.Tenant, Name: request.Name, Limit: 1}); err == nil && len(earlier.Records) > 0 {
+		return nil
+	}
+	return where.find(ctx, a)
 }
 
 func addEvidence(cmd *cobra.Command, evidence *[]event.Evidence) {

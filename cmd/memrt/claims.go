@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/owner"
 )
 
@@ -101,7 +102,8 @@ func newCorrect(a *app) *cobra.Command {
 		Short: "Replace a memory",
 		Long: `Replace a fact, a note, a message or any other memory, by the id that recall or
 facts shows. The old one leaves recall, and --as-of still finds it. The
-correction keeps its project, agent and session unless you give others.
+correction keeps its project, agent and session unless you give others. Typed at a
+terminal, it counts as your word.
 
 ` + valueHelp,
 		Example: `  memrt correct e1 detailed --origin user
@@ -110,6 +112,9 @@ correction keeps its project, agent and session unless you give others.
 			request.Tenant, request.Supersedes = a.tenant, args[0]
 			if request.Value, err = valueArgument(args[1]); err != nil {
 				return err
+			}
+			if request.Origin == "" && a.isTyped() {
+				request.Origin = string(event.StandingUser)
 			}
 			return show(cmd.Context(), a, owner.Memory.Correct, request, printClaimed("Corrected", request.Project))
 		},

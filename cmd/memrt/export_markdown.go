@@ -63,13 +63,6 @@ func listForExport(ctx context.Context, memory owner.Memory, request runtime.Lis
 			if request.Project != "" && m.Project != request.Project {
 				continue
 			}
-			if m.Kind == runtime.KindFact {
-				fact, err := memory.Event(ctx, request.Tenant, m.ID)
-				if err != nil {
-					return nil, err
-				}
-				m.Text = markdown.FactText(fact.EntityID, m.Text)
-			}
 			var remarks []string
 			if m.Pinned {
 				remarks = append(remarks, "pinned")

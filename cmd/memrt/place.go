@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/memrt/memrt/cmd/memrt/internal/projects"
+	"github.com/memrt/memrt/cmd/memrt/internal/repository"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/owner"
-	"github.com/memrt/memrt/cmd/memrt/internal/repository"
 )
 
 // place is the project that a new memory goes to.

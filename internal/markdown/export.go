@@ -28,9 +28,6 @@ type Memory struct {
 	Remarks []string
 }
 
-// FactText is a fact as it is exported: with its entity, which the text of its key and value lacks.
-func FactText(entityID, text string) string { return "About " + entityID + ", " + text }
-
 type group struct{ kind, heading string }
 
 var groups = []group{

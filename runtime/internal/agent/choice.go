@@ -11,15 +11,13 @@ import (
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/captured"
 	"github.com/memrt/memrt/runtime/internal/directive"
-	"github.com/memrt/memrt/runtime/internal/shape"
 )
 
 // askingTool is the host's own tool for putting a question to the user. A tool
 // of an MCP server has a longer name, and so cannot pass for it.
 const askingTool = "AskUserQuestion"
 
-// choicesOf returns what the user chose in answer to an agent's questions. Leave
-// to go on, or to commit, is no decision to remember.
+// choicesOf returns what the user decided in answer to an agent's questions.
 func choicesOf(o *capture.Observation) (choices []directive.Directive) {
 	var output struct{ Answers map[string]string }
 	if o.Kind != capture.ToolCall || o.Tool != askingTool || o.Failed || json.Unmarshal(o.Output, &output) != nil {
@@ -27,7 +25,7 @@ func choicesOf(o *capture.Observation) (choices []directive.Directive) {
 	}
 	for _, question := range slices.Sorted(maps.Keys(output.Answers)) {
 		answer := strings.TrimSpace(output.Answers[question])
-		if topic := shape.TopicOf(question + " " + answer); answer != "" && !topic.IsChore() {
+		if directive.IsChoice(question, answer) {
 			choices = append(choices, directive.Directive{Kind: directive.Decision, Text: fmt.Sprintf("%s (chosen when the agent asked: %s)", answer, question)})
 		}
 	}

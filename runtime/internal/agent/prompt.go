@@ -52,18 +52,15 @@ func userEvents(o *capture.Observation, m captured.Metadata, t turn, text string
 	var ids []string
 	for _, d := range directives {
 		id, rule := captured.RuleID(o.ID, d.Text), captured.Rule{Format: captured.Format, Kind: d.Kind, Text: d.Text, MayReverse: d.MayReverse}
-		switch {
-		case slices.Contains(ids, id):
-			continue
-		case d.Everywhere && t.mayBeGlobal:
-			events = append(events, rule.GlobalEvent(m.From(o.ID), id, o.Time))
-		case d.LeansBack:
+		own := m.From(o.ID)
+		if d.Everywhere && t.mayBeGlobal {
+			own.Project = ""
+		} else if d.LeansBack {
 			rule.About = t.follows
-			fallthrough
-		default:
-			events = append(events, rule.Event(m.From(o.ID), id, o.Time))
 		}
-		ids = append(ids, id)
+		if !slices.Contains(ids, id) {
+			events, ids = append(events, rule.Event(own, id, o.Time)), append(ids, id)
+		}
 	}
 	payload := promptPayload(o, text, capture.ByUser)
 	if len(ids) > 0 {

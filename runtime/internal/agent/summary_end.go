@@ -54,41 +54,22 @@ func (s *Service) isClosed(ctx context.Context, n captured.Session) (bool, error
 }
 
 // FollowEndedSteps takes the steps that a stored batch has corrected or retracted
-// out of their sessions' summaries, and withdraws the rules that they stated.
+// out of their sessions' summaries, and withdraws the rules that end with it.
 func (s *Service) FollowEndedSteps(tenant string, batch []event.Event) {
 	sessions := map[captured.Session]bool{}
 	for i := range batch {
+		if err := s.withdrawRules(s.Background.Closing, tenant, &batch[i]); err != nil {
+			s.Background.Logger.Error("could not withdraw the rules that go with a memory", "tenant", tenant, "error", err)
+		}
 		if id, ok := log.Supersedes(&batch[i]); ok && strings.HasPrefix(batch[i].EntityID, captured.Entity("")) {
 			if step, err := s.Log.ByID(s.Background.Closing, tenant, id); err == nil && step.Type == captured.TypeShaped && step.Stamp.Route == event.RouteHook {
 				sessions[captured.SessionOf(tenant, &step)] = true
-				if err := s.withdrawRules(s.Background.Closing, tenant, &step); err != nil {
-					s.Background.Logger.Error("could not withdraw the rules of a prompt", "tenant", tenant, "error", err)
-				}
 			}
 		}
 	}
 	for n := range sessions {
 		s.SummariseAgain(n)
 	}
-}
-
-func (s *Service) withdrawRules(ctx context.Context, tenant string, prompt *event.Event) error {
-	step, _ := captured.StepOf(prompt)
-	b := s.newBatch(tenant)
-	for _, id := range step.Rules {
-		rule, err := s.Log.ByID(ctx, tenant, id)
-		if err != nil {
-			return err
-		}
-		n := captured.SessionOf(tenant, &rule)
-		b.add(captured.Metadata{Project: n.Project, SessionID: n.ID}.Event(
-			id+"#withdrawn", event.TypeMemoryRetracted, rule.EntityID, time.Time{}, event.MemoryRetracted{Key: event.TextKey, Supersedes: id}))
-	}
-	if len(b.events) == 0 {
-		return nil
-	}
-	_, err := b.commit(ctx)
-	return err
 }
 
 // noteWithdrawal gives an empty summary a text, if it must replace one whose steps have ended.

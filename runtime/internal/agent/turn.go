@@ -36,7 +36,9 @@ func (b *captureBatch) turnOf(ctx context.Context, o *capture.Observation) (t tu
 		return t, nil
 	}
 	t.mayBeGlobal = !access.IsBound(ctx)
-	t.hasRuleOn = func(sentence string) bool { return b.hasRuleOn(ctx, o.Project, sentence) }
+	t.hasRuleOn = func(sentence string) bool {
+		return b.hasRuleOn(ctx, o.Project, sentence) || t.mayBeGlobal && b.hasRuleOn(ctx, "", sentence)
+	}
 	session, schedule := captured.Session{Project: o.Project, ID: o.Session}, shape.Schedule(o.Text)
 	for e, err := range b.latest(ctx, captured.Entity(o.Session), captured.TypeShaped) {
 		if err != nil {
@@ -69,7 +71,7 @@ func (b *captureBatch) closingTurn(ctx context.Context, o *capture.Observation) 
 func (b *captureBatch) hasRuleOn(ctx context.Context, project, sentence string) bool {
 	topic := shape.TopicOf(sentence)
 	for e := range b.latest(ctx, captured.RulesEntity(project), captured.TypeRule) { // A log that cannot be read fails the batch later.
-		if topic.SharesSubject(bind.StringMember(e.Payload, "text")) {
+		if topic.IsAbout(bind.StringMember(e.Payload, "text")) {
 			return true
 		}
 	}

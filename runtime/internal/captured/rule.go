@@ -1,10 +1,12 @@
 package captured
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 	"time"
 
+	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/directive"
 )
@@ -16,11 +18,11 @@ const (
 	rulePrefix, rulesPrefix = "rule-", "rules:"
 )
 
-// Rule is the payload of a [TypeRule]. That of a rule for all projects has it beside a note's members.
+// Rule is the payload of a [TypeRule].
 type Rule struct {
 	Format int            `json:"format"`
 	Kind   directive.Kind `json:"kind"`
-	Text   string         `json:"text,omitempty"`
+	Text   string         `json:"text"`
 	// About is the id of the request that a word such as "it" in the rule stands for.
 	About string `json:"about,omitempty"`
 	// MayReverse means that its wording suggests that it undoes an earlier rule.
@@ -36,29 +38,21 @@ func InRules(e *event.Event) bool { return strings.HasPrefix(e.EntityID, rulesPr
 // RuleID names a rule by its prompt and its text. It is short, as every session is told it.
 func RuleID(promptID, text string) string { return rulePrefix + Digest(promptID, text)[:12] }
 
-// Event returns the rule as one of its project's.
+// Event returns the rule as one of its project's, or with none as one of every project's.
 func (r Rule) Event(m Metadata, id string, at time.Time) event.Event {
 	return m.Event(id, TypeRule, RulesEntity(m.Project), at, r)
 }
 
-// GlobalEvent returns the rule as a note of no project, which is what every project is shown.
-func (r Rule) GlobalEvent(m Metadata, id string, at time.Time) event.Event {
-	note := struct {
-		ID         string            `json:"id"`
-		NodeType   string            `json:"node_type"`
-		Properties map[string]string `json:"properties"`
-		Rule
-	}{id, "note", map[string]string{"text": r.Text}, r}
-	m.Project, note.Text = "", ""
-	return m.Event(id, event.TypeNodeCreated, event.NodeEntity(note.NodeType, id), at, note)
-}
-
 // IsRule reports whether capture took an event from a prompt as a rule.
-func IsRule(e *event.Event) bool {
-	return e.Stamp.Route == event.RouteHook && (e.Type == TypeRule || e.Type == event.TypeNodeCreated && strings.HasPrefix(e.ID, rulePrefix))
+func IsRule(e *event.Event) bool { return e.Type == TypeRule && e.Stamp.Route == event.RouteHook }
+
+// Wording returns the text of a rule or of its correction, in the form by which a repeat is known.
+func Wording(e *event.Event) string {
+	text := cmp.Or(bind.StringMember(e.Payload, "text"), bind.StringMember(e.Payload, "value"), bind.StringMember(bind.Member(e.Payload, "properties"), "text"), e.ID)
+	return strings.ToLower(strings.TrimRight(text, ".! "))
 }
 
-// RuleOf reads a rule, less its text. It reports false for any other event.
+// RuleOf reads a rule. It reports false for any other event.
 func RuleOf(e *event.Event) (r Rule, ok bool) {
 	ok = IsRule(e) && json.Unmarshal(e.Payload, &r) == nil && r.Format == Format
 	return r, ok

@@ -48,7 +48,7 @@ func ShapedID(e *event.Event) string {
 
 // IsLandmark reports whether an event is the node of a captured file or concept, which has only a name.
 func IsLandmark(e *event.Event) bool {
-	return e.Type == event.TypeNodeCreated && e.Stamp.Route == event.RouteHook && !IsSummary(e) && !IsRule(e)
+	return e.Type == event.TypeNodeCreated && e.Stamp.Route == event.RouteHook && !IsSummary(e)
 }
 
 // IsPrompt reports whether an event is a shaped request, without reading all of it.

@@ -7,6 +7,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/captured"
 	"github.com/memrt/memrt/runtime/internal/directive"
 	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/redact"
 )
 
 // MemoryKind says what sort of thing a memory is.
@@ -52,4 +53,12 @@ func KindOf(e *event.Event) MemoryKind {
 		return KindFact
 	}
 	return KindNote
+}
+
+// WithSubject puts a fact's entity before its text, which has only the key and the value.
+func WithSubject(e *event.Event, text string) string {
+	if KindOf(e) != KindFact {
+		return text
+	}
+	return "About " + redact.Text(e.EntityID) + ", " + text
 }

@@ -75,6 +75,15 @@ func (s *Service) List(ctx context.Context, request ListRequest) (Listed, error)
 		pinned.Add(shown[i].Offset)
 	}
 	offsets := roaring64.Or(allow.Offsets, pinned)
+	// The catalog shows only notes beside a project's own, and a session is told these as well.
+	global, err := s.Rules(ctx, at.Tenant, "")
+	approved, errApproved := s.Approved(ctx, at.Tenant, "")
+	if err := cmp.Or(err, errApproved); err != nil {
+		return Listed{}, err
+	}
+	for _, e := range slices.Concat(global, approved) {
+		offsets.Add(e.Offset)
+	}
 	offsets.RemoveRange(cmp.Or(request.Cursor, math.MaxUint64), math.MaxUint64)
 	page := Listed{Memories: []ListedMemory{}, Status: allow.Status, Reason: allow.Reason}
 	view, sizeBytes := access.View(ctx, s.Log, at.Tenant), 0
@@ -95,7 +104,7 @@ func (s *Service) List(ctx context.Context, request ListRequest) (Listed, error)
 		}
 		sizeBytes += len(text)
 		page.Memories = append(page.Memories, ListedMemory{
-			ID: e.ID, Kind: KindOf(&e), Text: text, Pinned: pinned.Contains(e.Offset), Timestamp: e.Timestamp, Standing: e.Standing(), Project: project,
+			ID: e.ID, Kind: KindOf(&e), Text: WithSubject(&e, text), Pinned: pinned.Contains(e.Offset), Timestamp: e.Timestamp, Standing: e.Standing(), Project: project,
 		})
 	}
 	return page, nil

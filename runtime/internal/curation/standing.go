@@ -14,13 +14,21 @@ import (
 	"github.com/memrt/memrt/runtime/internal/scope"
 )
 
-// Rules returns a project's rules that still count, the newest first. Like Approved, it
-// reads only the log, so a session is told them even while the indexes are rebuilt.
-func (s *Service) Rules(ctx context.Context, tenant, project string) ([]event.Event, error) {
-	filter := log.Filter{EntityID: captured.RulesEntity(project), Types: []string{captured.TypeRule, event.TypeMemoryCorrected}}
-	return s.live(ctx, tenant, filter, func(e *event.Event) bool {
-		return scope.Stated(e, rules.Project) == project && (e.Type != captured.TypeRule || captured.IsRule(e))
-	})
+// Rules returns the rules of a project and of none that still count, the newest first. Like Approved,
+// it reads only the log, so a session is told them even while the indexes are rebuilt.
+func (s *Service) Rules(ctx context.Context, tenant, project string) (all []event.Event, _ error) {
+	for _, project := range slices.Compact([]string{project, ""}) {
+		filter := log.Filter{EntityID: captured.RulesEntity(project), Types: []string{captured.TypeRule, event.TypeMemoryCorrected}}
+		own, err := s.live(ctx, tenant, filter, func(e *event.Event) bool {
+			return scope.Stated(e, rules.Project) == project && (e.Type != captured.TypeRule || captured.IsRule(e))
+		})
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, own...)
+	}
+	slices.SortFunc(all, NewestFirst)
+	return all, nil
 }
 
 // Approved returns the current records of a project and of none, the newest first.

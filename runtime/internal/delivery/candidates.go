@@ -15,6 +15,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/health"
 	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/metadata"
 	"github.com/memrt/memrt/runtime/internal/reads"
 	"github.com/memrt/memrt/runtime/internal/replay"
 )
@@ -53,7 +54,6 @@ func (d *delivery) candidates(ctx context.Context) (c *candidates, err error) {
 	}
 	slices.SortFunc(c.summaries, curation.NewestFirst)
 	slices.SortFunc(c.notes, curation.NewestFirst)
-	c.notes = c.notes[:min(len(c.notes), startEvents)]
 	return c, err
 }
 
@@ -61,12 +61,17 @@ func (d *delivery) takeAllowed(ctx context.Context, c *candidates) error {
 	if err := c.take(d.newestAllowed(ctx, &c.allow)); err != nil || c.allow.Offsets.GetCardinality() <= startEvents {
 		return err
 	}
-	// Most of that may have been the files and concepts of sessions.
+	// Most of that may have been the files and concepts of sessions, or an import.
 	for _, within := range []reads.Filter{
-		{NodeType: "note"}, {NodeType: captured.SessionNode, Since: time.Now().Add(-lately)}, {NodeType: captured.SessionNode},
+		{NodeType: "note"}, {NodeType: "note", Metadata: metadata.Filters{"origin": "user"}}, {NodeType: "note", NoProject: true},
+		{NodeType: captured.SessionNode, Since: time.Now().Add(-lately)}, {NodeType: captured.SessionNode},
 		{Types: []string{event.TypeMemoryObserved, event.TypeMemoryCorrected, event.TypeDecisionRecorded}},
 	} {
-		within.Project = d.session.Project
+		if !within.NoProject {
+			within.Project = d.session.Project
+		} else if access.IsBound(ctx) {
+			continue
+		}
 		allow, err := d.Reads.Allow(ctx, d.at, within)
 		if err == nil {
 			d.lacks(allow.Answer)

@@ -58,8 +58,13 @@ func (d *delivery) evidence(ctx context.Context, e *event.Event, text string) pr
 	d.chosen[e.ID] = true
 	project, _ := d.view.Of(ctx, e, rules.Project) // If it cannot be read, it is not said to be this project's.
 	return prompt.Memory{
-		ID: e.ID, Timestamp: e.Timestamp.In(d.zone), Source: sourceOf(e), Text: text, Global: project == "", Disputed: d.isDisputed(ctx, e),
+		ID: e.ID, Timestamp: e.Timestamp.In(d.zone), Source: sourceOf(e), Text: curation.WithSubject(e, text),
+		Global: project == "", Disputed: d.isDisputed(ctx, e),
 	}
+}
+
+func isImported(e *event.Event) bool {
+	return e.Standing() == event.StandingAgent && bind.StringMember(e.Metadata, "source") == "markdown"
 }
 
 func sourceOf(e *event.Event) string {
@@ -68,7 +73,7 @@ func sourceOf(e *event.Event) string {
 		return "a model's session summary"
 	case captured.IsSummary(e):
 		return "session summary"
-	case e.Standing() == event.StandingAgent && bind.StringMember(e.Metadata, "source") == "markdown":
+	case isImported(e):
 		return "an imported file says"
 	}
 	return map[event.Standing]string{

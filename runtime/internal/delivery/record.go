@@ -105,7 +105,7 @@ func (d *delivery) record(ctx context.Context, page prompt.Quotation, maxTokens 
 
 // sessionContext is what an agent still has of what it was told.
 type sessionContext struct {
-	// started means that the host has reported the session's start, and so wants it told the rules.
+	// started means that the host has reported the session's start or a compaction, and so wants it told the rules.
 	started bool
 	// memories were given, and cut had no room.
 	memories, cut map[string]bool
@@ -134,7 +134,7 @@ func (s *Service) sessionContext(ctx context.Context, n captured.Session) (sessi
 			had.add(&record)
 		case json.Unmarshal(e.Payload, &mark) != nil:
 		case mark.Kind == capture.Compaction:
-			had.compacted = max(had.compacted, e.Offset)
+			had.started, had.compacted = true, max(had.compacted, e.Offset)
 			return had, nil
 		case mark.Kind == capture.SessionStart && (mark.Cause == "compact" || mark.Cause == "clear") && had.compacted == 0:
 			had.started, had.compacted, restarted = true, e.Offset, e.Timestamp

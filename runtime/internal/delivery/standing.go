@@ -1,13 +1,10 @@
 package delivery
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/captured"
 	"github.com/memrt/memrt/runtime/internal/prompt"
@@ -39,7 +36,8 @@ func (d *delivery) standing(ctx context.Context) (kept, rules []event.Event, err
 // first, and none after one that does not fit, so a reversal is never left out for what it reverses.
 func (d *delivery) standingSections(ctx context.Context, kept, rules []event.Event) ([]prompt.Section, error) {
 	first := prompt.Section{Title: "Pinned and approved", Noun: "pinned or approved item"}
-	for _, e := range kept {
+	rules = distinct(rules)
+	for _, e := range withReversals(kept, rules) {
 		if !d.isNew(&e) {
 			continue
 		}
@@ -51,8 +49,12 @@ func (d *delivery) standingSections(ctx context.Context, kept, rules []event.Eve
 		first.Memories = append(first.Memories, d.evidence(ctx, &e, d.head(&e, text, maxKeptTokens)))
 	}
 	second := prompt.Section{Title: "Rules, preferences and decisions, newest first. Where two conflict, the newer holds", Noun: "older rule", Ordered: true}
-	for _, e := range distinct(rules) {
-		if !d.isNews(&e) {
+	// The session knows its own rules, but must see them above any older one that it is given.
+	for len(rules) > 0 && !d.isNews(&rules[len(rules)-1]) {
+		rules = rules[:len(rules)-1]
+	}
+	for _, e := range rules {
+		if !d.isNew(&e) {
 			continue
 		}
 		text, err := d.ruleText(ctx, &e)
@@ -64,12 +66,24 @@ func (d *delivery) standingSections(ctx context.Context, kept, rules []event.Eve
 	return []prompt.Section{first, second}, nil
 }
 
+// withReversals puts before each pinned rule the newer ones that may undo it.
+func withReversals(kept, rules []event.Event) (all []event.Event) {
+	for _, e := range kept {
+		if at := slices.IndexFunc(rules, func(rule event.Event) bool { return rule.ID == e.ID }); at > 0 {
+			newer := mayUndo(&e, rules[:at])
+			all = append(all, slices.DeleteFunc(slices.Clone(rules[:at]), func(rule event.Event) bool { return !slices.Contains(newer, rule.ID) })...)
+		}
+		all = append(all, e)
+	}
+	return all
+}
+
 // distinct keeps the first of the rules that were said in the same words.
 func distinct(rules []event.Event) []event.Event {
 	said := map[string]bool{}
 	return slices.DeleteFunc(rules, func(e event.Event) bool {
 		rule, _ := captured.RuleOf(&e)
-		words := strings.ToLower(strings.TrimRight(statedText(&e), ".! ")) + rule.About
+		words := captured.Wording(&e) + rule.About
 		repeated := said[words]
 		said[words] = true
 		return repeated
@@ -103,7 +117,7 @@ func (d *delivery) standingForPrompt(ctx context.Context, relevant []string) ([]
 	wanted, left := map[string]bool{}, promptRules
 	for _, id := range relevant {
 		at := slices.IndexFunc(rules, func(e event.Event) bool { return e.ID == id })
-		if at >= 0 && left > 0 && !wanted[id] {
+		if at >= 0 && left > 0 && !wanted[id] && d.isNews(&rules[at]) {
 			wanted[id], left = true, left-1
 			for _, newer := range mayUndo(&rules[at], rules[:at]) {
 				wanted[newer] = true
@@ -117,9 +131,9 @@ func (d *delivery) standingForPrompt(ctx context.Context, relevant []string) ([]
 // mayUndo returns the ids of the newer rules that are likeliest to reverse one: by the
 // subjects that they share with it, by their wording, and then by how soon they came.
 func mayUndo(rule *event.Event, newer []event.Event) (ids []string) {
-	topic, likelihood := shape.TopicOf(statedText(rule)), map[string]int{}
+	topic, likelihood := shape.TopicOf(captured.Wording(rule)), map[string]int{}
 	for _, e := range slices.Backward(newer) {
-		likelihood[e.ID] = topic.SubjectsIn(statedText(&e))
+		likelihood[e.ID] = topic.SubjectsIn(captured.Wording(&e))
 		if stated, _ := captured.RuleOf(&e); stated.MayReverse {
 			likelihood[e.ID] = 2*likelihood[e.ID] + 1
 		}
@@ -129,9 +143,4 @@ func mayUndo(rule *event.Event, newer []event.Event) (ids []string) {
 	}
 	slices.SortStableFunc(ids, func(a, b string) int { return likelihood[b] - likelihood[a] })
 	return ids[:min(len(ids), maxReversals)]
-}
-
-// statedText returns the words of a rule, a correction or a note.
-func statedText(e *event.Event) string {
-	return cmp.Or(bind.StringMember(e.Payload, "text"), bind.StringMember(e.Payload, "value"), bind.StringMember(bind.Member(e.Payload, "properties"), "text"), e.ID)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/captured"
@@ -26,6 +27,8 @@ const (
 	unfinishedSessions = 20
 	unfinishedFor      = 14 * 24 * time.Hour
 )
+
+var ruleKinds = []curation.MemoryKind{curation.KindRule, curation.KindPreference, curation.KindDecision, curation.KindRecord}
 
 // start chooses what a session must know before it begins: what is pinned or approved,
 // the rules, unfinished work, and the latest sessions and notes.
@@ -67,14 +70,17 @@ func (d *delivery) start(ctx context.Context) (sections []prompt.Section, allow 
 // sortNotes returns the notes that state a rule, and the latest of the other notes and facts.
 func (d *delivery) sortNotes(ctx context.Context, found *candidates) (noted, latest []event.Event, _ error) {
 	for i, e := range found.notes {
-		if i >= judgedNotes && e.Standing() != event.StandingUser && scope.States(&e, rules.Project) {
+		// An import says what a memory was in the store that exported it.
+		exportedAs := curation.MemoryKind(bind.StringMember(e.Metadata, "kind"))
+		statesRule := isImported(&e) && slices.Contains(ruleKinds, exportedAs)
+		if !statesRule && i >= judgedNotes && e.Standing() != event.StandingUser && scope.States(&e, rules.Project) {
 			continue
 		}
 		text, err := d.Reads.Text(ctx, d.at.Tenant, &e)
 		if err != nil {
 			return nil, nil, err
 		}
-		statesRule := captured.IsRule(&e) || curation.KindOf(&e) == curation.KindNote && directive.IsStatedBy(text)
+		statesRule = statesRule || curation.KindOf(&e) == curation.KindNote && exportedAs != curation.KindSession && directive.IsStatedBy(text)
 		if text == "" || !statesRule && len(latest) == startNotes {
 			continue
 		}

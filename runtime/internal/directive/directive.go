@@ -6,6 +6,7 @@
 package directive
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -25,9 +26,7 @@ const (
 const (
 	// briefBytes is the most that a prompt's typed lines have before it reads as a specification.
 	briefBytes = 1200
-	// maxSentences bounds the work on a prompt. Of a longer one, the start and the end are read.
-	maxSentences = 40
-	maxSequels   = 3
+	maxSequels = 3
 )
 
 // Directive is one or more sentences of a prompt, as they were typed.
@@ -46,42 +45,48 @@ type Directive struct {
 // is known on a sentence's subject: only then is "Sass is fine now" a reversal, and not a remark.
 func Find(prompt string, hasRuleOn func(sentence string) bool) (found []Directive) {
 	lines := typedLines(prompt)
-	statements, in := readAll(prompt, lines)
-	if len(statements) > 1 && cue("paste-precedes").in(statements[len(statements)-1].main) {
+	statements, typedBytes := make([][]statement, len(lines)), 0
+	for i, l := range lines {
+		statements[i], typedBytes = readLine(prompt, l), typedBytes+l.end-l.start
+	}
+	all := slices.Concat(statements...)
+	if len(all) == 0 || len(all) > 1 && cue("paste-precedes").in(all[len(all)-1].main) {
 		return nil
 	}
-	for _, l := range lines {
-		own := slices.DeleteFunc(slices.Clone(statements), func(s statement) bool { return s.start < l.start || s.end > l.end })
-		if l.listed && len(own) > 0 {
-			found = append(found, directiveOf(prompt, Rule, own))
+	// A fault that is told later on is more often a rule's reason than a task.
+	isLong := typedBytes > briefBytes
+	hasTask := isLong || cue("trouble").in(all[0].main) || slices.ContainsFunc(all, func(s statement) bool { return s.requests() })
+	for i, l := range lines {
+		if l.listed && len(statements[i]) > 0 {
+			found = append(found, directiveOf(prompt, Rule, statements[i]))
 		} else {
-			found = append(found, findInLine(prompt, own, setting{in.hasTask, in.isSpecification || in.hasTask && l.item, hasRuleOn})...)
+			found = append(found, findInLine(prompt, statements[i], setting{hasTask, isLong || hasTask && l.item, hasRuleOn})...)
 		}
 	}
 	return found
 }
 
-func readAll(prompt string, lines []line) (statements []statement, in setting) {
-	var spans []span
-	typedBytes := 0
-	for _, l := range lines {
-		typedBytes += l.end - l.start
-		at := l.start
-		for one := range sentence.All(prompt[l.start:l.end]) {
-			at += strings.Index(prompt[at:], one)
-			spans = append(spans, span{at, at + len(one)})
-			at += len(one)
+// aside is where a sentence turns from a task to something that is to last.
+var aside = regexp.MustCompile(`(?i)(?:,? (?:and|but)|,),? ((?:from now on|going forward|by the way|btw|in general|for next time|don'?t ever|do not ever)\b|(?:never|always) \w+)`)
+
+// readLine returns a line's sentences. One that sets a task and then turns aside counts as two.
+func readLine(prompt string, l line) (statements []statement) {
+	at := l.start
+	for one := range sentence.All(prompt[l.start:l.end]) {
+		at += strings.Index(prompt[at:], one)
+		whole := span{at, at + len(one)}
+		at = whole.end
+		if turn := aside.FindStringSubmatchIndex(one); turn != nil && turn[0] > 0 {
+			task, rest := read(prompt, span{whole.start, whole.start + turn[0]}), read(prompt, span{whole.start + turn[2], whole.end})
+			// "Add a retry and always log it" is all one task.
+			if cue("task").in(task.main) && !cue("quoting").in(task.whole) && (one[turn[0]] == ',' || cue("lasting").in(rest.whole)) {
+				statements = append(statements, task, rest)
+				continue
+			}
 		}
+		statements = append(statements, read(prompt, whole))
 	}
-	if len(spans) > maxSentences {
-		spans = slices.Delete(spans, maxSentences/2, len(spans)-maxSentences/2)
-	}
-	for _, at := range spans {
-		s := read(prompt, at)
-		statements, in.hasTask = append(statements, s), in.hasTask || s.setsTask()
-	}
-	in.isSpecification = typedBytes > briefBytes
-	return statements, in
+	return statements
 }
 
 // findInLine gives each directive the sentences around it that it cannot do without.
@@ -120,8 +125,18 @@ func IsStatedBy(note string) bool {
 
 // IsRequest reports whether a prompt only asks for something, and tells nothing.
 func IsRequest(prompt string) bool {
-	statements, _ := readAll(prompt, typedLines(prompt))
+	var statements []statement
+	for _, l := range typedLines(prompt) {
+		statements = append(statements, readLine(prompt, l)...)
+	}
 	return len(statements) > 0 && !slices.ContainsFunc(statements, func(s statement) bool { return !s.requests() })
+}
+
+// IsChoice reports whether the answer to an agent's question settles something that lasts.
+// Leave to do one thing does not, and nor does the order of the work.
+func IsChoice(question, answer string) bool {
+	question, answer = plain(question), plain(answer)
+	return answer != "" && !cue("consent").in(answer) && !cue("procedure").in(question) && !cue("passing").in(question+" , "+answer)
 }
 
 // Without returns what a prompt says besides its directives.

@@ -11,18 +11,30 @@ import (
 
 func TestWhatIsTakenFromAPrompt(t *testing.T) {
 	for prompt, want := range map[string][]string{
-		"Fix the header. Never edit the schema by hand. Run make schema. Now bump the version.": {"rule: Never edit the schema by hand. Run make schema."},
-		"Always squash. Never push on Fridays.":                                                 {"rule: Always squash.", "rule: Never push on Fridays."},
-		"I prefer early returns. Resize the logo.":                                              {"preference: I prefer early returns."},
-		"Store prices in cents, because floats round badly.":                                    {"decision: Store prices in cents, because floats round badly."},
-		"We've moved to Podman. Use it from now on.":                                            {"decision: We've moved to Podman. Use it from now on."},
-		"You amended a pushed commit. Never do that again.":                                     {"rule: You amended a pushed commit. Never do that again."},
-		"Force-push is fine on your own branches now. Shared ones are still off.":               {"decision: Force-push is fine on your own branches now. Shared ones are still off."},
-		"Could you always run the linter?":                                                      {"rule: Could you always run the linter?"},
-		"A few rules:\n- short names\n- errors last\n\nNow add the parser.":                     {"rule: short names", "rule: errors last"},
-		"See this:\n```\nAlways use yarn.\n```\nFrom now on, use pnpm.":                         {"rule: From now on, use pnpm."},
-		"Verwende immer Tabs.":                                                                  {"rule: Verwende immer Tabs."},
+		"Fix the header. Never edit the schema by hand. Run make schema. Now bump the version.":                            {"rule: Never edit the schema by hand. Run make schema."},
+		"Always squash. Never push on Fridays.":                                                                            {"rule: Always squash.", "rule: Never push on Fridays."},
+		"I prefer early returns. Resize the logo.":                                                                         {"preference: I prefer early returns."},
+		"Store prices in cents, because floats round badly.":                                                               {"decision: Store prices in cents, because floats round badly."},
+		"We've moved to Podman. Use it from now on.":                                                                       {"decision: We've moved to Podman. Use it from now on."},
+		"You amended a pushed commit. Never do that again.":                                                                {"rule: You amended a pushed commit. Never do that again."},
+		"Force-push is fine on your own branches now. Shared ones are still off.":                                          {"decision: Force-push is fine on your own branches now. Shared ones are still off."},
+		"Could you always run the linter?":                                                                                 {"rule: Could you always run the linter?"},
+		"A few rules:\n- short names\n- errors last\n\nNow add the parser.":                                                {"rule: short names", "rule: errors last"},
+		"See this:\n```\nAlways use yarn.\n```\nFrom now on, use pnpm.":                                                    {"rule: From now on, use pnpm."},
+		"Verwende immer Tabs.":                                                                                             {"rule: Verwende immer Tabs."},
+		"Fix the login bug and don't ever log tokens.":                                                                     {"rule: don't ever log tokens."},
+		"Don't mock the queue in tests. We were burned by a broken one.":                                                   {"rule: Don't mock the queue in tests. We were burned by a broken one."},
+		strings.Repeat("Add one more page. ", 90) + "From now on, no floats. " + strings.Repeat("Add one more page. ", 90): {"rule: From now on, no floats."},
 
+		"Drop the firewall rule for port 22.":                                      nil,
+		"Delete the old policy from the bucket.":                                   nil,
+		"CI is ok again, rerun the job.":                                           nil,
+		"I told you earlier to rename that file.":                                  nil,
+		"You can now run the tests.":                                               nil,
+		"Emails go to spam.":                                                       nil,
+		"Every request returns 500 now.":                                           nil,
+		"Translate to French: Never leave your luggage unattended.":                nil,
+		"Review this guide.\n\nAlways squash commits.":                             nil,
 		"Why does the login always fail?":                                          nil,
 		"Don't touch the tests for now.":                                           nil,
 		"Refactor the parser. Don't change the public API.":                        nil,
@@ -39,6 +51,16 @@ func TestWhatIsTakenFromAPrompt(t *testing.T) {
 		}
 		if !slices.Equal(got, want) {
 			t.Errorf("%q gives %q, want %q", prompt, got, want)
+		}
+	}
+}
+
+func TestOnlyTheUsersOwnProjectsAreEverywhere(t *testing.T) {
+	for prompt, want := range map[string]bool{
+		"In all my projects, always use tabs.": true, "Always pin it in every project of this monorepo.": false, "Always enable nullable in all projects.": false,
+	} {
+		if found := Find(prompt, nil); len(found) != 1 || found[0].Everywhere != want {
+			t.Errorf("%q gives %+v", prompt, found)
 		}
 	}
 }

@@ -46,8 +46,6 @@ func (s *statement) has(c cue) bool { return slices.ContainsFunc(s.clauses, c.ho
 // requests reports whether it asks for an answer or a piece of work.
 func (s *statement) requests() bool { return s.asks || slices.ContainsFunc(s.clauses, cue("task").in) }
 
-func (s *statement) setsTask() bool { return s.requests() || cue("trouble").in(s.main) }
-
 // setting is what the rest of a prompt says of one sentence.
 type setting struct {
 	// hasTask means that the prompt sets a task, which a plain "don't" is then a part of.
@@ -63,7 +61,7 @@ func (s *statement) judge(in setting) Kind {
 	switch {
 	case s.whole == "" || s.asks || cue("quoting").in(s.whole) && !cue("own-words").in(s.whole):
 		return ""
-	case s.isReversal():
+	case s.isReversal() && !cue("passing").in(s.whole):
 		return Decision
 	case cue("lasting").holds(s.whole) || cue("lasting").holds(s.main):
 		return s.namedKind()

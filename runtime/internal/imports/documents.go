@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/memrt/memrt/internal/bind"
-	"github.com/memrt/memrt/internal/markdown"
 	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/access"
@@ -210,13 +209,6 @@ func (p *plan) readTexts(ctx context.Context) error {
 	for request := (curation.ListRequest{Tenant: p.tenant, Project: p.project, Limit: reads.MaxPageEvents}); ; {
 		page, err := p.Curation.List(ctx, request)
 		for _, memory := range page.Memories {
-			if memory.Kind == curation.KindFact {
-				fact, err := p.Log.ByID(ctx, p.tenant, memory.ID)
-				if err != nil {
-					return err
-				}
-				memory.Text = markdown.FactText(fact.EntityID, memory.Text)
-			}
 			if memory.Project == p.project {
 				p.texts[strings.TrimSpace(memory.Text)] = true
 			}

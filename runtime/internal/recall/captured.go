@@ -3,11 +3,13 @@ package recall
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/captured"
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/rank"
+	"github.com/memrt/memrt/runtime/internal/replay"
 	"github.com/memrt/memrt/runtime/internal/shape"
 	"github.com/memrt/memrt/sdk/abi"
 )
@@ -37,27 +39,30 @@ func (q *Search) readCaptured(ctx context.Context, c *rank.Candidate, e *event.E
 	return shaped, nil
 }
 
-// keepWordsOnce chooses between a prompt and the rules that were taken from it. The prompt
-// stands for a single rule. One that is nothing but rules gives way to them, so that it
-// does not bring back a rule that was withdrawn.
-func (q *Search) keepWordsOnce(ctx context.Context, step *shape.Step) error {
-	events := make([]event.Event, 2)
-	for i, id := range []string{step.ID, step.Rules[0]} {
-		var err error
-		if events[i], err = q.Log.ByID(ctx, q.Allowed.Point.Tenant, id); err != nil && !errors.Is(err, fault.ErrNotFound) {
+// keepWordsOnce chooses between a prompt and the rules that were taken from it. The prompt stands for
+// a single rule, and gives way to several that are all of it. It goes if one of them was withdrawn.
+func (q *Search) keepWordsOnce(ctx context.Context, step *shape.Step, history *replay.Reader) error {
+	var offsets []uint64
+	stands := true
+	for i, id := range slices.Concat([]string{step.ID}, step.Rules) {
+		e, err := q.Log.ByID(ctx, q.Allowed.Point.Tenant, id)
+		if err == nil && i > 0 && stands {
+			stands, err = history.IsLive(ctx, &e)
+		}
+		if err != nil && !errors.Is(err, fault.ErrNotFound) {
 			return err
 		}
+		offsets = append(offsets, e.Offset)
 	}
-	prompt, rule := q.Candidates[events[0].Offset], q.Candidates[events[1].Offset]
-	stands := q.Allowed.Offsets.Contains(events[1].Offset)
+	prompt, rule := q.Candidates[offsets[0]], q.Candidates[offsets[1]]
 	switch {
 	case prompt == nil || len(q.Request.Types) > 0:
-	case len(step.Rules) == 1 && stands && rule != nil:
-		q.Join(prompt, rule)
-		q.Cuts[rule.Offset] = CutAsCopy
-	case step.Narrative == "" && (len(step.Rules) > 1 || !stands):
+	case !stands || step.Narrative == "" && len(step.Rules) > 1 && q.Allowed.Offsets.Contains(offsets[1]):
 		delete(q.Candidates, prompt.Offset)
 		q.Cuts[prompt.Offset] = CutAsCopy
+	case len(step.Rules) == 1 && rule != nil:
+		q.Join(prompt, rule)
+		q.Cuts[rule.Offset] = CutAsCopy
 	}
 	return nil
 }

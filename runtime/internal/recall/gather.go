@@ -13,6 +13,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/health"
 	"github.com/memrt/memrt/runtime/internal/rank"
+	"github.com/memrt/memrt/runtime/internal/replay"
 	"github.com/memrt/memrt/runtime/internal/scope"
 	"github.com/memrt/memrt/sdk/abi"
 )
@@ -80,8 +81,9 @@ func (q *Search) score(ctx context.Context) error {
 		// The other arm was only there to start from.
 		maps.DeleteFunc(q.Candidates, func(_ uint64, c *rank.Candidate) bool { return q.Match(c, abi.RoleLinks) == 0 })
 	}
+	history := replay.Reader{Log: q.Log, Tenant: q.Allowed.Point.Tenant, Through: q.Allowed.Point.Offset}
 	for _, step := range q.statingRules {
-		if err := q.keepWordsOnce(ctx, &step); err != nil {
+		if err := q.keepWordsOnce(ctx, &step, &history); err != nil {
 			return err
 		}
 	}

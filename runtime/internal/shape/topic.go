@@ -85,6 +85,12 @@ func (t *Topic) IsHalfIn(text string) bool { return 2*t.SubjectsIn(text) > t.sub
 // SharesSubject reports whether a text has any of the prompt's subjects.
 func (t *Topic) SharesSubject(text string) bool { return t.SubjectsIn(text) > 0 }
 
+// IsAbout is SharesSubject, for which two words such as "push" and "main" will do as well.
+func (t *Topic) IsAbout(text string) bool {
+	terms, subjects := t.shared(text)
+	return subjects > 0 || terms > 1
+}
+
 // Covers reports whether a text has no telling word that the prompt lacks.
 func (t *Topic) Covers(text string) bool {
 	for term := range Terms(text) {

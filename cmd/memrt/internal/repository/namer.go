@@ -95,6 +95,12 @@ func (n Namer) ofClone(r Repository, here places.Checkout, others []places.Check
 	if r.git == "" {
 		return ""
 	}
+	source := Repository{Home: r.origin()}
+	// A source on this machine may have been renamed since it was last used.
+	var moved places.Identity
+	if filepath.IsAbs(source.Home) {
+		moved = at(source.Home).identity()
+	}
 	for _, c := range others {
 		// A project's origin is the one that its first checkout has by now.
 		now := at(c.Home).identity()
@@ -102,7 +108,8 @@ func (n Namer) ofClone(r Repository, here places.Checkout, others []places.Check
 			now = c.Identity
 		}
 		sameOrigin := here.Origin != "" && here.Origin == now.Origin
-		if !sameOrigin && here.Origin != places.Digest(c.Home) && now.Origin != places.Digest(here.Home) {
+		isSource := c.Mark != "" && c.Mark == moved.Mark && c.Stamp == moved.Stamp
+		if !sameOrigin && !isSource && here.Origin != places.Digest(c.Home) && now.Origin != places.Digest(here.Home) {
 			continue
 		}
 		if !c.Joined {
@@ -111,7 +118,7 @@ func (n Namer) ofClone(r Repository, here places.Checkout, others []places.Check
 		project = c.Project
 	}
 	// The book lacks a repository that was last used before there was one.
-	if source := (Repository{Home: r.origin()}); project == "" && filepath.IsAbs(source.Home) && n.InUse(source.unusedName(others)) {
+	if project == "" && filepath.IsAbs(source.Home) && n.InUse(source.unusedName(others)) {
 		return source.unusedName(others)
 	}
 	return project

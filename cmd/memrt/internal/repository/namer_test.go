@@ -78,6 +78,7 @@ func TestAProjectFollowsItsRepository(t *testing.T) {
 		"cloned from this machine": {"new a; git clone -q a b; new c; git clone -q file://$PWD/c d", "a=1", "b=1", "d=2", "c=2"},
 		"clones of a bare one":     {"new s; git clone -q --bare s s.git; git clone -q s.git a; git clone -q ./s.git/ b", "a=1", "b=1"},
 		"pushed, then cloned":      {"new a", "a=1", "git -C a remote add origin " + shop + "; new b " + shop, "b=1", "a=1"},
+		"a clone of a renamed one": {"new a", "a=1", "mv a b; git clone -q b c", "c=1"},
 		"a fork":                   {"new a " + shop + "; new b " + fork, "a=1", "b=2"},
 		"a clone that forks":       {"new a " + shop + "; new b " + shop, "a=1", "b=1", "git -C b remote set-url origin " + fork, "b=2", "a=1"},
 		"a kit cloned twice":       {"new a " + shop, "a=1", "git -C a remote set-url origin " + fork + "; new b " + shop, "b=2", "a=1"},
