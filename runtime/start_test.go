@@ -89,3 +89,19 @@ func TestAStartKeepsWithinWhatHostsTake(t *testing.T) {
 		t.Errorf("%d bytes, with %q and without %q", len(start.Text), start.Delivered, start.Cut)
 	}
 }
+
+func TestAnImportedFileGivesItsConventionsFirstAndOnce(t *testing.T) {
+	t.Parallel()
+	s := open(t)
+	file := "# Guidelines\n## Code style\n- 2-space indentation\n"
+	for i := range 30 {
+		file += fmt.Sprintf("## Module %d\n%s\n", i, strings.Repeat("It has handlers and a store. ", 12))
+	}
+	s.session("shop", "s1").say("Resize the logo.", "The logo is smaller.")
+	must(s.ImportMarkdown(t.Context(), runtime.ImportMarkdownRequest{Project: "shop", Documents: []runtime.Document{
+		{Name: "CLAUDE.md", Text: file}, {Name: "AGENTS.md", Text: file},
+	}}))(t)
+	start := s.begin("shop")
+	left := 30 - strings.Count(start, "Module ")
+	inOrder(t, start, "Rules from notes and files", "2-space", "logo is smaller", "More from imported", fmt.Sprintf("Left out: %d imported notes", left))
+}

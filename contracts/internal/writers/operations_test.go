@@ -16,8 +16,8 @@ import (
 var untold = []string{
 	// Both are Store.Append, which tells most of the story.
 	"append-event", "append-batch",
-	// It stores nothing.
-	"check-batch",
+	// They store nothing.
+	"check-batch", "check-history",
 	// Admission holds its events to the built-in schemas, and the story writes every field of those.
 	"change-graph",
 	// They write to the system tenant, which no plugin folds.

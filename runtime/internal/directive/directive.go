@@ -123,6 +123,15 @@ func IsStatedBy(note string) bool {
 	return len(note) <= briefBytes && 2*len(Without(note, Find(note, nil))) < len(note)
 }
 
+// IsUnderRulesHeading reports whether a section of a file is headed as one on how to work, such as
+// "Code style". Its first line has its headings, joined by " > ".
+func IsUnderRulesHeading(section string) bool {
+	line, _, _ := strings.Cut(section, "\n")
+	headings := strings.Split(line, " > ")
+	// The first of several is the file's title, which may well be "Guidelines".
+	return cue("rules-heading").in(plain(strings.Join(headings[min(1, len(headings)-1):], " ")))
+}
+
 // IsRequest reports whether a prompt only asks for something, and tells nothing.
 func IsRequest(prompt string) bool {
 	var statements []statement

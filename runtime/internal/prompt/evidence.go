@@ -59,6 +59,11 @@ func (r *room) take(text string) { r.tokens, r.bytes = r.tokens-tokens.Count(tex
 // add returns the lines of a section that fit.
 func (q *Quotation) add(s *Section, left *room) (lines string) {
 	heading, cut := "", 0
+	if s.AtMostHalf {
+		spared := room{left.tokens / 2, left.bytes / 2}
+		*left = room{left.tokens - spared.tokens, left.bytes - spared.bytes}
+		defer func() { *left = room{left.tokens + spared.tokens, left.bytes + spared.bytes} }()
+	}
 	if s.Title != "" {
 		heading = "== " + s.Title + "\n"
 	}

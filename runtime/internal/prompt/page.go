@@ -37,6 +37,8 @@ type Section struct {
 
 	// The rest is for [Evidence]. Ordered means that none is given after one that does not fit.
 	Ordered bool
+	// AtMostHalf keeps it to half of the budget that is left.
+	AtMostHalf bool
 	// Noun, unless empty, has those that are left out counted under that name, with More that are not in Memories.
 	Noun string
 	More int
