@@ -118,6 +118,7 @@ func printImported(p *printer, job *importer.Job, total importer.Total) {
 		where = inProject(total.Projects[0])
 	}
 	p.linef("%s %s%s%s", imported, count(total.Appended, units.stored), known, where)
+	printHistoryPlaces(p, job, total)
 	if total.Removed > 0 {
 		p.linef("%s %s whose text has changed or gone.", removed, count(total.Removed, "note"))
 	}

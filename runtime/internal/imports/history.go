@@ -3,13 +3,16 @@ package imports
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
+	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/access"
 	"github.com/memrt/memrt/runtime/internal/captured"
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/scope"
 )
 
 // CheckHistoryRequest names what an import has found.
@@ -42,6 +45,8 @@ const (
 // HistoryChecked has a state for each item, in their order.
 type HistoryChecked struct {
 	States []HistoryState `json:"states"`
+	// Projects holds those of the stored items that the caller may read. An empty name stands for none.
+	Projects []string `json:"projects,omitempty"`
 }
 
 // CheckHistory stores nothing, and says which items of a transcript are new. None is, in
@@ -59,6 +64,8 @@ func (s *Service) CheckHistory(ctx context.Context, request CheckHistoryRequest)
 		return HistoryChecked{}, err
 	}
 	states, sessions := make([]HistoryState, len(request.Items)), map[string]HistoryState{"": HistoryNew}
+	var projects []string
+	caller, token := access.CallerOf(ctx), access.TokenOf(ctx)
 	for i, item := range request.Items {
 		if sessions[item.Session] == "" {
 			if sessions[item.Session], err = s.sessionState(ctx, tenant, item.Session, request.Prefix); err != nil {
@@ -69,13 +76,20 @@ func (s *Service) CheckHistory(ctx context.Context, request CheckHistoryRequest)
 		if states[i] != HistoryNew {
 			continue
 		}
-		if _, err := s.Log.ByID(ctx, tenant, item.ID); err == nil || errors.Is(err, log.ErrForgotten) {
+		switch stored, err := s.Log.ByID(ctx, tenant, item.ID); {
+		case err == nil:
 			states[i] = HistoryKnown
-		} else if !errors.Is(err, fault.ErrNotFound) {
+			project := scope.Stated(&stored, rules.Project)
+			if token.Has(access.RightRead) && caller.Has(project) && !slices.Contains(projects, project) {
+				projects = append(projects, project)
+			}
+		case errors.Is(err, log.ErrForgotten):
+			states[i] = HistoryKnown
+		case !errors.Is(err, fault.ErrNotFound):
 			return HistoryChecked{}, err
 		}
 	}
-	return HistoryChecked{states}, nil
+	return HistoryChecked{states, projects}, nil
 }
 
 // sessionState goes by the newest step, since no import adds to a session after a hook has.

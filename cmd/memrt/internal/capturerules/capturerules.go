@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -45,7 +46,7 @@ func edit(data string, change func(*hook.Rules) error) error {
 // Pause stops capture in a data directory, or lets it go on.
 func Pause(data string, paused bool) error {
 	return edit(data, func(rules *hook.Rules) error {
-		rules.Paused = paused
+		rules.SetPaused(paused, time.Now())
 		return nil
 	})
 }

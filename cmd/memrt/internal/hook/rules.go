@@ -19,8 +19,9 @@ import (
 )
 
 const (
-	rulesFile   = "capture.json"
-	rulesFormat = 1
+	rulesFile = "capture.json"
+	// Format 1 has no pauses.
+	rulesFormat = 2
 
 	// MaxExclusions bounds the patterns that every hook tries.
 	MaxExclusions = 1000
@@ -34,12 +35,15 @@ type Rules struct {
 	// Excluded holds patterns as [filepath.Match] takes them. An absolute one covers a
 	// path and all below it. One with no slash covers that name in any directory.
 	Excluded []string `json:"excluded"`
+	// Pauses holds the times that an import of transcripts leaves out, the oldest first.
+	Pauses []Pause `json:"pauses,omitempty"`
 }
 
 // LoadRules reads those of a data directory, which need not exist.
 func LoadRules(dataDir string) (Rules, error) {
 	rules, path := Rules{Format: rulesFormat, Excluded: []string{}}, filepath.Join(dataDir, rulesFile)
-	if _, err := os.Lstat(path); err != nil && !errors.Is(err, fs.ErrPermission) {
+	info, err := os.Lstat(path)
+	if err != nil && !errors.Is(err, fs.ErrPermission) {
 		return rules, nil
 	}
 	data, err := usertext.ReadFile(path)
@@ -48,6 +52,10 @@ func LoadRules(dataDir string) (Rules, error) {
 	}
 	if err != nil {
 		return rules, fmt.Errorf("nothing is captured until %s is mended or removed: %w", path, err)
+	}
+	if info != nil {
+		// Format 1, or an edit by hand, leaves only the file's time to say when a pause began or ended.
+		rules.SetPaused(rules.Paused, info.ModTime())
 	}
 	return rules, nil
 }
@@ -63,8 +71,8 @@ func (r *Rules) parse(data []byte) error {
 		return err
 	case decoder.More():
 		return errors.New("there is more text after its JSON object")
-	case r.Format != rulesFormat:
-		return fmt.Errorf("it has format %d, and this memrt reads %d", r.Format, rulesFormat)
+	case r.Format < 1 || r.Format > rulesFormat:
+		return fmt.Errorf("it has format %d, and this memrt reads up to %d", r.Format, rulesFormat)
 	}
 	for _, pattern := range r.Excluded {
 		if strings.Contains(pattern, "/") && (!filepath.IsAbs(pattern) || pattern != filepath.Clean(pattern)) {
@@ -76,6 +84,7 @@ func (r *Rules) parse(data []byte) error {
 
 // Save replaces the rules of a data directory in one step.
 func (r Rules) Save(dataDir string) error {
+	r.Format = rulesFormat
 	return atomicfile.Write(filepath.Join(dataDir, rulesFile), 0o600, func(file io.Writer) error {
 		encoder := json.NewEncoder(file)
 		encoder.SetIndent("", "  ")

@@ -27,8 +27,11 @@ func (j *Job) Run(ctx context.Context, memory owner.Memory) (Total, error) {
 		return j.importMarkdown(ctx, memory, rules)
 	}
 	h := &history{
-		turnBatch: turnBatch{Job: j, memory: memory, sessions: map[string]bool{}, projects: map[string]string{}},
-		rules:     rules, places: map[string]place{}, began: map[string]string{},
+		turnBatch: turnBatch{
+			Job: j, memory: memory, sessions: map[string]bool{}, skipped: idSet{}, projects: map[string]string{},
+			workdirs: workdirs{origins: map[string]string{}, checkouts: map[string]repository.Repository{}},
+		},
+		rules: rules, places: map[string]place{}, began: map[string]string{},
 		reader: map[foreign.Format]transcript.Reader{
 			foreign.ClaudeCode: transcript.ClaudeCode, foreign.Codex: transcript.Codex, foreign.ChatGPT: transcript.ChatGPT,
 		}[j.Format],
@@ -55,6 +58,9 @@ type place struct {
 
 func (h *history) run(ctx context.Context) error {
 	files, err := h.inOrder(ctx)
+	if err == nil {
+		err = h.findSkipped(ctx, files)
+	}
 	if err != nil {
 		return err
 	}
@@ -73,7 +79,8 @@ func (h *history) inOrder(ctx context.Context) (files []file, _ error) {
 	starts := map[string]time.Time{}
 	var refusal error
 	for _, f := range h.files {
-		first, err := h.firstTurn(&f)
+		first, unreadable, err := h.firstTurn(&f)
+		h.workdirs.learn(first.Dir, first.Origin)
 		switch {
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
@@ -81,6 +88,7 @@ func (h *history) inOrder(ctx context.Context) (files []file, _ error) {
 			h.doneBytes.Add(uint64(f.sizeBytes))
 			err = fmt.Errorf("%s: %w", f.name, err)
 			refusal = cmp.Or(refusal, err)
+			h.total.Unreadable += unreadable
 			if !errors.Is(err, errNoTurns) {
 				h.total.passOver(err)
 			}
@@ -101,9 +109,13 @@ func (h *history) inOrder(ctx context.Context) (files []file, _ error) {
 
 var errNoTurns = errors.New("it holds no conversation")
 
-func (h *history) firstTurn(f *file) (first transcript.Turn, _ error) {
-	if err := f.peek(func(text io.Reader) error { return checkFormat(text, h.Format) }); err != nil {
-		return first, fmt.Errorf("this is not in the format %s: %w", h.Format, err)
+// firstTurn also counts the faults before it. A file that cannot be opened has one, and one that is plainly of another format none.
+func (h *history) firstTurn(f *file) (first transcript.Turn, unreadable int, _ error) {
+	var other error
+	if err := f.peek(func(text io.Reader) error { other = checkFormat(text, h.Format); return nil }); err != nil {
+		return first, 1, err
+	} else if other != nil {
+		return first, 0, fmt.Errorf("this is not in the format %s: %w", h.Format, other)
 	}
 	err := f.peek(func(text io.Reader) (fault error) {
 		for turn, err := range h.reader(text) {
@@ -112,13 +124,16 @@ func (h *history) firstTurn(f *file) (first transcript.Turn, _ error) {
 				return nil
 			}
 			fault = cmp.Or(fault, err)
+			if !errors.Is(err, transcript.ErrUnfinished) {
+				unreadable++
+			}
 		}
 		if fault == nil {
 			return errNoTurns
 		}
 		return fmt.Errorf("this is not in the format %s, or nothing in it can be read: %w", h.Format, fault)
 	})
-	return first, err
+	return first, unreadable, err
 }
 
 func (h *history) addTurns(ctx context.Context, name string, text io.Reader) error {
@@ -135,6 +150,8 @@ func (h *history) addTurns(ctx context.Context, name string, text io.Reader) err
 		case err != nil:
 			h.total.Unreadable++
 			h.total.passOver(fmt.Errorf("%s: %w", name, err))
+		case kept && h.Format != foreign.ChatGPT && h.rules.WasPaused(turn.Time):
+			h.total.Paused++
 		case kept:
 			if err := h.add(ctx, turn); err != nil {
 				return err
@@ -163,18 +180,23 @@ func (h *history) admit(t *transcript.Turn) (bool, error) {
 	} else if h.Project == "" && h.Format != foreign.ChatGPT {
 		return false, &event.LineError{Line: t.Line, Err: errors.New("it names no working directory: give --project")}
 	}
+	err := checkTurn(t)
+	return err == nil, err
+}
+
+func checkTurn(t *transcript.Turn) error {
 	checked := t.Observation
 	checked.Project = "named when it is stored"
 	if err := checked.Check(); err != nil {
-		return false, &event.LineError{Line: t.Line, Err: err}
+		return &event.LineError{Line: t.Line, Err: err}
 	}
-	return true, nil
+	return nil
 }
 
 func (h *history) placeOf(dir string) place {
 	at, known := h.places[dir]
 	if !known {
-		at.Repository = repository.Holding(dir)
+		at.Repository = h.workdirs.holding(dir)
 		at.excluded = h.rules.Excluding(at.Repository) != ""
 		h.places[dir] = at
 	}

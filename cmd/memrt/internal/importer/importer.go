@@ -41,6 +41,8 @@ type Total struct {
 	Removed int `json:"removed,omitempty"`
 	// Excluded counts the turns and the files that the rules of capture keep out.
 	Excluded int `json:"excluded,omitempty"`
+	// Paused counts the turns of the times when capture was paused.
+	Paused int `json:"paused,omitempty"`
 	// CapturedSessions and ForgottenSessions count those that were skipped whole.
 	CapturedSessions  int `json:"captured_sessions,omitempty"`
 	ForgottenSessions int `json:"forgotten_sessions,omitempty"`
@@ -48,6 +50,8 @@ type Total struct {
 	Unreadable int `json:"unreadable,omitempty"`
 	// Projects holds those that were imported into. An empty name stands for none.
 	Projects []string `json:"projects,omitempty"`
+	// StoredIn holds the projects of the turns that an earlier import stored, in the same way.
+	StoredIn []string `json:"stored_in,omitempty"`
 
 	passedOver int
 }

@@ -3,10 +3,10 @@ package importer
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/memrt/memrt/cmd/memrt/internal/foreign"
-	"github.com/memrt/memrt/cmd/memrt/internal/repository"
 	"github.com/memrt/memrt/cmd/memrt/internal/transcript"
 	"github.com/memrt/memrt/internal/shell"
 	"github.com/memrt/memrt/runtime"
@@ -28,6 +28,9 @@ type turnBatch struct {
 	total  Total
 	// sessions holds those that were skipped whole.
 	sessions map[string]bool
+	// skipped holds their turns, which other sessions may have copies of.
+	skipped  idSet
+	workdirs workdirs
 	// projects holds that of each working directory.
 	projects map[string]string
 
@@ -69,6 +72,7 @@ func (b *turnBatch) newTurns(ctx context.Context) (turns []transcript.Turn, _ er
 		request.Items[i] = runtime.HistoryItem{ID: t.ID, Session: t.Session}
 	}
 	checked, err := b.memory.CheckHistory(ctx, request)
+	b.total.StoredIn = slices.Compact(slices.Sorted(slices.Values(append(b.total.StoredIn, checked.Projects...))))
 	for i, state := range checked.States {
 		switch t := &b.turns[i]; {
 		case b.sessions[t.Session]:
@@ -78,7 +82,7 @@ func (b *turnBatch) newTurns(ctx context.Context) (turns []transcript.Turn, _ er
 		case state == runtime.HistoryForgotten:
 			b.sessions[t.Session] = true
 			b.total.ForgottenSessions++
-		case state == runtime.HistoryNew:
+		case state == runtime.HistoryNew && !b.skipped.has(t.ID):
 			t.Sanitise()
 			if !t.IsEmpty() {
 				t.Project = b.projectAt(t.Dir)
@@ -97,7 +101,7 @@ func (b *turnBatch) projectAt(dir string) string {
 		return b.Project
 	}
 	if b.projects[dir] == "" {
-		b.projects[dir] = b.projectOf(repository.Holding(dir))
+		b.projects[dir] = b.projectOf(b.workdirs.holding(dir))
 	}
 	return b.projects[dir]
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"iter"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -134,7 +135,11 @@ func readConversation(object []byte, line int) (turns []Turn, fault error) {
 		seconds = cmp.Or(m.CreateTime, seconds)
 		t.Time = instant.OfEpoch(seconds)
 		// A conversation that was branched into a new one begins with the same messages.
-		turns = append(turns, named(t, node, t.Time.String(), t.Text))
+		t = named(t, node, t.Time.String(), t.Text)
+		if t.Kind == capture.ClosingMessage {
+			t.Text = strings.TrimSpace(citations.ReplaceAllString(t.Text, ""))
+		}
+		turns = append(turns, t)
 	}
 	return turns, fault
 }
@@ -172,6 +177,14 @@ func (m *chatMessage) text() string {
 	}
 	return strings.TrimSpace(strings.Join(texts, "\n"))
 }
+
+// citations matches the marks of an answer's sources that are no whole widget. Brackets with no dagger are punctuation.
+var citations = regexp.MustCompile(strings.Join([]string{
+	` ?【[^【】\n]*†[^【】\n]*】`,
+	` ?(?:【oaicite:\d+】|:contentReference\[oaicite:\d+\]\{index=\d+\})`,
+	` ?(?:\x{e200}|\b)(?:file)?cite(?:\x{e202}?turn\d+[a-z]+\d+)+`,
+	`[\x{e200}-\x{e206}]`,
+}, "|"))
 
 // withoutWidgets drops the citations and the like that ChatGPT marks with private characters.
 // One for an entity, as ["city", "Paris"], stands in the place of its name.

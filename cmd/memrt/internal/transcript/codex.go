@@ -32,6 +32,9 @@ type codexMeta struct {
 	ParentThread string `json:"parent_thread_id"`
 	ForkedFrom   string `json:"forked_from_id"`
 	Cwd          string `json:"cwd"`
+	Git          struct {
+		URL string `json:"repository_url"`
+	} `json:"git"`
 	// Source is a name such as "cli", or an object such as {"subagent": …}.
 	Source       any     `json:"source"`
 	ThreadSource string  `json:"thread_source"`
@@ -128,7 +131,7 @@ func (s *codexSession) add(line []byte, number int) ([]Turn, error) {
 	if s.inherited {
 		return nil, nil
 	}
-	t := Turn{Dir: s.meta.Cwd, Subagent: s.meta.isSubagent(), Line: number}
+	t := Turn{Dir: s.meta.Cwd, Origin: s.meta.Git.URL, Subagent: s.meta.isSubagent(), Line: number}
 	t.Session, t.Agent, t.Time = cmp.Or(s.meta.Session, s.meta.ParentThread, s.meta.Thread), "codex", at
 	switch {
 	case strings.HasSuffix(item.Type, "_call") && l.Type == "response_item":

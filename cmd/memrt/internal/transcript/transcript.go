@@ -38,6 +38,8 @@ type Turn struct {
 	capture.Observation
 	// Dir is the agent's working directory, and Title that of a chat.
 	Dir, Title string
+	// Origin is the URL of the session's repository, if the agent notes it.
+	Origin string
 	// Subagent means that the session's agent had another one do it.
 	Subagent bool
 	Line     int

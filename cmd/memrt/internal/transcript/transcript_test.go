@@ -160,3 +160,19 @@ func TestChatGPTIsReadAlongItsCurrentBranch(t *testing.T) {
 		t.Errorf("got %+v", last)
 	}
 }
+
+func TestChatGPTsCitationsAreDropped(t *testing.T) {
+	for _, c := range []struct{ role, text, want string }{
+		{"assistant", "See a doctor 【4:0†source】【11†L3-L9】.", "See a doctor."},
+		{"assistant", "\ue203It rains.\ue204 \ue200cite\ue202turn0search1\ue202turn0news2\ue201\ue206", "It rains."},
+		{"assistant", "It rains citeturn0search1turn0news2. Cut \ue200filecite\ue202turn1file0", "It rains. Cut"},
+		{"assistant", "Yes :contentReference[oaicite:0]{index=0}.【oaicite:1】", "Yes."},
+		{"assistant", "【重要】 cite turn 3 †", "【重要】 cite turn 3 †"},
+		{"user", "What is 【4:0†source】?", "What is 【4:0†source】?"},
+	} {
+		text := fmt.Sprintf(`[{"id":"c","mapping":{"a":{"message":{"author":{"role":%q},"content":{"parts":[%q]}}}}}]`, c.role, c.text)
+		if got := wantTurns(t, ChatGPT, text, "")[0].Text; got != c.want {
+			t.Errorf("%q became %q", c.text, got)
+		}
+	}
+}
