@@ -223,9 +223,9 @@ func (s operations) CheckHistory(ctx context.Context, request CheckHistoryReques
 }
 
 // ImportMarkdown stores each section of a file as a note, with secrets and memrt's own output
-// removed, and never with the user's standing. The notes of sections that the file had before,
-// and has no more, are deleted. A project's memory that memrt exported is read one memory at a
-// time. If a file is malformed none is stored. After any other failure, send them all again.
+// removed, and never with the user's standing. An edited section becomes its note's next version,
+// and the note of one that has gone is deleted. What memrt exported is read one memory at a time,
+// and deletes nothing. If a file is malformed none is stored. After any other failure, send them all again.
 func (s operations) ImportMarkdown(ctx context.Context, request ImportMarkdownRequest) (MarkdownImported, error) {
 	return wire.ImportMarkdown.Call(ctx, s, request)
 }

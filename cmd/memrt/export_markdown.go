@@ -1,11 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"os"
+	"strings"
 
 	"github.com/memrt/memrt/internal/markdown"
+	"github.com/memrt/memrt/internal/usertext"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/owner"
@@ -13,6 +17,9 @@ import (
 
 func (a *app) exportMarkdown(ctx context.Context, path, project string) error {
 	if err := a.needStore(); err != nil {
+		return err
+	}
+	if err := checkReplaceable(path); err != nil {
 		return err
 	}
 	where := place{project: &project}
@@ -50,6 +57,23 @@ func (a *app) exportMarkdown(ctx context.Context, path, project string) error {
 	return a.printBeside(path, result, func(p *printer) { p.linef("Exported %s%s", count(len(memories), "item"), inProject(project)) })
 }
 
+// checkReplaceable refuses a file that someone wrote, since MEMORY.md is a common name for one.
+func checkReplaceable(path string) error {
+	if info, _ := os.Stat(path); path == "-" || info == nil || !info.Mode().IsRegular() {
+		return nil // Writing it reports what is wrong, if anything is.
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(usertext.NewReader(file))
+	if err == nil && strings.TrimSpace(string(text)) != "" && !markdown.IsExport(string(text)) {
+		return fmt.Errorf("%s exists and is not an export of memrt's: name another file, or delete it first", path)
+	}
+	return err
+}
+
 // listForExport leaves out the global memories of a project's list, which are the user's own.
 func listForExport(ctx context.Context, memory owner.Memory, request runtime.ListRequest) (memories []markdown.Memory, _ error) {
 	for {
@@ -70,10 +94,12 @@ func listForExport(ctx context.Context, memory owner.Memory, request runtime.Lis
 			if m.Standing == event.StandingUser {
 				remarks = append(remarks, "the user's word")
 			}
-			if request.Project == "" && m.Project != "" {
-				remarks = append(remarks, "in "+m.Project)
+			// Under its first id, the store that it came from knows it again, even once it is forgotten there.
+			exported := markdown.Memory{ID: cmp.Or(m.OriginalID, m.ID), Kind: string(m.Kind), Text: m.Text, Time: m.Timestamp.Local(), Remarks: remarks}
+			if request.Project == "" {
+				exported.Project = m.Project
 			}
-			memories = append(memories, markdown.Memory{ID: m.ID, Kind: string(m.Kind), Text: m.Text, Time: m.Timestamp.Local(), Remarks: remarks})
+			memories = append(memories, exported)
 		}
 		if page.Cursor == 0 {
 			return memories, nil

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -81,7 +82,7 @@ Repeating an import stores nothing twice, and brings back nothing that was forgo
 }
 
 func isMarkdownName(path string) bool {
-	return strings.HasSuffix(strings.ToLower(path), ".md") || strings.HasSuffix(strings.ToLower(path), ".markdown")
+	return slices.Contains([]string{".md", ".markdown", ".mdc", ".cursorrules"}, strings.ToLower(filepath.Ext(path)))
 }
 
 // importUnits name what the counts of an import are of.
@@ -120,7 +121,7 @@ func printImported(p *printer, job *importer.Job, total importer.Total) {
 	p.linef("%s %s%s%s", imported, count(total.Appended, units.stored), known, where)
 	printHistoryPlaces(p, job, total)
 	if total.Removed > 0 {
-		p.linef("%s %s whose text has changed or gone.", removed, count(total.Removed, "note"))
+		p.linef("%s %s whose text has gone or moved.", removed, count(total.Removed, "note"))
 	}
 	if total.CapturedSessions > 0 {
 		p.linef("Skipped %s that hooks have captured.", count(total.CapturedSessions, "session"))

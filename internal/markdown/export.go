@@ -18,13 +18,16 @@ const (
 	exportMark   = "<!-- memrt memory, format "
 	exportFormat = "1"
 	indent       = "  "
+	// mixedMark follows the mark if memories name their projects.
+	mixedMark = "<!-- of several projects -->"
 )
 
 // Memory is one item of an export. One that a person added to the file has only a kind and a text.
 type Memory struct {
 	ID, Kind, Text string
 	Time           time.Time
-	// Remarks are for the reader, and are not read back.
+	// Project and Remarks are for the reader, and are not read back. An export of one project names none.
+	Project string
 	Remarks []string
 }
 
@@ -38,7 +41,11 @@ var groups = []group{
 // Export returns memories as a document, by kind and then the newest first.
 func Export(title string, memories []Memory) (string, error) {
 	var out strings.Builder
-	fmt.Fprintf(&out, "%s%s -->\n\n# %s\n", exportMark, exportFormat, escape(oneLine(title)))
+	fmt.Fprintf(&out, "%s%s -->\n", exportMark, exportFormat)
+	if slices.ContainsFunc(memories, func(m Memory) bool { return m.Project != "" }) {
+		out.WriteString(mixedMark + "\n")
+	}
+	fmt.Fprintf(&out, "\n# %s\n", escape(oneLine(title)))
 	byKind := map[string][]Memory{}
 	for _, m := range memories {
 		if !slices.ContainsFunc(groups, func(g group) bool { return g.kind == m.Kind }) {
@@ -56,6 +63,9 @@ func Export(title string, memories []Memory) (string, error) {
 			for _, remark := range m.Remarks {
 				label += ", " + escape(oneLine(remark))
 			}
+			if m.Project != "" {
+				label += ", in " + escape(oneLine(m.Project))
+			}
 			fmt.Fprintf(&out, "\n- %s: <!-- %s %s -->\n", label, m.Time.UTC().Format(time.RFC3339Nano), url.PathEscape(m.ID))
 			for line := range strings.SplitSeq(strings.TrimSpace(unixLines(m.Text)), "\n") {
 				out.WriteString(strings.TrimRight(indent+escape(line), " \t") + "\n")
@@ -72,7 +82,8 @@ var (
 	// first, or an empty item, after which some parsers leave the list.
 	structure = pattern(`^[-+*>\d.) \t]*(#)|^[> \t]*([-=])[-= \t]*$|^[> \t]*[-+*] +(\*)\*\d{4}-|^[-+*>\d.) \t]*([-+*.)])[ \t]*$`)
 	escaped   = pattern(`\\([[:punct:]])`)
-	mark      = pattern(`^` + exportMark + `(\S+) -->`)
+	mark      = pattern("(?:^|[^\\\\`])" + exportMark + `(\S+) -->`)
+	colour    = pattern(`\x1b\[[\d;:?]*[@-~]`)
 	firstLine = pattern(`^- .*<!-- (\S+) (\S+) -->\s*$`)
 )
 
@@ -99,23 +110,50 @@ func escape(line string) string {
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
-// IsExport reports whether [Export] wrote a document.
+// plainLines drops the colours of an export that has passed through a terminal.
+func plainLines(document string) []string {
+	return strings.Split(unixLines(colour().ReplaceAllString(document, "")), "\n")
+}
+
+// IsExport reports whether a document has the mark of [Export] anywhere but in code.
 func IsExport(document string) bool {
-	line, _, _ := strings.Cut(strings.TrimSpace(document), "\n")
-	return mark().MatchString(oneLine(line))
+	fenced := false
+	for _, line := range plainLines(document) {
+		line = oneLine(line)
+		if strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~") {
+			fenced = !fenced
+		} else if !fenced && strings.Contains(line, exportMark) && mark().MatchString(line) {
+			return true
+		}
+	}
+	return false
+}
+
+// MixesProjects reports whether an export has the memories of whatever projects its store had.
+func MixesProjects(export string) bool { return slices.Contains(plainLines(export), mixedMark) }
+
+// SameText reports whether two texts differ only in what an export, or an editor's wrapping, changes.
+func SameText(a, b string) bool {
+	visible := func(r rune) rune {
+		if unicode.IsSpace(r) || unicode.IsControl(r) || r == unicode.ReplacementChar {
+			return -1
+		}
+		return r
+	}
+	return strings.Map(visible, a) == strings.Map(visible, b)
 }
 
 // ReadExport returns the memories of a document that [Export] wrote, and that a person may have edited.
 func ReadExport(document string) (memories []Memory, _ error) {
 	kind, inItem := "note", false
-	for i, line := range strings.Split(unixLines(document), "\n") {
+	for i, line := range plainLines(document) {
 		format := mark().FindStringSubmatch(oneLine(line))
 		switch first := firstLine().FindStringSubmatch(line); {
 		case inItem && (line == "" || line[0] == ' ' || line[0] == '\t'):
 			memories[len(memories)-1].Text += "\n" + strings.TrimPrefix(line, indent)
 		case format != nil && format[1] != exportFormat:
 			return nil, fmt.Errorf("line %d: the export has the format %.20s, and this memrt reads %s: upgrade memrt", i+1, format[1], exportFormat)
-		case format != nil || strings.TrimSpace(line) == "":
+		case format != nil || line == mixedMark || strings.TrimSpace(line) == "":
 		case line[0] == '#':
 			kind, inItem = kindUnder(line), false
 		case first != nil:

@@ -24,11 +24,39 @@ func TestADocumentIsCutAtItsHeadings(t *testing.T) {
 		"### Linux ##\n- one\n\n- two\n  > # nor this\n\n***\nStyle\nguide\n---\nUse tabs.\n## To do\n## Never deploy on Fridays\n#\nLast.\n"
 	want := []string{
 		"Read this first.", "Build\n```sh\n# no heading\nmake\n```", "Build > Linux\n- one\n\n- two\n  > # nor this",
-		"Style guide\nUse tabs.", "Never deploy on Fridays", "Last.",
+		"Style guide\nUse tabs.", "To do", "Never deploy on Fridays", "Last.",
 	}
 	for _, ending := range []string{"\n", "\r\n", "\r", " \n"} {
 		if got := texts(strings.ReplaceAll(document, "\n", ending)); !reflect.DeepEqual(got, want) {
 			t.Errorf("with %q: got %q", ending, got)
+		}
+	}
+}
+
+func TestNoContentIsDropped(t *testing.T) {
+	for document, want := range map[string][]string{
+		"# Rules\n## Use tabs\n## 不要用npm":                                         {"Rules > Use tabs", "Rules > 不要用npm"},
+		"# CLAUDE.md\n## setup.md\nIs generated.":                                 {"setup.md\nIs generated."},
+		"---\nNote: not on Fridays.\n\n## Style\nTabs.\n\n---\n## End\nbye":       {"Note: not on Fridays.", "Style\nTabs.", "End\nbye"},
+		"---\nNote: not on Fridays.\n\n# Style\n- Tabs.\n\n---\n":                 {"Note: not on Fridays.", "Style\n- Tabs."},
+		"---\nabout: |\n  a\n\n  b\n# why\nglobs:\n- x\n\nalways: true\n---\nbye": {"bye"},
+	} {
+		if got := texts(document); !reflect.DeepEqual(got, want) {
+			t.Errorf("%q gave %q", document, got)
+		}
+	}
+}
+
+func TestAnExportIsKnownByItsMarkAnywhereButInCode(t *testing.T) {
+	const export = exportMark + "1 -->\n- Use tabs.\n"
+	for _, document := range []string{"# Team memory\n" + export, "\x1b[1;32m" + strings.ReplaceAll(export, "\n", "\x1b[0m\n\x1b[2m")} {
+		if got, err := ReadExport(document); err != nil || !IsExport(document) || !reflect.DeepEqual(got, []Memory{{Kind: "note", Text: "Use tabs."}}) {
+			t.Errorf("%q gave %q and %v", document, got, err)
+		}
+	}
+	for _, document := range []string{"```\n" + export + "```", "It begins with `" + exportMark + "1 -->`."} {
+		if IsExport(document) {
+			t.Errorf("%q is taken for an export", document)
 		}
 	}
 }

@@ -21,8 +21,6 @@ const (
 	partBytes = 2000
 	// maxPartBytes is where a single block, such as a listing, is cut too.
 	maxPartBytes = 16 << 10
-	// statementWords is how many words a heading with nothing under it needs to say something itself.
-	statementWords = 3
 )
 
 // Section is the text under one heading, or a part of it.
@@ -51,11 +49,13 @@ func Sections(document string) (sections []Section) {
 	finish := func(nextLevel int) {
 		var headings []string
 		for _, h := range trail {
-			headings = append(headings, h.text)
+			if h.saysSomething() {
+				headings = append(headings, h.text)
+			}
 		}
-		headings = slices.DeleteFunc(headings, isFileName)
 		parts := gather(blocks)
-		if last := len(trail) - 1; parts == nil && last >= 0 && nextLevel <= trail[last].level && len(strings.Fields(trail[last].text)) >= statementWords {
+		// A heading with nothing under it is itself what is said.
+		if last := len(trail) - 1; parts == nil && last >= 0 && nextLevel <= trail[last].level && trail[last].saysSomething() {
 			parts = []string{""}
 		}
 		for _, body := range parts {
@@ -148,9 +148,9 @@ func cutBefore(text string, limit int) int {
 	return limit
 }
 
-// isFileName reports whether a heading is empty, or only a title such as "CLAUDE.md".
-func isFileName(heading string) bool {
-	return heading == "" || strings.HasSuffix(heading, ".md") && !strings.Contains(heading, " ")
+// saysSomething is false for an empty heading, and for a title such as "CLAUDE.md".
+func (h heading) saysSomething() bool {
+	return h.text != "" && (h.level > 1 || !strings.HasSuffix(h.text, ".md") || strings.Contains(h.text, " "))
 }
 
 // unixLines also drops the spaces at the ends of lines, which editors add and remove unasked.
@@ -163,8 +163,9 @@ func unixLines(text string) string {
 }
 
 var (
-	comment     = pattern(`(?s)<!--.*?-->`)
-	frontMatter = pattern(`(?s)\A---[ \t]*\n[\w-]+:.*?\n---[ \t]*(\n|\z)`)
+	comment = pattern(`(?s)<!--.*?-->`)
+	// frontMatter has only keys, each with its indented lines, items and comments. Other text between two rules is content.
+	frontMatter = pattern(`\A---\n(\n*[\w-]+:.*\n(\n*[ \t].*\n|[-#] .*\n)*)+\n*---(\n|\z)`)
 )
 
 func withoutFrontMatter(source string) string { return source[len(frontMatter().FindString(source)):] }

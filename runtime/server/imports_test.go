@@ -16,6 +16,9 @@ func TestMarkdownKeepsToTheProjectsOfItsToken(t *testing.T) {
 	d.send("POST /api/v1/markdown", file("shop", "Use tabs."), admin...).has(200, `{"added": 1}`)
 	d.send("POST /api/v1/markdown", file("shop", "Use spaces."), web...).has(403, `{}`)
 	d.send("POST /api/v1/markdown", `{"documents": [{"name": "CLAUDE.md", "text": "Use spaces."}]}`, web...).has(200, `{"added": 1, "removed": 0}`)
-	d.send("POST /api/v1/markdown", file("web", "Use both."), admin...).has(200, `{"added": 1, "removed": 1}`)
+	d.send("POST /api/v1/markdown", file("web", "# Style\\nUse both."), admin...).has(200, `{"added": 1, "removed": 1}`)
 	d.send("POST /api/v1/markdown", file("shop", "Use tabs."), admin...).has(200, `{"added": 0, "duplicates": 1}`)
+
+	d.send("POST /api/v1/markdown", `{"documents": [{"name": "/a.md", "text": "For all."}]}`, admin...).has(200, `{"added": 1}`)
+	d.send("POST /api/v1/markdown", `{"documents": [{"name": "/a.md", "path": "/a.md", "text": "For all."}]}`, web...).has(200, `{"added": 1, "removed": 0}`)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
+	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/access"
@@ -41,6 +42,8 @@ type ListedMemory struct {
 	Standing  event.Standing `json:"standing"`
 	// Project is empty for a memory of none.
 	Project string `json:"project,omitempty"`
+	// OriginalID is the id that a note from a Markdown export had there.
+	OriginalID string `json:"original_id,omitempty"`
 }
 
 // Listed is a page of memories, the last to be stored first.
@@ -105,6 +108,7 @@ func (s *Service) List(ctx context.Context, request ListRequest) (Listed, error)
 		sizeBytes += len(text)
 		page.Memories = append(page.Memories, ListedMemory{
 			ID: e.ID, Kind: KindOf(&e), Text: WithSubject(&e, text), Pinned: pinned.Contains(e.Offset), Timestamp: e.Timestamp, Standing: e.Standing(), Project: project,
+			OriginalID: bind.StringMember(e.Metadata, "original_id"),
 		})
 	}
 	return page, nil

@@ -14,7 +14,7 @@ const Mark = "[recalled]"
 // Strip returns text without memrt's output. Text that only speaks of it stays.
 func Strip(text string) string {
 	stripped := text
-	for _, find := range []finder{wholeBlock, quotedMemory, blockHead, blockTail, indexLine, printedHit, jsonAnswer} {
+	for _, find := range []finder{wholeBlock, quotedMemory, blockHead, blockTail, indexLine, printedHit, exportedMemory, jsonAnswer} {
 		stripped = replace(stripped, find)
 	}
 	return stripped

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/memrt/memrt/internal/markdown"
 	"github.com/memrt/memrt/runtime/internal/echo"
 	"github.com/memrt/memrt/runtime/internal/prompt"
 )
@@ -81,10 +82,32 @@ func TestOtherOutputIsStripped(t *testing.T) {
 	wantStripped(t, "expanded", "n1  agent.message.recorded · 2026-01-31T10:00:00Z · chat:1\n    zanzibar\n\nBefore\n   n0  zanzibar\n\nAfter\n   n2  zanzibar")
 }
 
+func TestAnExportIsStripped(t *testing.T) {
+	export, err := markdown.Export("Memory", []markdown.Memory{
+		{ID: "r1", Kind: "rule", Text: "zanzibar\n\n## zanzibar\n12 zanzibar", Time: time.Now(), Remarks: []string{"pinned"}},
+		{ID: "n1", Kind: "note", Text: "- zanzibar", Time: time.Now(), Project: "shop"},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, disguise := range disguises {
+		wantStripped(t, name, disguise(export))
+		wantStripped(t, name, disguise(strings.SplitN(export, "## Rules\n\n", 2)[1]))
+	}
+	for _, margin := range []string{"    N\t", "    N→", "N: ", " N ", "docs/MEMORY.md:N:", "+"} {
+		listing := ""
+		for i, line := range strings.Split(export, "\n") {
+			listing += strings.Replace(margin, "N", strconv.Itoa(i+1), 1) + line + "\n"
+		}
+		wantStripped(t, margin, listing)
+	}
+}
+
 func TestTextAboutMemrtStays(t *testing.T) {
 	for _, text := range []string{
 		"What does <memrt-memory> mean? Fix the parser.", "It stands between `<memrt-memory>` and `</memrt-memory>`.", "Close it with </memrt-memory> at the end.",
 		`- 2026-01-31: "released"`, `2026-01-31, order placed, id "7"`, `- Alice (3): "hello"`, `{"standing": "user", "notice": "none"}`, "memrt-memory",
+		"- **2026-01-31**: released <!-- check -->\n  to all",
 	} {
 		if got := echo.Strip(text); got != text {
 			t.Errorf("%q became %q", text, got)

@@ -193,6 +193,9 @@ func (f *copyFinder) of(ctx context.Context, e *event.Event) (name string, _ ite
 		// Versions share most of their text, and one that was left would come back into recall.
 		f.sessions[captured.SessionOf(f.tenant, e)] = true
 		return "versions of " + e.EntityID, log.Where(f.Log.Read(ctx, f.tenant, log.Filter{EntityID: e.EntityID}), captured.IsSummary)
+	case f.named && captured.IsImportedNote(e):
+		// The versions are the wordings of one section.
+		return "versions of " + e.EntityID, f.Log.Read(ctx, f.tenant, log.Filter{EntityID: e.EntityID})
 	case f.named && (e.Stamp.Route == event.RouteApproval || captured.IsRule(e)):
 		// A record is derived only from the lesson or the revision whose text it has, and a rule from its prompt.
 		sources := erasure.Sources(e)

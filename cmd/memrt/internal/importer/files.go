@@ -62,7 +62,7 @@ func (j *Job) projectOf(place repository.Repository) string {
 // wanted lists, as patterns, the names of a format's files in a folder.
 func wanted(format foreign.Format) []string {
 	return map[foreign.Format][]string{
-		foreign.Markdown:   {"*.md", "*.markdown", "*.mdc"},
+		foreign.Markdown:   {"*.md", "*.markdown", "*.mdc", ".cursorrules"},
 		foreign.ClaudeCode: {"*.jsonl"},
 		foreign.Codex:      {"*.jsonl", "*.jsonl.zst"},
 		foreign.ChatGPT:    {"conversations*.json"},

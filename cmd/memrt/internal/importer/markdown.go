@@ -39,6 +39,9 @@ func (j *Job) importMarkdown(ctx context.Context, memory owner.Memory, rules hoo
 			total.add(runtime.Appended{Appended: imported.Added, Duplicates: imported.Duplicates, LastOffset: imported.LastOffset})
 			total.Removed += imported.Removed
 			total.addProject(project)
+			for _, warning := range imported.Warnings {
+				total.passOver(errors.New(warning))
+			}
 		}
 		batches, sizeBytes = map[string][]runtime.Document{}, 0
 		return nil
@@ -49,6 +52,10 @@ func (j *Job) importMarkdown(ctx context.Context, memory owner.Memory, rules hoo
 			total.passOver(fmt.Errorf("%s is left out, since capture excludes %s", f.name, pattern))
 			continue
 		}
+		if hostsUseOf(f.path) == hostsOwn && j.Project == "" && (j.many || !j.Global) {
+			total.passOver(fmt.Errorf("%s is left out, since its agent does not read it in every project: give its folder with --project", f.name))
+			continue
+		}
 		text, err := j.readMarkdown(&f)
 		if err != nil && !j.many {
 			return total, fmt.Errorf("%s: %w", f.name, err)
@@ -57,11 +64,12 @@ func (j *Job) importMarkdown(ctx context.Context, memory owner.Memory, rules hoo
 			total.passOver(fmt.Errorf("%s: %w", f.name, err))
 			continue
 		}
-		project, name, err := j.placeMarkdown(ctx, memory, f.path, markdown.IsExport(text))
+		document := runtime.Document{Text: text, Modified: f.modified.UTC()}
+		project, err := j.placeMarkdown(ctx, memory, f.path, &document)
 		if err != nil {
 			return total, err
 		}
-		batches[project] = append(batches[project], runtime.Document{Name: name, Text: text, Modified: f.modified.UTC()})
+		batches[project] = append(batches[project], document)
 		sizeBytes += len(text)
 		if sizeBytes >= batchBytes {
 			if err := flush(); err != nil {
@@ -105,24 +113,28 @@ func (j *Job) readMarkdown(f *file) (string, error) {
 			return "", &event.LineError{Line: i + 1, Err: errors.New("the text is not valid UTF-8: save the file as UTF-8")}
 		}
 	}
-	if markdown.IsExport(string(data)) {
-		_, err = markdown.ReadExport(string(data))
+	text := string(data)
+	if !markdown.IsExport(text) {
+		return text, nil
+	} else if markdown.MixesProjects(text) && j.Project == "" && !j.Global {
+		return "", errors.New("it has the memories of several projects: export one with --project, or put them all in one place with --project or --global")
 	}
-	return string(data), err
+	_, err = markdown.ReadExport(text)
+	return text, err
 }
 
-// placeMarkdown returns a file's project, and its name there. In its own repository's project that
-// is its path from the root, so that every worktree's copy replaces the same sections.
-func (j *Job) placeMarkdown(ctx context.Context, memory owner.Memory, path string, isExport bool) (project, name string, err error) {
+// placeMarkdown returns a file's project, and names its document alike for every worktree's copy.
+// In its own repository's project the name is its path from the root, which every clone has too.
+func (j *Job) placeMarkdown(ctx context.Context, memory owner.Memory, path string, document *runtime.Document) (project string, err error) {
 	var holder repository.Repository
 	if path != "" {
-		holder, name = repository.Holding(filepath.Dir(path)), repository.Resolve(path)
+		holder, document.Path = repository.Holding(filepath.Dir(path)), repository.Resolve(path)
 	}
 	switch {
 	case j.Project != "" || j.Global:
 		project = j.Project
-	case isPersonal(path):
-	case holder.InGit && !isExport:
+	case hostsUseOf(path) == hostsGlobal:
+	case holder.InGit && !markdown.IsExport(document.Text):
 		project = j.projectOf(holder)
 	default:
 		// An export goes to the project of whoever imports it, wherever they have saved it.
@@ -131,21 +143,58 @@ func (j *Job) placeMarkdown(ctx context.Context, memory owner.Memory, path strin
 			project = j.projectOf(holder)
 		}
 	}
-	if holder.InGit && hook.NamedProject() == "" && project == j.Target.Project(holder) {
-		name = strings.TrimPrefix(name, repository.Resolve(holder.Root)+"/")
+	fromRoot, inRepository := strings.CutPrefix(document.Path, repository.Resolve(holder.Root)+"/")
+	inRepository = inRepository && holder.InGit
+	if inRepository {
+		document.Path = filepath.Join(holder.Home, fromRoot)
 	}
-	return project, name, err
+	document.Name = document.Path
+	if inRepository && hook.NamedProject() == "" && project == j.Target.Project(holder) {
+		document.Name = fromRoot
+	}
+	return project, err
 }
 
-// isPersonal reports whether a file is one that an agent reads in every project.
-func isPersonal(path string) bool {
-	home, _ := os.UserHomeDir() // With none, no file is.
+// hostsUse is what a file is to the agent whose folder has it.
+type hostsUse int
+
+const (
+	notHosts hostsUse = iota
+	// hostsGlobal is read in every project.
+	hostsGlobal
+	// hostsOwn is any other, such as one project's memory or a plan.
+	hostsOwn
+)
+
+func hostsUseOf(path string) hostsUse {
+	if path == "" {
+		return notHosts
+	}
+	home, _ := os.UserHomeDir() // With none, no file is a host's.
 	claude := cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude"))
 	dir := repository.Resolve(filepath.Dir(path))
-	for _, own := range []string{claude, cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(home, ".codex")), filepath.Join(home, ".gemini")} {
-		if path != "" && dir == repository.Resolve(own) {
-			return true
+	within := func(dir, folder string) bool { return strings.HasPrefix(dir+"/", repository.Resolve(folder)+"/") }
+	if within(dir, filepath.Join(claude, "rules")) {
+		return hostsGlobal
+	}
+	for _, host := range []struct {
+		folder string
+		global []string
+	}{
+		{claude, []string{"CLAUDE.md"}},
+		{cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(home, ".codex")), []string{"AGENTS.md", "AGENTS.override.md"}},
+		{filepath.Join(home, ".gemini"), []string{"GEMINI.md"}},
+	} {
+		folder := repository.Resolve(host.folder)
+		if dir == folder && slices.Contains(host.global, filepath.Base(path)) {
+			return hostsGlobal
+		} else if !within(dir, folder) && !strings.HasPrefix(path, filepath.Clean(host.folder)+"/") {
+			continue
+		}
+		// A host may keep a project's worktree in its folder.
+		if holder := repository.Holding(dir); !holder.InGit || within(folder, holder.Root) {
+			return hostsOwn
 		}
 	}
-	return strings.HasPrefix(dir+"/", repository.Resolve(filepath.Join(claude, "rules"))+"/")
+	return notHosts
 }
