@@ -107,14 +107,3 @@ func hookSession(t *teller) {
 	t.check(t.store.Pin(t.ctx, runtime.PinRequest{ID: "hook-closing"}))
 	t.check(t.store.Unpin(t.ctx, runtime.PinRequest{ID: "hook-closing"}))
 }
-
-// importFile imports a file twice, so that one of its sections goes.
-func importFile(t *teller) {
-	const kept = "## Refunds\nA refund needs the order's number.\n"
-	for _, text := range []string{kept + "## Fax\nOrders may come by fax.\n", kept} {
-		t.now = t.now.Add(time.Minute)
-		t.check(t.store.ImportMarkdown(t.ctx, runtime.ImportMarkdownRequest{
-			Project: "shop", Documents: []runtime.Document{{Name: "AGENTS.md", Text: text, Modified: t.now}},
-		}))
-	}
-}

@@ -18,8 +18,8 @@ var untold = []string{
 	"append-event", "append-batch",
 	// They store nothing.
 	"check-batch", "check-history",
-	// Admission holds its events to the built-in schemas, and the story writes every field of those.
-	"change-graph",
+	// Admission holds their events to the built-in schemas, and the story writes every field of those.
+	"change-graph", "import-markdown",
 	// They write to the system tenant, which no plugin folds.
 	"create-token", "revoke-token", "skip-dead-letter", "retry-dead-letter",
 	// They write the log's own records of erasure, and would take events out of the story.

@@ -31,7 +31,6 @@ var chapters = []struct {
 	{"claims", dispute},
 	{"approvals", approve},
 	{"Store.Capture", hookSession},
-	{"Store.ImportMarkdown", importFile},
 }
 
 // Run has every writer write to the store's default tenant.

@@ -41,7 +41,7 @@ func (d *delivery) start(ctx context.Context) (sections []prompt.Section, allow 
 		return nil, allow, err
 	}
 	// A long file must leave room for what only the sessions know.
-	others := prompt.Section{Title: "Rules from notes and files. The user's own come first", Noun: "noted rule", AtMostHalf: true}
+	others := prompt.Section{Title: "Rules from notes and files, newest first. The user's own outweigh them", Noun: "noted rule", AtMostHalf: true}
 	latest, imported := prompt.Section{Title: "Latest notes and facts"}, prompt.Section{Title: "More from imported files", Noun: "imported note"}
 	unfinished, recent, err := d.sessions(ctx, found)
 	err = cmp.Or(err, d.fill(ctx, &others, n.othersRules), d.fill(ctx, &latest, n.latest), d.fill(ctx, &imported, n.imported))
