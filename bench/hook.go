@@ -40,10 +40,10 @@ func benchHook(r *run) {
 		})
 	}
 
-	against("Capturing hook, daemon down", hookRounds, 0.5, h.capture("down"))
+	against("Capturing hook, daemon down", hookRounds, 0.1, h.capture("down"))
 	withStore(r.ctx, h.options, func(s store) {
 		s.catchUp()
-		against("Capturing hook, daemon up", hookRounds, 0.5, h.capture("up"))
+		against("Capturing hook, daemon up", hookRounds, 0.1, h.capture("up"))
 		h.fill(s)
 	})
 	against("Context at a session's start, daemon down", startRounds, 25, h.start)

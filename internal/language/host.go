@@ -1,0 +1,7 @@
+//go:build !wasip1
+
+package language
+
+// Filling the table takes a twentieth of a hook's time, and a hook never reads it. A hook
+// runs and exits before net is initialised, so this import keeps the table out of its way.
+import _ "net"
