@@ -182,6 +182,13 @@ func (f *fleet) settle() {
 func (f *fleet) checkAgainst(local *daemon) {
 	t, requests := f.t, []runtime.QueryRequest{}
 	for i := range f.running {
+		// A daemon goes on saying that a tenant's answers may be stale for a moment after an outage.
+		for _, tenant := range tenants {
+			f.await("the outage is no longer reported", func() bool {
+				status, err := f.alone(i).Status(t.Context(), runtime.StatusRequest{Tenant: tenant})
+				return err == nil && status.Reason == ""
+			})
+		}
 		positions := map[string]position{}
 		audit(t, f.alone(i), f.ledger.batches, positions)
 		checkTallies(t, f.alone(i), positions)

@@ -96,14 +96,15 @@ func (p *Proxy) serve(client net.Conn) {
 		return
 	}
 	context.AfterFunc(ctx, func() { _ = server.Close() })
-	for p.exchange(client, server) {
+	for p.exchange(ctx, client, server) {
 	}
 }
 
 // exchange passes on one request and its response, and reports whether the connection goes on.
-func (p *Proxy) exchange(client, server net.Conn) bool {
+func (p *Proxy) exchange(ctx context.Context, client, server net.Conn) bool {
 	request, err := readFrame(client)
-	if err != nil || len(request) < 6 {
+	// The connections are closed a moment after SetDown returns, and nothing may pass meanwhile.
+	if err != nil || ctx.Err() != nil || len(request) < 6 {
 		return false
 	}
 	if _, err := server.Write(request); err != nil {
