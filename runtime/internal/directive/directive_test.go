@@ -55,6 +55,15 @@ func TestWhatIsTakenFromAPrompt(t *testing.T) {
 	}
 }
 
+func TestASentenceTooLongToReadCanBePartOfARule(t *testing.T) {
+	long := strings.Repeat("word ", 120) + "end."
+	for prompt, want := range map[string]string{long + " Never do that again.": long + " Never do that again.", "Rules:\n- " + long: long} {
+		if found := Find(prompt, nil); len(found) != 1 || found[0].Text != want {
+			t.Errorf("%.30q gives %+v", prompt, found)
+		}
+	}
+}
+
 func TestOnlyTheUsersOwnProjectsAreEverywhere(t *testing.T) {
 	for prompt, want := range map[string]bool{
 		"In all my projects, always use tabs.": true, "Always pin it in every project of this monorepo.": false, "Always enable nullable in all projects.": false,
@@ -101,7 +110,7 @@ func TestEveryCueCompilesAndNamesOnlyOthers(t *testing.T) {
 }
 
 func TestADirectiveIsTheUsersOwnWords(t *testing.T) {
-	pieces := []string{"Always use pnpm", "never do that", ". ", "\n", "\r\n", "- ", ":", "```", `"`, "<a>", "</a>", "rules", "以后", "é", "? ", "    ", " ", "1. ", "here is the log"}
+	pieces := []string{"Always use pnpm", "never do that", ". ", "\n", "\r\n", "- ", ":", "```", `"`, "<a>", "</a>", "rules", "以后", "é", "? ", "    ", " ", "1. ", "here is the log", "Rules:\n- ", strings.Repeat("word ", 120)}
 	rapid.Check(t, func(t *rapid.T) {
 		prompt := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 30).Draw(t, "pieces"), "")
 		rest := prompt

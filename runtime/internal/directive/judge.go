@@ -126,5 +126,8 @@ func (s *statement) continues(before Kind, in setting) bool {
 }
 
 func (s *statement) leansBack() bool {
+	if len(s.clauses) == 0 {
+		return false // It was too long to read.
+	}
 	return cue("pronoun").in(s.clauses[0]) && !strings.Contains(s.main, " : ") || !strings.Contains(s.main, " ") && s.main < "\u0080"
 }
