@@ -16,6 +16,12 @@ type Manifest struct {
 	Roles   []Role  `json:"roles,omitempty"`
 	Reads   []Read  `json:"reads"`
 	Queries []Query `json:"queries"`
+	// Tables, if there are any, hold all of the plugin's state. Calls name one by its index.
+	Tables []Table `json:"tables,omitempty"`
+	// PerEntity gives each row to the entity whose event wrote it.
+	PerEntity bool `json:"per_entity,omitempty"`
+	// Segments promises that the plugin can seal what it has folded, and load that again.
+	Segments bool `json:"segments,omitempty"`
 }
 
 // What a projection does at a dead letter.
@@ -65,6 +71,8 @@ type Query struct {
 	// WholeTenant admits that the query takes the allow bitmap and still tells of
 	// what is outside it, so a caller that is bound to projects may not ask it.
 	WholeTenant bool `json:"whole_tenant,omitempty"`
+	// AsOf promises that the query answers about the past from the present state, given [TagAsOf].
+	AsOf bool `json:"as_of,omitempty"`
 }
 
 // Query returns the query of that name, or nil.

@@ -28,8 +28,15 @@ const (
 	TagAllow Tag = 7
 	// TagResult answers a query with JSON.
 	TagResult Tag = 8
+	// TagSeal asks an apply, in place of events, for a segment. It is empty.
+	TagSeal Tag = 9
+	// TagSegment answers TagSeal with all that the plugin has folded. In an
+	// apply, in place of events, it hands a segment back to be loaded.
+	TagSegment Tag = 10
+	// TagAsOf carries the last offset that a query's answer may depend on, as a u64.
+	TagAsOf Tag = 11
 
-	tagCount = 9
+	tagCount = 12
 )
 
 // ErrMalformed means that bytes do not follow the wire format.
