@@ -21,6 +21,8 @@ func (p *Plugin) Call(export string, request []byte) (reply []byte) {
 		err = p.err
 	case export == abi.ExportDescribe:
 		reply, err = jsonSection(abi.TagManifest, p.manifest)
+	case export == abi.ExportApply && isSegmentCall(&message):
+		reply, err = p.segmentCall(&message)
 	case export == abi.ExportApply:
 		reply, err = p.apply(message.Section(abi.TagEvents))
 	case export == abi.ExportQuery:
@@ -78,8 +80,12 @@ func (p *Plugin) query(message *abi.Message) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	asOf, err := parseAsOf(message.Section(abi.TagAsOf))
+	if err != nil {
+		return nil, err
+	}
 	arguments := abi.NewReader(message.Section(abi.TagArguments))
-	result, err := answer(&arguments, allow)
+	result, err := answer(&arguments, allow, asOf)
 	if err != nil {
 		return nil, err
 	}

@@ -37,6 +37,7 @@ func (c *codec) read(r *abi.Reader, v reflect.Value) error {
 
 var (
 	allowType           = reflect.TypeFor[Allow]()
+	asOfType            = reflect.TypeFor[AsOf]()
 	timeType            = reflect.TypeFor[time.Time]()
 	rawType             = reflect.TypeFor[json.RawMessage]()
 	numberType          = reflect.TypeFor[json.Number]()

@@ -124,8 +124,8 @@ func memberFor(f field, open []reflect.Type) (member, error) {
 		return member{}, fmt.Errorf("%s: embed its struct by value, not by pointer", f.name)
 	case slices.Contains(f.options, "string"):
 		return member{}, fmt.Errorf("%s: the json option \"string\" is not supported: read a string and parse it", f.name)
-	case f.typ == allowType:
-		return member{}, fmt.Errorf("%s: an sdk.Allow belongs in a query's arguments, once", f.name)
+	case hostFills(f.typ):
+		return member{}, fmt.Errorf("%s: an %s belongs in a query's arguments, once", f.name, f.typ)
 	}
 	c, err := codecFor(f.typ, open)
 	if err != nil {

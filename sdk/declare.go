@@ -55,19 +55,26 @@ func envelopeCodec(t reflect.Type) (*codec, error) {
 	return membersCodec(parts), nil
 }
 
-// argumentsCodec declares a query's arguments, and finds its Allow field if any.
-func argumentsCodec(t reflect.Type) (c *codec, allowField *field, err error) {
+// hostFills reports whether an argument of type t comes from the host, and not from the caller.
+func hostFills(t reflect.Type) bool { return t == allowType || t == asOfType }
+
+// argumentsCodec declares a query's arguments, and finds the fields that the host fills.
+func argumentsCodec(t reflect.Type) (c *codec, filled map[reflect.Type]*field, err error) {
 	if t.Kind() != reflect.Struct {
 		c, err = codecFor(t, nil)
 		return c, nil, err
 	}
-	fields := fieldsOf(t)
-	if i := slices.IndexFunc(fields, func(f field) bool { return f.typ == allowType && !f.behindPointer }); i >= 0 {
-		allowField = new(fields[i])
-		fields = slices.Delete(fields, i, i+1)
+	var given []field
+	filled = map[reflect.Type]*field{}
+	for _, f := range fieldsOf(t) {
+		if hostFills(f.typ) && !f.behindPointer && filled[f.typ] == nil {
+			filled[f.typ] = &f
+		} else {
+			given = append(given, f)
+		}
 	}
-	c, err = objectCodec(fields, []reflect.Type{t})
-	return c, allowField, err
+	c, err = objectCodec(given, []reflect.Type{t})
+	return c, filled, err
 }
 
 var (

@@ -14,10 +14,14 @@ var request, reply []byte
 // would weigh on every checkpoint for the sake of one large event.
 const keptRequestBytes = 1 << 20
 
+// spareRequestBytes bounds the room that a buffer has for a larger request. It is
+// lost where the plugin keeps the buffer, as it may a segment.
+const spareRequestBytes = 32 << 10
+
 //go:wasmexport memrt_v1_buffer
 func exportBuffer(size uint32) unsafe.Pointer {
 	if uint32(cap(request)) < size || request == nil || cap(request) > keptRequestBytes {
-		request = make([]byte, size, max(size+size/4, 1024))
+		request = make([]byte, size, max(size+min(size/4, spareRequestBytes), 1024))
 	}
 	request = request[:size]
 	return unsafe.Pointer(unsafe.SliceData(request))
@@ -30,7 +34,11 @@ func exportDescribe(size uint32) uint64 { return serve(abi.ExportDescribe, size)
 func exportApply(size uint32) uint64 {
 	debug.SetGCPercent(collectorPercent)
 	defer holdCollector()
-	return serve(abi.ExportApply, size)
+	location := serve(abi.ExportApply, size)
+	if message, _ := abi.Parse(request); message.Section(abi.TagSegment) != nil {
+		request = nil // The plugin may have kept the segment.
+	}
+	return location
 }
 
 //go:wasmexport memrt_v1_query

@@ -59,8 +59,8 @@ func collectFields(t reflect.Type, prefix []int, behindPointer bool, open []refl
 			inner = inner.Elem()
 		}
 		switch {
-		case sf.Tag.Get("json") == "-" && f.part() == abi.PartPayload && sf.Type != allowType:
-		case sf.Anonymous && f.name == "" && f.part() == abi.PartPayload && inner.Kind() == reflect.Struct && inner != allowType:
+		case sf.Tag.Get("json") == "-" && f.part() == abi.PartPayload && !hostFills(sf.Type):
+		case sf.Anonymous && f.name == "" && f.part() == abi.PartPayload && inner.Kind() == reflect.Struct && !hostFills(inner):
 			if !slices.Contains(open, inner) {
 				fields = append(fields, collectFields(inner, f.index, behindPointer || pointer, append(open, inner))...)
 			}

@@ -66,13 +66,15 @@ type Plugin struct {
 	manifest abi.Manifest
 	handlers []handler
 	queries  map[string]answerer
+	seal     func() []byte
+	load     func(segment []byte) error
 	// err holds the mistakes in the declaration, which describe reports.
 	err error
 }
 
 type (
 	handler  func(Event, *abi.Reader) error
-	answerer func(arguments *abi.Reader, allow Allow) (any, error)
+	answerer func(arguments *abi.Reader, allow Allow, asOf AsOf) (any, error)
 )
 
 // New starts a plugin. Its name is how users address it.
@@ -115,14 +117,15 @@ func On[T any](p *Plugin, eventType string, handle func(Event, T) error, options
 
 // Query answers a question. A is a struct of arguments, declared like an
 // event's fields, and R is returned as JSON. If A has a field of type [Allow],
-// the query promises to keep to it.
+// the query promises to keep to it, and likewise for an [AsOf].
 //
 // A query runs on a throw-away view of the plugin's memory: whatever it
 // changes is lost.
 func Query[A, R any](p *Plugin, name string, answer func(A) (R, error), options ...Option) {
 	s := apply(options)
-	c, allowField, err := argumentsCodec(reflect.TypeFor[A]())
-	examples, exampleErr := marshalExamples[A](s.examples, allowField)
+	c, filled, err := argumentsCodec(reflect.TypeFor[A]())
+	allowField, asOfField := filled[allowType], filled[asOfType]
+	examples, exampleErr := marshalExamples[A](s.examples, filled)
 	if p.refuse(fmt.Sprintf("Query(%q)", name), errors.Join(err, exampleErr, s.only("Doc", "Example", "Arm", "Scoped", "WholeTenant"))) {
 		return
 	}
@@ -133,6 +136,7 @@ func Query[A, R any](p *Plugin, name string, answer func(A) (R, error), options 
 		Result:      resultSchema(reflect.TypeFor[R](), nil),
 		Examples:    examples,
 		Allow:       allowField != nil,
+		AsOf:        asOfField != nil,
 		Arm:         s.arm,
 		Scoped:      s.scoped,
 		WholeTenant: s.wholeTenant,
@@ -142,7 +146,7 @@ func Query[A, R any](p *Plugin, name string, answer func(A) (R, error), options 
 	// they would be thrown away with the view and built again for the next.
 	_, _ = json.Marshal([]R{})
 
-	p.queries[name] = func(r *abi.Reader, allow Allow) (any, error) {
+	p.queries[name] = func(r *abi.Reader, allow Allow, asOf AsOf) (any, error) {
 		var arguments A
 		target := reflect.ValueOf(&arguments).Elem()
 		if err := c.read(r, target); err != nil {
@@ -151,19 +155,26 @@ func Query[A, R any](p *Plugin, name string, answer func(A) (R, error), options 
 		if allowField != nil {
 			target.FieldByIndex(allowField.index).Set(reflect.ValueOf(allow))
 		}
+		if asOfField != nil {
+			target.FieldByIndex(asOfField.index).Set(reflect.ValueOf(asOf))
+		} else if asOf.past {
+			return nil, fmt.Errorf("%s takes no sdk.AsOf, so it cannot answer about the past", name)
+		}
 		return answer(arguments)
 	}
 }
 
-func marshalExamples[A any](examples []any, allowField *field) ([]json.RawMessage, error) {
+func marshalExamples[A any](examples []any, filled map[reflect.Type]*field) ([]json.RawMessage, error) {
 	var encoded []json.RawMessage
 	for _, example := range examples {
 		if _, ok := example.(A); !ok {
 			return nil, fmt.Errorf("an example is a %T, but the query takes a %s", example, reflect.TypeFor[A]())
 		}
 		data, err := json.Marshal(example)
-		if err == nil && allowField != nil {
-			data, err = withoutMember(data, allowField.name)
+		for _, f := range filled {
+			if err == nil {
+				data, err = withoutMember(data, f.name)
+			}
 		}
 		if err != nil {
 			return nil, fmt.Errorf("example: %w", err)

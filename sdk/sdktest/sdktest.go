@@ -32,6 +32,8 @@ type Projection struct {
 	record bind.Record
 	nodes  map[string]*bind.Node
 	offset uint64
+	// asOf is the section that goes with every query, if any.
+	asOf []byte
 }
 
 // New checks the plugin's declaration as an install would. A plugin keeps its
@@ -126,7 +128,7 @@ func (p *Projection) TryQuery(name string, arguments any, allow []byte, result a
 	if err != nil {
 		return err
 	}
-	answer, err := bind.JSONReply(p.plugin.Call(abi.ExportQuery, request), abi.TagResult)
+	answer, err := bind.JSONReply(p.plugin.Call(abi.ExportQuery, append(request, p.asOf...)), abi.TagResult)
 	if err != nil {
 		return err
 	}
