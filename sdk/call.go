@@ -10,7 +10,7 @@ import (
 )
 
 // Call serves one call of the ABI, named by its export. The sandbox and
-// package sdktest call it; a plugin has no reason to.
+// package sdktest call it; a plugin has no reason to. The reply is good until the next call.
 func (p *Plugin) Call(export string, request []byte) (reply []byte) {
 	message, err := abi.Parse(request)
 	switch {
@@ -38,18 +38,17 @@ func (p *Plugin) Call(export string, request []byte) (reply []byte) {
 
 // apply folds records up to the first that is rejected.
 func (p *Plugin) apply(records []byte) (reply []byte, err error) {
-	var (
-		applied uint32
-		e       Event
-		record  abi.Reader
-	)
+	var applied uint32
 	for batch := abi.NewReader(records); batch.More(); applied++ {
-		record = abi.NewReader(batch.Bytes())
-		if err = p.fold(&record, &e); err != nil {
+		p.record = abi.NewReader(batch.Bytes())
+		if err = p.fold(&p.record, &p.event); err != nil {
 			break
 		}
 	}
-	return abi.AppendSection(nil, abi.TagApplied, binary.LittleEndian.AppendUint32(nil, applied)), err
+	p.record = abi.Reader{} // It would keep a large request alive.
+	var count [4]byte
+	binary.LittleEndian.PutUint32(count[:], applied)
+	return abi.AppendSection(p.applied[:0], abi.TagApplied, count[:]), err
 }
 
 // fold hands one record to its handler. e holds the previous event, whose type

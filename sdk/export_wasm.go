@@ -32,6 +32,9 @@ func exportDescribe(size uint32) uint64 { return serve(abi.ExportDescribe, size)
 
 //go:wasmexport memrt_v1_apply
 func exportApply(size uint32) uint64 {
+	if hasTables() {
+		return serve(abi.ExportApply, size)
+	}
 	debug.SetGCPercent(collectorPercent)
 	defer holdCollector()
 	location := serve(abi.ExportApply, size)
@@ -57,3 +60,17 @@ const collectorPercent = 50
 // the next batch. A query's garbage goes with its view, so collecting it would
 // only add to the query's latency.
 func holdCollector() { debug.SetGCPercent(-1) }
+
+// tablesCollectorPercent lets most batches and queries end before a collection begins.
+const tablesCollectorPercent = 200
+
+// prepareCollector sets the collector for the first call. With tables it is never held:
+// no checkpoint holds the memory, and a query may scan more rows than would fit in it.
+func prepareCollector() {
+	holdCollector()
+	if hasTables() {
+		debug.SetGCPercent(tablesCollectorPercent)
+	}
+}
+
+func hasTables() bool { return exported != nil && len(exported.manifest.Tables) > 0 }

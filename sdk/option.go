@@ -19,6 +19,7 @@ type settings struct {
 	doc, rare                      string
 	examples                       []any
 	arm, halt, scoped, wholeTenant bool
+	perEntity                      bool
 }
 
 // Doc describes a plugin or a query, for people and agents.
@@ -30,6 +31,16 @@ func Doc(description string) Option {
 // skips it. By default they skip it and go on, and their answers say so.
 func HaltOnFault() Option {
 	return Option{"HaltOnFault", func(s *settings) { s.halt = true }}
+}
+
+// PerEntity gives each row of a plugin's tables to the entity whose event wrote it. A
+// handler sees only the rows of its event's entity, and a query sees all. Forgetting
+// an event then folds that entity again, and no other.
+//
+// Two entities may each hold a row with one key. A query's scan yields both, and its
+// [Table.Get] of that key is a fault, so begin keys with the entity's id.
+func PerEntity() Option {
+	return Option{"PerEntity", func(s *settings) { s.perEntity = true }}
 }
 
 // Role offers a plugin for one of the host's jobs, such as [abi.RoleMeaning]. Once

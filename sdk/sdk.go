@@ -1,10 +1,10 @@
 // Package sdk is for writing memrt plugins in Go.
 //
-// A plugin folds events into its own memory and answers queries about it. Its
-// structs are its declaration: the host hands it exactly the fields that they
-// name, and an event that does not fit becomes a visible dead letter, never a
-// zero value. There is no serialisation code to write, and none for questions
-// about the past. docs/plugins.md is the guide.
+// A plugin folds events into its own variables, or into a [Table] on disk, and
+// answers queries about them. Its structs are its declaration: the host hands it
+// exactly the fields that they name, and an event that does not fit becomes a visible
+// dead letter, never a zero value. There is no serialisation code to write, and none
+// for questions about the past. docs/plugins.md is the guide.
 //
 // # Fields
 //
@@ -69,7 +69,13 @@ type Plugin struct {
 	seal     func() []byte
 	load     func(segment []byte) error
 	// err holds the mistakes in the declaration, which describe reports.
-	err error
+	err       error
+	tableHost tableHost
+
+	// A plugin with tables gets one record in a call, so apply allocates none of these.
+	event   Event
+	record  abi.Reader
+	applied [12]byte
 }
 
 type (
@@ -87,7 +93,8 @@ func New(name, version string, options ...Option) *Plugin {
 	if s.halt {
 		p.manifest.OnFault = abi.FaultHalt
 	}
-	p.refuse("New", s.only("Doc", "HaltOnFault", "Role"))
+	p.manifest.PerEntity = s.perEntity
+	p.refuse("New", s.only("Doc", "HaltOnFault", "PerEntity", "Role"))
 	return p
 }
 
@@ -95,7 +102,8 @@ func New(name, version string, options ...Option) *Plugin {
 // "*". The most specific declaration gets an event. A wildcard passes over
 // events that do not fit T; for an exact type they are dead letters.
 //
-// An error rejects the event, and the handler must then have changed nothing.
+// An error rejects the event, and the handler must then have changed nothing
+// but tables, whose writes the host drops.
 func On[T any](p *Plugin, eventType string, handle func(Event, T) error, options ...Option) {
 	s := apply(options)
 	c, err := envelopeCodec(reflect.TypeFor[T]())
@@ -207,7 +215,7 @@ var exported *Plugin
 // host never runs main.
 func Export(p *Plugin) {
 	exported = p
-	holdCollector()
+	prepareCollector()
 }
 
 // Exported returns the plugin given to [Export], for tests.

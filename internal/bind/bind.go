@@ -33,6 +33,7 @@ type Binder struct {
 	declared  map[string]*Read // by pattern
 	wildcards []*Read          // the longest first
 	arguments map[string]*shape
+	rows      []*shape // by table
 }
 
 // Read is one compiled declaration.

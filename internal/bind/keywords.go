@@ -16,9 +16,9 @@ var keywords = []string{
 // checkKeywords refuses a manifest whose schemas use a keyword that binding
 // would ignore, since the plugin would then be handed what it had ruled out.
 func checkKeywords(manifest []byte) error {
-	for _, list := range []string{"reads", "queries"} {
+	for _, list := range []string{"reads", "queries", "tables"} {
 		for declaration := range items(Member(manifest, list)) {
-			for _, name := range []string{"schema", "arguments", "result"} {
+			for _, name := range []string{"schema", "arguments", "result", "row"} {
 				if err := checkSchemaKeywords(Member(declaration, name), 0); err != nil {
 					owner := StringMember(declaration, "event_type") + StringMember(declaration, "name")
 					return fmt.Errorf("the manifest's schema for %.200q %w", owner, err)

@@ -49,6 +49,9 @@ func New(manifest []byte) (*Binder, error) {
 			return nil, fmt.Errorf("%s answers %.80q: %w", m.Name, m.Queries[i].Name, err)
 		}
 	}
+	if err := b.addTables(); err != nil {
+		return nil, err
+	}
 	for _, role := range m.Roles {
 		if err := b.checkRole(role); err != nil {
 			return nil, fmt.Errorf("%s cannot hold the role %.80q: %w", m.Name, role, err)

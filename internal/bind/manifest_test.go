@@ -34,6 +34,16 @@ var badManifests = map[string]string{
 	manifestAdding(`"queries":[{"name":"q","result":{"type":"x"}}]`): `unknown type "x"`,
 	manifestAdding(`"queries":[{"name":"q","result":{"not":{}}}]`):   `uses "not"`,
 
+	manifestAdding(`"per_entity":true`):                                                      "declares no table",
+	manifestAdding(`"tables":[{"name":"a/b","row":{}}]`):                                     "a table's name",
+	manifestAdding(`"tables":[{"name":"t","row":{}},{"name":"t","row":{}}]`):                 "declared twice",
+	manifestAdding(`"tables":[{"name":"t"}]`):                                                "no schema for its rows",
+	manifestAdding(`"tables":[{"name":"t","row":{"type":"x"}}]`):                             `unknown type "x"`,
+	manifestAdding(`"tables":[{"name":"t","row":{"not":{}}}]`):                               `uses "not"`,
+	manifestAdding(`"tables":[{"name":"t","row":{}}],"segments":true`):                       "both tables and segments",
+	manifestAdding(`"tables":[{"name":"t","row":{}}],"queries":[{"name":"q","as_of":true}]`): "leave out as_of",
+	manifestAdding(`"tables":[{}` + strings.Repeat(",{}", 64) + `]`):                         "65 tables, past the limit of 64",
+
 	manifestWithField(`{"$ref":"other.json"}`):                                             "follows no reference",
 	manifestWithField(`{"type":"array","items":{"pattern":"a"}}`):                          `uses "pattern"`,
 	manifestWithField(`{"type":"object","additionalProperties":false}`):                    "not a schema object",
