@@ -89,7 +89,12 @@ func (f *fold) write(ctx context.Context, w io.Writer) error {
 	if _, err := buffered.Write(head); err != nil {
 		return err
 	}
-	return errors.Join(f.instance.WriteImage(buffered), buffered.Flush())
+	snapshot, err := f.instance.Snapshot()
+	if err != nil {
+		return err
+	}
+	defer snapshot.Close()
+	return errors.Join(snapshot.WriteImage(buffered), buffered.Flush())
 }
 
 func readHeader(r io.Reader) (*header, error) {

@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"bytes"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -138,7 +137,7 @@ func BenchmarkImage(b *testing.B) {
 	b.Run("write", func(b *testing.B) {
 		b.SetBytes(int64(len(image)))
 		for b.Loop() {
-			check(b, instance.WriteImage(io.Discard))
+			imageOf(b, instance)
 		}
 	})
 	b.Run("restore", func(b *testing.B) {

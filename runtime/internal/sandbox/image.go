@@ -6,20 +6,27 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"math"
+	"math/bits"
+
+	"github.com/klauspost/compress/zstd"
 
 	"github.com/memrt/memrt/runtime/internal/sandbox/rewrite"
 )
 
-// An image is a header, the globals and a checksum, then runs of blocks, an
-// empty run and a checksum. docs/internals/sandbox.md gives the bytes.
+// An image is a header, the globals and a checksum, then compressed chunks of
+// memory, each with a checksum. docs/internals/sandbox.md gives the bytes.
 const (
 	imageMagic   = "memrtimg"
-	imageVersion = 1
+	imageVersion = 2
 
 	imageHeaderBytes = 72
-	runHeaderBytes   = 8
 	blockBytes       = 4096
-	maxRunBytes      = 256 * blockBytes
+	chunkBlocks      = 256
+	chunkBytes       = chunkBlocks * blockBytes
+	chunkHeaderBytes = 8 + chunkBlocks/8
+	// lastChunk is the number of the empty chunk that ends an image.
+	lastChunk = math.MaxUint32
 )
 
 var (
@@ -27,68 +34,83 @@ var (
 	zeroBlock  [blockBytes]byte
 )
 
-// WriteImage writes the instance's whole state, for Module.Restore. It leaves
-// out blocks of memory that are as they were before the guest first ran.
-func (i *Instance) WriteImage(w io.Writer) error {
-	if i.unusable != nil {
-		return i.unusable
+// chunk is those blocks of one MiB of memory that an image holds.
+type chunk struct {
+	number     uint32
+	blocks     [chunkBlocks / 8]byte // a bit for each
+	compressed []byte
+}
+
+func (c *chunk) has(block int) bool { return c.blocks[block/8]>>(block%8)&1 != 0 }
+
+func (c *chunk) contentBytes() (size int) {
+	for _, b := range c.blocks {
+		size += bits.OnesCount8(b) * blockBytes
+	}
+	return size
+}
+
+// WriteImage writes the snapshot, for Module.Restore. It leaves out blocks of
+// memory that are as they were before the guest first ran. A snapshot can be
+// written once.
+func (s *Snapshot) WriteImage(w io.Writer) error {
+	if s.spent {
+		return errClosed
+	}
+	s.spent = true
+	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
+		zstd.WithWindowSize(chunkBytes), zstd.WithEncoderCRC(false))
+	if err != nil {
+		return err
 	}
 	out := imageWriter{to: bufio.NewWriterSize(w, 64<<10)}
-	out.write(i.imageHeader())
-	out.writeChecksum()
-	i.changedRuns(func(start, end int) {
-		out.write(le.AppendUint32(le.AppendUint32(nil, uint32(start/blockBytes)), uint32((end-start)/blockBytes)))
-		out.write(i.memory.bytes[start:end])
-	})
-	out.write(make([]byte, runHeaderBytes))
-	out.writeChecksum()
+	err = out.write(s.imageHeader())
+	var compressed []byte
+	buffer := make([]byte, chunkBytes)
+	for offset := 0; offset < s.state.memoryBytes && err == nil; offset += chunkBytes {
+		memory := buffer[:min(chunkBytes, s.state.memoryBytes-offset)]
+		if err := s.memory.read(memory, offset); err != nil {
+			return fmt.Errorf("read the guest's memory: %w", err)
+		}
+		if c, content := s.changedBlocks(memory, offset); len(content) > 0 {
+			compressed = encoder.EncodeAll(content, compressed[:0])
+			c.compressed = compressed
+			err = out.writeChunk(c)
+		}
+	}
+	_ = out.writeChunk(chunk{number: lastChunk}) // Flush returns the first error.
 	if err := out.to.Flush(); err != nil {
 		return fmt.Errorf("write the image: %w", err)
 	}
 	return nil
 }
 
-func (i *Instance) imageHeader() []byte {
+func (s *Snapshot) imageHeader() []byte {
 	header := le.AppendUint32([]byte(imageMagic), imageVersion)
 	header = le.AppendUint32(header, rewrite.Version)
-	header = append(header, i.module.hash[:]...)
-	header = le.AppendUint64(header, i.state.world.elapsedNanos)
-	header = le.AppendUint64(header, i.state.world.randomState)
-	header = le.AppendUint32(header, uint32(i.state.memoryBytes/rewrite.PageBytes))
-	header = le.AppendUint32(header, uint32(len(i.state.globals)))
-	for _, global := range i.state.globals {
+	header = append(header, s.module.hash[:]...)
+	header = le.AppendUint64(header, s.state.world.elapsedNanos)
+	header = le.AppendUint64(header, s.state.world.randomState)
+	header = le.AppendUint32(header, uint32(s.state.memoryBytes/rewrite.PageBytes))
+	header = le.AppendUint32(header, uint32(len(s.state.globals)))
+	for _, global := range s.state.globals {
 		header = le.AppendUint64(header, global)
 	}
 	return header
 }
 
-// changedRuns visits, in order, the runs of blocks that differ from the
-// module's initial memory. Initial data was written too, so what was never
-// written is unchanged.
-func (i *Instance) changedRuns(visit func(start, end int)) {
-	for offset := 0; offset < i.state.memoryBytes; {
-		start, end := i.memory.written(offset)
-		end = min(end, i.state.memoryBytes)
-		for offset = start; offset < end; {
-			run := offset
-			for offset < min(end, run+maxRunBytes) && i.changed(offset) {
-				offset += blockBytes
-			}
-			if offset > run {
-				visit(run, offset)
-			} else {
-				offset += blockBytes
-			}
+// changedBlocks moves the blocks that differ from the module's initial memory
+// to the front of a chunk's memory.
+func (s *Snapshot) changedBlocks(memory []byte, offset int) (c chunk, content []byte) {
+	c.number, content = uint32(offset/chunkBytes), memory[:0]
+	for n := range len(memory) / blockBytes {
+		block := memory[n*blockBytes:][:blockBytes]
+		if !bytes.Equal(block, s.module.program.initialBlock(offset+n*blockBytes)) {
+			c.blocks[n/8] |= 1 << (n % 8)
+			content = append(content, block...)
 		}
 	}
-}
-
-func (i *Instance) changed(offset int) bool {
-	initial, source := zeroBlock[:], i.module.program.source
-	if at := offset - source.DataOffset; at >= 0 && at < len(source.Data) {
-		initial = source.Data[at : at+blockBytes]
-	}
-	return !bytes.Equal(i.memory.bytes[offset:offset+blockBytes], initial)
+	return c, content
 }
 
 type imageWriter struct {
@@ -96,10 +118,16 @@ type imageWriter struct {
 	sum uint32
 }
 
-func (w *imageWriter) write(p []byte) {
-	w.sum = crc32.Update(w.sum, castagnoli, p)
-	_, _ = w.to.Write(p) // Flush returns the first error.
+// write writes parts, and then the sum of everything so far but earlier sums.
+func (w *imageWriter) write(parts ...[]byte) error {
+	for _, part := range parts {
+		w.sum = crc32.Update(w.sum, castagnoli, part)
+		_, _ = w.to.Write(part) // The last write returns the first error.
+	}
+	_, err := w.to.Write(le.AppendUint32(nil, w.sum))
+	return err
 }
 
-// writeChecksum writes the sum of everything so far but earlier checksums.
-func (w *imageWriter) writeChecksum() { _, _ = w.to.Write(le.AppendUint32(nil, w.sum)) }
+func (w *imageWriter) writeChunk(c chunk) error {
+	return w.write(le.AppendUint32(le.AppendUint32(nil, c.number), uint32(len(c.compressed))), c.blocks[:], c.compressed)
+}

@@ -1,27 +1,41 @@
 package sandbox
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
 
+	"github.com/klauspost/compress/zstd"
+	"golang.org/x/sync/errgroup"
+
 	"github.com/memrt/memrt/runtime/internal/sandbox/rewrite"
 )
 
-// maxImageGlobals bounds what is read before the first checksum.
-const maxImageGlobals = 1 << 12
+// These bound what is read before the checksum that covers it.
+const (
+	maxImageGlobals    = 1 << 12
+	maxCompressedBytes = chunkBytes + blockBytes
+)
 
 // CheckImage reads an image to its end and checks its form and checksums, but
 // not whose it is. Damage wraps ErrBadImage.
-func CheckImage(image io.Reader) error {
+func CheckImage(image io.Reader) error { return DecodeImage(io.Discard, image) }
+
+// DecodeImage is like CheckImage, and writes the blocks of memory that the
+// image holds, in order and decompressed.
+func DecodeImage(to io.Writer, image io.Reader) error {
 	r := &imageReader{from: image}
 	header, err := r.readHeader()
 	if err != nil {
 		return err
 	}
-	scratch := make([]byte, maxRunBytes)
-	return r.readRuns(header.state.memoryBytes, func(_, size int) ([]byte, error) { return scratch[:size], nil })
+	return r.readMemory(header.state.memoryBytes, 1, func(_ int, run []byte) error {
+		_, err := to.Write(run)
+		return err
+	})
 }
 
 type imageHeader struct {
@@ -103,27 +117,71 @@ func (r *imageReader) readHeader() (*imageHeader, error) {
 	return header, r.readChecksum("header")
 }
 
-// readRuns reads each run into the place that destination gives for it.
-func (r *imageReader) readRuns(memoryBytes int, destination func(offset, size int) ([]byte, error)) error {
-	header := make([]byte, runHeaderBytes)
-	for end := 0; ; {
-		if err := r.read(header); err != nil {
-			return err
-		}
-		offset, size := int(le.Uint32(header))*blockBytes, int(le.Uint32(header[4:]))*blockBytes
-		if size == 0 {
-			return r.readChecksum("memory")
-		}
-		if offset < end || size > maxRunBytes || offset+size > memoryBytes {
-			return badImage("a run of its memory is out of place")
-		}
-		end = offset + size
-		to, err := destination(offset, size)
-		if err != nil {
-			return err
-		}
-		if err := r.read(to); err != nil {
-			return err
-		}
+// readMemory hands put each run of blocks. With one worker they come in order.
+func (r *imageReader) readMemory(memoryBytes, workers int, put func(offset int, run []byte) error) error {
+	decoder, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(workers), zstd.WithDecoderMaxMemory(chunkBytes))
+	if err != nil {
+		return err
 	}
+	defer decoder.Close()
+	group, failed := errgroup.WithContext(context.Background())
+	buffers := make(chan []byte, workers)
+	for range workers {
+		buffers <- nil
+	}
+	for least := uint32(0); failed.Err() == nil; {
+		c, err := r.readChunk(least)
+		if err != nil || c.number == lastChunk {
+			return cmp.Or(group.Wait(), err)
+		}
+		least = c.number + 1
+		buffer := <-buffers
+		group.Go(func() error {
+			content, err := decoder.DecodeAll(c.compressed, buffer[:0])
+			defer func() { buffers <- content }()
+			if err != nil || len(content) != c.contentBytes() {
+				return badImage("a chunk of its memory does not decompress")
+			}
+			return c.putRuns(content, memoryBytes, put)
+		})
+	}
+	return group.Wait()
+}
+
+func (r *imageReader) readChunk(least uint32) (*chunk, error) {
+	header := make([]byte, chunkHeaderBytes)
+	if err := r.read(header); err != nil {
+		return nil, err
+	}
+	c, size := &chunk{number: le.Uint32(header)}, le.Uint32(header[4:])
+	if c.number < least || size > maxCompressedBytes {
+		return nil, badImage("the header of a chunk is damaged")
+	}
+	copy(c.blocks[:], header[8:])
+	c.compressed = make([]byte, size)
+	if err := r.read(c.compressed); err != nil {
+		return nil, err
+	}
+	return c, r.readChecksum("memory")
+}
+
+func (c *chunk) putRuns(content []byte, memoryBytes int, put func(offset int, run []byte) error) error {
+	for block := 0; block < chunkBlocks; block++ {
+		first := block
+		for block < chunkBlocks && c.has(block) {
+			block++
+		}
+		offset, size := int(c.number)*chunkBytes+first*blockBytes, (block-first)*blockBytes
+		if size == 0 {
+			continue
+		}
+		if offset+size > memoryBytes {
+			return badImage("it has blocks past the end of its memory")
+		}
+		if err := put(offset, content[:size]); err != nil {
+			return err
+		}
+		content = content[size:]
+	}
+	return nil
 }

@@ -13,7 +13,10 @@ import (
 func imageOf(t testing.TB, instance *Instance) []byte {
 	t.Helper()
 	var image bytes.Buffer
-	check(t, instance.WriteImage(&image))
+	snapshot, err := instance.Snapshot()
+	check(t, err)
+	defer snapshot.Close()
+	check(t, snapshot.WriteImage(&image))
 	return image.Bytes()
 }
 
@@ -60,7 +63,9 @@ func smallImage(t testing.TB) (*Module, []byte) {
 
 func TestAnImageKeepsGlobalsAndClearedData(t *testing.T) {
 	module, image := smallImage(t)
-	equal(t, "size", len(image), imageHeaderBytes+8+4+runHeaderBytes+blockBytes+runHeaderBytes+4)
+	var content bytes.Buffer
+	check(t, DecodeImage(&content, bytes.NewReader(image)))
+	equal(t, "content", content.String(), string(zeroBlock[:]))
 	stream := io.MultiReader(bytes.NewReader(image), strings.NewReader("trailer"))
 	restored := restore(t, module, Config{}, stream)
 	equal(t, "cleared byte", restored.memory.bytes[8192], 0)

@@ -7,7 +7,7 @@ import (
 )
 
 // Instance is a running guest. Call and Close must not overlap each other, an
-// unreleased View or WriteImage. Views and WriteImage may overlap freely.
+// unreleased View or a call of Snapshot. Those two may overlap freely.
 type Instance struct {
 	module  *Module
 	machine *machine

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"io"
+	"runtime"
 	"sync"
 
 	"github.com/memrt/memrt/runtime/internal/sandbox/rewrite"
@@ -55,8 +56,9 @@ func (m *Module) Restore(ctx context.Context, config Config, image io.Reader) (*
 	if err != nil {
 		return nil, err
 	}
-	err = r.readRuns(header.state.memoryBytes, func(offset, size int) ([]byte, error) {
-		return i.memory.prepare(offset, size), ctx.Err()
+	err = r.readMemory(header.state.memoryBytes, min(runtime.GOMAXPROCS(0), 8), func(offset int, run []byte) error {
+		copy(i.memory.prepare(offset, len(run)), run)
+		return ctx.Err()
 	})
 	if err == nil {
 		i.state = header.state

@@ -91,6 +91,14 @@ func (p *program) probe(ctx context.Context) (err error) {
 
 func (p *program) minBytes() int { return p.source.MinPages * rewrite.PageBytes }
 
+// initialBlock returns a block of memory as it is before the guest first runs.
+func (p *program) initialBlock(offset int) []byte {
+	if at := offset - p.source.DataOffset; at >= 0 && at < len(p.source.Data) {
+		return p.source.Data[at : at+blockBytes]
+	}
+	return zeroBlock[:]
+}
+
 func (p *program) close() error {
 	return errors.Join(p.runtime.Close(context.Background()), p.code.Close(context.Background()))
 }

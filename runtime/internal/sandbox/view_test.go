@@ -3,7 +3,6 @@ package sandbox
 import (
 	"bytes"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"strings"
 	"sync"
@@ -27,7 +26,7 @@ func TestViewsArePrivateAndParallel(t *testing.T) {
 			group.Go(func() {
 				for range 3 {
 					equal(t, "a parallel view", askView(t, instance, requests...), want)
-					check(t, instance.WriteImage(io.Discard))
+					equal(t, "a parallel image", bytes.Equal(imageOf(t, instance), before), true)
 				}
 			})
 		}
