@@ -12,8 +12,9 @@ const (
 	MaxTables   = 64
 	MaxKeyBytes = 4 << 10
 	MaxRowBytes = 1 << 20
-	// MaxEventBytes bounds the keys and rows that one event writes.
-	MaxEventBytes = 16 << 20
+	// MaxEventBytes bounds the keys and rows that one event writes. Each put or delete counts WriteOverheadBytes more.
+	MaxEventBytes      = 16 << 20
+	WriteOverheadBytes = 64
 	// A scan returns at most MaxScanRows rows, and stops once it has passed MaxScanBytes.
 	MaxScanRows  = 1024
 	MaxScanBytes = 1 << 20

@@ -1,9 +1,10 @@
 // Package sdktest runs a plugin natively, for go test and debuggers.
 //
 // Events and arguments pass through the host's own binder and the wire format,
-// so a field that the daemon would refuse is refused here too. There is no
-// sandbox: nothing bounds fuel or memory, a panic is a panic, and what a query
-// changes stays changed. `memrt contract test` checks the compiled plugin.
+// so a field that the daemon would refuse is refused here too. Tables are kept in
+// memory, by the host's rules and limits. There is no sandbox: nothing bounds fuel or
+// memory, a panic is a panic, and no variable is ever set back, after a query or
+// after a batch. `memrt contract test` checks the compiled plugin.
 //
 // It imports only the standard library, the SDK and the binder.
 package sdktest
@@ -29,6 +30,7 @@ type Projection struct {
 	t      testing.TB
 	plugin *sdk.Plugin
 	binder *bind.Binder
+	tables *tables
 	record bind.Record
 	nodes  map[string]*bind.Node
 	offset uint64
@@ -48,7 +50,9 @@ func New(t testing.TB, plugin *sdk.Plugin) *Projection {
 	if err != nil {
 		t.Fatalf("describe: %v", err)
 	}
-	return &Projection{t: t, plugin: plugin, binder: binder, nodes: map[string]*bind.Node{}}
+	rows := &tables{binder: binder, byOwner: map[string]*tree{}}
+	plugin.SetTableHost(rows)
+	return &Projection{t: t, plugin: plugin, binder: binder, tables: rows, nodes: map[string]*bind.Node{}}
 }
 
 // Manifest returns what the plugin declares.
@@ -104,8 +108,10 @@ func (p *Projection) TryApply(event any) error {
 		}
 		return mismatch
 	}
-	_, err = bind.ApplyReply(p.plugin.Call(abi.ExportApply, abi.AppendSection(nil, abi.TagEvents, p.record.Bytes())), 1)
-	return err
+	return p.tables.run(e, func() error {
+		_, err := bind.ApplyReply(p.plugin.Call(abi.ExportApply, abi.AppendSection(nil, abi.TagEvents, p.record.Bytes())), 1)
+		return err
+	})
 }
 
 // Query asks a query and decodes its answer into result, or fails the test.
@@ -128,7 +134,11 @@ func (p *Projection) TryQuery(name string, arguments any, allow []byte, result a
 	if err != nil {
 		return err
 	}
-	answer, err := bind.JSONReply(p.plugin.Call(abi.ExportQuery, append(request, p.asOf...)), abi.TagResult)
+	var answer []byte
+	err = p.tables.run(nil, func() (err error) {
+		answer, err = bind.JSONReply(p.plugin.Call(abi.ExportQuery, append(request, p.asOf...)), abi.TagResult)
+		return err
+	})
 	if err != nil {
 		return err
 	}
