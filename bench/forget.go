@@ -36,6 +36,41 @@ func benchForget(r *run) {
 	})
 }
 
+// benchForgetOldest times the erasure that leaves the least to keep, with the recall after it.
+func benchForgetOldest(r *run) {
+	options := r.options("forget-oldest")
+	defer finally(removing(options.Dir))
+	withStore(r.ctx, options, func(s store) {
+		s.appendAll(r.corpus.Events)
+		s.catchUp()
+		s.awaitCompiled()
+		recall := func() {
+			arm := must(s.Recall(s.ctx, runtime.RecallRequest{Query: r.corpus.Texts[len(r.corpus.Texts)-1], Arms: []string{"bm25"}})).Arms["bm25"]
+			require(arm.Status == runtime.OK && arm.Hits > 0, "the recall got %+v", arm)
+		}
+		recall()
+		var forgetting measure.Samples
+		events := len(r.corpus.Events)
+		seconds := measure.Interleave(rebuildRounds, func(_ int, seconds *measure.Samples) {
+			seconds.Time(func() { s.rebuildBM25(events) })
+			s.catchUp()
+		}, func(_ int, seconds *measure.Samples) {
+			oldest := must(s.Events(s.ctx, runtime.EventsRequest{Limit: 1})).Events[0]
+			seconds.Time(func() {
+				forgetting.Time(func() { must(s.Forget(s.ctx, runtime.ForgetRequest{IDs: []string{oldest.ID}})) })
+				recall()
+			})
+			events--
+			s.catchUp()
+		})
+		r.report(measure.Row{
+			Work: "Forgetting the oldest event, and the next recall", Figure: seconds[1].Median(), Unit: measure.Seconds,
+			Peer: "Rebuilding bm25", PeerFigure: seconds[0].Median(), Target: measure.AtMost(0.3),
+			Check: fmt.Sprintf("the forget itself takes %s", measure.Seconds(forgetting.Median())),
+		})
+	})
+}
+
 func forgetRecent(s store, round int, seconds *measure.Samples) {
 	recent := must(s.Events(s.ctx, runtime.EventsRequest{Reverse: true, Limit: leastEvents / (round + 1)}))
 	seconds.Time(func() {

@@ -37,6 +37,27 @@ func benchHybrid(r *run) {
 	})
 }
 
+// benchKeywordRecall sets a recall beside the query for ten hits that it is built on.
+func benchKeywordRecall(r *run) {
+	const armHits = 100 // what a recall asks of an arm
+	questions := r.questions(searchQuestions)
+	r.withCorpus(func(s store) {
+		bare := func(limit int) measure.Turn {
+			return func(round int, seconds *measure.Samples) {
+				for _, question := range measure.Share(questions, round, searchRounds) {
+					s.search("bm25", map[string]any{"query": question, "limit": limit}, runtime.AsOf{}, seconds)
+				}
+			}
+		}
+		seconds := measure.Interleave(searchRounds, recallTurn(s, questions, []string{"bm25"}), bare(topHits), bare(armHits))
+		r.report(measure.Row{
+			Work: "Recall by keywords, median", Figure: seconds[0].Median(), Unit: measure.Seconds,
+			Peer: "Its bare bm25 query, top 10", PeerFigure: seconds[1].Median(), Target: measure.AtMost(4),
+			Check: fmt.Sprintf("a recall ranks bm25's top %d, which alone take %s", armHits, measure.Seconds(seconds[2].Median())),
+		})
+	})
+}
+
 // recallTurn asks a round's share of the questions. Every arm must answer in whole.
 func recallTurn(s store, questions, arms []string) measure.Turn {
 	return func(round int, seconds *measure.Samples) {

@@ -93,6 +93,10 @@ func (p *Plugin) query(message *abi.Message) ([]byte, error) {
 			return abi.AppendSection(make([]byte, 0, len(data)+8), abi.TagResult, data), nil
 		}
 	}
+	if own, writesItself := result.(interface{ AppendJSON([]byte) []byte }); writesItself {
+		data := own.AppendJSON(nil)
+		return abi.AppendSection(make([]byte, 0, len(data)+8), abi.TagResult, data), nil
+	}
 	return jsonSection(abi.TagResult, result)
 }
 

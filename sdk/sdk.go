@@ -129,6 +129,9 @@ func On[T any](p *Plugin, eventType string, handle func(Event, T) error, options
 //
 // A query runs on a throw-away view of the plugin's memory: whatever it
 // changes is lost.
+//
+// The result is encoded by encoding/json, which is slow in the sandbox. A large one
+// may write itself, by a method AppendJSON([]byte) []byte.
 func Query[A, R any](p *Plugin, name string, answer func(A) (R, error), options ...Option) {
 	s := apply(options)
 	c, filled, err := argumentsCodec(reflect.TypeFor[A]())

@@ -3,11 +3,12 @@ package bind
 import (
 	"cmp"
 	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/memrt/memrt/sdk/abi"
 )
@@ -34,6 +35,9 @@ func parseReply(reply []byte) (abi.Message, error) {
 	return message, nil
 }
 
+// asEncodingJSON has jsontext accept what encoding/json does, which takes three times as long to tell.
+var asEncodingJSON = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
+
 // JSONReply returns the JSON in one section of a reply.
 func JSONReply(reply []byte, tag abi.Tag) ([]byte, error) {
 	message, err := parseReply(reply)
@@ -41,7 +45,7 @@ func JSONReply(reply []byte, tag abi.Tag) ([]byte, error) {
 		return nil, err
 	}
 	content := message.Section(tag)
-	if !json.Valid(content) || !utf8.Valid(content) {
+	if !jsontext.Value(content).IsValid(asEncodingJSON...) || !utf8.Valid(content) {
 		return nil, errors.New("its reply does not hold valid JSON")
 	}
 	return content, nil

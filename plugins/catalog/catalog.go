@@ -176,7 +176,10 @@ func (c *catalog) recallable() *roaring64.Bitmap {
 // find returns the entry at an offset, or 0.
 func (c *catalog) find(offset uint64) entry {
 	count := int(c.entries.Len())
-	i := sort.Search(count, func(i int) bool { return c.entries.At(entry(i)).offset >= offset })
+	// Offsets rise from 1, so only their gaps are left to search.
+	last := c.entries.At(entry(count - 1)).offset
+	least, most := count-1-int(min(uint64(count-1), last-min(last, offset))), int(min(uint64(count), offset))
+	i := least + sort.Search(most-least, func(i int) bool { return c.entries.At(entry(least+i)).offset >= offset })
 	if i == count || c.entries.At(entry(i)).offset != offset {
 		return 0
 	}

@@ -1,5 +1,5 @@
 // Package plainjson encodes JSON with its text left as it is, for events and
-// arguments that the runtime makes itself.
+// arguments that the runtime makes itself, and reads JSON of a known layout.
 //
 // It imports nothing of memrt's.
 package plainjson

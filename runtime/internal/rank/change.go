@@ -20,11 +20,11 @@ type change struct {
 const mostWords = 0.6
 
 func (c *change) replaces() bool {
-	if c.later.is(supposes) || c.later.is(adds) && !c.later.is(changes) || c.isOfOther() {
+	if c.later.is(supposes) || c.later.is(adds) && !c.later.is(changes) {
 		return false
 	}
 	// What has happened stays so, unless it was a change itself.
-	if c.earlier.is(past) && !c.earlier.is(changes|hints|copula) || c.amid && !c.isTiedByWords() {
+	if c.earlier.is(past) && !c.earlier.is(changes|hints|copula) || c.amid && !c.isTiedByWords() || c.isOfOther() {
 		return false
 	}
 	// Beside a far closer text, the earlier one was no answer.

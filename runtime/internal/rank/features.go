@@ -158,7 +158,7 @@ func (p *Pool) describeContext(c *Candidate, t *threadSummary, r rarity) {
 		earlier := p.neighbour(c.Before, 1)
 		v[wordsAround] = r.of(c.found.terms | previous.found.terms | following.found.terms | earlier.found.terms | p.neighbour(c.After, 1).found.terms)
 		v[thread], v[newWords] = t.best, r.of(c.found.terms&^t.seen)
-		v[answer] = previous.own * flag(strings.ContainsAny(previous.Body, sentence.QuestionMarks))
+		v[answer] = previous.own * flag(sentence.HasQuestion(previous.Body))
 		v[twoBefore], v[next] = earlier.own, following.own
 		v[asks], v[opening] = askingShare(c.Body), flag(len(c.Before) < Reach)
 		t.seen |= c.found.terms

@@ -2,7 +2,6 @@ package rank
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -51,18 +50,15 @@ const months = "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?
 // phrases finds, in order of preference: an ISO date, a date with its month in
 // words, a time relative to now, and a year. Dates such as 01/02/2024 are left
 // alone, since they read two ways.
-var phrases = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\b(?:` +
-		`(?P<isoYear>\d{4})-(?P<isoMonth>\d\d)(?:-(?P<isoDay>\d\d)t?)?` +
-		`|(?P<lead>(?:in|during|of|since|early|late|mid|last|this)[ -])?(?:(?P<dayBefore>\d\d?)(?:st|nd|rd|th)? (?:of )?)?(?P<month>` + months + `)\b\.?` +
-		`(?: (?P<dayAfter>\d\d?)(?:st|nd|rd|th)?\b)?(?:,? ?(?P<year>\d{4}))?` +
-		`|(?P<near>today|tonight|this (?:morning|afternoon|evening)|(?:the )?day before yesterday|yesterday|last night)` +
-		`|last (?P<weekday>sun|mon|tues|wednes|thurs|fri|satur)day` +
-		`|(?P<which>this|the last|last|past) (?:(?P<span>\d{1,3}|two|three|few) )?(?P<unit>day|week|month|year)s?\b(?P<partOf> of)?` +
-		`|(?P<count>\d{1,3}|an?|one|two|three|four|five|six) (?P<agoUnit>day|week|month|year)s? ago` +
-		`|(?:in|during|of|from|since|summer|winter|spring|fall|autumn) (?P<bareYear>(?:19|20)\d\d)(?P<more>-\d\d)?` +
-		`)\b`)
-})
+var phrases = newPattern("0 1 2 3 4 5 6 7 8 9 jan feb mar apr may jun jul aug sep oct nov dec day night this last past ago",
+	`(?P<isoYear>\d{4})-(?P<isoMonth>\d\d)(?:-(?P<isoDay>\d\d)t?)?`+
+		`|(?P<lead>(?:in|during|of|since|early|late|mid|last|this)[ -])?(?:(?P<dayBefore>\d\d?)(?:st|nd|rd|th)? (?:of )?)?(?P<month>`+months+`)\b\.?`+
+		`(?: (?P<dayAfter>\d\d?)(?:st|nd|rd|th)?\b)?(?:,? ?(?P<year>\d{4}))?`+
+		`|(?P<near>today|tonight|this (?:morning|afternoon|evening)|(?:the )?day before yesterday|yesterday|last night)`+
+		`|last (?P<weekday>sun|mon|tues|wednes|thurs|fri|satur)day`+
+		`|(?P<which>this|the last|last|past) (?:(?P<span>\d{1,3}|two|three|few) )?(?P<unit>day|week|month|year)s?\b(?P<partOf> of)?`+
+		`|(?P<count>\d{1,3}|an?|one|two|three|four|five|six) (?P<agoUnit>day|week|month|year)s? ago`+
+		`|(?:in|during|of|from|since|summer|winter|spring|fall|autumn) (?P<bareYear>(?:19|20)\d\d)(?P<more>-\d\d)?`)
 
 // nearDays puts other languages' words for the last two days into English.
 var nearDays = sync.OnceValue(func() *strings.Replacer {
@@ -81,11 +77,12 @@ var nearDays = sync.OnceValue(func() *strings.Replacer {
 // Periods returns the times that a question names, in now's zone, and the rest of it in lower case.
 func Periods(question string, now time.Time) (periods []Period, rest string) {
 	const maxPeriods = 4
-	pattern, text := phrases(), strings.ToLower(question)
+	text := strings.ToLower(question)
 	if language.Of(question) != language.English {
 		text = nearDays().Replace(text)
 	}
-	for len(periods) < maxPeriods {
+	for len(periods) < maxPeriods && phrases.mayBeIn(text) {
+		pattern := phrases.expression()
 		at := pattern.FindStringSubmatchIndex(text)
 		if at == nil {
 			break

@@ -2,7 +2,7 @@
 // named features, says how relevant it is, puts a changed value before the old one, and
 // cuts long texts to passages. docs/internals/recall.md gives what each feature adds.
 //
-// It does no I/O, and from memrt it imports only internal/language and sdk/abi.
+// It does no I/O, and from memrt it imports only internal/language, sdk/abi and the packages memo and sentence.
 package rank
 
 import (
@@ -116,13 +116,20 @@ type Pool struct {
 	arms       []Arm
 	weights    *weights
 	threads    map[uint32]*threadSummary
+	// unused is room for more candidates, and unusedMatches for their matches.
+	unused        []Candidate
+	unusedMatches []float64
 }
 
 // NewPool gathers the arms' hits.
 func NewPool(question *Question, arms []Arm) *Pool {
 	arms = slices.DeleteFunc(arms, func(arm Arm) bool { return len(arm.Hits) == 0 })
 	slices.SortFunc(arms, func(a, b Arm) int { return cmp.Compare(a.Name, b.Name) })
-	p := &Pool{Question: question, Candidates: map[uint64]*Candidate{}, arms: arms, threads: map[uint32]*threadSummary{}}
+	hits := 0
+	for _, arm := range arms {
+		hits += len(arm.Hits)
+	}
+	p := &Pool{Question: question, Candidates: make(map[uint64]*Candidate, hits*(1+2*Reach)), arms: arms, threads: map[uint32]*threadSummary{}}
 	p.weights = weightsFor(p.arm(abi.RoleKeywords) >= 0, p.arm(abi.RoleMeaning) >= 0)
 	for i := range arms {
 		p.addArm(i)
@@ -174,8 +181,9 @@ func (p *Pool) addArm(i int) {
 
 // Add makes an event a candidate, if it is not one yet.
 func (p *Pool) Add(offset uint64) *Candidate {
-	p.Candidates[offset] = p.Outsider(offset)
-	return p.Candidates[offset]
+	c := p.Outsider(offset)
+	p.Candidates[offset] = c
+	return c
 }
 
 // Outsider returns an event's candidate, or else a new one that is not in the pool.
@@ -183,8 +191,15 @@ func (p *Pool) Outsider(offset uint64) *Candidate {
 	if c := p.Candidates[offset]; c != nil {
 		return c
 	}
-	// There is room for the arm of links, which comes last.
-	return &Candidate{Scored: Scored{Offset: offset}, matches: make([]float64, len(p.arms)+1)}
+	const atOnce = 32
+	arms := len(p.arms) + 1 // There is room for the arm of links, which comes last.
+	if len(p.unused) == 0 || len(p.unusedMatches) < arms {
+		p.unused, p.unusedMatches = make([]Candidate, atOnce), make([]float64, atOnce*arms)
+	}
+	c := &p.unused[0]
+	c.Offset, c.matches = offset, p.unusedMatches[:arms:arms]
+	p.unused, p.unusedMatches = p.unused[1:], p.unusedMatches[arms:]
+	return c
 }
 
 // linkShare is how much of a seed's match reaches a node that is tied to it alone.
@@ -225,7 +240,10 @@ func (p *Pool) ByScore() []*Candidate {
 }
 
 func byScore(a, b Scored) int {
-	return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(b.Offset, a.Offset))
+	if a.Score != b.Score {
+		return cmp.Compare(b.Score, a.Score)
+	}
+	return cmp.Compare(b.Offset, a.Offset)
 }
 
 var seed = maphash.MakeSeed()

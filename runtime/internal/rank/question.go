@@ -28,18 +28,31 @@ type Question struct {
 	ofFormer, ofEvent bool
 }
 
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(?:` + expression + `)\b`) })
+// pattern is an expression of whole words. Every match has one of its clues, which are far quicker to look for.
+type pattern struct {
+	clues      []string
+	expression func() *regexp.Regexp
 }
 
+func newPattern(clues, expression string) pattern {
+	return pattern{strings.Fields(clues), sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(?:` + expression + `)\b`) })}
+}
+
+func (p pattern) mayBeIn(text string) bool {
+	return slices.ContainsFunc(p.clues, func(clue string) bool { return strings.Contains(text, clue) })
+}
+
+func (p pattern) isIn(text string) bool { return p.mayBeIn(text) && p.expression().MatchString(text) }
+
 var (
-	asksWhen    = pattern(`when|how long|(?:what|which) (?:date|day|year|month|time)`)
-	asksNumber  = pattern(`how (?:much|many|old|often|big|large)|(?:what|which) (?:\w+ ){0,4}(?:port|version|number|size|price|time)`)
-	ofAssistant = pattern(`(?:did|have|had) you|you (?:said|told|gave|wrote|sent|showed|came up|\w+ed)|your (?:\w+ )?(?:answer|advice|suggestion|recommendation|repl|idea|plan)\w*|the (?:assistant|model|ai|bot)`)
-	ofAsking    = pattern(`ask(?:ed|ing)?|questions?|wonder(?:ed|ing)?`)
-	ofFormer    = pattern(`(?:i|we|he|she|they|it) used to|previous(?:ly)?|former(?:ly)?|originally|(?:my|our|the) (?:old|original)|früher|vorher|auparavant|` +
-		`(?:did|was|were|had)\b.*\b(?:use to|used to|before|initial(?:ly)?|at first|back then|earlier)`)
-	ofEvent = pattern(`when (?:did|was|were)`)
+	asksWhen    = newPattern("when how what which", `when|how long|(?:what|which) (?:date|day|year|month|time)`)
+	asksNumber  = newPattern("how what which", `how (?:much|many|old|often|big|large)|(?:what|which) (?:\w+ ){0,4}(?:port|version|number|size|price|time)`)
+	ofAssistant = newPattern("you assistant model ai bot", `(?:did|have|had) you|you (?:said|told|gave|wrote|sent|showed|came up|\w+ed)|your (?:\w+ )?(?:answer|advice|suggestion|recommendation|repl|idea|plan)\w*|the (?:assistant|model|ai|bot)`)
+	ofAsking    = newPattern("ask question wonder", `ask(?:ed|ing)?|questions?|wonder(?:ed|ing)?`)
+	ofFormer    = newPattern("use previous former old original früher vorher auparavant before initial first then earlier",
+		`(?:i|we|he|she|they|it) used to|previous(?:ly)?|former(?:ly)?|originally|(?:my|our|the) (?:old|original)|früher|vorher|auparavant|`+
+			`(?:did|was|were|had)\b.*\b(?:use to|used to|before|initial(?:ly)?|at first|back then|earlier)`)
+	ofEvent = newPattern("when", `when (?:did|was|were)`)
 )
 
 // timeless holds the words that a question about a time can have and still name no subject.
@@ -51,10 +64,10 @@ var timeless = wordSet(`do doing done did work working worked happen happened ha
 func NewQuestion(text string, speakers []uint32, now time.Time) *Question {
 	lower, code := strings.ToLower(text), language.Of(text)
 	q := &Question{
-		Speakers: speakers, asksWhen: asksWhen().MatchString(lower), ofAssistant: ofAssistant().MatchString(lower),
-		ofAsking: ofAsking().MatchString(lower), ofFormer: ofFormer().MatchString(lower), ofEvent: ofEvent().MatchString(lower),
+		Speakers: speakers, asksWhen: asksWhen.isIn(lower), ofAssistant: ofAssistant.isIn(lower),
+		ofAsking: ofAsking.isIn(lower), ofFormer: ofFormer.isIn(lower), ofEvent: ofEvent.isIn(lower),
 	}
-	q.asksAmount = q.asksWhen || asksNumber().MatchString(lower)
+	q.asksAmount = q.asksWhen || asksNumber.isIn(lower)
 	var subject string
 	q.Periods, subject = Periods(text, now)
 	q.words = wordsOf(text, code)

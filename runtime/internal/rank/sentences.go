@@ -8,7 +8,7 @@ import (
 
 // askingShare returns the part of a text that is questions.
 func askingShare(text string) float64 {
-	if !strings.ContainsAny(text, sentence.QuestionMarks) {
+	if !sentence.HasQuestion(text) {
 		return 0
 	}
 	asking := 0

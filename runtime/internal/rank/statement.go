@@ -31,6 +31,8 @@ const (
 	copula
 	// amount is of a word that is a value as a number is, such as "Friday" or "twice".
 	amount
+	// opensPhrase is of the first word of any of changePhrases and planPhrases.
+	opensPhrase
 
 	hints = fresh | present
 )
@@ -47,10 +49,16 @@ var wordMarks = sync.OnceValue(func() map[string]marks {
 			all[w] |= 1 << i
 		}
 	}
+	for _, phrases := range []map[string]bool{changePhrases, planPhrases} {
+		for phrase := range phrases {
+			first, _, _ := strings.Cut(phrase, "-")
+			all[first] |= opensPhrase
+		}
+	}
 	return all
 })
 
-func (w word) marks() marks {
+func marksOf(w word) marks {
 	m := wordMarks()[w.lower]
 	if len(w.lower) > len("need") && strings.HasSuffix(w.lower, "ed") && !strings.HasSuffix(w.lower, "eed") {
 		m |= past
@@ -61,10 +69,10 @@ func (w word) marks() marks {
 	return m
 }
 
-func (w word) is(m marks) bool { return w.marks()&m != 0 }
+func (w word) is(m marks) bool { return w.marks&m != 0 }
 
 // isNoun is a guess: it is a telling word that has no other part to play.
-func (w word) isNoun() bool { return w.isContent() && w.marks()&^person == 0 }
+func (w word) isNoun() bool { return w.isContent() && w.marks&^(person|opensPhrase) == 0 }
 
 // statement is a sentence that tells something.
 type statement struct {
@@ -86,7 +94,10 @@ func statementOf(words []word) statement {
 		s.marks = changes
 	}
 	for i, w := range words {
-		s.marks |= w.marks()
+		s.marks |= w.marks
+		if !words[max(0, i-1)].is(opensPhrase) {
+			continue
+		}
 		switch phrase := words[max(0, i-1)].lower + "-" + w.lower; {
 		case changePhrases[phrase]:
 			s.marks |= changes

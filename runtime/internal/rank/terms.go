@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/memrt/memrt/internal/language"
+	"github.com/memrt/memrt/runtime/internal/memo"
 )
 
 // tokens yields a text's words, each with its position. A version or an address is one word. A script that has no spaces
@@ -64,6 +65,7 @@ type word struct {
 	lower, stem string
 	// function marks a word such as "the", and capital one that is written with a capital.
 	function, capital bool
+	marks             marks
 }
 
 func (w word) isContent() bool { return !w.function }
@@ -76,17 +78,34 @@ const particles = "我你您他她它们的了是在有吗呢吧什么怎哪谁�
 const maxWords = 128
 
 func wordsOf(text string, code language.Code) (words []word) {
+	words = make([]word, 0, min(maxWords, strings.Count(text, " ")+1))
 	for _, token := range tokens(text) {
-		lower := strings.ToLower(token)
-		first, _ := utf8.DecodeRuneInString(token)
-		function := language.IsFunctionWord(code, lower) || strings.ContainsAny(lower, particles) || unicode.Is(unicode.Hiragana, first) ||
-			len(lower) == 1 && unicode.IsLetter(first)
-		words = append(words, word{lower, language.Stem(code, lower), function, unicode.IsUpper(first)})
+		words = append(words, wordOf(token, code))
 		if len(words) == maxWords {
 			break
 		}
 	}
 	return words
+}
+
+// englishWords spares most words their stemming.
+var englishWords memo.Words[word]
+
+func wordOf(token string, code language.Code) word {
+	if code == language.English {
+		return englishWords.Of(token, func(token string) word { return newWord(token, language.English) })
+	}
+	return newWord(token, code)
+}
+
+func newWord(token string, code language.Code) word {
+	lower := strings.ToLower(token)
+	first, _ := utf8.DecodeRuneInString(token)
+	function := language.IsFunctionWord(code, lower) || strings.ContainsAny(lower, particles) || unicode.Is(unicode.Hiragana, first) ||
+		len(lower) == 1 && unicode.IsLetter(first)
+	w := word{lower: lower, stem: language.Stem(code, lower), function: function, capital: unicode.IsUpper(first)}
+	w.marks = marksOf(w)
+	return w
 }
 
 // termSet has a bit for each of a question's terms.
@@ -146,7 +165,7 @@ func (t *terms) of(token string) int {
 		if t.code == language.English && token[0] < utf8.RuneSelf && !strings.EqualFold(token[:n], stem[:n]) {
 			continue
 		}
-		if lower := strings.ToLower(token); lower == stem || language.Stem(t.code, lower) == stem {
+		if w := wordOf(token, t.code); w.lower == stem || w.stem == stem {
 			return i
 		}
 	}

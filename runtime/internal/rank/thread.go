@@ -56,10 +56,11 @@ func (p *Pool) AddNeighbours() (added []uint64) {
 		c := p.Candidates[offset]
 		for _, side := range [][]uint64{c.Before, c.After} {
 			for i, neighbour := range side {
-				if p.Candidates[neighbour] == nil {
-					added = append(added, neighbour)
+				other := p.Candidates[neighbour]
+				if other == nil {
+					other, added = p.Add(neighbour), append(added, neighbour)
 				}
-				p.Add(neighbour).promise += [Reach]float64{0.4, 0.25}[i] * c.own
+				other.promise += [Reach]float64{0.4, 0.25}[i] * c.own
 			}
 		}
 	}

@@ -193,11 +193,24 @@ func (s *Service) ConsultNamed(ctx context.Context, name string, at projection.P
 	if err != nil || answer.Status == health.Unavailable {
 		return answer, err
 	}
-	if err := json.Unmarshal(answer.Result, result); err != nil {
+	if err := decodeResult(answer.Result, result); err != nil {
 		answer.Status, answer.Reason = health.Unavailable, fmt.Sprintf("%s %s gave an answer of the wrong shape: %v", name, query, err)
 	}
 	answer.Result = nil
 	return answer, nil
+}
+
+// PlainResult is a result that has a quick way to read the layout which the SDK writes.
+type PlainResult interface {
+	// ReadPlain reports false, having changed nothing, if the layout is another.
+	ReadPlain(*plainjson.Reader) bool
+}
+
+func decodeResult(data []byte, result any) error {
+	if plain, ok := result.(PlainResult); ok && plain.ReadPlain(plainjson.NewReader(data)) {
+		return nil
+	}
+	return json.Unmarshal(data, result)
 }
 
 // AskNamed sends one question, as it is, to the plugin that serves a tenant under a name.

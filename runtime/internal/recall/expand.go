@@ -103,8 +103,8 @@ func (s *Service) surroundings(ctx context.Context, allow *reads.Allowed, e *eve
 	if allow.Status == health.Unavailable {
 		return rank.Place{}, nil, coverage, nil
 	}
-	places := map[uint64]rank.Place{}
-	placed, err := s.places(ctx, allow, []uint64{e.Offset}, window, places)
+	var place rank.Place
+	placed, err := s.places(ctx, allow, []uint64{e.Offset}, window, func(uint64) *rank.Place { return &place })
 	if err != nil {
 		return rank.Place{}, nil, coverage, err
 	}
@@ -112,5 +112,5 @@ func (s *Service) surroundings(ctx context.Context, allow *reads.Allowed, e *eve
 	seeds := []map[string]any{{"id": e.EntityID, "score": 1}}
 	expanded, err := s.Reads.Consult(ctx, abi.RoleLinks, allow.Point, "expand", map[string]any{"seeds": seeds, "limit": relatedNodes}, allow.Bitmap, &linked)
 	linked.Hits = slices.DeleteFunc(linked.Hits, func(hit rank.Scored) bool { return !allow.Offsets.Contains(hit.Offset) })
-	return places[e.Offset], linked.Hits[:min(len(linked.Hits), relatedNodes)], coverage.LimitedBy(placed).LimitedBy(expanded), err
+	return place, linked.Hits[:min(len(linked.Hits), relatedNodes)], coverage.LimitedBy(placed).LimitedBy(expanded), err
 }

@@ -51,15 +51,12 @@ func (q *Search) place(ctx context.Context) error {
 
 func (q *Search) findPlaces(ctx context.Context, offsets []uint64) error {
 	const mostAtOnce = 10_000
-	places := map[uint64]rank.Place{}
+	placeOf := func(offset uint64) *rank.Place { return &q.Candidates[offset].Place }
 	for some := range slices.Chunk(offsets, mostAtOnce) {
-		if answer, err := q.places(ctx, &q.Allowed, some, rank.Reach, places); err != nil || answer.Status == health.Unavailable {
+		if answer, err := q.places(ctx, &q.Allowed, some, rank.Reach, placeOf); err != nil || answer.Status == health.Unavailable {
 			q.impair(answer)
 			return err
 		}
-	}
-	for offset, place := range places {
-		q.Candidates[offset].Place = place
 	}
 	return nil
 }

@@ -78,7 +78,7 @@ func (q *Search) followers(ctx context.Context) (followers []*rank.Candidate, _ 
 	if _, asked := q.Chosen[keywords]; !asked || len(ranked) == 0 || len(ranked[0].Body) > longestBytes || !q.MayChange(ranked[0], q.LeastRelevance) {
 		return nil, nil
 	}
-	var ranking rank.Ranking
+	var ranking armResult
 	arguments := map[string]any{"query": ranked[0].Body, "limit": most}
 	if _, err := q.Reads.ConsultNamed(ctx, keywords, q.Allowed.Point, q.Chosen[keywords].Query, arguments, q.Allowed.Bitmap, &ranking); err != nil {
 		return nil, err

@@ -12,15 +12,11 @@ import (
 )
 
 // places asks where events stand, with up to reach neighbours on
-// each side, and adds them to places. Only messages and the events of a session
+// each side, and fills in their places. Only messages and the events of a session
 // have a thread: other events that share an entity have no more to do with the
 // one before than with any other.
-func (s *Service) places(ctx context.Context, allow *reads.Allowed, offsets []uint64, reach int, places map[uint64]rank.Place) (reads.Answer, error) {
-	var r struct {
-		Timestamps                  []int64
-		Threads, Speakers, Sessions []uint32
-		Before, After               [][]uint64
-	}
+func (s *Service) places(ctx context.Context, allow *reads.Allowed, offsets []uint64, reach int, placeOf func(offset uint64) *rank.Place) (reads.Answer, error) {
+	var r neighborsResult
 	if len(offsets) == 0 {
 		return reads.Answer{Status: health.OK}, nil
 	}
@@ -36,7 +32,7 @@ func (s *Service) places(ctx context.Context, allow *reads.Allowed, offsets []ui
 		if r.Speakers[i] != 0 || r.Sessions[i] != 0 {
 			place.Thread, place.Before, place.After = r.Threads[i], keepAllowed(allow, r.Before[i]), keepAllowed(allow, r.After[i])
 		}
-		places[offset] = place
+		*placeOf(offset) = place
 	}
 	return answer, nil
 }

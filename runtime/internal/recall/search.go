@@ -255,7 +255,7 @@ func (q *Search) askArm(
 	ctx context.Context, name string, arguments map[string]any, within *reads.Allowed, at projection.Point,
 ) (ranking rank.Ranking, answer reads.Answer, err error) {
 	arm := q.Assigned.Arms[name]
-	if answer, err = q.Reads.ConsultNamed(ctx, name, at, arm.Query, arguments, within.Bitmap, &ranking); err != nil || answer.Status == health.Unavailable {
+	if answer, err = q.Reads.ConsultNamed(ctx, name, at, arm.Query, arguments, within.Bitmap, (*armResult)(&ranking)); err != nil || answer.Status == health.Unavailable {
 		return rank.Ranking{}, answer, err
 	}
 	ranking.Hits = ranking.Hits[:min(len(ranking.Hits), q.Depth())]
@@ -265,7 +265,7 @@ func (q *Search) askArm(
 		if dated, err = roaring64.And(q.dated.Offsets, within.Offsets).ToBytes(); err != nil {
 			return ranking, answer, err
 		}
-		_, err = q.Reads.ConsultNamed(ctx, name, at, arm.Query, arguments, dated, &more)
+		_, err = q.Reads.ConsultNamed(ctx, name, at, arm.Query, arguments, dated, (*armResult)(&more))
 		more.Hits = more.Hits[:min(len(more.Hits), q.Depth())]
 		ranking.Merge(more)
 	}

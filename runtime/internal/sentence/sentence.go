@@ -10,15 +10,35 @@ import (
 	"unicode/utf8"
 )
 
-// QuestionMarks are those that end a question.
-const QuestionMarks = "?？؟"
+// questionMarks are those that end a question.
+const questionMarks = "?？؟"
+
+// HasQuestion reports whether a text has a question mark.
+func HasQuestion(text string) bool {
+	for _, mark := range questionMarks {
+		if strings.ContainsRune(text, mark) {
+			return true
+		}
+	}
+	return false
+}
+
+// nextMark returns the position of the first mark that may end a sentence, or -1.
+func nextMark(text string) int {
+	for i, r := range text {
+		if r == '.' || r == '!' || r == '?' || r == '\n' || r >= utf8.RuneSelf && strings.ContainsRune("。！"+questionMarks, r) {
+			return i
+		}
+	}
+	return -1
+}
 
 // All yields a text's sentences, each with its closing mark. A point within
 // a word, as in a version or a host's name, ends none.
 func All(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for start, at := 0, 0; start < len(text); {
-			i := strings.IndexAny(text[at:], ".!\n。！"+QuestionMarks)
+			i := nextMark(text[at:])
 			if i < 0 {
 				yield(strings.TrimSpace(text[start:]))
 				return
@@ -45,5 +65,5 @@ func endsInTitle(text string) bool {
 // IsQuestion reports whether a sentence ends in a question mark.
 func IsQuestion(sentence string) bool {
 	last, _ := utf8.DecodeLastRuneInString(sentence)
-	return strings.ContainsRune(QuestionMarks, last)
+	return strings.ContainsRune(questionMarks, last)
 }

@@ -1,5 +1,5 @@
 // Package tokens counts text in the cl100k_base vocabulary, which is the unit
-// of every token budget. It imports nothing from memrt.
+// of every token budget. From memrt it imports only package memo.
 package tokens
 
 import (
@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/tiktoken-go/tokenizer/codec"
+
+	"github.com/memrt/memrt/runtime/internal/memo"
 )
 
 var vocabulary = sync.OnceValue(codec.NewCl100kBase)
@@ -17,7 +19,22 @@ var vocabulary = sync.OnceValue(codec.NewCl100kBase)
 func Load() { vocabulary() }
 
 // Count returns the number of tokens in text.
-func Count(text string) int {
+func Count(text string) (total int) {
+	// No token reaches across the place before a single space, so words are counted one by one.
+	start := 0
+	for i := 1; i+1 < len(text); i++ {
+		if text[i] == ' ' && isPrinted(text[i-1]) && isPrinted(text[i+1]) {
+			total, start = total+counts.Of(text[start:i], count), i
+		}
+	}
+	return total + counts.Of(text[start:], count)
+}
+
+var counts memo.Words[int]
+
+func isPrinted(b byte) bool { return b > ' ' && b < utf8.RuneSelf }
+
+func count(text string) int {
 	total := 0
 	for text != "" {
 		end := pieceEnd(text)

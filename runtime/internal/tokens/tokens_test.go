@@ -16,6 +16,16 @@ func TestCount(t *testing.T) {
 	}
 }
 
+func TestCountingByWordsGivesTheCountOfTheWhole(t *testing.T) {
+	parts := rapid.SampledFrom([]string{" ", " ", "  ", "\n", "\r\n", "\t", "\u00a0", "the", "Word", "'s", "'", "12345", ".", "?!", "é", "日本", "\x7f"})
+	rapid.Check(t, func(t *rapid.T) {
+		text := strings.Join(rapid.SliceOfN(parts, 0, 60).Draw(t, "parts"), "")
+		if got, want := Count(text), count(text); got != want {
+			t.Fatalf("%q has %d tokens, want %d", text, got, want)
+		}
+	})
+}
+
 func TestCutKeepsToItsBudget(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text, budget := rapid.String().Draw(t, "text"), rapid.IntRange(0, 20).Draw(t, "budget")

@@ -120,7 +120,10 @@ func (r *rows) find(offset uint64) (number int, found bool) {
 
 // countThrough returns how many rows have at most the offset.
 func (r *rows) countThrough(offset uint64) int {
-	return sort.Search(r.count(), func(i int) bool { return r.row(i).offset() > offset })
+	// Offsets rise from 1, so only their gaps are left to search.
+	count, head := uint64(r.count()), r.head()
+	least, most := int(count-min(count, head-min(head, offset))), int(min(count, offset))
+	return least + sort.Search(most-least, func(i int) bool { return r.row(least+i).offset() > offset })
 }
 
 // typesFit reports whether the sections alone show that all of the rows in
