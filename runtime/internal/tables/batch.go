@@ -159,7 +159,7 @@ func (b *Batch) load() (stored []byte, err error) {
 	if cached, ok := b.space.store.rows.get(b.name); ok {
 		return []byte(cached), b.check()
 	}
-	err = b.use(func(*engine) error {
+	err = b.use(reading, func(*engine) error {
 		value, err := b.value(b.name, math.MaxUint64)
 		stored = slices.Clone(value)
 		return err

@@ -62,7 +62,7 @@ func (b *Batch) Scan(scan Scan, visit func(key, row []byte) (more bool)) (cursor
 	if err != nil {
 		return nil, err
 	}
-	b.err = b.use(func(*engine) error {
+	b.err = b.use(reading, func(*engine) error {
 		walk, err := b.walk(lower, upper, scan.Descending)
 		if err != nil {
 			return err
@@ -75,7 +75,7 @@ func (b *Batch) Scan(scan Scan, visit func(key, row []byte) (more bool)) (cursor
 				return err
 			}
 			key = appendPlain(key[:0], walk.key[len(prefix)+1:])
-			more := !isRow(value) || visit(key, value[1:])
+			more := show(visit, key, value)
 			if !more || b.steps == last {
 				cursor = newCursor(key, nil)
 				break

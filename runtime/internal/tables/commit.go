@@ -27,7 +27,8 @@ func (b *Batch) Commit(mark Mark) error {
 	if b.redo != nil {
 		return b.commitRedo(next)
 	}
-	return b.use(func(e *engine) error {
+	return b.use(writing, func(e *engine) error {
+		e.awaitCompaction()
 		b.state.writing.Lock()
 		defer b.state.writing.Unlock()
 		if b.state.head.Load() != b.head {

@@ -1,6 +1,7 @@
 package tables
 
 import (
+	"context"
 	"errors"
 	"io"
 	"io/fs"
@@ -20,24 +21,26 @@ import (
 // is skipped and reported as done. The files stay as a crash at that moment would
 // leave them, and the store returns the failure in place of any result.
 type disk struct {
-	fs      vfs.FS
-	failure atomic.Pointer[error]
-	// onFailure is called once, and must not block.
-	onFailure func()
+	fs vfs.FS
+	// health ends with the first failure as its cause.
+	health context.Context
+	end    context.CancelCauseFunc
+	// skipsSyncs is set while a store is made, which pebble does with dozens.
+	skipsSyncs atomic.Bool
+}
+
+func newDisk(fsys vfs.FS) *disk {
+	health, end := context.WithCancelCause(context.Background())
+	return &disk{fs: fsys, health: health, end: end}
 }
 
 func (d *disk) fail(err error) {
-	if err != nil && d.failure.CompareAndSwap(nil, &err) {
-		d.onFailure()
+	if err != nil {
+		d.end(err)
 	}
 }
 
-func (d *disk) failed() error {
-	if err := d.failure.Load(); err != nil {
-		return *err
-	}
-	return nil
-}
+func (d *disk) failed() error { return context.Cause(d.health) }
 
 func (d *disk) change(do func() error) error {
 	if d.failed() == nil {
@@ -86,9 +89,12 @@ func (d *disk) Rename(from, to string) error {
 	return d.change(func() error { return d.fs.Rename(from, to) })
 }
 
+// List hides its failure too. An opening that fails late frees what a compaction,
+// which it has started, still uses.
 func (d *disk) List(dir string) ([]string, error) {
 	names, err := d.fs.List(dir)
-	return names, d.readFailed(err)
+	d.fail(err)
+	return names, nil
 }
 
 func (d *disk) Stat(name string) (pebblefs.FileInfo, error) {
@@ -165,6 +171,9 @@ func (f *file) Write(data []byte) (int, error) {
 }
 
 func (f *file) Sync() error {
+	if f.disk.skipsSyncs.Load() {
+		return nil
+	}
 	return f.disk.change(func() error {
 		if f.isDir {
 			return f.disk.fs.SyncDir(f.name)

@@ -22,7 +22,7 @@ func (s *Store) drop(e *engine, do func() error) error {
 	if err := do(); err != nil {
 		return err
 	}
-	return e.Flush()
+	return e.flush()
 }
 
 // alone runs do while nothing else changes the space or begins to read it.
@@ -46,9 +46,9 @@ func (sp *Space) Drop() error {
 func (s *Store) DropModules(keep func(module string) bool) error {
 	s.erasing.Lock()
 	defer s.erasing.Unlock()
-	return s.useExisting(func(e *engine) error {
-		var states []*state
-		err := e.each([]byte{areaCatalog}, func(key, entry []byte) error {
+	var states []*state
+	err := s.use(looking, func(e *engine) error {
+		return e.each([]byte{areaCatalog}, func(key, entry []byte) error {
 			if keep(moduleOf(entry)) {
 				return nil
 			}
@@ -56,9 +56,11 @@ func (s *Store) DropModules(keep func(module string) bool) error {
 			states = append(states, st)
 			return err
 		})
-		if err != nil || len(states) == 0 {
-			return err
-		}
+	})
+	if err != nil || len(states) == 0 {
+		return err
+	}
+	return s.use(writing, func(e *engine) error {
 		return s.drop(e, func() error {
 			for _, st := range states {
 				if err := s.alone(st, func(*head) error { return st.empty(e) }); err != nil {
@@ -96,11 +98,10 @@ func (sp *Space) Rewind(before uint64) (mark Mark, err error) {
 	s := sp.store
 	s.erasing.Lock()
 	defer s.erasing.Unlock()
-	err = sp.useExisting(func(e *engine, st *state) error {
-		if h := st.head.Load(); !h.stored || h.Offset < before {
-			mark = h.clone()
-			return nil
-		}
+	if h, err := sp.head(); err != nil || !h.stored || h.Offset < before {
+		return h.clone(), err
+	}
+	err = sp.useState(writing, func(e *engine, st *state) error {
 		return s.drop(e, func() error {
 			return s.alone(st, func(*head) error {
 				err := st.rewind(e, before)
@@ -187,7 +188,7 @@ func (b *Batch) commitRedo(next *head) error {
 	s, st := b.space.store, b.state
 	s.erasing.Lock()
 	defer s.erasing.Unlock()
-	return b.use(func(e *engine) error {
+	return b.use(writing, func(e *engine) error {
 		return s.drop(e, func() error {
 			return s.alone(st, func(current *head) error {
 				if current != b.head {

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
@@ -17,12 +19,19 @@ const (
 	// Small files keep down what a scrub rewrites for one row.
 	fileBytes    = 4 << 20
 	maxOpenFiles = 512
+	// maxSublevels bounds the flushed files that hold one key and wait for a compaction.
+	maxSublevels = 12
 )
 
 // engine is pebble, from one opening to its closing.
 type engine struct {
 	*pebble.DB
-	disk *disk
+	disk     *disk
+	writable bool
+	// used is set by each use, and flushEnded by each flush.
+	used, flushEnded atomic.Bool
+	// writes counts the batches written, of which flushed are known to be durable.
+	writes, flushed atomic.Uint64
 	// writing is shared by writes, and held alone by one that depends on a read.
 	writing sync.RWMutex
 
@@ -31,8 +40,10 @@ type engine struct {
 	views map[*view]struct{}
 }
 
-func openEngine(dir directory, create bool, onFailure func()) (*engine, error) {
-	e := &engine{disk: &disk{fs: dir.fs, onFailure: onFailure}, views: map[*view]struct{}{}}
+func openEngine(dir directory, need need, create bool) (*engine, error) {
+	e := &engine{disk: newDisk(dir.fs), writable: need == writing, views: map[*view]struct{}{}}
+	e.disk.skipsSyncs.Store(create)
+	defer e.disk.skipsSyncs.Store(false)
 	err := e.guard(func() (err error) {
 		e.DB, err = pebble.Open(dir.path, e.options(create))
 		return err
@@ -48,6 +59,7 @@ func (e *engine) options(create bool) *pebble.Options {
 		FS:               e.disk,
 		Comparer:         Comparer(),
 		ErrorIfNotExists: !create,
+		ReadOnly:         !e.writable,
 		DisableWAL:       true,
 		// The first format with a checksum on a file's footer.
 		FormatMajorVersion:          pebble.FormatTableFormatV6,
@@ -56,17 +68,18 @@ func (e *engine) options(create bool) *pebble.Options {
 		MemTableStopWritesThreshold: 3,
 		MaxOpenFiles:                maxOpenFiles,
 		LBaseMaxBytes:               32 << 20,
-		// A write that waited for a compaction of a damaged file would wait for ever.
+		// A write that waited for a compaction of a damaged file would wait for ever. See awaitCompaction.
 		L0StopWritesThreshold: 1 << 30,
-		Logger:                fatalLogger{e.disk},
+		// They would have every file read at every opening.
+		DisableTableStats: true,
+		Logger:            fatalLogger{e.disk},
 		EventListener: &pebble.EventListener{
 			BackgroundError: e.backgroundFailed,
+			FlushEnd:        func(pebble.FlushInfo) { e.flushEnded.Store(true) },
 			DataCorruption:  func(info pebble.DataCorruptionInfo) { e.disk.fail(info.Details) },
 		},
 	}
 	options.Experimental.FileCacheShards = 1
-	// An excise hides part of a file and leaves its bytes.
-	options.Experimental.EnableDeleteOnlyCompactionExcises = func() bool { return false }
 	for level := range options.Levels {
 		options.TargetFileSizes[level] = fileBytes
 		options.Levels[level] = pebble.LevelOptions{
@@ -84,11 +97,18 @@ func (e *engine) backgroundFailed(err error) {
 	}
 }
 
+// callerPanic carries a panic of the caller's own code through guard.
+type callerPanic struct{ cause any }
+
 // guard runs what calls pebble. Any error or panic is the engine's failure, and
 // after a failure no result counts.
 func (e *engine) guard(do func() error) (err error) {
 	defer func() {
-		if cause := recover(); cause != nil {
+		switch cause := recover().(type) {
+		case nil:
+		case callerPanic:
+			panic(cause.cause)
+		default:
 			e.disk.fail(fmt.Errorf("panic: %v", cause))
 		}
 		if failure := e.disk.failed(); failure != nil {
@@ -113,7 +133,36 @@ func (e *engine) write(fill func(*pebble.Batch) error) error {
 	}
 	e.writing.RLock()
 	defer e.writing.RUnlock()
+	defer e.writes.Add(1)
 	return batch.Commit(pebble.NoSync)
+}
+
+func (e *engine) flush() error {
+	writes := e.writes.Load()
+	if e.flushed.Load() == writes {
+		return nil
+	}
+	err := e.Flush()
+	e.flushed.Store(writes)
+	return err
+}
+
+// awaitCompaction holds a writer back while reads have too many files to look in.
+func (e *engine) awaitCompaction() {
+	if !e.flushEnded.Swap(false) {
+		return
+	}
+	for e.Metrics().Levels[0].Sublevels > maxSublevels && e.disk.failed() == nil {
+		e.flushEnded.Store(true)
+		time.Sleep(10 * time.Millisecond)
+	}
+}
+
+// idle reports whether nothing has used the engine since it was last asked.
+func (e *engine) idle() bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return !e.used.Swap(false) && len(e.views) == 0
 }
 
 // each visits the entries that have a prefix.

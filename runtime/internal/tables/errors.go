@@ -14,7 +14,7 @@ var (
 	// ErrBadCursor is the failure of a scan whose cursor no scan can have returned.
 	ErrBadCursor = errors.New("the cursor does not come from a scan")
 	// ErrStale is the failure of a [Batch] whose space has changed since it began, and
-	// of a [Reader] whose rows have since been dropped and scrubbed. A new one works.
+	// perhaps of a [Reader] whose space has since dropped versions. A new one works.
 	ErrStale = errors.New("the tables changed while they were in use")
 	// ErrClosed is the failure of what is used after its Close or Commit.
 	ErrClosed = errors.New("the tables are closed")

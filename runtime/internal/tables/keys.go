@@ -176,9 +176,20 @@ func split(key []byte) int {
 	return start + escapedLen(key[start:])
 }
 
+// appendNextPrefix appends the first key past all that split to a prefix. Pebble
+// looks no further for the tombstones that cover them.
+func appendNextPrefix(to, prefix []byte) []byte {
+	next := append(append(to, prefix...), 0)
+	if split(next[len(to):]) == len(prefix) {
+		next = next[:len(next)-1]
+		next[len(next)-1]++
+	}
+	return next
+}
+
 // Comparer returns the order of the keys, which a reader of the store's files needs.
 func Comparer() *pebble.Comparer {
 	comparer := *pebble.DefaultComparer
-	comparer.Name, comparer.Split = "memrt.tables", split
+	comparer.Name, comparer.Split, comparer.ImmediateSuccessor = "memrt.tables", split, appendNextPrefix
 	return &comparer
 }

@@ -13,7 +13,8 @@ type Reader struct {
 }
 
 // At returns a reader of the rows as of an offset, or as of the head if that is
-// lower. Nothing that happens later changes what it sees. It must be closed.
+// lower. Nothing that happens later changes what it sees, but after a drop it may
+// fail with [ErrStale]. It must be closed.
 func (sp *Space) At(offset uint64) *Reader {
 	r := &Reader{}
 	r.open(sp)
@@ -25,7 +26,7 @@ func (sp *Space) At(offset uint64) *Reader {
 
 // Get returns the one row that has a key, or fails with [ErrSeveralOwners].
 func (r *Reader) Get(table int, key []byte) (row []byte, found bool, err error) {
-	err = r.use(func(*engine) error {
+	err = r.use(reading, func(*engine) error {
 		before := r.steps
 		r.name = r.space.id.appendKey(r.name[:0], table, key)
 		for ok := r.rows.SeekPrefixGE(r.name); ok; {
@@ -92,7 +93,7 @@ func (r *Reader) Scan(scan Scan, visit func(key, row []byte) (more bool)) (curso
 	if err != nil {
 		return nil, err
 	}
-	err = r.use(func(*engine) error {
+	err = r.use(reading, func(*engine) error {
 		var ok bool
 		if scan.Descending {
 			ok = r.rows.SeekLT(upper)
@@ -113,7 +114,7 @@ func (r *Reader) Scan(scan Scan, visit func(key, row []byte) (more bool)) (curso
 				return err
 			}
 			key = appendPlain(key[:0], r.name[kindBytes+1:])
-			more := !isRow(value) || visit(key, value[1:])
+			more := show(visit, key, value)
 			if !more || r.steps == last {
 				cursor = newCursor(key, appendPlain(nil, r.name[split(r.name):]))
 				return nil

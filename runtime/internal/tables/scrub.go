@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/cockroachdb/pebble/v2"
 )
@@ -21,7 +20,7 @@ func (s *Store) Scrub(ctx context.Context) error {
 	if !needed {
 		return nil
 	}
-	if err := s.use(func(e *engine) error { return e.compactTombstones(ctx) }); err != nil {
+	if err := s.use(writing, func(e *engine) error { return e.compactTombstones(ctx) }); err != nil {
 		return err
 	}
 	s.life.Lock()
@@ -31,7 +30,7 @@ func (s *Store) Scrub(ctx context.Context) error {
 	if err := s.closeEngine(); err != nil {
 		return err
 	}
-	if err := s.openLocked(); err != nil {
+	if err := s.openLocked(writing); err != nil {
 		return err
 	}
 	if err := s.closeEngine(); err != nil {
@@ -44,36 +43,16 @@ func (s *Store) Scrub(ctx context.Context) error {
 	return nil
 }
 
-// finishScrub removes the earlier manifest that pebble keeps, and then the scrub file.
-func (d directory) finishScrub() error {
-	names, err := d.list()
-	if err != nil {
-		return err
-	}
-	current := currentManifest(names)
-	old := slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, "MANIFEST-") || name == current })
-	if err := d.remove(old...); err != nil {
-		return err
-	}
-	return d.remove(scrubFile)
-}
-
-// currentManifest returns the manifest that pebble's newest marker names.
-func currentManifest(names []string) (current string) {
-	for _, name := range names {
-		if marker, ok := strings.CutPrefix(name, "marker.manifest."); ok {
-			_, current, _ = strings.Cut(marker, ".")
-		}
-	}
-	return current
-}
-
 // compactTombstones compacts files until none holds a tombstone. Only a drop writes
 // one, and it lasts until all that it covers is gone. So they lead to the files to
 // rewrite, and no list of erased keys is kept, which would itself have to be erased.
 func (e *engine) compactTombstones(ctx context.Context) error {
+	// A compaction that waits behind one which keeps failing would wait for ever.
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(e.disk.health, cancel)()
 	for {
-		if err := errors.Join(ctx.Err(), e.disk.failed()); err != nil {
+		if err := ctx.Err(); err != nil {
 			return err
 		}
 		key, atBottom, err := e.findTombstones()

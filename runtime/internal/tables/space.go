@@ -29,7 +29,7 @@ func (s *Store) Space(module, tenant string) *Space {
 
 // Spaces returns each of a tenant's spaces that is not empty, in the order of their modules.
 func (s *Store) Spaces(tenant string) (spaces []*Space, err error) {
-	err = s.useExisting(func(e *engine) error {
+	err = s.use(looking, func(e *engine) error {
 		states, err := s.statesOf(e, tenantIDOf(tenant))
 		for _, st := range states {
 			if st.head.Load().stored {
@@ -44,7 +44,7 @@ func (s *Store) Spaces(tenant string) (spaces []*Space, err error) {
 
 // TenantBytes returns the sum of [Space.Bytes] over a tenant's spaces.
 func (s *Store) TenantBytes(tenant string) (total uint64) {
-	_ = s.useExisting(func(e *engine) error { // The next commit reports damage.
+	_ = s.use(looking, func(e *engine) error { // The next commit reports damage.
 		states, err := s.statesOf(e, tenantIDOf(tenant))
 		for _, st := range states {
 			total += st.head.Load().bytes
@@ -66,13 +66,13 @@ func (sp *Space) checkDiscarded() error {
 	return nil
 }
 
-// through runs do by way of [Store.use] or [Store.useExisting], unless the store was discarded.
-func (sp *Space) through(use func(func(*engine) error) error, do func(*engine) error) error {
+// use is [Store.use], unless the store was discarded.
+func (sp *Space) use(need need, do func(*engine) error) error {
 	if err := sp.checkDiscarded(); err != nil {
 		return err
 	}
 	var discarded error
-	err := use(func(e *engine) error {
+	err := sp.store.use(need, func(e *engine) error {
 		discarded = sp.checkDiscarded()
 		if discarded != nil {
 			return nil
@@ -85,9 +85,8 @@ func (sp *Space) through(use func(func(*engine) error) error, do func(*engine) e
 	return err
 }
 
-// useExisting runs do, unless there is no store on disk.
-func (sp *Space) useExisting(do func(*engine, *state) error) error {
-	err := sp.through(sp.store.useExisting, func(e *engine) error {
+func (sp *Space) useState(need need, do func(*engine, *state) error) error {
+	err := sp.use(need, func(e *engine) error {
 		st, err := sp.store.stateOf(e, sp.id, sp.module)
 		if err != nil {
 			return err
@@ -102,7 +101,7 @@ func (sp *Space) useExisting(do func(*engine, *state) error) error {
 
 func (sp *Space) head() (head, error) {
 	var h head
-	err := sp.useExisting(func(_ *engine, st *state) error {
+	err := sp.useState(looking, func(_ *engine, st *state) error {
 		h = *st.head.Load()
 		return nil
 	})
@@ -147,7 +146,7 @@ func (sp *Space) Owners() iter.Seq2[string, error] {
 
 func (sp *Space) ownersFrom(from []byte) (owners []string, err error) {
 	const page = 256
-	err = sp.useExisting(func(e *engine, _ *state) error {
+	err = sp.useState(looking, func(e *engine, _ *state) error {
 		it, err := e.within(sp.id.kind(kindOwned))
 		if err != nil {
 			return err

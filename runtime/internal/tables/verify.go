@@ -10,7 +10,7 @@ import (
 // Verify reads every space, and returns what is wrong with the store. It does not
 // create one. After a problem the store fails with [ErrDamaged].
 func (s *Store) Verify(ctx context.Context) (problems []string, err error) {
-	err = s.useExisting(func(e *engine) error {
+	err = s.use(looking, func(e *engine) error {
 		states, err := s.allStates(e)
 		for _, st := range states {
 			if err == nil {

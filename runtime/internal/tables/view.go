@@ -26,7 +26,7 @@ type view struct {
 
 func (v *view) open(space *Space) {
 	v.space = space
-	v.err = space.through(space.store.use, func(e *engine) (err error) {
+	v.err = space.use(reading, func(e *engine) (err error) {
 		v.state, err = space.store.stateOf(e, space.id, space.module)
 		if err != nil {
 			return err
@@ -62,11 +62,11 @@ func (v *view) resume(e *engine) error {
 }
 
 // use runs do with the iterators in place.
-func (v *view) use(do func(*engine) error) error {
+func (v *view) use(need need, do func(*engine) error) error {
 	if v.err != nil {
 		return v.err
 	}
-	return v.space.through(v.space.store.use, func(e *engine) error {
+	return v.space.use(need, func(e *engine) error {
 		if v.engine == nil {
 			if err := v.resume(e); err != nil {
 				return err
@@ -74,6 +74,19 @@ func (v *view) use(do func(*engine) error) error {
 		}
 		return do(e)
 	})
+}
+
+// show gives a value to the caller if it is a row. A panic there is not the store's.
+func show(visit func(key, row []byte) bool, key, value []byte) (more bool) {
+	if !isRow(value) {
+		return true
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			panic(callerPanic{cause})
+		}
+	}()
+	return visit(key, value[1:])
 }
 
 // release closes the iterators. Their errors were seen when they were used.
