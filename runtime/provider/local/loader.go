@@ -17,6 +17,10 @@ import (
 // so that with no network most calls fail at once.
 const retryDelay = 15 * time.Second
 
+// probe is the text by which a model is quantised. It is short, because the
+// markers at a text's ends have the largest outliers.
+const probe = "We moved the meeting to 9 on Friday."
+
 // model is a loaded model.
 type model struct {
 	spec
@@ -26,9 +30,11 @@ type model struct {
 		Single(text string, maxTokens int) []int32
 	}
 	// pairs is the tokenizer if it can join two texts, as a reranker's must.
-	pairs   *wordpiece.Tokenizer
-	encoder *bert.Model
-	files   *files
+	pairs *wordpiece.Tokenizer
+	// exact runs in float32, straight from the file. fast is made for the first
+	// document, so a process that only asks questions never pays for it.
+	exact, fast func() (*bert.Model, error)
+	files       *files
 }
 
 // loader loads a model once, for all the callers that need it.
@@ -126,9 +132,14 @@ func (l *loader) load(ctx context.Context) (*model, error) {
 	if err != nil {
 		return nil, err
 	}
-	if m.encoder, err = bert.Open(path, m.config, m.output); err != nil {
+	encoder, err := bert.Open(path, m.config, m.output)
+	if err != nil {
 		return nil, f.unusable(weightsFile, err)
 	}
+	m.exact = func() (*bert.Model, error) { return encoder, nil }
+	m.fast = sync.OnceValues(func() (*bert.Model, error) {
+		return encoder.Quantised(bert.Sequence{Tokens: m.tokenizer.Single(probe, m.maxTokens)}, l.threadCount())
+	})
 	m.files = f
 	return m, nil
 }
@@ -145,8 +156,8 @@ func (l *loader) fetch(ctx context.Context) error {
 	return nil
 }
 
-// run turns each text into a sequence, and takes them through the model.
-func (l *loader) run(ctx context.Context, m *model, texts []string, encode func(string) bert.Sequence) ([][]float32, error) {
+// run turns each text into a sequence, and takes them through one of the model's encoders.
+func (l *loader) run(ctx context.Context, m *model, choice func() (*bert.Model, error), texts []string, encode func(string) bert.Sequence) ([][]float32, error) {
 	sequences := make([]bert.Sequence, len(texts))
 	for i, text := range texts {
 		if err := ctx.Err(); err != nil {
@@ -154,13 +165,19 @@ func (l *loader) run(ctx context.Context, m *model, texts []string, encode func(
 		}
 		sequences[i] = encode(text)
 	}
-	outputs, err := m.encoder.Run(ctx, sequences, cmp.Or(l.threads, runtime.GOMAXPROCS(0)))
+	var outputs [][]float32
+	encoder, err := choice()
+	if err == nil {
+		outputs, err = encoder.Run(ctx, sequences, l.threadCount())
+	}
 	if err != nil && ctx.Err() == nil {
 		l.discard()
 		return nil, m.files.unusable(weightsFile, err)
 	}
 	return outputs, err
 }
+
+func (l *loader) threadCount() int { return cmp.Or(l.threads, runtime.GOMAXPROCS(0)) }
 
 // discard makes the next call load the files afresh, in case they are mended.
 func (l *loader) discard() {

@@ -55,6 +55,9 @@ type Options struct {
 
 // Embedder is a [provider.Embedder]. Its vectors have unit length, and a text's
 // vector does not depend on the other texts in the call.
+//
+// With AVX2, documents are embedded in 8-bit arithmetic. Their vectors have a
+// cosine near 0.9995 to those of float32, and are in the same space.
 type Embedder struct {
 	loader    *loader
 	companion *provider.Companion
@@ -114,7 +117,11 @@ func (e *Embedder) Embed(ctx context.Context, purpose provider.Purpose, texts []
 	if err != nil {
 		return nil, err
 	}
-	vectors, err := e.loader.run(ctx, m, texts, func(text string) bert.Sequence {
+	encoder := m.fast
+	if purpose == provider.Question {
+		encoder = m.exact
+	}
+	vectors, err := e.loader.run(ctx, m, encoder, texts, func(text string) bert.Sequence {
 		return bert.Sequence{Tokens: m.tokenizer.Single(m.prepare(purpose, text), m.maxTokens)}
 	})
 	for i, vector := range vectors {
@@ -165,7 +172,7 @@ func (r *Reranker) Rerank(ctx context.Context, question string, texts []string) 
 		return nil, err
 	}
 	first := m.tokenizer.Tokens(question, math.MaxInt)
-	outputs, err := r.loader.run(ctx, m, texts, func(text string) bert.Sequence {
+	outputs, err := r.loader.run(ctx, m, m.exact, texts, func(text string) bert.Sequence {
 		tokens, secondAt := m.pairs.Pair(first, text, m.maxTokens)
 		return bert.Sequence{Tokens: tokens, SecondAt: secondAt}
 	})

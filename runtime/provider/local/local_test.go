@@ -17,7 +17,7 @@ import (
 // expectMean checks a vector against the unit-length mean of tokens.
 func expectMean(t *testing.T, got []float32, tokens [][]float64) {
 	t.Helper()
-	want, length := make([]float64, tinyHidden), 0.0
+	want, length := make([]float64, len(tokens[0])), 0.0
 	for i := range want {
 		for _, token := range tokens {
 			want[i] += token[i]
@@ -59,7 +59,11 @@ func TestRerankMatchesTheObviousModel(t *testing.T) {
 }
 
 func TestAVectorDoesNotDependOnItsBatch(t *testing.T) {
-	dir := newTiny(1).write(t)
+	t.Run("float32", func(t *testing.T) { testBatches(t, newTiny(1).write(t)) })
+	t.Run("8 bits", func(t *testing.T) { testBatches(t, newQuantisable(t).write(t)) })
+}
+
+func testBatches(t *testing.T, dir string) {
 	alone := NewEmbedder(Options{Model: dir})
 	var group sync.WaitGroup
 	for threads := range 6 {
@@ -111,7 +115,7 @@ func TestCancellingLeavesTheModelUsable(t *testing.T) {
 	e := NewEmbedder(Options{Model: newTiny(1).write(t)})
 	m := must(e.loader.get(t.Context()))
 	ctx, cancel := context.WithCancel(t.Context())
-	_, err := e.loader.run(ctx, m, []string{"a"}, func(text string) bert.Sequence {
+	_, err := e.loader.run(ctx, m, m.exact, []string{"a"}, func(text string) bert.Sequence {
 		cancel()
 		return bert.Sequence{Tokens: m.tokenizer.Single(text, m.maxTokens)}
 	})

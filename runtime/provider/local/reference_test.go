@@ -3,6 +3,7 @@ package local
 import (
 	"encoding/binary"
 	"encoding/json"
+	"fmt"
 	"math"
 	"os"
 	"slices"
@@ -77,15 +78,20 @@ func TestRealEmbedderMatchesONNXRuntime(t *testing.T) {
 		texts = append(texts, c.Text)
 	}
 	vectors, lowest := must(e.Embed(t.Context(), provider.Document, texts)), 1.0
+	questions := must(e.Embed(t.Context(), provider.Question, texts))
 	for i, c := range r.Texts {
 		if got := m.tokenizer.Single(c.Text, m.maxTokens); !slices.Equal(got, c.Tokens) {
 			t.Errorf("%.60q has tokens\n%v, want\n%v", c.Text, got, c.Tokens)
 		}
 		want := make([]float32, defaultDimensions)
 		must(binary.Decode(c.Vector, binary.LittleEndian, want))
+		if similarity := cosine(want, questions[i]); !(similarity >= 0.9999) {
+			t.Errorf("as a question, %.60q has a cosine of %f to the reference", c.Text, similarity)
+		}
 		similarity := cosine(want, vectors[i])
-		if lowest = min(lowest, similarity); !(similarity >= 0.9999) {
-			t.Errorf("%.60q has a cosine of %f to the reference", c.Text, similarity)
+		lowest = min(lowest, similarity)
+		if !(similarity >= 0.999) {
+			t.Errorf("as a document, %.60q has a cosine of %f to the reference", c.Text, similarity)
 		}
 		if alone := must(e.Embed(t.Context(), provider.Document, texts[i:i+1])); !slices.Equal(alone[0], vectors[i]) {
 			t.Errorf("%.60q has another vector alone than in a batch", c.Text)
@@ -121,13 +127,13 @@ func BenchmarkEmbed(b *testing.B) {
 	if err := e.Fetch(b.Context()); err != nil {
 		b.Fatal(err)
 	}
-	for name, texts := range map[string][]string{
-		"question": {"when did the import get faster?"},
-		"turns":    slices.Repeat([]string{turn}, 64),
+	for purpose, texts := range map[provider.Purpose][]string{
+		provider.Question: {"when did the import get faster?"},
+		provider.Document: slices.Repeat([]string{turn}, 64),
 	} {
-		b.Run(name, func(b *testing.B) {
+		b.Run(fmt.Sprint(len(texts), " texts"), func(b *testing.B) {
 			for b.Loop() {
-				must(e.Embed(b.Context(), provider.Document, texts))
+				must(e.Embed(b.Context(), purpose, texts))
 			}
 			b.ReportMetric(float64(b.N*len(texts))/b.Elapsed().Seconds(), "texts/s")
 		})

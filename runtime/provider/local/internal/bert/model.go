@@ -19,8 +19,9 @@ const (
 	Score                    // one number: the logit of a classifier on [CLS]
 )
 
-// Model is safe for concurrent use. Its file is unmapped when it is collected.
+// Model is safe for concurrent use. Its file is unmapped once no model uses it.
 type Model struct {
+	file   *safetensors.File
 	config Config
 	output Output
 
@@ -29,7 +30,7 @@ type Model struct {
 	layers                     []layer
 	pooler, classifier         linear // for Score only
 
-	passes sync.Pool
+	passes *sync.Pool
 }
 
 type layer struct {
@@ -42,9 +43,9 @@ type layer struct {
 type linear struct {
 	weights kernel.Matrix
 	bias    []float32
+	// quantised, unless nil, stands in for both.
+	quantised *kernel.Quantised
 }
-
-func (l *linear) apply(dst, src kernel.Panel) { kernel.Multiply(dst, l.weights, src, l.bias) }
 
 // Open maps the weights at path. The config must have passed its Check.
 func Open(path string, config Config, output Output) (*Model, error) {
@@ -58,7 +59,7 @@ func Open(path string, config Config, output Output) (*Model, error) {
 		file.Close()
 		return nil, r.err
 	}
-	runtime.AddCleanup(m, (*safetensors.File).Close, file)
+	runtime.SetFinalizer(file, (*safetensors.File).Close)
 	return m, nil
 }
 
@@ -75,6 +76,8 @@ func (r *reader) model(output Output) *Model {
 		root = "bert."
 	}
 	m := &Model{
+		file:      r.file,
+		passes:    &sync.Pool{New: func() any { return new(pass) }},
 		config:    c,
 		output:    output,
 		words:     r.floats(root+"embeddings.word_embeddings.weight", c.Vocabulary, c.Hidden),

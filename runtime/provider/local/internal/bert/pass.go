@@ -24,10 +24,14 @@ type pass struct {
 	stride                          int
 	// These hold one panel each.
 	scores, wide, change []float32
+	scratch              kernel.Scratch
+
+	// peaks is nil unless the pass is to find the outliers.
+	peaks map[*linear][]float32
 }
 
-func (p *pass) reset(c Config, sequences []Sequence, yield bool) {
-	p.config, p.tokens, p.yield = c, countTokens(sequences), yield
+func (p *pass) reset(c Config, sequences []Sequence) {
+	p.config, p.tokens = c, countTokens(sequences)
 	lanes := divideUp(p.tokens, kernel.NarrowLanes) * kernel.NarrowLanes
 	// The slack lets the last sequence's panels overhang. An odd number of
 	// cache lines in a row spreads the rows over the cache's sets.
@@ -86,12 +90,23 @@ func (p *pass) embed(m *Model, sequences []Sequence) {
 	}
 }
 
+func (p *pass) apply(l *linear, dst, src kernel.Panel) {
+	if p.peaks != nil {
+		p.notePeaks(l, src)
+	}
+	if l.quantised != nil {
+		l.quantised.Multiply(dst, src, &p.scratch)
+		return
+	}
+	kernel.Multiply(dst, l.weights, src, l.bias)
+}
+
 func (p *pass) runLayer(l *layer, sequences []Sequence) {
 	for first := 0; first < p.tokens; first += kernel.WideLanes {
 		x, _ := p.panel(first)
-		l.query.apply(p.window(p.queries, first, x.Rows, x.Lanes), x)
-		l.key.apply(p.window(p.keys, first, x.Rows, x.Lanes), x)
-		l.value.apply(p.window(p.values, first, x.Rows, x.Lanes), x)
+		p.apply(&l.query, p.window(p.queries, first, x.Rows, x.Lanes), x)
+		p.apply(&l.key, p.window(p.keys, first, x.Rows, x.Lanes), x)
+		p.apply(&l.value, p.window(p.values, first, x.Rows, x.Lanes), x)
 		p.giveWay()
 	}
 	// In order, because a sequence's last panel overhangs into the next one's.
@@ -131,11 +146,11 @@ func (p *pass) feedForward(l *layer, first int) {
 	x, _ := p.panel(first)
 	change := kernel.Dense(p.change, x.Rows, x.Lanes)
 	wide := kernel.Dense(p.wide, p.config.Intermediate, x.Lanes)
-	l.merge.apply(change, p.window(p.attended, first, x.Rows, x.Lanes))
+	p.apply(&l.merge, change, p.window(p.attended, first, x.Rows, x.Lanes))
 	kernel.AddNorm(x, change, l.attentionNorm)
-	l.widen.apply(wide, x)
+	p.apply(&l.widen, wide, x)
 	kernel.GELU(wide)
-	l.narrow.apply(change, wide)
+	p.apply(&l.narrow, change, wide)
 	kernel.AddNorm(x, change, l.outputNorm)
 }
 

@@ -37,7 +37,6 @@ type Sequence struct {
 // Run returns the output for each sequence, using up to threads goroutines.
 // An error is the context's, or else the fault of the weights' file.
 func (m *Model) Run(ctx context.Context, sequences []Sequence, threads int) ([][]float32, error) {
-	defer runtime.KeepAlive(m)
 	outputs := make([][]float32, len(sequences))
 	total := countTokens(sequences)
 	// Equal groups, in a multiple of the threads, finish together.
@@ -51,7 +50,12 @@ func (m *Model) Run(ctx context.Context, sequences []Sequence, threads int) ([][
 			continue
 		}
 		in, out := sequences[start:i+1], outputs[start:i+1]
-		workers.Go(func() error { return m.runGroup(ctx, in, out, total > shortTokens) })
+		workers.Go(func() error {
+			p := m.passes.Get().(*pass)
+			defer m.passes.Put(p)
+			p.yield = total > shortTokens
+			return m.runGroup(ctx, p, in, out)
+		})
 		start, group = i+1, taken*groups/total+1
 	}
 	if err := workers.Wait(); err != nil {
@@ -60,11 +64,27 @@ func (m *Model) Run(ctx context.Context, sequences []Sequence, threads int) ([][
 	return outputs, nil
 }
 
-func (m *Model) runGroup(ctx context.Context, sequences []Sequence, outputs [][]float32, yield bool) (err error) {
+func (m *Model) runGroup(ctx context.Context, p *pass, sequences []Sequence, outputs [][]float32) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	// Reading a mapped page that its file no longer has is a memory fault.
+	return m.reading(func() error {
+		p.reset(m.config, sequences)
+		p.embed(m, sequences)
+		for i := range m.layers {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			p.runLayer(&m.layers[i], sequences)
+		}
+		return p.collect(m, sequences, outputs)
+	})
+}
+
+// reading runs work that reads the mapped weights. Reading a page that the file
+// no longer has is a memory fault, which becomes an error.
+func (m *Model) reading(work func() error) (err error) {
+	defer runtime.KeepAlive(m.file)
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if cause := recover(); isMemoryFault(cause) {
@@ -73,20 +93,7 @@ func (m *Model) runGroup(ctx context.Context, sequences []Sequence, outputs [][]
 			panic(cause)
 		}
 	}()
-	p, ok := m.passes.Get().(*pass)
-	if !ok {
-		p = new(pass)
-	}
-	defer m.passes.Put(p)
-	p.reset(m.config, sequences, yield)
-	p.embed(m, sequences)
-	for i := range m.layers {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		p.runLayer(&m.layers[i], sequences)
-	}
-	return p.collect(m, sequences, outputs)
+	return work()
 }
 
 // isMemoryFault goes by the message, because emulators report a fault without

@@ -1,11 +1,11 @@
 // Package kernel is the float32 arithmetic of a transformer, in AVX-512, AVX2,
-// NEON and plain Go.
+// NEON and plain Go, and a product in 8 bits for AVX2.
 //
 // Activations are laid out with a row for each feature and a lane (a column)
-// for each token. Two things follow. Weights are read one number at a time, so
-// they are used where they lie in the model's file, with no repacking. And no
-// operation combines lanes, so a token's result does not depend, even in its
-// last bit, on its lane or on its neighbours.
+// for each token. Two things follow. Float32 weights are read one number at a
+// time, so they are used where they lie in the model's file, with no repacking.
+// And no operation combines lanes, so a token's result does not depend, even in
+// its last bit, on its lane or on its neighbours.
 //
 // Every function checks its bounds before it enters assembly. The package
 // imports nothing from memrt.
