@@ -129,10 +129,7 @@ func bareTurn(file *os.File, all []event.Event) measure.Turn {
 // insertTurn adds the time that peers/sqlite_append.py took by its own clock.
 func insertTurn(sqlite *peer, all []event.Event) measure.Turn {
 	return func(round int, seconds *measure.Samples) {
-		var rows [][]any
-		for _, e := range measure.Share(all, round, appendRounds) {
-			rows = append(rows, []any{e.ID, e.Type, e.EntityID, time.Now().UnixNano(), string(e.Payload), string(e.Metadata)})
-		}
+		rows := sqliteRows(measure.Share(all, round, appendRounds))
 		check(json.NewEncoder(sqlite.input).Encode(rows))
 		var answer struct {
 			Seconds float64
@@ -143,4 +140,12 @@ func insertTurn(sqlite *peer, all []event.Event) measure.Turn {
 		require(answer.Stored == sent, "SQLite was sent %d events, and stored %d", sent, answer.Stored)
 		*seconds = append(*seconds, answer.Seconds)
 	}
+}
+
+// sqliteRows fit the table of peers/sqlite_append.py.
+func sqliteRows(events []event.Event) (rows [][]any) {
+	for _, e := range events {
+		rows = append(rows, []any{e.ID, e.Type, e.EntityID, time.Now().UnixNano(), string(e.Payload), string(e.Metadata)})
+	}
+	return rows
 }

@@ -3,8 +3,6 @@ package main
 import (
 	"context"
 	"hash/crc32"
-	"io/fs"
-	"path/filepath"
 
 	"github.com/memrt/memrt/bench/internal/corpus"
 	"github.com/memrt/memrt/bench/internal/measure"
@@ -28,9 +26,9 @@ type hashEmbedder struct {
 }
 
 func newHashEmbedder(seed uint64) hashEmbedder {
-	h := hashEmbedder{preparedEmbedder{corpus.NewVectors(seed)}, make([][]float32, hybridQuestions)}
+	h := hashEmbedder{preparedEmbedder{corpus.NewVectors(seed).At}, make([][]float32, hybridQuestions)}
 	for i := range h.questions {
-		h.questions[i] = h.vectors.At(i)
+		h.questions[i] = h.vectorAt(i)
 	}
 	return h
 }
@@ -41,7 +39,7 @@ func (h hashEmbedder) Embed(_ context.Context, purpose provider.Purpose, texts [
 		if hash := int(crc32.ChecksumIEEE([]byte(text))); purpose == provider.Question {
 			vectors[i] = h.questions[hash%len(h.questions)]
 		} else {
-			vectors[i] = h.vectors.At(hash)
+			vectors[i] = h.vectorAt(hash)
 		}
 	}
 	return vectors, nil
@@ -61,13 +59,7 @@ func (r *run) ingest(dir dataDir, events []event.Event) (c cost, offsets []uint6
 			s.catchUp()
 		})
 	})
-	c.seconds = seconds[0]
-	check(filepath.WalkDir(dir.Dir, func(_ string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			c.diskBytes += float64(must(entry.Info()).Size())
-		}
-		return err
-	}))
+	c.seconds, c.diskBytes = seconds[0], diskBytes(dir.Dir)
 	return c, offsets
 }
 

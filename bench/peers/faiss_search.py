@@ -21,6 +21,14 @@ def read_vectors(count: int, dimensions: int) -> NDArray[np.float32]:
     return np.frombuffer(data, dtype="<f4").reshape(-1, dimensions)
 
 
+def answer_questions(index: faiss.Index, count: int) -> None:
+    while len(question := read_vectors(1, index.d)):
+        started = time.perf_counter()
+        _, hits = index.search(question, count)
+        seconds = time.perf_counter() - started
+        print(json.dumps({"hits": hits[0].tolist(), "seconds": seconds}), flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time exact search in FAISS.")
     for name in ("--count", "--dimensions", "--hits", "--threads"):
@@ -33,12 +41,7 @@ def main() -> None:
     if index.ntotal != args.count:
         parser.error(f"stdin held {index.ntotal} of {args.count} vectors")
     print(json.dumps(f"FAISS {faiss.__version__}, flat"), flush=True)
-
-    while len(question := read_vectors(1, args.dimensions)):
-        started = time.perf_counter()
-        _, hits = index.search(question, args.hits)
-        seconds = time.perf_counter() - started
-        print(json.dumps({"hits": hits[0].tolist(), "seconds": seconds}), flush=True)
+    answer_questions(index, args.hits)
 
 
 if __name__ == "__main__":

@@ -39,6 +39,7 @@ func PerSecond(things string) Unit {
 func Bytes(bytes float64) string { return fmt.Sprintf("%.0f MiB", bytes/(1<<20)) }
 
 // Target bounds the ratio of memrt's figure to the peer's, or the figure itself.
+// With the zero Target, a row only reports.
 type Target struct {
 	bound                      float64
 	atMost, inverted, absolute bool
@@ -75,6 +76,9 @@ func (r Row) met() bool {
 
 // String returns the row's line of the table.
 func (r Row) String() string {
+	if r.Target == (Target{}) {
+		return fmt.Sprintf("| %s | %s | %s | %s | %.2f× | | |", r.Work, r.Unit(r.Figure), r.Peer, r.Unit(r.PeerFigure), r.ratio())
+	}
 	sign, times, verdict := "≥", "×", "**MISSED**"
 	if r.Target.atMost {
 		sign = "≤"
