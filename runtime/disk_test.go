@@ -100,7 +100,7 @@ func (s *store) wantHeld(tenant, id string, cause error, remedy string) {
 
 func TestCheckpointsGiveWayToTheLogAndToErasures(t *testing.T) {
 	for name, needRoom := range map[string]func(*store){
-		"append": func(s *store) { s.fill("b", "more", 100) },
+		"append": func(s *store) { s.fill("b", "more", 3) },
 		"forget": func(s *store) { must(0, s.tryForget("b", "other0"))(s.t) },
 	} {
 		t.Run(name, func(t *testing.T) {

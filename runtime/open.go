@@ -80,10 +80,11 @@ func openEngine(ctx context.Context, o *Options, erased func(tenant string)) (*S
 	s := &Store{log: l, background: background.New(config.Logger, o.Lazy)}
 	s.access = access.New(access.Config{
 		Log: l, Logger: config.Logger, NotesRevocations: !o.InMemory,
-		MemoryLimitChanged: func(tenant string) { s.setup.Reload(tenant) },
+		PluginLimitChanged: func(tenant string) { s.setup.Reload(tenant) },
 	})
 	s.engine = projection.New(projection.Config{
 		Log: l, Sandbox: box, FS: l.Directory.Disk.ForCaches(), Dir: filepath.Join(config.Dir, storage.ProjectionsDir),
+		TablesFS: l.Directory.Files, TableBytes: s.access.TableBytes,
 		MemoryBytes:   func(tenant string) uint64 { return cmp.Or(s.access.PluginMemoryBytes(tenant), o.PluginMemoryBytes) },
 		ResidentBytes: cmp.Or(o.ResidentBytes, 512<<20), IdleAfter: cmp.Or(o.IdleAfter, 10*time.Minute), Logger: config.Logger,
 		Texts: func(tenant string) bind.Texts { return s.setup.For(tenant).Texts },

@@ -38,6 +38,15 @@ func parseReply(reply []byte) (abi.Message, error) {
 // asEncodingJSON has jsontext accept what encoding/json does, which takes three times as long to tell.
 var asEncodingJSON = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
 
+// SectionReply returns one section of a reply, which must have it.
+func SectionReply(reply []byte, tag abi.Tag) ([]byte, error) {
+	message, err := parseReply(reply)
+	if err == nil && message.Section(tag) == nil {
+		err = fmt.Errorf("its reply lacks the section %d", tag)
+	}
+	return message.Section(tag), err
+}
+
 // JSONReply returns the JSON in one section of a reply.
 func JSONReply(reply []byte, tag abi.Tag) ([]byte, error) {
 	message, err := parseReply(reply)

@@ -18,6 +18,7 @@ const (
 	maxRequestsPerSecond = 1_000_000
 	minPluginMemoryBytes = 16 << 20
 	maxPluginMemoryBytes = 4 << 30
+	minTableBytes        = 1 << 20
 )
 
 // ErrRateLimited means that a tenant has made more requests than its limit
@@ -44,6 +45,8 @@ type Limits struct {
 	Burst int `json:"burst,omitempty"`
 	// PluginMemoryBytes stands in for [Options.PluginMemoryBytes].
 	PluginMemoryBytes uint64 `json:"plugin_memory_bytes,omitempty"`
+	// TableBytes is the quota of all its plugins' tables together, which is otherwise 64 GiB.
+	TableBytes uint64 `json:"table_bytes,omitempty"`
 }
 
 // TenantLimits are the limits of a tenant.
@@ -81,6 +84,8 @@ func (l *Limits) check() error {
 		return fault.Invalid("the burst is %d, but it must be positive and come with a rate", l.Burst)
 	case memory != 0 && (memory < minPluginMemoryBytes || memory > maxPluginMemoryBytes):
 		return fault.Invalid("a plugin's memory is %d bytes, but it must be from %d MiB to %d GiB", memory, minPluginMemoryBytes>>20, maxPluginMemoryBytes>>30)
+	case l.TableBytes != 0 && l.TableBytes < minTableBytes:
+		return fault.Invalid("the tables' quota is %d bytes, but it must be at least %d MiB", l.TableBytes, minTableBytes>>20)
 	}
 	return nil
 }
@@ -95,7 +100,7 @@ func (s *Service) Limits(ctx context.Context, tenant string) (TenantLimits, erro
 }
 
 // SetLimits replaces all of a tenant's limits. A change to its plugins' memory
-// loads them again, so one that had run out of memory goes on.
+// or tables loads them again, so one that had run out of either goes on.
 func (s *Service) SetLimits(ctx context.Context, request TenantLimits) (_ TenantLimits, err error) {
 	if request.Tenant, err = fault.Tenant(request.Tenant); err != nil {
 		return TenantLimits{}, err
@@ -122,12 +127,15 @@ func (s *Service) PluginMemoryBytes(tenant string) uint64 {
 	return s.state.limitsOf(tenant).PluginMemoryBytes
 }
 
-func (s *Service) tellOfMemoryLimits() {
+// TableBytes returns a tenant's own quota for its tables, or 0.
+func (s *Service) TableBytes(tenant string) uint64 { return s.state.limitsOf(tenant).TableBytes }
+
+func (s *Service) tellOfPluginLimits() {
 	s.state.mu.Lock()
 	tenants := s.state.resized
 	s.state.resized = nil
 	s.state.mu.Unlock()
 	for _, tenant := range tenants {
-		s.MemoryLimitChanged(tenant)
+		s.PluginLimitChanged(tenant)
 	}
 }

@@ -17,8 +17,8 @@ type Config struct {
 	Logger *slog.Logger
 	// NotesRevocations keeps each revocation outside the store too, for a restore.
 	NotesRevocations bool
-	// MemoryLimitChanged is told of a tenant whose plugins have a new limit.
-	MemoryLimitChanged func(tenant string)
+	// PluginLimitChanged is told of a tenant whose plugins have a new limit.
+	PluginLimitChanged func(tenant string)
 }
 
 // Service has the tokens and limits in force. It does not wait for the turn to

@@ -98,7 +98,7 @@ func (s *Service) Refresh(ctx context.Context) error {
 	filter := log.Filter{After: a.offset, Types: []string{"memrt.token.*", "memrt.limits.*"}}
 	a.mu.RUnlock()
 
-	defer s.tellOfMemoryLimits()
+	defer s.tellOfPluginLimits()
 	for e, err := range s.Log.Read(ctx, log.SystemTenant, filter) {
 		if err != nil {
 			return err
@@ -127,7 +127,8 @@ func (a *state) fold(e *event.Event, r *record) (known bool) {
 			t.end(e.RecordedAt, r.Cascade)
 		}
 	case e.Type == typeLimitsSet && r.Limits != nil:
-		if old := a.limits[r.Limits.Tenant]; cmp.Or(old, new(limited)).PluginMemoryBytes != r.Limits.PluginMemoryBytes {
+		old := cmp.Or(a.limits[r.Limits.Tenant], new(limited))
+		if old.PluginMemoryBytes != r.Limits.PluginMemoryBytes || old.TableBytes != r.Limits.TableBytes {
 			a.resized = append(a.resized, r.Limits.Tenant)
 		}
 		a.limits[r.Limits.Tenant] = newLimited(r.Limits.Limits)

@@ -26,7 +26,7 @@ func open(t *testing.T, dir string) *access.Service {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { log.Close() })
-	s := access.New(access.Config{Log: log, Logger: slog.New(slog.DiscardHandler), MemoryLimitChanged: func(string) {}})
+	s := access.New(access.Config{Log: log, Logger: slog.New(slog.DiscardHandler), PluginLimitChanged: func(string) {}})
 	if err := s.Refresh(t.Context()); err != nil {
 		t.Fatal(err)
 	}

@@ -114,7 +114,7 @@ func (b *Base) openEngine() {
 		MemoryBytes: func(string) uint64 { return b.PluginMemoryBytes }, ResidentBytes: 1 << 30, IdleAfter: time.Hour,
 		Texts: func(tenant string) bind.Texts { return b.Setup.For(tenant).Texts },
 	})
-	b.Access = access.New(access.Config{Log: b.Log, Logger: config.Logger, MemoryLimitChanged: func(tenant string) { b.Setup.Reload(tenant) }})
+	b.Access = access.New(access.Config{Log: b.Log, Logger: config.Logger, PluginLimitChanged: func(tenant string) { b.Setup.Reload(tenant) }})
 	b.Setup = setup.New(setup.Config{Log: b.Log, Engine: b.Engine, Access: b.Access, Background: b.Background})
 	b.close = sync.OnceValue(func() error {
 		b.Background.Stop()

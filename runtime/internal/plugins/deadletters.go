@@ -16,8 +16,8 @@ type DeadLetter struct {
 	Offset    uint64 `json:"offset"`
 	EventID   string `json:"event_id"`
 	EventType string `json:"event_type"`
-	// Kind is "mismatch", "rejected", "trapped", "out_of_fuel", "out_of_memory"
-	// or "skipped".
+	// Kind is "mismatch", "rejected", "trapped", "out_of_fuel", "out_of_memory",
+	// "out_of_disk", "over_limit" or "skipped".
 	Kind string `json:"kind"`
 	// Field is the path that did not fit, for a mismatch.
 	Field  string `json:"field,omitempty"`
@@ -79,6 +79,8 @@ func remedy(plugin string, letter projection.Letter, halts bool) string {
 		projection.KindTrapped:     fmt.Sprintf("see `memrt plugin logs %s`, and install a mended version, which is given the event again", plugin),
 		projection.KindOutOfFuel:   "install a version of the plugin that does less work for one event",
 		projection.KindOutOfMemory: "raise the limit on a plugin's memory and restart, or install a version that keeps less",
+		projection.KindOutOfDisk:   "raise the quota with `memrt limits set --table-disk SIZE`, or install a version that keeps less",
+		projection.KindOverLimit:   "mend the writer, or install a version of the plugin that writes smaller keys and rows",
 		projection.KindSkipped:     fmt.Sprintf("`memrt plugin retry %s %d` gives it to the plugin again", plugin, letter.Offset),
 	}[letter.Kind]
 	if halts {

@@ -167,6 +167,7 @@ func (f *fold) record(b *batch, entries []entry, fuel uint64) {
 			f.pass(e.letter)
 		case e.fits:
 			s.Folded++
+			s.RecordBytes += uint64(e.record.end - e.record.start)
 		}
 		s.Offset = e.offset
 		tally.Events++
@@ -182,10 +183,10 @@ func (f *fold) record(b *batch, entries []entry, fuel uint64) {
 func (f *fold) pass(letter *Letter) {
 	s := &f.state
 	s.Passed++
-	if len(s.Letters) >= keptLetters && !f.lenient {
-		s.Letters = s.Letters[1:]
-	}
 	s.Letters = append(s.Letters, *letter)
+	if !f.lenient {
+		s.trimLetters()
+	}
 	if letter.Kind == KindSkipped {
 		s.Skipped = append(s.Skipped, letter.Offset)
 	}

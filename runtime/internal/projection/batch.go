@@ -33,9 +33,9 @@ type batch struct {
 
 // entry is one event of a type that the plugin declares.
 type entry struct {
-	offset        uint64
-	id, eventType string
-	read          *bind.Read
+	offset                uint64
+	id, eventType, entity string
+	read                  *bind.Read
 	// fits means that the event was bound. Its record and the fields that it has
 	// lie at these spans of the batch. Any other entry's spans are empty.
 	fits            bool
@@ -57,9 +57,13 @@ func (e *entry) describe(kind, field, reason string) *Letter {
 // batches yields the log in (after, through] as batches, the last of which may be
 // empty. A batch stays valid until the one after the next is asked for.
 func (f *fold) batches(ctx context.Context, after, through uint64) iter.Seq2[*batch, error] {
+	return f.batchesOf(ctx, f.engine.Log.Read(ctx, f.tenant, log.Filter{After: after, Through: through, Types: f.plugin.Patterns()}), through)
+}
+
+func (f *fold) batchesOf(ctx context.Context, events iter.Seq2[event.Event, error], through uint64) iter.Seq2[*batch, error] {
 	return func(yield func(*batch, error) bool) {
 		b, spare := new(batch), new(batch)
-		for e, err := range f.engine.Log.Read(ctx, f.tenant, log.Filter{After: after, Through: through, Types: f.plugin.Patterns()}) {
+		for e, err := range events {
 			full := false
 			if err == nil {
 				full, err = f.add(ctx, b, &e)
@@ -130,7 +134,7 @@ func (f *fold) add(ctx context.Context, b *batch, e *event.Event) (full bool, er
 	if other, err := f.embedsOtherText(ctx, e); other || err != nil {
 		return false, err
 	}
-	next := entry{offset: e.Offset, id: e.ID, eventType: e.Type, read: read}
+	next := entry{offset: e.Offset, id: e.ID, eventType: e.Type, entity: e.EntityID, read: read}
 	next.record.start, next.present.start = len(b.records), len(b.present)
 	if _, skipped := slices.BinarySearch(f.skips, e.Offset); skipped {
 		next.markDead(KindSkipped, "", "an operator skipped it")

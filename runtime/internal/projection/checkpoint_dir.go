@@ -17,11 +17,39 @@ import (
 	"github.com/memrt/memrt/runtime/internal/vfs"
 )
 
+// The kinds of checkpoint, by the end of their names.
 const (
-	checkpointSuffix = ".ckpt"
-	// keptCheckpoints is the newest, and six older ones for as-of queries.
-	keptCheckpoints = 7
+	imageSuffix   = ".ckpt"
+	segmentSuffix = ".part"
+	// A file of rowsSuffix is empty. It says how far the rows in the table store go.
+	rowsSuffix = ".rows"
 )
+
+// checkpoint is what a file's name says: that it covers the log in (after, through].
+type checkpoint struct {
+	suffix         string
+	after, through uint64
+	// receipt is the last that it is known to heed. A segment's is raised by renaming it.
+	receipt uint64
+}
+
+func (c checkpoint) name() string {
+	if c.suffix == imageSuffix {
+		return fmt.Sprintf("%020d%s", c.through, c.suffix)
+	}
+	return fmt.Sprintf("%020d-%d-%d%s", c.through, c.after, c.receipt, c.suffix)
+}
+
+func parseCheckpoint(name string) (c checkpoint, ok bool) {
+	c.suffix = filepath.Ext(name)
+	var numbers [3]uint64
+	for i, digits := range strings.SplitN(strings.TrimSuffix(name, c.suffix), "-", len(numbers)) {
+		numbers[i], _ = strconv.ParseUint(digits, 10, 64) // The name is compared below.
+	}
+	c.through, c.after, c.receipt = numbers[0], numbers[1], numbers[2]
+	known := c.suffix == imageSuffix || c.suffix == segmentSuffix || c.suffix == rowsSuffix
+	return c, known && c.after < c.through && c.name() == name
+}
 
 // checkpointDir is the directory of one projection's checkpoints. They are a cache:
 // they are never synced, and losing one only costs time.
@@ -42,45 +70,47 @@ func (e *Engine) checkpoints(plugin *Plugin, tenant string) *checkpointDir {
 	return &checkpointDir{fs: e.FS, dir: filepath.Join(e.pluginDir(plugin), digest(tenant))}
 }
 
-func (s *checkpointDir) path(offset uint64) string {
-	return filepath.Join(s.dir, fmt.Sprintf("%020d%s", offset, checkpointSuffix))
-}
+func (s *checkpointDir) path(c checkpoint) string { return filepath.Join(s.dir, c.name()) }
 
-// offsets lists the checkpoints, oldest first.
-func (s *checkpointDir) offsets() []uint64 {
+// list returns the checkpoints by where they end, oldest first.
+func (s *checkpointDir) list() []checkpoint {
 	names, _ := s.fs.List(s.dir) // A directory that cannot be read holds nothing of use.
-	var offsets []uint64
+	var found []checkpoint
 	for _, name := range names {
-		digits, isCheckpoint := strings.CutSuffix(name, checkpointSuffix)
-		if offset, err := strconv.ParseUint(digits, 10, 64); isCheckpoint && err == nil && offset > 0 {
-			offsets = append(offsets, offset)
+		if c, ok := parseCheckpoint(name); ok {
+			found = append(found, c)
 		}
 	}
-	return offsets
+	return found
 }
 
-// newest returns the offset of the last checkpoint up to an offset, or 0.
+// newest returns the end of the last checkpoint up to an offset, or 0.
 func (s *checkpointDir) newest(through uint64) uint64 {
-	for _, offset := range slices.Backward(s.offsets()) {
-		if offset <= through {
-			return offset
+	for _, c := range slices.Backward(s.list()) {
+		if c.through <= through {
+			return c.through
 		}
 	}
 	return 0
 }
 
-func (s *checkpointDir) dropFrom(first uint64) error {
-	for _, offset := range s.offsets() {
-		if offset >= first {
-			if err := s.fs.Remove(s.path(offset)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return fmt.Errorf("drop a checkpoint: %w", err)
-			}
+func (s *checkpointDir) drop(choose func(checkpoint) bool) error {
+	for _, c := range s.list() {
+		if !choose(c) {
+			continue
+		}
+		if err := s.fs.Remove(s.path(c)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("drop a checkpoint: %w", err)
 		}
 	}
 	return nil
 }
 
-func (s *checkpointDir) put(offset uint64, write func(io.Writer) error) error {
+func (s *checkpointDir) dropFrom(first uint64) error {
+	return s.drop(func(c checkpoint) bool { return c.through >= first })
+}
+
+func (s *checkpointDir) put(c checkpoint, write func(io.Writer) error) error {
 	if err := vfs.MakeDir(s.fs, s.dir); err != nil {
 		return err
 	}
@@ -90,33 +120,12 @@ func (s *checkpointDir) put(offset uint64, write func(io.Writer) error) error {
 		return err
 	}
 	if err = errors.Join(write(io.NewOffsetWriter(file, 0)), file.Close()); err == nil {
-		err = s.fs.Rename(temp, s.path(offset))
+		err = s.fs.Rename(temp, s.path(c))
 	}
 	if err != nil {
 		_ = s.fs.Remove(temp) // Or else the next Sweep does.
-		return err
 	}
-	for offsets := s.offsets(); len(offsets) > keptCheckpoints; {
-		i := mostRedundant(offsets)
-		if err := s.fs.Remove(s.path(offsets[i])); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		offsets = slices.Delete(offsets, i, i+1)
-	}
-	return nil
-}
-
-// mostRedundant picks the checkpoint, other than the newest, whose loss opens
-// the smallest gap. Dropping those keeps the rest evenly spread.
-func mostRedundant(offsets []uint64) int {
-	best, smallest, before := 0, uint64(math.MaxUint64), uint64(0)
-	for i := range len(offsets) - 1 {
-		if gap := offsets[i+1] - before; gap < smallest {
-			best, smallest = i, gap
-		}
-		before = offsets[i]
-	}
-	return best
+	return err
 }
 
 func withFile(fsys vfs.FS, path string, read func(io.Reader) error) error {
@@ -128,32 +137,30 @@ func withFile(fsys vfs.FS, path string, read func(io.Reader) error) error {
 	return read(io.NewSectionReader(file, 0, math.MaxInt64))
 }
 
+func isUnusable(err error) bool {
+	_, unreadable := errors.AsType[*fs.PathError](err)
+	return unreadable || errors.Is(err, errBadCheckpoint)
+}
+
+// read reads a checkpoint, and reports whether it was good. A bad one is dropped.
+func (t *foldSpec) read(ctx context.Context, c checkpoint, read func(context.Context, io.Reader, checkpoint) error) (good bool, _ error) {
+	path := t.checkpoints.path(c)
+	err := withFile(t.checkpoints.fs, path, func(r io.Reader) error { return read(ctx, r, c) })
+	if !isUnusable(err) {
+		return err == nil, err
+	}
+	if !errors.Is(err, errOutdated) && !errors.Is(err, fs.ErrNotExist) {
+		t.note("dropped %s and folded those events again: %v", path, err)
+	}
+	_ = t.checkpoints.fs.Remove(path) // If it stays, it is passed over again.
+	return false, nil
+}
+
 func (t *foldSpec) note(format string, args ...any) {
-	const keptNotes = keptCheckpoints + 1
+	const keptNotes = keptImages + 1
 	note := fmt.Sprintf(format, args...)
 	t.engine.Logger.Warn(note, "plugin", t.plugin.Name(), "tenant", t.tenant)
 	t.checkpoints.mu.Lock()
 	defer t.checkpoints.mu.Unlock()
 	t.checkpoints.notes = append(t.checkpoints.notes[max(0, len(t.checkpoints.notes)-keptNotes):], note)
-}
-
-// restore loads the newest good checkpoint up to an offset, if there is one,
-// and drops the bad ones that it meets.
-func (f *fold) restore(ctx context.Context, through uint64) error {
-	for _, offset := range slices.Backward(f.checkpoints.offsets()) {
-		if offset > through {
-			continue
-		}
-		path := f.checkpoints.path(offset)
-		err := withFile(f.checkpoints.fs, path, func(r io.Reader) error { return f.read(ctx, r, offset) })
-		_, unreadable := errors.AsType[*fs.PathError](err)
-		if !errors.Is(err, errBadCheckpoint) && !unreadable {
-			return err
-		}
-		if !errors.Is(err, errOtherSkips) && !errors.Is(err, errOtherText) && !errors.Is(err, errErased) && !errors.Is(err, fs.ErrNotExist) {
-			f.note("dropped %s and folded those events again: %v", path, err)
-		}
-		_ = f.checkpoints.fs.Remove(path) // If it stays, it is passed over again.
-	}
-	return nil
 }

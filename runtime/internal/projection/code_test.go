@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/memrt/memrt/runtime/internal/log/segment"
+	local "github.com/memrt/memrt/runtime/internal/log/segment"
 	"github.com/memrt/memrt/runtime/internal/sandbox"
 	"github.com/memrt/memrt/runtime/internal/vfs"
 )
@@ -28,7 +28,7 @@ func TestCodeIsUnloadedOnlyIfUnusedAndCached(t *testing.T) {
 		loads          int
 	}{{"with a cache", t.TempDir(), 2}, {"with none", "", 1}} {
 		t.Run(c.name, func(t *testing.T) {
-			guests, log := sandbox.NewEngine(c.cacheDir), segment.InMemory()
+			guests, log := sandbox.NewEngine(c.cacheDir), local.InMemory()
 			defer guests.Close()
 			defer log.Close()
 			e := New(Config{

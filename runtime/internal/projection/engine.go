@@ -2,7 +2,7 @@
 // in the sandbox, keeps checkpoints and dead letters, and answers queries about
 // the present and the past.
 //
-// It may import the log, the sandbox, vfs, room, the binder, redact, runtime/event and sdk/abi.
+// It may import the log, the sandbox, tables, erasure, vfs, room, the binder, redact, runtime/event and sdk/abi.
 // Which plugins are installed is not its concern.
 package projection
 
@@ -11,6 +11,7 @@ import (
 	"errors"
 	"log/slog"
 	"maps"
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -26,13 +27,17 @@ import (
 // it was looked up. Look it up again.
 var ErrRetired = errors.New("the plugin was replaced")
 
-// Config holds what an [Engine] works with. Every field but Texts must be set.
+// Config holds what an [Engine] works with. Every field but TablesFS, TableBytes and Texts must be set.
 type Config struct {
 	Log     log.Log
 	Sandbox *sandbox.Engine
 	// FS and Dir are where checkpoints are kept.
 	FS  vfs.FS
 	Dir string
+	// TablesFS stands in for FS for the table store, without which some plugins cannot answer.
+	TablesFS vfs.FS
+	// TableBytes returns a tenant's own quota for its tables, or 0.
+	TableBytes func(tenant string) uint64
 	// MemoryBytes bounds one projection of a tenant, and ResidentBytes the idle
 	// ones together.
 	MemoryBytes   func(tenant string) uint64
@@ -52,6 +57,7 @@ type Engine struct {
 	loaded sync.Map
 	// saving is shared by those who write checkpoints, and held by Erase.
 	saving sync.RWMutex
+	tables *tableStore
 
 	// ctx ends when the engine closes, and background counts what runs under it.
 	ctx        context.Context
@@ -70,7 +76,10 @@ type key struct {
 
 // New starts an engine, which must be closed before its log and sandbox.
 func New(config Config) *Engine {
-	e := &Engine{Config: config, projections: map[key]*projection{}}
+	if config.TablesFS == nil {
+		config.TablesFS = config.FS
+	}
+	e := &Engine{Config: config, tables: newTableStore(&config), projections: map[key]*projection{}}
 	e.shown.Store(newNodeCache())
 	e.released = sync.NewCond(&e.mu)
 	e.ctx, e.cancel = context.WithCancel(context.Background())
@@ -131,9 +140,11 @@ func (e *Engine) detach(choose func(*projection) bool) []*projection {
 
 // end detaches the chosen projections, and closes them.
 func (e *Engine) end(choose func(*projection) bool) {
+	var closing sync.WaitGroup
 	for _, p := range e.detach(choose) {
-		p.close()
+		closing.Go(p.close)
 	}
+	closing.Wait()
 }
 
 // resident returns the projections in memory now. They may close at any time.
@@ -151,11 +162,17 @@ func (e *Engine) Retire(plugin *Plugin) {
 	e.mu.Unlock()
 	e.end(func(p *projection) bool { return p.plugin == plugin })
 	plugin.code.close()
+	if err := e.releaseRows(plugin); err != nil {
+		e.Logger.Warn("could not remove old tables", "plugin", plugin.Name(), "error", err)
+	}
 }
 
 // Reload makes a projection fold again from before an offset.
 func (e *Engine) Reload(plugin *Plugin, tenant string, offset uint64) error {
 	e.end(func(p *projection) bool { return p.key == key{plugin, tenant} })
+	if plugin.hasTables() && offset < math.MaxUint64 {
+		return e.rewindRows(plugin, tenant, offset)
+	}
 	return e.checkpoints(plugin, tenant).dropFrom(offset)
 }
 
@@ -165,9 +182,8 @@ func (e *Engine) Close() {
 	e.cancel()
 	e.mu.Unlock()
 	e.background.Wait()
-	var closing sync.WaitGroup
-	for _, p := range e.detach(func(*projection) bool { return true }) {
-		closing.Go(p.close)
+	e.end(func(*projection) bool { return true })
+	if err := errors.Join(e.tables.Close(), e.tables.spare.Close()); err != nil {
+		e.Logger.Warn("could not save the table store, so a restart will be slower", "error", err)
 	}
-	closing.Wait()
 }

@@ -3,20 +3,16 @@ package projection
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"io/fs"
 	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
 
 	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/runtime/internal/erasure"
 	"github.com/memrt/memrt/runtime/internal/log"
 )
-
-// errErased is no fault: the state was made from an event that is erased now.
-var errErased = fmt.Errorf("%w: it covers an erased event", errBadCheckpoint)
 
 // erasedSince returns the lowest offset that a tenant's receipts after one of
 // them name. State that was begun under that receipt is sound only below it.
@@ -37,28 +33,19 @@ func (e *Engine) erasedSince(ctx context.Context, tenant string, receipt uint64)
 }
 
 // Erase drops whatever holds state from before a tenant's last receipt: its
-// projections, and the checkpoints of any module that cover an erased event. The
-// next user folds again from the newest checkpoint that is left.
+// projections, and the images, segments and rows of any module that were made from
+// an erased event. The next user folds again what is missing.
 func (e *Engine) Erase(ctx context.Context, tenant string) error {
 	e.end(func(p *projection) bool { return p.tenant == tenant })
 	e.shown.Store(newNodeCache())
-
+	x := e.erasureOf(tenant)
+	if err := x.inTables(ctx); err != nil {
+		return err
+	}
 	e.saving.Lock()
 	defer e.saving.Unlock()
-	soundBelow := map[uint64]uint64{}
 	return eachModule(e.FS, e.Dir, func(moduleDir string) error {
-		dir, removed := filepath.Join(moduleDir, digest(tenant)), false
-		err := walk(e.FS, dir, 1, func(path string) error {
-			if sound, err := e.isSound(ctx, tenant, path, soundBelow); sound || err != nil {
-				return err
-			}
-			removed = true
-			return e.FS.Remove(path)
-		})
-		if err == nil && removed {
-			err = e.FS.SyncDir(dir)
-		}
-		return err
+		return x.inDir(ctx, filepath.Join(moduleDir, digest(tenant)))
 	})
 }
 
@@ -79,33 +66,83 @@ func (e *Engine) SyncRemovals(tenant string) error {
 	return err
 }
 
-// isSound reports whether a file is a checkpoint that covers no erased event.
-// soundBelow remembers erasedSince.
-func (e *Engine) isSound(ctx context.Context, tenant, path string, soundBelow map[uint64]uint64) (bool, error) {
+// erasing holds stored state to one tenant's receipts.
+type erasing struct {
+	engine *Engine
+	tenant string
+	// These remember what has happened since each receipt that was asked about.
+	lowest  map[uint64]uint64
+	changes map[uint64]*erasure.Changes
+}
+
+func (e *Engine) erasureOf(tenant string) *erasing {
+	return &erasing{e, tenant, map[uint64]uint64{}, map[uint64]*erasure.Changes{}}
+}
+
+func (x *erasing) lowestSince(ctx context.Context, receipt uint64) (_ uint64, err error) {
+	if _, known := x.lowest[receipt]; !known {
+		x.lowest[receipt], err = x.engine.erasedSince(ctx, x.tenant, receipt)
+	}
+	return x.lowest[receipt], err
+}
+
+func (x *erasing) changesSince(ctx context.Context, receipt uint64) (_ *erasure.Changes, err error) {
+	if x.changes[receipt] == nil {
+		x.changes[receipt], err = erasure.ChangesSince(ctx, x.engine.Log, x.tenant, receipt)
+	}
+	return x.changes[receipt], err
+}
+
+// inDir removes every file of a projection's directory but the checkpoints that
+// hold nothing erased. The caller holds the engine's saving.
+func (x *erasing) inDir(ctx context.Context, dir string) error {
+	fsys, removed := x.engine.FS, false
+	err := walk(fsys, dir, 1, func(path string) error {
+		name, err := x.soundName(ctx, path)
+		switch {
+		case err != nil || name == filepath.Base(path):
+			return err
+		case name != "":
+			return fsys.Rename(path, filepath.Join(dir, name))
+		}
+		removed = true
+		return fsys.Remove(path)
+	})
+	if err == nil && removed {
+		err = fsys.SyncDir(dir)
+	}
+	return err
+}
+
+// soundName returns the name that a file is to have, or "" if it must go.
+func (x *erasing) soundName(ctx context.Context, path string) (string, error) {
+	c, known := parseCheckpoint(filepath.Base(path))
+	if !known {
+		return "", nil
+	}
+	if c.suffix == rowsSuffix {
+		return c.name(), nil
+	}
 	var h *header
-	err := withFile(e.FS, path, func(r io.Reader) (err error) {
+	err := withFile(x.engine.FS, path, func(r io.Reader) (err error) {
 		h, err = readHeader(r)
 		return err
 	})
-	if _, unreadable := errors.AsType[*fs.PathError](err); unreadable || errors.Is(err, errBadCheckpoint) {
-		return false, nil
+	if isUnusable(err) || err == nil && h.Origin.Log != x.engine.Log.ID() {
+		return "", nil
 	} else if err != nil {
-		return false, err
+		return "", err
 	}
-	if _, known := soundBelow[h.Receipt]; !known {
-		if soundBelow[h.Receipt], err = e.erasedSince(ctx, tenant, h.Receipt); err != nil {
-			return false, err
+	if h.Segment == nil {
+		if lowest, err := x.lowestSince(ctx, h.Receipt); err != nil || h.State.Offset >= lowest {
+			return "", err
 		}
+		return c.name(), nil
 	}
-	return filepath.Ext(path) == checkpointSuffix && h.Origin.Log == e.Log.ID() && h.State.Offset < soundBelow[h.Receipt], nil
-}
-
-// putUnlessErased writes a checkpoint, unless a receipt has overtaken the fold.
-func (f *fold) putUnlessErased(ctx context.Context) error {
-	f.engine.saving.RLock()
-	defer f.engine.saving.RUnlock()
-	if erased, err := f.engine.erasedSince(ctx, f.tenant, f.receipt); err != nil || f.state.Offset >= erased {
-		return err
+	changes, err := x.changesSince(ctx, c.receipt)
+	if err != nil || changes.Touches(h.Segment.After, h.State.Offset) {
+		return "", err
 	}
-	return f.checkpoints.put(f.state.Offset, func(w io.Writer) error { return f.write(ctx, w) })
+	c.receipt = changes.Receipt
+	return c.name(), nil
 }

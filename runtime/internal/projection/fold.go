@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
 
@@ -35,7 +36,10 @@ type foldSpec struct {
 	// the second are left out as if they had never been written.
 	skips, withheld []uint64
 	batchEvents     int
-	seed            uint64
+	// alone marks a fold that makes a segment of the log after an offset, and so loads nothing.
+	alone bool
+	after uint64
+	seed  uint64
 	// lenient goes on past a dead letter whatever the plugin's policy.
 	lenient bool
 }
@@ -47,6 +51,12 @@ type fold struct {
 	nodes *nodeCache
 	// receipt is the last that had been carried out when the fold was opened.
 	receipt uint64
+	// A plugin with segments or tables has one of these. Any other is kept as images.
+	segments *segments
+	rows     *rows
+	// writer is writing a checkpoint while writing is set.
+	writer  sync.WaitGroup
+	writing atomic.Bool
 
 	// gate lets in one batch or up to maxViews queries, in turn.
 	gate *semaphore.Weighted
@@ -71,17 +81,34 @@ func (e *Engine) foldSpec(plugin *Plugin, tenant string, given bind.Texts) foldS
 }
 
 // open returns a fold at the newest good checkpoint up to an offset, or else at
-// the start of the log.
+// the start of the log. Segments are left for [fold.advance] to load.
 func (t foldSpec) open(ctx context.Context, through uint64) (*fold, error) {
 	receipt, err := t.engine.Log.Purge(ctx, t.tenant)
 	if err != nil {
 		return nil, err
 	}
 	f := &fold{foldSpec: t, nodes: newNodeCache(), receipt: receipt, gate: semaphore.NewWeighted(maxViews), state: newState(t.plugin.Binder)}
-	if err := f.restore(ctx, through); err != nil {
+	switch {
+	case t.alone:
+		f.state.Offset = t.after
+	case t.plugin.hasTables():
+		err = f.openRows(ctx)
+	case t.plugin.Manifest.Segments:
+		f.segments = new(segments)
+	default:
+		err = f.restoreImage(ctx, through)
+	}
+	if err != nil {
+		f.close()
 		return nil, err
 	}
 	return f, nil
+}
+
+// resume takes up the state that a header describes.
+func (f *fold) resume(h *header) {
+	f.state, f.saved = h.State, h.State.work()
+	_, _ = f.output.Write([]byte(h.Output)) // It cannot fail.
 }
 
 func (f *fold) config() sandbox.Config {
@@ -90,7 +117,9 @@ func (f *fold) config() sandbox.Config {
 
 // start gives the fold an instance if it has none. The caller holds the whole gate.
 func (f *fold) start(ctx context.Context) error {
-	if f.lost {
+	if f.lost && f.rows != nil {
+		return errReopen
+	} else if f.lost {
 		return errLost
 	}
 	if f.instance != nil {
@@ -132,10 +161,10 @@ func (f *fold) memoryBytes() uint64 {
 }
 
 // halts reports whether the fold must stop before a dead letter. Replicas would
-// not agree on where fuel or memory runs out, so those always halt.
+// not agree on where fuel, memory or disk runs out, so those always halt.
 func (f *fold) halts(letter *Letter) bool {
 	switch letter.Kind {
-	case KindOutOfFuel, KindOutOfMemory:
+	case KindOutOfFuel, KindOutOfMemory, KindOutOfDisk:
 		return true
 	case KindSkipped:
 		return false
@@ -146,11 +175,22 @@ func (f *fold) halts(letter *Letter) bool {
 
 // advance folds the log through an offset, or until it halts, and calls
 // progress after each batch. When ctx ends it stops between two batches.
-func (f *fold) advance(ctx context.Context, through uint64, progress func()) error {
-	from, halted := f.position()
-	if halted || from >= through {
-		return nil
+// A fold that saves may pass the offset, if a segment does.
+func (f *fold) advance(ctx context.Context, through uint64, progress func()) (err error) {
+	for err == nil && f.state.Offset < through && f.state.Halt == nil {
+		next := through
+		if f.segments != nil {
+			next, err = f.leap(ctx, through, progress)
+		}
+		if err == nil && f.state.Offset < next {
+			err = f.foldEvents(ctx, next, progress)
+		}
 	}
+	return err
+}
+
+func (f *fold) foldEvents(ctx context.Context, through uint64, progress func()) error {
+	from := f.state.Offset
 	backlog, err := f.engine.Log.Count(ctx, f.tenant, from, through)
 	if err != nil {
 		return err
@@ -189,9 +229,13 @@ func (f *fold) step(ctx context.Context, b *batch, entries []entry) (done int, e
 		return 0, err
 	}
 	defer f.gate.Release(maxViews)
-	if len(entries) > 0 && f.state.Careful {
+	switch {
+	case len(entries) == 0:
+	case f.rows != nil:
+		done, err = f.applyToRows(ctx, b, entries)
+	case f.state.Careful:
 		done, err = f.applyCarefully(ctx, b, entries)
-	} else if len(entries) > 0 {
+	default:
 		done, err = f.apply(ctx, b, entries)
 	}
 	if err == nil && done == len(entries) && f.state.Halt == nil {
@@ -202,6 +246,8 @@ func (f *fold) step(ctx context.Context, b *batch, entries []entry) (done int, e
 
 // close frees the instance. Nothing else may be using the fold.
 func (f *fold) close() {
+	f.writer.Wait()
+	f.rows.close()
 	f.change(func() {
 		if f.instance != nil {
 			_ = f.instance.Close() // It frees memory, and has nothing to save.
@@ -213,5 +259,12 @@ func (f *fold) close() {
 func (f *fold) isLost() bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return f.lost
+	return f.lost || f.rows != nil && f.rows.stale.Load()
+}
+
+// retire closes a fold that queries may still hold.
+func (f *fold) retire() {
+	_ = f.gate.Acquire(context.Background(), maxViews) // It fails only with its context.
+	defer f.gate.Release(maxViews)
+	f.close()
 }

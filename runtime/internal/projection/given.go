@@ -12,9 +12,6 @@ import (
 	"github.com/memrt/memrt/runtime/internal/log"
 )
 
-// errOtherText is no fault: a plugin that gives recall text has come, gone or changed.
-var errOtherText = fmt.Errorf("%w: it was made with other recall text", errBadCheckpoint)
-
 // givenTo returns the texts that plugins give, as far as a projection's state depends on them.
 // A plugin that is not installed yet gets its own too.
 func (e *Engine) givenTo(plugin *Plugin, tenant string) bind.Texts {

@@ -90,6 +90,8 @@ func describe(ctx context.Context, module *sandbox.Module, memoryBytes uint64) (
 // Name returns the name in the manifest.
 func (p *Plugin) Name() string { return p.Manifest.Name }
 
+func (p *Plugin) hasTables() bool { return len(p.Manifest.Tables) > 0 }
+
 // Fresh returns the same plugin with no projections, for a rebuild or a rollback.
 func (p *Plugin) Fresh() *Plugin {
 	return &Plugin{Binder: p.Binder, Hash: p.Hash, Declared: p.Declared, source: p.source}

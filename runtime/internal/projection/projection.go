@@ -63,7 +63,7 @@ func (p *projection) foldSpec() foldSpec {
 // reached reports whether the live fold is at an offset or can go no further.
 // The caller holds mu.
 func (p *projection) reached(offset uint64) bool {
-	if p.live == nil {
+	if p.live == nil || p.live.isLost() {
 		return false
 	}
 	at, halted := p.live.position()
@@ -85,6 +85,9 @@ func (p *projection) kick(offset uint64, save bool) {
 func (p *projection) run() {
 	for {
 		err := p.step()
+		if errors.Is(err, errReopen) {
+			err = p.step()
+		}
 		p.mu.Lock()
 		if err != nil && p.ctx.Err() == nil {
 			p.err, p.failedAt = err, time.Now()
@@ -108,6 +111,9 @@ func (p *projection) step() error {
 	p.mu.Unlock()
 
 	if f == nil || f.isLost() {
+		if f != nil {
+			f.retire()
+		}
 		p.checkpoints.dropUnfinished()
 		spec := p.foldSpec()
 		spec.saves = true
@@ -191,6 +197,7 @@ func (p *projection) close() {
 	p.runner.Wait()
 	p.past.drop()
 	if p.live != nil {
+		p.live.writer.Wait()
 		p.live.saveIfWorthIt(p.ctx)
 		p.live.close()
 	}

@@ -2,8 +2,10 @@ package projection
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -58,7 +60,7 @@ func (e *Engine) Query(ctx context.Context, plugin *Plugin, at Point, request []
 	defer e.release(p)
 	use := func(f *fold, short error) (Answer, error) { return p.answer(ctx, f, short, at, request) }
 
-	if at.Exact {
+	if at.Exact && !plugin.knowsPast(request) {
 		head, err := e.Log.Head(ctx, at.Tenant)
 		if err != nil {
 			return Answer{}, err
@@ -68,10 +70,20 @@ func (e *Engine) Query(ctx context.Context, plugin *Plugin, at Point, request []
 		}
 	}
 	answer, err := use(p.await(ctx, at.Offset, at.Deadline))
+	if errors.Is(err, errReopen) {
+		answer, err = use(p.await(ctx, at.Offset, at.Deadline))
+	}
 	if errors.Is(err, errMoved) {
 		return p.atPast(ctx, at.Offset, at.Deadline, use)
 	}
 	return answer, err
+}
+
+// knowsPast reports whether the plugin's present state can answer a request about the past.
+func (p *Plugin) knowsPast(request []byte) bool {
+	message, _ := abi.Parse(request) // The binder made it.
+	query := p.Manifest.Query(string(message.Section(abi.TagQuery)))
+	return p.hasTables() || query != nil && query.AsOf
 }
 
 // answer asks a fold, which may be nil. short is why it has not reached the point.
@@ -86,7 +98,7 @@ func (p *projection) answer(ctx context.Context, f *fold, short error, at Point,
 	switch {
 	case ctx.Err() != nil:
 		return answer, ctx.Err()
-	case errors.Is(failure, errMoved), errors.Is(failure, ErrRetired):
+	case errors.Is(failure, errMoved), errors.Is(failure, ErrRetired), errors.Is(failure, errReopen) && short == nil:
 		return answer, failure
 	case p.engine.ctx.Err() != nil && (short != nil || failure != nil):
 		return answer, log.ErrClosed
@@ -119,14 +131,28 @@ func (f *fold) result(ctx context.Context, at Point, request []byte) (result []b
 	err = f.viewing(ctx, at.Deadline, func(view guest) (err error) {
 		state = f.state.glance()
 		if at.Exact && state.Offset > at.Offset {
-			return errMoved
+			state, result, err = f.askAsOf(ctx, view, request, at.Offset)
+			return err
 		}
-		if result, err = f.ask(ctx, view, request); err == nil && at.Recurring {
+		if result, err = f.ask(ctx, view, request, state.Offset); err == nil && at.Recurring {
 			f.keep(keptResult{state.Offset, request, result})
 		}
 		return err
 	})
 	return result, state, err
+}
+
+// askAsOf asks about an offset that the fold has passed. It fails with errMoved if that takes a replay.
+func (f *fold) askAsOf(ctx context.Context, view guest, request []byte, offset uint64) (State, []byte, error) {
+	state, exact := f.state.glance().asOf(offset)
+	if f.rows == nil {
+		if !exact || !f.plugin.knowsPast(request) {
+			return state, nil, errMoved
+		}
+		request = abi.AppendSection(slices.Clip(request), abi.TagAsOf, binary.LittleEndian.AppendUint64(nil, offset))
+	}
+	result, err := f.ask(ctx, view, request, offset)
+	return state, result, err
 }
 
 // coverage compares a state with the offset that it should have reached.
@@ -147,7 +173,9 @@ func (p *projection) coverage(ctx context.Context, state *State, target uint64, 
 	case short != nil && (s.Lag > 0 || state.Tallies == nil):
 		reasons = append(reasons, fmt.Sprintf("is %s behind: %v", plural(s.Lag, "event"), short))
 	}
-	if state.Passed > 0 {
+	if state.Passed > 0 && len(state.Letters) == 0 {
+		reasons = append(reasons, "had skipped up to "+plural(state.Passed, "dead letter"))
+	} else if state.Passed > 0 {
 		reasons = append(reasons, fmt.Sprintf("has skipped %s, the latest being %s",
 			plural(state.Passed, "dead letter"), &state.Letters[len(state.Letters)-1]))
 	}
@@ -162,8 +190,11 @@ func (p *projection) coverage(ctx context.Context, state *State, target uint64, 
 }
 
 func remedy(halt *Letter) string {
-	if halt.Kind == KindOutOfMemory {
+	switch halt.Kind {
+	case KindOutOfMemory:
 		return " (`memrt limits set --plugin-memory SIZE` raises that)"
+	case KindOutOfDisk:
+		return " (`memrt limits set --table-disk SIZE` raises that)"
 	}
 	return ""
 }
@@ -218,8 +249,11 @@ func (f *fold) acquire(ctx context.Context, deadline time.Time, places int64) er
 	return nil
 }
 
-func (f *fold) ask(ctx context.Context, view guest, request []byte) ([]byte, error) {
-	reply, err := view.Call(ctx, abi.ExportQuery, request, fuelFor(len(request), f.instance))
+// ask sends a request to a view, which sees any tables as of an offset.
+func (f *fold) ask(ctx context.Context, view guest, request []byte, offset uint64) ([]byte, error) {
+	reply, err := f.reading(ctx, offset, func(ctx context.Context) ([]byte, error) {
+		return view.Call(ctx, abi.ExportQuery, request, fuelFor(len(request), f.instance))
+	})
 	if err != nil {
 		return nil, err
 	}

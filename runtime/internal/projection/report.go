@@ -18,6 +18,8 @@ type Report struct {
 	// Failure is what keeps the projection from running, other than a halt.
 	Failure     error
 	MemoryBytes uint64
+	// TableBytes is what its rows count towards the tenant's quota.
+	TableBytes uint64
 	// Checkpoint is the offset of the newest, or 0.
 	Checkpoint uint64
 	Warnings   []string
@@ -58,11 +60,17 @@ func (p *projection) report(ctx context.Context, deadline time.Time) (Report, er
 	}
 	if f != nil {
 		r.State, r.MemoryBytes, r.Output = f.snapshot(), f.memoryBytes(), f.output.String()
+		if f.rows != nil && f.stores() && r.State.Folded > 0 {
+			r.TableBytes = f.rows.space.Bytes()
+		}
 		r.Warnings = warnings(plugin.Binder, &r.State)
 	}
 	p.checkpoints.mu.Lock()
 	r.Warnings = slices.Concat(p.checkpoints.notes, r.Warnings)
 	p.checkpoints.mu.Unlock()
+	if plugin.hasTables() {
+		r.Warnings = slices.Concat(e.tables.notes(), r.Warnings)
+	}
 	r.Coverage, err = p.coverage(ctx, &r.State, head, short)
 	if f == nil {
 		r.State = newState(plugin.Binder)

@@ -16,6 +16,8 @@ const (
 	KindTrapped     = "trapped"
 	KindOutOfFuel   = "out_of_fuel"
 	KindOutOfMemory = "out_of_memory"
+	KindOutOfDisk   = "out_of_disk"
+	KindOverLimit   = "over_limit"
 	KindSkipped     = "skipped"
 )
 
@@ -50,6 +52,8 @@ func blame(err error) (kind, reason string) {
 		return KindOutOfFuel, fault.Error()
 	case fault.Kind == sandbox.OutOfMemory:
 		return KindOutOfMemory, fault.Error()
+	case fault.Kind == sandbox.OverLimit:
+		return KindOverLimit, fault.Error()
 	default:
 		return KindTrapped, fault.Error()
 	}
@@ -71,10 +75,14 @@ type State struct {
 	// Folded counts the events that the plugin took, and Fuel what they cost.
 	Folded uint64 `json:"folded"`
 	Fuel   uint64 `json:"fuel"`
+	// RecordBytes is the size of those events, as they were bound.
+	RecordBytes uint64 `json:"record_bytes"`
 
 	// Passed counts the dead letters behind Offset, and Letters holds the latest.
 	Passed  uint64   `json:"passed"`
 	Letters []Letter `json:"letters,omitempty"`
+	// Dropped is the offset of the first that Letters no longer holds, or 0.
+	Dropped uint64 `json:"dropped,omitempty"`
 	// Skipped lists those among them that an operator skipped.
 	Skipped []uint64 `json:"skipped,omitempty"`
 	// Halt is the dead letter that the projection has stopped before. It is not

@@ -1,9 +1,7 @@
 package projection
 
 import (
-	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"path/filepath"
 	"regexp"
@@ -60,10 +58,17 @@ func isNoDirectory(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
-// DropCheckpoints removes every checkpoint of a plugin.
+// DropCheckpoints removes every checkpoint of a plugin. It keeps its rows for as long as it runs, but another of the same module will not find them.
 func (e *Engine) DropCheckpoints(plugin *Plugin) error {
+	if plugin.hasTables() {
+		e.holdStoredRows(plugin)
+	}
+	return e.dropFiles(plugin)
+}
+
+func (e *Engine) dropFiles(plugin *Plugin) error {
 	return walk(e.FS, e.pluginDir(plugin), fileDepth-moduleDepth, func(path string) error {
-		if strings.HasSuffix(path, checkpointSuffix) {
+		if _, ok := parseCheckpoint(filepath.Base(path)); ok {
 			return e.FS.Remove(path)
 		}
 		return nil
@@ -75,7 +80,7 @@ func (e *Engine) DropCheckpoints(plugin *Plugin) error {
 func DropAllCheckpoints(fsys vfs.FS, dir string) error {
 	return eachModule(fsys, dir, func(moduleDir string) error {
 		return walk(fsys, moduleDir, fileDepth-moduleDepth, func(path string) error {
-			if strings.HasSuffix(path, checkpointSuffix) || strings.HasSuffix(path, vfs.TempSuffix) {
+			if _, ok := parseCheckpoint(filepath.Base(path)); ok || strings.HasSuffix(path, vfs.TempSuffix) {
 				return fsys.Remove(path)
 			}
 			return nil
@@ -83,14 +88,16 @@ func DropAllCheckpoints(fsys vfs.FS, dir string) error {
 	})
 }
 
-// Sweep removes the checkpoints of every module but those of these plugins.
+// Sweep removes the checkpoints and rows of every module but those of these plugins.
 func (e *Engine) Sweep(keep []*Plugin) error {
-	return eachModule(e.FS, e.Dir, func(dir string) error {
+	err := eachModule(e.FS, e.Dir, func(dir string) error {
 		if slices.ContainsFunc(keep, func(p *Plugin) bool { return e.pluginDir(p) == dir }) {
 			return nil
 		}
+		e.tables.untidy.Store(true)
 		return errors.Join(walk(e.FS, dir, fileDepth-moduleDepth, e.FS.Remove), e.FS.Remove(dir))
 	})
+	return errors.Join(err, e.sweepRows(keep))
 }
 
 // dropUnfinished removes what a killed process left half written.
@@ -101,20 +108,4 @@ func (s *checkpointDir) dropUnfinished() {
 			_ = s.fs.Remove(filepath.Join(s.dir, name)) // It only takes space.
 		}
 	}
-}
-
-// Verify checks the checksums of every checkpoint. It returns how many there
-// are, and what is wrong with them.
-func (e *Engine) Verify(ctx context.Context) (count int, problems []string, err error) {
-	err = walk(e.FS, e.Dir, fileDepth, func(path string) error {
-		if !strings.HasSuffix(path, checkpointSuffix) {
-			return nil
-		}
-		count++
-		if err := withFile(e.FS, path, checkFile); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			problems = append(problems, fmt.Sprintf("%s: %v; no event is lost, and `memrt plugin rebuild` replaces it", path, err))
-		}
-		return ctx.Err()
-	})
-	return count, problems, err
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/log"
-	"github.com/memrt/memrt/runtime/internal/log/segment"
+	local "github.com/memrt/memrt/runtime/internal/log/segment"
 )
 
 // interrupted is a log that calls during at the start of its next read.
@@ -27,7 +27,7 @@ func (l *interrupted) Read(ctx context.Context, tenant string, filter log.Filter
 
 // If a lock were held across the read, the inner call would wait for the outer one for ever.
 func TestOneNodesHistoryHoldsUpNoOtherText(t *testing.T) {
-	l := &interrupted{Log: segment.InMemory()}
+	l := &interrupted{Log: local.InMemory()}
 	defer l.Close()
 	e := New(Config{Log: l, Logger: slog.New(slog.DiscardHandler)})
 	defer e.Close()

@@ -2,6 +2,7 @@ package projection
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -20,6 +21,8 @@ type Run struct {
 	fold *fold
 	// StartBytes is the plugin's memory before the first event.
 	StartBytes uint64
+	// sealed holds the segments that cover the log up to the last restore.
+	sealed []*segment
 }
 
 // Try folds a tenant's log with a plugin. The run must be closed.
@@ -66,18 +69,55 @@ func (r *Run) advance(ctx context.Context, restoreAfter []uint64) error {
 
 // restoreAnew moves the plugin to a new instance by way of a checkpoint.
 func (r *Run) restoreAnew(ctx context.Context) error {
+	switch f := r.fold; {
+	case f.rows != nil:
+		return nil // Each batch has a new instance anyway.
+	case f.segments != nil:
+		return r.restoreFromSegments(ctx)
+	}
+	return r.restoreFromImage(ctx)
+}
+
+func (r *Run) restoreFromImage(ctx context.Context) error {
 	f := r.fold
-	var checkpoint bytes.Buffer
-	if err := f.start(ctx); err != nil {
+	image, err := f.image(ctx)
+	if err != nil {
 		return err
 	}
-	if err := f.write(ctx, &checkpoint); err != nil {
+	var stored bytes.Buffer
+	err = image.write(&stored)
+	image.memory.Close()
+	if err != nil {
 		return err
 	}
 	f.close()
 	f.lost = false
 	defer f.output.mute()()
-	return f.read(ctx, &checkpoint, f.state.Offset)
+	return f.readImage(ctx, &stored, checkpoint{through: f.state.Offset})
+}
+
+func (r *Run) restoreFromSegments(ctx context.Context) error {
+	f := r.fold
+	for c := f.segments; c.loaded < f.state.Offset; {
+		s, err := f.build(ctx, c.loaded, f.state.Offset)
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		if s.State.Halt != nil {
+			return fmt.Errorf("%w, at which it halted: %s", errNoSegments, s.State.Halt)
+		}
+		r.sealed = append(r.sealed, s)
+		c.pass(s)
+	}
+	f.close()
+	f.lost = false
+	defer f.output.mute()()
+	for _, s := range r.sealed {
+		if err := f.load(ctx, s); err != nil {
+			return err
+		}
+	}
+	return f.start(ctx)
 }
 
 // Ask sends a bound request, and then sends it again on the same view to see
@@ -86,9 +126,9 @@ func (r *Run) restoreAnew(ctx context.Context) error {
 func (r *Run) Ask(ctx context.Context, request []byte) (result []byte, repeats bool, err error) {
 	err = r.fold.viewing(ctx, time.Time{}, func(view guest) error {
 		var first error
-		result, first = r.fold.ask(ctx, view, request)
+		result, first = r.fold.ask(ctx, view, request, r.fold.state.Offset)
 		if kind, _ := blame(first); first == nil || kind == KindRejected {
-			again, second := r.fold.ask(ctx, view, request)
+			again, second := r.fold.ask(ctx, view, request, r.fold.state.Offset)
 			repeats = bytes.Equal(result, again) && fmt.Sprint(first) == fmt.Sprint(second)
 		}
 		return first

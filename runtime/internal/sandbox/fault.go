@@ -24,10 +24,13 @@ const (
 	Forbidden
 	// BadReply is a reply or buffer that is too large or outside memory.
 	BadReply
+	// OverLimit is a key, a row or an event's writes past the limits of tables.
+	OverLimit
 )
 
 var faultKindNames = map[FaultKind]string{
 	Trap: "trap", OutOfFuel: "out of fuel", OutOfMemory: "out of memory", Forbidden: "forbidden", BadReply: "bad reply",
+	OverLimit: "over a limit",
 }
 
 func (k FaultKind) String() string { return faultKindNames[k] }
@@ -71,6 +74,9 @@ func explain(err error, lastWords string) error {
 		if errors.Is(err, cancelled) {
 			return cancelled
 		}
+	}
+	if failure, ok := errors.AsType[hostError](err); ok {
+		return failure.error
 	}
 	message, stack := parseTrap(err)
 	if fault, ok := errors.AsType[*Fault](err); ok {

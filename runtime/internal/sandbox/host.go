@@ -33,6 +33,12 @@ var kernels = map[string]hostFunction{
 	}},
 	"dot":         {signature("iiiiii", ""), dotKernel},
 	"hamming_top": {signature("iiiiIiiii", "i"), hammingTopKernel},
+
+	abi.ImportTableGet:    {signature("iii", "i"), onTables(rowFuel, tableGet)},
+	abi.ImportTablePut:    {signature("iiiii", ""), onTables(rowFuel, tablePut)},
+	abi.ImportTableDelete: {signature("iii", ""), onTables(rowFuel, tableDelete)},
+	abi.ImportTableScan:   {signature("iii", "i"), onTables(scanFuel, tableScan)},
+	abi.ImportTableResult: {signature("i", ""), onTables(0, tableResult)},
 }
 
 // hostFunction returns its one result, which is dropped if it declares none.

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"context"
+	"io"
 	"runtime"
 	"slices"
 	"sync"
@@ -9,8 +10,9 @@ import (
 
 // View is a private copy of an instance, for one goroutine at a time.
 type View struct {
-	slot   *viewSlot // nil once released
-	spoilt bool
+	slot     *viewSlot // nil once released
+	spoilt   bool
+	fuelUsed uint64
 }
 
 // viewSlot is the part of a View that is used again.
@@ -50,9 +52,15 @@ func (v *View) Call(ctx context.Context, export string, request []byte, fuel uin
 		return nil, errSpoilt
 	}
 	v.slot.memory.watch(func() { reply, err = v.slot.machine.call(ctx, export, request, fuel) })
-	v.spoilt = err != nil
+	v.spoilt, v.fuelUsed = err != nil, v.fuelUsed+v.slot.machine.tank.used()
 	return reply, err
 }
+
+// FuelUsed returns the fuel that the view's calls have burnt.
+func (v *View) FuelUsed() uint64 { return v.fuelUsed }
+
+// PrintTo sends what the guest prints to a log, until the view is released.
+func (v *View) PrintTo(log io.Writer) { v.slot.machine.output.log = log }
 
 // Release discards the view's effects. Calling it again does nothing.
 func (v *View) Release() {
@@ -61,6 +69,7 @@ func (v *View) Release() {
 	case v.slot.machine.memory.outgrown:
 		v.slot.close() // In the pool it would keep all that it grew to.
 	default:
+		v.PrintTo(nil)
 		v.slot.instance.module.views.put(v.slot)
 	}
 	v.slot = nil

@@ -29,6 +29,8 @@ type ProjectionStatus struct {
 	Folded      uint64 `json:"folded"`
 	Fuel        uint64 `json:"fuel"`
 	MemoryBytes uint64 `json:"memory_bytes"`
+	// TableBytes is what its rows count towards the tenant's quota.
+	TableBytes uint64 `json:"table_bytes,omitempty"`
 	// Checkpoint is the offset of the newest checkpoint, or 0.
 	Checkpoint uint64 `json:"checkpoint"`
 	// Warnings tell of a dropped checkpoint, or a field that has stopped arriving.
@@ -55,7 +57,7 @@ func StatusOf(plugin *projection.Plugin, r *projection.Report) ProjectionStatus 
 		Plugin: plugin.Name(), Version: plugin.Manifest.Version,
 		Status: health.Of(r.Failure == nil, r.Reason), Reason: r.Reason,
 		Offset: r.Offset, Lag: r.Lag, DeadLetters: r.DeadLetters, Halted: r.Halted,
-		Folded: r.State.Folded, Fuel: r.State.Fuel, MemoryBytes: r.MemoryBytes,
+		Folded: r.State.Folded, Fuel: r.State.Fuel, MemoryBytes: r.MemoryBytes, TableBytes: r.TableBytes,
 		Checkpoint: r.Checkpoint, Warnings: r.Warnings,
 	}
 }
