@@ -167,7 +167,7 @@ func Sources(e *event.Event) []string {
 // was made from the spared, it takes only the runtime's own.
 func (p *Plan) followDerivation(ctx context.Context, spared map[string]bool) error {
 	derived := map[string][]uint64{}
-	err := p.each(ctx, log.Filter{}, func(e *event.Event) {
+	err := p.each(ctx, log.Filter{Borrow: true}, func(e *event.Event) {
 		for _, source := range Sources(e) {
 			if !spared[source] || strings.HasPrefix(e.Type, abi.ReservedPrefix) {
 				derived[source] = append(derived[source], e.Offset)
@@ -247,7 +247,7 @@ func (p *Plan) takeLinks(ctx context.Context, entities map[string]bool) error {
 func (p *Plan) takeEmbeddings(ctx context.Context) error {
 	tainted, changed := map[string]bool{}, map[string]bool{}
 	after := slices.Min(slices.Collect(maps.Keys(p.gone))) - 1
-	return p.each(ctx, log.Filter{After: after, Types: append(bind.NodeTypes(), event.TypeEmbeddingDerived)}, func(e *event.Event) {
+	return p.each(ctx, log.Filter{Borrow: true, After: after, Types: append(bind.NodeTypes(), event.TypeEmbeddingDerived)}, func(e *event.Event) {
 		if e.Type != event.TypeEmbeddingDerived {
 			changed[e.EntityID] = p.Erases(e.Offset) || changed[e.EntityID] && bind.NeedsHistory(e.Type)
 			tainted[e.ID] = changed[e.EntityID]

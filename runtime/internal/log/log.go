@@ -127,6 +127,9 @@ type Filter struct {
 	Since, Until time.Time
 	// Reverse yields the newest first.
 	Reverse bool
+	// Borrow lets the log overwrite an event's payload and metadata once the
+	// reader has asked for the next, which makes a long pass cheaper.
+	Borrow bool
 }
 
 // Report is the outcome of [Log.Verify].

@@ -87,7 +87,12 @@ func ReadFile(fsys FS, path string) ([]byte, error) {
 // Replace writes a file atomically and durably: a crash leaves the old content
 // or the new.
 func Replace(fsys FS, path string, data []byte) error {
-	if err := replace(fsys, path, data, File.Sync); err != nil {
+	return ReplaceBy(fsys, path, writing(data))
+}
+
+// ReplaceBy is [Replace] for content that is written in parts.
+func ReplaceBy(fsys FS, path string, write func(io.Writer) error) error {
+	if err := replace(fsys, path, write, File.Sync); err != nil {
 		return err
 	}
 	return fsys.SyncDir(filepath.Dir(path))
@@ -96,16 +101,23 @@ func Replace(fsys FS, path string, data []byte) error {
 // ReplaceCache is [Replace] without the syncs, for a file that carries its own
 // checksum and can be made again. A crash may leave any content.
 func ReplaceCache(fsys FS, path string, data []byte) error {
-	return replace(fsys, path, data, func(File) error { return nil })
+	return replace(fsys, path, writing(data), func(File) error { return nil })
 }
 
-func replace(fsys FS, path string, data []byte, finish func(File) error) error {
+func writing(data []byte) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	}
+}
+
+func replace(fsys FS, path string, write func(io.Writer) error, finish func(File) error) error {
 	temp := path + TempSuffix
 	file, err := fsys.Create(temp)
 	if err != nil {
 		return unchanged{err}
 	}
-	if _, err = file.WriteAt(data, 0); err == nil {
+	if err = write(io.NewOffsetWriter(file, 0)); err == nil {
 		err = finish(file)
 	}
 	if err = errors.Join(err, file.Close()); err != nil {

@@ -55,10 +55,15 @@ func (s *segment) appendFrame(out []byte, b batch, syncedBytes int64, keys *iden
 	copy(header, frameMagic)
 	le.PutUint32(header[4:], uint32(len(body)))
 	le.PutUint32(header[8:], checksum(body))
-	le.PutUint32(header[12:], uint32(syncedBytes))
-	le.PutUint32(header[16:], s.headerChecksum(header, f.at))
+	s.placeHeader(header, f.at, syncedBytes)
 	f.end = s.sizeBytes + int64(len(out))
 	return out, f
+}
+
+// placeHeader writes the part of a header that depends on where its frame stands.
+func (s *segment) placeHeader(header []byte, at, syncedBytes int64) {
+	le.PutUint32(header[12:], uint32(syncedBytes))
+	le.PutUint32(header[16:], s.headerChecksum(header, at))
 }
 
 func (s *segment) decodeFrameHeader(data []byte, at int64) (h frameHeader, ok bool) {
@@ -87,10 +92,10 @@ func (s *segment) headersIn(data []byte, at int64) iter.Seq2[int64, frameHeader]
 }
 
 // decodeFrameBody decodes the body of the frame at a position. Its offsets must
-// rise from its tenant's head.
-func decodeFrameBody(body []byte, at int64, head func(tenant string) uint64, keys *identity) (f frame, ok bool) {
+// rise from its tenant's head. Its entries are appended to room.
+func decodeFrameBody(body []byte, at int64, head func(tenant string) uint64, keys *identity, room []entry) (f frame, ok bool) {
 	d := decoder{data: body}
-	f = frame{at: at, end: at + frameHeaderBytes + int64(len(body)), tenant: string(d.bytes())}
+	f = frame{at: at, end: at + frameHeaderBytes + int64(len(body)), tenant: string(d.bytes()), entries: room}
 	var e event.Event
 	lastOffset := head(f.tenant)
 	for rest := d.data; len(rest) > 0; {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"slices"
 
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/log"
@@ -25,6 +26,7 @@ type run struct {
 	section *section
 	at, end int64
 	rows    []row
+	data    []byte
 }
 
 // add takes a row, unless it is too far away or would make the run too long.
@@ -91,7 +93,12 @@ func (l *Log) readRun(ctx context.Context, s *selection, u *run, yield func(even
 	if err := meter.Add(ctx, u.end-u.at); err != nil {
 		return err
 	}
-	data := make([]byte, u.end-u.at)
+	if size := int(u.end - u.at); s.filter.Borrow {
+		u.data = slices.Grow(u.data[:0], size)[:size]
+	} else {
+		u.data = make([]byte, size)
+	}
+	data := u.data
 	if err := u.section.segment.readAt(data, u.at); err != nil {
 		return err
 	}

@@ -1,8 +1,10 @@
 package segment
 
 import (
+	"bufio"
 	"context"
 	"errors"
+	"io"
 	"slices"
 
 	"github.com/memrt/memrt/runtime/event"
@@ -101,41 +103,77 @@ func (l *Log) replace(old *segment, tenant string, changes changes) error {
 
 // copySegment durably writes next and opens it. It returns the file for writing.
 func (l *Log) copySegment(old, next *segment, tenant string, changes changes) (_ vfs.File, copied index, err error) {
-	data := append(make([]byte, 0, old.sizeBytes), next.header(l.identity.id)...)
-	sc := l.scanFrom(old, segmentHeaderBytes)
-	err = sc.run(func(f frame) error {
-		b := batch{tenant: f.tenant}
-		for _, entry := range f.entries {
-			if changed, named := changes[entry.offset]; !named || f.tenant != tenant {
-				var e event.Event
-				decodeRecord(sc.window[int64(entry.at)-sc.windowAt:], &e) // The scanner has checked it.
-				b.events = append(b.events, e)
-			} else if changed != nil {
-				b.events = append(b.events, *changed)
+	if rows := l.view(tenant).rows.sectionIn(old); rows != nil {
+		copied.tenant(tenant).push(section{segment: next, data: make([]byte, 0, len(rows.data))})
+	}
+	err = vfs.ReplaceBy(l.options.FS, next.path(), func(file io.Writer) error {
+		out := bufio.NewWriterSize(file, scanWindowBytes)
+		_, _ = out.Write(next.header(l.identity.id)) // Flush has any error.
+		sc := l.scanFrom(old, segmentHeaderBytes)
+		err := sc.run(func(f frame) error {
+			data := sc.window[f.at-sc.windowAt : f.end-sc.windowAt]
+			if f.tenant == tenant && slices.ContainsFunc(f.entries, changes.touch) {
+				data, f = l.changeFrame(next, data, f, changes)
+			} else {
+				f = next.adoptFrame(data, f)
 			}
-		}
-		if len(b.events) > 0 {
-			var encoded []byte
-			encoded, f = next.appendFrame(data[len(data):], b, 0, &l.identity)
-			data, next.lastFrameAt, next.sizeBytes = append(data, encoded...), f.at, f.end
+			if len(data) == 0 {
+				return nil
+			}
+			next.lastFrameAt, next.sizeBytes = f.at, f.end
 			copied.addFrame(next, f)
+			_, _ = out.Write(data) // The scan goes on, to learn how much room a full disk lacks.
+			return nil
+		})
+		if err == nil && sc.at < old.sizeBytes {
+			err = sc.badFrame()
 		}
-		return nil
+		if errors.Is(err, log.ErrDamaged) {
+			return &obstacle{err: err, badFrameAt: sc.at}
+		} else if err != nil {
+			return err
+		}
+		return out.Flush()
 	})
-	if err == nil && sc.at < old.sizeBytes {
-		err = sc.badFrame()
-	}
-	if errors.Is(err, log.ErrDamaged) {
-		err = &obstacle{err: err, badFrameAt: sc.at}
-	}
-	if err == nil {
-		err = vfs.Replace(l.options.FS, next.path(), data)
-	}
 	if err != nil {
 		return nil, copied, err
 	}
 	file, err := l.openBothWays(next)
 	return file, copied, err
+}
+
+func (c changes) touch(e entry) bool {
+	_, named := c[e.offset]
+	return named
+}
+
+// changeFrame encodes a frame anew for the end of a segment. It returns no bytes if no event is left.
+func (l *Log) changeFrame(next *segment, data []byte, f frame, changes changes) ([]byte, frame) {
+	b := batch{tenant: f.tenant, events: make([]event.Event, 0, len(f.entries))}
+	for _, entry := range f.entries {
+		if changed, named := changes[entry.offset]; !named {
+			var e event.Event
+			decodeRecord(data[int64(entry.at)-f.at:], &e) // The scanner has checked it.
+			b.events = append(b.events, e)
+		} else if changed != nil {
+			b.events = append(b.events, *changed)
+		}
+	}
+	if len(b.events) == 0 {
+		return nil, frame{}
+	}
+	return next.appendFrame(make([]byte, 0, len(data)), b, 0, &l.identity)
+}
+
+// adoptFrame changes another segment's frame, in place, to stand at this one's end. Its body stays as it is.
+func (s *segment) adoptFrame(data []byte, f frame) frame {
+	shift := s.sizeBytes - f.at
+	f.at, f.end = f.at+shift, f.end+shift
+	for i := range f.entries {
+		f.entries[i].at = uint32(int64(f.entries[i].at) + shift)
+	}
+	s.placeHeader(data, f.at, 0)
+	return f
 }
 
 // scanFrom scans a segment by itself, with no regard to the offsets in others.

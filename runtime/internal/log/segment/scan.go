@@ -19,6 +19,8 @@ type scanner struct {
 
 	window   []byte
 	windowAt int64
+	// entries are those of the last frame. The next one overwrites them.
+	entries []entry
 }
 
 // peek returns at least n bytes from a position, or all that lie before the
@@ -54,12 +56,12 @@ func (sc *scanner) run(visit func(frame) error) error {
 		if checksum(body) != header.bodyChecksum {
 			return nil
 		}
-		f, ok := decodeFrameBody(body, sc.at, sc.head, sc.keys)
+		f, ok := decodeFrameBody(body, sc.at, sc.head, sc.keys, sc.entries[:0])
 		if !ok {
 			// No torn write has a right checksum.
 			return sc.segment.damage(sc.at, "the frame has malformed records or offsets out of order")
 		}
-		sc.at = f.end
+		sc.at, sc.entries = f.end, f.entries
 		sc.syncedBytes = max(sc.syncedBytes, header.syncedBytes)
 		if err := visit(f); err != nil {
 			return err
