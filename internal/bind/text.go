@@ -2,9 +2,7 @@ package bind
 
 import (
 	"bytes"
-	"maps"
 	"slices"
-	"strings"
 )
 
 // The events of a node, whose recall text is that of its merged properties.
@@ -112,15 +110,16 @@ func appendStrings(text, value []byte) []byte {
 
 // Node merges the events of one node. Its zero value is a node not yet created.
 type Node struct {
-	// properties is nil while the node does not exist.
-	properties map[string]nodeProperty
-	next       int
+	// places is nil while the node does not exist.
+	places map[string]int
+	// properties are in the order of their arrival. One that was removed has no text.
+	properties []nodeProperty
+	// text has the lines of the first properties, as many as joined. Those that are added extend it.
+	text   []byte
+	joined int
 }
 
-type nodeProperty struct {
-	place int
-	text  string
-}
+type nodeProperty struct{ name, text string }
 
 // Fold applies an event: a create replaces the properties, and an update sets
 // those it names, where null removes one.
@@ -130,31 +129,41 @@ func (n *Node) Fold(eventType string, payload []byte) {
 		*n = Node{}
 		return
 	case eventType == nodeCreated:
-		*n = Node{properties: map[string]nodeProperty{}}
-	case eventType != nodeUpdated || n.properties == nil:
+		*n = Node{places: map[string]int{}}
+	case eventType != nodeUpdated || n.places == nil:
 		return
 	}
 	for name, value := range members(Member(payload, "properties")) {
-		p, known := n.properties[string(name)]
-		if !known {
-			p.place = n.next
-			n.next++
+		n.set(nodeProperty{string(name), string(appendStrings(nil, value))})
+	}
+	if len(n.properties) > 2*len(n.places) {
+		n.properties = slices.DeleteFunc(n.properties, func(p nodeProperty) bool { return p.text == "" })
+		for place, p := range n.properties {
+			n.places[p.name] = place
 		}
-		p.text = string(appendStrings(nil, value))
-		if p.text == "" {
-			delete(n.properties, string(name))
-		} else {
-			n.properties[string(name)] = p
-		}
+		n.text, n.joined = n.text[:0], 0
+	}
+}
+
+func (n *Node) set(p nodeProperty) {
+	if place, known := n.places[p.name]; known {
+		n.properties[place], n.text, n.joined = p, n.text[:0], 0
+	} else if p.text != "" {
+		n.places[p.name], n.properties = len(n.properties), append(n.properties, p)
+	}
+	if p.text == "" {
+		delete(n.places, p.name)
 	}
 }
 
 // Text returns every string in the properties, in the order of their arrival.
 func (n *Node) Text() string {
-	properties := slices.SortedFunc(maps.Values(n.properties), func(a, b nodeProperty) int { return a.place - b.place })
-	lines := make([]string, len(properties))
-	for i, p := range properties {
-		lines[i] = p.text
+	for _, p := range n.properties[n.joined:] {
+		if p.text != "" && len(n.text) > 0 {
+			n.text = append(n.text, '\n')
+		}
+		n.text = append(n.text, p.text...)
 	}
-	return strings.Join(lines, "\n")
+	n.joined = len(n.properties)
+	return string(n.text)
 }

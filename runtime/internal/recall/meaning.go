@@ -131,6 +131,9 @@ func (q *Search) searchSpaces(ctx context.Context, name string) (all finding, _ 
 	}
 	slices.SortStableFunc(all.ranking.Hits, func(a, b rank.Scored) int { return cmp.Compare(b.Score, a.Score) })
 	reason := q.Vectors.BacklogReason(ctx, q.Allowed.Point.Tenant, pending)
+	if reason != "" && q.Background.Lazy && (q.Allowed.Point.Exact || q.Request.IncludeHidden) {
+		reason += " (a replaced update of a node is embedded only while a recall needs it, so ask again with a longer wait)"
+	}
 	all.answer = all.answer.LimitedBy(reads.Answer{Status: health.Of(true, reason), Reason: reason})
 	return all, nil
 }
@@ -208,7 +211,7 @@ func (q *Search) catchUpEmbedding(ctx context.Context, part *vectors.Part, model
 		return 0, err
 	}
 	tenant := q.Allowed.Point.Tenant
-	part.Hurry(tenant)
+	part.Want()
 	err = part.Await(ctx, tenant, deadline, 1, func(p embedding.Progress) (bool, error) {
 		// With no daemon, only those who ask ever work the backlog off.
 		if q.Request.Wait == 0 && max(p.Left, pending) > awaitedBacklog && (!q.Background.Lazy || p.Done >= awaitedBacklog/10) {

@@ -5,6 +5,8 @@
 package vectors
 
 import (
+	"github.com/RoaringBitmap/roaring/v2/roaring64"
+
 	"github.com/memrt/memrt/runtime/internal/background"
 	"github.com/memrt/memrt/runtime/internal/embedding"
 	"github.com/memrt/memrt/runtime/internal/eraser"
@@ -52,7 +54,7 @@ func New(config Config) *Service {
 }
 
 func (s *Service) addSpace(embedder provider.Embedder, isCompanion bool) *Space {
-	sp := &Space{service: s, IsCompanion: isCompanion}
+	sp := &Space{service: s, IsCompanion: isCompanion, wanted: map[string]*roaring64.Bitmap{}}
 	sp.Worker = embedding.New(workerStore{s, sp}, embedder, s.Background.Logger)
 	sp.FillsWindow = isCompanion
 	s.spaces = append(s.spaces, sp)

@@ -26,6 +26,8 @@ type Space struct {
 
 	mu          sync.Mutex
 	calibration *calibration
+	// wanted holds, by tenant, the events that a question waits for. A bitmap is replaced, never changed.
+	wanted map[string]*roaring64.Bitmap
 }
 
 // Part is the events of a scope that belong in one space.

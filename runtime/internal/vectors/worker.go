@@ -13,7 +13,6 @@ import (
 	"github.com/memrt/memrt/runtime/internal/health"
 	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/projection"
-	"github.com/memrt/memrt/runtime/internal/reads"
 	"github.com/memrt/memrt/runtime/internal/storage"
 	"github.com/memrt/memrt/runtime/internal/timeline"
 	"github.com/memrt/memrt/runtime/provider"
@@ -25,7 +24,6 @@ type workerStore struct {
 	space *Space
 }
 
-// Missing covers hidden events too, since a question about the past may need them.
 func (s workerStore) Missing(ctx context.Context, tenant string, model provider.Model, limit int) ([]uint64, uint64, error) {
 	if err := s.beginTurn(ctx, tenant); err != nil {
 		return nil, 0, err
@@ -34,7 +32,8 @@ func (s workerStore) Missing(ctx context.Context, tenant string, model provider.
 	if err != nil {
 		return nil, 0, err
 	}
-	all, err := s.Reads.Allow(ctx, at, reads.Filter{IncludeHidden: true})
+	wanted := s.space.wantedOf(tenant)
+	all, err := s.worthEmbedding(ctx, at, wanted)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -46,6 +45,9 @@ func (s workerStore) Missing(ctx context.Context, tenant string, model provider.
 	}
 	if err == nil && (answer.Status == health.Unavailable || answer.Lag > 0) {
 		err = errors.New(answer.Reason)
+	}
+	if err == nil && missing.Count == 0 {
+		s.space.satisfied(tenant, wanted)
 	}
 	return missing.Offsets, missing.Count, err
 }
