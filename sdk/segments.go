@@ -15,7 +15,7 @@ import (
 //
 // The host folds a range in a fresh instance, and calls seal for all that it has
 // folded. It hands the segments to load in the order of the log. load may keep
-// the bytes, and an error must have changed nothing.
+// and change the bytes. An error must have changed nothing.
 //
 // The plugin promises that loading a segment gives the same answers as folding
 // its range, after any earlier loads and folds, and that whether it rejects an

@@ -15,8 +15,9 @@ func main() {}
 
 func newPlugin() *sdk.Plugin {
 	x := newIndex()
-	p := sdk.New("bm25", "1.1.0", sdk.Role(abi.RoleKeywords), sdk.Doc("Keyword search over the recall text of every event."))
+	p := sdk.New("bm25", "1.2.0", sdk.Role(abi.RoleKeywords), sdk.Doc("Keyword search over the recall text of every event."))
 	sdk.On(p, "*", x.add)
+	sdk.Segments(p, x.seal, x.load)
 	sdk.Query(p, "search", x.search, sdk.Arm(),
 		sdk.Doc("Ranks the events that hold any word of the query by BM25, the newest first among equals."),
 		sdk.Example(searchArguments{Query: "rate limiting"}),

@@ -11,6 +11,7 @@ import (
 
 	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/plugins/internal/argument"
+	"github.com/memrt/memrt/sdk"
 	"github.com/memrt/memrt/sdk/abi"
 )
 
@@ -30,6 +31,7 @@ type allowArguments struct {
 	Until         *time.Time `json:"until,omitempty" doc:"The latest timestamp to include."`
 	Foreign       *bool      `json:"foreign,omitempty" doc:"Only the events whose recall text is not English."`
 	IncludeHidden *bool      `json:"include_hidden,omitempty" doc:"Include events that are no longer live."`
+	AsOf          sdk.AsOf   `json:"-"`
 }
 
 type allowResult struct {
@@ -56,9 +58,11 @@ func (c *catalog) allow(a allowArguments) (allowResult, error) {
 	if err := a.check(); err != nil {
 		return allowResult{}, err
 	}
-	allowed := c.all.bitmap()
-	if !argument.Given(a.IncludeHidden) {
-		allowed = c.recallable()
+	var allowed *roaring64.Bitmap
+	if argument.Given(a.IncludeHidden) {
+		allowed = c.upTo(c.all.Bitmap(), a.AsOf.Offset())
+	} else {
+		allowed = c.recallable(a.AsOf.Offset())
 	}
 	for _, filter := range [...]struct {
 		facet *facet
@@ -72,7 +76,7 @@ func (c *catalog) allow(a allowArguments) (allowResult, error) {
 		allowed = roaring64.And(allowed, fitting)
 	}
 	if argument.Given(a.Foreign) {
-		allowed = roaring64.And(allowed, c.foreign.bitmap())
+		allowed = roaring64.And(allowed, c.foreign.Bitmap())
 	}
 	if len(a.Types) > 0 {
 		allowed = roaring64.And(allowed, c.ofTypes(a.Types))
@@ -91,7 +95,7 @@ func (c *catalog) allow(a allowArguments) (allowResult, error) {
 // ofProject returns nil if the arguments ask for every project.
 func (c *catalog) ofProject(a *allowArguments) *roaring64.Bitmap {
 	if argument.Given(a.NoProject) {
-		return c.projectless.bitmap()
+		return c.projectless.Bitmap()
 	} else if argument.Given(a.Project) == "" {
 		return nil
 	}
@@ -99,9 +103,9 @@ func (c *catalog) ofProject(a *allowArguments) *roaring64.Bitmap {
 	own := projects.offsets(projects.names.Find(*a.Project))
 	switch {
 	case argument.Given(a.OrNoProject):
-		return roaring64.Or(own, c.projectless.bitmap())
+		return roaring64.Or(own, c.projectless.Bitmap())
 	case argument.Given(a.OrGlobal):
-		return roaring64.Or(own, c.global.bitmap())
+		return roaring64.Or(own, c.global.Bitmap())
 	}
 	return own
 }

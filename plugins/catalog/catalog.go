@@ -2,31 +2,37 @@ package main
 
 import (
 	"encoding/binary"
+	"math"
 	"sort"
 	"time"
 
-	"github.com/RoaringBitmap/roaring/v2/roaring64"
-
-	"github.com/memrt/memrt/internal/language"
 	"github.com/memrt/memrt/internal/packed"
 	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/internal/rules/liveness"
-	"github.com/memrt/memrt/sdk"
+	"github.com/memrt/memrt/plugins/internal/offsets"
 )
 
 // entry numbers the events that have recall text, from 1. Zero is no entry.
 type entry = uint32
 
 type catalog struct {
+	journal journal
+	// offset is that of the latest event, and stated the scope in its metadata.
+	offset uint64
+	stated scope
+	run    run
+
 	entries   packed.Column[entryRecord]
 	periods   []period
-	all, live offsetSet
+	all, live offsets.Set
 	// optimizeAt is the entry at which runs in the bitmaps are next looked for.
 	optimizeAt entry
 
 	scopes                     [rules.Keys]facet
 	entities, types, nodeTypes facet
 
+	ofEntity packed.Column[entityRecord] // by number in entities
+	// ids has those of the entities whose events have been named by another.
 	ids       packed.Names
 	entryOfID packed.Column[entry]
 
@@ -35,15 +41,19 @@ type catalog struct {
 
 	liveness *liveness.Tracker
 	nodes    packed.Column[nodeRecord] // by the tracker's numbers
+	// flips and authorities are the history of what is hidden, for questions about the past.
+	flips       packed.Column[flip]
+	authorities []authority
 
 	speakers speakers
 	// projectless holds the offsets that are in no project, and global the notes among them.
-	projectless, global offsetSet
+	projectless, global offsets.Set
 	// foreign holds the offsets whose text is not English.
-	foreign offsetSet
+	foreign offsets.Set
 }
 
 type entryRecord struct {
+	id      string
 	offset  uint64
 	seconds int64
 	nanos   int32
@@ -52,16 +62,31 @@ type entryRecord struct {
 	scope   scope
 	// before and after link the entries of a thread that are not retired. A
 	// retired entry keeps the before that it last had.
-	before, after   entry
-	retired, ofNode bool
+	before, after entry
+	// earlier and later link all of the thread's, and sibling is the one before it of its entity.
+	earlier, later, sibling entry
+	retired, ofNode         bool
 }
 
 func (r *entryRecord) timestamp() time.Time { return time.Unix(r.seconds, int64(r.nanos)) }
 
 // thread is the entries of one entity, session and project.
 type thread struct {
-	first, last entry
-	entity      uint32
+	// first and last are not retired, and newest may be.
+	first, last, newest entry
+	entity              uint32
+}
+
+// entityRecord has an entity's newest entry, and the newest that is in ids.
+type entityRecord struct{ newest, indexed entry }
+
+// run is what the latest entry shares with those that follow in its context and scope.
+type run struct {
+	// entity is 0 if the next entry begins another run.
+	entity, thread uint32
+	scope          scope
+	// sets are those that take its offsets.
+	sets []*offsets.Set
 }
 
 func newCatalog() *catalog {
@@ -73,63 +98,70 @@ func newCatalog() *catalog {
 }
 
 // add catalogs an event as live, if it has text.
-func (c *catalog) add(e sdk.Event, text string, s scope) entry {
-	if text == "" {
+func (c *catalog) add(d *digest, s scope) entry {
+	if !d.hasText {
 		return 0
 	}
-	entity := c.entities.names.Add(e.EntityID)
-	c.entities.add(entity, e.Offset)
-	c.types.add(c.types.names.Add(e.Type), e.Offset)
-	for key, value := range s {
-		c.scopes[key].add(value, e.Offset)
+	if c.run.entity == 0 || s != c.run.scope {
+		c.startRun(d, s)
 	}
-	if s[rules.Project] == 0 {
-		c.projectless.add(e.Offset)
+	for _, set := range c.run.sets {
+		set.Add(d.offset)
 	}
-	if rules.IsGlobal(e.EntityID, c.scopes[rules.Project].names.Name(s[rules.Project])) {
-		c.global.add(e.Offset)
+	if d.foreign {
+		c.foreign.Add(d.offset)
 	}
-	if language.Of(text) != language.English {
-		c.foreign.add(e.Offset)
-	}
-	c.all.add(e.Offset)
-	c.live.add(e.Offset)
 
-	added := c.entries.Append(entryRecord{
-		offset: e.Offset, seconds: e.Timestamp.Unix(), nanos: int32(e.Timestamp.Nanosecond()), scope: s,
-	})
+	added := c.entries.Len()
+	record := c.entries.Reach(added)
+	record.id, record.offset, record.seconds, record.nanos, record.scope = d.id, d.offset, d.seconds, int32(d.nanos), s
 	c.extendPeriod(added)
-	c.link(added, entity)
-	*c.entryOfID.Reach(c.ids.Add(e.ID)) = added
+	c.link(added, record)
 	if added >= c.optimizeAt {
 		// Done here, it leaves little for the query that comes before every recall.
-		c.all.bitmap().RunOptimize()
-		c.live.bitmap().RunOptimize()
+		c.all.Bitmap().RunOptimize()
+		c.live.Bitmap().RunOptimize()
 		c.optimizeAt = added + 64 + added/16
 	}
 	return added
 }
 
-// link puts an entry at the end of its thread.
-func (c *catalog) link(added entry, entity uint32) {
-	record, previous := c.entries.At(added), c.entries.At(added-1)
-	record.thread = previous.thread
-	t := c.threads.At(record.thread)
-	if t.entity != entity || previous.scope != record.scope {
-		var key [12]byte
-		for i, number := range [...]uint32{entity, record.scope[rules.Session], record.scope[rules.Project]} {
-			binary.LittleEndian.PutUint32(key[4*i:], number)
+func (c *catalog) startRun(d *digest, s scope) {
+	entity := c.entities.names.Add(d.entityID)
+	sets := append(c.run.sets[:0], &c.all, &c.live, c.entities.use(entity), c.types.use(c.types.names.Add(d.eventType)))
+	for key, value := range s {
+		if value != 0 {
+			sets = append(sets, c.scopes[key].use(value))
 		}
-		record.thread = c.threadKeys.Add(packed.View(key[:]))
-		t = c.threads.Reach(record.thread)
 	}
-	record.before = t.last
+	if s[rules.Project] == 0 {
+		sets = append(sets, &c.projectless)
+	}
+	if rules.IsGlobal(d.entityID, c.scopes[rules.Project].names.Name(s[rules.Project])) {
+		sets = append(sets, &c.global)
+	}
+	var key [12]byte
+	for i, number := range [...]uint32{entity, s[rules.Session], s[rules.Project]} {
+		binary.LittleEndian.PutUint32(key[4*i:], number)
+	}
+	c.run = run{entity, c.threadKeys.Add(packed.View(key[:])), s, sets}
+	c.threads.Reach(c.run.thread).entity = entity
+	c.ofEntity.Reach(entity)
+}
+
+// link puts an entry at the end of the run's thread and entity.
+func (c *catalog) link(added entry, record *entryRecord) {
+	t, entity := c.threads.At(c.run.thread), c.ofEntity.At(c.run.entity)
+	record.thread, record.before, record.earlier, record.sibling = c.run.thread, t.last, t.newest, entity.newest
 	if t.last == 0 {
-		t.first, t.entity = added, entity
+		t.first = added
 	} else {
 		c.entries.At(t.last).after = added
 	}
-	t.last = added
+	if t.newest != 0 {
+		c.entries.At(t.newest).later = added
+	}
+	t.last, t.newest, entity.newest = added, added, added
 }
 
 // retire hides an entry for good.
@@ -139,7 +171,7 @@ func (c *catalog) retire(old, _ entry) {
 		return
 	}
 	record.retired = true
-	c.live.bitmap().Remove(record.offset)
+	c.setLive(old, false)
 	t := c.threads.At(record.thread)
 	if record.before == 0 {
 		t.first = record.after
@@ -155,22 +187,17 @@ func (c *catalog) retire(old, _ entry) {
 
 // suspend hides an entry for the time being, or shows it again.
 func (c *catalog) suspend(edge entry, hidden bool) {
-	if record := c.entries.At(edge); hidden {
-		c.live.bitmap().Remove(record.offset)
-	} else if !record.retired {
-		c.live.bitmap().Add(record.offset)
-	}
+	c.setLive(edge, !hidden && !c.entries.At(edge).retired)
 }
 
-// recallable returns the live offsets, less those of overruled claims. The caller
-// must not change them.
-func (c *catalog) recallable() *roaring64.Bitmap {
-	overruled := roaring64.New()
-	c.liveness.EachOverruled(func(e entry) { overruled.Add(c.entries.At(e).offset) })
-	if overruled.IsEmpty() {
-		return c.live.bitmap()
+func (c *catalog) setLive(e entry, live bool) {
+	set := c.live.Bitmap().CheckedRemove
+	if live {
+		set = c.live.Bitmap().CheckedAdd
 	}
-	return roaring64.AndNot(c.live.bitmap(), overruled)
+	if changed := set(c.entries.At(e).offset); changed {
+		c.flips.Append(flip{c.offset, e, !live})
+	}
 }
 
 // find returns the entry at an offset, or 0.
@@ -188,15 +215,26 @@ func (c *catalog) find(offset uint64) entry {
 
 // entryOf returns the entry of an entity's event, or 0.
 func (c *catalog) entryOf(entityID, eventID string) entry {
+	entity := c.entities.names.Find(entityID)
+	c.indexIDs(c.ofEntity.Reach(entity))
 	id := c.ids.Find(eventID)
 	if id == 0 {
 		return 0
 	}
 	found := *c.entryOfID.At(id)
-	if c.threads.At(c.entries.At(found).thread).entity != c.entities.names.Find(entityID) {
+	if c.threads.At(c.entries.At(found).thread).entity != entity {
 		return 0
 	}
 	return found
+}
+
+// indexIDs adds an entity's ids only once they are needed. Most never are, and would be most of the work of a load.
+func (c *catalog) indexIDs(entity *entityRecord) {
+	for e := entity.newest; e > entity.indexed; e = c.entries.At(e).sibling {
+		known := c.entryOfID.Reach(c.ids.Add(c.entries.At(e).id))
+		*known = max(*known, e)
+	}
+	entity.indexed = entity.newest
 }
 
 type statsResult struct {
@@ -211,7 +249,7 @@ type statsResult struct {
 }
 
 func (c *catalog) stats(struct{}) (statsResult, error) {
-	events, live := c.all.bitmap().GetCardinality(), c.recallable().GetCardinality()
+	events, live := c.all.Bitmap().GetCardinality(), c.recallable(math.MaxUint64).GetCardinality()
 	return statsResult{
 		Events: events, Live: live, Hidden: events - live,
 		Projects: c.scopes[rules.Project].used, Agents: c.scopes[rules.Agent].used, Sessions: c.scopes[rules.Session].used,

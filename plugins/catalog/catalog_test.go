@@ -22,6 +22,16 @@ func sometimes[T any](r *rand.Rand, choices ...T) *T {
 	return new(plugintest.Pick(r, choices...))
 }
 
+func randomFilter(r *rand.Rand, step int) allowArguments {
+	split := r.IntN(step + 1)
+	return allowArguments{
+		Project: sometimes(r, "vt-firmware", `<"é">`, "42", "unknown"), Agent: sometimes(r, "[1]", "vt-firmware"),
+		SessionID: sometimes(r, "42"), EntityID: sometimes(r, "user:1", "node:file:n1"), NodeType: sometimes(r, "file"),
+		Types: plugintest.Pick(r, nil, nil, []string{"prime.*"}, []string{"agent.memory.corrected", "prime.edge.*"}),
+		Since: sometimes(r, timeAt(split)), Until: sometimes(r, timeAt(split+r.IntN(1500))), IncludeHidden: sometimes(r, true),
+	}
+}
+
 func TestCatalogFollowsTheModel(t *testing.T) {
 	for seed := range uint64(3) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
@@ -32,14 +42,8 @@ func TestCatalogFollowsTheModel(t *testing.T) {
 				if step%4 > 0 || len(m.events) == 0 {
 					continue
 				}
-				split := r.IntN(step + 1)
 				checkAllow(t, p, m, allowArguments{})
-				checkAllow(t, p, m, allowArguments{
-					Project: sometimes(r, "vt-firmware", `<"é">`, "42", "unknown"), Agent: sometimes(r, "[1]", "vt-firmware"),
-					SessionID: sometimes(r, "42"), EntityID: sometimes(r, "user:1", "node:file:n1"), NodeType: sometimes(r, "file"),
-					Types: plugintest.Pick(r, nil, nil, []string{"prime.*"}, []string{"agent.memory.corrected", "prime.edge.*"}),
-					Since: sometimes(r, timeAt(split)), Until: sometimes(r, timeAt(split+r.IntN(1500))), IncludeHidden: sometimes(r, true),
-				})
+				checkAllow(t, p, m, randomFilter(r, step))
 				checkNeighbors(t, p, m, []recalled{plugintest.Pick(r, m.events...), m.events[len(m.events)-1]}, r.IntN(4))
 			}
 		})
@@ -61,7 +65,7 @@ func checkAllow(t *testing.T, p *sdktest.Projection, m *model, a allowArguments)
 
 func checkNeighbors(t *testing.T, p *sdktest.Projection, m *model, pair []recalled, window int) {
 	var got neighborsResult
-	p.Query("neighbors", neighborsArguments{[]uint64{pair[0].Offset, pair[1].Offset, p.Offset() + 1}, &window}, &got)
+	p.Query("neighbors", neighborsArguments{Offsets: []uint64{pair[0].Offset, pair[1].Offset, p.Offset() + 1}, Window: &window}, &got)
 	for i, e := range pair {
 		before, after := m.around(e, window)
 		if !slices.Equal(got.Before[i], before) || !slices.Equal(got.After[i], after) || got.Timestamps[i] != e.Timestamp.UnixMilli() {

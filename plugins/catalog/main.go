@@ -15,7 +15,7 @@ func main() {}
 
 func newPlugin() *sdk.Plugin {
 	c := newCatalog()
-	p := sdk.New("catalog", "1.3.0", sdk.Role(abi.RoleScope), sdk.Doc("The scope, liveness and neighbours of every event that has recall text."))
+	p := sdk.New("catalog", "1.4.0", sdk.Role(abi.RoleScope), sdk.Doc("The scope, liveness and neighbours of every event that has recall text."))
 	sdk.On(p, "*", c.record)
 	sdk.On(p, "agent.message.recorded", c.recordMessage)
 	sdk.On(p, "agent.memory.observed", c.observe)
@@ -29,6 +29,7 @@ func newPlugin() *sdk.Plugin {
 	sdk.On(p, "prime.edge.deleted", c.delete)
 	sdk.On(p, "prime.vector.stored", c.storeVector)
 	sdk.On(p, "prime.vector.deleted", c.delete)
+	sdk.Segments(p, c.seal, c.load)
 	sdk.Query(p, "allow", c.allow,
 		sdk.Doc("Returns the offsets of the live events that fit every given filter, as a Roaring bitmap."),
 		sdk.Example(allowArguments{}),

@@ -7,29 +7,23 @@ import (
 
 	"github.com/memrt/memrt/internal/packed"
 	"github.com/memrt/memrt/internal/rules"
-	"github.com/memrt/memrt/sdk"
+	"github.com/memrt/memrt/plugins/internal/offsets"
 )
 
 // facet holds the offsets that have each value of one attribute.
 type facet struct {
 	names packed.Names
-	sets  packed.Column[offsetSet] // by number in names
-	used  uint32                   // values that have an offset
+	sets  packed.Column[offsets.Set] // by number in names
+	used  uint32                     // values that have an offset
 }
 
-// add notes an offset under a value's number, unless that is 0.
-func (f *facet) add(value uint32, offset uint64) {
-	if value == 0 {
-		return
-	}
-	if value >= f.sets.Len() {
-		f.sets.Reach(value)
-	}
-	set := f.sets.At(value)
-	if set.to == 0 {
+// use returns the set of a value's number, for an offset to be added.
+func (f *facet) use(value uint32) *offsets.Set {
+	set := f.sets.Reach(value)
+	if set.End() == 0 {
 		f.used++
 	}
-	set.add(offset)
+	return set
 }
 
 // offsets returns the set of a value's number, which the caller must not change.
@@ -37,7 +31,7 @@ func (f *facet) offsets(value uint32) *roaring64.Bitmap {
 	if value >= f.sets.Len() {
 		return roaring64.New()
 	}
-	return f.sets.At(value).bitmap()
+	return f.sets.At(value).Bitmap()
 }
 
 // scope holds an event's numbers in the facets of projects, agents and sessions.
@@ -51,29 +45,28 @@ type metadata struct {
 	SessionID json.RawMessage `json:"session_id,omitempty" rare:"Many writers give no scope."`
 }
 
-// stated returns the scope of an event that inherits none.
-func (c *catalog) stated(m metadata) (s scope) {
-	for key, value := range m.values() {
-		if name := rules.Name(value); name != "" {
+func (m *metadata) names() [rules.Keys]string {
+	return [...]string{rules.Project: rules.Name(m.Project), rules.Agent: rules.Name(m.Agent), rules.Session: rules.Name(m.SessionID)}
+}
+
+// number returns the scope of an event that inherits none.
+func (c *catalog) number(names [rules.Keys]string) (s scope) {
+	for key, name := range names {
+		if name != "" {
 			s[key] = c.scopes[key].names.Add(name)
 		}
 	}
 	return s
 }
 
-func (m *metadata) values() [rules.Keys]json.RawMessage {
-	return [...]json.RawMessage{rules.Project: m.Project, rules.Agent: m.Agent, rules.Session: m.SessionID}
-}
-
-// scope returns what an event states, and for the rest what it inherits.
-func (c *catalog) scope(e sdk.Event, m metadata, link rules.Link) scope {
-	link.Type, link.EntityID = e.Type, e.EntityID
-	s := c.stated(m)
+// scope returns what the event being folded states, and for the rest what it inherits.
+func (c *catalog) scope(link rules.Link) scope {
+	s := c.stated
 	for key := range s {
 		if s[key] == 0 {
 			s[key] = rules.Inherit(link,
 				func(id string) uint32 { return c.node(id).scope[key] },
-				func(id string) uint32 { return c.entries.At(c.entryOf(e.EntityID, id)).scope[key] })
+				func(id string) uint32 { return c.entries.At(c.entryOf(link.EntityID, id)).scope[key] })
 		}
 	}
 	return s

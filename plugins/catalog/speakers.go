@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/memrt/memrt/internal/packed"
+	"github.com/memrt/memrt/sdk"
 )
 
 // Bounds on the index of names. A word that more speakers share than this, such
@@ -21,14 +22,16 @@ const (
 // of their names.
 type speakers struct {
 	names  packed.Names
+	since  packed.Column[uint64] // the offset of each one's first message
 	byWord map[string][]uint32
 }
 
-func (s *speakers) add(name string) uint32 {
+func (s *speakers) add(name string, offset uint64) uint32 {
 	if known := s.names.Find(name); known != 0 || name == "" {
 		return known
 	}
 	number, count := s.names.Add(name), 0
+	*s.since.Reach(number) = offset
 	for _, word := range words(name) {
 		key := strings.ToLower(word)
 		if sharing := s.byWord[key]; len(sharing) <= maxSpeakersOfWord && !slices.Contains(sharing, number) {
@@ -59,7 +62,8 @@ func words(text string) iter.Seq2[int, string] {
 }
 
 type speakersArguments struct {
-	Text string `json:"text"`
+	Text string   `json:"text"`
+	AsOf sdk.AsOf `json:"-"`
 }
 
 type speakersResult struct {
@@ -74,7 +78,9 @@ func (s *speakers) named(a speakersArguments) (speakersResult, error) {
 	var rest strings.Builder
 	copied := 0
 	for start, word := range words(a.Text) {
-		sharing := s.byWord[strings.ToLower(word)]
+		sharing := slices.DeleteFunc(slices.Clone(s.byWord[strings.ToLower(word)]), func(number uint32) bool {
+			return *s.since.At(number) > a.AsOf.Offset()
+		})
 		first, _ := utf8.DecodeRuneInString(word)
 		found := slices.DeleteFunc(slices.Clone(sharing), func(number uint32) bool {
 			return !unicode.IsUpper(first) && !strings.Contains(s.names.Name(number), word)

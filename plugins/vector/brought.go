@@ -21,6 +21,9 @@ type subject struct {
 	space uint16
 	// deleted says that there was a node.
 	deleted bool
+	// It has been so since an offset. earlier is its version before, from 1, or 0.
+	since   uint64
+	earlier uint32
 }
 
 // find returns a blank subject, which is kept nowhere, for an unknown name.
@@ -46,69 +49,76 @@ func (x *index) storeVector(e sdk.Event, v storedVector) error {
 	if err != nil {
 		return fmt.Errorf("metadata.embedding %w", err)
 	}
-	number, err := x.spaceFor(cmp.Or(argument.Given(v.Metadata.Model), callerModel), len(code.Upper))
-	if err != nil {
+	model := cmp.Or(argument.Given(v.Metadata.Model), callerModel)
+	if err := checkModel(model); err != nil {
 		return err
 	}
-	s := x.reach(rules.NodeOfVector(e.EntityID))
-	x.dropVector(s, e.Offset)
-	m := x.spaces[number-1]
-	if s.latest == 0 && !s.deleted {
-		s.space, s.row = number, m.Add(code, e.Offset, 0)
-		m.countBrought(0, e.Offset)
+	x.takeVector(&digest{kind: vectorStored, offset: e.Offset, subject: rules.NodeOfVector(e.EntityID)}, model, code)
+	return nil
+}
+
+// changing returns the handler of a kind of event that has no vector.
+func (x *index) changing(k kind) func(sdk.Event, struct{}) error {
+	return func(e sdk.Event, _ struct{}) error {
+		x.discard(0)
+		d := digest{kind: k, offset: e.Offset, subject: e.EntityID}
+		if k == vectorDeleted {
+			d.subject = rules.NodeOfVector(e.EntityID)
+		}
+		x.take(&d)
 		return nil
 	}
+}
+
+func (x *index) foldVector(d *digest, m *modelSpace) {
+	s := x.reach(d.subject)
+	x.revise(s)
+	x.dropVector(s)
+	if s.latest == 0 && !s.deleted {
+		s.space, s.row = m.number, m.Add(d.inverseLength, d.offset, 0)
+		m.countBrought(0, d.offset)
+		m.noteTally(d.offset)
+		return
+	}
 	// The node's event is older than the vector, so the past must see it arrive.
-	s.space, s.row = number, m.Add(code, 0, 0)
-	x.moveVector(s, s.latest, e.Offset)
-	return nil
+	s.space, s.row = m.number, m.Add(d.inverseLength, 0, 0)
+	x.moveVector(s, s.latest)
 }
 
-func (x *index) deleteVector(e sdk.Event, _ struct{}) error {
-	x.discard(0)
-	x.dropVector(x.find(rules.NodeOfVector(e.EntityID)), e.Offset)
-	return nil
-}
-
-func (x *index) createNode(e sdk.Event, _ struct{}) error {
-	x.discard(0)
-	s := x.reach(e.EntityID)
-	s.latest, s.deleted = e.Offset, false
-	x.moveVector(s, e.Offset, e.Offset)
-	return nil
-}
-
-func (x *index) updateNode(e sdk.Event, _ struct{}) error {
-	x.discard(0)
-	if s := x.find(e.EntityID); s.latest != 0 {
-		s.latest = e.Offset
-		x.moveVector(s, e.Offset, e.Offset)
+// foldChange follows a node, or deletes a vector.
+func (x *index) foldChange(d *digest) {
+	if d.kind == nodeCreated {
+		x.reach(d.subject)
 	}
-	return nil
-}
-
-// deleteNode takes the vector with the node. Were it to fall back on its own
-// event, which may repeat the node's text, a search would still find the node.
-func (x *index) deleteNode(e sdk.Event, _ struct{}) error {
-	x.discard(0)
-	if s := x.find(e.EntityID); s.latest != 0 {
+	switch s := x.find(d.subject); {
+	case d.kind == nodeCreated, d.kind == nodeUpdated && s.latest != 0:
+		x.revise(s)
+		s.latest, s.deleted = d.offset, false
+		x.moveVector(s, d.offset)
+	case d.kind == nodeDeleted && s.latest != 0:
+		// The vector goes with the node. Were it to fall back on its own event,
+		// which may repeat the node's text, a search would still find the node.
+		x.revise(s)
 		s.latest, s.deleted = 0, true
-		x.dropVector(s, e.Offset)
+		x.dropVector(s)
+	case d.kind == vectorDeleted && s.space != 0:
+		x.revise(s)
+		x.dropVector(s)
 	}
-	return nil
 }
 
-func (x *index) dropVector(s *subject, at uint64) {
-	x.moveVector(s, 0, at)
+func (x *index) dropVector(s *subject) {
+	x.moveVector(s, 0)
 	s.space = 0
 }
 
 // moveVector makes a subject's vector, if it has one, count under an offset.
-func (x *index) moveVector(s *subject, offset, at uint64) {
+func (x *index) moveVector(s *subject, offset uint64) {
 	if s.space != 0 {
 		m := x.spaces[s.space-1]
 		m.countBrought(m.Offset(s.row), offset)
-		m.Move(s.row, offset, at)
+		m.Move(s.row, offset, x.offset)
+		m.noteTally(x.offset)
 	}
 }
 

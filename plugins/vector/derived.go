@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/RoaringBitmap/roaring/v2"
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
@@ -25,7 +26,7 @@ type embedding struct {
 	Fine         []byte `json:"fine"`
 }
 
-func (x *index) addEmbedding(_ sdk.Event, e embedding) error {
+func (x *index) addEmbedding(event sdk.Event, e embedding) error {
 	x.discard(2 * len(e.Vector))
 	code := space.Code{Upper: e.Vector, Fine: e.Fine}
 	switch err := code.Check(); {
@@ -33,24 +34,29 @@ func (x *index) addEmbedding(_ sdk.Event, e embedding) error {
 		return fmt.Errorf("the embedding is of format %d, and this plugin reads %d: upgrade memrt", e.Format, embeddingFormat)
 	case err != nil:
 		return fmt.Errorf("vector %w", err)
-	case e.SourceOffset == 0:
-		return errors.New("source_offset is 0, which is no event's")
+	case e.SourceOffset == 0 || e.SourceOffset == math.MaxUint64:
+		return fmt.Errorf("source_offset is %d, which is no event's", e.SourceOffset)
 	case e.Chunk >= e.Chunks:
 		return fmt.Errorf("chunk is %d, but chunks count from 0 and there are %d", e.Chunk, e.Chunks)
 	}
-	number, err := x.spaceFor(e.Model, len(e.Vector))
-	if err != nil {
+	if err := checkModel(e.Model); err != nil {
 		return err
 	}
-	m := x.spaces[number-1]
-	m.Add(code, e.SourceOffset, e.Start)
-	m.countChunk(e.SourceOffset, e.Chunk, e.Chunks)
+	x.takeVector(&digest{
+		kind: embeddingDerived, offset: event.Offset, source: e.SourceOffset, chunk: e.Chunk, chunks: e.Chunks, start: e.Start,
+	}, e.Model, code)
 	return nil
+}
+
+func (m *modelSpace) foldEmbedding(d *digest) {
+	m.Add(d.inverseLength, d.source, d.start)
+	m.countChunk(d.source, d.chunk, d.chunks)
+	m.noteTally(d.offset)
 }
 
 func (m *modelSpace) countChunk(source uint64, chunk, chunks uint32) {
 	m.chunks++
-	if m.complete.Contains(source) {
+	if m.isComplete(source) {
 		return
 	}
 	seen := m.partial[source]
@@ -59,7 +65,7 @@ func (m *modelSpace) countChunk(source uint64, chunk, chunks uint32) {
 			m.sources++
 		}
 		if chunks == 1 {
-			m.complete.Add(source)
+			m.completed(source)
 			return
 		}
 		seen = roaring.New()
@@ -68,7 +74,15 @@ func (m *modelSpace) countChunk(source uint64, chunk, chunks uint32) {
 	seen.Add(chunk)
 	if seen.Rank(chunks-1) == uint64(chunks) {
 		delete(m.partial, source)
+		m.completed(source)
+	}
+}
+
+func (m *modelSpace) completed(source uint64) {
+	if source >= m.complete.End() {
 		m.complete.Add(source)
+	} else {
+		m.complete.Bitmap().Add(source)
 	}
 }
 
@@ -103,7 +117,7 @@ func (x *index) missing(a missingArguments) (missingResult, error) {
 		lacking = unfinished(spaces)
 	}
 	for _, m := range spaces {
-		lacking = roaring64.AndNot(lacking, m.complete)
+		lacking = roaring64.AndNot(lacking, m.complete.Bitmap())
 	}
 	count := lacking.GetCardinality()
 	offsets := make([]uint64, min(count, uint64(limit)))

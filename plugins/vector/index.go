@@ -10,6 +10,7 @@ import (
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
 	"github.com/memrt/memrt/internal/packed"
+	"github.com/memrt/memrt/plugins/internal/offsets"
 	"github.com/memrt/memrt/plugins/vector/internal/space"
 )
 
@@ -25,10 +26,17 @@ const (
 
 // index is the plugin's state.
 type index struct {
+	journal journal
+	// offset is that of the latest event.
+	offset uint64
 	spaces []*modelSpace
+	// unindexed counts the vectors of the spaces past the limit.
+	unindexed int
 	// names numbers the subjects.
-	names        packed.Names
-	subjects     packed.Column[subject]
+	names    packed.Names
+	subjects packed.Column[subject]
+	// versions has the subjects as they were before each change.
+	versions     packed.Column[subject]
 	garbageBytes int
 }
 
@@ -36,39 +44,66 @@ type index struct {
 type modelSpace struct {
 	*space.Space
 	model string
+	// number is its place among the spaces, from 1.
+	number uint16
 	// complete holds the sources that have all their chunks, and partial the
 	// chunks of the others.
-	complete *roaring64.Bitmap
+	complete offsets.Set
 	partial  map[uint64]*roaring.Bitmap
 	// brought holds the offsets that brought vectors count under.
 	brought *roaring64.Bitmap
 	// sources counts the offsets that are in any of the three.
 	sources int
 	chunks  int
+	tallies packed.Column[tally]
 }
 
 func (m *modelSpace) embedded(offset uint64) bool {
-	return m.complete.Contains(offset) || m.partial[offset] != nil
+	return m.isComplete(offset) || m.partial[offset] != nil
 }
 
-// spaceFor returns the number of a space, from 1. It makes the space if need be.
-func (x *index) spaceFor(model string, dimension int) (uint16, error) {
-	for i, m := range x.spaces {
-		if m.Dimension() == dimension && m.model == model {
-			return uint16(i + 1), nil
+func (m *modelSpace) isComplete(offset uint64) bool {
+	return offset < m.complete.End() && m.complete.Bitmap().Contains(offset)
+}
+
+type spaceKey struct {
+	model     string
+	dimension int
+}
+
+func checkModel(model string) error {
+	if model == "" || len(model) > maxModelBytes {
+		return fmt.Errorf("model is %d bytes long: give a name of 1 to %d", len(model), maxModelBytes)
+	}
+	return nil
+}
+
+// spaceFor makes a space if need be, and returns nil past the limit. That is no
+// reason to reject an event, since it depends on those before.
+func (x *index) spaceFor(key spaceKey) *modelSpace {
+	for _, m := range x.spaces {
+		if m.Dimension() == key.dimension && m.model == key.model {
+			return m
 		}
 	}
-	switch {
-	case model == "" || len(model) > maxModelBytes:
-		return 0, fmt.Errorf("model is %d bytes long: give a name of 1 to %d", len(model), maxModelBytes)
-	case len(x.spaces) == maxSpaces:
-		return 0, fmt.Errorf("%.100q with %d dimensions would be one more than the limit of %d spaces: use fewer models", model, dimension, maxSpaces)
+	if len(x.spaces) == maxSpaces {
+		return nil
 	}
-	x.spaces = append(x.spaces, &modelSpace{
-		Space: space.New(dimension), model: model,
-		complete: roaring64.New(), partial: map[uint64]*roaring.Bitmap{}, brought: roaring64.New(),
-	})
-	return uint16(len(x.spaces)), nil
+	m := &modelSpace{
+		Space: space.New(key.dimension), model: key.model, number: uint16(len(x.spaces) + 1),
+		partial: map[uint64]*roaring.Bitmap{}, brought: roaring64.New(),
+	}
+	x.spaces = append(x.spaces, m)
+	return m
+}
+
+// checkRoom is for a model that has no space. It says so if that may be for lack of room.
+func (x *index) checkRoom(model string) error {
+	if len(x.spaces) == maxSpaces {
+		return fmt.Errorf("the vectors of %.100q are not indexed, since other models have taken all %d spaces: use one that stats lists, or forget those that are not needed",
+			model, maxSpaces)
+	}
+	return nil
 }
 
 // spacesOf returns a model's spaces, or all of them for "".
@@ -103,7 +138,8 @@ func (x *index) discard(vectorBytes int) {
 }
 
 type statsResult struct {
-	Spaces []spaceStats `json:"spaces"`
+	Spaces    []spaceStats `json:"spaces"`
+	Unindexed int          `json:"unindexed,omitempty" doc:"Vectors that no search finds, since their spaces are past the limit of 256."`
 }
 
 type spaceStats struct {
@@ -122,5 +158,5 @@ func (x *index) stats(struct{}) (statsResult, error) {
 		brought := int(m.brought.GetCardinality())
 		spaces[i] = spaceStats{m.model, m.Dimension(), m.sources, m.chunks, len(m.partial), brought, int(m.Rows()) - m.chunks - brought}
 	}
-	return statsResult{spaces}, nil
+	return statsResult{spaces, x.unindexed}, nil
 }

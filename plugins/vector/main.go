@@ -16,14 +16,15 @@ func main() {}
 
 func newPlugin() *sdk.Plugin {
 	x := new(index)
-	p := sdk.New("vector", "1.0.0", sdk.Role(abi.RoleMeaning), sdk.Doc("Search by meaning, over embeddings and the vectors that callers bring."))
+	p := sdk.New("vector", "1.1.0", sdk.Role(abi.RoleMeaning), sdk.Doc("Search by meaning, over embeddings and the vectors that callers bring."))
 	sdk.On(p, "memrt.embedding.derived", x.addEmbedding, sdk.Rare("A store with no model has none."))
 	sdk.On(p, "prime.vector.stored", x.storeVector, sdk.Rare("Most callers leave embedding to memrt."))
-	sdk.On(p, "prime.vector.deleted", x.deleteVector, sdk.Rare("Most callers leave embedding to memrt."))
+	sdk.On(p, "prime.vector.deleted", x.changing(vectorDeleted), sdk.Rare("Most callers leave embedding to memrt."))
 	withVector := sdk.Rare("It shows only for a node with a brought vector.")
-	sdk.On(p, "prime.node.created", x.createNode, withVector)
-	sdk.On(p, "prime.node.updated", x.updateNode, withVector)
-	sdk.On(p, "prime.node.deleted", x.deleteNode, withVector)
+	sdk.On(p, "prime.node.created", x.changing(nodeCreated), withVector)
+	sdk.On(p, "prime.node.updated", x.changing(nodeUpdated), withVector)
+	sdk.On(p, "prime.node.deleted", x.changing(nodeDeleted), withVector)
+	sdk.Segments(p, x.seal, x.load)
 
 	sdk.Query(p, "search", x.search,
 		sdk.Doc("Ranks events by the cosine of their best vector with the one given, the newest first among equals."),

@@ -20,6 +20,7 @@ type scope struct {
 	Limit *int    `json:"limit,omitempty" doc:"The most hits to return; 10 by default."`
 	Exact *bool   `json:"exact,omitempty" doc:"Score every vector, with no coarse pass."`
 	Allow sdk.Allow
+	AsOf  sdk.AsOf
 }
 
 func (a scope) request() (r space.Request, err error) {
@@ -38,7 +39,7 @@ type searchArguments struct {
 
 type searchResult struct {
 	Hits    []space.Hit `json:"hits"`
-	Vectors int         `json:"vectors" doc:"The offsets that have a vector in the space today."`
+	Vectors int         `json:"vectors" doc:"The offsets that have a vector in the space, whatever known_by is."`
 }
 
 func (x *index) search(a searchArguments) (searchResult, error) {
@@ -49,6 +50,8 @@ func (x *index) search(a searchArguments) (searchResult, error) {
 	if r.Probe, err = space.NewProbe(a.Vector); err != nil {
 		return searchResult{}, fmt.Errorf("vector %w", err)
 	}
+	x, resume := x.asOf(a.AsOf.Offset())
+	defer resume()
 	m, err := x.spaceOfDimension(argument.Given(a.Model), len(a.Vector))
 	if m == nil {
 		return searchResult{Hits: []space.Hit{}}, err
@@ -66,7 +69,7 @@ func (x *index) spaceOfDimension(model string, dimension int) (*modelSpace, erro
 	fitting := those(named, func(m *modelSpace) bool { return m.Dimension() == dimension })
 	switch {
 	case len(named) == 0:
-		return nil, nil
+		return nil, x.checkRoom(model)
 	case len(fitting) == 0:
 		return nil, fmt.Errorf("vector has %d dimensions, but %s: embed the question with the model that made the stored vectors",
 			dimension, describe(named))
@@ -94,13 +97,15 @@ func (x *index) similar(a similarArguments) (similarResult, error) {
 	if err != nil {
 		return similarResult{}, err
 	}
+	x, resume := x.asOf(a.AsOf.Offset())
+	defer resume()
 	offset, err := x.offsetOf(a)
 	if err != nil {
 		return similarResult{}, err
 	}
 	model := argument.Given(a.Model)
 	if model != "" && len(x.spacesOf(model)) == 0 {
-		return similarResult{[]space.Hit{}, offset, model, 0}, nil
+		return similarResult{[]space.Hit{}, offset, model, 0}, x.checkRoom(model)
 	}
 	m, err := x.spaceHolding(model, offset)
 	if err != nil {
@@ -122,7 +127,7 @@ func (x *index) offsetOf(a similarArguments) (uint64, error) {
 	if a.Offset != nil {
 		return *a.Offset, nil
 	}
-	switch s := x.find(rules.NodeOfVector(*a.EntityID)); {
+	switch s := x.version(x.find(rules.NodeOfVector(*a.EntityID))); {
 	case s.latest != 0:
 		return s.latest, nil
 	case s.deleted:

@@ -38,11 +38,45 @@ func (t *Table) Row(i uint32) []byte {
 
 // Append adds a row of zeros and returns it.
 func (t *Table) Append() []byte {
-	if int(t.rows>>t.pageBits) == len(t.pages) {
-		page := make([]byte, t.rowBytes<<t.pageBits)
-		t.pages = append(t.pages, page)
-		t.addresses = append(t.addresses, uint32(uintptr(unsafe.Pointer(&page[0]))))
+	if t.pagesAreFull() {
+		t.addPage(make([]byte, t.rowBytes<<t.pageBits))
 	}
 	t.rows++
 	return t.Row(t.rows - 1)
+}
+
+// Extend adds whole rows. It copies only those that do not make up a page, and keeps
+// the others where they lie, so nothing else may use rows again.
+func (t *Table) Extend(rows []byte) {
+	if len(rows)%t.rowBytes != 0 {
+		panic("kernel: the bytes are not whole rows")
+	}
+	for pageBytes := t.rowBytes << t.pageBits; len(rows) > 0; {
+		size := t.rowBytes
+		if t.pagesAreFull() && len(rows) >= pageBytes {
+			size = pageBytes
+			t.addPage(rows[:size])
+			t.rows += 1 << t.pageBits
+		} else {
+			copy(t.Append(), rows)
+		}
+		rows = rows[size:]
+	}
+}
+
+// Prefix returns the first rows as a table that shares them, and must not grow.
+func (t *Table) Prefix(rows uint32) *Table {
+	if rows > t.rows {
+		panic("kernel: no such row")
+	}
+	prefix := *t
+	prefix.rows = rows
+	return &prefix
+}
+
+func (t *Table) pagesAreFull() bool { return int(t.rows>>t.pageBits) == len(t.pages) }
+
+func (t *Table) addPage(page []byte) {
+	t.pages = append(t.pages, page)
+	t.addresses = append(t.addresses, uint32(uintptr(unsafe.Pointer(&page[0]))))
 }

@@ -32,10 +32,15 @@ type Projection struct {
 	binder *bind.Binder
 	tables *tables
 	record bind.Record
-	nodes  map[string]*bind.Node
-	offset uint64
+	*position
 	// asOf is the section that goes with every query, if any.
 	asOf []byte
+}
+
+// position is what the events so far have left for the next.
+type position struct {
+	nodes  map[string]*bind.Node
+	offset uint64
 }
 
 // New checks the plugin's declaration as an install would. A plugin keeps its
@@ -52,7 +57,7 @@ func New(t testing.TB, plugin *sdk.Plugin) *Projection {
 	}
 	rows := &tables{binder: binder, byOwner: map[string]*tree{}}
 	plugin.SetTableHost(rows)
-	return &Projection{t: t, plugin: plugin, binder: binder, tables: rows, nodes: map[string]*bind.Node{}}
+	return &Projection{t: t, plugin: plugin, binder: binder, tables: rows, position: &position{nodes: map[string]*bind.Node{}}}
 }
 
 // Manifest returns what the plugin declares.

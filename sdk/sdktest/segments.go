@@ -4,8 +4,18 @@ import (
 	"encoding/binary"
 	"errors"
 
+	"github.com/memrt/memrt/sdk"
 	"github.com/memrt/memrt/sdk/abi"
 )
+
+// NextRange starts a fresh plugin on the events that follow those given so far, to be
+// sealed and then loaded. The offsets and the texts of nodes go on from there.
+func (p *Projection) NextRange(fresh *sdk.Plugin) *Projection {
+	p.t.Helper()
+	next := New(p.t, fresh)
+	next.position = p.position
+	return next
+}
 
 // Seal returns the segment of all that the plugin has folded, or fails the test.
 // The host seals only a fresh plugin that has folded one range, and then drops it.
@@ -18,8 +28,7 @@ func (p *Projection) Seal() []byte {
 	return reply.Section(abi.TagSegment)
 }
 
-// Load hands the plugin a segment, and returns why it refuses it. The events of
-// a test that loads need offsets of their own.
+// Load hands the plugin a segment, and returns why it refuses it.
 func (p *Projection) Load(segment []byte) error {
 	_, err := p.applySection(abi.TagSegment, segment)
 	return err

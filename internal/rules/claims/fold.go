@@ -106,7 +106,7 @@ func (l *Ledger) support(added Entry, e *rules.Event) {
 	}
 	record.backing = l.standingBacking(record.fact, l.standingClaim(record.fact, l.values.Of(e.Value)), l.voice(e, added))
 	b := l.backings.At(record.backing)
-	record.earlier, b.latest = b.latest, added
+	record.earlier, b.first, b.latest = b.latest, cmp.Or(b.first, added), added
 	if e.Confidence != nil {
 		b.confidence = max(b.confidence, *e.Confidence)
 	}
@@ -137,9 +137,11 @@ func (l *Ledger) standingBacking(f Fact, c Claim, v voice) Backing {
 	var room [4 * numberBytes]byte
 	known := l.backingOf.Reach(l.backingKeys.Add(packed.View(key(room[:0], c, v.standing, v.source, v.project))))
 	if *known == 0 || l.backings.At(*known).endedBy != 0 {
-		claim, rank := l.claims.At(c), l.rank(f, v)
-		*known = appendRow(&l.backings, backingRecord{confidence: Unstated, voice: v, claim: c, next: claim.first, rank: rank})
-		claim.first = *known
+		fact, claim, rank := l.facts.At(f), l.claims.At(c), l.rank(f, v)
+		*known = appendRow(&l.backings, backingRecord{
+			confidence: Unstated, voice: v, claim: c, next: claim.first, previous: fact.latestBacking, rank: rank,
+		})
+		claim.first, fact.latestBacking = *known, *known
 		l.count(f, rank, +1)
 	}
 	return *known

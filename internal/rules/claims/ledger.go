@@ -56,15 +56,18 @@ type Ledger struct {
 	policy rules.Policy
 	// contested holds the facts whose support is of several ranks, so that some may be overruled.
 	contested map[Fact]struct{}
+	// everContested lists those that it has held.
+	everContested []Fact
 }
 
 type factRecord struct {
-	entity uint32
-	newest Claim // of those that stand
+	entity        uint32
+	newest        Claim   // of those that stand
+	latestBacking Backing // whether or not it stands
 	// backings counts those that stand, by rank.
 	backings [rules.Ranks]uint32
 	// ofText marks the corrections of a memory that is no fact.
-	ofText, contested bool
+	ofText, contested, everContested bool
 }
 
 type claimRecord struct {
@@ -78,11 +81,12 @@ type voice struct{ standing, source, project uint32 }
 type backingRecord struct {
 	confidence float64 // the highest
 	voice
-	claim           Claim
-	next            Backing // of the claim's that stand
-	latest, endedBy Entry
-	support         uint32
-	rank            rules.Rank
+	claim                  Claim
+	next                   Backing // of the claim's that stand
+	previous               Backing // of the fact's, whether or not they stand
+	first, latest, endedBy Entry
+	support                uint32
+	rank                   rules.Rank
 }
 
 type entryRecord struct {

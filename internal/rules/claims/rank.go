@@ -17,12 +17,14 @@ func (l *Ledger) SetAuthority(a rules.Authority) error {
 	return nil
 }
 
-func (l *Ledger) rank(f Fact, v voice) rules.Rank {
+func (l *Ledger) rank(f Fact, v voice) rules.Rank { return l.rankUnder(&l.policy, f, v) }
+
+func (l *Ledger) rankUnder(policy *rules.Policy, f Fact, v voice) rules.Rank {
 	key := rules.TextKey
 	if !l.OfText(f) {
 		key = l.Key(f)
 	}
-	return l.policy.Rank(rules.Stamp{Standing: l.names.Name(v.standing), Source: l.names.Name(v.source)}, key)
+	return policy.Rank(rules.Stamp{Standing: l.names.Name(v.standing), Source: l.names.Name(v.source)}, key)
 }
 
 // count notes that a fact has gained or lost a backing of some rank.
@@ -39,7 +41,10 @@ func (l *Ledger) count(f Fact, rank rules.Rank, change int) {
 		if l.contested == nil {
 			l.contested = map[Fact]struct{}{}
 		}
-		record.contested, l.contested[f] = true, struct{}{}
+		if !record.everContested {
+			l.everContested = append(l.everContested, f)
+		}
+		record.contested, record.everContested, l.contested[f] = true, true, struct{}{}
 	default:
 		record.contested = false
 		delete(l.contested, f)

@@ -25,9 +25,11 @@ type view struct {
 }
 
 // Ranks weighs the support of a fact.
-func (l *Ledger) Ranks(f Fact) Ranks {
+func (l *Ledger) Ranks(f Fact) Ranks { return l.ranksOf(l.backingsOfFact(f)) }
+
+func (l *Ledger) ranksOf(backings iter.Seq[*backingRecord]) Ranks {
 	r := Ranks{of: map[string]map[Claim]rules.Rank{}, top: map[string]rules.Rank{}, leading: map[view]int{}}
-	for b := range l.backingsOfFact(f) {
+	for b := range backings {
 		project := l.names.Name(b.project)
 		if r.of[project] == nil {
 			r.of[project] = map[Claim]rules.Rank{}
@@ -98,15 +100,26 @@ func (l *Ledger) Status(e Entry, r Ranks, shared bool) string {
 func (l *Ledger) Overruled() iter.Seq[Entry] {
 	return func(yield func(Entry) bool) {
 		for f := range l.contested {
-			ranks := l.Ranks(f)
-			for b := range l.backingsOfFact(f) {
-				if project := l.names.Name(b.project); ranks.Of(project, b.claim) == ranks.Top(project) {
-					continue
+			for e := range l.overruledAmong(l.backingsOfFact(f)) {
+				if !yield(e) {
+					return
 				}
-				for e := b.latest; e != 0; e = l.entries.At(e).earlier {
-					if !yield(e) {
-						return
-					}
+			}
+		}
+	}
+}
+
+// overruledAmong takes the backings of one fact.
+func (l *Ledger) overruledAmong(backings iter.Seq[*backingRecord]) iter.Seq[Entry] {
+	return func(yield func(Entry) bool) {
+		ranks := l.ranksOf(backings)
+		for b := range backings {
+			if project := l.names.Name(b.project); ranks.Of(project, b.claim) == ranks.Top(project) {
+				continue
+			}
+			for e := b.latest; e != 0; e = l.entries.At(e).earlier {
+				if !yield(e) {
+					return
 				}
 			}
 		}

@@ -67,6 +67,13 @@ func (t *Tracker) EachOverruled(visit func(Entry)) {
 	}
 }
 
+// EachOverruledAt is EachOverruled as it was at an offset, when policy was in force.
+func (t *Tracker) EachOverruledAt(offset uint64, policy *rules.Policy, visit func(Entry)) {
+	for claimed := range t.Claims.OverruledAt(offset, policy) {
+		visit(*t.claimed.At(claimed))
+	}
+}
+
 // Fold takes the next event, which has the entry own.
 func (t *Tracker) Fold(e *rules.Event, own Entry, target Target) {
 	t.folding = own

@@ -22,11 +22,6 @@ func (a *arena) at(address uint32) []byte {
 	return a.pages[address>>pageBits][address%pageBytes:]
 }
 
-// entry returns entry i of the tail at an address.
-func (a *arena) entry(tail, i uint32) *[tailEntryBytes]byte {
-	return (*[tailEntryBytes]byte)(a.at(tail + i*tailEntryBytes))
-}
-
 // take returns size zeroed bytes.
 func (a *arena) take(size uint32) uint32 {
 	if len(a.pages) == 0 || a.used+size > pageBytes-loadBytes {

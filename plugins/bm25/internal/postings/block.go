@@ -1,15 +1,12 @@
 package postings
 
-import (
-	"encoding/binary"
-	"math/bits"
-)
+import "encoding/binary"
 
 const (
 	blockBits = 7
 	blockLen  = 1 << blockBits
-	// A tail entry is a byte of repeats and a whole document number.
-	tailEntryBytes = 5
+	// A tail entry is a document above a byte of repeats.
+	tailEntryBytes = 4
 	maxRepeats     = 255
 )
 
@@ -19,13 +16,16 @@ const (
 // than gaps would, but any entry can be read in place: a search jumps into a
 // block without unpacking it, and so without writing to memory.
 type block struct {
-	address     uint32
-	first, last uint32
+	address     uint32 // of its entries, among those of the list's full blocks
+	first, last uint16
 	peak        peak
 	count       uint8
 	width       uint8
 	repeatBits  uint8
+	_           uint8
 }
+
+func (b *block) entryBytes() uint { return (uint(b.count)*uint(b.width) + 7) / 8 }
 
 // peak bounds the scores in a set of postings whatever the mean length of a
 // document comes to be. It has the shortest document in which the term occurs
@@ -48,44 +48,25 @@ func (p *peak) merge(other peak) {
 	p.repeats = max(p.repeats, other.repeats)
 }
 
-func tailEntry(tail []byte, i uint32) (document uint32, repeats uint8) {
-	entry := tail[i*tailEntryBytes:]
-	return binary.LittleEndian.Uint32(entry[1:]), entry[0]
+// tailLen returns how many of a list's postings are in its tail.
+func tailLen(count uint32) uint32 { return (count-1)%blockLen + 1 }
+
+func tailEntry(tail []byte, i uint32) uint32 {
+	return binary.LittleEndian.Uint32(tail[i*tailEntryBytes:])
 }
 
-// tailBlock describes the newest postings of a list, whose entries are those
-// of a block with base 0.
-func (x *Index) tailBlock(l *list) block {
-	count := (l.count-1)%blockLen + 1
-	b := block{address: l.tail, count: uint8(count), width: 8 * tailEntryBytes, repeatBits: 8}
-	tail := x.arena.at(l.tail)
-	b.first, _ = tailEntry(tail, 0)
-	for i := range count {
-		document, repeats := tailEntry(tail, i)
-		b.peak.include(repeats, x.norms[document])
-		b.last = document
+// pack appends the entries of a tail in the shape of a block.
+func pack(out []byte, shape block, base uint32, tail []byte) []byte {
+	var pending, pendingBits uint64
+	for i := range uint32(shape.count) {
+		entry := tailEntry(tail, i)
+		pending |= uint64((entry>>8-base)<<(shape.repeatBits%32)|entry&0xff) << (pendingBits % 64)
+		pendingBits += uint64(shape.width)
+		if pendingBits >= 32 {
+			out = binary.LittleEndian.AppendUint32(out, uint32(pending))
+			pending, pendingBits = pending>>32, pendingBits-32
+		}
 	}
-	return b
-}
-
-// seal packs a full tail into a block whose base is its first document.
-func (x *Index) seal(l *list) {
-	b := x.tailBlock(l)
-	b.repeatBits = uint8(bits.Len8(b.peak.repeats))
-	b.width = uint8(bits.Len32(b.last-b.first)) + b.repeatBits
-	b.address = x.arena.take(blockLen / 8 * uint32(b.width))
-	tail, out := x.arena.at(l.tail), x.arena.at(b.address)
-	for i := range uint32(blockLen) {
-		document, repeats := tailEntry(tail, i)
-		entry := uint64(document-b.first)<<b.repeatBits | uint64(repeats)
-		bit := i * uint32(b.width)
-		word := out[bit/8:]
-		binary.LittleEndian.PutUint64(word, binary.LittleEndian.Uint64(word)|entry<<(bit%8))
-	}
-	if l.sealed == 0 {
-		l.sealed = x.sealed.Append(sealed{}) + 1
-	}
-	s := x.sealed.At(l.sealed - 1)
-	s.blocks = append(s.blocks, b)
-	s.peak.merge(b.peak)
+	out = binary.LittleEndian.AppendUint32(out, uint32(pending))
+	return out[:len(out)-4+int(pendingBits+7)/8]
 }

@@ -15,29 +15,35 @@ type windowSums struct {
 // byWindow is block-max MaxScore over windows of documents, newest first. In
 // each window, the weakest terms that together cannot lift a document into the
 // result are only looked up, for the documents that the other terms propose.
-func (s *Searcher) byWindow(cursors []cursor) {
-	order := make([]*cursor, 0, len(cursors))
+func (s *Searcher) byWindow() {
+	order := make([]*sought, 0, len(s.terms))
 	// Early windows are short, so that pruning has a threshold soon.
-	for end, size := uint32(len(s.index.norms)), uint32(128); end > 0; end, size = s.low, min(2*size, windowLen) {
-		high, ok := s.nextProposal(cursors, end-1)
-		if !ok {
-			break
+	size := uint32(128)
+	for part := len(s.moment.parts) - 1; part >= 0; part-- {
+		s.enter(part)
+		for _, c := range s.present {
+			s.open(c)
 		}
-		s.low = high - min(high, size-1)
-		s.window(cursors, order, high)
+		for end := s.end; end > 0; end, size = s.low, min(2*size, windowLen) {
+			high, ok := s.nextProposal(end - 1)
+			if !ok {
+				break
+			}
+			s.low = high - min(high, size-1)
+			s.window(order, high)
+		}
 	}
 }
 
 // nextProposal returns the newest document up to from that can still enter
 // the result.
-func (s *Searcher) nextProposal(cursors []cursor, from uint32) (document uint32, ok bool) {
+func (s *Searcher) nextProposal(from uint32) (document uint32, ok bool) {
 	var sum uint32
-	for i := range cursors {
-		c := &cursors[i]
+	for _, c := range s.present {
 		if c.at < 0 {
 			continue
 		}
-		sum += c.best
+		sum += c.place.bound
 		if sum <= s.top.threshold {
 			continue
 		}
@@ -49,12 +55,11 @@ func (s *Searcher) nextProposal(cursors []cursor, from uint32) (document uint32,
 	return document, ok
 }
 
-func (s *Searcher) window(cursors []cursor, order []*cursor, high uint32) {
+func (s *Searcher) window(order []*sought, high uint32) {
 	var total uint32
-	for i := range cursors {
-		c := &cursors[i]
-		c.boundWindow(s.low, high)
-		if c.bound > 0 {
+	for _, c := range s.present {
+		if p, some := c.peakWithin(s.low, high, s.part.peak(c.place.list)); some {
+			c.bound = s.scorer.bound(c.weight, p)
 			order = append(order, c)
 			total += c.bound
 		}
@@ -82,9 +87,8 @@ func (s *Searcher) window(cursors []cursor, order []*cursor, high uint32) {
 		candidates = s.lookUp(order[i], candidates, threshold-rest)
 	}
 	for _, slot := range candidates {
-		document := s.low + uint32(slot)
-		if s.sums[slot] > s.top.threshold && s.allowed(document) {
-			s.top.add(ranked(s.sums[slot], document))
+		if s.sums[slot] > s.top.threshold {
+			s.offer(s.sums[slot], s.low+uint32(slot))
 		}
 		s.sums[slot] = 0
 	}
@@ -93,19 +97,19 @@ func (s *Searcher) window(cursors []cursor, order []*cursor, high uint32) {
 // propose adds a term's postings in the window to the sums. It passes over
 // those that score no more than floor: their documents fall short even with
 // the best of every other term, so an incomplete sum does them no wrong.
-func (s *Searcher) propose(c *cursor, high, floor uint32) {
-	for c.seek(high); c.at >= 0 && c.block.last >= s.low; c.nextBlock(high) {
+func (s *Searcher) propose(c *sought, high, floor uint32) {
+	for c.seek(high); c.at >= 0 && c.last() >= s.low; c.nextBlock(high) {
 		if floor == 0 || s.scorer.bound(c.weight, c.block.peak) > floor {
 			s.proposeBlock(c, floor)
 		}
-		if c.block.first < s.low {
+		if c.first() < s.low {
 			return
 		}
 	}
 }
 
-func (s *Searcher) proposeBlock(c *cursor, floor uint32) {
-	data, norms := c.arena.at(c.block.address), s.index.norms
+func (s *Searcher) proposeBlock(c *sought, floor uint32) {
+	data, signatures := c.entries, s.part.signatures
 	width, shift := uint64(c.block.width), uint64(c.block.repeatBits%64)
 	mask, repeatMask := uint64(1)<<(width%64)-1, uint64(1)<<shift-1
 	base, low, weight := uint64(c.base), uint64(s.low), c.weight
@@ -116,7 +120,7 @@ func (s *Searcher) proposeBlock(c *cursor, floor uint32) {
 			c.at = at
 			return
 		}
-		if score := s.scorer.score(weight, entry&repeatMask, norms[document]); score > floor {
+		if score := s.scorer.score(weight, entry&repeatMask, signatures[document].norm()); score > floor {
 			slot := (document - low) % windowLen
 			s.sums[slot] += score
 			s.touched[slot/64] |= 1 << (slot % 64)
@@ -145,12 +149,12 @@ func (s *Searcher) collect(floor uint32) []uint16 {
 }
 
 // lookUp adds a term to the candidates' sums, and keeps those above floor.
-func (s *Searcher) lookUp(c *cursor, candidates []uint16, floor uint32) []uint16 {
+func (s *Searcher) lookUp(c *sought, candidates []uint16, floor uint32) []uint16 {
 	kept := candidates[:0]
 	for _, slot := range candidates {
 		document, sum := s.low+uint32(slot), s.sums[slot%windowLen]
 		if repeats, found := c.seek(document); found {
-			sum += s.scorer.score(c.weight, repeats, s.index.norms[document])
+			sum += s.scorer.score(c.weight, repeats, s.part.signatures[document].norm())
 		}
 		if sum > floor {
 			kept = append(kept, slot)

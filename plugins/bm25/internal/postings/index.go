@@ -1,106 +1,86 @@
 // Package postings is an append-only inverted index with exact top-k BM25
-// search. It knows terms and documents only by number.
+// search, of the present or of any earlier moment. It is a series of parts, each
+// for a run of documents. Only the last one grows. The others are sealed: they are
+// searched in the bytes that a segment has for them, so loading one costs nothing.
 //
-// It may import package packed.
+// It may import the SDK, and the packages dictionary, packed and segment.
 package postings
 
 import (
-	"encoding/binary"
-	"math/bits"
+	"sort"
 
-	"github.com/memrt/memrt/internal/packed"
+	"github.com/memrt/memrt/plugins/bm25/internal/dictionary"
 )
 
 // Index holds documents, numbered from 0 in order of arrival. The zero value
 // is empty.
 type Index struct {
-	// FirstSigned is the first term that goes into signatures. Those below it
-	// would crowd them, and are seldom searched for. Set it before any Add.
-	FirstSigned uint32
-
-	arena       arena
-	lists       packed.Column[list] // by term
-	sealed      packed.Column[sealed]
-	norms       []uint8                  // by document
-	signatures  packed.Column[signature] // by document
-	signing     signature                // of the open document
-	maxNorm     uint8
-	totalLength uint64
+	parts     []*Part
+	documents uint32 // in all parts but the last
+	length    uint64 // likewise
+	maxNorm   uint8  // likewise
 }
 
-// list is one term's postings: full blocks, then a tail of 1 to blockLen.
-type list struct {
-	count  uint32
-	last   uint32 // the newest document, here so that Add need not read the tail
-	tail   uint32
-	sealed uint32 // a row of Index.sealed plus one, or 0
+// Append adds a part, whose offsets follow those of the others. Those stop growing.
+func (x *Index) Append(p *Part) {
+	if len(x.parts) > 0 {
+		last := x.parts[len(x.parts)-1]
+		x.documents += last.Len()
+		x.length += last.lengthOf(last.Len())
+		x.maxNorm = max(x.maxNorm, last.maxNorm)
+	}
+	x.parts = append(x.parts, nil)
+	x.ReplaceLast(p)
 }
 
-type sealed struct {
-	blocks []block
-	peak   peak
+// ReplaceLast puts a part in the place of the last one.
+func (x *Index) ReplaceLast(p *Part) {
+	p.first, p.lengthBefore = x.documents, x.length
+	x.parts[len(x.parts)-1] = p
 }
 
-// Add notes one occurrence of each of terms in the open document.
-func (x *Index) Add(terms []uint32) {
-	document, firstSigned, held := uint32(len(x.norms)), x.FirstSigned, x.signing
-	for _, term := range terms {
-		if term >= x.lists.Len() {
-			x.lists.Reach(term)
-		}
-		l := x.lists.At(term)
-		count := l.count
-		if l.last == document && count > 0 {
-			entry := x.arena.entry(l.tail, (count-1)%blockLen)
-			repeats := min(entry[0], maxRepeats-1) + 1
-			entry[0] = repeats
-			if term >= firstSigned && repeats > held.repeats() {
-				held.low += 1 << repeatsShift
-			}
-			continue
-		}
-		if count%blockLen == 0 || count&(count-1) == 0 {
-			x.makeRoom(l)
-		}
-		entry := x.arena.entry(l.tail, count%blockLen)
-		entry[0] = 0
-		binary.LittleEndian.PutUint32(entry[1:], document)
-		l.last, l.count = document, count+1
-		if term >= firstSigned {
-			own := signatureOf(term)
-			held.low, held.high = held.low|own.low, held.high|own.high
+// Moment is the index as it was at some offset.
+type Moment struct {
+	parts     []*Part
+	documents uint32
+	length    uint64
+	// maxNorm may be that of a later document. It only bounds scores.
+	maxNorm uint8
+}
+
+// AsOf returns the index of the documents up to an offset. No part may be empty.
+func (x *Index) AsOf(offset uint64) Moment {
+	count := sort.Search(len(x.parts), func(i int) bool { return x.parts[i].firstOffset > offset })
+	if count == 0 {
+		return Moment{}
+	}
+	last := x.parts[count-1]
+	end := uint32(sort.Search(len(last.documents), func(i int) bool { return last.offsetOf(uint32(i)) > offset }))
+	return Moment{x.parts[:count], last.first + end, last.lengthBefore + last.lengthOf(end), max(x.maxNorm, last.maxNorm)}
+}
+
+// endOf counts the documents that a part had.
+func (m *Moment) endOf(p *Part) uint32 { return min(p.Len(), m.documents-p.first) }
+
+// Count returns the number of documents that hold a term.
+func (m *Moment) Count(term string) (count uint32) {
+	key := dictionary.KeyOf(term)
+	for _, p := range m.parts {
+		switch list, end := p.find(key), m.endOf(p); {
+		case list == 0:
+		case end == p.Len():
+			count += p.count(list)
+		default:
+			var c cursor
+			c.open(p, list, end)
+			count += uint32(len(c.older)*blockLen + c.at + 1)
 		}
 	}
-	x.signing = held
+	return count
 }
 
-// makeRoom doubles a full tail, or empties it once it makes a block.
-func (x *Index) makeRoom(l *list) {
-	if l.count >= blockLen {
-		x.seal(l)
-		return
-	}
-	class := bits.Len32(l.count)
-	larger := x.arena.takeTail(class)
-	if l.count > 0 {
-		copy(x.arena.at(larger), x.arena.at(l.tail)[:l.count*tailEntryBytes])
-		x.arena.releaseTail(class-1, l.tail)
-	}
-	l.tail = larger
-}
-
-// Close ends the open document, which has the given length in words.
-func (x *Index) Close(length uint32) {
-	norm := normOf(length)
-	x.signatures.Append(signature{x.signing.low | uint64(norm), x.signing.high})
-	x.norms, x.maxNorm, x.signing = append(x.norms, norm), max(x.maxNorm, norm), signature{}
-	x.totalLength += uint64(length)
-}
-
-// Count returns the number of documents that hold term.
-func (x *Index) Count(term uint32) uint32 {
-	if term >= x.lists.Len() {
-		return 0
-	}
-	return x.lists.At(term).count
+// offsetOf returns the offset of a document's event.
+func (m *Moment) offsetOf(document uint32) uint64 {
+	p := m.parts[sort.Search(len(m.parts), func(i int) bool { return m.parts[i].first > document })-1]
+	return p.offsetOf(document - p.first)
 }

@@ -46,10 +46,10 @@ type scorer struct {
 	maxNorm uint8
 }
 
-func (s *scorer) init(x *Index) {
-	s.maxNorm = x.maxNorm
-	mean := max(float64(x.totalLength)/float64(len(x.norms)), 1)
-	for norm := range int(x.maxNorm) + 1 {
+func (s *scorer) init(m *Moment) {
+	s.maxNorm = m.maxNorm
+	mean := max(float64(m.length)/float64(m.documents), 1)
+	for norm := range int(m.maxNorm) + 1 {
 		damping := uint64(scoreOne * k1 * (1 - b + b*float64(lengthOf(uint8(norm)))/mean))
 		s.damping[norm], s.once[norm] = damping, uint32(scoreOne*scoreOne/(scoreOne+damping))
 	}
@@ -81,12 +81,12 @@ func (s *scorer) bound(weight uint64, p peak) uint32 {
 
 // Usual is what a term scores in a document of average length that has it once, if count
 // documents hold it. A term that none holds counts as the rarest.
-func (x *Index) Usual(count uint32) float64 {
-	return float64(x.weight(max(count, 1))) / (scoreOne * (k1 + 1))
+func (m *Moment) Usual(count uint32) float64 {
+	return float64(m.weight(max(count, 1))) / (scoreOne * (k1 + 1))
 }
 
 // weight is the most that a term can score if count documents hold it.
-func (x *Index) weight(count uint32) uint64 {
-	idf := math.Log((float64(len(x.norms)) + 1) / (float64(count) + 0.5))
+func (m *Moment) weight(count uint32) uint64 {
+	idf := math.Log((float64(m.documents) + 1) / (float64(count) + 0.5))
 	return uint64(scoreOne * (k1 + 1) * max(idf, minIDF))
 }

@@ -5,103 +5,169 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"testing"
+
+	"github.com/memrt/memrt/internal/packed"
+	"github.com/memrt/memrt/sdk"
+	"github.com/memrt/memrt/sdk/abi"
 )
 
-// corpus is an index beside the plain counts that it was made from.
+// corpus is an index beside the plain counts that it was made from. A document's offset is its place from 1.
 type corpus struct {
-	index   Index
-	counts  []map[uint32]int
-	lengths []uint32
+	index Index
+	open  *Builder
+	names packed.Names
+	// unsigned counts the first terms, which are in no signature.
+	unsigned uint32
+	counts   []map[uint32]int
+	lengths  []uint32
 }
 
-func (c *corpus) grow(r *rand.Rand, terms *rand.Zipf, documents int) {
+func newCorpus(terms uint64, unsigned uint32) *corpus {
+	c := &corpus{unsigned: unsigned}
+	for term := range int(terms) + 1 {
+		c.names.Add(strconv.Itoa(term))
+	}
+	c.open = NewBuilder(&c.names, unsigned+1)
+	return c
+}
+
+func (c *corpus) seal(t *testing.T) {
+	part, err := Read(new(abi.NewReader(c.open.AppendTo(nil))))
+	if err != nil {
+		t.Fatal(err)
+	}
+	c.index.ReplaceLast(part)
+	c.open = NewBuilder(&c.names, c.unsigned+1)
+}
+
+func (c *corpus) grow(t *testing.T, r *rand.Rand, terms *rand.Zipf, documents int) {
 	for range documents {
-		counts, length := map[uint32]int{}, r.IntN(12)
+		counts, length, offset := map[uint32]int{}, r.IntN(12), uint64(len(c.counts)+1)
 		if r.IntN(500) == 0 {
 			length = r.IntN(3000)
 		}
-		for range length {
-			term := uint32(terms.Uint64())
-			counts[term]++
-			c.index.Add([]uint32{term})
+		if !c.open.HasRoom(offset) {
+			c.seal(t)
 		}
-		c.index.Close(uint32(length))
+		if c.open.Len() == 0 {
+			c.index.Append(&c.open.Part)
+		}
+		for range length {
+			term := uint32(terms.Uint64()) + 1
+			counts[term]++
+			c.open.Add([]uint32{term})
+		}
+		c.open.Close(offset, uint32(length))
 		c.counts, c.lengths = append(c.counts, counts), append(c.lengths, uint32(length))
 	}
 }
 
-// scan scores every document.
-func (c *corpus) scan(terms []uint32, allowed func(uint32) bool) (hits []Hit) {
+// scan scores each of the first documents, and returns the terms with their counts there.
+func (c *corpus) scan(numbers []uint32, documents int, allow Allow) (terms []Term, hits []sdk.Hit) {
+	m, sums := Moment{documents: uint32(documents), maxNorm: math.MaxUint8}, make([]uint32, documents)
+	for _, length := range c.lengths[:documents] {
+		m.length += uint64(length)
+	}
 	var s scorer
-	s.init(&c.index)
-	for document, counts := range c.counts {
-		var sum uint32
-		for _, term := range terms {
-			if count := counts[term]; count > 0 {
-				sum += s.score(c.index.weight(c.index.Count(term)), uint64(min(count-1, maxRepeats)), normOf(c.lengths[document]))
+	s.init(&m)
+	for _, term := range numbers {
+		var holders []int
+		for document, counts := range c.counts[:documents] {
+			if counts[term] > 0 {
+				holders = append(holders, document)
 			}
 		}
-		if sum > 0 && allowed(uint32(document)) {
-			hits = append(hits, Hit{uint32(document), float64(sum) / scoreOne})
+		weight := m.weight(uint32(len(holders)))
+		for _, document := range holders {
+			sums[document] += s.score(weight, uint64(min(c.counts[document][term]-1, maxRepeats)), normOf(c.lengths[document]))
+		}
+		terms = append(terms, Term{c.names.Name(term), uint32(len(holders)), term > c.unsigned})
+	}
+	for document, sum := range sums {
+		if offset := uint64(document + 1); sum > 0 && allow.Contains(offset) {
+			hits = append(hits, sdk.Hit{Offset: offset, Score: float64(sum) / scoreOne})
 		}
 	}
-	slices.SortFunc(hits, func(a, b Hit) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(b.Document, a.Document)) })
-	return hits
+	slices.SortFunc(hits, func(a, b sdk.Hit) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(b.Offset, a.Offset)) })
+	return terms, hits
+}
+
+type multiples uint64
+
+func (m multiples) Contains(offset uint64) bool { return offset%uint64(m) == 0 }
+
+func (c *corpus) compare(t *testing.T, r *rand.Rand, zipf *rand.Zipf, searcher *Searcher) {
+	var numbers []uint32
+	for range 1 + r.IntN(1+r.IntN(3*fewTerms)) {
+		if term := uint32(zipf.Uint64()) + 1; !slices.Contains(numbers, term) {
+			numbers = append(numbers, term)
+		}
+	}
+	documents, allow := min(len(c.counts), 1+r.IntN(2*len(c.counts))), []multiples{1, 1, 2, 97}[r.IntN(4)]
+	terms, all := c.scan(numbers, documents, allow)
+	m := c.index.AsOf(uint64(documents))
+	for _, term := range terms {
+		if got := m.Count(term.Name); got != term.Count {
+			t.Fatalf("%d of %d documents: %d hold %+v", documents, len(c.counts), got, term)
+		}
+	}
+	for _, limit := range []int{1, 10, 300} {
+		if got, want := searcher.Search(nil, m, terms, limit, allow), all[:min(limit, len(all))]; !slices.Equal(got, want) {
+			t.Fatalf("%d of %d documents, terms %v, limit %d:\ngot  %v\nwant %v", documents, len(c.counts), terms, limit, got, want)
+		}
+	}
 }
 
 func TestPrunedSearchEqualsAFullScan(t *testing.T) {
 	var searcher Searcher
 	for seed, vocabulary := range []uint64{3, 40, 3000} {
 		r := rand.New(rand.NewPCG(uint64(seed), 0))
-		zipf := rand.NewZipf(r, 1.1, 2, vocabulary)
-		c := corpus{index: Index{FirstSigned: uint32(seed)}}
-		for _, documents := range []int{1, 127, 1, 900, 20_000} {
-			c.grow(r, zipf, documents)
-			for range 50 {
-				var terms []uint32
-				for range 1 + r.IntN(1+r.IntN(3*fewTerms)) {
-					if term := uint32(zipf.Uint64()); c.index.Count(term) > 0 && !slices.Contains(terms, term) {
-						terms = append(terms, term)
-					}
-				}
-				every := []uint32{1, 1, 2, 97}[r.IntN(4)]
-				allowed := func(document uint32) bool { return document%every == 0 }
-				all := c.scan(terms, allowed)
-				for _, limit := range []int{1, 10, 300} {
-					got, want := searcher.Search(&c.index, terms, limit, allowed), all[:min(limit, len(all))]
-					if !slices.Equal(got, want) {
-						t.Fatalf("seed %d, %d documents, terms %v, limit %d:\ngot  %v\nwant %v", seed, len(c.counts), terms, limit, got, want)
-					}
-				}
+		zipf, c := rand.NewZipf(r, 1.1, 2, vocabulary), newCorpus(vocabulary, uint32(seed))
+		for _, documents := range []int{1, 127, 1, 900, 10_000, 300} {
+			c.grow(t, r, zipf, documents)
+			if r.IntN(3) > 0 {
+				c.seal(t)
+			}
+			for range 40 {
+				c.compare(t, r, zipf, &searcher)
 			}
 		}
 	}
 }
 
+func TestAPartHoldsItsMostDocuments(t *testing.T) {
+	r, c := rand.New(rand.NewPCG(4, 0)), newCorpus(5, 0)
+	zipf := rand.NewZipf(r, 1.1, 2, 5)
+	c.grow(t, r, zipf, maxDocuments+200)
+	for range 6 {
+		c.compare(t, r, zipf, new(Searcher))
+	}
+}
+
 func TestScoresFollowTheFormula(t *testing.T) {
-	r := rand.New(rand.NewPCG(7, 0))
-	var c corpus
-	c.grow(r, rand.NewZipf(r, 1.1, 2, 50), 2000)
+	r, c := rand.New(rand.NewPCG(7, 0)), newCorpus(50, 0)
+	c.grow(t, r, rand.NewZipf(r, 1.1, 2, 50), 2000)
 	const term = 5
 	var holders, total float64
 	for document, counts := range c.counts {
 		holders += float64(min(counts[term], 1))
 		total += float64(c.lengths[document])
 	}
-	hits := new(Searcher).Search(&c.index, []uint32{term}, 2000, func(uint32) bool { return true })
+	hits := new(Searcher).Search(nil, c.index.AsOf(2000), []Term{{c.names.Name(term), uint32(holders), true}}, 2000, multiples(1))
 	if len(hits) != int(holders) {
 		t.Fatalf("%d hits, but %v documents hold the term", len(hits), holders)
 	}
 	idf := math.Log(1 + (2000-holders+0.5)/(holders+0.5))
 	for _, hit := range hits {
-		count, length := float64(c.counts[hit.Document][term]), float64(c.lengths[hit.Document])
+		count, length := float64(c.counts[hit.Offset-1][term]), float64(c.lengths[hit.Offset-1])
 		want, tolerance := idf*count*(k1+1)/(count+k1*(1-b+b*length/(total/2000))), 0.001
 		if length >= 128 {
 			tolerance = 0.1
 		}
 		if math.Abs(hit.Score/want-1) > tolerance {
-			t.Errorf("document %d scores %v, want %v", hit.Document, hit.Score, want)
+			t.Errorf("document %d scores %v, want %v", hit.Offset, hit.Score, want)
 		}
 	}
 }

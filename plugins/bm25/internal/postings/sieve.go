@@ -1,7 +1,5 @@
 package postings
 
-import "github.com/memrt/memrt/internal/packed"
-
 // sieve tests the documents of one block for other terms. Each step is a small
 // loop of its own, which the sandbox keeps in registers, and takes four postings
 // a turn, so that their misses of the cache overlap.
@@ -16,7 +14,7 @@ type sieve struct {
 
 // decode takes c's block, and repeats its last posting up to a multiple of four.
 func (v *sieve) decode(c *cursor) {
-	data, width, shift := c.arena.at(c.block.address), uint64(c.block.width), uint64(c.block.repeatBits%64)
+	data, width, shift := c.entries, uint64(c.block.width), uint64(c.block.repeatBits%64)
 	mask, base, count := uint64(1)<<(width%64)-1, uint64(c.base), uint64(c.block.count)
 	for i := uint64(0); i < count; i++ {
 		entry := entryAt(data, i*width) & mask
@@ -28,10 +26,10 @@ func (v *sieve) decode(c *cursor) {
 	clear(v.weights[:count])
 }
 
-func (v *sieve) gather(signatures *packed.Column[signature]) {
+func (v *sieve) gather(signatures []signature) {
 	for i, count := uint(0), uint(v.count); i < count; i += 4 {
 		p, held := (*[4]uint64)(v.postings[i&(blockLen-4):]), (*[4]signature)(v.held[i&(blockLen-4):])
-		a, b, c, d := signatures.At(uint32(p[0]>>8)), signatures.At(uint32(p[1]>>8)), signatures.At(uint32(p[2]>>8)), signatures.At(uint32(p[3]>>8))
+		a, b, c, d := &signatures[p[0]>>8], &signatures[p[1]>>8], &signatures[p[2]>>8], &signatures[p[3]>>8]
 		held[0].low, held[1].low, held[2].low, held[3].low = a.low, b.low, c.low, d.low
 		held[0].high, held[1].high, held[2].high, held[3].high = a.high, b.high, c.high, d.high
 	}

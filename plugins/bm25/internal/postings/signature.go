@@ -10,14 +10,19 @@ const (
 	filterShift  = 16
 )
 
-// signatureOf returns the three bits that stand for a term.
-func signatureOf(term uint32) signature {
-	hash := uint64(term) * 0x9e3779b97f4a7c15
-	hash = (hash ^ hash>>32) * 0xff51afd7ed558ccd
-	return signature{
-		low:  1 << ((filterShift + hash>>36&0xffff*(64-filterShift)>>16) % 64),
-		high: 1<<(hash>>58) | 1<<(hash>>52%64),
-	}
+// mark has the places of the three bits that stand for a term. The zero value is no term's.
+type mark struct {
+	low  uint8
+	high [2]uint8
+}
+
+// markOf takes the hash of a term's name, so that a term has one mark in every part.
+func markOf(hash uint64) mark {
+	return mark{uint8(filterShift + hash&0xffff*(64-filterShift)>>16), [2]uint8{uint8(hash>>16) % 64, uint8(hash>>24) % 64}}
+}
+
+func (m *mark) signature() signature {
+	return signature{1 << (m.low % 64), 1<<(m.high[0]%64) | 1<<(m.high[1]%64)}
 }
 
 func (s signature) norm() uint8    { return uint8(s.low) }

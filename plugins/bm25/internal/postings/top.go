@@ -2,12 +2,6 @@ package postings
 
 import "slices"
 
-// Hit is a document with its BM25 score.
-type Hit struct {
-	Document uint32
-	Score    float64
-}
-
 // ranked orders documents by score, and the newer above the older.
 func ranked(score, document uint32) uint64 { return uint64(score)<<32 | uint64(document) }
 
@@ -18,8 +12,10 @@ type top struct {
 	threshold uint32
 }
 
-// newTop starts with a heap of zeros, which any document displaces.
-func newTop(limit int) top { return top{heap: make([]uint64, limit)} }
+// reset starts with a heap of zeros, which any document displaces.
+func (t *top) reset(limit int) {
+	t.heap, t.threshold = append(t.heap[:0], make([]uint64, limit)...), 0
+}
 
 // admits reports whether a document would take a place.
 func (t *top) admits(score, document uint32) bool { return ranked(score, document) > t.heap[0] }
@@ -39,13 +35,12 @@ func (t *top) add(rank uint64) {
 	t.threshold = uint32(t.heap[0] >> 32)
 }
 
-func (t *top) sorted() []Hit {
+// sorted returns the ranks that have taken a place, the best first.
+func (t *top) sorted() []uint64 {
 	slices.Sort(t.heap)
-	hits := make([]Hit, 0, len(t.heap))
-	for _, rank := range slices.Backward(t.heap) {
-		if rank != 0 {
-			hits = append(hits, Hit{Document: uint32(rank), Score: float64(rank>>32) / scoreOne})
-		}
+	slices.Reverse(t.heap)
+	if unused := slices.Index(t.heap, 0); unused >= 0 {
+		return t.heap[:unused]
 	}
-	return hits
+	return t.heap
 }

@@ -57,22 +57,32 @@ func in(code language.Code, word string) string { return code.String() + " " + w
 
 func functionIn(code language.Code, token string) string { return in(code, " "+token) }
 
-// addIn returns the term of a word that is no function word. A word keeps the
-// stem of its first spelling, so that it is found with or without its accents.
+func stemIn(code language.Code, spelt string) string {
+	return in(code, plain(language.Stem(code, spelt)))
+}
+
+// addIn returns the term of a word that is no function word. It notes the stem
+// of each spelling, so that the word is found with or without its accents.
 func (l *Lexicon) addIn(code language.Code, token, spelt string) Term {
-	term := l.termOf.Reach(l.long.Add(in(code, token)))
+	key := in(code, token)
+	if spelt != token {
+		key += " " + spelt
+	}
+	term := l.termOf.Reach(l.long.Add(key))
 	if *term == 0 {
-		*term = l.terms.Add(in(code, plain(language.Stem(code, spelt))))
+		stem := stemIn(code, spelt)
+		*term = l.terms.Add(stem)
+		l.variants.note(in(code, token), stem)
 	}
 	return *term
 }
 
-// findIn is to addIn as Find is to Add.
-func (l *Lexicon) findIn(code language.Code, token, spelt string) Term {
-	if number := l.long.Find(in(code, token)); number != 0 {
-		return *l.termOf.At(number)
+// stemsIn returns the stems of a word as the texts spell it, or else as the query does.
+func (q *Query) stemsIn(code language.Code, token, spelt string) []string {
+	if stems := q.lexicon.variants.find(in(code, token), q.asOf); len(stems) > 0 {
+		return stems
 	}
-	return l.terms.Find(in(code, plain(language.Stem(code, spelt))))
+	return []string{stemIn(code, spelt)}
 }
 
 // languageOf returns the language of the text whose first terms are in the batch. Most
@@ -95,7 +105,7 @@ func (r *Reader) languageOf(text string) language.Code {
 
 // readIn is Read for a text in another language.
 func (r *Reader) readIn(code language.Code, text string) {
-	r.lexicon.languages |= 1 << code
+	r.lexicon.variants.noteLanguage(code)
 	text = strings.ReplaceAll(strings.ReplaceAll(text, "'", " "), "’", " ") // "l'école" is two words.
 	r.splitter.splitSpelt(text, func(token, spelt string, kind Kind) {
 		switch {

@@ -15,17 +15,17 @@ func isHash(token string) bool {
 }
 
 // sameHash returns the terms of which a token is the start, and those that are a start of it.
-func (l *Lexicon) sameHash(token string) (terms []Term) {
+func (q *Query) sameHash(token string) (terms []string) {
 	if !isHex(token) {
 		return nil
 	}
-	for i := range l.hashes.Len() {
-		if name := l.terms.Name(*l.hashes.At(i)); len(name) > len(token) && strings.HasPrefix(name, token) {
-			terms = append(terms, *l.hashes.At(i))
+	for _, name := range q.lexicon.variants.find(token[:shortestHash], q.asOf) {
+		if len(name) > len(token) && strings.HasPrefix(name, token) {
+			terms = append(terms, name)
 		}
 	}
 	for size := shortestHash; size < len(token) && isHash(token); size++ {
-		terms = append(terms, l.Find(token[:size]))
+		terms = append(terms, q.lexicon.name(token[:size]))
 	}
 	return terms
 }

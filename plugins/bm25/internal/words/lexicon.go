@@ -9,7 +9,8 @@ import (
 // Term numbers the tokens that mean the same, from 1. Zero is no term.
 type Term = uint32
 
-// Lexicon maps tokens to terms, and stems each distinct word only once.
+// Lexicon maps tokens to terms, and stems each distinct word only once. A term's
+// number is one lexicon's own, and its name is the same in all.
 type Lexicon struct {
 	stemmer stemmer
 	terms   packed.Names
@@ -19,15 +20,13 @@ type Lexicon struct {
 	stops   Term                // terms up to this one are stop words
 	// onlyEnglish is the last of the stop words that no other language has, which come first.
 	onlyEnglish Term
-	// languages has a bit for each one that has terms of its own.
-	languages uint32
-	hashes    packed.Column[Term]
+	variants    *Variants
 }
 
 // NewLexicon returns a lexicon that knows English stop words and the
-// irregular forms that no suffix rule can reach.
-func NewLexicon() *Lexicon {
-	l := new(Lexicon)
+// irregular forms that no suffix rule can reach. It notes variants in v.
+func NewLexicon(v *Variants) *Lexicon {
+	l := &Lexicon{variants: v}
 	for _, shared := range [...]bool{false, true} {
 		l.onlyEnglish = l.stops
 		for word := range strings.FieldsSeq(stopWords) {
@@ -50,8 +49,11 @@ func NewLexicon() *Lexicon {
 // Stops returns the last stop word's term. They are the first terms.
 func (l *Lexicon) Stops() Term { return l.stops }
 
-// IsStop reports whether a term is too common to say what a text is about.
-func (l *Lexicon) IsStop(term Term) bool { return term != 0 && term <= l.stops }
+// Terms returns the names of the terms, by number.
+func (l *Lexicon) Terms() *packed.Names { return &l.terms }
+
+// IsStop reports whether the term of that name is too common to say what a text is about.
+func IsStop(term string) bool { return strings.HasPrefix(term, " ") }
 
 // Add returns the term of a token, which is new if need be.
 func (l *Lexicon) Add(token string) Term {
@@ -59,7 +61,7 @@ func (l *Lexicon) Add(token string) Term {
 		last := l.terms.Len()
 		term := l.terms.Add(token)
 		if term > last && isHash(token) {
-			l.hashes.Append(term)
+			l.variants.note(token[:shortestHash], token)
 		}
 		return term
 	}
@@ -69,15 +71,15 @@ func (l *Lexicon) Add(token string) Term {
 	return l.remember(token, l.stemmer.stem(token))
 }
 
-// Find returns the term of a token, or 0, and leaves the lexicon as it is.
-func (l *Lexicon) Find(token string) Term {
+// name returns the name of a token's term, and leaves the lexicon as it is.
+func (l *Lexicon) name(token string) string {
 	if !stemmable(token) {
-		return l.terms.Find(token)
+		return strings.Clone(token)
 	}
 	if term := l.known(token); term != 0 {
-		return term
+		return l.terms.Name(term)
 	}
-	return l.terms.Find(l.stemmer.stem(token))
+	return strings.Clone(l.stemmer.stem(token))
 }
 
 // known returns the term that a stemmable word was remembered with, or 0.

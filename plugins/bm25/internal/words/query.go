@@ -8,80 +8,124 @@ import (
 	"github.com/memrt/memrt/internal/language"
 )
 
-// Query is what a question asks for.
+// Texts is what a question is asked of.
+type Texts interface {
+	// Count returns how many hold the term of that name.
+	Count(term string) uint32
+}
+
+// Query is what a question asks for. One can be used again, and then keeps its memory.
 type Query struct {
-	// Words has, for each word that some text holds, the terms that it may be: one
-	// for each language, or each length of a hash. A text seldom has two of them.
-	Words [][]Term
+	// Terms are those that some text holds. A word may be several in a row: one for each
+	// language and spelling, or each length of a hash. A text seldom has two of them.
+	Terms []Asked
 	// Unknown counts the words that no text holds.
 	Unknown int
 
-	lexicon *Lexicon
-	held    func(Term) bool
+	lexicon  *Lexicon
+	texts    Texts
+	asOf     uint64
+	splitter Splitter
+	// asked is the question's language, and languages has a bit for each of the texts'.
+	asked     language.Code
+	languages uint32
+	// untold says that the question may be in any of those.
+	untold bool
 	// stops count only if the question has nothing else.
-	stops     [][]Term
+	stops     []Asked
 	onlyStops bool
+	// words counts those read so far.
+	words uint32
+	// room spares most questions any allocation, which costs a query pages of memory.
+	room struct {
+		terms, stops  [16]Asked
+		token, folded [256]byte
+	}
 }
 
-// Ask reads a question. held reports whether any text has a term.
-func (l *Lexicon) Ask(text string, held func(Term) bool) *Query {
-	q := &Query{lexicon: l, held: held, onlyStops: true}
-	splitter, asked := Splitter{onRun: q.addRun}, language.Of(text)
+// Asked is a term of a question.
+type Asked struct {
+	Name string
+	// Word is equal for the terms of one word, and Count is how many texts hold the term.
+	Word, Count uint32
+}
+
+// Ask reads a question about the texts up to an offset.
+func (q *Query) Ask(l *Lexicon, question string, texts Texts, asOf uint64) {
+	q.lexicon, q.texts, q.asOf = l, texts, asOf
+	q.Terms, q.stops, q.Unknown, q.onlyStops, q.words = q.room.terms[:0], q.room.stops[:0], 0, true, 0
+	q.splitter = Splitter{onRun: q.addRun, token: q.room.token[:0], folded: q.room.folded[:0]}
+	q.asked, q.languages = language.Of(question), l.variants.languages(asOf)
 	// Only where nothing shows it to be English may a question be in any language.
-	untold := asked == language.English && l.languages != 0 &&
-		!slices.ContainsFunc(strings.Fields(strings.ToLower(text)), func(word string) bool {
-			term := l.Find(word)
-			return term != 0 && term <= l.onlyEnglish
+	q.untold = q.asked == language.English && q.languages != 0 &&
+		!slices.ContainsFunc(strings.Fields(strings.ToLower(question)), func(word string) bool {
+			return stemmable(word) && l.known(word) != 0 && l.known(word) <= l.onlyEnglish
 		})
-	splitter.splitSpelt(text, func(token, spelt string, kind Kind) {
-		if kind == Extra {
-			return
-		}
-		term := l.Find(token)
-		terms, functions := append(l.sameHash(token), term), []Term{}
-		stop := l.IsStop(term)
-		if isOf(asked, token) && hasOwnTerms(asked) {
-			stop = language.IsFunctionWord(asked, spelt)
-		}
-		for code := language.German; l.languages>>code != 0; code++ {
-			if l.languages&(1<<code) != 0 && isOf(code, token) {
-				terms = append(terms, l.findIn(code, token, spelt))
-				functions = append(functions, l.terms.Find(functionIn(code, token)))
-				stop = stop || untold && language.IsFunctionWord(code, spelt) && !held(term)
-			}
-		}
-		switch {
-		case stop:
-			q.stops = append(q.stops, append(terms, functions...))
-		case l.IsStop(term) && q.add(slices.DeleteFunc(terms, l.IsStop)...):
-		case l.IsStop(term):
-		case !q.add(terms...) && (kind == Word || kind == Pair && strings.ContainsAny(token, "0123456789")):
-			q.Unknown++
-		}
-	})
+	q.splitter.splitSpelt(question, q.addToken)
 	if q.onlyStops {
-		for _, terms := range q.stops {
-			q.add(terms...)
+		for _, stop := range q.stops {
+			q.addTerm(stop)
 		}
 	}
-	return q
+}
+
+func (q *Query) addToken(token, spelt string, kind Kind) {
+	if kind == Extra {
+		return
+	}
+	term := q.lexicon.name(token)
+	terms, functions := append(append(make([]string, 0, 4), q.sameHash(token)...), term), []string{}
+	stop := IsStop(term)
+	if isOf(q.asked, token) && hasOwnTerms(q.asked) {
+		stop = language.IsFunctionWord(q.asked, spelt)
+	}
+	for code := language.German; q.languages>>code != 0; code++ {
+		if q.languages&(1<<code) != 0 && isOf(code, token) {
+			terms = append(terms, q.stemsIn(code, token, spelt)...)
+			functions = append(functions, functionIn(code, token))
+			stop = stop || q.untold && language.IsFunctionWord(code, spelt) && q.texts.Count(term) == 0
+		}
+	}
+	switch {
+	case stop:
+		q.addStop(append(terms, functions...)...)
+	case IsStop(term):
+		q.add(slices.DeleteFunc(terms, IsStop)...)
+	case !q.add(terms...) && (kind == Word || kind == Pair && strings.ContainsAny(token, "0123456789")):
+		q.Unknown++
+	}
+}
+
+func (q *Query) addStop(terms ...string) {
+	q.words++
+	for _, term := range terms {
+		q.stops = append(q.stops, Asked{Name: term, Word: q.words})
+	}
 }
 
 // add asks for a word, and reports whether any text holds it.
-func (q *Query) add(terms ...Term) bool {
+func (q *Query) add(terms ...string) bool {
+	before := len(q.Terms)
 	q.onlyStops = false
-	terms = slices.DeleteFunc(terms, func(term Term) bool { return !q.held(term) })
-	if len(terms) > 0 {
-		q.Words = append(q.Words, terms)
+	q.words++
+	for _, term := range terms {
+		q.addTerm(Asked{Name: term, Word: q.words})
 	}
-	return len(terms) > 0
+	return len(q.Terms) > before
+}
+
+func (q *Query) addTerm(term Asked) {
+	term.Count = q.texts.Count(term.Name)
+	if term.Count > 0 {
+		q.Terms = append(q.Terms, term)
+	}
 }
 
 // addRun asks for a run of characters that are not spaced. Its function words part it into phrases.
 func (q *Query) addRun(text string) {
 	run := []rune(text)
 	for i := range max(1, len(run)-1) {
-		q.stops = append(q.stops, []Term{q.lexicon.Find(string(run[i:min(i+2, len(run))]))})
+		q.addStop(string(run[i:min(i+2, len(run))]))
 	}
 	start := 0
 	for i := 0; i < len(run); i++ {
@@ -98,13 +142,13 @@ func (q *Query) addRun(text string) {
 func (q *Query) addPhrase(phrase []rune) {
 	from := 0 // of the characters that no pair has covered
 	for i := range len(phrase) + 1 {
-		if i < len(phrase) && (i+1 == len(phrase) || !q.add(q.lexicon.Find(string(phrase[i:i+2])))) {
+		if i < len(phrase) && (i+1 == len(phrase) || !q.add(string(phrase[i:i+2]))) {
 			continue
 		}
 		left := slices.DeleteFunc(slices.Clone(phrase[min(from, i):i]), isHiragana) // They mostly inflect.
 		q.Unknown += len(left) / 2
 		isWord := len(left) == 1 && (commonHan(left[0]) || len(phrase) == 1)
-		if isWord && !q.add(q.lexicon.Find(string(left))) {
+		if isWord && !q.add(string(left)) {
 			q.Unknown++
 		}
 		from = i + 2

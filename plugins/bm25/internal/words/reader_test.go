@@ -13,8 +13,8 @@ func TestReaderAgreesWithSplitAndAdd(t *testing.T) {
 	pieces := strings.Split("the|The|went|C|c|I|URLs|4|é|Ж|人工|🎉|’|'s|'t|++|::|--|. |, |\xff| | | | ", "|")
 	random := rand.New(rand.NewPCG(1, 2))
 	var got []Term
-	reader := NewReader(NewLexicon(), func(terms []Term) { got = append(got, terms...) })
-	lexicon, splitter := NewLexicon(), Splitter{}
+	reader := NewReader(NewLexicon(new(Variants)), func(terms []Term) { got = append(got, terms...) })
+	lexicon, splitter := NewLexicon(new(Variants)), Splitter{}
 	for round := range 30_000 {
 		size := random.IntN(60)
 		if round%10_000 == 9 {
@@ -41,7 +41,7 @@ func TestReaderAgreesWithSplitAndAdd(t *testing.T) {
 		splitter.Split(string(text), func(token string, kind Kind) {
 			term := lexicon.Add(token)
 			want = append(want, term)
-			if kind == Word && !lexicon.IsStop(term) {
+			if kind == Word && !IsStop(lexicon.terms.Name(term)) {
 				wantLength++
 			}
 		})
@@ -53,7 +53,7 @@ func TestReaderAgreesWithSplitAndAdd(t *testing.T) {
 }
 
 func TestAWordHasTheTermOfItsStem(t *testing.T) {
-	random, lexicon := rand.New(rand.NewPCG(3, 4)), NewLexicon()
+	random, lexicon := rand.New(rand.NewPCG(3, 4)), NewLexicon(new(Variants))
 	terms, stems := map[string]Term{}, map[Term]string{}
 	for range 50_000 {
 		word := []byte("zq")
@@ -61,7 +61,7 @@ func TestAWordHasTheTermOfItsStem(t *testing.T) {
 			word = append(word, "aesd"[random.IntN(4)])
 		}
 		root := new(stemmer).stem(string(word))
-		found, term := lexicon.Find(string(word)), lexicon.Add(string(word))
+		found, term := lexicon.terms.Find(lexicon.name(string(word))), lexicon.Add(string(word))
 		if found != terms[root] || found != 0 && term != found || found == 0 && stems[term] != "" {
 			t.Fatalf("%s: found %d and added %d, but its stem has %d", word, found, term, terms[root])
 		}

@@ -2,7 +2,7 @@
 // for: folded words, identifiers and paths whole and in parts, and character
 // pairs for scripts that are written without spaces.
 //
-// It may import x/text, and the packages packed and language.
+// It may import x/text, sdk/abi, and the packages dictionary, language, packed and segment.
 package words
 
 import (

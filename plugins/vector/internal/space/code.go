@@ -57,6 +57,18 @@ func (c Code) Check() error {
 	return errNoDirection
 }
 
+// RowBytes returns the size of a code in a space.
+func RowBytes(dimension int) int { return padded(dimension) * 10 / 8 }
+
+// Put writes a checked code to a row of zeros, and returns what scales it to unit length.
+func (c Code) Put(row []byte) (inverseLength float32) {
+	stored := Code{row[:padded(len(c.Upper))], row[padded(len(c.Upper)):]}
+	copy(stored.Upper, c.Upper)
+	copy(stored.Fine, c.Fine)
+	stored.Fine[len(c.Fine)-1] &= 0xff >> (2 * (4*len(c.Fine) - len(c.Upper))) // Padding must be zero.
+	return stored.inverseLength()
+}
+
 func (c Code) level(i int) int32 { return int32(int8(c.Upper[i]))<<2 | int32(c.Fine[i>>2]>>(i&3*2)&3) }
 
 // four returns the components from 4*i on, of a padded code. In the sandbox a

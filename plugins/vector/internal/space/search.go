@@ -46,7 +46,7 @@ func (s *Space) Search(r Request) []Hit {
 				best.addOffset(offset)
 			}
 		}
-	case r.Exact || s.sketch.signs == nil || candidates > int(s.Rows()/2):
+	case r.Exact || len(s.sketches) == 0 || candidates > int(s.Rows()/2):
 		s.scan(best, r)
 	default:
 		return s.searchCoarsely(r, candidates)
@@ -65,10 +65,11 @@ func (s *Space) scan(best *ranking, r Request) {
 // searchCoarsely scores only the rows whose sketches are nearest. It asks for
 // more when they run out because a few long texts fill them with their chunks.
 func (s *Space) searchCoarsely(r Request, candidates int) []Hit {
-	signs, mask := s.sketch.probe(r.Probe)
+	k := s.sketches[len(s.sketches)-1]
+	signs, mask := k.probe(r.Probe)
 	filter := kernel.Filter{Keys: s.offsets, MaxKey: r.MaxOffset, Allow: r.Allow}
 	for count := candidates; count <= kernel.MaxTop; count *= 4 {
-		rows := kernel.HammingTop(make([]uint32, count), signs, mask, s.sketch.signs, filter)
+		rows := kernel.HammingTop(make([]uint32, count), signs, mask, k.signs.Prefix(s.Rows()), filter)
 		rough, depth := newRanking(s, r.Probe, r.Limit), minDepth
 		for ; rough.count < min(depth, len(rows)); depth = depthFactor * rough.depth() {
 			rough.score(rows[rough.count:min(depth, len(rows))])

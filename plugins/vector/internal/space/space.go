@@ -8,6 +8,7 @@ package space
 import (
 	"encoding/binary"
 	"iter"
+	"slices"
 
 	"github.com/memrt/memrt/internal/packed"
 	"github.com/memrt/memrt/sdk/kernel"
@@ -19,9 +20,12 @@ type Space struct {
 	codes     *kernel.Table
 	offsets   *kernel.Table // 0 where a row counts under none
 	details   packed.Column[detail]
-	sketch    sketch
-	rowsOf    chains
-	moves     packed.Column[move]
+	// sketches has one for each centre that the space has had. The last is in use.
+	sketches []*sketch
+	rowsOf   chains
+	moves    packed.Column[move]
+	// laterMoves counts those at the end of moves that a space of the past has not had.
+	laterMoves uint32
 }
 
 type detail struct {
@@ -37,26 +41,35 @@ type move struct {
 
 // New returns an empty space.
 func New(dimension int) *Space {
-	return &Space{dimension: dimension, codes: kernel.NewTable(padded(dimension) * 10 / 8), offsets: kernel.NewTable(8)}
+	return &Space{dimension: dimension, codes: kernel.NewTable(RowBytes(dimension)), offsets: kernel.NewTable(8)}
 }
 
 // Dimension returns the length of the space's vectors.
 func (s *Space) Dimension() int { return s.dimension }
 
 // Rows counts every vector that was ever added.
-func (s *Space) Rows() uint32 { return s.codes.Len() }
+func (s *Space) Rows() uint32 { return s.offsets.Len() }
 
-// Add stores a checked code of the space's dimension under an offset, or under
-// none for 0. start is its chunk's place in the text.
-func (s *Space) Add(c Code, offset uint64, start uint32) (row uint32) {
-	stored := s.codes.Append()
-	copy(stored, c.Upper)
-	copy(stored[padded(s.dimension):], c.Fine)
-	stored[padded(s.dimension)+len(c.Fine)-1] &= 0xff >> (2 * (4*len(c.Fine) - s.dimension)) // Padding must be zero.
+// Codes returns the rows of the codes, for [Code.Put] or what AppendCodes wrote. They may run ahead of Add.
+func (s *Space) Codes() *kernel.Table { return s.codes }
+
+// AppendCodes appends the codes from a row on, behind their length.
+func (s *Space) AppendCodes(out []byte, first uint32) []byte {
+	size := int(s.Rows()-first) * RowBytes(s.dimension)
+	out = binary.LittleEndian.AppendUint32(slices.Grow(out, 4+size), uint32(size))
+	for row := first; row < s.Rows(); row++ {
+		out = append(out, s.codes.Row(row)...)
+	}
+	return out
+}
+
+// Add puts the next of the codes under an offset, or under none for 0. start is
+// its chunk's place in the text.
+func (s *Space) Add(inverseLength float32, offset uint64, start uint32) (row uint32) {
 	s.offsets.Append()
-	row = s.details.Append(detail{s.code(s.Rows() - 1).inverseLength(), start})
+	row = s.details.Append(detail{inverseLength, start})
 	s.place(row, offset)
-	s.sketch.extend(s)
+	s.extendSketch()
 	return row
 }
 
@@ -77,15 +90,33 @@ func (s *Space) place(row uint32, offset uint64) {
 // Rewind undoes the moves made after an offset, until resume is called. It
 // takes time and memory in proportion to their number.
 func (s *Space) Rewind(knownBy uint64) (resume func()) {
-	first := s.moves.Len()
+	_, resume = s.rewind(knownBy)
+	return resume
+}
+
+func (s *Space) rewind(knownBy uint64) (undone uint32, resume func()) {
+	end := s.moves.Len() - s.laterMoves
+	first := end
 	for ; first > 0 && s.moves.At(first-1).at > knownBy; first-- {
 		s.swap(s.moves.At(first - 1))
 	}
-	return func() {
-		for i := first; i < s.moves.Len(); i++ {
+	return end - first, func() {
+		for i := first; i < end; i++ {
 			s.swap(s.moves.At(i))
 		}
 	}
+}
+
+// AsOf returns the space as it was at an offset, when it had so many rows. That is
+// only for reading, and s must not be used until resume is called.
+func (s *Space) AsOf(offset uint64, rows uint32) (past *Space, resume func()) {
+	past = new(*s)
+	past.laterMoves, resume = s.rewind(offset)
+	past.offsets = s.offsets.Prefix(rows)
+	if later := slices.IndexFunc(s.sketches, func(k *sketch) bool { return k.centreRows > rows }); later >= 0 {
+		past.sketches = s.sketches[:later]
+	}
+	return past, resume
 }
 
 func (s *Space) swap(m *move) {
@@ -107,7 +138,7 @@ func (s *Space) under(offset uint64) iter.Seq[uint32] {
 		for next := s.rowsOf.first(offset); next != 0; {
 			l := s.rowsOf.links.At(next - 1)
 			next = l.next
-			if s.Offset(l.row) == offset && !yield(l.row) {
+			if l.row < s.Rows() && s.Offset(l.row) == offset && !yield(l.row) {
 				return
 			}
 		}
@@ -125,17 +156,20 @@ func (s *Space) Has(offset uint64) bool {
 // Mean returns the sum of the directions under an offset, which is their mean
 // but for its length.
 func (s *Space) Mean(offset uint64) []float64 {
-	sum := make([]float64, s.dimension)
+	sum := make([]float64, padded(s.dimension))
 	for row := range s.under(offset) {
 		s.addDirection(sum, row)
 	}
-	return sum
+	return sum[:s.dimension]
 }
 
+// addDirection takes a padded sum.
 func (s *Space) addDirection(sum []float64, row uint32) {
 	c, scale := s.code(row), float64(s.details.At(row).inverseLength)
-	for i := range sum {
-		sum[i] += float64(c.level(i)) * scale
+	for i := range c.Fine {
+		w, x, y, z := c.four(i)
+		four := (*[4]float64)(sum[4*i:])
+		four[0], four[1], four[2], four[3] = four[0]+float64(w)*scale, four[1]+float64(x)*scale, four[2]+float64(y)*scale, four[3]+float64(z)*scale
 	}
 }
 
@@ -155,21 +189,31 @@ type chains struct {
 	groupOf map[uint64]uint32
 	groups  packed.Column[[groupOffsets]uint32]
 	links   packed.Column[link]
+	// recent is the group that add last took, and recentKey its key in groupOf.
+	recent    uint32
+	recentKey uint64
 }
 
 type link struct{ row, next uint32 }
 
 func (c *chains) add(offset uint64, row uint32) {
+	if key := offset / groupOffsets; c.recent == 0 || key != c.recentKey {
+		c.recent, c.recentKey = c.reach(key), key
+	}
+	first := &c.groups.At(c.recent - 1)[offset%groupOffsets]
+	*first = c.links.Append(link{row, *first}) + 1
+}
+
+func (c *chains) reach(key uint64) (group uint32) {
 	if c.groupOf == nil {
 		c.groupOf = map[uint64]uint32{}
 	}
-	group := c.groupOf[offset/groupOffsets]
+	group = c.groupOf[key]
 	if group == 0 {
 		group = c.groups.Append([groupOffsets]uint32{}) + 1
-		c.groupOf[offset/groupOffsets] = group
+		c.groupOf[key] = group
 	}
-	first := &c.groups.At(group - 1)[offset%groupOffsets]
-	*first = c.links.Append(link{row, *first}) + 1
+	return group
 }
 
 func (c *chains) first(offset uint64) uint32 {

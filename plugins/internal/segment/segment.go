@@ -1,0 +1,67 @@
+// Package segment has what the built-in plugins' segments share: a first byte that
+// names the format, rows that are used where they lie, and journals that are replayed.
+//
+// It may import sdk/abi and package packed.
+package segment
+
+import (
+	"errors"
+	"fmt"
+	"unsafe"
+
+	"github.com/memrt/memrt/sdk/abi"
+)
+
+// ErrDamaged means that a segment's bytes do not follow its format.
+var ErrDamaged = errors.New("the segment is damaged")
+
+// Open returns a reader of what follows a segment's first byte, if that is format.
+func Open(segment []byte, format byte) (abi.Reader, error) {
+	switch {
+	case len(segment) == 0:
+		return abi.Reader{}, ErrDamaged
+	case segment[0] != format:
+		return abi.Reader{}, fmt.Errorf("the segment is of format %d, and this plugin reads %d", segment[0], format)
+	}
+	return abi.NewReader(segment[1:]), nil
+}
+
+// Append appends the memory of rows behind its length. T must hold no pointer.
+func Append[T any](segment []byte, rows []T) []byte { return abi.AppendBytes(segment, Bytes(rows)) }
+
+// Bytes returns the memory of rows, without copying. T must hold no pointer.
+func Bytes[T any](rows []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(rows))), len(rows)*Size[T]())
+}
+
+// Rows undoes Bytes, without copying.
+func Rows[T any](data []byte) []T {
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/Size[T]())
+}
+
+// AppendRising is Append for rows of eight bytes whose numbers never fall. It writes
+// the steps between them, which compress far better.
+func AppendRising[T any](segment []byte, rows []T) []byte {
+	segment = Append(segment, rows)
+	words, before := Rows[uint64](segment[len(segment)-len(Bytes(rows)):]), uint64(0)
+	for i, word := range words {
+		words[i], before = word-before, word
+	}
+	return segment
+}
+
+// Rising undoes AppendRising, in place.
+func Rising[T any](data []byte) []T {
+	words, sum := Rows[uint64](data), uint64(0)
+	for i, step := range words {
+		sum += step
+		words[i] = sum
+	}
+	return Rows[T](data)
+}
+
+// Size returns the bytes that a row takes.
+func Size[T any]() int {
+	var row T
+	return int(unsafe.Sizeof(row))
+}
