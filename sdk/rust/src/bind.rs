@@ -3,37 +3,17 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Map, Value};
 
-use crate::wire::kind;
-use crate::{Result, Time};
+use crate::Result;
+use crate::wire::{Encoder, kind};
 
 #[derive(Default)]
 pub struct Binder {
-    pub encoded: Vec<u8>,
+    pub encoded: Encoder,
     /// Whether a member that is not declared is an error, as it is in arguments.
     pub strict: bool,
 }
 
 impl Binder {
-    pub fn bytes(&mut self, bytes: &[u8]) {
-        self.encoded.extend((bytes.len() as u32).to_le_bytes());
-        self.encoded.extend(bytes);
-    }
-
-    pub fn time(&mut self, time: Time) {
-        self.encoded.extend(time.timestamp().to_le_bytes());
-        self.encoded
-            .extend(time.timestamp_subsec_nanos().to_le_bytes());
-    }
-
-    fn kind(&mut self, kind: u8) -> &mut Self {
-        self.encoded.push(kind);
-        self
-    }
-
-    fn start(&mut self, kind: u8, count: usize) {
-        self.kind(kind).encoded.extend((count as u32).to_le_bytes());
-    }
-
     /// Encodes an object. Fallbacks start at `root`, or else at each of its members.
     pub fn object(
         &mut self,
@@ -54,7 +34,7 @@ impl Binder {
             .flatten()
             .collect();
         properties.sort_by_key(|property| property.0);
-        self.start(kind::OBJECT, properties.len());
+        self.encoded.start(kind::OBJECT, properties.len());
         let empty = Value::Object(Map::new());
         for (name, property) in properties {
             let stand_in = || {
@@ -75,7 +55,7 @@ impl Binder {
                 {
                     return Err(format!("{path}{name} is required, and is absent").into());
                 }
-                None => self.encoded.push(kind::ABSENT),
+                None => self.encoded.0.push(kind::ABSENT),
             }
         }
         Ok(())
@@ -85,30 +65,19 @@ impl Binder {
         let declared = schema["type"].get(0).unwrap_or(&schema["type"]).as_str();
         let misfit = || format!("{path} is {value}, which does not fit {schema}");
         match (declared, value) {
-            (_, Value::Null) if !schema["type"].is_string() => self.encoded.push(kind::NULL),
-            (None, _) => self.kind(kind::JSON).bytes(value.to_string().as_bytes()),
-            (Some("boolean"), Value::Bool(yes)) => {
-                self.encoded
-                    .push(if *yes { kind::TRUE } else { kind::FALSE })
-            }
-            (Some("integer"), _) => {
-                let whole = whole(value).ok_or_else(misfit)?;
-                let kind = if i64::try_from(whole).is_ok() {
-                    kind::INT
-                } else {
-                    kind::UINT
-                };
-                self.kind(kind).encoded.extend((whole as u64).to_le_bytes());
-            }
-            (Some("number"), _) => self
-                .kind(kind::FLOAT)
+            (_, Value::Null) if !schema["type"].is_string() => self.encoded.0.push(kind::NULL),
+            (None, _) => self
                 .encoded
-                .extend(value.as_f64().ok_or_else(misfit)?.to_le_bytes()),
+                .kind(kind::JSON)
+                .bytes(value.to_string().as_bytes()),
+            (Some("boolean"), Value::Bool(yes)) => self.encoded.boolean(*yes),
+            (Some("integer"), _) => self.encoded.integer(whole(value).ok_or_else(misfit)?),
+            (Some("number"), _) => self.encoded.float(value.as_f64().ok_or_else(misfit)?),
             (Some("string"), Value::String(text)) => {
                 self.string(schema, text).map_err(|_| misfit())?
             }
             (Some("array"), Value::Array(items)) => {
-                self.start(kind::LIST, items.len());
+                self.encoded.start(kind::LIST, items.len());
                 for (i, item) in items.iter().enumerate() {
                     self.value(&schema["items"], item, root, &format!("{path}[{i}]"))?;
                 }
@@ -116,9 +85,9 @@ impl Binder {
             (Some("object"), Value::Object(members))
                 if schema["additionalProperties"].is_object() =>
             {
-                self.start(kind::MAP, members.len());
+                self.encoded.start(kind::MAP, members.len());
                 for (name, member) in members {
-                    self.bytes(name.as_bytes());
+                    self.encoded.bytes(name.as_bytes());
                     self.value(
                         &schema["additionalProperties"],
                         member,
@@ -137,11 +106,13 @@ impl Binder {
 
     fn string(&mut self, schema: &Value, text: &str) -> Result {
         if schema["format"] == "date-time" {
-            self.kind(kind::TIME).time(text.parse()?);
+            self.encoded.kind(kind::TIME).time(text.parse()?);
         } else if schema["contentEncoding"] == "base64" {
-            self.kind(kind::BYTES).bytes(&BASE64_STANDARD.decode(text)?);
+            self.encoded
+                .kind(kind::BYTES)
+                .bytes(&BASE64_STANDARD.decode(text)?);
         } else {
-            self.kind(kind::STRING).bytes(text.as_bytes());
+            self.encoded.kind(kind::STRING).bytes(text.as_bytes());
         }
         Ok(())
     }

@@ -24,10 +24,12 @@ impl<S> Calls for Plugin<S> {
 
     fn apply(&mut self, request: &[u8]) -> Vec<u8> {
         let mut applied = 0;
-        let outcome = self.fold_records(request, &mut applied);
+        let outcome = self.run_apply(request, &mut applied);
         let mut reply = section(tag::APPLIED, &applied.to_le_bytes());
-        if let Err(reason) = outcome {
-            reply.extend(section(tag::ERROR, reason.to_string().as_bytes()));
+        match outcome {
+            Ok(None) => {}
+            Ok(Some(segment)) => reply.extend(section(tag::SEGMENT, &segment)),
+            Err(reason) => reply.extend(section(tag::ERROR, reason.to_string().as_bytes())),
         }
         reply
     }
@@ -38,6 +40,19 @@ impl<S> Calls for Plugin<S> {
 }
 
 impl<S> Plugin<S> {
+    /// Folds, loads or seals, and returns the segment if it seals.
+    fn run_apply(&mut self, request: &[u8], applied: &mut u32) -> Result<Option<Vec<u8>>> {
+        let seal = find_section(request, tag::SEAL)?;
+        match (seal, find_section(request, tag::SEGMENT)?, &self.segments) {
+            (None, None, _) => self.fold_records(request, applied).map(|()| None),
+            (_, _, None) => Err("the plugin does not declare segments".into()),
+            (Some(_), _, Some(segments)) => Ok(Some((segments.seal)(&self.state))),
+            (None, Some(segment), Some(segments)) => {
+                (segments.load)(&mut self.state, segment).map(|()| None)
+            }
+        }
+    }
+
     fn fold_records(&mut self, request: &[u8], applied: &mut u32) -> Result {
         let mut records = Reader(required_section(request, tag::EVENTS)?);
         while !records.0.is_empty() {
@@ -63,11 +78,17 @@ impl<S> Plugin<S> {
 
     fn run_query(&self, request: &[u8]) -> Result<Vec<u8>> {
         let name = std::str::from_utf8(required_section(request, tag::QUERY)?)?;
-        let (_, answer) = self
+        let ((_, answer), declaration) = self
             .answers
             .iter()
-            .find(|a| a.0 == name)
+            .zip(&self.queries)
+            .find(|(answer, _)| answer.0 == name)
             .ok_or_else(|| format!("there is no query {name:?}"))?;
+        let as_of = match find_section(request, tag::AS_OF)? {
+            None => u64::MAX,
+            Some(offset) if declaration["as_of"] == true => u64::from_le_bytes(offset.try_into()?),
+            Some(_) => return Err(format!("{name} cannot answer about the past").into()),
+        };
         let allow = find_section(request, tag::ALLOW)?
             .map(Allow::parse)
             .transpose()?;
@@ -75,6 +96,7 @@ impl<S> Plugin<S> {
             &self.state,
             &mut Reader(required_section(request, tag::ARGUMENTS)?),
             &allow.unwrap_or_default(),
+            as_of,
         )
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 
-use crate::derived::{Depth, Reader, Schema, Writer};
+use crate::derived::{Depth, Encoder, Reader, Schema, Writer};
 use crate::wire::kind;
 use crate::{Result, Shape};
 
@@ -44,6 +44,13 @@ impl<T: Shape> Shape for Maybe<T> {
         }
     }
 
+    fn store(&self, to: &mut Encoder) -> Result {
+        match self {
+            Self::Value(value) => value.store(to),
+            Self::Absent | Self::Null => to.null(),
+        }
+    }
+
     fn is_absent(&self) -> bool {
         matches!(self, Self::Absent)
     }
@@ -69,6 +76,13 @@ impl<T: Shape> Shape for Option<T> {
             None => to.literal("null"),
         }
     }
+
+    fn store(&self, to: &mut Encoder) -> Result {
+        match self {
+            Some(value) => value.store(to),
+            None => to.null(),
+        }
+    }
 }
 
 impl<T: Shape> Shape for Box<T> {
@@ -84,6 +98,10 @@ impl<T: Shape> Shape for Box<T> {
 
     fn encode(&self, to: &mut Writer) -> Result {
         T::encode(self, to)
+    }
+
+    fn store(&self, to: &mut Encoder) -> Result {
+        T::store(self, to)
     }
 
     fn is_absent(&self) -> bool {
@@ -110,6 +128,10 @@ impl<T: Shape> Shape for Vec<T> {
     fn encode(&self, to: &mut Writer) -> Result {
         to.list(self)
     }
+
+    fn store(&self, to: &mut Encoder) -> Result {
+        to.list(self)
+    }
 }
 
 impl<T: Shape, const N: usize> Shape for [T; N] {
@@ -126,6 +148,10 @@ impl<T: Shape, const N: usize> Shape for [T; N] {
     }
 
     fn encode(&self, to: &mut Writer) -> Result {
+        to.list(self)
+    }
+
+    fn store(&self, to: &mut Encoder) -> Result {
         to.list(self)
     }
 }
@@ -149,6 +175,14 @@ impl<T: Shape> Shape for BTreeMap<String, T> {
                 .try_for_each(|(name, value)| to.member(name, value))
         })
     }
+
+    fn store(&self, to: &mut Encoder) -> Result {
+        to.start(kind::MAP, self.len());
+        self.iter().try_for_each(|(name, value)| {
+            to.bytes(name.as_bytes());
+            value.store(to)
+        })
+    }
 }
 
 impl Shape for () {
@@ -162,6 +196,11 @@ impl Shape for () {
 
     fn encode(&self, to: &mut Writer) -> Result {
         to.literal("{}")
+    }
+
+    fn store(&self, to: &mut Encoder) -> Result {
+        to.object(0);
+        Ok(())
     }
 
     fn event_schema(depth: Depth) -> Result<Schema> {

@@ -1,4 +1,4 @@
-//! The module's exports and its one import. Only the macros here are for plugins.
+//! The module's exports and its imports. Only the macros here are for plugins.
 
 pub use crate::call::Calls;
 
@@ -100,5 +100,49 @@ mod sandboxed {
     #[unsafe(no_mangle)]
     extern "C" fn memrt_v1_query(_size: usize) -> u64 {
         serve(|plugin, request| plugin.answer(request))
+    }
+}
+
+/// The linker keeps these imports only in a plugin that calls them.
+#[cfg(target_family = "wasm")]
+pub(crate) mod tables {
+    #[link(wasm_import_module = "memrt_v1")]
+    unsafe extern "C" {
+        fn table_get(table: u32, key: *const u8, key_size: usize) -> isize;
+        fn table_put(table: u32, key: *const u8, key_size: usize, row: *const u8, row_size: usize);
+        fn table_delete(table: u32, key: *const u8, key_size: usize);
+        fn table_scan(table: u32, scan: *const u8, scan_size: usize) -> usize;
+        fn table_result(address: *mut u8);
+    }
+
+    pub fn get(table: u32, key: &[u8]) -> Option<Vec<u8>> {
+        // SAFETY: the host only reads the key, and then has a result of the size that it gave.
+        unsafe {
+            let size = table_get(table, key.as_ptr(), key.len());
+            usize::try_from(size).ok().map(|size| pending_result(size))
+        }
+    }
+
+    pub fn put(table: u32, key: &[u8], row: &[u8]) {
+        // SAFETY: the host only reads these bytes, and does so before it returns.
+        unsafe { table_put(table, key.as_ptr(), key.len(), row.as_ptr(), row.len()) }
+    }
+
+    pub fn delete(table: u32, key: &[u8]) {
+        // SAFETY: as for a put.
+        unsafe { table_delete(table, key.as_ptr(), key.len()) }
+    }
+
+    pub fn scan(table: u32, request: &[u8]) -> Vec<u8> {
+        // SAFETY: as for a get.
+        unsafe { pending_result(table_scan(table, request.as_ptr(), request.len())) }
+    }
+
+    /// `size` must be that of the pending result, since the host writes all of it.
+    unsafe fn pending_result(size: usize) -> Vec<u8> {
+        let mut result = vec![0; size];
+        // SAFETY: the caller vouches for the size.
+        unsafe { table_result(result.as_mut_ptr()) };
+        result
     }
 }

@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr};
 
 use serde_json::{Value, json, value::RawValue};
 
-use crate::derived::{Depth, Reader, Schema};
+use crate::derived::{Depth, Encoder, Reader, Schema};
 use crate::wire::kind;
 use crate::{Result, Shape};
 
@@ -61,6 +61,14 @@ impl Shape for Json {
     fn encode(&self, to: &mut Writer) -> Result {
         to.literal(&self.0)
     }
+
+    fn store(&self, to: &mut Encoder) -> Result {
+        if &*self.0 == "null" {
+            return to.null();
+        }
+        to.kind(kind::JSON).bytes(self.0.as_bytes());
+        Ok(())
+    }
 }
 
 impl Shape for Value {
@@ -74,6 +82,10 @@ impl Shape for Value {
 
     fn encode(&self, to: &mut Writer) -> Result {
         Ok(serde_json::to_writer(&mut to.0, self)?)
+    }
+
+    fn store(&self, to: &mut Encoder) -> Result {
+        Json(self.to_string().into()).store(to)
     }
 }
 

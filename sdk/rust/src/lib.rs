@@ -36,6 +36,7 @@
 //! ```
 //!
 //! [`Shape`](trait@Shape) lists the types and attributes of fields, and [`Plugin`] the declarations.
+//! State that grows with the number of keys belongs in a [`Table`], on disk.
 //! Build a `cdylib` for `wasm32-unknown-unknown`, as `memrt plugin build` does.
 
 #![deny(unsafe_code)]
@@ -52,11 +53,14 @@ mod scalars;
 #[allow(missing_docs)]
 mod schema;
 mod shape;
+mod table;
 #[allow(missing_docs)]
 mod wire;
 
 #[cfg(not(target_family = "wasm"))]
 mod bind;
+#[cfg(not(target_family = "wasm"))]
+mod stand_in;
 #[cfg(not(target_family = "wasm"))]
 pub mod testing;
 
@@ -69,7 +73,7 @@ pub mod guest;
 pub mod derived {
     pub use crate::json::Writer;
     pub use crate::schema::{Depth, Property, Schema};
-    pub use crate::wire::Reader;
+    pub use crate::wire::{Encoder, Reader};
 }
 
 extern crate self as memrt;
@@ -82,6 +86,7 @@ pub use memrt_derive::Shape;
 pub use plugin::{Event, Plugin, Query, Read};
 pub use scalars::{Bytes, Time};
 pub use shape::Shape;
+pub use table::{Scan, Table};
 pub use {chrono, serde_json};
 
 /// What handlers and queries return. The error's text is shown to people.

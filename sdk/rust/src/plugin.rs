@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::arm::Ranking;
 use crate::derived::{Depth, Reader, Schema, Writer};
-use crate::{Allow, Hits, Result, Shape, Time};
+use crate::{Allow, Hits, Result, Shape, Table, Time};
 
 /// An event's envelope.
 #[derive(Clone, Copy, Debug, Default)]
@@ -26,19 +26,28 @@ pub struct Event<'a> {
 }
 
 type Handler<S> = Box<dyn Fn(&mut S, &Event<'_>, &mut Reader<'_>) -> Result>;
-type Answer<S> = Box<dyn Fn(&S, &mut Reader<'_>, &Allow<'_>) -> Result<Vec<u8>>>;
+type Answer<S> = Box<dyn Fn(&S, &mut Reader<'_>, &Allow<'_>, u64) -> Result<Vec<u8>>>;
+
+pub(crate) struct Segments<S> {
+    pub seal: Box<dyn Fn(&S) -> Vec<u8>>,
+    pub load: Load<S>,
+}
+
+type Load<S> = Box<dyn Fn(&mut S, &[u8]) -> Result>;
 
 /// A state of type `S`, with what folds it and what may be asked of it.
 ///
-/// The host keeps one for each tenant, and checkpoints its memory. A mistake in a declaration is
-/// reported when the plugin is tested or installed.
+/// The host keeps one for each tenant, and checkpoints its memory unless it has tables or
+/// segments. A mistake in a declaration is reported when the plugin is tested or installed.
 pub struct Plugin<S> {
     pub(crate) state: S,
     pub(crate) handlers: Vec<Handler<S>>,
     pub(crate) answers: Vec<(String, Answer<S>)>,
+    pub(crate) segments: Option<Segments<S>>,
     header: Value,
+    tables: Vec<Value>,
     reads: Vec<Value>,
-    queries: Vec<Value>,
+    pub(crate) queries: Vec<Value>,
     mistakes: Vec<String>,
 }
 
@@ -50,6 +59,8 @@ impl<S> Plugin<S> {
             handlers: Vec::new(),
             answers: Vec::new(),
             header: json!({"name": name, "version": version}),
+            segments: None,
+            tables: Vec::new(),
             reads: Vec::new(),
             queries: Vec::new(),
             mistakes: Vec::new(),
@@ -78,10 +89,56 @@ impl<S> Plugin<S> {
         self
     }
 
+    /// Declares a table, whose rows the host keeps on disk. The plugin must then keep all of its
+    /// state in tables.
+    pub fn table<T: Shape>(&mut self, name: &str) -> Table<T> {
+        let row = self.checked(name, T::schema(Depth::default()));
+        self.tables.push(json!({"name": name, "row": row}));
+        Table::new(self.tables.len() - 1)
+    }
+
+    /// Gives each row to the entity whose event wrote it. A handler sees only the rows of its
+    /// event's entity, and a query sees all. Forgetting an event then folds that entity again, and
+    /// no other.
+    ///
+    /// Two entities may each hold a row with one key. A query's scan yields both, and its
+    /// [`Table::get`] of that key is a fault, so begin keys with the entity's id.
+    pub fn per_entity(&mut self) -> &mut Self {
+        self.header["per_entity"] = true.into();
+        self
+    }
+
+    /// Has the host store the state in pieces, each for one range of the log, and not as an image
+    /// of the plugin's memory. Forgetting an event then folds only that event's range again.
+    ///
+    /// The host folds a range in a fresh instance, and calls `seal` for all that it has folded. It
+    /// hands the segments to `load` in the order of the log. An error must have changed nothing.
+    ///
+    /// The plugin promises that loading a segment gives the same answers as folding its range,
+    /// after any earlier loads and folds, and that whether it rejects an event does not depend on
+    /// earlier events.
+    pub fn segments(
+        &mut self,
+        seal: impl Fn(&S) -> Vec<u8> + 'static,
+        load: impl Fn(&mut S, &[u8]) -> Result + 'static,
+    ) -> &mut Self {
+        if self.segments.is_some() {
+            self.mistakes
+                .push("a plugin declares its segments once".into());
+        }
+        self.header["segments"] = true.into();
+        self.segments = Some(Segments {
+            seal: Box::new(seal),
+            load: Box::new(load),
+        });
+        self
+    }
+
     /// Folds an exact type of event, a prefix such as `ticket.*`, or `*`. The most specific wins.
     ///
     /// An event that does not fit `T` is a dead letter, except that a wildcard passes over it. A
-    /// handler that returns an error rejects the event, and must have changed nothing.
+    /// handler that returns an error rejects the event, and must have changed nothing but tables,
+    /// whose writes the host drops.
     pub fn on<T: Shape>(
         &mut self,
         event_type: &str,
@@ -103,7 +160,21 @@ impl<S> Plugin<S> {
         name: &str,
         answer: impl Fn(&S, A) -> Result<R> + 'static,
     ) -> Query<'_, A> {
-        self.declare_query(name, move |state, arguments, _| answer(state, arguments))
+        self.declare_query(name, move |state, arguments, _, _| answer(state, arguments))
+    }
+
+    /// Declares a query that answers about the past from the present state, so that the host
+    /// replays nothing. It promises to answer as if the log ended at the offset that it is given,
+    /// which is `u64::MAX` for the present.
+    pub fn query_as_of<A: Shape, R: Shape>(
+        &mut self,
+        name: &str,
+        answer: impl Fn(&S, A, u64) -> Result<R> + 'static,
+    ) -> Query<'_, A> {
+        self.declare_query(name, move |state, arguments, _, as_of| {
+            answer(state, arguments, as_of)
+        })
+        .promise("as_of")
     }
 
     /// Declares a query that promises to return only the events that it is allowed.
@@ -112,9 +183,21 @@ impl<S> Plugin<S> {
         name: &str,
         answer: impl Fn(&S, A, &Allow<'_>) -> Result<R> + 'static,
     ) -> Query<'_, A> {
-        let query = self.declare_query(name, answer);
-        query.declaration["allow"] = true.into();
-        query
+        self.declare_query(name, move |state, arguments, allow, _| {
+            answer(state, arguments, allow)
+        })
+        .promise("allow")
+    }
+
+    /// Declares a query with the promises of both [`Self::query_within`] and [`Self::query_as_of`].
+    pub fn query_within_as_of<A: Shape, R: Shape>(
+        &mut self,
+        name: &str,
+        answer: impl Fn(&S, A, &Allow<'_>, u64) -> Result<R> + 'static,
+    ) -> Query<'_, A> {
+        self.declare_query(name, answer)
+            .promise("allow")
+            .promise("as_of")
     }
 
     /// Offers a search to recall. It returns allowed events, best first.
@@ -125,22 +208,33 @@ impl<S> Plugin<S> {
         name: &str,
         search: impl Fn(&S, A, &Allow<'_>) -> Result<Hits> + 'static,
     ) -> Query<'_, A> {
-        let query = self.query_within(name, move |state, arguments, allow| {
+        self.query_within(name, move |state, arguments, allow| {
             search(state, arguments, allow).map(Ranking::from)
-        });
-        query.declaration["arm"] = true.into();
-        query
+        })
+        .promise("arm")
+    }
+
+    /// Offers recall a search that also makes the promise of [`Self::query_as_of`].
+    pub fn arm_as_of<A: Shape>(
+        &mut self,
+        name: &str,
+        search: impl Fn(&S, A, &Allow<'_>, u64) -> Result<Hits> + 'static,
+    ) -> Query<'_, A> {
+        self.query_within_as_of(name, move |state, arguments, allow, as_of| {
+            search(state, arguments, allow, as_of).map(Ranking::from)
+        })
+        .promise("arm")
     }
 
     fn declare_query<A: Shape, R: Shape>(
         &mut self,
         name: &str,
-        answer: impl Fn(&S, A, &Allow<'_>) -> Result<R> + 'static,
+        answer: impl Fn(&S, A, &Allow<'_>, u64) -> Result<R> + 'static,
     ) -> Query<'_, A> {
         let arguments = self.checked(name, A::schema(Depth::default()));
         let result = self.checked(name, R::schema(Depth::default()));
-        let answer: Answer<S> = Box::new(move |state, arguments, allow| {
-            Writer::json(&answer(state, A::decode(arguments)?, allow)?)
+        let answer: Answer<S> = Box::new(move |state, arguments, allow, as_of| {
+            Writer::json(&answer(state, A::decode(arguments)?, allow, as_of)?)
         });
         self.answers.push((name.to_owned(), answer));
         Query {
@@ -166,6 +260,9 @@ impl<S> Plugin<S> {
         let mut manifest = self.header.clone();
         manifest["reads"] = self.reads.clone().into();
         manifest["queries"] = self.queries.clone().into();
+        if !self.tables.is_empty() {
+            manifest["tables"] = self.tables.clone().into();
+        }
         Ok(manifest)
     }
 }
@@ -213,14 +310,17 @@ impl<A: Shape> Query<'_, A> {
     /// `A` has `projects`, a list of strings that the host fills in for such a caller. The query
     /// promises to tell of no other project. An empty name stands for no project.
     pub fn scoped(self) -> Self {
-        self.declaration["scoped"] = true.into();
-        self
+        self.promise("scoped")
     }
 
     /// Keeps callers that are bound to projects from a query which takes an [`Allow`], and still
     /// tells of events outside it.
     pub fn whole_tenant(self) -> Self {
-        self.declaration["whole_tenant"] = true.into();
+        self.promise("whole_tenant")
+    }
+
+    fn promise(self, member: &str) -> Self {
+        self.declaration[member] = true.into();
         self
     }
 

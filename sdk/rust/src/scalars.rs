@@ -4,7 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use chrono::{DateTime, SecondsFormat, Utc};
 use serde_json::json;
 
-use crate::derived::{Depth, Reader, Schema, Writer};
+use crate::derived::{Depth, Encoder, Reader, Schema, Writer};
 use crate::wire::kind;
 use crate::{Result, Shape};
 
@@ -31,6 +31,11 @@ impl Shape for bool {
     fn encode(&self, to: &mut Writer) -> Result {
         to.literal(if *self { "true" } else { "false" })
     }
+
+    fn store(&self, to: &mut Encoder) -> Result {
+        to.boolean(*self);
+        Ok(())
+    }
 }
 
 /// Each type is declared with the range of the second, so the host lets nothing overflow it.
@@ -52,6 +57,11 @@ macro_rules! integers {
             fn encode(&self, to: &mut Writer) -> Result {
                 Ok(serde_json::to_writer(&mut to.0, self)?)
             }
+
+            fn store(&self, to: &mut Encoder) -> Result {
+                to.integer(*self as i128);
+                Ok(())
+            }
         }
     )*};
 }
@@ -59,6 +69,14 @@ macro_rules! integers {
 integers!(i8: i8, i16: i16, i32: i32, i64: i64, u8: u8, u16: u16, u32: u32, u64: u64);
 // These have their WebAssembly range in native tests too.
 integers!(isize: i32, usize: u32);
+
+fn finite(number: f64) -> Result<f64> {
+    if number.is_finite() {
+        Ok(number)
+    } else {
+        Err(format!("JSON cannot hold the number {number}").into())
+    }
+}
 
 macro_rules! floats {
     ($($float:ty: $schema:tt),*) => {$(
@@ -73,10 +91,13 @@ macro_rules! floats {
             }
 
             fn encode(&self, to: &mut Writer) -> Result {
-                if !self.is_finite() {
-                    return Err(format!("JSON cannot hold the number {self}").into());
-                }
+                finite(f64::from(*self))?;
                 Ok(serde_json::to_writer(&mut to.0, self)?)
+            }
+
+            fn store(&self, to: &mut Encoder) -> Result {
+                to.float(finite(f64::from(*self))?);
+                Ok(())
             }
         }
     )*};
@@ -100,6 +121,10 @@ impl Shape for String {
     fn encode(&self, to: &mut Writer) -> Result {
         to.string(self)
     }
+
+    fn store(&self, to: &mut Encoder) -> Result {
+        to.string(self)
+    }
 }
 
 impl Shape for Bytes {
@@ -117,6 +142,11 @@ impl Shape for Bytes {
     fn encode(&self, to: &mut Writer) -> Result {
         to.string(&BASE64_STANDARD.encode(&self.0))
     }
+
+    fn store(&self, to: &mut Encoder) -> Result {
+        to.kind(kind::BYTES).bytes(&self.0);
+        Ok(())
+    }
 }
 
 impl Shape for Time {
@@ -131,5 +161,10 @@ impl Shape for Time {
 
     fn encode(&self, to: &mut Writer) -> Result {
         to.string(&self.to_rfc3339_opts(SecondsFormat::AutoSi, true))
+    }
+
+    fn store(&self, to: &mut Encoder) -> Result {
+        to.kind(kind::TIME).time(*self);
+        Ok(())
     }
 }

@@ -1,9 +1,10 @@
 //! The trait that ties a type's declaration to its decoder.
 
 use crate::Result;
-use crate::derived::{Depth, Property, Reader, Schema, Writer};
+use crate::derived::{Depth, Encoder, Property, Reader, Schema, Writer};
 
-/// A type that can be read from an event, taken as a query's arguments, or given as its result.
+/// A type that can be read from an event, taken as a query's arguments, given as its result, or
+/// kept as a table's row.
 ///
 /// Derive it. The manifest's schema comes from the same fields as the decoder.
 ///
@@ -71,6 +72,10 @@ pub trait Shape: Sized {
 
     #[doc(hidden)]
     fn encode(&self, to: &mut Writer) -> Result;
+
+    /// Writes the value as `decode` reads it, for a row.
+    #[doc(hidden)]
+    fn store(&self, to: &mut Encoder) -> Result;
 
     /// Whether a field with this value is left out of JSON.
     #[doc(hidden)]

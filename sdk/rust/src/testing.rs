@@ -3,27 +3,35 @@
 //! It stands in for the host, and `memrt contract test` has the last word. It differs in that an
 //! event's recall text is what the plugin gives it or else `payload.text`, raw JSON passes through
 //! a `serde_json::Value`, every offset is allowed, and a value outside its range or its enum is an
-//! error under a wildcard too.
+//! error under a wildcard too. Tables are kept in memory, by the host's rules and limits, but the
+//! plugin's own value is never set back.
 
+use std::cell::RefCell;
 use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
 use crate::bind::Binder;
 use crate::call::Calls;
-use crate::wire::{find_section, section, tag};
+use crate::stand_in::{self, Access, Rows};
+use crate::wire::{Encoder, find_section, section, tag};
 use crate::{Plugin, Result, Time};
 
 /// A plugin under test.
 pub struct Trial<S> {
     plugin: Plugin<S>,
     offset: u64,
+    rows: RefCell<Rows>,
 }
 
 impl<S> Trial<S> {
     /// Starts on an empty log.
     pub fn new(plugin: Plugin<S>) -> Self {
-        Self { plugin, offset: 0 }
+        Self {
+            plugin,
+            offset: 0,
+            rows: RefCell::default(),
+        }
     }
 
     /// Returns what has been folded so far.
@@ -71,10 +79,23 @@ impl<S> Trial<S> {
                 Ok(())
             };
         }
-        let mut records = Binder::default();
-        records.bytes(&record.encoded);
+        let mut records = Encoder::default();
+        records.bytes(&record.encoded.0);
+        let request = section(tag::EVENTS, &records.0);
+        stand_in::run(self.rows.get_mut(), access(&manifest, Some(&event)), || {
+            content(&self.plugin.apply(&request), tag::APPLIED).map(drop)
+        })
+    }
+
+    /// Returns the segment of all that the plugin has folded.
+    pub fn seal(&mut self) -> Result<Vec<u8>> {
+        content(&self.plugin.apply(&section(tag::SEAL, &[])), tag::SEGMENT).map(Vec::from)
+    }
+
+    /// Hands the plugin a segment. The events of a test that loads need offsets of their own.
+    pub fn load(&mut self, segment: &[u8]) -> Result {
         content(
-            &self.plugin.apply(&section(tag::EVENTS, &records.encoded)),
+            &self.plugin.apply(&section(tag::SEGMENT, segment)),
             tag::APPLIED,
         )
         .map(drop)
@@ -82,6 +103,15 @@ impl<S> Trial<S> {
 
     /// Asks a query, with its arguments as JSON.
     pub fn query(&self, name: &str, arguments: &str) -> Result<Value> {
+        self.ask(name, arguments, Vec::new())
+    }
+
+    /// Asks a query about the log up to an offset. It must be one that takes that offset.
+    pub fn query_as_of(&self, name: &str, arguments: &str, offset: u64) -> Result<Value> {
+        self.ask(name, arguments, section(tag::AS_OF, &offset.to_le_bytes()))
+    }
+
+    fn ask(&self, name: &str, arguments: &str, as_of: Vec<u8>) -> Result<Value> {
         let manifest = self.manifest()?;
         let mut queries = manifest["queries"].as_array().into_iter().flatten();
         let query = queries
@@ -95,12 +125,29 @@ impl<S> Trial<S> {
         binder.value(&query["arguments"], &arguments, &arguments, "arguments")?;
         let request = [
             section(tag::QUERY, name.as_bytes()),
-            section(tag::ARGUMENTS, &binder.encoded),
+            section(tag::ARGUMENTS, &binder.encoded.0),
+            as_of,
         ];
-        Ok(serde_json::from_slice(content(
-            &self.plugin.answer(&request.concat()),
-            tag::RESULT,
-        )?)?)
+        let reply = stand_in::run(&mut self.rows.borrow_mut(), access(&manifest, None), || {
+            Ok(self.plugin.answer(&request.concat()))
+        })?;
+        Ok(serde_json::from_slice(content(&reply, tag::RESULT)?)?)
+    }
+}
+
+/// Says what the handler of an event may do with the tables, or else a query.
+fn access(manifest: &Value, event: Option<&Value>) -> Access {
+    let tables = manifest["tables"].as_array().into_iter().flatten();
+    let entity = event.and_then(|event| event["entity_id"].as_str());
+    Access {
+        table_names: tables
+            .filter_map(|t| t["name"].as_str())
+            .map(String::from)
+            .collect(),
+        writes: event.is_some(),
+        owner: entity
+            .filter(|_| manifest["per_entity"] == true)
+            .map(Vec::from),
     }
 }
 
@@ -119,9 +166,9 @@ fn read_for<'a>(manifest: &'a Value, event_type: &str) -> Option<(usize, &'a Val
 fn envelope(read: usize, offset: u64, event: &Value) -> Result<Binder> {
     let time = |name: &str| event[name].as_str().map(str::parse::<Time>).transpose();
     let recorded_at = time("recorded_at")?.unwrap_or_default();
-    let mut record = Binder::default();
-    record.encoded.extend((read as u32).to_le_bytes());
-    record.encoded.extend(offset.to_le_bytes());
+    let mut record = Encoder::default();
+    record.0.extend((read as u32).to_le_bytes());
+    record.0.extend(offset.to_le_bytes());
     record.time(time("timestamp")?.unwrap_or(recorded_at));
     record.time(recorded_at);
     record.bytes(
@@ -138,7 +185,10 @@ fn envelope(read: usize, offset: u64, event: &Value) -> Result<Binder> {
                 .as_bytes(),
         );
     }
-    Ok(record)
+    Ok(Binder {
+        encoded: record,
+        strict: false,
+    })
 }
 
 /// Joins the strings of the fields that a read gives as recall text, a line each.

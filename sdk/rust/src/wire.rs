@@ -1,6 +1,6 @@
 //! The bytes of the ABI: numbers, sections and the kinds of value.
 
-use crate::{Result, Time};
+use crate::{Result, Shape, Time};
 
 pub mod tag {
     pub const MANIFEST: u32 = 1;
@@ -11,6 +11,9 @@ pub mod tag {
     pub const ARGUMENTS: u32 = 6;
     pub const ALLOW: u32 = 7;
     pub const RESULT: u32 = 8;
+    pub const SEAL: u32 = 9;
+    pub const SEGMENT: u32 = 10;
+    pub const AS_OF: u32 = 11;
 }
 
 pub mod kind {
@@ -114,6 +117,73 @@ impl<'a> Reader<'a> {
                 Err(format!("an object has {count} values, where {declared} were declared").into())
             }
         }
+    }
+}
+
+/// Values in the making.
+#[derive(Default)]
+pub struct Encoder(pub(crate) Vec<u8>);
+
+impl Encoder {
+    pub(crate) fn kind(&mut self, kind: u8) -> &mut Self {
+        self.0.push(kind);
+        self
+    }
+
+    pub(crate) fn bytes(&mut self, bytes: &[u8]) {
+        self.0.extend((bytes.len() as u32).to_le_bytes());
+        self.0.extend_from_slice(bytes);
+    }
+
+    pub(crate) fn time(&mut self, time: Time) {
+        self.0.extend(time.timestamp().to_le_bytes());
+        self.0.extend(time.timestamp_subsec_nanos().to_le_bytes());
+    }
+
+    pub(crate) fn boolean(&mut self, yes: bool) {
+        self.kind(if yes { kind::TRUE } else { kind::FALSE });
+    }
+
+    pub(crate) fn integer(&mut self, whole: i128) {
+        let signed = i64::try_from(whole).is_ok();
+        self.kind(if signed { kind::INT } else { kind::UINT });
+        self.0.extend((whole as u64).to_le_bytes());
+    }
+
+    pub(crate) fn float(&mut self, number: f64) {
+        self.kind(kind::FLOAT).0.extend(number.to_le_bytes());
+    }
+
+    /// Starts a list, a map or an object.
+    pub(crate) fn start(&mut self, kind: u8, count: usize) {
+        self.kind(kind).0.extend((count as u32).to_le_bytes());
+    }
+
+    pub(crate) fn list(&mut self, items: &[impl Shape]) -> Result {
+        self.start(kind::LIST, items.len());
+        items.iter().try_for_each(|item| item.store(self))
+    }
+
+    pub(crate) fn null(&mut self) -> Result {
+        self.kind(kind::NULL);
+        Ok(())
+    }
+
+    pub fn string(&mut self, text: &str) -> Result {
+        self.kind(kind::STRING).bytes(text.as_bytes());
+        Ok(())
+    }
+
+    pub fn object(&mut self, declared: usize) {
+        self.start(kind::OBJECT, declared);
+    }
+
+    pub fn member(&mut self, value: &impl Shape) -> Result {
+        if value.is_absent() {
+            self.kind(kind::ABSENT);
+            return Ok(());
+        }
+        value.store(self)
     }
 }
 

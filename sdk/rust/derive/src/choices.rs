@@ -44,6 +44,9 @@ pub fn methods(name: &Ident, data: &DataEnum) -> Result<TokenStream> {
         fn encode(&self, to: &mut ::memrt::derived::Writer) -> ::memrt::Result {
             to.string(match self { #(Self::#variants => #names,)* })
         }
+        fn store(&self, to: &mut ::memrt::derived::Encoder) -> ::memrt::Result {
+            to.string(match self { #(Self::#variants => #names,)* })
+        }
     })
 }
 

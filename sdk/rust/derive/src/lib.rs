@@ -59,6 +59,9 @@ fn newtype(inner: &Type) -> TokenStream {
         fn encode(&self, to: &mut ::memrt::derived::Writer) -> ::memrt::Result {
             ::memrt::Shape::encode(&self.0, to)
         }
+        fn store(&self, to: &mut ::memrt::derived::Encoder) -> ::memrt::Result {
+            ::memrt::Shape::store(&self.0, to)
+        }
         fn is_absent(&self) -> bool {
             ::memrt::Shape::is_absent(&self.0)
         }

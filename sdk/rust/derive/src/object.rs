@@ -74,6 +74,7 @@ pub fn methods(name: &Ident, fields: &Fields) -> Result<TokenStream> {
 
 fn value_methods(fields: &[&Field], schema: &TokenStream, decode: TokenStream) -> TokenStream {
     let (names, idents): (Vec<_>, Vec<_>) = fields.iter().map(|f| (&f.name, f.ident)).unzip();
+    let count = fields.len();
     quote! {
         fn schema(depth: ::memrt::derived::Depth) -> ::memrt::Result<::memrt::derived::Schema> {
             ::core::result::Result::Ok(#schema)
@@ -84,6 +85,11 @@ fn value_methods(fields: &[&Field], schema: &TokenStream, decode: TokenStream) -
                 #(to.member(#names, &self.#idents)?;)*
                 ::core::result::Result::Ok(())
             })
+        }
+        fn store(&self, to: &mut ::memrt::derived::Encoder) -> ::memrt::Result {
+            to.object(#count);
+            #(to.member(&self.#idents)?;)*
+            ::core::result::Result::Ok(())
         }
     }
 }
@@ -97,6 +103,7 @@ fn refusals(name: &Ident) -> TokenStream {
         fn schema(_: ::memrt::derived::Depth) -> ::memrt::Result<::memrt::derived::Schema> { #refuse }
         fn decode(_: &mut ::memrt::derived::Reader<'_>) -> ::memrt::Result<Self> { #refuse }
         fn encode(&self, _: &mut ::memrt::derived::Writer) -> ::memrt::Result { #refuse }
+        fn store(&self, _: &mut ::memrt::derived::Encoder) -> ::memrt::Result { #refuse }
     }
 }
 
