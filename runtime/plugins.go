@@ -37,3 +37,9 @@ type Conditions = plugins.Conditions
 
 // Outcome is what one run of a [Trial] did.
 type Outcome = plugins.Outcome
+
+// TableRow is one row that a run of a [Trial] has left.
+type TableRow = plugins.TableRow
+
+// RestoreError means that a run of a [Trial] could not move its plugin to a new instance.
+type RestoreError = plugins.RestoreError

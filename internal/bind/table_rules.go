@@ -60,7 +60,7 @@ func (r *TableRules) CountWrite(table uint32, key, row []byte) error {
 	r.writtenBytes += len(key) + len(row) + abi.WriteOverheadBytes
 	switch {
 	case !r.InHandler:
-		return tableFault(WriteInQuery, "a query cannot write, but it wrote to the table %s", name)
+		return tableFault(WriteInQuery, "a query cannot write, but it wrote to the table %s: write in a handler", name)
 	case len(row) > abi.MaxRowBytes:
 		return tableFault(PastTableLimit, "a row of the table %s is %d bytes, and the limit is %d", name, len(row), abi.MaxRowBytes)
 	case r.writtenBytes > abi.MaxEventBytes:

@@ -3,6 +3,7 @@ package plugins
 import (
 	"cmp"
 	"context"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -43,7 +44,7 @@ type Conditions struct {
 	// Seed starts the plugin's random numbers, and so its map order.
 	Seed uint64
 	// RestoreAfter lists offsets after which the plugin moves to a new instance
-	// by way of a checkpoint.
+	// by way of a checkpoint, or of its segments. If it cannot, the error is a [RestoreError].
 	RestoreAfter []uint64
 	// Withhold lists offsets that the plugin is not given. The rest keep theirs.
 	Withhold []uint64
@@ -51,6 +52,24 @@ type Conditions struct {
 	Questions []reads.Question
 	// Allow, unless nil, is the bitmap for the queries that honour one.
 	Allow []uint64
+	// AsOf, unless zero, is the offset for the queries that declare as_of.
+	AsOf uint64
+	// KeepMemory never sets back the memory of a plugin with tables, so that queries see what
+	// its handlers left there. The plugin must trap on no event.
+	KeepMemory bool
+	// Rows asks for Outcome.Rows.
+	Rows bool
+}
+
+// RestoreError means that a run of a [Trial] could not move its plugin to a new instance.
+type RestoreError = projection.RestoreError
+
+// TableRow is one row that a run of a [Trial] has left.
+type TableRow struct {
+	Table, Key string
+	Value      json.RawMessage
+	// Misfit is set in place of Value, and says where the row breaks its table's schema.
+	Misfit string
 }
 
 // Outcome is what one run of a [Trial] did.
@@ -67,6 +86,8 @@ type Outcome struct {
 	StartBytes, EndBytes uint64
 	// Log is the end of what the plugin printed.
 	Log string
+	// Rows are in the order of the tables, and then of their keys.
+	Rows []TableRow
 }
 
 // Reply is a trial's answer to one question.
@@ -165,7 +186,7 @@ func (t *Trial) Close() error {
 // Run folds the events into a new instance of the plugin, and asks it questions.
 func (t *Trial) Run(ctx context.Context, c Conditions) (Outcome, error) {
 	run, err := t.engine.Try(ctx, t.plugin, event.DefaultTenant, projection.Conditions{
-		BatchEvents: c.BatchEvents, Seed: c.Seed, RestoreAfter: c.RestoreAfter, Withhold: c.Withhold,
+		BatchEvents: c.BatchEvents, Seed: c.Seed, RestoreAfter: c.RestoreAfter, Withhold: c.Withhold, KeepMemory: c.KeepMemory,
 	})
 	if err != nil {
 		return Outcome{}, err
@@ -184,22 +205,45 @@ func (t *Trial) Run(ctx context.Context, c Conditions) (Outcome, error) {
 		}
 	}
 	for _, q := range c.Questions {
-		reply, err := t.ask(ctx, run, q, allow)
+		reply, err := t.ask(ctx, run, q, allow, c.AsOf)
 		if err != nil {
 			return Outcome{}, err
 		}
 		outcome.Replies = append(outcome.Replies, reply)
 	}
-	return outcome, nil
+	if c.Rows {
+		outcome.Rows, err = t.rows(run)
+	}
+	return outcome, err
 }
 
-func (t *Trial) ask(ctx context.Context, run *projection.Run, q reads.Question, allow []byte) (Reply, error) {
+func (t *Trial) rows(run *projection.Run) (rows []TableRow, _ error) {
+	for i, table := range t.Manifest().Tables {
+		err := run.Rows(i, func(key, encoded []byte) {
+			value, mismatch := t.plugin.RowJSON(i, encoded)
+			row := TableRow{Table: table.Name, Key: string(key), Value: value}
+			if mismatch != nil {
+				row.Misfit = mismatch.Error()
+			}
+			rows = append(rows, row)
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return rows, nil
+}
+
+func (t *Trial) ask(ctx context.Context, run *projection.Run, q reads.Question, allow []byte, asOf uint64) (Reply, error) {
 	if declared := t.Manifest().Query(q.Query); declared == nil || !declared.Allow {
 		allow = nil
 	}
 	request, err := t.plugin.QueryRequest(q.Query, q.Arguments, allow)
 	if err != nil {
 		return Reply{}, fault.Invalid("%w", err)
+	}
+	if asOf > 0 && t.Manifest().Query(q.Query).AsOf {
+		request = abi.AppendSection(request, abi.TagAsOf, binary.LittleEndian.AppendUint64(nil, asOf))
 	}
 	result, repeats, err := run.Ask(ctx, request)
 	_, refused := errors.AsType[bind.Refusal](err)

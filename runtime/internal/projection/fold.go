@@ -42,6 +42,8 @@ type foldSpec struct {
 	seed  uint64
 	// lenient goes on past a dead letter whatever the plugin's policy.
 	lenient bool
+	// keepsMemory lets a plugin with tables change its instance, to show a test what it keeps outside them.
+	keepsMemory bool
 }
 
 // fold is one instance of a plugin and its place in a tenant's log. One

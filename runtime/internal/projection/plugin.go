@@ -117,6 +117,16 @@ func (p *Plugin) skipped(tenant string) []uint64 {
 // fuelFor is the budget of one call. It grows with the request, and with the
 // memory that a query may scan or the guest's collector may have to walk.
 func fuelFor(requestBytes int, instance *sandbox.Instance) uint64 {
-	const perRequestByte, perMemoryByte = 4096, 32
-	return 2*sandbox.FuelPerSecond + perRequestByte*uint64(requestBytes) + perMemoryByte*instance.MemoryBytes()
+	return 2*sandbox.FuelPerSecond + fuelPerRequestByte*uint64(requestBytes) + fuelPerStateByte*instance.MemoryBytes()
+}
+
+const fuelPerRequestByte, fuelPerStateByte = 4096, 32
+
+// queryFuel also grows with the rows that a query may scan.
+func (f *fold) queryFuel(request []byte) uint64 {
+	fuel := fuelFor(len(request), f.instance)
+	if f.rows != nil && f.rows.head != nil {
+		fuel += fuelPerStateByte * f.rows.space.Bytes()
+	}
+	return fuel
 }

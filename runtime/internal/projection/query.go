@@ -252,7 +252,7 @@ func (f *fold) acquire(ctx context.Context, deadline time.Time, places int64) er
 // ask sends a request to a view, which sees any tables as of an offset.
 func (f *fold) ask(ctx context.Context, view guest, request []byte, offset uint64) ([]byte, error) {
 	reply, err := f.reading(ctx, offset, func(ctx context.Context) ([]byte, error) {
-		return view.Call(ctx, abi.ExportQuery, request, fuelFor(len(request), f.instance))
+		return view.Call(ctx, abi.ExportQuery, request, f.queryFuel(request))
 	})
 	if err != nil {
 		return nil, err

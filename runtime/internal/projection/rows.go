@@ -9,6 +9,7 @@ import (
 	"io"
 	"sync/atomic"
 
+	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/runtime/internal/sandbox"
 	"github.com/memrt/memrt/runtime/internal/tables"
 )
@@ -126,7 +127,7 @@ func (f *fold) reading(ctx context.Context, offset uint64, ask func(context.Cont
 	if f.rows == nil {
 		return ask(ctx)
 	}
-	calls := &tableCalls{rowSource: noRows{}, declared: f.plugin.Manifest.Tables}
+	calls := &tableCalls{rowSource: noRows{}, rules: bind.TableRules{Declared: f.plugin.Manifest.Tables}}
 	if f.rows.head == nil {
 		return ask(sandbox.WithTables(ctx, calls))
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/runtime/internal/room"
 	"github.com/memrt/memrt/runtime/internal/sandbox"
 	"github.com/memrt/memrt/runtime/internal/tables"
@@ -66,7 +67,7 @@ func (f *fold) applyToRows(ctx context.Context, b *batch, entries []entry) (done
 // applyEach gives entries to the plugin one call at a time, so that the host knows which event
 // makes each write. It stops after one that halts, or once the batch has so many bytes.
 func (f *fold) applyEach(ctx context.Context, writes *tables.Batch, b *batch, entries []entry, fullBytes uint64) (done int, fuel uint64, err error) {
-	calls := &tableCalls{rowSource: writes, declared: f.plugin.Manifest.Tables, batch: writes}
+	calls := &tableCalls{rowSource: writes, rules: bind.TableRules{Declared: f.plugin.Manifest.Tables}, batch: writes}
 	calling, quota := sandbox.WithTables(context.WithoutCancel(ctx), calls), f.quota()
 	var view *sandbox.View
 	release := func() {
@@ -85,7 +86,11 @@ func (f *fold) applyEach(ctx context.Context, writes *tables.Batch, b *batch, en
 			}
 		}
 		if e.fits {
-			if err := f.applyOne(calling, view, calls, b, e, quota); err != nil {
+			var to guest = view
+			if f.keepsMemory {
+				to = f.instance
+			}
+			if err := f.applyOne(calling, to, calls, b, e, quota); err != nil {
 				return 0, 0, err
 			}
 			if e.letter != nil && e.letter.Kind != KindRejected {
@@ -122,7 +127,7 @@ func (f *fold) applyOne(ctx context.Context, view guest, calls *tableCalls, b *b
 	switch {
 	case failure != nil && kind == "":
 		return failure
-	case failure == nil && calls.writtenBytes > 0 && calls.batch.Bytes() > quota.leftBytes:
+	case failure == nil && calls.wrote && calls.batch.Bytes() > quota.leftBytes:
 		kind, reason = KindOutOfDisk, fmt.Sprintf("out of disk: the tenant's tables need more than their %g MiB", float64(quota.bytes)/(1<<20))
 	case failure == nil:
 		return nil

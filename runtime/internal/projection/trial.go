@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/memrt/memrt/runtime/internal/tables"
 )
 
 // Conditions vary a trial run from how a projection is usually folded.
@@ -14,7 +16,15 @@ type Conditions struct {
 	BatchEvents            int
 	Seed                   uint64
 	RestoreAfter, Withhold []uint64
+	KeepMemory             bool
 }
+
+// RestoreError means that a run could not move its plugin to a new instance.
+type RestoreError struct{ Err error }
+
+func (e *RestoreError) Error() string { return "restore a checkpoint: " + e.Err.Error() }
+
+func (e *RestoreError) Unwrap() error { return e.Err }
 
 // Run is a plugin folded over a whole log for a test, apart from any projection.
 type Run struct {
@@ -29,6 +39,7 @@ type Run struct {
 func (e *Engine) Try(ctx context.Context, plugin *Plugin, tenant string, c Conditions) (*Run, error) {
 	spec := e.foldSpec(plugin, tenant, e.givenTo(plugin, tenant))
 	spec.seed, spec.withheld, spec.lenient = c.Seed, slices.Sorted(slices.Values(c.Withhold)), true
+	spec.keepsMemory = c.KeepMemory
 	if c.BatchEvents > 0 {
 		spec.batchEvents = c.BatchEvents
 	}
@@ -60,7 +71,7 @@ func (r *Run) advance(ctx context.Context, restoreAfter []uint64) error {
 		}
 		if f.state.Offset > 0 && f.state.Halt == nil {
 			if err := r.restoreAnew(ctx); err != nil {
-				return fmt.Errorf("restore a checkpoint: %w", err)
+				return cmp.Or[error](ctx.Err(), &RestoreError{err})
 			}
 		}
 	}
@@ -134,6 +145,25 @@ func (r *Run) Ask(ctx context.Context, request []byte) (result []byte, repeats b
 		return first
 	})
 	return result, repeats, err
+}
+
+// Rows visits every row of a table, in order.
+func (r *Run) Rows(table int, visit func(key, row []byte)) error {
+	if r.fold.rows.head == nil {
+		return nil
+	}
+	reader := r.fold.rows.space.At(r.fold.state.Offset)
+	defer reader.Close()
+	for scan := (tables.Scan{Table: table}); ; {
+		var err error
+		scan.Cursor, err = reader.Scan(scan, func(key, row []byte) bool {
+			visit(key, row)
+			return true
+		})
+		if err != nil || len(scan.Cursor) == 0 {
+			return err
+		}
+	}
 }
 
 // Report describes the run.

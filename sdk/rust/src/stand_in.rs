@@ -160,7 +160,10 @@ impl Call {
     fn write(&mut self, table: u32, key: &[u8], row: Option<&[u8]>) -> Result {
         let (name, bytes) = (self.check(table, key)?, row.unwrap_or_default());
         if !self.access.writes {
-            return Err(format!("a query cannot write, but it wrote to the table {name}").into());
+            return Err(format!(
+                "a query cannot write, but it wrote to the table {name}: write in a handler"
+            )
+            .into());
         }
         within(&format!("a row of the table {name}"), bytes, MAX_ROW_BYTES)?;
         self.written_bytes += key.len() + bytes.len() + WRITE_OVERHEAD_BYTES;
