@@ -66,3 +66,31 @@ func TestAPluginThatSeesItsBatchesFails(t *testing.T) {
 		`failed restore: .* resumed changes after a checkpoint and restore`,
 		`failed allow: batches offers shapeless to recall as an arm`)
 }
+
+func TestStateThatIsKeptWronglyFails(t *testing.T) {
+	t.Parallel()
+	for variant, faults := range map[string]map[string][]string{
+		"tables": {
+			"none":                      nil,
+			"counts in a variable":      {`failed tables: keeper's answer to counts changes when events come 1 to a batch: .* Put that state in a table`},
+			"remembers the last entity": {`failed tables: keeper's rows change when events come 1 to a batch: the row "node:.*" of the table unasked is "" instead of "node:`},
+			"answers from a variable":   {`failed tables: .* changes when its variables are not set back: "all" is 17 instead of 0`},
+			"breaks a row":              {`failed tables: keeper breaks the schema of its table counts .* row.size is not one of small, large`},
+			"writes in a query":         {`failed examples: keeper traps on the example counts: .*a query cannot write, but it wrote to the table settings: write in a handler`},
+		},
+		"segments": {
+			"none":                     nil,
+			"replaces what it loaded":  {`failed segments: keeper's answer to counts changes when its state is sealed into segments and loaded again`},
+			"refuses a second segment": {`failed segments: keeper cannot seal its state and load it again: .*one is enough`},
+			"ignores the past":         {`failed as_of: keeper's answer to counts as of offset \d+ is not the one that it gave then`},
+			"loads no offsets":         {`failed as_of: keeper's answer to counts as of offset \d+`},
+		},
+	} {
+		for fault, want := range faults {
+			t.Run(variant+" "+fault, func(t *testing.T) {
+				events := record(t, append([]event.Event{{Type: "test.fault", EntityID: fault}}, story(t)...)...)
+				expect(t, check(t, "keeper", variant, contracts.Options{Events: []string{events}}), want...)
+			})
+		}
+	}
+}

@@ -114,7 +114,7 @@ func (s *suite) check(ctx context.Context, options Options) (err error) {
 	if err := s.gatherExamples(options.Examples); err != nil {
 		return err
 	}
-	if s.base, err = s.trial.Run(ctx, runtime.Conditions{Questions: s.questions()}); err != nil {
+	if s.base, err = s.trial.Run(ctx, runtime.Conditions{Questions: s.questions(), Rows: true}); err != nil {
 		return err
 	}
 	s.dead = map[uint64]runtime.DeadLetter{}
@@ -134,7 +134,7 @@ func (s *suite) check(ctx context.Context, options Options) (err error) {
 	if err := s.checkReplies(); err != nil {
 		return err
 	}
-	for _, check := range []func(context.Context) error{s.checkEmptiness, s.checkStability, s.checkArms} {
+	for _, check := range []func(context.Context) error{s.checkRows, s.checkEmptiness, s.checkStability, s.checkPast, s.checkArms} {
 		if err := check(ctx); err != nil {
 			return err
 		}

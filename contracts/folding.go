@@ -10,6 +10,7 @@ import (
 var faults = map[string]struct{ verb, remedy string }{
 	"rejected":      {"rejects", "Each would be a dead letter in production. Handle the case, or return no error to pass over it."},
 	"trapped":       {"traps on", "Each would be a dead letter in production."},
+	"over_limit":    {"goes past a limit on", "Each would be a dead letter in production. Shorten the key, or split the row or the event."},
 	"out_of_fuel":   {"runs out of fuel on", "Look for a loop that does not end."},
 	"out_of_memory": {"runs out of memory on", "Keep less for each event."},
 }

@@ -21,7 +21,10 @@ const (
 	checkRepeat     = "repeat"
 	checkBatch      = "batch"
 	checkRestore    = "restore"
+	checkTables     = "tables"
+	checkSegments   = "segments"
 	checkRejection  = "rejection"
+	checkAsOf       = "as_of"
 	checkAllow      = "allow"
 	checkGolden     = "golden"
 )
@@ -38,7 +41,10 @@ var promises = []Result{
 	{Name: checkRepeat, Promise: "asking twice gives the same answer"},
 	{Name: checkBatch, Promise: "answers do not depend on batch size"},
 	{Name: checkRestore, Promise: "answers survive a checkpoint and restore"},
+	{Name: checkTables, Promise: "all state is in tables, and rows fit their schemas"},
+	{Name: checkSegments, Promise: "loading a segment is as good as folding its events"},
 	{Name: checkRejection, Promise: "a rejected event leaves no mark"},
+	{Name: checkAsOf, Promise: "answers about the past are those that were given then"},
 	{Name: checkAllow, Promise: "arms keep to the allow bitmap"},
 	{Name: checkGolden, Promise: "answers equal the golden file"},
 }
@@ -117,7 +123,24 @@ type Cost struct {
 }
 
 func newReport(m *abi.Manifest, sources []Source) *Report {
-	return &Report{Plugin: m.Name, Version: m.Version, Sources: sources, Checks: slices.Clone(promises), Findings: []Finding{}}
+	checks := slices.DeleteFunc(slices.Clone(promises), func(c Result) bool { return !applies(c.Name, m) })
+	return &Report{Plugin: m.Name, Version: m.Version, Sources: sources, Checks: checks, Findings: []Finding{}}
+}
+
+// applies is false for a check of a way to keep state that the plugin does not use.
+func applies(check string, m *abi.Manifest) bool {
+	switch check {
+	case checkRestore:
+		return len(m.Tables) == 0 && !m.Segments
+	case checkTables:
+		return len(m.Tables) > 0
+	case checkSegments:
+		return m.Segments
+	case checkAsOf:
+		return slices.ContainsFunc(m.Queries, func(q abi.Query) bool { return q.AsOf })
+	default:
+		return true
+	}
 }
 
 func (r *Report) add(f Finding, status Status, format string, args ...any) {
@@ -129,11 +152,13 @@ func (r *Report) fail(f Finding, format string, args ...any) { r.add(f, Failed, 
 func (r *Report) warn(f Finding, format string, args ...any) { r.add(f, Warning, format, args...) }
 
 func (r *Report) skip(check, reason string) {
-	r.Checks[rank(check)].Reason = reason
+	if i := slices.IndexFunc(r.Checks, func(c Result) bool { return c.Name == check }); i >= 0 {
+		r.Checks[i].Reason = reason
+	}
 }
 
 func (r *Report) skipAfter(check, reason string) {
-	for _, later := range r.Checks[rank(check)+1:] {
+	for _, later := range promises[rank(check)+1:] {
 		r.skip(later.Name, reason)
 	}
 }
