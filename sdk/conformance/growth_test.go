@@ -42,12 +42,16 @@ type guest struct {
 	module api.Module
 }
 
-func instantiate(t *testing.T, module []byte) guest {
+// instantiate offers only log unless it is given more, so it fails for a plugin that imports what it does not use.
+func instantiate(t *testing.T, module []byte, more ...func(wazero.HostModuleBuilder)) guest {
 	engine := wazero.NewRuntimeWithConfig(t.Context(), wazero.NewRuntimeConfigInterpreter())
 	t.Cleanup(func() { must(t, engine.Close(t.Context())) })
 	wasi_snapshot_preview1.MustInstantiate(t.Context(), engine)
-	_, err := engine.NewHostModuleBuilder("memrt_v1").
-		NewFunctionBuilder().WithFunc(func(_, _ uint32) {}).Export("log").Instantiate(t.Context())
+	host := engine.NewHostModuleBuilder("memrt_v1").NewFunctionBuilder().WithFunc(func(_, _ uint32) {}).Export("log")
+	for _, offer := range more {
+		offer(host)
+	}
+	_, err := host.Instantiate(t.Context())
 	must(t, err)
 	instance, err := engine.InstantiateWithConfig(t.Context(), module, wazero.NewModuleConfig().WithStartFunctions("_initialize"))
 	must(t, err)

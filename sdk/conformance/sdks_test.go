@@ -23,29 +23,39 @@ func TestMain(m *testing.M) { plugintest.Main(m) }
 
 func eachSDK(t *testing.T, test func(t *testing.T, module []byte)) {
 	t.Run("go", func(t *testing.T) { test(t, plugintest.Build(t, "testdata/go", "")) })
-	t.Run("rust", func(t *testing.T) {
-		if os.Getenv("MEMRT_TEST_RUST") != "1" {
-			t.Skip("set MEMRT_TEST_RUST=1 to test the Rust SDK")
-		}
-		module, err := buildRust()
-		must(t, err)
-		test(t, module)
-	})
+	t.Run("rust", func(t *testing.T) { test(t, rustModule(t, "conformance.wasm")) })
+}
+
+// eachKeeper is eachSDK for the plugins that keep their state in "tables" or in "segments".
+func eachKeeper(t *testing.T, way string, test func(t *testing.T, module []byte)) {
+	t.Run("go", func(t *testing.T) { test(t, plugintest.Build(t, "testdata/go-kept", way)) })
+	t.Run("rust", func(t *testing.T) { test(t, rustModule(t, "examples/"+way+".wasm")) })
+}
+
+func rustModule(t *testing.T, name string) []byte {
+	if os.Getenv("MEMRT_TEST_RUST") != "1" {
+		t.Skip("set MEMRT_TEST_RUST=1 to test the Rust SDK")
+	}
+	dir, err := buildRust()
+	must(t, err)
+	module, err := os.ReadFile(filepath.Join(dir, name))
+	must(t, err)
+	return module
 }
 
 // buildRust makes a debug build, which also checks for overflow.
-var buildRust = sync.OnceValues(func() ([]byte, error) {
+var buildRust = sync.OnceValues(func() (dir string, err error) {
 	const wasm = "wasm32-unknown-unknown"
 	target, err := filepath.Abs(cmp.Or(os.Getenv("CARGO_TARGET_DIR"), "../rust/target"))
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	cargo := exec.Command("cargo", "build", "--locked", "--target", wasm, "--target-dir", target)
+	cargo := exec.Command("cargo", "build", "--locked", "--lib", "--examples", "--target", wasm, "--target-dir", target)
 	cargo.Dir = "testdata/rust"
 	if printed, err := cargo.CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("build the Rust plugin (.ci/rust provides a toolchain): %w\n%s", err, printed)
+		return "", fmt.Errorf("build the Rust plugin (.ci/rust provides a toolchain): %w\n%s", err, printed)
 	}
-	return os.ReadFile(filepath.Join(target, wasm, "debug", "conformance.wasm"))
+	return filepath.Join(target, wasm, "debug"), nil
 })
 
 func must(t *testing.T, err error) {
