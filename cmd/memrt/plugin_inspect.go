@@ -19,8 +19,9 @@ func newPluginInspect(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "inspect NAME|FILE",
 		Short: "Show what a plugin may read, and its queries",
-		Long: `Show the fields that a plugin may read, and its queries. For an installed plugin,
-also show how often each field has arrived. A FILE ends in .wasm or has a slash.`,
+		Long: `Show the fields that a plugin may read, how it keeps its state, and its queries.
+For an installed plugin, also show how often each field has arrived. A FILE ends
+in .wasm or has a slash.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if strings.HasSuffix(args[0], ".wasm") || strings.Contains(args[0], "/") {
 				return a.inspectFile(cmd.Context(), args[0])
@@ -59,6 +60,7 @@ func (a *app) inspectFile(ctx context.Context, path string) error {
 func printManifest(p *printer, manifest *abi.Manifest, arrivals []runtime.Arrivals) {
 	p.linef("%s %s", bold(manifest.Name), manifest.Version)
 	p.text("", manifest.Description)
+	p.text("", stateWords(manifest))
 	if manifest.OnFault == abi.FaultHalt {
 		p.linef("It halts at an event that it cannot fold.")
 	}
@@ -87,13 +89,36 @@ func printManifest(p *printer, manifest *abi.Manifest, arrivals []runtime.Arriva
 			p.linef("  %s %s", dim("gives recall text from"), strings.Join(read.Text, ", "))
 		}
 	}
+	for _, table := range manifest.Tables {
+		p.linef("\nKeeps the table %s", accent(table.Name))
+		if len(table.Row.Properties) == 0 {
+			p.linef("  %s %s", dim("each row:"), typeName(table.Row))
+		}
+		p.table(nil, fieldRows("", table.Row, nil))
+	}
 	for _, query := range manifest.Queries {
 		p.linef("\nAnswers %s", accent(query.Name))
 		p.text("  ", query.Description)
+		if query.AsOf {
+			p.linef("  %s", dim("It answers about the past with no replay."))
+		}
 		p.table(nil, fieldRows("", query.Arguments, nil))
 		for _, example := range query.Examples {
 			p.linef("  %s %s", dim("for example"), string(example))
 		}
+	}
+}
+
+func stateWords(manifest *abi.Manifest) string {
+	switch {
+	case manifest.PerEntity:
+		return "Its state is in tables on disk, and each row belongs to one entity."
+	case len(manifest.Tables) > 0:
+		return "Its state is in tables on disk."
+	case manifest.Segments:
+		return "Its state is in memory, and is saved as segments, each for one range of the log."
+	default:
+		return "Its state is in memory, and is saved as whole images."
 	}
 }
 
