@@ -31,6 +31,26 @@ func messages(from, count int) []event.Event {
 	return batch
 }
 
+func BenchmarkRecord(b *testing.B) {
+	for name, e := range map[string]event.Event{"message": messages(1, 1)[0], "embedding": embedding(b, 1, 384)} {
+		for version := range uint32(formatVersion) {
+			s := &segment{version: version + 1}
+			record := s.appendRecord(nil, &e)
+			b.Run(fmt.Sprintf("%s/v%d/encode", name, s.version), func(b *testing.B) {
+				for b.Loop() {
+					record = s.appendRecord(record[:0], &e)
+				}
+				b.ReportMetric(float64(len(record)), "bytes")
+			})
+			b.Run(fmt.Sprintf("%s/v%d/decode", name, s.version), func(b *testing.B) {
+				for decoded := new(event.Event); b.Loop(); {
+					s.decodeRecord(record, decoded)
+				}
+			})
+		}
+	}
+}
+
 func openDir(b *testing.B, dir string) *Log {
 	l, err := Open(dir, Options{})
 	check(b, err)

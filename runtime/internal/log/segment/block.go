@@ -8,10 +8,15 @@ import (
 	"github.com/memrt/memrt/runtime/internal/log"
 )
 
+const (
+	formatVersion = 2
+	// packedVersion is the first whose records have packed fields.
+	packedVersion = 2
+)
+
 // Every file begins with a block: a preamble whose layout no version may
 // change, a body, and the body's checksum.
 const (
-	formatVersion = 1
 	magicBytes    = 8
 	checksumBytes = 4
 	preambleBytes = magicBytes + 4 + checksumBytes
@@ -37,10 +42,15 @@ func (d *damage) Error() string {
 
 func (d *damage) Unwrap() error { return log.ErrDamaged }
 
-func beginBlock(magic string) []byte {
-	block := le.AppendUint32([]byte(magic), formatVersion)
+func beginBlock(magic string) []byte { return beginBlockOf(magic, formatVersion) }
+
+func beginBlockOf(magic string, version uint32) []byte {
+	block := le.AppendUint32([]byte(magic), version)
 	return le.AppendUint32(block, checksum(block))
 }
+
+// versionOf takes a block that has passed its checks.
+func versionOf(block []byte) uint32 { return le.Uint32(block[magicBytes:]) }
 
 func endBlock(block []byte) []byte {
 	return le.AppendUint32(block, checksum(block[preambleBytes:]))

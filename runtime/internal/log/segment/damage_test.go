@@ -187,7 +187,7 @@ func TestNewerVersion(t *testing.T) {
 		if strings.HasSuffix(path, indexSuffix) || strings.HasSuffix(path, headsName) {
 			check(t, err)
 			wantIDs(t, l, eightIDs)
-		} else if !errors.Is(err, ErrNewerFormat) || !strings.Contains(err.Error(), path+" has a newer format: version 2") {
+		} else if !errors.Is(err, ErrNewerFormat) || !strings.Contains(err.Error(), fmt.Sprint(path, " has a newer format: version ", formatVersion+1)) {
 			t.Errorf("%s: got %v", path, err)
 		}
 	}

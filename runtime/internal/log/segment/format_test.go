@@ -20,18 +20,18 @@ func fullEvent() event.Event {
 }
 
 func TestUnknownFieldsAreSkipped(t *testing.T) {
-	want := fullEvent()
-	record := appendBytes(append(appendRecord(nil, &want), 99), "a later field")
-	record = withRecordHeader(record[recordHeaderBytes:])
+	want, s := fullEvent(), new(Log).newSegment(1, 2)
+	record := appendBytes(append(s.appendRecord(nil, &want), 99), "a later field")
+	record = withRecordHeader(s, record[recordHeaderBytes:])
 	var got event.Event
-	if size := decodeRecord(record, &got); size != len(record) || !reflect.DeepEqual(got, want) {
+	if size := s.decodeRecord(record, &got); size != len(record) || !reflect.DeepEqual(got, want) {
 		t.Fatalf("got %+v in %d bytes", got, size)
 	}
 }
 
-func withRecordHeader(fields []byte) []byte {
+func withRecordHeader(s *segment, fields []byte) []byte {
 	rest := append(le.AppendUint32(nil, uint32(len(fields))), fields...)
-	return append(le.AppendUint32(nil, checksum(rest)), rest...)
+	return append(le.AppendUint32(nil, s.recordChecksum(rest)), rest...)
 }
 
 func withFrameHeader(s *segment, body []byte) []byte {
@@ -52,11 +52,14 @@ func FuzzSegment(f *testing.F) {
 	frame, _ := s.appendFrame(nil, batch{testTenant, []event.Event{e}}, s.sizeBytes, &l.identity)
 	f.Add(uint8(0), frame)
 	f.Add(uint8(1), frame[frameHeaderBytes:])
-	f.Add(uint8(2), appendRecord(nil, &e)[recordHeaderBytes:])
+	for _, e := range []event.Event{e, embedding(f, 9, 48)} {
+		e.Offset = 7
+		f.Add(uint8(2), s.appendRecord(nil, &e)[recordHeaderBytes:])
+	}
 
 	f.Fuzz(func(t *testing.T, depth uint8, data []byte) {
 		if depth%3 == 2 {
-			data = append(appendBytes(nil, testTenant), withRecordHeader(data)...)
+			data = append(appendBytes(nil, testTenant), withRecordHeader(s, data)...)
 		}
 		if depth%3 >= 1 {
 			data = withFrameHeader(s, data)

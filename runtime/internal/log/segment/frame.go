@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// frameMagic is not UTF-8, so the text of an event never holds it.
+	// frameMagic is not UTF-8, so plain text never holds it.
 	frameMagic       = "\xf5frm"
 	frameHeaderBytes = 20
 	// maxFrameBytes holds the largest batch with its records' overhead.
@@ -48,22 +48,22 @@ func (s *segment) appendFrame(out []byte, b batch, syncedBytes int64, keys *iden
 	out = appendBytes(append(out, make([]byte, frameHeaderBytes)...), b.tenant)
 	for i := range b.events {
 		recordStart := len(out)
-		out = appendRecord(out, &b.events[i])
+		out = s.appendRecord(out, &b.events[i])
 		f.entries[i] = newEntry(&b.events[i], s.sizeBytes+int64(recordStart), len(out)-recordStart, keys)
 	}
 	header, body := out[start:], out[start+frameHeaderBytes:]
 	copy(header, frameMagic)
 	le.PutUint32(header[4:], uint32(len(body)))
-	le.PutUint32(header[8:], checksum(body))
-	s.placeHeader(header, f.at, syncedBytes)
+	s.signFrame(header, f.at, syncedBytes)
 	f.end = s.sizeBytes + int64(len(out))
 	return out, f
 }
 
-// placeHeader writes the part of a header that depends on where its frame stands.
-func (s *segment) placeHeader(header []byte, at, syncedBytes int64) {
-	le.PutUint32(header[12:], uint32(syncedBytes))
-	le.PutUint32(header[16:], s.headerChecksum(header, at))
+// signFrame writes the part of a frame's header that depends on where the frame stands.
+func (s *segment) signFrame(data []byte, at, syncedBytes int64) {
+	le.PutUint32(data[8:], checksum(data[frameHeaderBytes:]))
+	le.PutUint32(data[12:], uint32(syncedBytes))
+	le.PutUint32(data[16:], s.headerChecksum(data, at))
 }
 
 func (s *segment) decodeFrameHeader(data []byte, at int64) (h frameHeader, ok bool) {
@@ -93,13 +93,13 @@ func (s *segment) headersIn(data []byte, at int64) iter.Seq2[int64, frameHeader]
 
 // decodeFrameBody decodes the body of the frame at a position. Its offsets must
 // rise from its tenant's head. Its entries are appended to room.
-func decodeFrameBody(body []byte, at int64, head func(tenant string) uint64, keys *identity, room []entry) (f frame, ok bool) {
+func (s *segment) decodeFrameBody(body []byte, at int64, head func(tenant string) uint64, keys *identity, room []entry) (f frame, ok bool) {
 	d := decoder{data: body}
 	f = frame{at: at, end: at + frameHeaderBytes + int64(len(body)), tenant: string(d.bytes()), entries: room}
 	var e event.Event
 	lastOffset := head(f.tenant)
 	for rest := d.data; len(rest) > 0; {
-		size := decodeRecord(rest, &e)
+		size := s.scanRecord(rest, &e)
 		if size == 0 || e.Offset <= lastOffset {
 			return f, false
 		}

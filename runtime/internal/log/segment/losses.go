@@ -6,7 +6,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/log"
 )
 
-// leastRecordBytes is less than any record takes, so it bounds the events in a stretch.
+// leastRecordBytes is the least that a record takes, so it bounds the events in a stretch.
 const leastRecordBytes = 20
 
 // Losses is what a [Salvage] has learnt of the events that it could not save.

@@ -107,6 +107,9 @@ func (l *Log) readRun(ctx context.Context, s *selection, u *run, yield func(even
 		if err := s.decode(u.section, r, data[r.at()-u.at:r.end()-u.at], &e); err != nil {
 			return err
 		}
+		if err := meterUnpacked(ctx, r, &e); err != nil {
+			return err
+		}
 		s.reached = e.Offset
 		if s.passes(&e) && !yield(e, nil) {
 			return errStopped

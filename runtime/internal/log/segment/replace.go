@@ -71,6 +71,7 @@ func (l *Log) replace(old *segment, tenant string, changes changes) error {
 	for next.salt == old.salt {
 		next = l.newSegment(old.number, newSalt())
 	}
+	next.version = old.version // So that a copy with fewer events is smaller, as a salvage expects.
 	file, copied, err := l.copySegment(old, next, tenant, changes)
 	if err != nil {
 		_ = l.options.FS.Remove(next.path()) // Or else removeReplaced does.
@@ -113,7 +114,7 @@ func (l *Log) copySegment(old, next *segment, tenant string, changes changes) (_
 		err := sc.run(func(f frame) error {
 			data := sc.window[f.at-sc.windowAt : f.end-sc.windowAt]
 			if f.tenant == tenant && slices.ContainsFunc(f.entries, changes.touch) {
-				data, f = l.changeFrame(next, data, f, changes)
+				data, f = l.changeFrame(old, next, data, f, changes)
 			} else {
 				f = next.adoptFrame(data, f)
 			}
@@ -148,12 +149,12 @@ func (c changes) touch(e entry) bool {
 }
 
 // changeFrame encodes a frame anew for the end of a segment. It returns no bytes if no event is left.
-func (l *Log) changeFrame(next *segment, data []byte, f frame, changes changes) ([]byte, frame) {
+func (l *Log) changeFrame(old, next *segment, data []byte, f frame, changes changes) ([]byte, frame) {
 	b := batch{tenant: f.tenant, events: make([]event.Event, 0, len(f.entries))}
 	for _, entry := range f.entries {
 		if changed, named := changes[entry.offset]; !named {
 			var e event.Event
-			decodeRecord(data[int64(entry.at)-f.at:], &e) // The scanner has checked it.
+			old.decodeRecord(data[int64(entry.at)-f.at:], &e) // The scanner has checked it.
 			b.events = append(b.events, e)
 		} else if changed != nil {
 			b.events = append(b.events, *changed)
@@ -165,14 +166,17 @@ func (l *Log) changeFrame(next *segment, data []byte, f frame, changes changes) 
 	return next.appendFrame(make([]byte, 0, len(data)), b, 0, &l.identity)
 }
 
-// adoptFrame changes another segment's frame, in place, to stand at this one's end. Its body stays as it is.
+// adoptFrame changes another segment's frame, in place, to stand at this one's end.
+// Both have one version, so only checksums change.
 func (s *segment) adoptFrame(data []byte, f frame) frame {
 	shift := s.sizeBytes - f.at
-	f.at, f.end = f.at+shift, f.end+shift
 	for i := range f.entries {
-		f.entries[i].at = uint32(int64(f.entries[i].at) + shift)
+		entry := &f.entries[i]
+		s.signRecord(data[int64(entry.at)-f.at:][:entry.sizeBytes])
+		entry.at = uint32(int64(entry.at) + shift)
 	}
-	s.placeHeader(data, f.at, 0)
+	f.at, f.end = f.at+shift, f.end+shift
+	s.signFrame(data, f.at, 0)
 	return f
 }
 

@@ -8,14 +8,19 @@ import (
 	"github.com/memrt/memrt/runtime/internal/vfs"
 )
 
-// makeRoom leaves the writer at the end of a segment that is not full.
+// makeRoom leaves the writer at the end of a segment that is not full and has
+// the latest version. The manifest that lists it has that version too, so an
+// older memrt refuses the log before it can meet a record that it would misread.
 func (l *Log) makeRoom() error {
 	if l.writer.file == nil && len(l.segments) > 0 {
 		if err := l.resume(); err != nil {
 			return err
 		}
 	}
-	if len(l.segments) == 0 || l.lastSegment().sizeBytes >= max(l.options.SegmentBytes, segmentHeaderBytes+1) {
+	if len(l.segments) == 0 {
+		return l.roll()
+	}
+	if last := l.lastSegment(); last.version < formatVersion || last.sizeBytes >= max(l.options.SegmentBytes, segmentHeaderBytes+1) {
 		return l.roll()
 	}
 	return nil
@@ -59,7 +64,9 @@ func (l *Log) roll() error {
 	}
 	if len(l.segments) > 0 {
 		_ = l.writer.file.Close() // As in Log.release.
-		l.saveIndex(l.lastSegment())
+		if last := l.lastSegment(); last.sizeBytes > segmentHeaderBytes {
+			l.saveIndex(last)
+		}
 	}
 	l.mu.Lock()
 	l.segments = segments

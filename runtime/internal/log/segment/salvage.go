@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/memrt/memrt/runtime/event"
@@ -43,6 +44,19 @@ func Salvage(dir string, losses *Losses) iter.Seq2[event.Event, error] {
 			}
 		}
 	}
+}
+
+// SalvageFile returns every whole event in the content of a segment's file, whether
+// or not a manifest lists it, and even if it is temporary. Records are packed, so
+// this is how to see what a file holds: a search of its bytes can miss.
+func SalvageFile(path string, content []byte) ([]event.Event, error) {
+	number, salt, suffix, ok := parseName(filepath.Base(path))
+	if !ok || !strings.HasPrefix(suffix, segmentSuffix) {
+		return nil, fmt.Errorf("%s is not named like a segment", path)
+	}
+	losses := &Losses{Heads: map[string]uint64{}, ruledOutBytes: map[string]int64{}, ownBytes: map[string]int64{}}
+	s, l := &salvage{losses: losses, heads: map[string]uint64{}}, &Log{dir: filepath.Dir(path)}
+	return s.readFrames(l.newSegment(number, salt), content)
 }
 
 type salvage struct {
@@ -83,7 +97,7 @@ func (s *salvage) list(l *Log) ([]*segment, error) {
 	return slices.SortedFunc(maps.Values(found), func(a, b *segment) int { return int(a.number) - int(b.number) }), err
 }
 
-func (s *salvage) read(seg *segment) (events []event.Event, err error) {
+func (s *salvage) read(seg *segment) ([]event.Event, error) {
 	data, err := os.ReadFile(seg.path())
 	if os.IsNotExist(err) {
 		s.damaged(fmt.Sprintf("%s: the file is missing, with its %d bytes", seg.path(), seg.sizeBytes))
@@ -92,7 +106,11 @@ func (s *salvage) read(seg *segment) (events []event.Event, err error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if _, err := blockBody(seg.path(), segmentMagic, data[:min(len(data), segmentHeaderBytes)]); errors.Is(err, ErrNewerFormat) {
+	return s.readFrames(seg, data)
+}
+
+func (s *salvage) readFrames(seg *segment, data []byte) (events []event.Event, err error) {
+	if err := seg.learnVersion(data); err != nil {
 		return nil, err
 	}
 	for at := segmentHeaderBytes; at < len(data); {
@@ -115,6 +133,30 @@ func (s *salvage) read(seg *segment) (events []event.Event, err error) {
 	return events, nil
 }
 
+// learnVersion reads a segment's header. If that is damaged, the version is the one
+// in which some frame's first record is whole: no writer chooses the bytes there.
+func (s *segment) learnVersion(data []byte) error {
+	_, err := blockBody(s.path(), segmentMagic, data[:min(len(data), segmentHeaderBytes)])
+	if errors.Is(err, ErrNewerFormat) {
+		return err
+	}
+	if err == nil {
+		s.version = versionOf(data)
+		return nil
+	}
+	for at := range s.headersIn(data, 0) {
+		d := decoder{data: data[at+frameHeaderBytes:]}
+		d.bytes() // the tenant
+		for s.version = formatVersion; s.version > 0; s.version-- {
+			if s.decodeRecord(d.data, new(event.Event)) > 0 {
+				return nil
+			}
+		}
+	}
+	s.version = formatVersion
+	return nil
+}
+
 // readFrame returns the whole records of what lies from a position to the end of
 // data, where a frame should be.
 func (s *salvage) readFrame(seg *segment, data []byte, at int, header frameHeader, wholeHeader bool) (events []event.Event) {
@@ -125,13 +167,13 @@ func (s *salvage) readFrame(seg *segment, data []byte, at int, header frameHeade
 	if !intact && bytes.Count(data[at:], []byte{0}) == len(data)-at && int64(at) >= seg.sizeBytes {
 		return nil // These are the zeros that the writer lays ahead.
 	}
-	events, skippedBytes, tailBytes := wholeRecords(d.data, !wholeHeader)
+	events, skippedBytes, tailBytes := seg.wholeRecords(d.data, !wholeHeader)
 	cutShort := wholeHeader && int64(len(body)) < header.bodyBytes
 	// Only the frame's checksum covers the tenant's name. An event must never be
 	// given to another tenant, so the name counts only if the damage is seen to
 	// be elsewhere, and a record is seen to begin where the name ends.
 	trusted := intact || !d.failed && utf8.ValidString(tenant) && len(events) > 0 &&
-		(skippedBytes > 0 || cutShort || !wholeHeader) && beginsWithRecord(d.data)
+		(skippedBytes > 0 || cutShort || !wholeHeader) && seg.beginsWithRecord(d.data)
 	if !trusted || len(events) > 0 && events[0].Offset <= s.heads[tenant] {
 		events, skippedBytes, tailBytes = nil, len(data)-at, len(data)-at
 	}
@@ -156,10 +198,10 @@ func (s *salvage) readFrame(seg *segment, data []byte, at int, header frameHeade
 
 // beginsWithRecord reports whether data begins with a whole record, or with one
 // whose size or checksum still fits the distance to the next whole record.
-func beginsWithRecord(data []byte) bool {
+func (s *segment) beginsWithRecord(data []byte) bool {
 	var e event.Event
 	next := 0
-	for next < len(data) && decodeRecord(data[next:], &e) == 0 {
+	for next < len(data) && s.decodeRecord(data[next:], &e) == 0 {
 		next++
 	}
 	if next < recordHeaderBytes {
@@ -167,17 +209,17 @@ func beginsWithRecord(data []byte) bool {
 	}
 	mended := le.AppendUint32(nil, uint32(next-recordHeaderBytes))
 	return bytes.Equal(mended, data[checksumBytes:recordHeaderBytes]) ||
-		checksum(append(mended, data[recordHeaderBytes:next]...)) == le.Uint32(data)
+		s.recordChecksum(append(mended, data[recordHeaderBytes:next]...)) == le.Uint32(data)
 }
 
 // wholeRecords returns the records that pass their checksums and have rising
 // offsets. Where a frame's end is not known, it stops at the first that does not,
 // since those beyond may be another frame's. Of the skipped bytes, tailBytes come
 // after the last record.
-func wholeRecords(data []byte, endless bool) (events []event.Event, skippedBytes, tailBytes int) {
+func (s *segment) wholeRecords(data []byte, endless bool) (events []event.Event, skippedBytes, tailBytes int) {
 	for last := uint64(0); len(data) > 0; {
 		var e event.Event
-		if size := decodeRecord(data, &e); size > 0 && e.Offset > last {
+		if size := s.decodeRecord(data, &e); size > 0 && e.Offset > last {
 			events, data, last, tailBytes = append(events, e), data[size:], e.Offset, 0
 		} else if endless {
 			return events, len(data), len(data)

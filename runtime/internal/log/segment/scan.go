@@ -56,7 +56,7 @@ func (sc *scanner) run(visit func(frame) error) error {
 		if checksum(body) != header.bodyChecksum {
 			return nil
 		}
-		f, ok := decodeFrameBody(body, sc.at, sc.head, sc.keys, sc.entries[:0])
+		f, ok := sc.segment.decodeFrameBody(body, sc.at, sc.head, sc.keys, sc.entries[:0])
 		if !ok {
 			// No torn write has a right checksum.
 			return sc.segment.damage(sc.at, "the frame has malformed records or offsets out of order")

@@ -27,8 +27,10 @@ type segment struct {
 	// salt is random. It tells this file from any other with its number, and
 	// keeps bytes inside an event from passing for a frame.
 	salt uint32
-	stem string // the path less its suffix
-	file vfs.File
+	// version is that of its records. A new frame goes only in a segment of the latest.
+	version uint32
+	stem    string // the path less its suffix
+	file    vfs.File
 	// replaced is set before the file is closed for a copy to take its place.
 	replaced *atomic.Bool
 
@@ -48,7 +50,7 @@ func newSalt() uint32 {
 
 func (l *Log) newSegment(number, salt uint32) *segment {
 	return &segment{
-		number: number, salt: salt, replaced: new(atomic.Bool), stem: filepath.Join(l.dir, fmt.Sprintf(stemFormat, number, salt)),
+		number: number, salt: salt, version: formatVersion, replaced: new(atomic.Bool), stem: filepath.Join(l.dir, fmt.Sprintf(stemFormat, number, salt)),
 		sizeBytes: segmentHeaderBytes, indexedBytes: segmentHeaderBytes, obstacles: map[string]*obstacle{},
 	}
 }
@@ -59,7 +61,7 @@ func (s *segment) indexPath() string { return s.stem + indexSuffix }
 func (s *segment) damage(at int64, reason string) error { return &damage{s.path(), at, reason} }
 
 func (s *segment) header(logID [idBytes]byte) []byte {
-	block := append(beginBlock(segmentMagic), logID[:]...)
+	block := append(beginBlockOf(segmentMagic, s.version), logID[:]...)
 	return endBlock(le.AppendUint32(le.AppendUint32(block, s.number), s.salt))
 }
 
@@ -72,7 +74,7 @@ func (s *segment) open(fsys vfs.FS) (err error) {
 }
 
 // check returns the size of the file, once it has seen that this is the right
-// file and that it reaches as far as it must.
+// file and that it reaches as far as it must. It learns the version.
 func (s *segment) check(logID [idBytes]byte, wantBytes int64) (fileBytes int64, err error) {
 	header := make([]byte, segmentHeaderBytes)
 	if err := s.readAt(header, 0); err != nil {
@@ -81,6 +83,7 @@ func (s *segment) check(logID [idBytes]byte, wantBytes int64) (fileBytes int64, 
 	if _, err := blockBody(s.path(), segmentMagic, header); err != nil {
 		return 0, err
 	}
+	s.version = versionOf(header)
 	if !bytes.Equal(header, s.header(logID)) {
 		return 0, s.damage(preambleBytes, "the header is that of another segment or log")
 	}

@@ -48,7 +48,7 @@ func viewing[T any](l *Log, tenant string, use func(*view) (T, error)) (T, error
 // decode makes an event of a row and the bytes of its record.
 func (v *view) decode(sec *section, r row, record []byte, e *event.Event) error {
 	e.TenantID, e.Type = v.tenant, sec.types[r.typeNumber()]
-	if size := decodeRecord(record, e); size == 0 {
+	if size := sec.segment.decodeRecord(record, e); size == 0 {
 		return sec.segment.damage(r.at(), "the record fails its checksum")
 	} else if size != len(record) || e.Offset != r.offset() {
 		return sec.segment.damage(r.at(), "the record is not the one that was stored there")
@@ -73,7 +73,20 @@ func (v *view) load(number int) (*event.Event, error) {
 	if err := v.decode(sec, r, record, e); err != nil {
 		return nil, err
 	}
+	if v.reader != nil {
+		if err := meterUnpacked(v.reader, r, e); err != nil {
+			return nil, err
+		}
+	}
 	return e, nil
+}
+
+// meterUnpacked counts a payload that is larger than its record, and so has memory of its own.
+func meterUnpacked(ctx context.Context, r row, e *event.Event) error {
+	if size := int64(len(e.Payload)); size > r.end()-r.at() {
+		return meter.Add(ctx, size)
+	}
+	return nil
 }
 
 // at returns the event at an offset, or nil.
