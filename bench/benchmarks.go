@@ -37,6 +37,7 @@ var benchmarks = []benchmark{
 	{"daemon", smallest, benchDaemon},
 	{"forget", smallest, benchForget},
 	{"forget-oldest", smallest, benchForgetOldest},
+	{"tenants", smallest, benchTenants},
 	{"verdict", smallest, benchVerdict},
 	{"embed", smallest, benchEmbed},
 	{"vector", smallest, vectorSearch{count: 100_000, faster: 3, leastRecall: 0.99}.bench},

@@ -13,6 +13,7 @@ var children = map[string]func(context.Context, childRequest) any{
 	restartChild: restartOnce,
 	recallChild:  recallOnce,
 	rebuildChild: rebuildAndRecall,
+	tenantsChild: recallTenants,
 }
 
 // childRequest names the store that a child opens, and what it asks there.

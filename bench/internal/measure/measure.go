@@ -19,6 +19,14 @@ func (s Samples) Quantile(share float64) float64 {
 // Median returns the middle sample.
 func (s Samples) Median() float64 { return s.Quantile(0.5) }
 
+// Mean returns the average sample.
+func (s Samples) Mean() (mean float64) {
+	for _, sample := range s {
+		mean += sample / float64(len(s))
+	}
+	return mean
+}
+
 // Turn is one contestant's part of a round. It records what it times.
 type Turn func(round int, seconds *Samples)
 
