@@ -77,6 +77,7 @@ func openEngine(ctx context.Context, o *Options, erased func(tenant string)) (*S
 		return nil, err
 	}
 	box := sandbox.NewEngine(filepath.Join(config.CacheDir, storage.CompiledDir), setup.BuiltinHashes()...)
+	box.MemoryDir = o.Dir
 	s := &Store{log: l, background: background.New(config.Logger, o.Lazy)}
 	s.access = access.New(access.Config{
 		Log: l, Logger: config.Logger, NotesRevocations: !o.InMemory,

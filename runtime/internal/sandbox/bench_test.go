@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/memrt/memrt/runtime/internal/sandbox/rewrite"
+	"github.com/memrt/memrt/sdk/abi"
 )
 
 // startRewritten starts the Go guest with parts of the rewrite turned off.
@@ -18,7 +20,7 @@ func startRewritten(b *testing.B, options rewrite.Options) *Instance {
 	check(b, err)
 	p, err := compileProgram(b.Context(), source, source.Wasm, "")
 	check(b, err)
-	module := &Module{engine: newEngine(b, ""), program: p, users: 1}
+	module := newModule(newEngine(b, ""), p, moduleHash{})
 	b.Cleanup(func() { check(b, module.Close()) })
 	return start(b, module, Config{})
 }
@@ -86,11 +88,11 @@ func BenchmarkStart(b *testing.B) {
 
 // BenchmarkGrowth times an instance that fills 256 MiB.
 func BenchmarkGrowth(b *testing.B) {
-	module := goGuest(b)
-	for name, config := range map[string]Config{"mapped": {}, "copied": {CopyViews: true}} {
-		b.Run(name, func(b *testing.B) {
+	for _, p := range []path{inRAM, onDisk, noFile} {
+		b.Run(string(p), func(b *testing.B) {
+			module := p.of(b, goGuest(b))
 			for b.Loop() {
-				instance := start(b, module, config)
+				instance := start(b, module, Config{})
 				ask(b, instance, "hoard 256")
 				check(b, instance.Close())
 			}
@@ -100,20 +102,20 @@ func BenchmarkGrowth(b *testing.B) {
 
 // BenchmarkView times a query on a view of 50 MiB, with its View and Release.
 func BenchmarkView(b *testing.B) {
-	module := goGuest(b)
 	for _, c := range []struct {
 		name, write, query string
-		config             Config
+		path               path
 	}{
 		{name: "small", query: "note a"},
 		{name: "after a write", write: "note b", query: "note a"},
 		{name: "scattered reads", query: "peek #"},
 		{name: "scattered writes", query: "scatter #"},
 		{name: "growing", query: "huge 5"},
-		{name: "copied", query: "note a", config: Config{CopyViews: true}},
+		{name: "on disk", query: "note a", path: onDisk},
+		{name: "no file", query: "note a", path: noFile},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			instance := start(b, module, c.config)
+			instance := start(b, cmp.Or(c.path, inRAM).of(b, goGuest(b)), Config{})
 			ask(b, instance, "hoard 48")
 			var micros []float64
 			for n := 0; b.Loop(); n++ {
@@ -130,18 +132,51 @@ func BenchmarkView(b *testing.B) {
 	}
 }
 
+// BenchmarkCall times one of many calls on a view.
+func BenchmarkCall(b *testing.B) {
+	view, err := start(b, compile(b, "", guestSections(emptyReply).wasm()), Config{}).View(b.Context())
+	check(b, err)
+	defer view.Release()
+	b.ReportAllocs()
+	for b.Loop() {
+		if _, err := view.Call(b.Context(), abi.ExportQuery, nil, plentyFuel); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
+
+// BenchmarkTurns times a query on each of many small instances in turn.
+func BenchmarkTurns(b *testing.B) {
+	module, instances := goGuest(b), make([]*Instance, 100)
+	for n := range instances {
+		instances[n] = start(b, module, Config{})
+		ask(b, instances[n], "index 10")
+	}
+	for n := 0; b.Loop(); n++ {
+		askView(b, instances[n%len(instances)], "note a")
+	}
+}
+
 func BenchmarkImage(b *testing.B) {
 	instance := start(b, goGuest(b), Config{})
 	ask(b, instance, "hoard 48")
 	image := imageOf(b, instance)
+	b.Run("pause", func(b *testing.B) {
+		for b.Loop() {
+			snapshot, err := instance.Snapshot()
+			check(b, err)
+			ask(b, instance, "note a")
+			snapshot.Close()
+		}
+	})
 	b.Run("write", func(b *testing.B) {
-		b.SetBytes(int64(len(image)))
+		b.SetBytes(int64(instance.MemoryBytes()))
 		for b.Loop() {
 			imageOf(b, instance)
 		}
 	})
 	b.Run("restore", func(b *testing.B) {
-		b.SetBytes(int64(len(image)))
+		b.SetBytes(int64(instance.MemoryBytes()))
 		for b.Loop() {
 			restored, err := instance.module.Restore(b.Context(), Config{}, bytes.NewReader(image))
 			check(b, err)

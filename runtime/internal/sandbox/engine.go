@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/tetratelabs/wazero/experimental"
@@ -20,8 +21,16 @@ import (
 
 // Engine compiles modules. It is safe for concurrent use.
 type Engine struct {
+	// MemoryDir is where guests' memory lies, in files that have no name, on a
+	// system with no files in RAM. That memory holds users' text. Without a
+	// directory, views there are copies. Set it before the first Compile.
+	MemoryDir string
+
 	cache  cache
 	proven []string
+	// noRAMFiles makes Linux do as other systems must, in tests.
+	noRAMFiles bool
+	heldBytes  atomic.Uint64
 
 	mu      sync.Mutex
 	modules map[*Module]struct{} // nil once closed
@@ -55,7 +64,7 @@ func (e *Engine) Compile(ctx context.Context, wasm []byte) (*Module, error) {
 			return nil, err
 		}
 	}
-	m := &Module{engine: e, program: p, hash: hash, users: 1}
+	m := newModule(e, p, hash)
 
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -76,6 +85,9 @@ func (e *Engine) Cached(hash string) bool {
 	_, err = os.Stat(e.cache.entryDir(moduleHash(sum)))
 	return err == nil
 }
+
+// HeldBytes returns the sum of [Instance.HeldBytes] over the engine's instances.
+func (e *Engine) HeldBytes() uint64 { return e.heldBytes.Load() }
 
 func (e *Engine) build(ctx context.Context, wasm []byte, hash moduleHash) (_ *program, err error) {
 	defer func() {

@@ -3,11 +3,15 @@ package sandbox
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"hash/crc32"
 	"io"
 	"strings"
+	"sync"
 	"testing"
 	"testing/iotest"
+
+	"github.com/memrt/memrt/sdk/abi"
 )
 
 func imageOf(t testing.TB, instance *Instance) []byte {
@@ -29,8 +33,8 @@ func restore(t testing.TB, module *Module, config Config, image io.Reader) *Inst
 }
 
 func TestARestoredInstanceCarriesOnAlike(t *testing.T) {
-	onBothPaths(t, func(t *testing.T, config Config) {
-		instance := start(t, goGuest(t), config)
+	onEveryPath(t, func(t *testing.T, p path) {
+		instance := start(t, p.of(t, goGuest(t)), Config{})
 		if size := len(imageOf(t, instance)); size > 512<<10 {
 			t.Errorf("the image of a fresh instance has %d bytes", size)
 		}
@@ -40,8 +44,7 @@ func TestARestoredInstanceCarriesOnAlike(t *testing.T) {
 		image := imageOf(t, instance)
 		check(t, CheckImage(bytes.NewReader(image)))
 
-		other := Config{Seed: 99, CopyViews: !config.CopyViews}
-		restored := restore(t, goGuest(t), other, iotest.HalfReader(bytes.NewReader(image)))
+		restored := restore(t, goGuest(t), Config{Seed: 99}, iotest.HalfReader(bytes.NewReader(image)))
 		for _, request := range []string{"note a", "sum", "random", "now", "goroutines 9", "hoard 3", "index 300"} {
 			equal(t, request+" on a view", askView(t, restored, request), askView(t, instance, request))
 			equal(t, request, ask(t, restored, request), ask(t, instance, request))
@@ -51,6 +54,66 @@ func TestARestoredInstanceCarriesOnAlike(t *testing.T) {
 		_, err := instance.module.Restore(t.Context(), Config{MemoryBytes: 8 << 20}, bytes.NewReader(image))
 		wantFault(t, err, OutOfMemory, "8 MiB")
 	})
+}
+
+// The instances are small, large, and one that moves to a larger mapping meanwhile.
+func TestASnapshotIsOfItsMoment(t *testing.T) {
+	onEveryPath(t, func(t *testing.T, p path) {
+		module := p.of(t, goGuest(t))
+		for _, hoard := range []string{"hoard 1", "hoard 12"} {
+			instance, twin := start(t, module, Config{}), start(t, module, Config{})
+			both := func(request string) {
+				equal(t, request, ask(t, instance, request), ask(t, twin, request))
+				equal(t, "a view after "+request, askView(t, instance, "sum", "note a"), askView(t, twin, "sum", "note a"))
+			}
+			both(hoard)
+			var snapshots []*Snapshot
+			var wants [][]byte
+			for _, request := range []string{"scatter 1", "note a", "hoard 30"} {
+				snapshot, err := instance.Snapshot()
+				check(t, err)
+				defer snapshot.Close()
+				snapshots, wants = append(snapshots, snapshot), append(wants, imageOf(t, twin))
+				both(request)
+			}
+			var writers sync.WaitGroup
+			write := func(n int) {
+				var image bytes.Buffer
+				equal(t, "error", snapshots[n].WriteImage(&image), nil)
+				equal(t, "the image is as of its snapshot", bytes.Equal(image.Bytes(), wants[n]), true)
+				equal(t, "a second image", snapshots[n].WriteImage(io.Discard), errClosed)
+				snapshots[n].Close()
+			}
+			writers.Go(func() { write(0) })
+			writers.Go(func() { write(2) })
+			for n := range 10 {
+				both(fmt.Sprint("scatter ", n))
+			}
+			writers.Wait()
+			equal(t, "the memories are equal", bytes.Equal(memoryOf(t, instance), memoryOf(t, twin)), true)
+
+			_, err := instance.Call(t.Context(), abi.ExportQuery, []byte("panic now"), plentyFuel)
+			wantFault(t, err, Trap, "now")
+			check(t, instance.Close())
+			write(1)
+		}
+	})
+}
+
+func TestAnInstanceGoesOnAfterASnapshot(t *testing.T) {
+	instance := start(t, goGuest(t), Config{})
+	ask(t, instance, "hoard 12")
+	for n := range 4 {
+		snapshot, err := instance.Snapshot()
+		check(t, err)
+		ask(t, instance, "note a")
+		if frozen, ok := snapshot.memory.(*frozenFile); ok && len(frozen.old)*blockBytes > 1<<20 {
+			t.Errorf("the snapshot holds %d blocks after a small call", len(frozen.old))
+		}
+		snapshot.Close()
+		ask(t, instance, "note a")
+		equal(t, "notes", askView(t, instance, "note a"), fmt.Sprint(2*n+3))
+	}
 }
 
 // smallImage is of a guest that has cleared its only initial data, at 8192.
@@ -68,8 +131,8 @@ func TestAnImageKeepsGlobalsAndClearedData(t *testing.T) {
 	equal(t, "content", content.String(), string(zeroBlock[:]))
 	stream := io.MultiReader(bytes.NewReader(image), strings.NewReader("trailer"))
 	restored := restore(t, module, Config{}, stream)
-	equal(t, "cleared byte", restored.memory.bytes[8192], 0)
-	equal(t, "global", restored.machine.globals[0].Get(), 7)
+	equal(t, "cleared byte", memoryOf(t, restored)[8192], 0)
+	equal(t, "global", restored.slot.machine.globals[0].Get(), 7)
 	rest, err := io.ReadAll(stream)
 	check(t, err)
 	equal(t, "what follows the image", string(rest), "trailer")

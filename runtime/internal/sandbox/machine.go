@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
@@ -21,6 +22,11 @@ type state struct {
 	world       world
 }
 
+func (s *state) clone() state { return state{s.memoryBytes, slices.Clone(s.globals), s.world} }
+
+// limits bound an instance and its views.
+type limits struct{ memoryBytes, replyBytes int }
+
 // machine is one wazero instance and the host's side of it. It serves an
 // Instance or a View, on memory that belongs to them.
 type machine struct {
@@ -33,9 +39,25 @@ type machine struct {
 	world      world
 	output     output
 	replyBytes int
+	// context and stack serve each call in turn, so that none allocates.
+	context machineContext
+	stack   [1]uint64
 }
 
 type machineKey struct{}
+
+// machineContext is a call's context, through which host functions find the machine.
+type machineContext struct {
+	context.Context
+	machine *machine
+}
+
+func (c *machineContext) Value(key any) any {
+	if _, ours := key.(machineKey); ours {
+		return c.machine
+	}
+	return c.Context.Value(key)
+}
 
 // newMachine instantiates p on a backing that holds its initial memory.
 func newMachine(ctx context.Context, p *program, b backing, limitBytes int) (*machine, error) {
@@ -64,8 +86,8 @@ func (m *machine) save(s *state) {
 }
 
 // load puts the machine in state s, on memory whose content is already right.
-func (m *machine) load(s *state, b backing) error {
-	m.world = s.world
+func (m *machine) load(s *state, b backing, limits limits) error {
+	m.world, m.memory.limitBytes, m.replyBytes = s.world, limits.memoryBytes, limits.replyBytes
 	for n, global := range m.globals {
 		global.Set(s.globals[n])
 	}
@@ -98,11 +120,11 @@ func (m *machine) call(ctx context.Context, export string, request []byte, fuel 
 		if err := m.writeRequest(ctx, request); err != nil {
 			return err
 		}
-		stack := []uint64{uint64(len(request))}
-		if err := m.function(export).CallWithStack(ctx, stack); err != nil {
+		m.stack[0] = uint64(len(request))
+		if err := m.function(export).CallWithStack(ctx, m.stack[:]); err != nil {
 			return err
 		}
-		reply, err = m.readReply(stack[0]>>32, stack[0]&math.MaxUint32)
+		reply, err = m.readReply(m.stack[0]>>32, m.stack[0]&math.MaxUint32)
 		return err
 	})
 	return reply, err
@@ -116,7 +138,10 @@ func (m *machine) run(ctx context.Context, fuel uint64, guest func(context.Conte
 	}
 	m.output.begin()
 	defer m.output.flush()
-	if err := guest(context.WithValue(ctx, machineKey{}, m)); err != nil {
+	m.context = machineContext{ctx, m}
+	err := guest(&m.context)
+	m.context.Context = nil
+	if err != nil {
 		m.dropStacks()
 		return explain(err, m.output.lastWords())
 	}
@@ -124,11 +149,11 @@ func (m *machine) run(ctx context.Context, fuel uint64, guest func(context.Conte
 }
 
 func (m *machine) writeRequest(ctx context.Context, request []byte) error {
-	stack := []uint64{uint64(len(request))}
-	if err := m.function(abi.ExportBuffer).CallWithStack(ctx, stack); err != nil {
+	m.stack[0] = uint64(len(request))
+	if err := m.function(abi.ExportBuffer).CallWithStack(ctx, m.stack[:]); err != nil {
 		return err
 	}
-	buffer, ok := m.memory.slice(uint64(uint32(stack[0])), uint64(len(request)))
+	buffer, ok := m.memory.slice(uint64(uint32(m.stack[0])), uint64(len(request)))
 	if !ok {
 		return faultf(BadReply, "%s returned an address outside its memory", abi.ExportBuffer)
 	}
@@ -148,10 +173,12 @@ func (m *machine) readReply(address, size uint64) ([]byte, error) {
 }
 
 func (m *machine) function(export string) api.Function {
-	if m.functions[export] == nil {
-		m.functions[export] = m.module.ExportedFunction(export)
+	function := m.functions[export]
+	if function == nil {
+		function = m.module.ExportedFunction(export)
+		m.functions[export] = function
 	}
-	return m.functions[export]
+	return function
 }
 
 // dropStacks frees the native stack that wazero keeps with each function, and

@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"errors"
-	"sync/atomic"
 
 	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/experimental"
@@ -17,7 +16,7 @@ type linearMemory struct {
 	held []byte
 	// outgrown is set once the backing has been extended, or has failed to be.
 	outgrown  bool
-	sizeBytes atomic.Int64
+	sizeBytes int
 	replacing bool
 }
 
@@ -40,17 +39,14 @@ func (l *linearMemory) Reallocate(size uint64) []byte {
 		}
 		l.held = l.backing.held()
 	}
-	l.sizeBytes.Store(int64(size))
+	l.sizeBytes = int(size)
 	return l.bytes()
 }
 
 // Free implements experimental.LinearMemory. The mapping's owner frees it.
 func (l *linearMemory) Free() {}
 
-func (l *linearMemory) bytes() []byte {
-	size := l.sizeBytes.Load()
-	return l.held[:size:size]
-}
+func (l *linearMemory) bytes() []byte { return l.held[:l.sizeBytes:l.sizeBytes] }
 
 func (l *linearMemory) slice(address, size uint64) ([]byte, bool) {
 	memory := l.bytes()
@@ -68,7 +64,7 @@ func (l *linearMemory) replace(memory api.Memory, b backing, size int) error {
 	if unchanged {
 		return nil
 	}
-	l.sizeBytes.Store(int64(size))
+	l.sizeBytes = size
 	l.replacing = true
 	_, ok := memory.Grow(1)
 	l.replacing = false
@@ -76,45 +72,4 @@ func (l *linearMemory) replace(memory api.Memory, b backing, size int) error {
 		return errors.New("sandbox: wazero did not resize the guest's memory")
 	}
 	return nil
-}
-
-// instanceMemory is the mapping that an instance runs on.
-type instanceMemory struct {
-	region
-	// file is what views map. Without one they copy.
-	file *memoryFile
-}
-
-func newInstanceMemory(size, limitBytes int, share bool) (*instanceMemory, error) {
-	heldBytes := withRoom(size, limitBytes)
-	if share {
-		if file, bytes, err := newMemoryFile(heldBytes, limitBytes); err == nil {
-			return &instanceMemory{region: region{bytes}, file: file}, nil
-		}
-	}
-	bytes, err := mapAnonymous(heldBytes)
-	return &instanceMemory{region: region{bytes}}, err
-}
-
-// prepare returns a part of memory that is about to be overwritten.
-func (m *instanceMemory) prepare(offset, size int) []byte {
-	part := m.bytes[offset : offset+size]
-	populate(part)
-	return part
-}
-
-// written returns the first span at or after offset that may not be zero.
-// Reading the rest of a file's mapping would make the kernel allocate it.
-func (m *instanceMemory) written(offset int) (start, end int) {
-	if m.file == nil {
-		return offset, len(m.bytes)
-	}
-	return m.file.written(offset, len(m.bytes))
-}
-
-func (m *instanceMemory) close() {
-	m.region.close()
-	if m.file != nil {
-		m.file.close()
-	}
 }

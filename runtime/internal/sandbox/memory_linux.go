@@ -7,42 +7,23 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// memoryFile is a sparse file in RAM. An instance maps it shared, and its
-// views map it privately.
-type memoryFile struct{ fd int }
+func createRAMFile() (fd int, err error) { return unix.MemfdCreate("memrt-guest", unix.MFD_CLOEXEC) }
 
-// newMemoryFile makes a file as long as the limit, which costs nothing, and
-// maps the front of it.
-func newMemoryFile(heldBytes, limitBytes int) (*memoryFile, []byte, error) {
-	fd, err := unix.MemfdCreate("memrt-guest", unix.MFD_CLOEXEC)
-	if err != nil {
-		return nil, nil, err
-	}
-	file := &memoryFile{fd: fd}
-	var address unsafe.Pointer
-	if err = unix.Ftruncate(fd, int64(limitBytes)); err == nil {
-		address, err = unix.MmapPtr(fd, 0, nil, uintptr(heldBytes), readWrite, unix.MAP_SHARED)
-	}
-	if err != nil {
-		file.close()
-		return nil, nil, err
-	}
-	return file, unsafe.Slice((*byte)(address), heldBytes), nil
-}
+// reserve takes the disk's room for a part of a file.
+func reserve(fd, offset, size int) error { return unix.Fallocate(fd, 0, int64(offset), int64(size)) }
 
-func (f *memoryFile) written(offset, size int) (start, end int) {
-	data, err := unix.Seek(f.fd, int64(offset), unix.SEEK_DATA)
+// writtenInRAM returns the first span of a file in RAM, at or after offset, that is no hole.
+func writtenInRAM(fd, offset, size int) span {
+	data, err := unix.Seek(fd, int64(offset), unix.SEEK_DATA)
 	if errors.Is(err, unix.ENXIO) {
-		return size, size
+		return span{size, size}
 	}
-	hole, holeErr := unix.Seek(f.fd, data, unix.SEEK_HOLE)
+	hole, holeErr := unix.Seek(fd, data, unix.SEEK_HOLE)
 	if err != nil || holeErr != nil {
-		return offset, size
+		return span{offset, size}
 	}
-	return int(data), int(hole)
+	return span{min(int(data), size), min(int(hole), size)}
 }
-
-func (f *memoryFile) close() { _ = unix.Close(f.fd) }
 
 // remap lengthens a mapping. The kernel moves its page tables, not its bytes.
 func remap(mapping []byte, size int) ([]byte, error) {
@@ -56,3 +37,12 @@ func remap(mapping []byte, size int) ([]byte, error) {
 // populate takes the page faults of a range in one call. If the kernel cannot,
 // they happen one by one.
 func populate(bytes []byte) { _ = unix.Madvise(bytes, unix.MADV_POPULATE_WRITE) }
+
+// privatePages returns the function that lists the pages of a private mapping
+// which have been written, or nil if the system cannot tell.
+func privatePages() func(private []span, mapping []byte) ([]span, error) {
+	if pages := openPagemap(); pages != nil {
+		return pages.appendPrivate
+	}
+	return nil
+}

@@ -4,27 +4,18 @@ package sandbox
 
 import "errors"
 
-// memoryFile exists only on Linux. Elsewhere views copy.
-type memoryFile struct{}
+// Only Linux has files in RAM, and tells which pages have been written.
 
-func newMemoryFile(_, _ int) (*memoryFile, []byte, error) { return nil, nil, errors.ErrUnsupported }
+func createRAMFile() (fd int, err error) { return 0, errors.ErrUnsupported }
 
-func (*memoryFile) written(offset, size int) (start, end int) { return offset, size }
-
-func (*memoryFile) close() {}
+func writtenInRAM(_, offset, size int) span { return span{offset, size} }
 
 func newMappedMemory(original *instanceMemory, r region) viewMemory {
-	return &copiedMemory{region: r, original: original}
+	return &remappedMemory{region: r, original: original}
 }
 
-func remap(mapping []byte, size int) ([]byte, error) {
-	moved, err := mapAnonymous(size)
-	if err != nil {
-		return nil, err
-	}
-	copyChanged(moved, mapping)
-	unmap(mapping)
-	return moved, nil
-}
+func privatePages() func(private []span, mapping []byte) ([]span, error) { return nil }
+
+func remap(mapping []byte, size int) ([]byte, error) { return moveByCopy(mapping, size) }
 
 func populate([]byte) {}

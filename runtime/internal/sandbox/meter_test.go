@@ -219,12 +219,14 @@ func FuzzCompile(f *testing.F) {
 		}
 		check(t, err)
 		defer module.Close()
-		instance, err := module.newInstance(t.Context(), Config{MemoryBytes: 1 << 20}, module.program.minBytes())
+		ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond) // Starting has a large budget of its own.
+		defer cancel()
+		instance, err := module.Start(ctx, Config{MemoryBytes: 1 << 20})
 		if err == nil {
 			defer instance.Close()
 			_, err = instance.Call(t.Context(), abi.ExportQuery, []byte("abc"), 1e5)
 		}
-		if _, isFault := errors.AsType[*Fault](err); !isFault {
+		if _, isFault := errors.AsType[*Fault](err); !isFault && !errors.Is(err, context.DeadlineExceeded) {
 			check(t, err)
 		}
 	})

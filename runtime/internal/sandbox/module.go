@@ -6,8 +6,8 @@ import (
 	"crypto/sha256"
 	"errors"
 	"io"
-	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"github.com/memrt/memrt/runtime/internal/sandbox/rewrite"
 )
@@ -20,24 +20,51 @@ type Module struct {
 	program *program
 	hash    moduleHash
 	views   viewPool
+	slots   slotPool
+	// base is made by the first Start, which holds initializing meanwhile.
+	base         atomic.Pointer[base]
+	initializing chan struct{}
 
 	mu     sync.Mutex
 	closed bool
 	users  int // the open instances, and the module itself until it is closed
 }
 
+func newModule(e *Engine, p *program, hash moduleHash) *Module {
+	return &Module{engine: e, program: p, hash: hash, users: 1, initializing: make(chan struct{}, 1)}
+}
+
 // Start returns a fresh, initialised instance.
 func (m *Module) Start(ctx context.Context, config Config) (*Instance, error) {
-	i, err := m.newInstance(ctx, config, m.program.minBytes())
+	i, err := m.newInstance(config)
 	if err != nil {
 		return nil, err
 	}
-	i.machine.world = world{randomState: config.Seed}
-	if err := i.machine.initialize(ctx); err != nil {
+	if config.Seed == 0 {
+		err = i.startFromBase(ctx)
+	} else {
+		i.slot, err = m.initialize(ctx, config.Seed, i.limits, i.log, &i.state)
+	}
+	if err != nil {
 		return nil, errors.Join(err, i.Close())
 	}
-	i.machine.save(&i.state)
+	i.measure()
 	return i, nil
+}
+
+// initialize returns a slot on which the guest has started, and saves its state.
+func (m *Module) initialize(ctx context.Context, seed uint64, limits limits, log io.Writer, s *state) (*slot, error) {
+	slot, err := m.newSlotWithData(ctx, m.program.minBytes(), limits)
+	if err != nil {
+		return nil, err
+	}
+	slot.machine.world, slot.machine.output.log = world{randomState: seed}, log
+	if err := slot.machine.initialize(ctx); err != nil {
+		slot.close()
+		return nil, err
+	}
+	slot.machine.save(s)
+	return slot, nil
 }
 
 // Restore returns an instance in the state that WriteImage saved. It reads no
@@ -52,48 +79,41 @@ func (m *Module) Restore(ctx context.Context, config Config, image io.Reader) (*
 	if err := header.checkFits(m); err != nil {
 		return nil, err
 	}
-	i, err := m.newInstance(ctx, config, header.state.memoryBytes)
+	i, err := m.newInstance(config)
 	if err != nil {
 		return nil, err
 	}
-	err = r.readMemory(header.state.memoryBytes, min(runtime.GOMAXPROCS(0), 8), func(offset int, run []byte) error {
-		copy(i.memory.prepare(offset, len(run)), run)
-		return ctx.Err()
-	})
-	if err == nil {
-		i.state = header.state
-		err = i.machine.load(&i.state, i.memory)
-	}
-	if err != nil {
+	i.state = header.state
+	if err := i.restore(ctx, r); err != nil {
 		return nil, errors.Join(err, i.Close())
 	}
+	i.measure()
 	return i, nil
 }
 
-// newInstance returns an instance that has its initial data and has not run.
-func (m *Module) newInstance(ctx context.Context, config Config, memoryBytes int) (*Instance, error) {
-	source := m.program.source
-	limitPages := min(cmp.Or(config.MemoryBytes, defaultMemoryBytes)/rewrite.PageBytes, uint64(source.MaxPages))
-	limitBytes := int(limitPages) * rewrite.PageBytes
-	if memoryBytes > limitBytes || limitBytes == 0 {
-		return nil, memoryFault(limitBytes)
+func (i *Instance) restore(ctx context.Context, r *imageReader) (err error) {
+	const maxWorkers = 8
+	if i.slot, err = i.module.newSlotWithData(ctx, i.state.memoryBytes, i.limits); err != nil {
+		return err
 	}
+	err = r.readMemory(i.state.memoryBytes, min(cores(), maxWorkers), func(offset int, run []byte) error {
+		i.slot.memory.write(offset, run)
+		return ctx.Err()
+	})
+	if err != nil {
+		return err
+	}
+	return i.slot.load(i)
+}
+
+// newInstance returns an instance that has no state yet.
+func (m *Module) newInstance(config Config) (*Instance, error) {
+	limitPages := min(cmp.Or(config.MemoryBytes, defaultMemoryBytes)/rewrite.PageBytes, uint64(m.program.source.MaxPages))
+	limits := limits{memoryBytes: int(limitPages) * rewrite.PageBytes, replyBytes: cmp.Or(config.ReplyBytes, defaultReplyBytes)}
 	if err := m.retain(); err != nil {
 		return nil, err
 	}
-	memory, err := newInstanceMemory(memoryBytes, limitBytes, !config.CopyViews)
-	if err != nil {
-		return nil, errors.Join(err, m.release())
-	}
-	machine, err := newMachine(ctx, m.program, memory, limitBytes)
-	if err != nil {
-		memory.close()
-		return nil, errors.Join(err, m.release())
-	}
-	machine.replyBytes = cmp.Or(config.ReplyBytes, defaultReplyBytes)
-	machine.output.log = config.Log
-	copy(memory.prepare(source.DataOffset, len(source.Data)), source.Data)
-	return &Instance{module: m, machine: machine, memory: memory}, nil
+	return &Instance{module: m, limits: limits, log: config.Log}, nil
 }
 
 // Close stops the module from making instances. Those it has made go on
@@ -133,6 +153,10 @@ func (m *Module) release() error {
 	m.users--
 	if m.users > 0 {
 		return nil
+	}
+	if b := m.base.Load(); b != nil {
+		m.views.discard(b.memory)
+		b.memory.close()
 	}
 	return m.program.close()
 }

@@ -8,9 +8,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// span is a range of offsets in a mapping.
-type span struct{ start, end int }
-
 // pagemap tells which pages of a private mapping are the process's own copies.
 type pagemap struct{ file *os.File }
 
@@ -37,7 +34,9 @@ func (p *pagemap) works() bool {
 	}
 	defer unmap(trial)
 	var m mappedMemory
-	m.watch(func() { trial[pageBytes] = 1 })
+	m.beginCall()
+	trial[pageBytes] = 1
+	m.endCall()
 	private, err := p.appendPrivate(nil, trial)
 	return err == nil && m.faulted && slices.Equal(private, []span{{pageBytes, 2 * pageBytes}})
 }

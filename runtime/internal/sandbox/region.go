@@ -26,6 +26,9 @@ func withRoom(size, limitBytes int) int {
 	return min((size+size/2+minRoomBytes)&^(hugePageBytes-1), limitBytes)
 }
 
+// span is a range of offsets in a mapping.
+type span struct{ start, end int }
+
 // backing is the address space that a guest's memory lies at the front of.
 type backing interface {
 	held() []byte
@@ -73,6 +76,30 @@ func unmap(mapping []byte) {
 	if len(mapping) > 0 {
 		_ = unix.MunmapPtr(addressOf(mapping), uintptr(len(mapping))) // A failure only keeps the space.
 	}
+}
+
+// moveByCopy replaces a mapping with a longer, anonymous one.
+func moveByCopy(mapping []byte, size int) ([]byte, error) {
+	moved, err := mapAnonymous(size)
+	if err != nil {
+		return nil, err
+	}
+	copyChanged(moved, mapping)
+	unmap(mapping)
+	return moved, nil
+}
+
+// mapOver replaces a part of a mapping with a file, from an offset on, or with
+// zeros if the descriptor is -1.
+func mapOver(part []byte, fd, offset, flags int) error {
+	if len(part) == 0 {
+		return nil
+	}
+	_, err := unix.MmapPtr(fd, int64(offset), addressOf(part), uintptr(len(part)), readWrite, flags|unix.MAP_FIXED|unix.MAP_NORESERVE)
+	if err != nil {
+		return fmt.Errorf("map a guest's memory: %w", err)
+	}
+	return nil
 }
 
 // copyChanged compares each block first, which leaves pages that nobody wrote

@@ -39,19 +39,19 @@ func runRewritten(t *testing.T, engine *Engine, wasm, request []byte) (_ outcome
 	if len(module.program.source.Imports) > 0 {
 		return outcome{}, false
 	}
-	instance, err := module.newInstance(t.Context(), Config{MemoryBytes: sameMemoryPages << 16}, module.program.minBytes())
-	if err != nil {
+	if module.program.minBytes() > sameMemoryPages<<16 {
 		return outcome{}, false
 	}
-	defer instance.Close()
-	var reply []byte
 	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond) // Starting has a large budget of its own.
 	defer cancel()
-	if err = instance.machine.initialize(ctx); err == nil {
+	var reply []byte
+	instance, err := module.Start(ctx, Config{MemoryBytes: sameMemoryPages << 16})
+	if err == nil {
+		defer instance.Close()
 		reply, err = instance.Call(t.Context(), abi.ExportQuery, request, 1e6)
 	}
 	if err == nil {
-		return outcome{reply: reply, memory: bytes.Clone(instance.memory.prepare(0, int(instance.MemoryBytes())))}, true
+		return outcome{reply: reply, memory: memoryOf(t, instance)}, true
 	}
 	fault, isFault := errors.AsType[*Fault](err)
 	return outcome{trapped: true}, isFault && fault.Kind == Trap && !strings.Contains(fault.Reason, "call stack overflowed")

@@ -41,11 +41,10 @@ type Config struct {
 	MemoryBytes uint64
 	// ReplyBytes limits one reply. Zero means 64 MiB.
 	ReplyBytes int
-	// Seed decides the guest's random numbers. Restore takes the image's.
+	// Seed decides the guest's random numbers. Restore takes the image's. Start
+	// is far quicker with zero, for which a module is initialised only once.
 	Seed uint64
 	// Log receives the instance's stdout and stderr, up to 64 KiB a call. It
 	// may be nil. What a view prints goes only into a Fault.
 	Log io.Writer
-	// CopyViews makes views by copying memory even where it could be mapped.
-	CopyViews bool
 }

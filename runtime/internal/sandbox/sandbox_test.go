@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -90,10 +91,37 @@ func wantFault(t testing.TB, err error, kind FaultKind, reason string) {
 	}
 }
 
-// onBothPaths runs a test with mapped views, where there are any, and with copied ones.
-func onBothPaths(t *testing.T, test func(*testing.T, Config)) {
-	t.Run("mapped", func(t *testing.T) { test(t, Config{}) })
-	t.Run("copied", func(t *testing.T) { test(t, Config{CopyViews: true}) })
+// path is where a guest's memory lies, which decides how views are made.
+type path string
+
+const (
+	inRAM  path = "in RAM"
+	onDisk path = "on disk"
+	noFile path = "no file"
+)
+
+// of puts a module that has no instance yet on the path.
+func (p path) of(t testing.TB, module *Module) *Module {
+	module.engine.noRAMFiles = p != inRAM
+	if p != noFile {
+		module.engine.MemoryDir = t.TempDir()
+	}
+	return module
+}
+
+func onEveryPath(t *testing.T, test func(*testing.T, path)) {
+	for _, p := range []path{inRAM, onDisk, noFile} {
+		t.Run(string(p), func(t *testing.T) { test(t, p) })
+	}
+}
+
+// memoryOf returns a copy of an instance's memory.
+func memoryOf(t testing.TB, instance *Instance) []byte {
+	t.Helper()
+	memory, done, err := instance.memory(t.Context())
+	check(t, err)
+	defer done()
+	return bytes.Clone(memory.bytes[:instance.MemoryBytes()])
 }
 
 func TestCallsKeepState(t *testing.T) {
@@ -131,7 +159,7 @@ func TestLogIsCappedAndOnlyTheInstances(t *testing.T) {
 	instance := start(t, goGuest(t), Config{Log: &log})
 	ask(t, instance, "print a")
 	askView(t, instance, "print secret")
-	equal(t, "log", log.String(), "out a\nerr a\na")
+	equal(t, "log", log.String(), "started\nout a\nerr a\na")
 
 	for range 2 {
 		log.Reset()

@@ -1,6 +1,6 @@
 package sandbox
 
-import "slices"
+import "context"
 
 // Snapshot is an instance's state at one moment, for one goroutine at a time.
 // The instance may take calls, or close, while it is open.
@@ -23,19 +23,21 @@ func (i *Instance) Snapshot() (*Snapshot, error) {
 	if i.unusable != nil {
 		return nil, i.unusable
 	}
-	copied, err := mapAnonymous(i.state.memoryBytes + blockBytes)
+	memory, done, err := i.memory(context.Background())
 	if err != nil {
 		return nil, err
 	}
-	for offset := 0; offset < i.state.memoryBytes; {
-		start, end := i.memory.written(offset)
-		offset = min(end, i.state.memoryBytes)
-		if start < offset {
-			copyChanged(copied[start:], i.memory.bytes[start:offset])
-		}
+	defer done()
+	s := &Snapshot{module: i.module, state: i.state.clone()}
+	// A small instance's slot may pass to another, which changes it outside any call.
+	if i.base == nil && memory.file.inRAM() && privatePages() != nil {
+		s.memory, err = memory.freeze(s.state.memoryBytes)
+	} else {
+		s.memory, err = memory.copy(s.state.memoryBytes)
 	}
-	s := &Snapshot{module: i.module, state: i.state, memory: &frozenCopy{region{copied}}}
-	s.state.globals = slices.Clone(i.state.globals)
+	if err != nil {
+		return nil, err
+	}
 	return s, nil
 }
 
@@ -47,7 +49,17 @@ func (s *Snapshot) Close() {
 	s.memory, s.spent = nil, true
 }
 
+// frozenCopy is the frozenMemory that works anywhere.
 type frozenCopy struct{ region }
+
+func (m *instanceMemory) copy(size int) (frozenMemory, error) {
+	copied, err := mapAnonymous(max(size, blockBytes))
+	if err != nil {
+		return nil, err
+	}
+	m.copyTo(copied, size)
+	return &frozenCopy{region{copied}}, nil
+}
 
 func (f *frozenCopy) read(to []byte, offset int) error {
 	copy(to, f.bytes[offset:])

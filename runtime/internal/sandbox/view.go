@@ -10,7 +10,10 @@ import (
 
 // View is a private copy of an instance, for one goroutine at a time.
 type View struct {
-	slot     *viewSlot // nil once released
+	module *Module
+	slot   *viewSlot // nil once released
+	// done lets go of the instance's memory.
+	done     func()
 	spoilt   bool
 	fuelUsed uint64
 }
@@ -18,9 +21,10 @@ type View struct {
 // viewSlot is the part of a View that is used again.
 type viewSlot struct {
 	machine *machine
-	// memory is a likeness of instance's. Both are nil in a new slot.
-	instance *Instance
+	// memory is a likeness of original, made when that had file. All are nil in a new slot.
 	memory   viewMemory
+	original *instanceMemory
+	file     *memoryFile
 	// heldBytes is the length that memory was made with.
 	heldBytes int
 }
@@ -34,12 +38,17 @@ func (i *Instance) View(ctx context.Context) (*View, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	slot := i.module.views.take(i)
-	if err := slot.reset(ctx, i); err != nil {
-		slot.close()
+	original, done, err := i.memory(ctx)
+	if err != nil {
 		return nil, err
 	}
-	return &View{slot: slot}, nil
+	slot := i.module.views.take(original)
+	if err := slot.reset(ctx, i, original); err != nil {
+		slot.close()
+		done()
+		return nil, err
+	}
+	return &View{module: i.module, slot: slot, done: done}, nil
 }
 
 // Call is like Instance.Call, but only later calls on this view see its
@@ -51,7 +60,9 @@ func (v *View) Call(ctx context.Context, export string, request []byte, fuel uin
 	if v.spoilt {
 		return nil, errSpoilt
 	}
-	v.slot.memory.watch(func() { reply, err = v.slot.machine.call(ctx, export, request, fuel) })
+	v.slot.memory.beginCall()
+	defer v.slot.memory.endCall()
+	reply, err = v.slot.machine.call(ctx, export, request, fuel)
 	v.spoilt, v.fuelUsed = err != nil, v.fuelUsed+v.slot.machine.tank.used()
 	return reply, err
 }
@@ -64,27 +75,30 @@ func (v *View) PrintTo(log io.Writer) { v.slot.machine.output.log = log }
 
 // Release discards the view's effects. Calling it again does nothing.
 func (v *View) Release() {
-	switch {
-	case v.slot == nil:
-	case v.slot.machine.memory.outgrown:
-		v.slot.close() // In the pool it would keep all that it grew to.
-	default:
-		v.PrintTo(nil)
-		v.slot.instance.module.views.put(v.slot)
+	if v.slot == nil {
+		return
+	}
+	v.PrintTo(nil)
+	// In the pool, one that has outgrown its mapping would keep all that it grew to.
+	if used := &v.slot.machine.memory; used.outgrown || v.slot.memory.rest(used.sizeBytes) != nil {
+		v.slot.close()
+	} else {
+		v.module.views.put(v.slot)
 	}
 	v.slot = nil
+	v.done()
 }
 
-func (s *viewSlot) reset(ctx context.Context, i *Instance) (err error) {
-	size, limitBytes, usedBytes := i.state.memoryBytes, i.machine.memory.limitBytes, 0
-	if s.instance == i && size <= s.heldBytes {
-		usedBytes = len(s.machine.memory.bytes())
+func (s *viewSlot) reset(ctx context.Context, i *Instance, original *instanceMemory) (err error) {
+	size, usedBytes := i.state.memoryBytes, 0
+	if s.original == original && s.file == original.file && size <= s.heldBytes {
+		usedBytes = s.machine.memory.sizeBytes
 	} else {
 		if s.memory != nil {
 			s.memory.close()
 		}
-		s.instance, s.heldBytes = i, withRoom(size, limitBytes)
-		if s.memory, err = newViewMemory(i.memory, s.heldBytes); err != nil {
+		s.original, s.file, s.heldBytes = original, original.file, withRoom(size, i.limits.memoryBytes)
+		if s.memory, err = newViewMemory(original, s.heldBytes); err != nil {
 			return err
 		}
 	}
@@ -92,12 +106,11 @@ func (s *viewSlot) reset(ctx context.Context, i *Instance) (err error) {
 		return err
 	}
 	if s.machine == nil {
-		if s.machine, err = newMachine(ctx, i.module.program, s.memory, limitBytes); err != nil {
+		if s.machine, err = newMachine(ctx, i.module.program, s.memory, i.limits.memoryBytes); err != nil {
 			return err
 		}
 	}
-	s.machine.replyBytes, s.machine.memory.limitBytes = i.machine.replyBytes, limitBytes
-	return s.machine.load(&i.state, s.memory)
+	return s.machine.load(&i.state, s.memory, i.limits)
 }
 
 func (s *viewSlot) close() {
@@ -116,14 +129,17 @@ type viewPool struct {
 	idle []*viewSlot // the least recently used first
 }
 
-func maxIdleViews() int { return max(8, 2*runtime.GOMAXPROCS(0)) }
+func maxIdleViews() int { return max(8, 2*cores()) }
 
-// take prefers a slot that last served i. A full pool gives up its oldest.
-func (p *viewPool) take(i *Instance) *viewSlot {
+// cores is asked once, since asking takes the scheduler's lock.
+var cores = sync.OnceValue(func() int { return runtime.GOMAXPROCS(0) })
+
+// take prefers a slot that last served the same memory. A full pool gives up its oldest.
+func (p *viewPool) take(original *instanceMemory) *viewSlot {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for n, slot := range slices.Backward(p.idle) {
-		if slot.instance == i || n == 0 && len(p.idle) >= maxIdleViews() {
+		if slot.original == original || n == 0 && len(p.idle) >= maxIdleViews() {
 			p.idle = slices.Delete(p.idle, n, n+1)
 			return slot
 		}
@@ -141,14 +157,14 @@ func (p *viewPool) put(slot *viewSlot) {
 	}
 }
 
-// discard closes the idle views of i.
-func (p *viewPool) discard(i *Instance) {
+// discard closes the idle views of a memory.
+func (p *viewPool) discard(original *instanceMemory) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.idle = slices.DeleteFunc(p.idle, func(slot *viewSlot) bool {
-		if slot.instance == i {
+		if slot.original == original {
 			slot.close()
 		}
-		return slot.instance == i
+		return slot.original == original
 	})
 }

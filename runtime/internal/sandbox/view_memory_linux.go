@@ -1,18 +1,23 @@
 package sandbox
 
 import (
+	"bytes"
 	"fmt"
+	"os"
 	"runtime"
 
 	"golang.org/x/sys/unix"
 )
 
 const (
-	// Private pages are given up when there are this many bytes of them, and
-	// after this many resets, since later calls may no longer write to them.
-	maxPrivateBytes  = 16 << 20
-	maxPrivateResets = 256
+	// maxPrivateBytes of private pages are all given up.
+	maxPrivateBytes = 16 << 20
+	// maxIdleResets is how many resets in a row may find a private page unchanged
+	// before it is given up. A fault costs about as much as that many comparisons.
+	maxIdleResets = 32
 )
+
+var systemPageBytes = os.Getpagesize()
 
 // mappedMemory maps the instance's file copy-on-write, with anonymous memory
 // behind it to grow into. Pages that it never wrote follow the instance.
@@ -29,10 +34,14 @@ type mappedMemory struct {
 	seams []int
 	// reachBytes is the most that the view has used since its pages were dropped.
 	reachBytes int
-	private    []span
+	private    []privatePage // in order
 	faulted    bool
-	resets     int
+	// calls counts those since the reset, and faults is the thread's count before the first.
+	calls  int
+	faults int64
 }
+
+type privatePage struct{ offset, idleResets int }
 
 func newMappedMemory(original *instanceMemory, r region) viewMemory {
 	// Merging small pages into a huge one would make some writable without a
@@ -68,38 +77,75 @@ func (m *mappedMemory) extend(size int) error {
 	return nil
 }
 
-func (m *mappedMemory) watch(run func()) {
+// Only a view's first call counts its faults, which takes two system calls. A
+// view that takes more calls is taken to have had some.
+func (m *mappedMemory) beginCall() {
+	m.calls++
+	if m.calls > 1 {
+		m.faulted = true
+		return
+	}
 	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	before := threadFaults()
-	run()
-	m.faulted = m.faulted || threadFaults() != before
+	m.faults = threadFaults()
 }
 
+func (m *mappedMemory) endCall() {
+	if m.calls == 1 {
+		m.faulted = m.faulted || threadFaults() != m.faults
+		runtime.UnlockOSThread()
+	}
+}
+
+func (m *mappedMemory) rest(int) error { return nil }
+
 func (m *mappedMemory) reset(size, usedBytes int) error {
-	m.reachBytes = max(m.reachBytes, usedBytes, size)
+	m.reachBytes, m.calls = max(m.reachBytes, usedBytes, size), 0
 	if size > m.mappedBytes {
-		_, err := unix.MmapPtr(m.original.file.fd, int64(m.mappedBytes), addressOf(m.bytes[m.mappedBytes:]),
-			uintptr(size-m.mappedBytes), readWrite, unix.MAP_PRIVATE|unix.MAP_FIXED|unix.MAP_NORESERVE)
-		if err != nil {
-			return fmt.Errorf("map a view: %w", err)
+		if err := mapOver(m.bytes[m.mappedBytes:size], m.original.file.fd, m.mappedBytes, unix.MAP_PRIVATE); err != nil {
+			return err
 		}
 		m.mappedBytes, m.seams = size, append(m.seams, size)
 	}
-	m.resets++
 	if !m.findPrivate() {
-		m.private, m.reachBytes = append(m.private[:0], span{0, m.reachBytes}), 0
-		return m.dropPrivate()
+		all := span{0, m.reachBytes}
+		m.private, m.faulted, m.reachBytes = m.private[:0], false, 0
+		return m.drop(all)
 	}
-	if m.resets >= maxPrivateResets {
-		return m.dropPrivate()
+	// Pages that were only read stay mapped, since a scan of a large memory would
+	// take thousands of faults to get them back.
+	kept, idle := m.private[:0], span{}
+	for _, page := range m.private {
+		page.idleResets = m.putBack(page, size)
+		if page.idleResets < maxIdleResets {
+			kept = append(kept, page)
+			continue
+		}
+		if page.offset != idle.end {
+			if err := m.drop(idle); err != nil {
+				return err
+			}
+			idle.start = page.offset
+		}
+		idle.end = page.offset + systemPageBytes
 	}
-	for _, s := range m.private {
-		split := min(max(s.start, size), s.end)
-		copy(m.bytes[s.start:split], m.original.bytes[s.start:split])
-		clear(m.bytes[split:s.end])
+	m.private = kept
+	return m.drop(idle)
+}
+
+// putBack makes a page right again, and returns its new count of idle resets.
+func (m *mappedMemory) putBack(page privatePage, size int) int {
+	idleResets := page.idleResets + 1
+	for offset := page.offset; offset < page.offset+systemPageBytes; offset += blockBytes {
+		block, want := m.bytes[offset:offset+blockBytes], zeroBlock[:]
+		if offset < size {
+			want = m.original.bytes[offset : offset+blockBytes]
+		}
+		if !bytes.Equal(block, want) {
+			copy(block, want)
+			idleResets = 0
+		}
 	}
-	return nil
+	return idleResets
 }
 
 // findPrivate brings the list of private pages up to date, and reports whether
@@ -112,24 +158,30 @@ func (m *mappedMemory) findPrivate() bool {
 	if !m.faulted {
 		return true
 	}
-	var err error
-	m.private, err = pages.appendPrivate(m.private[:0], m.bytes[:m.reachBytes])
-	m.faulted = false
-	total := 0
-	for _, s := range m.private {
-		total += s.end - s.start
-	}
-	return err == nil && total <= maxPrivateBytes
-}
-
-// dropPrivate gives up the listed pages. Those that were only read stay mapped,
-// since a scan of a large memory would take thousands of faults to get them back.
-func (m *mappedMemory) dropPrivate() error {
-	for _, s := range m.private {
-		if err := unix.Madvise(m.bytes[s.start:s.end], unix.MADV_DONTNEED); err != nil {
-			return fmt.Errorf("reset a view: %w", err)
+	spans, err := pages.appendPrivate(nil, m.bytes[:m.reachBytes])
+	known := m.private
+	m.private, m.faulted = make([]privatePage, 0, len(known)+len(spans)), false
+	for _, s := range spans {
+		for offset := s.start; offset < s.end; offset += systemPageBytes {
+			page := privatePage{offset: offset}
+			for ; len(known) > 0 && known[0].offset <= offset; known = known[1:] {
+				if known[0].offset == offset {
+					page = known[0]
+				}
+			}
+			m.private = append(m.private, page)
 		}
 	}
-	m.private, m.faulted, m.resets = m.private[:0], false, 0
+	return err == nil && len(m.private)*systemPageBytes <= maxPrivateBytes
+}
+
+// drop gives up a span's pages, so that it follows the original again.
+func (m *mappedMemory) drop(s span) error {
+	if s.start == s.end {
+		return nil
+	}
+	if err := unix.Madvise(m.bytes[s.start:s.end], unix.MADV_DONTNEED); err != nil {
+		return fmt.Errorf("reset a view: %w", err)
+	}
 	return nil
 }

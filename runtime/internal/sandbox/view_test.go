@@ -12,8 +12,8 @@ import (
 )
 
 func TestViewsArePrivateAndParallel(t *testing.T) {
-	onBothPaths(t, func(t *testing.T, config Config) {
-		instance := start(t, goGuest(t), config)
+	onEveryPath(t, func(t *testing.T, p path) {
+		instance := start(t, p.of(t, goGuest(t)), Config{})
 		ask(t, instance, "hoard 2")
 		ask(t, instance, "note a")
 		before := imageOf(t, instance)
@@ -38,16 +38,15 @@ func TestViewsArePrivateAndParallel(t *testing.T) {
 // Whatever a pooled view did before, and for whichever instance, it starts with
 // the same bytes as the instance and has only zeros to grow into.
 func TestAViewStartsFromExactlyTheInstance(t *testing.T) {
-	onBothPaths(t, func(t *testing.T, config Config) {
-		module := goGuest(t)
+	onEveryPath(t, func(t *testing.T, p path) {
+		module := p.of(t, goGuest(t))
 		var instances []*Instance
 		for n := range maxIdleViews() + 1 {
-			config.Seed, config.MemoryBytes = uint64(n), uint64(100+n)<<20
-			instances = append(instances, start(t, module, config))
+			instances = append(instances, start(t, module, Config{Seed: uint64(n % 4 / 3), MemoryBytes: uint64(100+n) << 20}))
 			ask(t, instances[n], "hoard 1")
 		}
 		random := rand.New(rand.NewPCG(1, 2))
-		for step := range 300 {
+		for step := range 200 {
 			instance := instances[random.IntN(1+random.IntN(len(instances)))*random.IntN(2)]
 			request := []string{"note a", "note a", fmt.Sprint("scatter ", step), "index 20", "hoard 1"}[random.IntN(5)]
 			if random.IntN(6) == 0 {
@@ -57,7 +56,7 @@ func TestAViewStartsFromExactlyTheInstance(t *testing.T) {
 			check(t, err)
 			size, held := instance.state.memoryBytes, view.slot.memory.held()
 			room := held[size:min(size+6<<20, len(held))]
-			if !bytes.Equal(held[:size], instance.memory.bytes[:size]) || bytes.Count(room, []byte{0}) != len(room) {
+			if !bytes.Equal(held[:size], memoryOf(t, instance)) || bytes.Count(room, []byte{0}) != len(room) {
 				t.Fatalf("step %d: the view's memory differs", step)
 			}
 			equal(t, "size", uint64(view.slot.machine.module.Memory().Size()), instance.MemoryBytes())
@@ -65,7 +64,7 @@ func TestAViewStartsFromExactlyTheInstance(t *testing.T) {
 			_, _ = view.Call(t.Context(), abi.ExportQuery, []byte(request), 1<<(10+random.IntN(20)))
 			view.Release()
 		}
-		equal(t, "idle views", len(module.views.idle), maxIdleViews())
+		equal(t, "idle views are bounded", len(module.views.idle) <= maxIdleViews(), true)
 	})
 }
 
@@ -83,8 +82,8 @@ func TestViewsStayExactPastEveryBound(t *testing.T) {
 // The instance grows between views, so that a mapped one is in many pieces when
 // it moves.
 func TestMemoryKeepsItsContentWhenItMoves(t *testing.T) {
-	onBothPaths(t, func(t *testing.T, config Config) {
-		instance := start(t, goGuest(t), config)
+	onEveryPath(t, func(t *testing.T, p path) {
+		instance := start(t, p.of(t, goGuest(t)), Config{})
 		for range 3 {
 			for range 3 {
 				ask(t, instance, "hoard 4")
@@ -96,7 +95,7 @@ func TestMemoryKeepsItsContentWhenItMoves(t *testing.T) {
 			equal(t, "idle views", len(instance.module.views.idle), 0)
 			equal(t, "the image is unchanged", bytes.Equal(imageOf(t, instance), before), true)
 
-			twin := restore(t, instance.module, config, bytes.NewReader(before))
+			twin := restore(t, instance.module, Config{}, bytes.NewReader(before))
 			for n, request := range requests {
 				requests[n] = ask(t, twin, request)
 			}

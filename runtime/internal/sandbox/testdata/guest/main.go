@@ -5,6 +5,7 @@
 package main
 
 import (
+	"bytes"
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
@@ -26,6 +27,8 @@ var (
 )
 
 func main() {}
+
+func init() { println("started") }
 
 //go:wasmexport memrt_v1_buffer
 func buffer(size uint32) uint32 {
@@ -76,6 +79,8 @@ var verbs = map[string]func(arg string, n int) any{
 	"hoard":   func(_ string, n int) any { return keep(n) },
 	"scatter": func(_ string, n int) any { return scatter(n, 1) },
 	"peek":    func(_ string, n int) any { return scatter(n, 0) },
+	"spread":  func(arg string, _ int) any { return spread(arg) },
+	"secrets": func(string, int) any { return secrets() },
 	"sum":     func(string, int) any { return sum() },
 
 	"index":      func(_ string, n int) any { return index(n) },
@@ -137,6 +142,43 @@ func scatter(seed int, add byte) (total int) {
 		}
 	}
 	return total
+}
+
+// spread leaves a text in the heap, in garbage, and in memory that it grows for that.
+func spread(text string) int {
+	notes[text]++
+	hoard = append(hoard, []byte(strings.Repeat(text, 100)))
+	const pageBytes = 1 << 16
+	wide := make([]byte, 20*pageBytes)
+	for at := 0; at < len(wide); at += pageBytes {
+		copy(wide[at:], text)
+	}
+	return notes[text]
+}
+
+// secrets lists every letter that lies between the bytes FF FE FD and "!?"
+// anywhere in memory, in use or not. It first grows a little.
+func secrets() string {
+	grown := make([]byte, 3<<20)
+	memory := unsafe.Slice((*byte)(unsafe.Pointer(uintptr(4096))), int(address(grown))+len(grown)-4096)
+	var seen [256]bool
+	for rest := memory; ; {
+		at := bytes.IndexByte(rest, 0xfd)
+		if at < 0 || at+3 >= len(rest) {
+			break
+		}
+		if at >= 2 && rest[at-2] == 0xff && rest[at-1] == 0xfe && rest[at+2] == '!' && rest[at+3] == '?' {
+			seen[rest[at+1]] = true
+		}
+		rest = rest[at+1:]
+	}
+	var letters []byte
+	for letter, found := range seen {
+		if found {
+			letters = append(letters, byte(letter))
+		}
+	}
+	return string(letters)
 }
 
 func sum() (total uint64) {
