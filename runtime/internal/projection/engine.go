@@ -67,6 +67,7 @@ type Engine struct {
 	mu          sync.Mutex
 	released    *sync.Cond // signalled when a projection loses its last user
 	projections map[key]*projection
+	order       useOrder
 }
 
 type key struct {
@@ -103,13 +104,20 @@ func (e *Engine) acquire(plugin *Plugin, tenant string) (*projection, error) {
 		e.projections[p.key] = p
 	}
 	p.users++
+	e.order.touch(p)
 	return p, nil
 }
 
+// release first makes room for what the user has loaded, so that the memory
+// budget holds however fast tenants come.
 func (e *Engine) release(p *projection) {
+	p.past.dropIfStale()
+	closeAll(e.detachExcess())
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	p.lastUsed = time.Now()
+	if e.projections[p.key] == p {
+		e.order.touch(p)
+	}
 	p.users--
 	if p.users == 0 {
 		e.released.Broadcast()
@@ -125,7 +133,7 @@ func (e *Engine) detach(choose func(*projection) bool) []*projection {
 	var detached []*projection
 	for _, p := range e.projections {
 		if choose(p) {
-			delete(e.projections, p.key)
+			e.takeOut(p)
 			close(p.detached)
 			detached = append(detached, p)
 		}

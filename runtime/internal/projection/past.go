@@ -15,8 +15,8 @@ type past struct {
 	turn chan struct{}
 	fold *fold
 
-	memoryBytes atomic.Uint64
-	usedAt      atomic.Int64
+	heldBytes atomic.Uint64
+	usedAt    atomic.Int64
 }
 
 // keptPast is how long an unused past is kept.
@@ -63,7 +63,7 @@ func (p *projection) rewind(ctx context.Context, offset uint64) (err error) {
 
 func (p *past) endTurn() {
 	if p.fold != nil {
-		p.memoryBytes.Store(p.fold.memoryBytes())
+		p.heldBytes.Store(p.fold.heldBytes())
 	}
 	p.usedAt.Store(time.Now().UnixNano())
 	<-p.turn
@@ -74,17 +74,20 @@ func (p *past) drop() {
 	if p.fold != nil {
 		p.fold.close()
 		p.fold = nil
-		p.memoryBytes.Store(0)
+		p.heldBytes.Store(0)
 	}
 }
 
-func (p *past) dropIfStale() {
+// dropIfStale reports whether there is still a fold.
+func (p *past) dropIfStale() (kept bool) {
 	select {
 	case p.turn <- struct{}{}:
-		if time.Since(time.Unix(0, p.usedAt.Load())) > keptPast {
+		defer func() { <-p.turn }()
+		if p.fold != nil && time.Since(time.Unix(0, p.usedAt.Load())) > keptPast {
 			p.drop()
 		}
-		<-p.turn
+		return p.fold != nil
 	default:
+		return true
 	}
 }

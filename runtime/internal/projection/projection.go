@@ -1,6 +1,7 @@
 package projection
 
 import (
+	"container/list"
 	"context"
 	"errors"
 	"math"
@@ -31,6 +32,8 @@ type projection struct {
 	// These are guarded by the engine's mutex.
 	users    int
 	lastUsed time.Time
+	place    *list.Element
+	quiet    bool
 
 	mu sync.Mutex
 	// live is nil until the runner has opened it.

@@ -97,7 +97,7 @@ func (e *Engine) Glances(ctx context.Context) ([]Glance, error) {
 		p.mu.Lock()
 		f, running, origin, target := p.live, p.running, p.origin, p.target
 		p.mu.Unlock()
-		g := Glance{Plugin: p.plugin, Compiling: p.plugin.code.compiling.Load(), Loaded: f != nil, MemoryBytes: p.memoryBytes()}
+		g := Glance{Plugin: p.plugin, Compiling: p.plugin.code.compiling.Load(), Loaded: f != nil, MemoryBytes: p.heldBytes()}
 		if f != nil {
 			var offset uint64
 			f.change(func() {
