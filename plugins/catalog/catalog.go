@@ -17,6 +17,8 @@ type entry = uint32
 
 type catalog struct {
 	journal journal
+	// records has the digests of all events, in pieces.
+	records [][]byte
 	// offset is that of the latest event, and stated the scope in its metadata.
 	offset uint64
 	stated scope
@@ -53,7 +55,7 @@ type catalog struct {
 }
 
 type entryRecord struct {
-	id      string
+	id      place
 	offset  uint64
 	seconds int64
 	nanos   int32
@@ -89,6 +91,12 @@ type run struct {
 	sets []*offsets.Set
 }
 
+func (r *run) addRange(from, to uint64) {
+	for _, set := range r.sets {
+		set.AddRange(from, to)
+	}
+}
+
 func newCatalog() *catalog {
 	c := &catalog{speakers: speakers{byWord: map[string][]uint32{}}}
 	c.entries.Append(entryRecord{})
@@ -105,25 +113,27 @@ func (c *catalog) add(d *digest, s scope) entry {
 	if c.run.entity == 0 || s != c.run.scope {
 		c.startRun(d, s)
 	}
-	for _, set := range c.run.sets {
-		set.Add(d.offset)
-	}
+	c.run.addRange(d.offset, d.offset+1)
 	if d.foreign {
 		c.foreign.Add(d.offset)
 	}
 
 	added := c.entries.Len()
 	record := c.entries.Reach(added)
-	record.id, record.offset, record.seconds, record.nanos, record.scope = d.id, d.offset, d.seconds, int32(d.nanos), s
+	record.id, record.offset, record.seconds, record.nanos, record.scope = place{uint32(len(c.records) - 1), d.idAt}, d.offset, d.seconds, int32(d.nanos), s
 	c.extendPeriod(added)
 	c.link(added, record)
-	if added >= c.optimizeAt {
-		// Done here, it leaves little for the query that comes before every recall.
+	c.optimize()
+	return added
+}
+
+// optimize looks for runs now and then, which leaves little for the query that comes before every recall.
+func (c *catalog) optimize() {
+	if count := c.entries.Len(); count >= c.optimizeAt {
 		c.all.Bitmap().RunOptimize()
 		c.live.Bitmap().RunOptimize()
-		c.optimizeAt = added + 64 + added/16
+		c.optimizeAt = count + 64 + count/16
 	}
-	return added
 }
 
 func (c *catalog) startRun(d *digest, s scope) {
@@ -231,7 +241,7 @@ func (c *catalog) entryOf(entityID, eventID string) entry {
 // indexIDs adds an entity's ids only once they are needed. Most never are, and would be most of the work of a load.
 func (c *catalog) indexIDs(entity *entityRecord) {
 	for e := entity.newest; e > entity.indexed; e = c.entries.At(e).sibling {
-		known := c.entryOfID.Reach(c.ids.Add(c.entries.At(e).id))
+		known := c.entryOfID.Reach(c.ids.Add(c.textAt(c.entries.At(e).id)))
 		*known = max(*known, e)
 	}
 	entity.indexed = entity.newest

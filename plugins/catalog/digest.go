@@ -20,6 +20,7 @@ const (
 	deleteKind
 	claimKind
 	authorityKind
+	followerKind
 )
 
 // digest is all that the catalog takes from an event. Its text is not kept.
@@ -29,6 +30,8 @@ type digest struct {
 	offset           uint64
 	seconds, nanos   int64
 	id               string
+	// idAt is where in its records the id was read.
+	idAt uint32
 	context
 	// moved says that the context is not that of the digest before.
 	moved bool
@@ -53,6 +56,8 @@ const (
 	foreignBit
 	movedBit
 )
+
+func kindOf(first byte) kind { return kind(first % hasTextBit) }
 
 func bitIf(set bool, bit byte) byte {
 	if set {
@@ -99,10 +104,11 @@ func appendList(out []byte, texts []string) []byte {
 // readNext turns the digest into the one after it, whose strings lie in the records.
 func (d *digest) readNext(r *segment.Records) {
 	first := r.Byte()
-	d.kind, d.hasText, d.foreign, d.moved = kind(first%hasTextBit), first&hasTextBit != 0, first&foreignBit != 0, first&movedBit != 0
+	d.kind, d.hasText, d.foreign, d.moved = kindOf(first), first&hasTextBit != 0, first&foreignBit != 0, first&movedBit != 0
 	d.offset += r.Uint()
 	d.seconds += r.Int()
 	d.nanos += r.Int()
+	d.idAt = r.At()
 	d.id = r.Text()
 	if d.moved {
 		d.eventType, d.entityID = r.Text(), r.Text()

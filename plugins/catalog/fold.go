@@ -16,6 +16,7 @@ func (c *catalog) fold(d *digest) {
 	case messageKind:
 		if added := c.add(d, c.stated); added != 0 {
 			c.entries.At(added).speaker = c.speakers.add(d.name, d.offset)
+			c.journal.noteSpeaker(d.name, c.entries.At(added).speaker)
 		}
 	case nodeCreatedKind:
 		node := c.node(d.entityID)

@@ -66,6 +66,11 @@ func (m *model) next(r *rand.Rand) event.Event {
 	for range r.IntN(3) {
 		metadata[plugintest.Pick(r, "project", "agent", "session_id")] = plugintest.Pick[any](r, "vt-firmware", `<"é">`, 42, nil, []int{1})
 	}
+	if len(m.events) > 0 && r.IntN(4) == 0 {
+		// Messages in a row with one entity and scope are cataloged together.
+		last := m.events[len(m.events)-1]
+		entity, metadata, payload = last.EntityID, maps.Clone(last.scope), event.MessageRecorded{Text: "and more"}
+	}
 	e := plugintest.Event(entity, payload)
 	m.count++
 	m.offset += plugintest.Pick[uint64](r, 1, 1, 1, 101)

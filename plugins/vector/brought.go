@@ -53,7 +53,7 @@ func (x *index) storeVector(e sdk.Event, v storedVector) error {
 	if err := checkModel(model); err != nil {
 		return err
 	}
-	x.takeVector(&digest{kind: vectorStored, offset: e.Offset, subject: rules.NodeOfVector(e.EntityID)}, model, code)
+	x.takeVector(digest{kind: vectorStored, offset: e.Offset}, rules.NodeOfVector(e.EntityID), model, code)
 	return nil
 }
 
@@ -61,17 +61,17 @@ func (x *index) storeVector(e sdk.Event, v storedVector) error {
 func (x *index) changing(k kind) func(sdk.Event, struct{}) error {
 	return func(e sdk.Event, _ struct{}) error {
 		x.discard(0)
-		d := digest{kind: k, offset: e.Offset, subject: e.EntityID}
+		subject := e.EntityID
 		if k == vectorDeleted {
-			d.subject = rules.NodeOfVector(e.EntityID)
+			subject = rules.NodeOfVector(e.EntityID)
 		}
-		x.take(&d)
+		x.take(digest{kind: k, offset: e.Offset}, subject)
 		return nil
 	}
 }
 
-func (x *index) foldVector(d *digest, m *modelSpace) {
-	s := x.reach(d.subject)
+func (x *index) foldVector(d *digest, name string, m *modelSpace) {
+	s := x.reach(name)
 	x.revise(s)
 	x.dropVector(s)
 	if s.latest == 0 && !s.deleted {
@@ -86,11 +86,11 @@ func (x *index) foldVector(d *digest, m *modelSpace) {
 }
 
 // foldChange follows a node, or deletes a vector.
-func (x *index) foldChange(d *digest) {
+func (x *index) foldChange(d *digest, name string) {
 	if d.kind == nodeCreated {
-		x.reach(d.subject)
+		x.reach(name)
 	}
-	switch s := x.find(d.subject); {
+	switch s := x.find(name); {
 	case d.kind == nodeCreated, d.kind == nodeUpdated && s.latest != 0:
 		x.revise(s)
 		s.latest, s.deleted = d.offset, false

@@ -42,9 +42,9 @@ func (x *index) addEmbedding(event sdk.Event, e embedding) error {
 	if err := checkModel(e.Model); err != nil {
 		return err
 	}
-	x.takeVector(&digest{
+	x.takeVector(digest{
 		kind: embeddingDerived, offset: event.Offset, source: e.SourceOffset, chunk: e.Chunk, chunks: e.Chunks, start: e.Start,
-	}, e.Model, code)
+	}, "", e.Model, code)
 	return nil
 }
 
@@ -56,6 +56,12 @@ func (m *modelSpace) foldEmbedding(d *digest) {
 
 func (m *modelSpace) countChunk(source uint64, chunk, chunks uint32) {
 	m.chunks++
+	if chunks == 1 && source >= m.complete.End() && len(m.partial) == 0 && m.brought.IsEmpty() {
+		// This is most of a load, and needs no look at a bitmap.
+		m.sources++
+		m.complete.Add(source)
+		return
+	}
 	if m.isComplete(source) {
 		return
 	}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/binary"
-	"math"
 
 	"github.com/memrt/memrt/plugins/internal/segment"
 	"github.com/memrt/memrt/plugins/vector/internal/space"
@@ -15,7 +14,7 @@ import (
 const segmentFormat = 1
 
 // kind is an event's type.
-type kind byte
+type kind uint32
 
 const (
 	embeddingDerived kind = iota
@@ -28,46 +27,17 @@ const (
 
 func (k kind) hasVector() bool { return k == embeddingDerived || k == vectorStored }
 
-// digest is what the index takes from an event, but for the code of its vector.
+// digest is what the index takes from an event, but for the code of its vector. In a
+// journal, its offsets are steps from those of the digest before, and its subject follows it.
 type digest struct {
-	kind   kind
 	offset uint64
-	// subject is that of any event but an embedding.
-	subject string
+	// These are an embedding's.
+	source               uint64
+	chunk, chunks, start uint32
 	// A vector is the next of its batch.
 	batch         uint32
 	inverseLength float32
-	// The rest is an embedding's.
-	source               uint64
-	chunk, chunks, start uint32
-}
-
-// appendAfter appends the digest, for a reader that has last read before.
-func (d *digest) appendAfter(out []byte, before *digest) []byte {
-	out = binary.AppendUvarint(append(out, byte(d.kind)), d.offset-before.offset)
-	if d.kind.hasVector() {
-		out = binary.AppendUvarint(binary.AppendUvarint(out, uint64(d.batch)), uint64(math.Float32bits(d.inverseLength)))
-	}
-	if d.kind != embeddingDerived {
-		return segment.AppendText(out, d.subject)
-	}
-	out = binary.AppendVarint(out, int64(d.source-before.source))
-	return binary.AppendUvarint(binary.AppendUvarint(binary.AppendUvarint(out, uint64(d.chunk)), uint64(d.chunks)), uint64(d.start))
-}
-
-// readNext turns the digest into the one after it.
-func (d *digest) readNext(r *segment.Records) {
-	d.kind = kind(r.Byte())
-	d.offset += r.Uint()
-	if d.kind.hasVector() {
-		d.batch, d.inverseLength = uint32(r.Uint()), math.Float32frombits(uint32(r.Uint()))
-	}
-	if d.kind != embeddingDerived {
-		d.subject = r.Text()
-		return
-	}
-	d.source += uint64(r.Int())
-	d.chunk, d.chunks, d.start = uint32(r.Uint()), uint32(r.Uint()), uint32(r.Uint())
+	kind          kind
 }
 
 // journal has the digests and the vectors of the events since the last load.
@@ -91,7 +61,7 @@ type batch struct {
 }
 
 // takeVector is take for an event with a checked code.
-func (x *index) takeVector(d *digest, model string, code space.Code) {
+func (x *index) takeVector(d digest, subject, model string, code space.Code) {
 	j, key := &x.journal, spaceKey{model, len(code.Upper)}
 	if j.batchOf == nil {
 		j.batchOf = map[spaceKey]uint32{}
@@ -111,7 +81,14 @@ func (x *index) takeVector(d *digest, model string, code space.Code) {
 		row = b.unindexed[start:]
 	}
 	d.batch, d.inverseLength = number, code.Put(row)
-	x.take(d)
+	x.take(d, subject)
+	b.drawSketch()
+}
+
+func (b *batch) drawSketch() {
+	if b.space != nil {
+		b.space.DrawSketch()
+	}
 }
 
 func (x *index) newBatch(key spaceKey) batch {
@@ -123,20 +100,33 @@ func (x *index) newBatch(key spaceKey) batch {
 }
 
 // take folds an event by way of the journal, so that loading it can do nothing else.
-func (x *index) take(d *digest) {
+func (x *index) take(d digest, subject string) {
 	j := &x.journal
-	j.encoded = d.appendAfter(j.encoded[:0], &j.last)
+	d.offset, d.source = d.offset-j.last.offset, d.source-j.last.source
+	j.encoded = segment.AppendRow(j.encoded[:0], &d)
+	if d.kind != embeddingDerived {
+		j.encoded = segment.AppendText(j.encoded, subject)
+	}
 	x.replay(j.Append(j.encoded))
 }
 
-func (x *index) replay(records []byte) {
-	for r, d := segment.NewRecords(records), &x.journal.last; r.More(); {
-		d.readNext(&r)
-		x.fold(d)
+// replay folds the digests in a piece of a journal, from a byte on.
+func (x *index) replay(piece []byte, from uint32) {
+	for d := &x.journal.last; int(from) < len(piece); {
+		offset, source := d.offset, d.source
+		*d = *segment.Row[digest](piece[from:])
+		d.offset, d.source, from = d.offset+offset, d.source+source, from+uint32(segment.Size[digest]())
+		var subject string
+		if d.kind != embeddingDerived {
+			r := segment.NewRecords(piece, from)
+			subject = r.Text()
+			from = r.At()
+		}
+		x.fold(d, subject)
 	}
 }
 
-func (x *index) fold(d *digest) {
+func (x *index) fold(d *digest, subject string) {
 	x.offset = d.offset
 	var m *modelSpace
 	if d.kind.hasVector() {
@@ -148,9 +138,9 @@ func (x *index) fold(d *digest) {
 	case d.kind == embeddingDerived:
 		m.foldEmbedding(d)
 	case d.kind == vectorStored:
-		x.foldVector(d, m)
+		x.foldVector(d, subject, m)
 	default:
-		x.foldChange(d)
+		x.foldChange(d, subject)
 	}
 }
 
@@ -191,7 +181,10 @@ func (x *index) load(data []byte) error {
 		}
 		x.journal.batches = append(x.journal.batches, b)
 	}
-	x.replay(records)
+	x.replay(records, 0)
+	for _, b := range x.journal.batches {
+		b.drawSketch()
+	}
 	x.journal = journal{}
 	return nil
 }

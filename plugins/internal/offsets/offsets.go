@@ -24,12 +24,15 @@ type Set struct {
 func (s *Set) End() uint64 { return s.to }
 
 // Add takes an offset that is at least End.
-func (s *Set) Add(offset uint64) {
-	if offset != s.to {
+func (s *Set) Add(offset uint64) { s.AddRange(offset, offset+1) }
+
+// AddRange takes the offsets from one that is at least End, and before another.
+func (s *Set) AddRange(from, to uint64) {
+	if from != s.to {
 		s.endRun()
-		s.from = offset
+		s.from = from
 	}
-	s.to = offset + 1
+	s.to = to
 }
 
 func (s *Set) endRun() {

@@ -15,8 +15,8 @@ const (
 // segment has the digests of its events, and loading replays them. The zero value is empty.
 type Journal struct{ chunks [][]byte }
 
-// Append keeps a copy of a record, which never moves, and returns it.
-func (j *Journal) Append(record []byte) []byte {
+// Append keeps a copy of a record, which never moves. It returns the piece that ends with it, and where it begins.
+func (j *Journal) Append(record []byte) (piece []byte, from uint32) {
 	last := len(j.chunks) - 1
 	if last < 0 || len(j.chunks[last])+len(record) > cap(j.chunks[last]) {
 		size := min(minChunkBytes<<min(len(j.chunks), 8), maxChunkBytes)
@@ -25,7 +25,7 @@ func (j *Journal) Append(record []byte) []byte {
 	}
 	start := len(j.chunks[last])
 	j.chunks[last] = append(j.chunks[last], record...)
-	return j.chunks[last][start:]
+	return j.chunks[last], uint32(start)
 }
 
 // Seal appends all records behind their total length.
@@ -51,8 +51,11 @@ type Records struct {
 	at   uint
 }
 
-// NewRecords returns a reader at the start of data.
-func NewRecords(data []byte) Records { return Records{data: data} }
+// NewRecords returns a reader of data, from a byte on.
+func NewRecords(data []byte, from uint32) Records { return Records{data, uint(from)} }
+
+// At returns the place of the next byte.
+func (r *Records) At() uint32 { return uint32(r.at) }
 
 // More reports whether bytes are left.
 func (r *Records) More() bool { return r.at < uint(len(r.data)) }

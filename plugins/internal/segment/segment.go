@@ -39,6 +39,17 @@ func Rows[T any](data []byte) []T {
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/Size[T]())
 }
 
+// AppendRow appends the memory of one row. T must hold no pointer.
+func AppendRow[T any](segment []byte, row *T) []byte {
+	return append(segment, unsafe.Slice((*byte)(unsafe.Pointer(row)), unsafe.Sizeof(*row))...)
+}
+
+// Row returns the row that data begins with, without copying.
+func Row[T any](data []byte) (row *T) {
+	_ = data[unsafe.Sizeof(*row)-1]
+	return (*T)(unsafe.Pointer(unsafe.SliceData(data)))
+}
+
 // AppendRising is Append for rows of eight bytes whose numbers never fall. It writes
 // the steps between them, which compress far better.
 func AppendRising[T any](segment []byte, rows []T) []byte {

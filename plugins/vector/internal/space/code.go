@@ -1,12 +1,12 @@
 package space
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
 
+	"github.com/memrt/memrt/plugins/internal/segment"
 	"github.com/memrt/memrt/sdk/kernel"
 )
 
@@ -71,18 +71,20 @@ func (c Code) Put(row []byte) (inverseLength float32) {
 
 func (c Code) level(i int) int32 { return int32(int8(c.Upper[i]))<<2 | int32(c.Fine[i>>2]>>(i&3*2)&3) }
 
-// four returns the components from 4*i on, of a padded code. In the sandbox a
-// turn of a loop costs more than its arithmetic, so the hot ones take four.
-func (c Code) four(i int) (w, x, y, z int64) {
-	upper, fine := int64(binary.LittleEndian.Uint32(c.Upper[4*i:])), int64(c.Fine[i])
-	return upper<<56>>56<<2 | fine&3, upper<<48>>56<<2 | fine>>2&3, upper<<40>>56<<2 | fine>>4&3, upper<<32>>56<<2 | fine>>6
+// fours returns the upper bytes of a padded code, four for each of Fine. In the
+// sandbox a turn of a loop costs more than its arithmetic, so the hot ones take four.
+func (c Code) fours() [][4]int8 { return segment.Rows[[4]int8](c.Upper)[:len(c.Fine)] }
+
+func levels(upper *[4]int8, fine int64) (w, x, y, z int64) {
+	return int64(upper[0])<<2 | fine&3, int64(upper[1])<<2 | fine>>2&3, int64(upper[2])<<2 | fine>>4&3, int64(upper[3])<<2 | fine>>6
 }
 
 // inverseLength scales a padded code to unit length.
 func (c Code) inverseLength() float32 {
 	var squares int64
-	for i := range c.Fine {
-		w, x, y, z := c.four(i)
+	upper := c.fours()
+	for i, fine := range c.Fine {
+		w, x, y, z := levels(&upper[i], int64(fine))
 		squares += w*w + x*x + y*y + z*z
 	}
 	return float32(1 / math.Sqrt(float64(squares)))

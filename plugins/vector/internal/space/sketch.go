@@ -1,9 +1,9 @@
 package space
 
 import (
-	"encoding/binary"
 	"math"
 
+	"github.com/memrt/memrt/plugins/internal/segment"
 	"github.com/memrt/memrt/sdk/kernel"
 )
 
@@ -22,6 +22,9 @@ const (
 	highBits        = 0x8080808080808080
 	// Rows whose inverse lengths agree but for so many low bits, which is to a thirtieth, share their thresholds.
 	lengthShift = 18
+	// A code's length is from 1, whose bits these are, to below 1<<16.
+	oneBits       = 0x3f800000
+	lengthClasses = 16 << 23 >> lengthShift
 )
 
 // sketch has a bit for each component of each row: its side of the space's
@@ -32,75 +35,77 @@ type sketch struct {
 	centre     []float64 // padded
 	centreRows uint32
 	// thresholds has the centre in the scale of a code's upper bytes, by the class of the code's length.
-	thresholds [][]byte
+	thresholds [lengthClasses][]block
 }
 
-// extendSketch takes in the newest row. A sketch with an earlier centre stays as it is, for searches of the past.
-func (s *Space) extendSketch() {
-	rows := s.Rows()
-	if s.dimension < minSketchDimension || rows < exactRows {
+// DrawSketch takes in the rows that have been added. The result does not depend on
+// how often it is called. A sketch with an earlier centre is kept, for searches of the past.
+func (s *Space) DrawSketch() {
+	if s.dimension < minSketchDimension {
 		return
 	}
-	if len(s.sketches) == 0 || rows >= s.sketches[len(s.sketches)-1].centreRows*centreGrowth && rows <= lastCentreRows {
-		k := &sketch{signs: kernel.NewTable(padded((s.dimension + 7) / 8))}
-		k.findCentre(s)
-		s.sketches = append(s.sketches, k)
-	}
-	k := s.sketches[len(s.sketches)-1]
-	for row := k.signs.Len(); row < rows; row++ {
-		draw(k.signs.Append(), s.code(row).Upper, k.thresholdsFor(s.details.At(row).inverseLength))
+	for i, centreRows := 0, uint32(exactRows); centreRows <= min(s.Rows(), lastCentreRows); i, centreRows = i+1, centreRows*centreGrowth {
+		if i == len(s.sketches) {
+			s.sketches = append(s.sketches, newSketch(s, centreRows))
+		}
+		end := s.Rows()
+		if centreRows < lastCentreRows {
+			end = min(end, centreRows*centreGrowth-1)
+		}
+		s.sketches[i].draw(s, end)
 	}
 }
 
-// findCentre averages rows from all over the space. Its steps are of the golden
-// ratio, so that no period in the order of the rows can skew it.
-func (k *sketch) findCentre(s *Space) {
-	k.centre, k.centreRows = make([]float64, padded(s.dimension)), s.Rows()
+// newSketch averages rows from all over the first so many. Its steps are of the
+// golden ratio, so that no period in the order of the rows can skew it.
+func newSketch(s *Space, rows uint32) *sketch {
+	k := &sketch{signs: kernel.NewTable(padded((s.dimension + 7) / 8)), centre: make([]float64, padded(s.dimension)), centreRows: rows}
 	for i := range uint32(exactRows) {
-		s.addDirection(k.centre, uint32(uint64(i*0x9e3779b9)*uint64(s.Rows())>>32))
+		s.addDirection(k.centre, uint32(uint64(i*0x9e3779b9)*uint64(rows)>>32))
 	}
 	for i := range k.centre {
 		k.centre[i] /= exactRows
 	}
+	return k
 }
 
-// thresholdsFor returns whole blocks.
-func (k *sketch) thresholdsFor(inverseLength float32) []byte {
-	one := math.Float32bits(1) // No code is shorter.
-	class := (one - math.Float32bits(inverseLength)) >> lengthShift
-	for int(class) >= len(k.thresholds) {
-		k.thresholds = append(k.thresholds, nil)
+func (k *sketch) findThresholds(class uint32) {
+	length := 1 / float64(math.Float32frombits(oneBits-class<<lengthShift-1<<(lengthShift-1)))
+	k.thresholds[class] = make([]block, (len(k.centre)+blockComponents-1)/blockComponents)
+	thresholds := segment.Bytes(k.thresholds[class])
+	for i, centre := range k.centre {
+		// An upper byte stands for four levels, whose mean is 1.5 above the lowest.
+		thresholds[i] = byte(int8(min(max(math.Ceil((centre*length-1.5)/4), math.MinInt8), math.MaxInt8)))
 	}
-	if k.thresholds[class] == nil {
-		length := 1 / float64(math.Float32frombits(one-class<<lengthShift-1<<(lengthShift-1)))
-		k.thresholds[class] = make([]byte, (len(k.centre)+blockComponents-1)/blockComponents*blockComponents)
-		for i, centre := range k.centre {
-			// An upper byte stands for four levels, whose mean is 1.5 above the lowest.
-			k.thresholds[class][i] = byte(int8(min(max(math.Ceil((centre*length-1.5)/4), math.MinInt8), math.MaxInt8)))
+}
+
+// draw takes in the rows before end. It sets a bit for each component that is below its threshold.
+// A load draws every row, so it compares eight at a time: byte b of word w of a block gives bit w of byte b.
+func (k *sketch) draw(s *Space, end uint32) {
+	var last block // if it is not whole
+	for row := k.signs.Len(); row < end; row++ {
+		class := (oneBits - math.Float32bits(s.details.At(row).inverseLength)) >> lengthShift
+		if k.thresholds[class] == nil {
+			k.findThresholds(class)
+		}
+		signs, upper, thresholds := k.signs.Append(), s.codes.Row(row)[:len(k.centre)], k.thresholds[class]
+		for i := range thresholds {
+			x, t := &last, &thresholds[i]
+			if rest := upper[i*blockComponents:]; len(rest) >= blockComponents {
+				x = segment.Row[block](rest)
+			} else {
+				copy(segment.Bytes(last[:]), rest)
+			}
+			*segment.Row[uint64](signs[8*i:]) = below(x[0], t[0])>>7 | below(x[1], t[1])>>6 | below(x[2], t[2])>>5 | below(x[3], t[3])>>4 |
+				below(x[4], t[4])>>3 | below(x[5], t[5])>>2 | below(x[6], t[6])>>1 | below(x[7], t[7])
 		}
 	}
-	return k.thresholds[class]
 }
 
-// draw sets a bit for each component that is below its threshold. A load draws every
-// row, so it compares eight at a time. Byte b of word w of a block gives bit w of byte b.
-func draw(signs, upper, thresholds []byte) {
-	for at := 0; at < len(upper); at += blockComponents {
-		rest := upper[at:]
-		if len(rest) < blockComponents {
-			var filled [blockComponents]byte
-			copy(filled[:], rest)
-			rest = filled[:]
-		}
-		x, t := (*[blockComponents]byte)(rest), (*[blockComponents]byte)(thresholds[at:])
-		binary.LittleEndian.PutUint64(signs[at/8:], below(x[:], t[:])>>7|below(x[8:], t[8:])>>6|below(x[16:], t[16:])>>5|below(x[24:], t[24:])>>4|
-			below(x[32:], t[32:])>>3|below(x[40:], t[40:])>>2|below(x[48:], t[48:])>>1|below(x[56:], t[56:]))
-	}
-}
+type block [blockComponents / 8]uint64
 
-// below compares eight signed bytes, and sets the high bit of those that are less than their thresholds.
-func below(components, thresholds []byte) uint64 {
-	x, t := binary.LittleEndian.Uint64(components), binary.LittleEndian.Uint64(thresholds)
+// below compares eight signed bytes, and sets the high bit of those in x that are less.
+func below(x, t uint64) uint64 {
 	return (x&^t | ^(x^t)&^((x|highBits)-(t&^highBits))) & highBits
 }
 

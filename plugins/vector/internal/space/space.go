@@ -2,7 +2,7 @@
 // nearest. Each vector is a row, and counts under one offset at a time or under
 // none. Rows are never removed, so that the past can be searched.
 //
-// It imports the SDK, package packed and Roaring.
+// It imports the SDK, Roaring, and the packages packed and segment.
 package space
 
 import (
@@ -64,12 +64,11 @@ func (s *Space) AppendCodes(out []byte, first uint32) []byte {
 }
 
 // Add puts the next of the codes under an offset, or under none for 0. start is
-// its chunk's place in the text.
+// its chunk's place in the text. DrawSketch must come before the next search.
 func (s *Space) Add(inverseLength float32, offset uint64, start uint32) (row uint32) {
-	s.offsets.Append()
+	binary.LittleEndian.PutUint64(s.offsets.Append(), offset)
 	row = s.details.Append(detail{inverseLength, start})
-	s.place(row, offset)
-	s.extendSketch()
+	s.rowsOf.add(offset, row)
 	return row
 }
 
@@ -77,14 +76,8 @@ func (s *Space) Add(inverseLength float32, offset uint64, start uint32) (row uin
 // event at offset at. A row must not return to an offset that it left.
 func (s *Space) Move(row uint32, offset, at uint64) {
 	s.moves.Append(move{at, s.Offset(row), row})
-	s.place(row, offset)
-}
-
-func (s *Space) place(row uint32, offset uint64) {
 	s.setOffset(row, offset)
-	if offset != 0 {
-		s.rowsOf.add(offset, row)
-	}
+	s.rowsOf.add(offset, row)
 }
 
 // Rewind undoes the moves made after an offset, until resume is called. It
@@ -166,8 +159,9 @@ func (s *Space) Mean(offset uint64) []float64 {
 // addDirection takes a padded sum.
 func (s *Space) addDirection(sum []float64, row uint32) {
 	c, scale := s.code(row), float64(s.details.At(row).inverseLength)
-	for i := range c.Fine {
-		w, x, y, z := c.four(i)
+	upper := c.fours()
+	for i, fine := range c.Fine {
+		w, x, y, z := levels(&upper[i], int64(fine))
 		four := (*[4]float64)(sum[4*i:])
 		four[0], four[1], four[2], four[3] = four[0]+float64(w)*scale, four[1]+float64(x)*scale, four[2]+float64(y)*scale, four[3]+float64(z)*scale
 	}
@@ -197,6 +191,9 @@ type chains struct {
 type link struct{ row, next uint32 }
 
 func (c *chains) add(offset uint64, row uint32) {
+	if offset == 0 {
+		return
+	}
 	if key := offset / groupOffsets; c.recent == 0 || key != c.recentKey {
 		c.recent, c.recentKey = c.reach(key), key
 	}
