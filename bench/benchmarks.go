@@ -33,6 +33,8 @@ var benchmarks = []benchmark{
 	{"memory", largest, benchMemory},
 	{"restart-recall", largest, benchRestartRecall},
 	{"as-of", largest, benchAsOf},
+	{"table-as-of", each, benchTableAsOf},
+	{"table-large", largest, benchLargeTable},
 	{"backfill", largest, benchBackfill},
 	{"daemon", smallest, benchDaemon},
 	{"forget", smallest, benchForget},
@@ -48,6 +50,7 @@ var benchmarks = []benchmark{
 	{"hook", smallest, benchHook},
 	{"kafka-append", smallest, onKafka(benchKafkaAppend)},
 	{"kafka-rebuild", smallest, onKafka(benchKafkaRebuild)},
+	{"kafka-totals", largest, onKafka(benchKafkaTotals)},
 	{"takeover", smallest, onKafka(benchTakeover)},
 }
 

@@ -10,10 +10,11 @@ import (
 // children are the jobs that this program does as a new process, which holds
 // neither the corpus nor what an earlier store left in memory.
 var children = map[string]func(context.Context, childRequest) any{
-	restartChild: restartOnce,
-	recallChild:  recallOnce,
-	rebuildChild: rebuildAndRecall,
-	tenantsChild: recallTenants,
+	restartChild:    restartOnce,
+	recallChild:     recallOnce,
+	rebuildChild:    rebuildAndRecall,
+	largeTableChild: foldLargeTable,
+	tenantsChild:    recallTenants,
 }
 
 // childRequest names the store that a child opens, and what it asks there.

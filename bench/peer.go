@@ -38,7 +38,10 @@ func (r *run) peerCommand(script string, args ...string) *exec.Cmd {
 }
 
 func (r *run) startPeer(script string, args ...string) *peer {
-	cmd := r.peerCommand(script, args...)
+	return startProcess(r.peerCommand(script, args...))
+}
+
+func startProcess(cmd *exec.Cmd) *peer {
 	cmd.Stderr = os.Stderr
 	stdin, stdout := must(cmd.StdinPipe()), must(cmd.StdoutPipe())
 	check(cmd.Start())
