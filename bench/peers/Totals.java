@@ -57,6 +57,8 @@ public class Totals {
                 settings.put(StreamsConfig.BOOTSTRAP_SERVERS_CONFIG, args[0]);
                 settings.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
                 settings.put(StreamsConfig.NUM_STREAM_THREADS_CONFIG, args[3]);
+                // About what memrt's caches of rows and blocks take together. The default is 10 MiB.
+                settings.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 128L << 20);
                 settings.put(StreamsConfig.STATE_DIR_CONFIG, args[4]);
                 System.out.println(JSON.writeValueAsString(sum(admin, application, settings, args[1], Long.parseLong(args[2]))));
             }

@@ -3,9 +3,9 @@ package source
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"math/big"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
@@ -140,7 +140,7 @@ func (m *Mapping) complete(e *Mapped, in *scope) *Refusal {
 		return refuse("the record's tenant is not one that the topic may write to: add it to the setting tenants").because(e.TenantID)
 	}
 	if e.ID == "" {
-		e.ID = fmt.Sprintf("kafka:%s:%d:%d", in.topic.ID, in.Partition, in.Offset)
+		e.ID = "kafka:" + in.topic.ID + ":" + strconv.Itoa(in.Partition) + ":" + strconv.FormatInt(in.Offset, 10)
 	}
 	e.Timed = !e.Timestamp.IsZero()
 	if !e.Timed {
@@ -165,10 +165,18 @@ func (m *Mapping) addMetadata(e *event.Event, in *scope) *Refusal {
 			return refuse("the setting %s reads %s, which %s", setting, failed, cause)
 		}
 	}
-	metadata[placeMember] = fmt.Appendf(nil, `{"topic":%s,"topic_id":%s,"partition":%d,"offset":%d}`,
-		quote(nil, in.topic.Name), quote(nil, in.topic.ID), in.Partition, in.Offset)
+	metadata[placeMember] = in.place()
 	e.Metadata = metadata.encode()
 	return nil
+}
+
+// place says which record an event came from. It runs for each, so it does without fmt.
+func (in *scope) place() []byte {
+	place := make([]byte, 0, 80+len(in.topic.Name)+len(in.topic.ID))
+	place = quote(append(place, `{"topic":`...), in.topic.Name)
+	place = quote(append(place, `,"topic_id":`...), in.topic.ID)
+	place = strconv.AppendInt(append(place, `,"partition":`...), int64(in.Partition), 10)
+	return append(strconv.AppendInt(append(place, `,"offset":`...), in.Offset, 10), '}')
 }
 
 // CameAs reports whether a stored event was made from this very record, under

@@ -2,7 +2,6 @@ package source
 
 import (
 	"encoding/json"
-	"maps"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -32,8 +31,13 @@ func (o object) put(name, text string) { o[name] = quote(nil, text) }
 
 // encode writes the members by name, so that a record always gives the same bytes.
 func (o object) encode() []byte {
-	out := []byte{'{'}
-	for i, name := range slices.Sorted(maps.Keys(o)) {
+	names, sizeBytes := make([]string, 0, 8), len("{}")
+	for name, value := range o {
+		names, sizeBytes = append(names, name), sizeBytes+len(name)+len(`"":,`)+len(value)
+	}
+	slices.Sort(names)
+	out := append(make([]byte, 0, sizeBytes), '{')
+	for i, name := range names {
 		if i > 0 {
 			out = append(out, ',')
 		}

@@ -37,6 +37,7 @@ type pendingRow struct {
 	// loaded means that stored is known. It is empty if the row has no version.
 	loaded bool
 	stored []byte
+	cached *cachedRow
 	newest *write
 	listed bool
 }
@@ -136,39 +137,44 @@ func (b *Batch) current(table int, key []byte) ([]byte, error) {
 	if row != nil && (row.loaded || row.newest != nil) {
 		return row.value(), nil
 	}
-	stored, err := b.load()
+	cached, stored, err := b.load()
 	if err != nil {
 		b.err = err
 		return nil, err
 	}
 	if row == nil && b.readBytes < maxReadBytes {
-		row = b.add()
+		row = b.add(cached)
 		b.readBytes += len(b.name) + len(stored) + cachedRowOverheadBytes
 	}
 	if row != nil {
-		row.loaded, row.stored = true, stored
+		row.loaded, row.stored, row.cached = true, stored, cached
 	}
 	return stored, nil
 }
 
 // load returns the stored value of the row that b.name names.
-func (b *Batch) load() (stored []byte, err error) {
+func (b *Batch) load() (cached *cachedRow, stored []byte, err error) {
 	if b.redo != nil {
-		return nil, nil
+		return nil, nil, nil
 	}
-	if cached, ok := b.space.store.rows.get(b.name); ok {
-		return []byte(cached), b.check()
+	if cached, stored := b.space.store.rows.get(b.name); cached != nil {
+		return cached, stored, b.check()
 	}
 	err = b.use(reading, func(*engine) error {
 		value, err := b.value(b.name, math.MaxUint64)
 		stored = slices.Clone(value)
 		return err
 	})
-	return stored, err
+	return nil, stored, err
 }
 
-func (b *Batch) add() *pendingRow {
-	row := &pendingRow{name: string(b.name)}
+func (b *Batch) add(cached *cachedRow) *pendingRow {
+	row := &pendingRow{}
+	if cached != nil {
+		row.name = cached.name
+	} else {
+		row.name = string(b.name)
+	}
 	b.pending[row.name] = row
 	return row
 }
@@ -196,7 +202,7 @@ func (b *Batch) Delete(table int, key []byte) {
 func (b *Batch) set(value []byte) {
 	row := b.pending[string(b.name)]
 	if row == nil {
-		row = b.add()
+		row = b.add(nil)
 	}
 	if row.newest != nil && row.newest.offset == b.offset {
 		b.bytes -= row.newest.bytes()

@@ -20,7 +20,7 @@ const (
 	fileBytes    = 4 << 20
 	maxOpenFiles = 512
 	// maxSublevels bounds the flushed files that hold one key and wait for a compaction.
-	maxSublevels = 12
+	maxSublevels = 16
 )
 
 // engine is pebble, from one opening to its closing.
@@ -68,6 +68,8 @@ func (e *engine) options(create bool) *pebble.Options {
 		MemTableStopWritesThreshold: 3,
 		MaxOpenFiles:                maxOpenFiles,
 		LBaseMaxBytes:               32 << 20,
+		// A compaction starts at half as many flushes. Waiting for more saves rewriting.
+		L0CompactionThreshold: 8,
 		// A write that waited for a compaction of a damaged file would wait for ever. See awaitCompaction.
 		L0StopWritesThreshold: 1 << 30,
 		// They would have every file read at every opening.

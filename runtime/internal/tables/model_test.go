@@ -123,7 +123,7 @@ func (c *checker) event(b *tables.Batch, m model, offset uint64, owner string) m
 			}
 			c.checkScan(b, scan, want)
 		default:
-			v.row = strings.Repeat(fmt.Sprint(c.IntN(1000)), c.IntN(3))
+			v.row = strings.Repeat(fmt.Sprint(c.IntN(1000)), pick(c.Rand, []int{0, 1, 1, 1, 1, 2, 2, 2000}))
 			b.Put(v.table, []byte(v.key), []byte(v.row))
 			m = append(m, v)
 		}
@@ -239,12 +239,28 @@ func (c *checker) checkAll(store *tables.Store) {
 	}
 }
 
+// The tombstone begins inside the key's prefix, where pebble looks only as far as the comparer says.
+func TestAGetMissesWhatARedoDropped(t *testing.T) {
+	t.Parallel()
+	store := newStore(t, vfs.NewMem())
+	space := store.Space("module", "")
+	must(errors.Join(put(space, 1, "owner", "key", "row"), store.Flush(), space.Redo([]string{"owner"}).Commit(markAt(1))))
+	r := space.At(1)
+	defer r.Close()
+	if row, found, err := r.Get(0, []byte("key")); found || err != nil {
+		t.Errorf("got %q, %v", row, err)
+	}
+}
+
 func TestRandomHistoriesAgreeWithAModel(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(12) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			fsys, random := vfs.NewMem(), rand.New(rand.NewPCG(seed, 0))
 			store := newStore(t, fsys)
+			if seed%2 == 1 {
+				store.ShrinkCache()
+			}
 			checkers := []*checker{{T: t, Rand: random, tenant: "a"}, {T: t, Rand: random, tenant: "b"}}
 			for range 200 {
 				c := pick(random, checkers)

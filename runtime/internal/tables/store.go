@@ -60,6 +60,7 @@ func New(config Config) *Store {
 	return &Store{
 		dir:     directory{fs: config.FS, path: config.Dir},
 		logger:  cmp.Or(config.Logger, slog.New(slog.DiscardHandler)),
+		rows:    rowCache{maxBytes: rowCacheBytes},
 		tenants: map[tenantID]map[spaceID]*state{},
 	}
 }

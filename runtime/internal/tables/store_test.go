@@ -57,7 +57,7 @@ func TestShortProcessesPileUpNoFiles(t *testing.T) {
 		store := newStore(t, fsys)
 		must(put(store.Space("module", fmt.Sprint(i)), 1, "", "key", "row"))
 		must(store.Close())
-		if names := must1(fsys.List(dir)); len(names) > 20 {
+		if names := must1(fsys.List(dir)); len(names) > 24 {
 			t.Fatalf("after %d: %q", i, names)
 		}
 	}
