@@ -72,9 +72,7 @@ func (e *engine) options(create bool) *pebble.Options {
 		L0CompactionThreshold: 8,
 		// A write that waited for a compaction of a damaged file would wait for ever. See awaitCompaction.
 		L0StopWritesThreshold: 1 << 30,
-		// They would have every file read at every opening.
-		DisableTableStats: true,
-		Logger:            fatalLogger{e.disk},
+		Logger:                fatalLogger{e.disk},
 		EventListener: &pebble.EventListener{
 			BackgroundError: e.backgroundFailed,
 			FlushEnd:        func(pebble.FlushInfo) { e.flushEnded.Store(true) },
@@ -82,6 +80,8 @@ func (e *engine) options(create bool) *pebble.Options {
 		},
 	}
 	options.Experimental.FileCacheShards = 1
+	// An excise hides part of a file and leaves its bytes, with no tombstone for a scrub to find.
+	options.Experimental.EnableDeleteOnlyCompactionExcises = func() bool { return false }
 	for level := range options.Levels {
 		options.TargetFileSizes[level] = fileBytes
 		options.Levels[level] = pebble.LevelOptions{
