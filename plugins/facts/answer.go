@@ -16,7 +16,7 @@ const (
 	evidenceBytes = 200
 )
 
-// answer reads the ledger for one query, and counts what it hands out.
+// answer reads a ledger for one query, and counts what it hands out.
 type answer struct {
 	*ledger
 	projects argument.Projects
@@ -32,10 +32,9 @@ func (a *answer) spend(text string) string {
 	return text
 }
 
-func (a *answer) text(number uint32) string { return a.spend(a.texts.Name(number)) }
-
 func (a *answer) value(e entry) json.RawMessage {
-	return json.RawMessage(a.text(a.entries.At(e).value))
+	a.bytes += len(a.entries[e].Value)
+	return a.entries[e].Value
 }
 
 // evidence is what every answer says of an event.
@@ -58,25 +57,30 @@ type evidence struct {
 var kindNames = [...]string{observed: "observed", corrected: "corrected", retracted: "retracted"}
 
 func (a *answer) evidence(e entry) evidence {
-	record := a.entries.At(e)
-	text := func(number uint32) json.RawMessage { return json.RawMessage(a.text(number)) }
-	a.bytes += evidenceBytes
+	r := a.entries[e]
+	a.bytes += evidenceBytes + r.Source.bytes()
 	return evidence{
-		EventID: a.spend(a.EventID(e)), Kind: kindNames[record.kind], Offset: record.offset, Project: a.spend(a.Project(e)),
-		Timestamp: record.timestamp.time(), RecordedAt: record.recordedAt.time(), Confidence: stated(record.confidence),
-		Standing: a.text(record.standing), VouchedSource: a.text(record.vouched), Route: a.text(record.route),
-		source:     source{text(record.source.name), text(record.source.eventID), text(record.source.version), text(record.source.origin)},
-		Supersedes: a.spend(a.Supersedes(e)), Unmatched: a.unmatched(e),
+		EventID: a.spend(r.ID), Kind: kindNames[r.Kind], Offset: r.Offset, Project: a.spend(a.Project(e)),
+		Timestamp: r.Timestamp, RecordedAt: r.RecordedAt, Confidence: r.Confidence,
+		Standing: a.spend(r.Stamp.Standing), VouchedSource: a.spend(r.Stamp.Source), Route: a.spend(r.Stamp.Route), source: r.Source,
+		Supersedes: a.spend(r.Supersedes), Unmatched: a.unmatched(e),
 	}
 }
 
 func (l *ledger) unmatched(e entry) string {
-	switch f, target := l.FactOf(e), l.FactOf(l.FindEntry(l.Supersedes(e))); {
-	case l.entries.At(e).kind == observed || target == f || l.OfText(f):
+	f, r := l.FactOf(e), l.entries[e]
+	if r.Kind == observed || l.FactOf(l.FindEntry(r.Supersedes)) == f || l.OfText(f) {
 		return ""
-	case target == 0:
-		return "unknown"
-	default:
-		return "other_fact"
 	}
+	target, known := l.store.find(r.Supersedes)
+	if !known {
+		return "unknown"
+	}
+	// The ledger may lack the start of the thread.
+	if name := threadFor(l.Key(f)); name != sharedThread && name == target.Thread {
+		if _, ours := l.store.events.Get(target.key(l.entityID)); ours {
+			return ""
+		}
+	}
+	return "other_fact"
 }

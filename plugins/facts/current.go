@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"time"
 
@@ -56,15 +57,16 @@ type standingClaim struct {
 	Evidence      []evidence      `json:"evidence,omitempty" doc:"Up to ten of them, newest first."`
 }
 
-func (l *ledger) current(arguments currentArguments) (currentResult, error) {
-	a := answer{ledger: l, projects: arguments.Projects}
-	f, firstErr := a.firstFact(arguments)
+func (s *store) current(arguments currentArguments) (currentResult, error) {
 	limit, limitErr := limitRange.Read(arguments.Limit)
+	facts, firstErr := s.page(arguments, limit)
 	if err := errors.Join(firstErr, limitErr); err != nil {
 		return currentResult{}, err
 	}
 	result := currentResult{Facts: []currentFact{}}
-	for ; f != 0; f = l.facts.At(f).next {
+	a := answer{projects: arguments.Projects}
+	for l, f := range facts {
+		a.ledger = l
 		ranks := l.Ranks(f)
 		projects := a.shownProjects(ranks)
 		if n := len(result.Facts); len(projects) > 0 && (n >= limit || a.full()) {
@@ -73,9 +75,6 @@ func (l *ledger) current(arguments currentArguments) (currentResult, error) {
 		}
 		for _, project := range projects {
 			result.Facts = append(result.Facts, a.fact(f, ranks, project))
-		}
-		if arguments.Key != nil {
-			break
 		}
 	}
 	return result, nil
@@ -91,23 +90,29 @@ func (a *answer) shownProjects(ranks claims.Ranks) []string {
 	return projects
 }
 
-// firstFact returns where the page starts, or 0 if it is empty.
-func (a *answer) firstFact(arguments currentArguments) (fact, error) {
-	switch entity := a.FindEntity(arguments.EntityID); {
+// page returns the facts from where the page starts.
+func (s *store) page(arguments currentArguments, limit int) (iter.Seq2[*ledger, fact], error) {
+	var offset uint64
+	switch {
 	case arguments.Key != nil && arguments.After != nil:
-		return 0, errors.New("key and after are both given: one key has one page, so leave out after")
+		return nil, errors.New("key and after are both given: one key has one page, so leave out after")
 	case arguments.Key != nil:
-		return a.FindFact(arguments.EntityID, *arguments.Key), nil
+		return func(yield func(*ledger, fact) bool) {
+			records, _ := s.readCurrent(nil, arguments.EntityID, threadFor(*arguments.Key))
+			l := s.judge(arguments.EntityID, records)
+			if f := l.FindFact(arguments.EntityID, *arguments.Key); f != 0 {
+				yield(l, f)
+			}
+		}, nil
 	case arguments.After != nil:
-		if f := a.FindFact(arguments.EntityID, *arguments.After); a.countEvents(f) > 0 {
-			return a.facts.At(f).next, nil
+		l, f := s.judgeKey(arguments.EntityID, *arguments.After)
+		if a := (answer{ledger: l, projects: arguments.Projects}); a.countEvents(f) == 0 {
+			return nil, fmt.Errorf("after: %.200q has no key %.200q: give the next of the page before", arguments.EntityID, *arguments.After)
 		}
-		return 0, fmt.Errorf("after: %.200q has no key %.200q: give the next of the page before", arguments.EntityID, *arguments.After)
-	case entity == 0:
-		return 0, nil
-	default:
-		return a.entities.At(entity).first, nil
+		offset = l.facts[f].firstOffset
 	}
+	// One more tells whether there is a next page.
+	return s.factsAfter(arguments.EntityID, offset, limit+1), nil
 }
 
 // fact judges a fact in a project that has at least one claim on it.

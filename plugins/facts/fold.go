@@ -3,9 +3,7 @@ package main
 import (
 	"encoding/json"
 
-	"github.com/memrt/memrt/internal/packed"
 	"github.com/memrt/memrt/internal/rules"
-	"github.com/memrt/memrt/internal/rules/claims"
 	"github.com/memrt/memrt/sdk"
 )
 
@@ -17,6 +15,8 @@ type source struct {
 	Version json.RawMessage `json:"source_version,omitempty"`
 	Origin  json.RawMessage `json:"origin,omitempty"`
 }
+
+func (s *source) bytes() int { return len(s.Name) + len(s.EventID) + len(s.Version) + len(s.Origin) }
 
 type subject struct {
 	Key      string      `json:"key"`
@@ -33,9 +33,8 @@ type observation struct {
 	Confidence *float64        `json:"confidence" rare:"Many writers state none."`
 }
 
-func (l *ledger) observe(e sdk.Event, o observation) error {
-	l.add(e, observed, &o.subject, &rules.Event{Value: o.Value, Confidence: o.Confidence})
-	return nil
+func (s *store) observe(e sdk.Event, o observation) error {
+	return s.file(e, &o.subject, &record{Kind: observed, Value: o.Value, Confidence: o.Confidence})
 }
 
 type correction struct {
@@ -44,9 +43,8 @@ type correction struct {
 	Supersedes string          `json:"supersedes"`
 }
 
-func (l *ledger) correct(e sdk.Event, c correction) error {
-	l.add(e, corrected, &c.subject, &rules.Event{Link: rules.Link{Supersedes: c.Supersedes}, Value: c.Value})
-	return nil
+func (s *store) correct(e sdk.Event, c correction) error {
+	return s.file(e, &c.subject, &record{Kind: corrected, Value: c.Value, Supersedes: c.Supersedes})
 }
 
 type retraction struct {
@@ -56,58 +54,74 @@ type retraction struct {
 	Also       []uint64 `json:"also_offsets,omitempty" rare:"Only an erasure's stand-in has it."`
 }
 
-func (l *ledger) retract(e sdk.Event, r retraction) error {
-	record := l.add(e, retracted, &r.subject, &rules.Event{Link: rules.Link{Supersedes: r.Supersedes}, Also: r.Also})
+func (s *store) retract(e sdk.Event, r retraction) error {
+	filed := record{Kind: retracted, Supersedes: r.Supersedes, Also: r.Also}
 	if r.Reason != nil {
-		record.reason = l.texts.Add(*r.Reason)
+		filed.Reason = *r.Reason
+	}
+	return s.file(e, &r.subject, &filed)
+}
+
+func (s *store) setAuthority(e sdk.Event, a rules.Authority) error {
+	s.authorities.Put(keyNumber(e.Offset), authority{a, e.Offset})
+	return new(rules.Policy).Set(a)
+}
+
+// file completes a record from its envelope and subject, and puts it at the end of its thread.
+func (s *store) file(e sdk.Event, about *subject, r *record) error {
+	m := &about.Metadata
+	r.ID, r.Offset, r.Timestamp, r.RecordedAt = e.ID, e.Offset, e.Timestamp, e.RecordedAt
+	r.Key, r.Stamp, r.Project = about.Key, about.Stamp, m.Project
+	r.Source = source{unlessNull(m.Name), unlessNull(m.EventID), unlessNull(m.Version), unlessNull(m.Origin)}
+
+	at := filing{threadFor(r.Key), e.Offset}
+	switch event := r.event(e.EntityID); {
+	case event.IsStandIn() && r.Kind != observed:
+		// It has lost its key, and is of its target's fact.
+		if target, known := s.find(r.Supersedes); known {
+			at.Thread = target.Thread
+		}
+		if at.Thread != sharedThread {
+			r.Key = at.Thread
+		}
+	case rules.Name(r.Project) == "":
+		r.Project = nil
+		if inherited := rules.Inherit(event.Link, nil, func(id string) string { return s.projectOf(e.EntityID, id) }); inherited != "" {
+			r.Project = json.RawMessage(inherited)
+		}
+	}
+	s.ids.Put(e.ID, at)
+	if err := s.put(at.key(e.EntityID), r); err != nil {
+		return err
+	}
+	var begun bool
+	if at.Thread != sharedThread {
+		var t thread
+		key := threadKey(e.EntityID, at.Thread)
+		t, begun = s.threads.Get(key)
+		s.extend(&t, e.EntityID, r)
+		s.threads.Put(key, t)
+	}
+	if !begun {
+		s.starts.Put(keyPart(e.EntityID)+keyNumber(e.Offset), at)
 	}
 	return nil
 }
 
-func (l *ledger) setAuthority(_ sdk.Event, a rules.Authority) error { return l.SetAuthority(a) }
-
-// add completes a claim from its envelope and subject, and puts it at the end of its fact's history.
-func (l *ledger) add(e sdk.Event, k kind, s *subject, claim *rules.Event) *entryRecord {
-	claim.ID, claim.Type, claim.EntityID, claim.Offset = e.ID, e.Type, e.EntityID, e.Offset
-	claim.Key, claim.Stamp, claim.Project = s.Key, s.Stamp, s.Metadata.Project
-	added := l.Fold(claim)
-	f, m := l.FactOf(added), &s.Metadata
-	history := l.facts.Reach(f)
-	if history.events == 0 {
-		l.list(f)
+// projectOf returns that of an earlier event of the entity, as JSON.
+func (s *store) projectOf(entityID, eventID string) string {
+	at, known := s.find(eventID)
+	if !known {
+		return ""
 	}
-	record := l.entries.Reach(added)
-	*record = entryRecord{
-		offset: e.Offset, timestamp: instantOf(e.Timestamp), recordedAt: instantOf(e.RecordedAt),
-		kind: k, earlier: history.latest, confidence: claims.Unstated,
-		standing: l.texts.Add(s.Stamp.Standing), vouched: l.texts.Add(s.Stamp.Source), route: l.texts.Add(s.Stamp.Route),
-		source: sourceRecord{l.addJSON(m.Name), l.addJSON(m.EventID), l.addJSON(m.Version), l.addJSON(m.Origin)},
-	}
-	if k != retracted {
-		record.value = l.texts.Add(packed.View(claim.Value))
-	}
-	if claim.Confidence != nil {
-		record.confidence = *claim.Confidence
-	}
-	history.latest = added
-	history.events++
-	return record
+	key := at.key(entityID)
+	row, _ := s.events.Get(key)
+	return string(s.whole(key, row).Project)
 }
 
-// list puts a new fact last among its entity's.
-func (l *ledger) list(f fact) {
-	entity := l.entities.Reach(l.Entity(f))
-	if entity.last == 0 {
-		entity.first = f
-	} else {
-		l.facts.At(entity.last).next = f
+func unlessNull(text json.RawMessage) json.RawMessage {
+	if string(text) == "null" {
+		return nil
 	}
-	entity.last = f
-}
-
-func (l *ledger) addJSON(text json.RawMessage) uint32 {
-	if len(text) == 0 || string(text) == "null" {
-		return 0
-	}
-	return l.texts.Add(packed.View(text))
+	return text
 }

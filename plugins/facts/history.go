@@ -31,8 +31,9 @@ type pastEvent struct {
 	EndedBy string          `json:"ended_by,omitempty" doc:"The correction or retraction that ended the value."`
 }
 
-func (l *ledger) history(arguments historyArguments) (historyResult, error) {
-	a, f := answer{ledger: l, projects: arguments.Projects}, l.FindFact(arguments.EntityID, arguments.Key)
+func (s *store) history(arguments historyArguments) (historyResult, error) {
+	l, f := s.judgeKey(arguments.EntityID, arguments.Key)
+	a := answer{ledger: l, projects: arguments.Projects}
 	e, firstErr := a.firstEntry(f, arguments.After)
 	limit, limitErr := limitRange.Read(arguments.Limit)
 	if err := errors.Join(firstErr, limitErr); err != nil || f == 0 {
@@ -40,7 +41,7 @@ func (l *ledger) history(arguments historyArguments) (historyResult, error) {
 	}
 	result := historyResult{Events: []pastEvent{}, Count: a.countEvents(f)}
 	ranks := l.Ranks(f)
-	for ; e != 0; e = l.entries.At(e).earlier {
+	for ; e != 0; e = l.entries[e].earlier {
 		if !a.sees(e) {
 			continue
 		}
@@ -58,9 +59,9 @@ func (a *answer) countEvents(f fact) (count uint32) {
 	if f == 0 {
 		return 0
 	} else if a.projects == nil {
-		return a.facts.At(f).events
+		return a.facts[f].events
 	}
-	for e := a.facts.At(f).latest; e != 0; e = a.entries.At(e).earlier {
+	for e := a.facts[f].latest; e != 0; e = a.entries[e].earlier {
 		if a.sees(e) {
 			count++
 		}
@@ -73,19 +74,19 @@ func (a *answer) firstEntry(f fact, after *string) (entry, error) {
 	switch {
 	case after != nil:
 		if e := a.FindEntry(*after); f != 0 && a.FactOf(e) == f && a.sees(e) {
-			return a.entries.At(e).earlier, nil
+			return a.entries[e].earlier, nil
 		}
 		return 0, fmt.Errorf("after: %.200q is not an event of this fact: give the next of the page before", *after)
 	case f == 0:
 		return 0, nil
 	default:
-		return a.facts.At(f).latest, nil
+		return a.facts[f].latest, nil
 	}
 }
 
 func (a *answer) pastEvent(e entry, ranks claims.Ranks) pastEvent {
 	past := pastEvent{
-		evidence: a.evidence(e), Value: a.value(e), Reason: a.text(a.entries.At(e).reason), Status: a.Status(e, ranks, a.projects.Has("")),
+		evidence: a.evidence(e), Value: a.value(e), Reason: a.spend(a.entries[e].Reason), Status: a.Status(e, ranks, a.projects.Has("")),
 	}
 	if by := a.EndedBy(e); by != 0 && a.sees(by) {
 		past.EndedBy = a.spend(a.EventID(by))

@@ -14,18 +14,19 @@ func init() { sdk.Export(newPlugin()) }
 func main() {}
 
 func newPlugin() *sdk.Plugin {
-	l := new(ledger)
-	p := sdk.New("facts", "1.2.0", sdk.Role(abi.RoleClaims), sdk.Doc("The current value of each entity's keys, with its evidence, disputes and history."))
-	sdk.On(p, "agent.memory.observed", l.observe)
-	sdk.On(p, "agent.memory.corrected", l.correct)
-	sdk.On(p, "agent.memory.retracted", l.retract)
-	sdk.On(p, "memrt.authority.set", l.setAuthority, sdk.Rare("Many tenants name no authority."))
-	sdk.Query(p, "current", l.current, sdk.Scoped(),
+	p := sdk.New("facts", "1.3.0", sdk.PerEntity(), sdk.Role(abi.RoleClaims),
+		sdk.Doc("The current value of each entity's keys, with its evidence, disputes and history."))
+	s := newStore(p)
+	sdk.On(p, "agent.memory.observed", s.observe)
+	sdk.On(p, "agent.memory.corrected", s.correct)
+	sdk.On(p, "agent.memory.retracted", s.retract)
+	sdk.On(p, "memrt.authority.set", s.setAuthority, sdk.Rare("Many tenants name no authority."))
+	sdk.Query(p, "current", s.current, sdk.Scoped(),
 		sdk.Doc("Returns an entity's facts with the events behind them. A disputed fact has claims in place of a value."),
 		sdk.Example(currentArguments{EntityID: "user:42"}),
 		sdk.Example(currentArguments{EntityID: "service:shop"}),
 		sdk.Example(currentArguments{EntityID: "account:7", Key: new("limits")}))
-	sdk.Query(p, "history", l.history, sdk.Scoped(),
+	sdk.Query(p, "history", s.history, sdk.Scoped(),
 		sdk.Doc("Lists the events of one fact, newest first, and what became of each."),
 		sdk.Example(historyArguments{EntityID: "user:42", Key: "plan"}))
 	return p

@@ -54,3 +54,26 @@ func (l *Ledger) weight(b *backingRecord) int {
 		return 0
 	}
 }
+
+// AddRepeats counts, as support beside an entry that was just folded, earlier events
+// that said the same in the same voice. confidence is their highest, or Unstated.
+func (l *Ledger) AddRepeats(e Entry, count uint32, confidence float64) {
+	b := l.backings.At(l.BackingOf(e))
+	b.support, b.confidence = b.support+count, max(b.confidence, confidence)
+}
+
+// SoleBacking returns the one backing of a fact that stands, or 0 if none does. It is
+// not ok if several do, or if that one's claim has ever had another. It walks the whole ledger.
+func (l *Ledger) SoleBacking(f Fact) (sole Backing, ok bool) {
+	c := l.facts.At(f).newest
+	if c == 0 {
+		return 0, true
+	}
+	sole = l.claims.At(c).first
+	for b := Backing(1); b < l.backings.Len(); b++ {
+		if b != sole && l.backings.At(b).claim == c {
+			return 0, false
+		}
+	}
+	return sole, l.claims.At(c).older == 0
+}
