@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"maps"
 	"os"
 	"reflect"
 	"regexp"
@@ -147,4 +148,31 @@ func documentedEvent(t *testing.T) *bind.Event {
 		ID: e.ID, Type: e.Type, EntityID: e.EntityID, Offset: e.Offset,
 		Timestamp: e.Timestamp, RecordedAt: e.RecordedAt, Payload: e.Payload,
 	}
+}
+
+// documentedHost checks a plugin's table calls against the specification.
+type documentedHost struct {
+	sdk.TableHost
+	t *testing.T
+}
+
+func (h documentedHost) Put(_ uint32, _ string, row []byte) {
+	wantEqual(h.t, row, documented(h.t, "row"))
+}
+
+func (h documentedHost) Scan(_ uint32, scan []byte) []byte {
+	wantEqual(h.t, scan, documented(h.t, "scan"))
+	return documented(h.t, "page")
+}
+
+func TestWorkedExampleOfATable(t *testing.T) {
+	type order struct {
+		Cents int64  `json:"cents"`
+		Note  string `json:"note"`
+	}
+	p := sdk.New("totals", "1.0.0")
+	totals := sdk.NewTable[order](p, "totals")
+	p.SetTableHost(documentedHost{t: t})
+	totals.Put("c:1", order{350, "jam"})
+	wantEqual(t, maps.Collect(totals.Prefix("c:")), map[string]order{"c:1": {350, "jam"}})
 }
