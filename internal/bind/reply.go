@@ -3,12 +3,11 @@ package bind
 import (
 	"cmp"
 	"encoding/binary"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/memrt/memrt/sdk/abi"
 )
@@ -35,9 +34,6 @@ func parseReply(reply []byte) (abi.Message, error) {
 	return message, nil
 }
 
-// asEncodingJSON has jsontext accept what encoding/json does, which takes three times as long to tell.
-var asEncodingJSON = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
-
 // SectionReply returns one section of a reply, which must have it.
 func SectionReply(reply []byte, tag abi.Tag) ([]byte, error) {
 	message, err := parseReply(reply)
@@ -48,13 +44,16 @@ func SectionReply(reply []byte, tag abi.Tag) ([]byte, error) {
 }
 
 // JSONReply returns the JSON in one section of a reply.
-func JSONReply(reply []byte, tag abi.Tag) ([]byte, error) {
+func JSONReply(reply []byte, tag abi.Tag) ([]byte, error) { return JSONReplyBy(json.Valid, reply, tag) }
+
+// JSONReplyBy is JSONReply with a faster json.Valid than this package may import.
+func JSONReplyBy(valid func([]byte) bool, reply []byte, tag abi.Tag) ([]byte, error) {
 	message, err := parseReply(reply)
 	if err != nil {
 		return nil, err
 	}
 	content := message.Section(tag)
-	if !jsontext.Value(content).IsValid(asEncodingJSON...) || !utf8.Valid(content) {
+	if !valid(content) || !utf8.Valid(content) {
 		return nil, errors.New("its reply does not hold valid JSON")
 	}
 	return content, nil

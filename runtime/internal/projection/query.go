@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/sdk/abi"
@@ -257,9 +259,14 @@ func (f *fold) ask(ctx context.Context, view guest, request []byte, offset uint6
 	if err != nil {
 		return nil, err
 	}
-	result, err := bind.JSONReply(reply, abi.TagResult)
+	result, err := bind.JSONReplyBy(validJSON, reply, abi.TagResult)
 	return result, asFault(err)
 }
+
+// asEncodingJSON has jsontext accept what encoding/json does, which takes three times as long to tell.
+var asEncodingJSON = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
+
+func validJSON(text []byte) bool { return jsontext.Value(text).IsValid(asEncodingJSON...) }
 
 func (f *fold) snapshot() State {
 	f.mu.Lock()
