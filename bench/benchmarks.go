@@ -32,7 +32,7 @@ var benchmarks = []benchmark{
 	{"growth-shapes", smallest, benchShapes},
 	{"memory", largest, benchMemory},
 	{"restart-recall", largest, benchRestartRecall},
-	{"as-of", largest, benchAsOf},
+	{"as-of", each, benchAsOf},
 	{"table-as-of", each, benchTableAsOf},
 	{"table-large", largest, benchLargeTable},
 	{"backfill", largest, benchBackfill},

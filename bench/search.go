@@ -31,9 +31,9 @@ type searcher struct {
 
 func benchSearch(r *run) {
 	questions := r.corpus.Questions(searchQuestions, r.seed)
-	few := questions
+	few, tantivyTimes := questions, 1.2
 	if len(r.corpus.Events) >= largeCorpusEvents {
-		few = questions[:slowPeerQuestions]
+		few, tantivyTimes = questions[:slowPeerQuestions], 1.5
 	}
 	bleve := newBleve(r.path("bleve"), unsafeBatches)
 	defer finally(bleve.Close)
@@ -46,7 +46,7 @@ func benchSearch(r *run) {
 			r.searchBeside(questions,
 				&searcher{name: "Bleve", target: measure.Faster(3), questions: questions, search: searchBleve},
 				&searcher{name: fts5.Name, target: measure.Faster(20), questions: few, search: fts5.searchWords},
-				&searcher{name: tantivy.Name, target: measure.AtMost(1.5), questions: questions, search: tantivy.searchWords})
+				&searcher{name: tantivy.Name, target: measure.AtMost(tantivyTimes), questions: questions, search: tantivy.searchWords})
 		})
 	})
 }
