@@ -29,7 +29,7 @@ func newIndex() *index {
 
 func (x *index) startPart() {
 	x.lexicon = words.NewLexicon(&x.variants)
-	x.open = postings.NewBuilder(x.lexicon.Terms(), x.lexicon.Stops()+1)
+	x.open = postings.NewBuilder(x.lexicon.Terms())
 	x.reader = words.NewReader(x.lexicon, x.open.Add)
 }
 

@@ -22,7 +22,6 @@ type scratch struct {
 	query    words.Query
 	termRoom [16]postings.Term
 	hitRoom  [32]sdk.Hit
-	searcher postings.Searcher
 }
 
 type searchArguments struct {
@@ -40,10 +39,14 @@ func (x *index) search(a searchArguments) (sdk.Hits, error) {
 	if strings.TrimSpace(a.Query) == "" {
 		return sdk.Hits{}, errors.New("query is empty: give the words to look for")
 	}
-	x.moment, x.allow = x.postings.AsOf(a.AsOf.Offset()), a.Allow
+	x.moment.Set(&x.postings, a.AsOf.Offset())
 	x.query.Ask(x.lexicon, a.Query, &x.moment, a.AsOf.Offset())
 	terms, ideal := x.terms()
-	hits := x.searcher.Search(x.hitRoom[:0], x.moment, terms, limit, &x.allow)
+	x.allow = a.Allow
+	hits := x.hitRoom[:0]
+	for _, found := range x.moment.Search(terms, limit, &x.allow) {
+		hits = append(hits, sdk.Hit{Offset: found.Key, Score: float64(found.Score) / postings.ScoreOne})
+	}
 	return sdk.Hits{Hits: hits, Ideal: ideal}, nil
 }
 
@@ -61,7 +64,7 @@ func (x *index) terms() (terms []postings.Term, ideal float64) {
 		for ; len(asked) > 0 && asked[0].Word == word; asked = asked[1:] {
 			if name := asked[0].Name; !seen[name] {
 				seen[name], count = true, count+asked[0].Count
-				all = append(all, weighed{postings.Term{Name: name, Signed: !words.IsStop(name)}, len(all) == first})
+				all = append(all, weighed{postings.Term{Name: name}, len(all) == first})
 			}
 		}
 		for i := first; i < len(all); i++ {

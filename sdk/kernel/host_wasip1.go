@@ -33,3 +33,27 @@ func hammingTop(top []uint32, query, mask []byte, t *Table, filter Filter) int {
 	return int(hostHammingTop(address(query), address(mask), unsafe.Pointer(&table), keys, filter.MaxKey,
 		address(allow), uint32(len(allow)), uint32(len(top)), address(top)))
 }
+
+//go:wasmimport memrt_v1 postings_top
+func hostPostingsTop(parts unsafe.Pointer, partCount uint32, weights unsafe.Pointer, termCount uint32,
+	spans, damping, allow unsafe.Pointer, allowBytes, limit uint32, top unsafe.Pointer) uint32
+
+// describedParts is used again, since an allocation costs a query a page of memory.
+var describedParts = make([][7]uint32, 0, 64)
+
+func postingsTop(top []Scored, s *Search) int {
+	describedParts = describedParts[:0]
+	for i := range s.Parts {
+		p := &s.Parts[i]
+		describedParts = append(describedParts, [7]uint32{
+			uint32(p.FirstKey), uint32(p.FirstKey >> 32), uint32(len(p.Norms)), uint32(uintptr(address(p.Distances))),
+			uint32(uintptr(address(p.Norms))), uint32(uintptr(address(p.Postings))), uint32(len(p.Postings)),
+		})
+	}
+	var allow []byte
+	if s.Allow != nil {
+		allow = s.Allow.Bytes()
+	}
+	return int(hostPostingsTop(address(describedParts), uint32(len(s.Parts)), address(s.Weights), uint32(len(s.Weights)),
+		address(s.Spans), unsafe.Pointer(s.Damping), address(allow), uint32(len(allow)), uint32(len(top)), address(top)))
+}

@@ -1,6 +1,6 @@
-// Package kernel scans tables of quantised vectors at native speed.
+// Package kernel scans tables of quantised vectors, and lists of postings, at native speed.
 //
-// In the sandbox, the host does the work with SIMD, in place on the plugin's
+// In the sandbox, the host does the work, in place on the plugin's
 // memory. Elsewhere, as under go test, plain Go gives the same results: the
 // arithmetic is all in integers. docs/internals/abi.md specifies the calls.
 //

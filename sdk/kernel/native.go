@@ -3,6 +3,7 @@
 package kernel
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math/bits"
 	"slices"
@@ -49,4 +50,36 @@ func (f Filter) passes(row uint32) bool {
 	}
 	key := binary.LittleEndian.Uint64(f.Keys.Row(row))
 	return key != 0 && key <= f.MaxKey && (f.Allow == nil || f.Allow.Contains(key))
+}
+
+func postingsTop(top []Scored, s *Search) int {
+	var found []Scored
+	for i, p := range s.Parts {
+		sums := make([]uint64, len(p.Norms))
+		for term, weight := range s.Weights {
+			span := s.Spans[term*len(s.Parts)+i]
+			s.addList(sums, p.Norms, p.Postings[span.From:span.To], uint64(weight))
+		}
+		for document, sum := range sums {
+			if key := p.FirstKey + uint64(p.Distances[document]); sum > 0 && (s.Allow == nil || s.Allow.Contains(key)) {
+				found = append(found, Scored{key, sum})
+			}
+		}
+	}
+	slices.Reverse(found)
+	slices.SortStableFunc(found, func(a, b Scored) int { return cmp.Compare(b.Score, a.Score) })
+	return copy(top, found)
+}
+
+func (s *Search) addList(sums []uint64, norms, list []byte, weight uint64) {
+	for document := uint32(0); len(list) > 0; document++ {
+		skipped, repeats, rest := NextPosting(list)
+		document, list = document+skipped, rest
+		if int(document) >= len(sums) {
+			return
+		}
+		frequency := (uint64(repeats) + 1) << ScoreBits
+		saturation := frequency << ScoreBits / (frequency + min(s.Damping[norms[document]], MaxDamping))
+		sums[document] += weight*saturation>>ScoreBits + 1
+	}
 }

@@ -50,25 +50,24 @@ func Row[T any](data []byte) (row *T) {
 	return (*T)(unsafe.Pointer(unsafe.SliceData(data)))
 }
 
-// AppendRising is Append for rows of eight bytes whose numbers never fall. It writes
-// the steps between them, which compress far better.
-func AppendRising[T any](segment []byte, rows []T) []byte {
-	segment = Append(segment, rows)
-	words, before := Rows[uint64](segment[len(segment)-len(Bytes(rows)):]), uint64(0)
-	for i, word := range words {
-		words[i], before = word-before, word
+// AppendRising is Append for numbers that never fall. It writes the steps between them, which compress far better.
+func AppendRising[T uint32 | uint64](segment []byte, numbers []T) []byte {
+	segment = Append(segment, numbers)
+	steps := Rows[T](segment[len(segment)-len(Bytes(numbers)):])
+	for i := 1; i < len(steps); i++ {
+		steps[i] -= numbers[i-1]
 	}
 	return segment
 }
 
 // Rising undoes AppendRising, in place.
-func Rising[T any](data []byte) []T {
-	words, sum := Rows[uint64](data), uint64(0)
-	for i, step := range words {
+func Rising[T uint32 | uint64](data []byte) []T {
+	numbers, sum := Rows[T](data), T(0)
+	for i, step := range numbers {
 		sum += step
-		words[i] = sum
+		numbers[i] = sum
 	}
-	return Rows[T](data)
+	return numbers
 }
 
 // Size returns the bytes that a row takes.

@@ -31,8 +31,9 @@ var kernels = map[string]hostFunction{
 		c.print(stderr, c.bytes(c.u32(0), c.u32(1)))
 		return 0
 	}},
-	"dot":         {signature("iiiiii", ""), dotKernel},
-	"hamming_top": {signature("iiiiIiiii", "i"), hammingTopKernel},
+	"dot":          {signature("iiiiii", ""), dotKernel},
+	"hamming_top":  {signature("iiiiIiiii", "i"), hammingTopKernel},
+	"postings_top": {signature("iiiiiiiiii", "i"), postingsTopKernel},
 
 	abi.ImportTableGet:    {signature("iii", "i"), onTables(rowFuel, tableGet)},
 	abi.ImportTablePut:    {signature("iiiii", ""), onTables(rowFuel, tablePut)},
@@ -137,6 +138,15 @@ func hammingTopKernel(c hostCall) uint64 {
 		Query: c.u32(0), Mask: c.u32(1), Table: c.u32(2),
 		Keys: c.u32(3), MaxKey: c.args[4], Allow: c.u32(5), AllowBytes: c.u32(6),
 		Limit: c.u32(7), Top: c.u32(8),
+	})
+	c.trapOn(err)
+	return uint64(count)
+}
+
+func postingsTopKernel(c hostCall) uint64 {
+	count, err := c.guest().PostingsTop(kernel.PostingsCall{
+		Parts: c.u32(0), PartCount: c.u32(1), Weights: c.u32(2), TermCount: c.u32(3), Spans: c.u32(4), Damping: c.u32(5),
+		Allow: c.u32(6), AllowBytes: c.u32(7), Limit: c.u32(8), Top: c.u32(9),
 	})
 	c.trapOn(err)
 	return uint64(count)

@@ -1,33 +1,29 @@
-// Package dictionary is a map from names, which are not empty, to bytes that is written once, and then
-// read where it lies in a segment.
+// Package dictionary is a map from names, which are not empty, to lists of items in
+// bytes. It is written once, and then read where it lies in a segment.
 //
 // It may import sdk/abi, and the packages packed and segment.
 package dictionary
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/memrt/memrt/internal/packed"
 	"github.com/memrt/memrt/plugins/internal/segment"
 	"github.com/memrt/memrt/sdk/abi"
 )
 
-const (
-	namesPerBucket = 4
-	// slackBytes follow the last value, so that any byte of a value can start a read of a whole word.
-	slackBytes = 8
-)
+const namesPerBucket = 3
 
 // Dictionary is a hash table. The zero value is empty.
 type Dictionary struct {
-	// starts has where each bucket begins, and then where the last one ends.
-	starts []start
-	// names has, for each name, its size and its value's as varints, and then the name.
+	// starts has where each bucket begins in names and, in the upper half, in values.
+	// A last one has where they end.
+	starts []uint64
+	// names has three varints before each: its size, its value's size, and its value's count.
 	// Apart from the values, they compress far better.
 	names, values []byte
 }
-
-type start struct{ name, value uint32 }
 
 // Key is a name with its hash, which is the same in every dictionary.
 type Key struct {
@@ -38,40 +34,50 @@ type Key struct {
 // KeyOf hashes a name.
 func KeyOf(name string) Key { return Key{name, packed.Hash(name)} }
 
+// Value is where a name's items lie, and how many they are.
+type Value struct{ From, To, Count uint32 }
+
 func bucketOf(hash uint64, buckets int) uint64 { return hash >> 32 * uint64(buckets) >> 32 }
 
-// Append appends a dictionary of the names that have the given numbers. appendValue is
-// called once for each.
-func Append(out []byte, names *packed.Names, numbers []uint32, appendValue func(to []byte, number uint32) []byte) []byte {
-	buckets := (len(numbers) + namesPerBucket - 1) / namesPerBucket
-	// A bucket is at first a chain through next, of places in numbers from 1.
-	starts, next, nameBytes := make([]start, buckets+1), make([]uint32, len(numbers)), 0
-	for i, number := range numbers {
-		name := names.Name(number)
-		first := &starts[bucketOf(packed.Hash(name), buckets)].name
-		next[i], *first = *first, uint32(i+1)
-		nameBytes += len(name) + 3
-	}
-	sized := make([]byte, 0, nameBytes)
-	origin := len(out) + 4
-	out = append(out, 0, 0, 0, 0, 0) // The size of the values, and a byte so that none begins at 0.
-	for bucket, chain := range starts {
-		starts[bucket] = start{uint32(len(sized)), uint32(len(out) - origin)}
-		for at := chain.name; at != 0; at = next[at-1] {
-			name, before := names.Name(numbers[at-1]), len(out)
-			out = appendValue(out, numbers[at-1])
-			sized = append(binary.AppendUvarint(binary.AppendUvarint(sized, uint64(len(name))), uint64(len(out)-before)), name...)
+// Append appends a dictionary. values is by number in names, and lies in data. Those with no items are left out.
+func Append(out []byte, names *packed.Names, values []Value, data []byte) []byte {
+	buckets := (len(values) + namesPerBucket - 1) / namesPerBucket
+	// A bucket is at first a chain of numbers through next.
+	starts, next := make([]uint64, buckets+1), make([]uint32, len(values))
+	var nameBytes, valueBytes int
+	for number, value := range values {
+		if value.Count > 0 {
+			name := names.Name(uint32(number))
+			first := &starts[bucketOf(packed.Hash(name), buckets)]
+			next[number], *first = uint32(*first), uint64(number)
+			nameBytes, valueBytes = nameBytes+len(name)+4, valueBytes+int(value.To-value.From)
 		}
 	}
-	out = append(out, make([]byte, slackBytes)...)
-	binary.LittleEndian.PutUint32(out[origin-4:], uint32(len(out)-origin))
+	sized := make([]byte, 0, nameBytes)
+	out = binary.LittleEndian.AppendUint32(slices.Grow(out, valueBytes+nameBytes+8*len(starts)+12), uint32(valueBytes))
+	origin := len(out)
+	for bucket, chain := range starts {
+		starts[bucket] = uint64(len(out)-origin)<<32 | uint64(len(sized))
+		for number := uint32(chain); number != 0; number = next[number] {
+			name, value := names.Name(number), &values[number]
+			sized = append(appendSizes(sized, uint32(len(name)), value.To-value.From, value.Count), name...)
+			out = append(out, data[value.From:value.To]...)
+		}
+	}
 	return segment.AppendRising(abi.AppendBytes(out, sized), starts)
+}
+
+func appendSizes(out []byte, nameBytes, valueBytes, count uint32) []byte {
+	if nameBytes|valueBytes|count < 0x80 {
+		return append(out, byte(nameBytes), byte(valueBytes), byte(count))
+	}
+	return binary.AppendUvarint(binary.AppendUvarint(binary.AppendUvarint(out, uint64(nameBytes)), uint64(valueBytes)), uint64(count))
 }
 
 // Read takes what Append wrote, and keeps and changes its bytes.
 func Read(r *abi.Reader) Dictionary {
 	values, names := r.Bytes(), r.Bytes()
-	return Dictionary{segment.Rising[start](r.Bytes()), names, values}
+	return Dictionary{segment.Rising[uint64](r.Bytes()), names, values}
 }
 
 // AppendTo undoes Read.
@@ -80,35 +86,40 @@ func (d *Dictionary) AppendTo(out []byte) []byte {
 }
 
 // IsEmpty reports whether there is no name.
-func (d *Dictionary) IsEmpty() bool { return len(d.starts) < 2 }
+func (d *Dictionary) IsEmpty() bool { return len(d.names) == 0 }
 
-// Find returns where a name's value begins and ends, or zeros.
-func (d *Dictionary) Find(key Key) (from, to uint32) {
+// Values returns the bytes that every value lies in.
+func (d *Dictionary) Values() []byte { return d.values }
+
+// Touch reads a byte of what Find will for a hash, to have it in the CPU's cache.
+func (d *Dictionary) Touch(hash uint64) byte {
 	if d.IsEmpty() {
-		return 0, 0
+		return 0
+	}
+	return d.names[min(int(uint32(d.starts[bucketOf(hash, len(d.starts)-1)])), len(d.names)-1)]
+}
+
+// Find returns a name's value, or zeros.
+func (d *Dictionary) Find(key Key) Value {
+	if d.IsEmpty() {
+		return Value{}
 	}
 	bucket, names := bucketOf(key.Hash, len(d.starts)-1), d.names
-	to = d.starts[bucket].value
-	for at, end := uint64(d.starts[bucket].name), uint64(d.starts[bucket+1].name); at < end; {
-		nameBytes, valueBytes, sizeBytes := uint64(names[at]), uint64(names[at+1]), 2
-		if nameBytes|valueBytes >= 0x80 {
-			nameBytes, valueBytes, sizeBytes = longSizes(names[at:])
+	from := d.starts[bucket] >> 32
+	for at, end := uint64(uint32(d.starts[bucket])), uint64(uint32(d.starts[bucket+1])); at < end; {
+		sizes := (*[3]byte)(names[at:])
+		nameBytes, valueBytes, count := uint64(sizes[0]), uint64(sizes[1]), uint64(sizes[2])
+		at += uint64(len(sizes))
+		if nameBytes|valueBytes|count >= 0x80 {
+			r := segment.NewRecords(names, uint32(at)-uint32(len(sizes)))
+			nameBytes, valueBytes, count = r.Uint(), r.Uint(), r.Uint()
+			at = uint64(r.At())
 		}
-		at += uint64(sizeBytes) + nameBytes
-		from, to = to, to+uint32(valueBytes)
 		// Comparing strings is a call and a loop in the sandbox, so a byte is tried first.
-		if nameBytes == uint64(len(key.Name)) && names[at-nameBytes] == key.Name[0] && packed.View(names[at-nameBytes:at]) == key.Name {
-			return from, to
+		if nameBytes == uint64(len(key.Name)) && names[at] == key.Name[0] && packed.View(names[at:at+nameBytes]) == key.Name {
+			return Value{uint32(from), uint32(from + valueBytes), uint32(count)}
 		}
+		at, from = at+nameBytes, from+valueBytes
 	}
-	return 0, 0
+	return Value{}
 }
-
-func longSizes(entry []byte) (nameBytes, valueBytes uint64, sizeBytes int) {
-	nameBytes, first := binary.Uvarint(entry)
-	valueBytes, second := binary.Uvarint(entry[first:])
-	return nameBytes, valueBytes, first + second
-}
-
-// From returns the bytes from the start of a value to past its end.
-func (d *Dictionary) From(from uint32) []byte { return d.values[from:] }

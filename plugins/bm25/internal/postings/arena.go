@@ -2,48 +2,31 @@ package postings
 
 import "encoding/binary"
 
-const (
-	pageBits  = 16
-	pageBytes = 1 << pageBits
-	// loadBytes are read to get at one entry, so a page ends in that much slack.
-	loadBytes = 8
-)
+// leastClass is that of the smallest room, which holds a few postings.
+const leastClass = 3
 
-// arena hands out bytes by 32-bit address. Zero is never an address.
+// arena hands out rooms of 1<<class bytes, by their places. Zero is never a room's place.
 type arena struct {
-	pages []*[pageBytes]byte
-	used  uint32
-	// free heads a list of outgrown tails for each power of two of entries.
-	free [blockBits + 1]uint32
+	bytes []byte
+	// free heads a list of outgrown rooms for each class.
+	free [32]uint32
 }
 
-// at returns the bytes from address to the end of their page.
-func (a *arena) at(address uint32) []byte {
-	return a.pages[address>>pageBits][address%pageBytes:]
-}
-
-// take returns size zeroed bytes.
-func (a *arena) take(size uint32) uint32 {
-	if len(a.pages) == 0 || a.used+size > pageBytes-loadBytes {
-		a.pages = append(a.pages, new([pageBytes]byte))
-		a.used = 1
+func (a *arena) take(class uint8) uint32 {
+	if at := a.free[class]; at != 0 {
+		a.free[class] = binary.LittleEndian.Uint32(a.bytes[at:])
+		return at
 	}
-	address := uint32(len(a.pages)-1)<<pageBits | a.used
-	a.used += size
-	return address
-}
-
-// takeTail returns room for 1<<class entries.
-func (a *arena) takeTail(class int) uint32 {
-	address := a.free[class]
-	if address == 0 {
-		return a.take(tailEntryBytes << class)
+	at := max(len(a.bytes), 1)
+	end := at + 1<<class
+	if end > cap(a.bytes) {
+		a.bytes = append(make([]byte, 0, 2*end), a.bytes...)
 	}
-	a.free[class] = binary.LittleEndian.Uint32(a.at(address))
-	return address
+	a.bytes = a.bytes[:end]
+	return uint32(at)
 }
 
-func (a *arena) releaseTail(class int, address uint32) {
-	binary.LittleEndian.PutUint32(a.at(address), a.free[class])
-	a.free[class] = address
+func (a *arena) release(class uint8, at uint32) {
+	binary.LittleEndian.PutUint32(a.bytes[at:], a.free[class])
+	a.free[class] = at
 }

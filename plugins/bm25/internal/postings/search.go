@@ -2,138 +2,118 @@ package postings
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/memrt/memrt/plugins/bm25/internal/dictionary"
-	"github.com/memrt/memrt/sdk"
+	"github.com/memrt/memrt/sdk/kernel"
 )
 
-// MaxTerms bounds a search, so that no sum of scores can overflow.
-const MaxTerms = 1024
+const (
+	// MaxTerms bounds a search, so that no sum of scores can overflow.
+	MaxTerms = 1024
+	// fewTerms are all that most searches have. Where they were found is remembered.
+	fewTerms = 16
+)
 
 // Term is something to search for.
 type Term struct {
 	Name string
 	// Count is how many documents are taken to hold it, which decides its weight.
 	Count uint32
-	// Signed says that its number in a Builder is not below the first that is signed.
-	Signed bool
 }
 
-// Allow is the offsets that may be found.
-type Allow interface{ Contains(offset uint64) bool }
+// Moment is an index as it was at some offset. It holds the memory that most
+// searches write, in one piece, since each page that a query writes is a copy.
+type Moment struct {
+	parts     []*Part
+	documents uint32
+	length    uint64
+	// maxNorm may be that of a later document.
+	maxNorm uint8
 
-// Searcher holds the memory that a search writes. It is in one piece for most
-// searches, since each page that one writes is a copy.
-type Searcher struct {
-	moment Moment
-	allow  Allow
-	top    top
-	// terms has the weakest first.
-	terms []*sought
-	// places has a row for each term, with a column for each part.
-	places []place
+	// counted are the first terms that Count has found, and found has a row of spans for each.
+	counted []string
+	found   []kernel.Span
+	// warmed keeps the compiler from dropping reads that only fill the cache.
+	warmed byte
 
-	// part is the one being searched, of which the first end documents count.
-	part *Part
-	end  uint32
-	// present are the terms that it has.
-	present []*sought
-
-	room struct {
-		terms, present [fewTerms]*sought
-		sought         [fewTerms]sought
-		heap           [128]uint64
+	search  kernel.Search
+	damping [256]uint64
+	room    struct {
+		counted      [fewTerms]string
+		weights      [fewTerms]uint32
+		top          [32]kernel.Scored
+		found, spans [fewTerms * 8]kernel.Span
+		parts        [16]kernel.Part
 	}
-	scorer scorer
-	sieve  sieve
-	// placeRoom comes last but for windowSums, since most searches use little of either.
-	placeRoom [2048]place
-	windowSums
 }
 
-// sought is a term during a search.
-type sought struct {
-	signature signature
-	weight    uint64
-	best      uint32 // bounds every posting
-	row       int    // where its places begin
-
-	// The rest is about the part being searched.
-	place  place
-	isOpen bool
-	bound  uint32 // bounds the postings in the current window
-	cursor
+// Set makes the moment that of the documents up to an offset.
+func (m *Moment) Set(x *Index, offset uint64) {
+	m.counted, m.found = m.room.counted[:0], m.room.found[:0]
+	m.parts = x.parts[:sort.Search(len(x.parts), func(i int) bool { return x.parts[i].FirstKey > offset })]
+	if len(m.parts) == 0 {
+		m.documents = 0
+		return
+	}
+	last := m.parts[len(m.parts)-1]
+	end := last.Len()
+	if later := func(i int) bool { return last.FirstKey+uint64(last.Distances[i]) > offset }; later(int(end - 1)) {
+		end = uint32(sort.Search(int(end), later))
+	}
+	m.documents, m.length, m.maxNorm = last.first+end, last.lengthBefore+last.lengthOf(end), max(x.maxNorm, last.maxNorm)
 }
 
-// place is a term's list in one part, or zeros, and the most that a posting there scores.
-type place struct{ list, bound uint32 }
+// endOf counts the documents that a part had.
+func (m *Moment) endOf(p *Part) uint32 { return min(p.Len(), m.documents-p.first) }
 
-// Search appends the best documents for at most MaxTerms distinct terms, best
-// first, and the newest first among equals. Only allowed offsets take a place.
-func (s *Searcher) Search(hits []sdk.Hit, m Moment, terms []Term, limit int, allow Allow) []sdk.Hit {
-	if len(terms) == 0 || limit <= 0 || m.documents == 0 {
-		return hits
-	}
-	s.moment, s.allow = m, allow
-	s.top.heap, s.terms, s.present, s.places = s.room.heap[:0], s.room.terms[:0], s.room.present[:0], s.placeRoom[:0]
-	s.top.reset(min(limit, int(m.documents)))
-	s.scorer.init(&m)
-	all := append(s.room.sought[:0], make([]sought, len(terms))...)
-	for i, term := range terms {
-		s.locate(&all[i], term)
-	}
-	slices.SortFunc(s.terms, func(a, b *sought) int { return int(a.best) - int(b.best) })
-	if len(terms) <= fewTerms && !slices.ContainsFunc(terms, func(t Term) bool { return !t.Signed }) {
-		s.byTerm()
+// Count returns the number of documents that hold a term.
+func (m *Moment) Count(term string) (count uint32) {
+	before := len(m.found)
+	m.found, count = m.find(m.found, term)
+	if count > 0 && len(m.counted) < fewTerms {
+		m.counted = append(m.counted, term)
 	} else {
-		s.byWindow()
+		m.found = m.found[:before]
 	}
-	for _, rank := range s.top.sorted() {
-		hits = append(hits, sdk.Hit{Offset: m.offsetOf(uint32(rank)), Score: float64(rank>>32) / scoreOne})
-	}
-	return hits
+	return count
 }
 
-// locate finds a term in every part.
-func (s *Searcher) locate(t *sought, term Term) {
-	key := dictionary.KeyOf(term.Name)
-	own := markOf(key.Hash)
-	t.signature, t.weight, t.row = own.signature(), s.moment.weight(term.Count), len(s.places)
-	for _, p := range s.moment.parts {
-		at := place{list: p.find(key)}
-		if at.list != 0 {
-			at.bound = s.scorer.bound(t.weight, p.peak(at.list))
-		}
-		s.places, t.best = append(s.places, at), max(t.best, at.bound)
+// find appends a term's span in each part.
+func (m *Moment) find(spans []kernel.Span, term string) (_ []kernel.Span, count uint32) {
+	key := dictionary.KeyOf(term)
+	// Each look-up misses the cache twice. In a loop this short, the misses of several overlap.
+	for _, p := range m.parts {
+		m.warmed += p.lists.Touch(key.Hash)
 	}
-	s.terms = append(s.terms, t)
-}
-
-// enter turns to a part. It opens no cursor.
-func (s *Searcher) enter(part int) {
-	s.part, s.present = s.moment.parts[part], s.present[:0]
-	s.end = s.moment.endOf(s.part)
-	for _, t := range s.terms {
-		t.place, t.isOpen = s.places[t.row+part], false
-		if t.place.list != 0 {
-			s.present = append(s.present, t)
+	for _, p := range m.parts {
+		list := p.find(key)
+		spans = append(spans, kernel.Span{From: list.From, To: list.To})
+		if list.Count > 0 {
+			count += p.countBefore(list, m.endOf(p))
 		}
 	}
+	return spans, count
 }
 
-func (s *Searcher) open(t *sought) {
-	t.open(s.part, t.place.list, s.end)
-	t.isOpen = true
-}
-
-// admits reports whether a document of the part would take a place.
-func (s *Searcher) admits(score, document uint32) bool {
-	return s.top.admits(score, s.part.first+document)
-}
-
-// offer ranks a document of the part that would take a place, if it is allowed.
-func (s *Searcher) offer(score, document uint32) {
-	if s.allow.Contains(s.part.offsetOf(document)) {
-		s.top.add(ranked(score, s.part.first+document))
+// Search returns the best allowed documents for at most MaxTerms distinct terms, best first,
+// and the newest first among equals. They are valid until the next search.
+func (m *Moment) Search(terms []Term, limit int, allow kernel.Set) []kernel.Scored {
+	s := &m.search
+	s.Parts, s.Weights, s.Spans, s.Damping, s.Allow = m.room.parts[:0], m.room.weights[:0], m.room.spans[:0], &m.damping, allow
+	for _, p := range m.parts {
+		s.Parts = append(s.Parts, p.Part)
+		s.Parts[len(s.Parts)-1].Norms = p.Norms[:m.endOf(p)]
 	}
+	for _, term := range terms {
+		s.Weights = append(s.Weights, m.weight(term.Count))
+		if row := slices.Index(m.counted, term.Name); row >= 0 {
+			s.Spans = append(s.Spans, m.found[row*len(m.parts):][:len(m.parts)]...)
+		} else {
+			s.Spans, _ = m.find(s.Spans, term.Name)
+		}
+	}
+	m.setDamping()
+	limit = min(limit, int(m.documents))
+	return kernel.PostingsTop(slices.Grow(m.room.top[:0], limit)[:limit], s)
 }

@@ -46,14 +46,11 @@ func NewLexicon(v *Variants) *Lexicon {
 	return l
 }
 
-// Stops returns the last stop word's term. They are the first terms.
-func (l *Lexicon) Stops() Term { return l.stops }
-
 // Terms returns the names of the terms, by number.
 func (l *Lexicon) Terms() *packed.Names { return &l.terms }
 
-// IsStop reports whether the term of that name is too common to say what a text is about.
-func IsStop(term string) bool { return strings.HasPrefix(term, " ") }
+// isStop reports whether the term of that name is too common to say what a text is about.
+func isStop(term string) bool { return strings.HasPrefix(term, " ") }
 
 // Add returns the term of a token, which is new if need be.
 func (l *Lexicon) Add(token string) Term {

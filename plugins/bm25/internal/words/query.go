@@ -75,7 +75,7 @@ func (q *Query) addToken(token, spelt string, kind Kind) {
 	}
 	term := q.lexicon.name(token)
 	terms, functions := append(append(make([]string, 0, 4), q.sameHash(token)...), term), []string{}
-	stop := IsStop(term)
+	stop := isStop(term)
 	if isOf(q.asked, token) && hasOwnTerms(q.asked) {
 		stop = language.IsFunctionWord(q.asked, spelt)
 	}
@@ -89,8 +89,8 @@ func (q *Query) addToken(token, spelt string, kind Kind) {
 	switch {
 	case stop:
 		q.addStop(append(terms, functions...)...)
-	case IsStop(term):
-		q.add(slices.DeleteFunc(terms, IsStop)...)
+	case isStop(term):
+		q.add(slices.DeleteFunc(terms, isStop)...)
 	case !q.add(terms...) && (kind == Word || kind == Pair && strings.ContainsAny(token, "0123456789")):
 		q.Unknown++
 	}

@@ -41,7 +41,7 @@ func TestReaderAgreesWithSplitAndAdd(t *testing.T) {
 		splitter.Split(string(text), func(token string, kind Kind) {
 			term := lexicon.Add(token)
 			want = append(want, term)
-			if kind == Word && !IsStop(lexicon.terms.Name(term)) {
+			if kind == Word && !isStop(lexicon.terms.Name(term)) {
 				wantLength++
 			}
 		})

@@ -23,7 +23,12 @@ type Variants struct {
 	sealed  []dictionary.Dictionary
 	// keys and terms have been noted since the last sealed part. A term is an offset and then a name, as bytes.
 	keys  packed.Names
-	terms packed.Column[[]byte]
+	terms packed.Column[noted]
+}
+
+type noted struct {
+	encoded []byte
+	count   uint32
 }
 
 func (v *Variants) noteLanguage(code language.Code) {
@@ -44,7 +49,8 @@ func (v *Variants) languages(asOf uint64) (set uint32) {
 
 func (v *Variants) note(key, term string) {
 	terms := v.terms.Reach(v.keys.Add(key))
-	*terms = abi.AppendBytes(binary.LittleEndian.AppendUint64(*terms, v.Offset), term)
+	terms.encoded = abi.AppendBytes(binary.LittleEndian.AppendUint64(terms.encoded, v.Offset), term)
+	terms.count++
 }
 
 // find returns the distinct terms that a key had at an offset, in order.
@@ -58,11 +64,11 @@ func (v *Variants) find(key string, asOf uint64) (found []string) {
 	}
 	hashed := dictionary.KeyOf(key)
 	for i := range v.sealed {
-		from, to := v.sealed[i].Find(hashed)
-		collect(v.sealed[i].From(from)[:to-from])
+		value := v.sealed[i].Find(hashed)
+		collect(v.sealed[i].Values()[value.From:value.To])
 	}
 	if number := v.keys.Find(key); number != 0 {
-		collect(*v.terms.At(number))
+		collect(v.terms.At(number).encoded)
 	}
 	slices.Sort(found)
 	return slices.Compact(found)
@@ -70,13 +76,14 @@ func (v *Variants) find(key string, asOf uint64) (found []string) {
 
 // AppendTo appends what has been noted since the last Include, for ReadVariants.
 func (v *Variants) AppendTo(out []byte) []byte {
-	numbers := make([]uint32, v.keys.Len())
-	for i := range numbers {
-		numbers[i] = uint32(i + 1)
+	var data []byte
+	values := make([]dictionary.Value, v.terms.Len())
+	for number := range values {
+		from, terms := uint32(len(data)), v.terms.At(uint32(number))
+		data = append(data, terms.encoded...)
+		values[number] = dictionary.Value{From: from, To: uint32(len(data)), Count: terms.count}
 	}
-	return dictionary.Append(segment.Append(out, v.firstIn[:]), &v.keys, numbers, func(to []byte, number uint32) []byte {
-		return append(to, *v.terms.At(number)...)
-	})
+	return dictionary.Append(segment.Append(out, v.firstIn[:]), &v.keys, values, data)
 }
 
 // SealedVariants are those of one part of the index.
@@ -108,5 +115,5 @@ func (v *Variants) Include(next *SealedVariants) {
 	if !next.terms.IsEmpty() {
 		v.sealed = append(v.sealed, next.terms)
 	}
-	v.keys, v.terms = packed.Names{}, packed.Column[[]byte]{}
+	v.keys, v.terms = packed.Names{}, packed.Column[noted]{}
 }

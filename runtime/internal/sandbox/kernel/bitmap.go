@@ -90,8 +90,8 @@ func (c *container) expand() {
 	for i := range len(c.data) / c.itemBytes {
 		first, last := c.item(i)
 		for next = max(next, first); next <= last; {
-			count := min(8-next%8, last+1-next)
-			bitset[next/8] |= byte((1<<count - 1) << (next % 8))
+			count, word := min(64-next%64, last+1-next), bitset[next/64*8:]
+			le.PutUint64(word, le.Uint64(word)|(1<<count-1)<<(next%64))
 			next += count
 		}
 	}
@@ -101,6 +101,19 @@ func (c *container) expand() {
 type bitmapReader struct {
 	data []byte
 	err  error
+}
+
+// bitmap returns nil for one of no bytes, which stands for every key.
+func (g Guest) bitmap(address, size uint64) (*bitmap, error) {
+	if size == 0 {
+		return nil, nil
+	}
+	var data []byte
+	if err := g.resolve(span{&data, address, size}); err != nil {
+		return nil, err
+	}
+	g.Charge(size)
+	return parseBitmap(data)
 }
 
 func parseBitmap(data []byte) (*bitmap, error) {

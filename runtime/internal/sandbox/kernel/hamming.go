@@ -146,17 +146,8 @@ func (g Guest) filter(call HammingCall, rows uint64) (*filter, error) {
 	if keys.rowBytes != 8 || keys.rows != rows {
 		return nil, fmt.Errorf("%d keys of %d bytes, not %d of 8", keys.rows, keys.rowBytes, rows)
 	}
-	f := &filter{keys: &keys, maxKey: call.MaxKey}
-	if call.AllowBytes == 0 {
-		return f, nil
-	}
-	var data []byte
-	if err := g.resolve(span{&data, call.Allow, call.AllowBytes}); err != nil {
-		return nil, err
-	}
-	g.Charge(call.AllowBytes)
-	f.allow, err = parseBitmap(data)
-	return f, err
+	allow, err := g.bitmap(call.Allow, call.AllowBytes)
+	return &filter{&keys, call.MaxKey, allow}, err
 }
 
 // read returns the keys of the rows from first to end, or of as many of the

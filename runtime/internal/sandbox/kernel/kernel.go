@@ -1,5 +1,5 @@
-// Package kernel scans quantised vectors in place in a guest's memory, with
-// AVX2 or AVX-512 where the CPU has it. The arithmetic is all in integers, so
+// Package kernel scans postings and quantised vectors in place in a guest's memory,
+// the vectors with AVX2 or AVX-512 where the CPU has it. The arithmetic is all in integers, so
 // every CPU gives the same results for the same fuel.
 // docs/internals/abi.md specifies the calls.
 //
