@@ -28,7 +28,7 @@ test:
 	$(GO) test -vet=off -count=1 -timeout 20m ./...
 
 # The race detector, which needs a C compiler, on the packages that start goroutines.
-RACY = agent delivery forget group inflight ingest log/kafka log/segment projection recall sources spooler vectors
+RACY = agent delivery forget group inflight ingest log/kafka log/segment projection recall sources spooler tables vectors
 race:
 	CGO_ENABLED=1 $(GO) test -race -vet=off -count=1 -timeout 20m $(RACY:%=./runtime/internal/%) \
 		./runtime/mcpserver ./runtime/owner ./runtime/provider/local ./runtime/provider/process ./runtime/server

@@ -17,8 +17,8 @@ const (
 	blockCacheBytes = 64 << 20
 	memtableBytes   = 16 << 20
 	// Small files keep down what a scrub rewrites for one row.
-	fileBytes    = 4 << 20
-	maxOpenFiles = 512
+	defaultFileBytes = 4 << 20
+	maxOpenFiles     = 512
 	// maxSublevels bounds the flushed files that hold one key and wait for a compaction.
 	maxSublevels = 16
 )
@@ -40,12 +40,12 @@ type engine struct {
 	views map[*view]struct{}
 }
 
-func openEngine(dir directory, need need, create bool) (*engine, error) {
+func openEngine(dir directory, fileBytes int64, need need, create bool) (*engine, error) {
 	e := &engine{disk: newDisk(dir.fs), writable: need == writing, views: map[*view]struct{}{}}
 	e.disk.skipsSyncs.Store(create)
 	defer e.disk.skipsSyncs.Store(false)
 	err := e.guard(func() (err error) {
-		e.DB, err = pebble.Open(dir.path, e.options(create))
+		e.DB, err = pebble.Open(dir.path, e.options(fileBytes, create))
 		return err
 	})
 	if err != nil {
@@ -54,7 +54,7 @@ func openEngine(dir directory, need need, create bool) (*engine, error) {
 	return e, nil
 }
 
-func (e *engine) options(create bool) *pebble.Options {
+func (e *engine) options(fileBytes int64, create bool) *pebble.Options {
 	options := &pebble.Options{
 		FS:               e.disk,
 		Comparer:         Comparer(),
@@ -67,7 +67,7 @@ func (e *engine) options(create bool) *pebble.Options {
 		MemTableSize:                memtableBytes,
 		MemTableStopWritesThreshold: 3,
 		MaxOpenFiles:                maxOpenFiles,
-		LBaseMaxBytes:               32 << 20,
+		LBaseMaxBytes:               8 * fileBytes,
 		// A compaction starts at half as many flushes. Waiting for more saves rewriting.
 		L0CompactionThreshold: 8,
 		// A write that waited for a compaction of a damaged file would wait for ever. See awaitCompaction.

@@ -1,4 +1,7 @@
 package tables
 
-// ShrinkCache makes the cache of rows so small that a test overflows it.
-func (s *Store) ShrinkCache() { s.rows.maxBytes = 2000 }
+// Shrink lets a few kilobytes overflow the cache of rows, and fill several levels of files.
+func (s *Store) Shrink() *Store {
+	s.rows.maxBytes, s.fileBytes = 2000, 4<<10
+	return s
+}

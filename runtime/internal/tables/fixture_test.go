@@ -2,7 +2,9 @@ package tables_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"testing"
 
@@ -75,7 +77,11 @@ func wantSound(t *testing.T, store *tables.Store) {
 // holding returns the files that hold a text. It searches one that a crash tore as it is.
 func holding(fsys vfs.FS, text string) (names []string) {
 	for _, name := range must1(fsys.List(dir)) {
-		content := must1(vfs.ReadFile(fsys, filepath.Join(dir, name)))
+		content, err := vfs.ReadFile(fsys, filepath.Join(dir, name))
+		if errors.Is(err, fs.ErrNotExist) {
+			return holding(fsys, text) // A compaction has just replaced it.
+		}
+		must(err)
 		plain, err := tablestest.Decode(name, content)
 		if err != nil {
 			plain = content

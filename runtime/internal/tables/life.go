@@ -116,14 +116,14 @@ func (s *Store) load(need need) (*engine, error) {
 	if err := s.dir.checkSeal(); err != nil {
 		return nil, err
 	}
-	return openEngine(s.dir, need, false)
+	return openEngine(s.dir, s.fileBytes, need, false)
 }
 
 func (s *Store) create() (*engine, error) {
 	if err := vfs.MakeDir(s.dir.fs, s.dir.path); err != nil {
 		return nil, err
 	}
-	e, err := openEngine(s.dir, writing, true)
+	e, err := openEngine(s.dir, s.fileBytes, writing, true)
 	if err != nil {
 		return nil, err
 	}

@@ -259,7 +259,7 @@ func TestRandomHistoriesAgreeWithAModel(t *testing.T) {
 			fsys, random := vfs.NewMem(), rand.New(rand.NewPCG(seed, 0))
 			store := newStore(t, fsys)
 			if seed%2 == 1 {
-				store.ShrinkCache()
+				store.Shrink()
 			}
 			checkers := []*checker{{T: t, Rand: random, tenant: "a"}, {T: t, Rand: random, tenant: "b"}}
 			for range 200 {

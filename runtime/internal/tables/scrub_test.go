@@ -128,8 +128,12 @@ func TestScrubErasesWhatWasNeverFlushed(t *testing.T) {
 	fsys := vfs.NewMem()
 	store := newStore(t, fsys)
 	space := store.Space("module", "")
-	must(put(space, 1, secretOwner, secretKey, secretRow))
-	must(space.Redo([]string{secretOwner}).Commit(markAt(1)))
+	// Among so many rows, a few tombstones are not worth a compaction to pebble.
+	for offset := range uint64(300) {
+		must(put(space, 1+offset, "customer:plain", fmt.Sprint(offset), "kept"))
+	}
+	must(put(space, secretAt, secretOwner, secretKey, secretRow))
+	must1(space.Rewind(secretAt))
 	e := erasure{gone: allSecrets}
 	if e.left(fsys) == nil {
 		t.Fatal("the search finds no tombstone")
@@ -174,6 +178,43 @@ func TestScrubFinishesAfterACrashAtAnyCall(t *testing.T) {
 	}
 }
 
+// The dropped rows lie levels below their tombstones, and the same keys are written again at the same offsets.
+func TestScrubErasesThroughEveryLevel(t *testing.T) {
+	t.Parallel()
+	const keys, lastMark = 40, 30 * 2048
+	fsys, random := vfs.NewMem(), rand.NewChaCha8([32]byte{})
+	store := newStore(t, fsys).Shrink()
+	space := store.Space("module", "")
+	commit := func(offset uint64, row string) {
+		b, noise := space.Begin(), make([]byte, 300)
+		b.Event(offset, "")
+		for key := range keys {
+			must1(random.Read(noise))
+			b.Put(0, fmt.Append(nil, key), append(noise, row...))
+		}
+		must(errors.Join(b.Commit(markAt(offset)), store.Flush()))
+	}
+	for offset := uint64(2048); offset <= lastMark; offset += 2048 {
+		commit(offset, "kept")
+	}
+	commit(lastMark+2048, secretRow)
+	for offset := range uint64(30) {
+		commit(lastMark+4096+offset, "later")
+	}
+	if holding(fsys, secretRow) == nil {
+		t.Fatal("the search finds nothing before the rewind")
+	}
+	must1(space.Rewind(lastMark + 1))
+	for offset := range uint64(8) {
+		commit(lastMark+2048+offset, "kept")
+	}
+	must(store.Scrub(t.Context()))
+	if names := holding(fsys, secretRow); names != nil {
+		t.Errorf("found it in %q", names)
+	}
+	wantSound(t, store)
+}
+
 // stopAfter fails the nth change of the disk, and all that follow.
 func stopAfter(fsys *vfs.Mem, n int) (stopped func() bool) {
 	var changes atomic.Int64
@@ -189,8 +230,8 @@ func stopAfter(fsys *vfs.Mem, n int) (stopped func() bool) {
 func TestScrubRewritesOnlyWhatIsNear(t *testing.T) {
 	t.Parallel()
 	fsys, random := vfs.NewMem(), rand.NewChaCha8([32]byte{})
-	store := newStore(t, fsys)
-	row := make([]byte, 64<<10)
+	store := newStore(t, fsys).Shrink()
+	row := make([]byte, 1<<10)
 	for _, tenant := range []string{"a", "b", "c", "d", "e"} {
 		b := store.Space("module", tenant).Begin()
 		for i := range uint64(80) {
@@ -220,7 +261,7 @@ func TestScrubRewritesOnlyWhatIsNear(t *testing.T) {
 	after := must1(fsys.List(dir))
 	sstables := slices.DeleteFunc(before, func(name string) bool { return !strings.HasSuffix(name, ".sst") })
 	rewritten := slices.DeleteFunc(slices.Clone(sstables), func(name string) bool { return slices.Contains(after, name) })
-	if len(rewritten) > len(sstables)/2 {
+	if len(rewritten) > len(sstables)/4 {
 		t.Errorf("it rewrote %d of %d files", len(rewritten), len(sstables))
 	}
 }

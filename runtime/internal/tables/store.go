@@ -29,9 +29,10 @@ type Config struct {
 
 // Store is safe for concurrent use, and so is a [Space].
 type Store struct {
-	dir    directory
-	logger *slog.Logger
-	rows   rowCache
+	dir       directory
+	fileBytes int64
+	logger    *slog.Logger
+	rows      rowCache
 	// discards counts the calls of Discard.
 	discards atomic.Uint64
 
@@ -58,10 +59,11 @@ type Store struct {
 // New returns a store, which touches the disk only when it is first used.
 func New(config Config) *Store {
 	return &Store{
-		dir:     directory{fs: config.FS, path: config.Dir},
-		logger:  cmp.Or(config.Logger, slog.New(slog.DiscardHandler)),
-		rows:    rowCache{maxBytes: rowCacheBytes},
-		tenants: map[tenantID]map[spaceID]*state{},
+		dir:       directory{fs: config.FS, path: config.Dir},
+		fileBytes: defaultFileBytes,
+		logger:    cmp.Or(config.Logger, slog.New(slog.DiscardHandler)),
+		rows:      rowCache{maxBytes: rowCacheBytes},
+		tenants:   map[tenantID]map[spaceID]*state{},
 	}
 }
 
