@@ -1,9 +1,7 @@
 package e2e_test
 
 import (
-	"bytes"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -55,18 +53,6 @@ func TestKafkaDaemonsShareASourceThroughKills(t *testing.T) {
 	s.check(daemons[0])
 }
 
-// holds reports whether any file in a directory has a text.
-func holds(dir, text string) (found bool) {
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() {
-			data, _ := os.ReadFile(path) // It may be gone by now.
-			found = found || bytes.Contains(data, []byte(text))
-		}
-		return nil
-	})
-	return found
-}
-
 // Each daemon has every tenant's checkpoints, though it owns only a third of them. One is down while another
 // forgets, and that one is killed once it has recorded its intent.
 func TestKafkaErasureOutlivesAKillAndReachesEveryDirectory(t *testing.T) {
@@ -94,7 +80,7 @@ func TestKafkaErasureOutlivesAKillAndReachesEveryDirectory(t *testing.T) {
 		}
 	}
 	for i := range daemons {
-		if daemons[i].stop(t); !holds(dirs[i], secret) {
+		if daemons[i].stop(t); !holds(t, dirs[i], secret) {
 			t.Fatal("a daemon has nothing to clear")
 		} else if i != 2 {
 			start(i)
@@ -121,7 +107,7 @@ func TestKafkaErasureOutlivesAKillAndReachesEveryDirectory(t *testing.T) {
 	}
 	start(2)
 	for _, dir := range dirs {
-		until(t, "a directory is clear", func() bool { return !holds(dir, secret) })
+		until(t, "a directory is clear", func() bool { return !holds(t, dir, secret) })
 	}
 	for _, tenant := range tenants {
 		until(t, "the broker's copy is gone", func() bool {
@@ -138,7 +124,7 @@ func TestKafkaErasureOutlivesAKillAndReachesEveryDirectory(t *testing.T) {
 		must(t, err)
 		got, err := socket(2).Events(t.Context(), runtime.EventsRequest{Tenant: tenant, Limit: 1000})
 		must(t, err)
-		if !reflect.DeepEqual(got, want) || got.Count < 300 || holds(dirs[2], secret) {
+		if !reflect.DeepEqual(got, want) || got.Count < 300 || holds(t, dirs[2], secret) {
 			t.Errorf("a rebuilt daemon has %d events of %s, and one that stayed up %d", got.Count, tenant, want.Count)
 		}
 	}

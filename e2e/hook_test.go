@@ -3,7 +3,6 @@ package e2e_test
 import (
 	"bytes"
 	"encoding/json"
-	"io/fs"
 	"maps"
 	"os"
 	"os/exec"
@@ -112,14 +111,7 @@ func (a agent) spooled() int {
 }
 
 // onDisk reports whether any name or file in the data directory holds a text.
-func (a agent) onDisk(text string) (found bool) {
-	must(a.t, filepath.WalkDir(a.data, func(path string, _ fs.DirEntry, err error) error {
-		data, _ := os.ReadFile(path)
-		found = found || strings.Contains(path, text) || bytes.Contains(data, []byte(text))
-		return err
-	}))
-	return found
-}
+func (a agent) onDisk(text string) bool { return holds(a.t, a.data, text) }
 
 func waitUntil(t *testing.T, what string, done func() bool) {
 	t.Helper()

@@ -12,12 +12,24 @@ import (
 	"testing"
 
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/datatest"
 	"github.com/memrt/memrt/runtime/internal/vfs"
 )
 
 // trail returns the plugin of testdata/abi1 as version 1.0.N.
-func trail(t *testing.T, n int) []byte {
-	return bytes.Replace(must(os.ReadFile("testdata/abi1/trail.wasm"))(t), []byte("1.0.0"), fmt.Appendf(nil, "1.0.%d", n), 1)
+func trail(t *testing.T, n int) []byte { return trailIn(t, "images", n) }
+
+// keepings are the ways to keep state. "entities" is tables whose rows belong to entities.
+var keepings = []string{"images", "tables", "entities", "segments"}
+
+// trailIn is trail for any of keepings.
+func trailIn(t *testing.T, keeping string, n int) []byte {
+	path := map[string]string{"images": "abi1/trail", "tables": "trails/tables", "entities": "trails/tables", "segments": "trails/segments"}[keeping]
+	module := must(os.ReadFile("testdata/" + path + ".wasm"))(t)
+	if keeping == "entities" {
+		module = bytes.Replace(module, []byte(`"per_entity":false`), []byte(`"per_entity":true `), 1)
+	}
+	return bytes.Replace(module, []byte("1.0.0"), fmt.Appendf(nil, "1.0.%d", n), 1)
 }
 
 func trailEvent(id, entity, text string) event.Event {
@@ -115,10 +127,10 @@ func (m *tenantModel) wantGone(t *testing.T, disk *vfs.Mem) {
 	if len(erased) == 0 {
 		return
 	}
-	for _, file := range memFiles(disk, "/") {
-		for _, found := range secretPattern.FindAllSubmatch(must(vfs.ReadFile(disk, file))(t), -1) {
+	for _, file := range must(datatest.Read(disk, "/memory"))(t) {
+		for _, found := range secretPattern.FindAllSubmatch(file.Plain, -1) {
 			if erased[string(found[1])] {
-				t.Fatalf("%s holds %s, which %s has forgotten", file, strings.TrimSuffix(string(found[0]), "."), m.name)
+				t.Fatalf("%s holds %s, which %s has forgotten", file.Path, strings.TrimSuffix(string(found[0]), "."), m.name)
 			}
 		}
 	}

@@ -105,7 +105,7 @@ func (s *simulation) forget(m *tenantModel) {
 }
 
 func (s *simulation) install(n int) {
-	_, err := s.store.Install(s.t.Context(), runtime.InstallRequest{Module: trail(s.t, n), Force: true})
+	_, err := s.store.Install(s.t.Context(), runtime.InstallRequest{Module: trailIn(s.t, s.keeping, n), Force: true})
 	s.changeVersion("install", fmt.Sprint("1.0.", n), err)
 }
 

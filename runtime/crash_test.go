@@ -16,8 +16,8 @@ import (
 )
 
 var (
-	crashSeeds = flag.Uint64("crash-seeds", 60, "how many histories TestCrashes simulates")
-	callStride = flag.Int("call-stride", 7, "TestEachCallFails fails one call in this many; 1 is all")
+	crashSeeds  = flag.Uint64("crash-seeds", 80, "how many histories TestCrashes simulates")
+	failedCalls = flag.Int("failed-calls", 30, "about how many calls TestEachCallFails fails in turn, for each way to keep state")
 )
 
 // A simulation drives a whole store, on a disk that fails, beside a model. The
@@ -31,6 +31,8 @@ type simulation struct {
 	store   *runtime.Store
 
 	segmentBytes int64
+	// keeping is how the plugin keeps its state.
+	keeping string
 	// faults counts the calls that were made to fail since the store opened.
 	faults atomic.Int64
 
@@ -56,6 +58,7 @@ func newSimulation(t *testing.T, bare *vfs.Mem, cacheDir string, seed uint64) *s
 		t: t, random: rand.New(rand.NewPCG(seed, 1)), disk: bare.IfCrashed(0),
 		options:      runtime.Options{CacheDir: cacheDir, Lazy: seed%4 != 3, Wait: time.Minute},
 		segmentBytes: []int64{1500, 30_000, 0}[seed%3],
+		keeping:      keepings[0],
 		tenants:      []*tenantModel{{name: "default"}, {name: "other"}}, versions: []string{""},
 	}
 }
@@ -159,7 +162,7 @@ func (s *simulation) finish() {
 			s.query(s.tenants[0])
 			s.query(s.tenants[1])
 			for _, problem := range must(s.store.Verify(s.t.Context()))(s.t).Problems {
-				if !strings.Contains(problem, ".ckpt") { // A checkpoint is never synced.
+				if !strings.Contains(problem, ".ckpt") && !strings.Contains(problem, ".part") { // Those are never synced.
 					s.t.Fatal(problem)
 				}
 			}
@@ -175,6 +178,7 @@ func TestCrashes(t *testing.T) {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			t.Parallel()
 			s := newSimulation(t, bare, cacheDir, seed)
+			s.keeping = keepings[seed/4%4]
 			s.live(func() { s.install(0) }, true)
 			for range 6 {
 				s.breakDisk()
@@ -225,16 +229,24 @@ func (s *simulation) story() {
 
 func TestEachCallFails(t *testing.T) {
 	t.Parallel()
+	for _, keeping := range keepings {
+		t.Run(keeping, func(t *testing.T) { failEachCall(t, keeping) })
+	}
+}
+
+func failEachCall(t *testing.T, keeping string) {
 	bare, cacheDir, calls := bareDisk(t), t.TempDir(), 0
 	const seed = 1
 	s := newSimulation(t, bare, cacheDir, seed)
+	s.keeping = keeping
 	s.failWhen(func(n int, _ vfs.Call) error { calls = n; return nil })
 	s.story()
-	for at := 1; at <= calls; at += *callStride {
+	for at := 1; at <= calls; at += max(1, calls / *failedCalls) {
 		for _, how := range []string{"once", "once-then-cut", "dies-then-cut"} {
 			t.Run(fmt.Sprintf("call%d/%s", at, how), func(t *testing.T) {
 				t.Parallel()
 				s := newSimulation(t, bare, cacheDir, seed)
+				s.keeping = keeping
 				s.failWhen(func(n int, _ vfs.Call) error {
 					return errIf(n == at || n > at && how == "dies-then-cut", vfs.ErrInjected)
 				})

@@ -47,10 +47,11 @@ type specimen struct {
 
 // newSpecimen has full segments with indexes, and a checkpoint with events after
 // it. If erasing, the power failed before the receipt of an erasure was stored.
-func newSpecimen(t *testing.T, erasing bool) specimen {
+func newSpecimen(t *testing.T, keeping string, erasing bool) specimen {
 	p := specimen{dir: t.TempDir()}
 	s := newSimulation(t, bareDisk(t), filepath.Join(p.dir, "cache"), 0)
 	m := s.tenants[0]
+	s.keeping = keeping
 	s.live(func() { s.append(m, checkpointEvents); s.install(0) }, true)
 	s.live(func() {
 		s.append(m, 3)
@@ -123,15 +124,57 @@ func (p specimen) ask(t *testing.T, dir string) error {
 
 func TestDamageToACacheChangesNoAnswer(t *testing.T) {
 	t.Parallel()
-	p := newSpecimen(t, false)
+	p := newSpecimen(t, "images", false)
 	for _, part := range []string{".idx", ".ckpt", "cache/"} {
 		p.eachDamage(t, part, func(t *testing.T, dir, _ string) { must(0, p.ask(t, dir))(t) })
 	}
 }
 
+// notice asks a store about the present and the past, and returns whether it told of folding its events again.
+func (p specimen) notice(t *testing.T, dir string) bool {
+	s := open(t, func(o *runtime.Options) { o.Dir, o.CacheDir = dir, filepath.Join(dir, "cache") })
+	for _, events := range [][]event.Event{p.events, p.events[:len(p.events)/2]} {
+		request := runtime.QueryRequest{Plugin: "trail", Query: "state", AsOf: runtime.AsOfOffset(events[len(events)-1].Offset)}
+		answer := must(s.Query(t.Context(), request))(t)
+		if want, deadLetters := trailOf(events); string(answer.Result) != want || answer.DeadLetters != deadLetters {
+			t.Fatalf("the plugin answers %+v, want %s", answer, want)
+		}
+	}
+	return len(s.projection("trail").Warnings) > 0
+}
+
+func TestDamagedOrMissingStateIsFoldedAgainVisibly(t *testing.T) {
+	t.Parallel()
+	for keeping, parts := range map[string][]string{"tables": {".sst", "tables/MANIFEST", "FORMAT", "SEAL", "OPTIONS"}, "segments": {".part"}} {
+		p := newSpecimen(t, keeping, false)
+		for _, part := range parts {
+			noticed := 0
+			p.eachDamage(t, part, func(t *testing.T, dir, _ string) {
+				if p.notice(t, dir) {
+					noticed++
+				}
+			})
+			// A flip may fall where nothing reads it.
+			if noticed == 0 && part != "SEAL" && part != "OPTIONS" {
+				t.Errorf("no damage to %s was told of", part)
+			}
+		}
+		for _, file := range must(filepath.Glob(filepath.Join(p.dir, "projections", "tables", "*")))(t) {
+			dir, name := t.TempDir(), filepath.Base(file)
+			must(0, errors.Join(os.CopyFS(dir, os.DirFS(p.dir)), os.Remove(filepath.Join(dir, strings.TrimPrefix(file, p.dir)))))(t)
+			if noticed := p.notice(t, dir); !noticed && (strings.HasSuffix(name, ".sst") || strings.HasPrefix(name, "marker.manifest")) {
+				t.Errorf("the loss of %s was not told of", name)
+			}
+		}
+		if p.notice(t, p.dir) {
+			t.Errorf("a sound store with %s warns", keeping)
+		}
+	}
+}
+
 func TestDamageToTheLogIsNamedOrHarmless(t *testing.T) {
 	t.Parallel()
-	p := newSpecimen(t, false)
+	p := newSpecimen(t, "images", false)
 	for _, part := range []string{"manifest", ".seg"} {
 		p.eachDamage(t, part, func(t *testing.T, dir, path string) {
 			if err := p.ask(t, dir); err != nil {
@@ -143,7 +186,7 @@ func TestDamageToTheLogIsNamedOrHarmless(t *testing.T) {
 
 func TestADamagedErasureIsNeverCarriedOut(t *testing.T) {
 	t.Parallel()
-	p := newSpecimen(t, true)
+	p := newSpecimen(t, "images", true)
 	p.eachDamage(t, "erasing", func(t *testing.T, dir, path string) {
 		featuretest.FailsWith(t, p.ask(t, dir), runtime.ErrDamaged, path)
 	})

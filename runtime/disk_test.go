@@ -16,6 +16,7 @@ import (
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/capture"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/datatest"
 	"github.com/memrt/memrt/runtime/internal/featuretest"
 	"github.com/memrt/memrt/runtime/internal/vfs"
 )
@@ -62,10 +63,12 @@ func leaveFree(disk *vfs.Mem, freeBytes int64) {
 	disk.SetCapacity(plenty - free + freeBytes)
 }
 
-func memFilesWith(t *testing.T, disk *vfs.Mem, suffix, text string) []string {
-	return slices.DeleteFunc(memFiles(disk, "/memory"), func(path string) bool {
-		return !strings.HasSuffix(path, suffix) || !bytes.Contains(must(vfs.ReadFile(disk, path))(t), []byte(text))
-	})
+func memFilesWith(t *testing.T, disk *vfs.Mem, text string) []string {
+	return datatest.Paths(must(datatest.Find(disk, "/memory", text))(t))
+}
+
+func memFilesEnding(disk *vfs.Mem, suffix string) []string {
+	return slices.DeleteFunc(memFiles(disk, "/memory"), func(path string) bool { return !strings.HasSuffix(path, suffix) })
 }
 
 // editSegment changes the file of a store's only segment.
@@ -112,12 +115,12 @@ func TestCheckpointsGiveWayToTheLogAndToErasures(t *testing.T) {
 			query := runtime.QueryRequest{Tenant: "a", Plugin: "trail", Query: "state"}
 			want := must(s.Query(t.Context(), query))(t)
 			s.restart()
-			if len(memFilesWith(t, disk, ".ckpt", "")) == 0 {
+			if len(memFilesEnding(disk, ".ckpt")) == 0 {
 				t.Fatal("there is no checkpoint to give up")
 			}
 			// The log fits a second time only in the checkpoint's room.
-			checkpointBytes := len(must(vfs.ReadFile(disk, memFilesWith(t, disk, ".ckpt", "")[0]))(t))
-			logBytes := len(must(vfs.ReadFile(disk, memFilesWith(t, disk, ".seg", "")[0]))(t))
+			checkpointBytes := len(must(vfs.ReadFile(disk, memFilesEnding(disk, ".ckpt")[0]))(t))
+			logBytes := len(must(vfs.ReadFile(disk, memFilesEnding(disk, ".seg")[0]))(t))
 			if leaveFree(disk, 0); name == "forget" {
 				leaveFree(disk, int64(max(0, logBytes-checkpointBytes/2)))
 			}
@@ -127,7 +130,7 @@ func TestCheckpointsGiveWayToTheLogAndToErasures(t *testing.T) {
 			got := must(s.Query(t.Context(), query))(t)
 			status := must(s.Status(t.Context(), runtime.StatusRequest{Tenant: "a"}))(t)
 			s.close()
-			if left := memFilesWith(t, disk, ".ckpt", ""); len(left) > 0 || !bytes.Equal(got.Result, want.Result) || status.Disk == "" {
+			if left := memFilesEnding(disk, ".ckpt"); len(left) > 0 || !bytes.Equal(got.Result, want.Result) || status.Disk == "" {
 				t.Fatalf("the checkpoints are %v, the answer %+v, and the status %+v", left, got, status)
 			}
 		})
@@ -160,8 +163,8 @@ func TestAnErasureWithNoRoomHoldsUpOnlyItsTenant(t *testing.T) {
 		}
 		disk.SetCapacity(0)
 		s.fill("b", "more", 1)
-		if count := must(s.count("a"))(t); count != 1 || len(s.UnfinishedErasures()) > 0 || len(memFilesWith(t, disk, "", "<note0>")) > 0 {
-			t.Fatalf("after %d bytes free, %d events are left, in %v", freeBytes, count, memFilesWith(t, disk, "", "<note0>"))
+		if count := must(s.count("a"))(t); count != 1 || len(s.UnfinishedErasures()) > 0 || len(memFilesWith(t, disk, "<note0>")) > 0 {
+			t.Fatalf("after %d bytes free, %d events are left, in %v", freeBytes, count, memFilesWith(t, disk, "<note0>"))
 		}
 		s.close()
 	}
@@ -187,7 +190,7 @@ func TestErasuresFinishUnaskedOnceThereIsRoom(t *testing.T) {
 	}
 	disk.SetCapacity(0)
 	eventually(t, "both are finished", func() bool { return len(s.UnfinishedErasures()) == 0 })
-	if left := slices.Concat(memFilesWith(t, disk, "", "<note0>"), memFilesWith(t, disk, "", "<other0>")); len(left) > 0 {
+	if left := slices.Concat(memFilesWith(t, disk, "<note0>"), memFilesWith(t, disk, "<other0>")); len(left) > 0 {
 		t.Fatalf("%v hold what was forgotten", left)
 	}
 }

@@ -1,6 +1,7 @@
 package runtime_test
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -69,7 +70,9 @@ func asIfKilled(t *testing.T, dir string) string {
 			return os.Link(path, to)
 		}
 		data, err := os.ReadFile(path)
-		if err != nil {
+		if errors.Is(err, fs.ErrNotExist) { // The store of tables removes files in the background.
+			return nil
+		} else if err != nil {
 			return err
 		}
 		return os.WriteFile(to, data, 0o600)

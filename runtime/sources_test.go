@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,6 +19,8 @@ import (
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/broker"
 	"github.com/memrt/memrt/runtime/internal/broker/brokertest"
+	"github.com/memrt/memrt/runtime/internal/datatest"
+	"github.com/memrt/memrt/runtime/internal/vfs"
 )
 
 // feed is a topic that a test writes as another team would.
@@ -104,10 +105,10 @@ func (s *store) wantSourceLetters(want ...string) {
 
 // logBytes returns all that the local log holds.
 func (s *store) logBytes() (all []byte) {
-	files := os.DirFS(filepath.Join(s.options.Dir, "log"))
-	for _, name := range must(fs.Glob(files, "*"))(s.t) {
-		data, _ := fs.ReadFile(files, name)
-		all = append(all, data...)
+	for _, file := range must(datatest.Read(vfs.OS(), s.options.Dir))(s.t) {
+		if file.Kind == datatest.Log {
+			all = append(all, file.Plain...)
+		}
 	}
 	return all
 }
@@ -179,7 +180,7 @@ func TestSourceDeadLettersHoldNoContentAndCanBeRetried(t *testing.T) {
 	if retried := must(s.RetrySource(t.Context(), allLetters))(t); retried.Refused != 4 || !strings.Contains(retried.Refusals[1].Detail, "SECRET") {
 		t.Errorf("a retry with no fix gave %+v", retried)
 	}
-	if stored := s.logBytes(); bytes.Contains(stored, []byte("SECRET")) || !bytes.Contains(stored, []byte("not valid JSON")) {
+	if s.holdsOnDisk("SECRET") || !s.holdsOnDisk("not valid JSON") {
 		t.Error("the log has a refused record's content, or lacks its reason")
 	}
 	stats := runtime.QueryRequest{Plugin: "graph", Query: "stats"}

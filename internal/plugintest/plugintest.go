@@ -46,8 +46,11 @@ func Build(t testing.TB, dir, variant string) []byte {
 }
 
 // Install puts the memrt binary at a path.
-func Install(path string) error {
-	binary, err := build(InModule("cmd/memrt"), nil)
+func Install(path string) error { return InstallProgram("cmd/memrt", path) }
+
+// InstallProgram puts the program of one of this module's directories at a path.
+func InstallProgram(dir, path string) error {
+	binary, err := build(InModule(dir), nil)
 	if err != nil {
 		return err
 	}

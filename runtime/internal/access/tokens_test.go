@@ -1,13 +1,9 @@
 package access_test
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"io/fs"
 	"log/slog"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -15,6 +11,7 @@ import (
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/access"
 	"github.com/memrt/memrt/runtime/internal/fault"
+	"github.com/memrt/memrt/runtime/internal/featuretest"
 	"github.com/memrt/memrt/runtime/internal/log/segment"
 )
 
@@ -67,13 +64,8 @@ func TestTokensAndLimitsOutliveARestartAndNoFileHoldsASecret(t *testing.T) {
 		t.Fatal(err)
 	}
 	s.Log.Close()
-	if err := filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
-		if data, _ := os.ReadFile(path); bytes.Contains(data, []byte(kept.Secret)) {
-			t.Errorf("%s holds the secret", path)
-		}
-		return err
-	}); err != nil {
-		t.Fatal(err)
+	if held := featuretest.FilesWith(t, dir, kept.Secret); held != nil {
+		t.Errorf("%v hold the secret", held)
 	}
 
 	s = open(t, dir)

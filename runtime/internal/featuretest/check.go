@@ -1,14 +1,14 @@
 package featuretest
 
 import (
-	"bytes"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
+
+	"github.com/memrt/memrt/runtime/internal/datatest"
+	"github.com/memrt/memrt/runtime/internal/vfs"
 )
 
 // Check fails the test at an error.
@@ -50,24 +50,10 @@ func FailsWith(t testing.TB, err, kind error, parts ...string) {
 	Mentions(t, err.Error(), parts...)
 }
 
-// FilesWith lists the files that hold any of some texts. No file in a data
-// directory compresses what events hold.
-func FilesWith(t testing.TB, dir string, texts ...string) (paths []string) {
+// FilesWith lists the files of a data directory that hold any of some texts, once they are decoded.
+func FilesWith(t testing.TB, dir string, texts ...string) []string {
 	t.Helper()
-	Check(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() {
-			return err
-		}
-		data, err := os.ReadFile(path)
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil // A checkpoint may be gone by now.
-		}
-		if slices.ContainsFunc(texts, func(text string) bool { return bytes.Contains(data, []byte(text)) }) {
-			paths = append(paths, strings.TrimPrefix(path, dir))
-		}
-		return err
-	}))
-	return paths
+	return datatest.Paths(Must(datatest.Find(vfs.OS(), dir, texts...))(t))
 }
 
 // Checkpoints lists a plugin's checkpoints in a data directory.
