@@ -162,7 +162,8 @@ func (s *simulation) finish() {
 			s.query(s.tenants[0])
 			s.query(s.tenants[1])
 			for _, problem := range must(s.store.Verify(s.t.Context()))(s.t).Problems {
-				if !strings.Contains(problem, ".ckpt") && !strings.Contains(problem, ".part") { // Those are never synced.
+				// Images and segments are never synced, and a store of tables that was half made lacks its format.
+				if !strings.Contains(problem, ".ckpt") && !strings.Contains(problem, ".part") && !strings.Contains(problem, "FORMAT: file does not exist") {
 					s.t.Fatal(problem)
 				}
 			}

@@ -38,11 +38,11 @@ func wantHeldIn(t *testing.T, dir, text string, want ...datatest.Kind) {
 	}
 }
 
-// notes returns events whose texts compress well, so that few of them are stored as they are.
+// notes returns events whose texts are packed in the log and compress well, so that few are stored as they are.
 func notes(count int) []event.Event {
 	events := make([]event.Event, count)
 	for i := range events {
-		events[i] = trailEvent(fmt.Sprint("note", i), fmt.Sprint("entity", i%7), fmt.Sprintf("%x, which is number %d of the notes", sha256.Sum256(nil), i))
+		events[i] = trailEvent(fmt.Sprint("note", i), fmt.Sprint("entity", i%7), fmt.Sprintf("%x, number %d of all", sha256.Sum256(nil), i))
 	}
 	return events
 }
@@ -69,7 +69,7 @@ func TestWhatIsForgottenWasSeenInEachKindOfFile(t *testing.T) {
 			wantHeldIn(t, s.options.Dir, textOf(last), append(slices.Clone(kinds), datatest.Log)...)
 			wantHeldIn(t, s.options.Dir, textOf(middle), kinds[0], datatest.Log)
 			for _, file := range must(datatest.Find(vfs.OS(), s.options.Dir, textOf(middle)))(t) {
-				if file.Kind != datatest.Log && bytes.Contains(must(os.ReadFile(filepath.Join(s.options.Dir, file.Path)))(t), []byte(textOf(middle))) {
+				if bytes.Contains(must(os.ReadFile(filepath.Join(s.options.Dir, file.Path)))(t), []byte(textOf(middle))) {
 					t.Errorf("%s has the text as it is, so this does not test its decoder", file.Path)
 				}
 			}

@@ -3,6 +3,7 @@ package datatest
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"hash/crc32"
 	"io"
 	"regexp"
@@ -10,6 +11,7 @@ import (
 	"github.com/klauspost/compress/snappy"
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/memrt/memrt/runtime/internal/log/segment"
 	"github.com/memrt/memrt/runtime/internal/projection"
 	"github.com/memrt/memrt/runtime/internal/tables/tablestest"
 )
@@ -68,7 +70,14 @@ var formats = []format{
 
 func asItIs(string, []byte) ([]byte, error) { return nil, nil }
 
-func decodeLog(path string, content []byte) ([]byte, error) { return nil, nil }
+// decodeLog unpacks the fields that a record may pack.
+func decodeLog(path string, content []byte) (plain []byte, _ error) {
+	events, err := segment.SalvageFile(path, content)
+	for _, e := range events {
+		plain = fmt.Appendf(plain, "%s\n%s\n%s\n%s\n", e.ID, e.Type, e.EntityID, e.Payload)
+	}
+	return plain, err
+}
 
 // decodeJournal reads pebble's write-ahead log, which is in a manifest's format, and should stay empty.
 func decodeJournal(_ string, content []byte) ([]byte, error) {

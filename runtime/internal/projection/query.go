@@ -96,6 +96,9 @@ func (p *projection) answer(ctx context.Context, f *fold, short error, at Point,
 	if f != nil && ctx.Err() == nil {
 		answer.Result, state, failure = f.result(ctx, at, request)
 	}
+	if errors.Is(failure, errReopen) && short != nil {
+		failure = short // It says why they have not been.
+	}
 	_, refused := errors.AsType[bind.Refusal](failure)
 	switch {
 	case ctx.Err() != nil:

@@ -127,6 +127,9 @@ func (f *fold) reading(ctx context.Context, offset uint64, ask func(context.Cont
 	if f.rows == nil {
 		return ask(ctx)
 	}
+	if f.rows.stale.Load() {
+		return nil, errReopen // Its state may be past its rows.
+	}
 	calls := &tableCalls{rowSource: noRows{}, rules: bind.TableRules{Declared: f.plugin.Manifest.Tables}}
 	if f.rows.head == nil {
 		return ask(sandbox.WithTables(ctx, calls))

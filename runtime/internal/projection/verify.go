@@ -35,8 +35,9 @@ func (e *Engine) Verify(ctx context.Context) (count int, problems []string, err 
 	for _, problem := range damage {
 		problems = append(problems, problem+"; no event is lost, and the tables are now folded again")
 	}
-	if len(damage) > 0 && err == nil {
-		err = e.discardTables(life, errors.New(damage[0]))
+	// The first of those are the store's notes, of damage that it has mended already.
+	if len(damage) > len(e.tables.Notes()) && err == nil {
+		err = e.discardTables(life, errors.New(damage[len(damage)-1]))
 	}
 	return count, problems, err
 }

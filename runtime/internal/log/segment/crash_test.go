@@ -112,8 +112,9 @@ func (s *simulation) wantGone(erased []event.Event) {
 	for _, name := range names {
 		data, err := vfs.ReadFile(disk, testDir+"/"+name)
 		check(s.t, err)
+		unpacked, _ := SalvageFile(name, data) // Any file but a segment is plain.
 		for _, e := range erased {
-			if bytes.Contains(data, []byte(e.ID)) {
+			if bytes.Contains(data, []byte(e.ID)) || slices.ContainsFunc(unpacked, func(held event.Event) bool { return held.ID == e.ID }) {
 				s.t.Fatalf("%s holds the erased event %s", name, e.ID)
 			}
 		}
