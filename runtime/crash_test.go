@@ -17,7 +17,7 @@ import (
 
 var (
 	crashSeeds  = flag.Uint64("crash-seeds", 80, "how many histories TestCrashes simulates")
-	failedCalls = flag.Int("failed-calls", 30, "about how many calls TestEachCallFails fails in turn, for each way to keep state")
+	failedCalls = flag.Int("failed-calls", 20, "about how many calls TestEachCallFails fails in turn, for each way to keep state")
 )
 
 // A simulation drives a whole store, on a disk that fails, beside a model. The

@@ -69,14 +69,49 @@ func TestWhatIsForgottenWasSeenInEachKindOfFile(t *testing.T) {
 			wantHeldIn(t, s.options.Dir, textOf(last), append(slices.Clone(kinds), datatest.Log)...)
 			wantHeldIn(t, s.options.Dir, textOf(middle), kinds[0], datatest.Log)
 			for _, file := range must(datatest.Find(vfs.OS(), s.options.Dir, textOf(middle)))(t) {
-				if bytes.Contains(must(os.ReadFile(filepath.Join(s.options.Dir, file.Path)))(t), []byte(textOf(middle))) {
-					t.Errorf("%s has the text as it is, so this does not test its decoder", file.Path)
+				stored := must(os.ReadFile(filepath.Join(s.options.Dir, file.Path)))(t)
+				if !slices.ContainsFunc(events, func(e event.Event) bool { return file.Holds(textOf(e)) && !bytes.Contains(stored, []byte(textOf(e))) }) {
+					t.Errorf("%s has every text as it is, so this does not test its decoder", file.Path)
 				}
 			}
 			s.forget(runtime.ForgetRequest{IDs: []string{last.ID, middle.ID}})
 			wantHeldIn(t, s.options.Dir, textOf(last))
 			wantHeldIn(t, s.options.Dir, textOf(middle))
 		})
+	}
+}
+
+// The process dies between writing a table's file and listing it, so no row is there to be dropped.
+func TestAForgetReachesRowsThatACrashLost(t *testing.T) {
+	t.Parallel()
+	for _, writesFirst := range []bool{false, true} {
+		s := newSimulation(t, bareDisk(t), t.TempDir(), 2)
+		s.keeping = "tables"
+		m := s.tenants[0]
+		s.live(func() {
+			s.install(0)
+			s.append(m, 3)
+			s.query(m)
+			written := false
+			s.failWhen(func(_ int, call vfs.Call) error {
+				written = written || call.Op == vfs.OpSync && strings.HasSuffix(call.Path, ".sst")
+				return errIf(written && strings.Contains(call.Path, "MANIFEST"), vfs.ErrInjected)
+			})
+		}, true)
+		s.disk.Intercept(nil)
+		if held := memFilesWith(t, s.disk, "secret1."); !slices.ContainsFunc(held, func(path string) bool { return strings.HasSuffix(path, ".sst") }) {
+			t.Fatalf("only %q hold it", held)
+		}
+		s.live(func() {
+			if writesFirst {
+				s.append(s.tenants[1], 1)
+				s.query(s.tenants[1])
+			}
+			must(s.store.Forget(t.Context(), runtime.ForgetRequest{IDs: []string{"secret1."}}))(t)
+			if held := memFilesWith(t, s.disk.IfCrashed(0), "secret1."); held != nil {
+				t.Errorf("%q still hold it", held)
+			}
+		}, true)
 	}
 }
 

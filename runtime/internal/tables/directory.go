@@ -19,7 +19,7 @@ const (
 	// emptied. Without it, whatever else the directory holds is to be removed.
 	formatFile = "FORMAT"
 	format     = "memrt tables 1\n"
-	// scrubFile exists from before anything is dropped until it has left the files.
+	// scrubFile exists from before anything is dropped, or from the first write after a crash, until a scrub.
 	scrubFile = "SCRUB"
 	// sealFile is written at a close. Pebble takes a damaged manifest for one that a
 	// crash cut short, and would go back to an earlier state without a word.
@@ -49,8 +49,8 @@ func (d directory) checkFormat() error {
 	return err
 }
 
-// needsScrub reports whether the files may hold something that was dropped.
-func (d directory) needsScrub() (bool, error) {
+// needsScrub reports whether the files may hold something that was dropped or lost.
+func (d directory) needsScrub(beingWritten bool) (bool, error) {
 	names, err := d.fs.List(d.path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -58,8 +58,13 @@ func (d directory) needsScrub() (bool, error) {
 	case err == nil && len(names) == 0:
 		// The process that emptied it may have ended before it synced.
 		return false, d.fs.SyncDir(d.path)
+	case err != nil, slices.Contains(names, scrubFile), !slices.Contains(names, formatFile):
+		return true, err
+	case beingWritten:
+		return false, nil
 	}
-	return slices.Contains(names, scrubFile) || !slices.Contains(names, formatFile), err
+	closed, err := d.wasClosed()
+	return !closed, err
 }
 
 // finishScrub removes the earlier manifest that pebble keeps, and then the scrub file.
@@ -125,6 +130,27 @@ func (d directory) checkSeal() error {
 		return errors.New("its manifest has changed since it was closed")
 	}
 	return err
+}
+
+// wasClosed reports whether the last process to write closed the store. If not, a file that it
+// never listed, or a manifest's torn end, may hold rows that nothing will ever drop.
+func (d directory) wasClosed() (bool, error) {
+	found, err := vfs.ReadFile(d.fs, d.file(sealFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	want, err := d.seal()
+	return bytes.Equal(found, want), err
+}
+
+// noteCrash makes a scrub due if the store was not closed, since the next close will hide that.
+func (d directory) noteCrash() error {
+	if closed, err := d.wasClosed(); closed || err != nil {
+		return err
+	}
+	return vfs.Replace(d.fs, d.file(scrubFile), nil)
 }
 
 // finishCreate makes a new store's files durable, and then names their format.

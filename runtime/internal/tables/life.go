@@ -116,6 +116,11 @@ func (s *Store) load(need need) (*engine, error) {
 	if err := s.dir.checkSeal(); err != nil {
 		return nil, err
 	}
+	if need == writing {
+		if err := s.dir.noteCrash(); err != nil {
+			return nil, err
+		}
+	}
 	return openEngine(s.dir, s.fileBytes, need, false)
 }
 

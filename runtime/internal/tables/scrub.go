@@ -9,11 +9,11 @@ import (
 )
 
 // Scrub durably removes from the files all that was dropped, by this process or an
-// earlier one. If nothing was, it only lists the directory.
+// earlier one, and all that a crash lost. If there is neither, it writes nothing.
 func (s *Store) Scrub(ctx context.Context) error {
 	s.erasing.Lock()
 	defer s.erasing.Unlock()
-	needed, err := s.dir.needsScrub()
+	needed, err := s.needsScrub()
 	if err != nil {
 		return s.damaged(err)
 	}
@@ -41,6 +41,12 @@ func (s *Store) Scrub(ctx context.Context) error {
 		return s.damaged(err)
 	}
 	return nil
+}
+
+func (s *Store) needsScrub() (bool, error) {
+	s.life.RLock()
+	defer s.life.RUnlock()
+	return s.dir.needsScrub(s.engine != nil && s.engine.writable)
 }
 
 // compactTombstones compacts files until none holds a tombstone. Only a drop writes

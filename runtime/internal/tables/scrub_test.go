@@ -248,7 +248,7 @@ func TestScrubRewritesOnlyWhatIsNear(t *testing.T) {
 	before := must1(fsys.List(dir))
 
 	fsys.Intercept(func(call vfs.Call) error {
-		if call.Op != vfs.OpList {
+		if !slices.Contains([]vfs.Op{vfs.OpList, vfs.OpOpen, vfs.OpSize, vfs.OpRead, vfs.OpClose}, call.Op) {
 			t.Errorf("a scrub with nothing to do made the call %v", call)
 		}
 		return nil

@@ -57,10 +57,13 @@ func MakeDir(fsys FS, dir string) error {
 	}
 	// An ancestor may be someone else's, or on a read-only volume. If that is a
 	// real obstacle, the Mkdir below meets it too.
-	if err := MakeDir(fsys, parent); errors.Is(err, syscall.EIO) {
-		return err
+	above := MakeDir(fsys, parent)
+	if errors.Is(above, syscall.EIO) {
+		return above
 	}
-	if err := fsys.Mkdir(dir); err != nil && !errors.Is(err, fs.ErrExist) {
+	if err := fsys.Mkdir(dir); errors.Is(err, fs.ErrNotExist) && above != nil {
+		return above
+	} else if err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
 	return fsys.SyncDir(parent)
