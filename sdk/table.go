@@ -59,7 +59,7 @@ func (t *table) declare(p *Plugin, name string, target reflect.Value) {
 // Get returns the row with a key, or the zero T and false. The row is a copy:
 // a change to it is kept only by [Table.Put].
 func (t *Table[T]) Get(key string) (row T, found bool) {
-	data, found := tableGet(&t.table, key)
+	data, found := t.plugin.tableHost.get(&t.table, key)
 	if !found {
 		return row, false
 	}
@@ -72,11 +72,11 @@ func (t *Table[T]) Put(key string, row T) {
 	data, err := t.encode(t.buffer[:0], t.target)
 	t.check(err)
 	t.buffer = data
-	tablePut(&t.table, key, data)
+	t.plugin.tableHost.put(&t.table, key, data)
 }
 
 // Delete removes the row with a key, if there is one.
-func (t *Table[T]) Delete(key string) { tableDelete(&t.table, key) }
+func (t *Table[T]) Delete(key string) { t.plugin.tableHost.delete(&t.table, key) }
 
 // All yields every key and row, in the order of the keys' bytes.
 //
@@ -134,7 +134,7 @@ func (t *table) rows(from, to string, descending bool) iter.Seq2[[]byte, []byte]
 			scan := binary.LittleEndian.AppendUint32(t.buffer[:0], limit)
 			scan = binary.LittleEndian.AppendUint32(scan, order)
 			t.buffer = abi.AppendBytes(abi.AppendBytes(abi.AppendBytes(scan, from), to), cursor)
-			page = tableScan(t, t.buffer, page)
+			page = t.plugin.tableHost.scan(t, t.buffer, page)
 
 			r := abi.NewReader(page)
 			cursor = r.Bytes()

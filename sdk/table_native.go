@@ -12,22 +12,24 @@ type TableHost interface {
 	Scan(table uint32, scan []byte) (page []byte)
 }
 
-type tableHost = TableHost
+type tableHost struct{ given TableHost }
 
 // SetTableHost says where the plugin's tables are in a native build.
-func (p *Plugin) SetTableHost(host TableHost) { p.tableHost = host }
+func (p *Plugin) SetTableHost(host TableHost) { p.tableHost.given = host }
 
-func (t *table) host() TableHost {
-	if t.plugin.tableHost == nil {
+func (h tableHost) of(t *table) TableHost {
+	if h.given == nil {
 		panic("the table " + t.name + " is used outside a handler or a query: in a test, run the plugin with sdktest.New")
 	}
-	return t.plugin.tableHost
+	return h.given
 }
 
-func tableGet(t *table, key string) (row []byte, found bool) { return t.host().Get(t.index, key) }
+func (h tableHost) get(t *table, key string) (row []byte, found bool) {
+	return h.of(t).Get(t.index, key)
+}
 
-func tablePut(t *table, key string, row []byte) { t.host().Put(t.index, key, row) }
+func (h tableHost) put(t *table, key string, row []byte) { h.of(t).Put(t.index, key, row) }
 
-func tableDelete(t *table, key string) { t.host().Delete(t.index, key) }
+func (h tableHost) delete(t *table, key string) { h.of(t).Delete(t.index, key) }
 
-func tableScan(t *table, scan, _ []byte) (page []byte) { return t.host().Scan(t.index, scan) }
+func (h tableHost) scan(t *table, scan, _ []byte) (page []byte) { return h.of(t).Scan(t.index, scan) }

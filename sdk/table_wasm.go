@@ -27,10 +27,10 @@ func hostTableScan(table uint32, scan *byte, scanSize uint32) int32
 //go:noescape
 func hostTableResult(address *byte)
 
-// tableHost is nothing here, where the imports reach the host.
+// tableHost holds nothing here, where the imports reach the host.
 type tableHost struct{}
 
-func tableGet(t *table, key string) (row []byte, found bool) {
+func (tableHost) get(t *table, key string) (row []byte, found bool) {
 	size := hostTableGet(t.index, key)
 	if size < 0 {
 		return nil, false
@@ -39,13 +39,13 @@ func tableGet(t *table, key string) (row []byte, found bool) {
 	return t.buffer, true
 }
 
-func tablePut(t *table, key string, row []byte) {
+func (tableHost) put(t *table, key string, row []byte) {
 	hostTablePut(t.index, key, unsafe.SliceData(row), uint32(len(row)))
 }
 
-func tableDelete(t *table, key string) { hostTableDelete(t.index, key) }
+func (tableHost) delete(t *table, key string) { hostTableDelete(t.index, key) }
 
-func tableScan(t *table, scan, reuse []byte) (page []byte) {
+func (tableHost) scan(t *table, scan, reuse []byte) (page []byte) {
 	return pendingResult(reuse, hostTableScan(t.index, unsafe.SliceData(scan), uint32(len(scan))))
 }
 

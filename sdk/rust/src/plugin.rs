@@ -29,10 +29,11 @@ type Handler<S> = Box<dyn Fn(&mut S, &Event<'_>, &mut Reader<'_>) -> Result>;
 type Answer<S> = Box<dyn Fn(&S, &mut Reader<'_>, &Allow<'_>, u64) -> Result<Vec<u8>>>;
 
 pub(crate) struct Segments<S> {
-    pub seal: Box<dyn Fn(&S) -> Vec<u8>>,
+    pub seal: Seal<S>,
     pub load: Load<S>,
 }
 
+type Seal<S> = Box<dyn Fn(&S) -> Vec<u8>>;
 type Load<S> = Box<dyn Fn(&mut S, &[u8]) -> Result>;
 
 /// A state of type `S`, with what folds it and what may be asked of it.

@@ -103,7 +103,8 @@ fn a_handler_sees_only_its_entity() -> Result {
 fn a_fault_is_named_and_drops_the_events_writes() -> Result {
     let mut s = Scripted::new(false);
     s.write("a", |t| t.put("kept", &"old".into()))?;
-    let steps: [(&str, fn(Table<String>)); 4] = [
+    type Misstep = fn(Table<String>);
+    let steps: [(&str, Misstep); 4] = [
         ("a key of the table rows is 4097 bytes", |t| {
             t.delete(&"x".repeat(4097))
         }),
