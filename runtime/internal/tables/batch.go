@@ -29,6 +29,21 @@ type Batch struct {
 	bytes     uint64
 	readBytes int
 	name      []byte
+	// last is the row that was used last. A put most often follows a get of the same.
+	last *pendingRow
+
+	spareRows   []pendingRow
+	spareWrites []write
+}
+
+// take returns a zero value from a slab, since an event would otherwise allocate several.
+func take[T any](spare *[]T, used int) *T {
+	if len(*spare) == 0 {
+		*spare = make([]T, min(1+used, 256))
+	}
+	value := &(*spare)[0]
+	*spare = (*spare)[1:]
+	return value
 }
 
 // pendingRow is a row that a batch has used.
@@ -114,8 +129,13 @@ func (b *Batch) checkEvent() error {
 	return b.err
 }
 
-func (b *Batch) setName(table int, key []byte) {
+// find sets b.name, and returns that row if the batch has used it.
+func (b *Batch) find(table int, key []byte) *pendingRow {
 	b.name = append(b.space.id.appendKey(b.name[:0], table, key), b.owner...)
+	if b.last == nil || b.last.name != string(b.name) {
+		b.last = b.pending[string(b.name)]
+	}
+	return b.last
 }
 
 // Get returns the owner's row, which the caller must not modify.
@@ -132,8 +152,7 @@ func (b *Batch) current(table int, key []byte) ([]byte, error) {
 	if err := b.checkEvent(); err != nil {
 		return nil, err
 	}
-	b.setName(table, key)
-	row := b.pending[string(b.name)]
+	row := b.find(table, key)
 	if row != nil && (row.loaded || row.newest != nil) {
 		return row.value(), nil
 	}
@@ -169,13 +188,13 @@ func (b *Batch) load() (cached *cachedRow, stored []byte, err error) {
 }
 
 func (b *Batch) add(cached *cachedRow) *pendingRow {
-	row := &pendingRow{}
+	row := take(&b.spareRows, len(b.pending))
 	if cached != nil {
 		row.name = cached.name
 	} else {
 		row.name = string(b.name)
 	}
-	b.pending[row.name] = row
+	b.pending[row.name], b.last = row, row
 	return row
 }
 
@@ -184,23 +203,22 @@ func (b *Batch) Put(table int, key, row []byte) {
 	if b.checkEvent() != nil {
 		return
 	}
-	b.setName(table, key)
 	value := make([]byte, 1+len(row))
 	value[0] = valueRow
 	copy(value[1:], row)
-	b.set(value)
+	b.set(table, key, value)
 }
 
 // Delete removes the owner's row, if there is one. Commit returns any failure.
 func (b *Batch) Delete(table int, key []byte) {
 	if value, _ := b.current(table, key); isRow(value) {
-		b.set([]byte{valueDeleted})
+		b.set(table, key, []byte{valueDeleted})
 	}
 }
 
-// set gives the row that b.name names its value as of this event.
-func (b *Batch) set(value []byte) {
-	row := b.pending[string(b.name)]
+// set gives a row its value as of this event.
+func (b *Batch) set(table int, key, value []byte) {
+	row := b.find(table, key)
 	if row == nil {
 		row = b.add(nil)
 	}
@@ -208,8 +226,9 @@ func (b *Batch) set(value []byte) {
 		b.bytes -= row.newest.bytes()
 		row.newest.value = value
 	} else {
-		row.newest = &write{row: row, offset: b.offset, value: value, older: row.newest}
-		b.writes = append(b.writes, row.newest)
+		w := take(&b.spareWrites, len(b.writes))
+		*w = write{row: row, offset: b.offset, value: value, older: row.newest}
+		row.newest, b.writes = w, append(b.writes, w)
 	}
 	b.bytes += row.newest.bytes()
 	b.listed.add(row)
