@@ -1,7 +1,6 @@
 package language
 
 import (
-	"bytes"
 	_ "embed"
 	"strings"
 )
@@ -89,8 +88,11 @@ func IsFunctionWord(code Code, word string) bool { return find(hash(word)).funct
 
 // elided returns the languages of a word such as "j'habite", "ai-je" or "Ana's", by its short part.
 func elided(word []byte) set {
-	at := bytes.IndexAny(word, "'-")
-	if at < 0 {
+	at := 0
+	for at < len(word) && word[at] != '\'' && word[at] != '-' {
+		at++
+	}
+	if at == len(word) {
 		return 0
 	}
 	if after := find(hash(word[at:])).common; after != 0 {

@@ -6,7 +6,12 @@ import "strings"
 const shortestHash = 7
 
 func isHex(token string) bool {
-	return len(token) >= shortestHash && strings.Trim(token, "0123456789abcdef") == ""
+	for i := range len(token) {
+		if c := token[i]; c-'0' > 9 && c-'a' > 'f'-'a' {
+			return false
+		}
+	}
+	return len(token) >= shortestHash
 }
 
 // isHash leaves out numbers, of which a prefix means nothing.

@@ -76,7 +76,7 @@ func (q *Query) addToken(token, spelt string, kind Kind) {
 	term := q.lexicon.name(token)
 	terms, functions := append(append(make([]string, 0, 4), q.sameHash(token)...), term), []string{}
 	stop := isStop(term)
-	if isOf(q.asked, token) && hasOwnTerms(q.asked) {
+	if hasOwnTerms(q.asked) && isOf(q.asked, token) {
 		stop = language.IsFunctionWord(q.asked, spelt)
 	}
 	for code := language.German; q.languages>>code != 0; code++ {

@@ -127,7 +127,9 @@ func (r *Reader) learn(head uint64, rest uint32, size uint) Term {
 	binary.LittleEndian.PutUint64(r.word[:], head)
 	binary.LittleEndian.PutUint32(r.word[8:], rest)
 	word := packed.View(r.word[:size])
-	return r.lexicon.remember(word, r.lexicon.stemmer.stem(word))
+	term := r.lexicon.terms.Add(r.lexicon.stemmer.stem(word))
+	r.lexicon.short.add(slot{head, rest, term})
+	return term
 }
 
 // push leaves flushing to its callers, to be small enough to inline.

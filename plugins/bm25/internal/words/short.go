@@ -8,7 +8,9 @@ import (
 const (
 	// maxShortBytes is the longest word that fits a slot.
 	maxShortBytes = 12
-	minSlots      = 512
+	minSlots      = 1024
+	// rangeSlots hold the words of a segment. Each range starts a table anew, so it gets there in few steps.
+	rangeSlots = 64 << 10
 )
 
 // slot holds a short word's letters, padded with zeros, and its term.
@@ -54,7 +56,11 @@ func (t *shortTable) add(word slot) {
 
 func (t *shortTable) grow() {
 	old := t.slots
-	t.slots = make([]slot, max(minSlots, 2*len(old)))
+	growth := 2
+	if len(old) < rangeSlots {
+		growth = 4
+	}
+	t.slots = make([]slot, max(minSlots, growth*len(old)))
 	t.shift = uint(bits.LeadingZeros64(uint64(len(t.slots) - 1)))
 	for _, word := range old {
 		if word.term != 0 {

@@ -53,11 +53,12 @@ func (g Guest) PostingsTop(call PostingsCall) (int, error) {
 	// Sums that a fault leaves uncleared do not go back to the pool.
 	s := sumsPool.Get().(*sums)
 	s.setDamping(damping)
-	// Later parts come first, so few documents that only tie take a place.
+	// Later parts come first, so a document that only ties with the last hit is never needed.
 	for number := call.PartCount; number > 0; {
 		number--
-		g.Charge(rowFuel * (partBytes + call.TermCount))
 		p, err := g.part(parts[partBytes*number:])
+		g.Charge(rowFuel*(partBytes+call.TermCount) + uint64(len(p.norms))/bytesPerFuel)
+		s.bar = best.floor>>32 + 1
 		for term := uint64(0); term < call.TermCount && err == nil; term++ {
 			err = g.addSpan(s, &p, spans[spanBytes*(term*call.PartCount+number):], uint64(le.Uint32(weights[4*term:])))
 		}

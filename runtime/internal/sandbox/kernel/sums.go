@@ -1,19 +1,17 @@
 package kernel
 
-import (
-	"slices"
-	"sync"
-)
+import "sync"
 
 // sums adds up the scores of one part's documents.
 type sums struct {
 	damping [norms]uint64
 	// once is the saturation of a posting with no repeats, by norm.
 	once [norms]uint32
-	// of is by document, and 0 but for the first count of touched.
-	of      [maxPartDocuments]uint32
-	touched [2 * maxPartDocuments]uint16
-	count   uint
+	// of is by document. The first count of passed are those whose sums have reached bar.
+	of     [maxPartDocuments]uint32
+	passed [2 * maxPartDocuments]uint16
+	count  uint
+	bar    uint64
 }
 
 var sumsPool = sync.Pool{New: func() any { return new(sums) }}
@@ -69,9 +67,10 @@ func (s *sums) addPlain(list, norms []byte, weight uint64, at, document uint) (_
 }
 
 func (s *sums) addScore(count uint, document uint16, weighted uint64) uint {
-	sum := s.of[document]
-	s.of[document], s.touched[count%uint(len(s.touched))] = sum+uint32(weighted>>scoreBits)+1, document
-	return count + uint((uint64(sum)-1)>>63) // One more if it was 0, with no branch to mispredict.
+	before := uint64(s.of[document])
+	after := before + weighted>>scoreBits + 1
+	s.of[document], s.passed[count%uint(len(s.passed))] = uint32(after), document
+	return count + uint((before-s.bar)&^(after-s.bar)>>63) // One more if it has just reached bar, with no branch to mispredict.
 }
 
 // decode reads any posting. Its size is past the list's end if it is cut short.
@@ -90,14 +89,14 @@ func decode(list []byte) (skipped uint, repeats uint8, size uint) {
 
 // drain offers the documents and clears their sums. It returns how many could have taken a place.
 func (s *sums) drain(best *leaders, p *part, number uint64) (offered uint64) {
-	for _, document := range slices.Backward(s.touched[:s.count]) {
-		rank := uint64(s.of[document])<<32 | number<<16 | uint64(document)
-		s.of[document] = 0
-		if rank > best.floor {
+	for i := s.count; i > 0; i-- {
+		document := s.passed[i-1]
+		if rank := uint64(s.of[document])<<32 | number<<16 | uint64(document); rank > best.floor {
 			best.offer(leader{rank, p.firstKey + uint64(le.Uint32(p.distances[4*uint(document):]))})
 			offered++
 		}
 	}
+	clear(s.of[:len(p.norms)])
 	s.count = 0
 	return offered
 }
