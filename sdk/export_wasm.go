@@ -35,7 +35,12 @@ func exportApply(size uint32) uint64 {
 	if hasTables() {
 		return serve(abi.ExportApply, size)
 	}
-	debug.SetGCPercent(collectorPercent)
+	appliedBytes += uint64(size)
+	if appliedBytes <= rangeBytes && exported != nil && exported.manifest.Segments {
+		debug.SetGCPercent(rangeCollectorPercent)
+	} else {
+		debug.SetGCPercent(collectorPercent)
+	}
 	defer holdCollector()
 	location := serve(abi.ExportApply, size)
 	if message, _ := abi.Parse(request); message.Section(abi.TagSegment) != nil {
@@ -55,6 +60,13 @@ func serve(export string, size uint32) uint64 {
 // collectorPercent is below Go's default because linear memory never shrinks,
 // and all of it goes into a checkpoint.
 const collectorPercent = 50
+
+// Most instances of a plugin with segments fold one range, and are dropped. At
+// rangeCollectorPercent a small heap gets that far with no collection.
+const rangeCollectorPercent, rangeBytes = 300, 4 << 20
+
+// appliedBytes counts those of the requests to apply.
+var appliedBytes uint64
 
 // holdCollector finishes any collection under way and starts no other until
 // the next batch. A query's garbage goes with its view, so collecting it would
