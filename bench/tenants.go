@@ -72,7 +72,6 @@ func recallTenants(ctx context.Context, request childRequest) any {
 	watch := watchResident(os.Getpid())
 	s := open(ctx, request.Store.options())
 	defer finally(s.Close)
-	s.awaitCompiled()
 
 	var first, inTurn, alone measure.Samples
 	hits := make([][]uint64, len(questions))
