@@ -118,18 +118,53 @@ func TestTheMemoryBudgetEvictsAllButTheTenantInUse(t *testing.T) {
 	}
 }
 
+func resident(s *store) (count int, bytes uint64) {
+	for _, p := range must(s.Metrics(s.t.Context()))(s.t).Plugins {
+		count, bytes = count+p.Resident, bytes+p.MemoryBytes
+	}
+	return count, bytes
+}
+
+func TestSmallTenantsStayWithinTheMemoryBudget(t *testing.T) {
+	t.Parallel()
+	const budget, tenants = 9 << 20, 400
+	s := open(t, func(o *runtime.Options) { o.ResidentBytes, o.SyncInterval = budget, time.Second })
+	s.install("plain")
+	for i := range tenants {
+		tenant := fmt.Sprint("tenant ", i)
+		must(s.Append(t.Context(), tenant, featuretest.Item(i, "")))(t)
+		if got, _ := s.Tally(runtime.QueryRequest{Tenant: tenant}); got.Count != 1 || got.Sum != int64(i) {
+			t.Fatalf("%s: got %+v", tenant, got)
+		}
+	}
+	if count, bytes := resident(s); bytes > budget || count < 50 || count == tenants {
+		t.Errorf("%d projections hold %d bytes", count, bytes)
+	}
+}
+
+func TestFewProjectionsWithNoEventsAreKept(t *testing.T) {
+	t.Parallel()
+	s := open(t)
+	s.install("plain")
+	for i := range 700 {
+		if got, _ := s.Tally(runtime.QueryRequest{Tenant: fmt.Sprint("tenant ", i)}); got.Count != 0 {
+			t.Fatalf("got %+v", got)
+		}
+	}
+	if count, _ := resident(s); count > 550 {
+		t.Errorf("%d projections are resident", count)
+	}
+}
+
 func awaitResident(t *testing.T, s *store, want int) {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	for resident := -1; resident != want; time.Sleep(20 * time.Millisecond) {
+	for count := -1; count != want; time.Sleep(20 * time.Millisecond) {
 		if ctx.Err() != nil {
-			t.Fatalf("%d projections are resident, want %d", resident, want)
+			t.Fatalf("%d projections are resident, want %d", count, want)
 		}
-		resident = 0
-		for _, p := range must(s.Metrics(t.Context()))(t).Plugins {
-			resident += p.Resident
-		}
+		count, _ = resident(s)
 	}
 }
 

@@ -46,6 +46,7 @@ func exportApply(size uint32) uint64 {
 	if message, _ := abi.Parse(request); message.Section(abi.TagSegment) != nil {
 		request = nil // The plugin may have kept the segment.
 	}
+	clear(request) // The events' text would be a fifth of what a small tenant holds.
 	return location
 }
 

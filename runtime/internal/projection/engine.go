@@ -112,6 +112,7 @@ func (e *Engine) acquire(plugin *Plugin, tenant string) (*projection, error) {
 // budget holds however fast tenants come.
 func (e *Engine) release(p *projection) {
 	p.past.dropIfStale()
+	closeAll(e.detachBlank(p))
 	closeAll(e.detachExcess())
 	e.mu.Lock()
 	defer e.mu.Unlock()

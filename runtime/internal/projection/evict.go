@@ -18,7 +18,10 @@ const (
 	sparedTenants      = 8
 	bytesPerIdleSecond = 16 << 20
 	// overheadBytes is what a projection takes of the host's heap, with the collector's share.
-	overheadBytes = 4 << 10
+	overheadBytes = 8 << 10
+	// keptBlank bounds the projections that have met no event. Most of a small
+	// tenant's are such, and opening one again costs next to nothing.
+	keptBlank = 512
 )
 
 // useOrder lists the engine's projections, those used longest ago first, so that
@@ -28,6 +31,8 @@ type useOrder struct {
 	quiet, recent list.List
 	// tenants are the last to have been used, the latest at the end.
 	tenants []string
+	// blank are those that had met no event when they were first released, in that order.
+	blank []*projection
 }
 
 func (u *useOrder) remove(p *projection) {
@@ -156,6 +161,27 @@ func (e *Engine) detachExcess() (evicted []*projection) {
 	return evicted
 }
 
+// detachBlank notes a projection that is being released, and takes out an
+// earlier one if too many have met no event.
+func (e *Engine) detachBlank(released *projection) (evicted []*projection) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if released.wasBlank || !released.isBlank() {
+		return nil
+	}
+	released.wasBlank, e.order.blank = true, append(e.order.blank, released)
+	if len(e.order.blank) <= keptBlank {
+		return nil
+	}
+	p := e.order.blank[0]
+	p.wasBlank, e.order.blank[0], e.order.blank = false, nil, e.order.blank[1:]
+	if e.projections[p.key] != p || !p.isIdle() || !p.isBlank() || slices.Contains(e.order.tenants, p.tenant) {
+		return nil
+	}
+	e.takeOut(p)
+	return []*projection{p}
+}
+
 // takeOut takes a projection out of the engine, whose mutex the caller holds.
 func (e *Engine) takeOut(p *projection) {
 	delete(e.projections, p.key)
@@ -172,6 +198,13 @@ func (p *projection) current() (live *fold, running bool) {
 func (p *projection) isIdle() bool {
 	_, running := p.current()
 	return p.users == 0 && !running
+}
+
+func (p *projection) isBlank() (blank bool) {
+	if live, _ := p.current(); live != nil {
+		live.change(func() { blank = live.state.isBlank() && live.state.Halt == nil })
+	}
+	return blank
 }
 
 func (p *projection) worthSaving() bool {

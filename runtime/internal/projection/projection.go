@@ -32,8 +32,9 @@ type projection struct {
 	// These are guarded by the engine's mutex.
 	users    int
 	lastUsed time.Time
-	place    *list.Element
-	quiet    bool
+	// These say where it is in the engine's useOrder.
+	place           *list.Element
+	quiet, wasBlank bool
 
 	mu sync.Mutex
 	// live is nil until the runner has opened it.

@@ -9,8 +9,8 @@ import (
 // gather again beside them. A mapping for each would be too many for the kernel,
 // so they are cut into cells of larger ones.
 const (
-	cellBytes  = 1 << 10
-	arenaCells = 1 << 10
+	cellBytes  = 256
+	arenaCells = 4096
 )
 
 // arena is one mapping of cells.

@@ -18,9 +18,13 @@ const wordBytes = 8
 // span's gap and length in words, and then the content of them all.
 type overlay struct{ cellList }
 
+// maxEncoders bounds the overlays that are made at once. Each encoder keeps about 2 MiB.
+const maxEncoders = 4
+
 var (
 	overlayEncoder = sync.OnceValues(func() (*zstd.Encoder, error) {
-		return zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(128<<10), zstd.WithEncoderCRC(false))
+		return zstd.NewWriter(nil, zstd.WithWindowSize(128<<10), zstd.WithLowerEncoderMem(true), zstd.WithEncoderConcurrency(min(cores(), maxEncoders)),
+			zstd.WithEncoderCRC(false))
 	})
 	overlayDecoder = sync.OnceValues(func() (*zstd.Decoder, error) { return zstd.NewReader(nil, zstd.WithDecoderConcurrency(0)) })
 	overlayBuffers = sync.Pool{New: func() any { return new(overlayBuffer) }}

@@ -74,9 +74,9 @@ type slotPool struct {
 
 // leastSlots are made before any is taken from its instance. There are more only
 // if more instances have run at once, and up to maxSlots of those are kept.
-const leastSlots = 4
+const leastSlots = 2
 
-func maxSlots() int { return max(2*leastSlots, 2*cores()) }
+func maxSlots() int { return max(4, 2*cores()) }
 
 // take returns a slot whose memory equals the base's, or nil. It takes one from
 // an idle instance only while at least so many have one.

@@ -59,7 +59,7 @@ func TestTakingTurnsChangesNoByte(t *testing.T) {
 	var workers sync.WaitGroup
 	for seed := range uint64(3) {
 		var instances, twins []*Instance
-		for range leastSlots {
+		for range 4 {
 			instance := start(t, module, Config{})
 			instances, twins = append(instances, instance), append(twins, restore(t, module, Config{}, bytes.NewReader(imageOf(t, instance))))
 		}
