@@ -70,6 +70,13 @@ func (n *Names) Add(name string) uint32 {
 	return number
 }
 
+// Reserve grows the table to at least so many slots, of which three quarters can be filled.
+func (n *Names) Reserve(slots int) {
+	for len(n.slots) < slots {
+		n.grow()
+	}
+}
+
 func (n *Names) store(name string) span {
 	last := len(n.chunks) - 1
 	if last < 0 || len(n.chunks[last])+len(name) > cap(n.chunks[last]) {

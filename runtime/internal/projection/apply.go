@@ -173,6 +173,7 @@ func (f *fold) record(b *batch, entries []entry, fuel uint64) {
 		tally.Events++
 		if e.fits {
 			tally.Fit.mark(tally.Events)
+			tally.makeFields(len(e.read.Fields))
 			for _, field := range b.present[e.present.start:e.present.end] {
 				tally.Fields[field].mark(tally.Fit.Count)
 			}

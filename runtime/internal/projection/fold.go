@@ -72,7 +72,7 @@ type fold struct {
 	// saved is state.work() at the last checkpoint. It changes under mu.
 	saved uint64
 	// kept holds the last results of recurring requests, the newest first. It changes under mu.
-	kept [4]keptResult
+	kept []keptResult
 }
 
 func (e *Engine) foldSpec(plugin *Plugin, tenant string, given bind.Texts) foldSpec {

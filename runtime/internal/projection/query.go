@@ -274,5 +274,7 @@ func validJSON(text []byte) bool { return jsontext.Value(text).IsValid(asEncodin
 func (f *fold) snapshot() State {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return f.state.clone()
+	state := f.state.clone()
+	state.fillFields(f.plugin.Binder)
+	return state
 }

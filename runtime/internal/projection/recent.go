@@ -2,8 +2,11 @@ package projection
 
 import "bytes"
 
-// maxKeptBytes bounds a request and its result, if they are to be kept.
-const maxKeptBytes = 1 << 20
+const (
+	keptResults = 4
+	// maxKeptBytes bounds a request and its result, if they are to be kept.
+	maxKeptBytes = 1 << 20
+)
 
 // keptResult holds until its fold moves on, since a query changes nothing and
 // a guest is deterministic.
@@ -14,10 +17,7 @@ type keptResult struct {
 
 func (f *fold) keep(k keptResult) {
 	if len(k.request)+len(k.result) <= maxKeptBytes {
-		f.change(func() {
-			copy(f.kept[1:], f.kept[:])
-			f.kept[0] = k
-		})
+		f.change(func() { f.kept = append([]keptResult{k}, f.kept[:min(len(f.kept), keptResults-1)]...) })
 	}
 }
 

@@ -74,6 +74,7 @@ func (p *projection) report(ctx context.Context, deadline time.Time) (Report, er
 	r.Coverage, err = p.coverage(ctx, &r.State, head, short)
 	if f == nil {
 		r.State = newState(plugin.Binder)
+		r.State.fillFields(plugin.Binder)
 	}
 	return r, err
 }

@@ -96,16 +96,21 @@ type State struct {
 }
 
 func newState(binder *bind.Binder) State {
-	s := State{Tallies: make([]Tally, len(binder.Reads))}
-	for i, read := range binder.Reads {
-		s.Tallies[i].Fields = make([]Streak, len(read.Fields))
+	return State{Tallies: make([]Tally, len(binder.Reads))}
+}
+
+// fillFields gives every tally its fields, for readers outside the fold.
+func (s *State) fillFields(binder *bind.Binder) {
+	for i := range s.Tallies {
+		s.Tallies[i].makeFields(len(binder.Reads[i].Fields))
 	}
-	return s
 }
 
 // fits reports whether a stored state has the shape that binder needs.
 func (s *State) fits(binder *bind.Binder) bool {
-	return slices.EqualFunc(s.Tallies, binder.Reads, func(t Tally, r *bind.Read) bool { return len(t.Fields) == len(r.Fields) })
+	return slices.EqualFunc(s.Tallies, binder.Reads, func(t Tally, r *bind.Read) bool {
+		return len(t.Fields) == 0 || len(t.Fields) == len(r.Fields)
+	})
 }
 
 func (s *State) clone() State {
@@ -154,11 +159,18 @@ type Tally struct {
 	// Events counts those of its type, and Fit those that could be bound.
 	Events uint64 `json:"events"`
 	Fit    Streak `json:"fit"`
-	// Fields follow the read's fields, and count among the events that fit.
+	// Fields follow the read's fields, and count among the events that fit. A fold has
+	// none until one fits, since they would be much of what a small tenant holds.
 	Fields []Streak `json:"fields"`
 	// FirstMisfit is the first event that could not be bound, whether it was a
 	// dead letter or was passed over.
 	FirstMisfit *Letter `json:"first_misfit,omitempty"`
+}
+
+func (t *Tally) makeFields(count int) {
+	if len(t.Fields) == 0 {
+		t.Fields = make([]Streak, count)
+	}
 }
 
 // PassesOverAll reports whether a prefix declaration has fitted none of its

@@ -20,7 +20,8 @@ func (s *State) extend(next *State) {
 	s.Dropped = cmp.Or(s.Dropped, next.Dropped)
 	for i := range s.Tallies {
 		t, more := &s.Tallies[i], &next.Tallies[i]
-		for j := range t.Fields {
+		t.makeFields(len(more.Fields))
+		for j := range more.Fields {
 			t.Fields[j].extend(more.Fields[j], t.Fit.Count)
 		}
 		t.Fit.extend(more.Fit, t.Events)

@@ -27,6 +27,7 @@ type Lexicon struct {
 // irregular forms that no suffix rule can reach. It notes variants in v.
 func NewLexicon(v *Variants) *Lexicon {
 	l := &Lexicon{variants: v}
+	l.terms.Reserve(minSlots)
 	for _, shared := range [...]bool{false, true} {
 		l.onlyEnglish = l.stops
 		for word := range strings.FieldsSeq(stopWords) {

@@ -8,9 +8,11 @@ import (
 const (
 	// maxShortBytes is the longest word that fits a slot.
 	maxShortBytes = 12
-	minSlots      = 1024
 	// rangeSlots hold the words of a segment. Each range starts a table anew, so it gets there in few steps.
 	rangeSlots = 64 << 10
+	// minSlots has room for a small tenant's words beside the stop words, so that the table stays
+	// where it is, and the host can share most of it among tenants.
+	minSlots = 2048
 )
 
 // slot holds a short word's letters, padded with zeros, and its term.
