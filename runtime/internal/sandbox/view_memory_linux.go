@@ -12,9 +12,10 @@ import (
 const (
 	// maxPrivateBytes of private pages are all given up.
 	maxPrivateBytes = 16 << 20
-	// maxIdleResets is how many resets in a row may find a private page unchanged
-	// before it is given up. A fault costs about as much as that many comparisons.
-	maxIdleResets = 32
+	// A fault costs about as much as comparing faultComparisons pages.
+	faultComparisons = 32
+	// scanWeight prices the scan of the pagemap that follows a fault, for each page of memory.
+	scanWeight = 8
 )
 
 var systemPageBytes = os.Getpagesize()
@@ -113,7 +114,7 @@ func (m *mappedMemory) reset(size, usedBytes int) error {
 	}
 	// Pages that were only read stay mapped, since a scan of a large memory would
 	// take thousands of faults to get them back.
-	kept, idle := m.private[:0], span{}
+	kept, idle, maxIdleResets := m.private[:0], span{}, m.maxIdleResets()
 	for _, page := range m.private {
 		page.idleResets = m.putBack(page, size)
 		if page.idleResets < maxIdleResets {
@@ -130,6 +131,13 @@ func (m *mappedMemory) reset(size, usedBytes int) error {
 	}
 	m.private = kept
 	return m.drop(idle)
+}
+
+// maxIdleResets is how many resets in a row may find a private page unchanged before
+// it is given up. Getting it back costs a fault and a scan of all memory's pages,
+// so a few private pages in a large memory are kept long, and many are not.
+func (m *mappedMemory) maxIdleResets() int {
+	return faultComparisons + scanWeight*(m.reachBytes/systemPageBytes)/max(len(m.private), 1)
 }
 
 // putBack makes a page right again, and returns its new count of idle resets.

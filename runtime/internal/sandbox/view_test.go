@@ -79,6 +79,31 @@ func TestViewsStayExactPastEveryBound(t *testing.T) {
 	}
 }
 
+func TestAViewGivesUpPagesThatQueriesNoLongerWrite(t *testing.T) {
+	if privatePages() == nil {
+		t.Skip("the system does not list private pages")
+	}
+	instance := start(t, goGuest(t), Config{})
+	privateBytes := func() (total int) {
+		spans, err := privatePages()(nil, instance.module.views.idle[0].memory.held())
+		check(t, err)
+		for _, s := range spans {
+			total += s.end - s.start
+		}
+		return total
+	}
+	askView(t, instance, "hoard 4", "note a")
+	askView(t, instance, "note a")
+	before := privateBytes()
+	for range 100 {
+		equal(t, "note", askView(t, instance, "note a"), "1")
+	}
+	if after := privateBytes(); before < 4<<20 || after > 1<<20 {
+		t.Errorf("the view's own pages went from %d bytes to %d", before, after)
+	}
+	equal(t, "the pages are as new", askView(t, instance, "hoard 4", "sum"), ask(t, instance, "hoard 4")+" "+ask(t, instance, "sum"))
+}
+
 // The instance grows between views, so that a mapped one is in many pieces when
 // it moves.
 func TestMemoryKeepsItsContentWhenItMoves(t *testing.T) {
