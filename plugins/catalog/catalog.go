@@ -138,7 +138,8 @@ func (c *catalog) optimize() {
 
 func (c *catalog) startRun(d *digest, s scope) {
 	entity := c.entities.names.Add(d.entityID)
-	sets := append(c.run.sets[:0], &c.all, &c.live, c.entities.use(entity), c.types.use(c.types.names.Add(d.eventType)))
+	sets := c.run.sets[:0]
+	sets = append(sets, &c.all, &c.live, c.entities.use(entity), c.types.use(c.types.names.Add(d.eventType)))
 	for key, value := range s {
 		if value != 0 {
 			sets = append(sets, c.scopes[key].use(value))
