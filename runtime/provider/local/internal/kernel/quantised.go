@@ -42,6 +42,7 @@ type tileHead struct {
 	weights [outliers][tileRows]float32
 }
 
+//nolint:unused // The assembly writes and reads the fields.
 type weightBlock struct {
 	// start takes away what inputZero adds to each half.
 	start  [tileRows][2]int16
@@ -49,6 +50,7 @@ type weightBlock struct {
 	scales [tileRows]float32
 }
 
+//nolint:unused // The assembly writes and reads the fields.
 type inputBlock struct {
 	values [blockSteps][NarrowLanes][4]uint8
 	scales [NarrowLanes]float32
