@@ -59,8 +59,8 @@ func TestForgottenIsGoneFromAPluginThatKnowsNothingOfIt(t *testing.T) {
 	if held := s.filesWith("xyzzy", "plugh", "chat:quiet"); held != nil {
 		t.Errorf("%v still hold it", held)
 	}
-	if kept := s.projection("hoarder"); kept.Checkpoint != before && kept.Checkpoint != 0 || kept.DeadLetters != 0 || len(s.checkpoints("bm25")) != 1 {
-		t.Errorf("got %+v and %v, want no dead letter, and the checkpoint from before", kept, s.checkpoints("bm25"))
+	if kept := s.projection("hoarder"); kept.Checkpoint != before && kept.Checkpoint != 0 || kept.DeadLetters != 0 || len(s.checkpoints("hoarder")) != 1 {
+		t.Errorf("got %+v and %v, want no dead letter, and the checkpoint from before", kept, s.checkpoints("hoarder"))
 	}
 	for _, step := range []func(){func() {}, s.restart, func() { must(s.Rollback(t.Context(), "hoarder"))(t) }} {
 		step()
@@ -100,6 +100,7 @@ func TestForgettingFollowsVectors(t *testing.T) {
 	node := event.NodeEntity("pet", "1")
 	s.Write("made", node, event.NodeCreated{ID: "1", NodeType: "pet", Properties: map[string]any{"name": "Tom"}})
 	s.Write("kind", node, event.NodeUpdated{Properties: map[string]any{"kind": "kitten"}})
+	s.catchUp() // Or else the next update replaces it before it is embedded.
 	s.Write("home", node, event.NodeUpdated{Properties: map[string]any{"home": "a ship"}})
 	s.Say("other", "bread")
 	s.catchUp()

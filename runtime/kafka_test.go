@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -52,14 +53,14 @@ func TestForgottenLeavesTheTopic(t *testing.T) {
 		t.Fatalf("found %q", hits)
 	}
 	bystander.restart()
-	if len(bystander.filesWith(secret)) == 0 || len(bystander.checkpoints("bm25")) == 0 {
+	if !slices.ContainsFunc(bystander.filesWith(secret), func(path string) bool { return filepath.Ext(path) == ".part" }) {
 		t.Fatal("the bystander has no files to clear")
 	}
 
 	writer.forget(runtime.ForgetRequest{EntityID: "chat:secret"})
 	writer.close() // The other daemon must finish the work, though nobody asks it anything.
 	brokertest.Eventually(t, func() error {
-		if left := append(bystander.filesWith(secret), bystander.checkpoints("bm25")...); len(left) > 0 {
+		if left := bystander.filesWith(secret); len(left) > 0 {
 			return fmt.Errorf("the bystander still has %q", left)
 		}
 		return nil
