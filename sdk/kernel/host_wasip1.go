@@ -1,6 +1,9 @@
 package kernel
 
-import "unsafe"
+import (
+	"slices"
+	"unsafe"
+)
 
 //go:wasmimport memrt_v1 dot
 func hostDot(bits uint32, query, table, rows unsafe.Pointer, count uint32, products unsafe.Pointer)
@@ -42,7 +45,7 @@ func hostPostingsTop(parts unsafe.Pointer, partCount uint32, weights unsafe.Poin
 var describedParts = make([][7]uint32, 0, 64)
 
 func postingsTop(top []Scored, s *Search) int {
-	describedParts = describedParts[:0]
+	describedParts = slices.Grow(describedParts[:0], len(s.Parts))
 	for i := range s.Parts {
 		p := &s.Parts[i]
 		describedParts = append(describedParts, [7]uint32{

@@ -13,6 +13,7 @@ const (
 	MaxTerms = 1024
 	// fewTerms are all that most searches have. Where they were found is remembered.
 	fewTerms = 16
+	fewParts = 16
 )
 
 // Term is something to search for.
@@ -43,15 +44,17 @@ type Moment struct {
 		counted      [fewTerms]string
 		weights      [fewTerms]uint32
 		top          [32]kernel.Scored
-		found, spans [fewTerms * 8]kernel.Span
-		parts        [16]kernel.Part
+		found, spans [fewTerms * fewParts]kernel.Span
+		parts        [fewParts]kernel.Part
 	}
 }
 
 // Set makes the moment that of the documents up to an offset.
 func (m *Moment) Set(x *Index, offset uint64) {
-	m.counted, m.found = m.room.counted[:0], m.room.found[:0]
 	m.parts = x.parts[:sort.Search(len(x.parts), func(i int) bool { return x.parts[i].FirstKey > offset })]
+	// What outgrows its room takes the same memory in every search, since a page that the last one did not write costs a fault.
+	m.counted, m.found = m.room.counted[:0], slices.Grow(m.room.found[:0], fewTerms*len(m.parts))
+	m.search.Parts, m.search.Spans = slices.Grow(m.room.parts[:0], len(m.parts)), slices.Grow(m.room.spans[:0], fewTerms*len(m.parts))
 	if len(m.parts) == 0 {
 		m.documents = 0
 		return
@@ -100,7 +103,7 @@ func (m *Moment) find(spans []kernel.Span, term string) (_ []kernel.Span, count 
 // and the newest first among equals. They are valid until the next search.
 func (m *Moment) Search(terms []Term, limit int, allow kernel.Set) []kernel.Scored {
 	s := &m.search
-	s.Parts, s.Weights, s.Spans, s.Damping, s.Allow = m.room.parts[:0], m.room.weights[:0], m.room.spans[:0], &m.damping, allow
+	s.Parts, s.Weights, s.Spans, s.Damping, s.Allow = s.Parts[:0], m.room.weights[:0], s.Spans[:0], &m.damping, allow
 	for _, p := range m.parts {
 		s.Parts = append(s.Parts, p.Part)
 		s.Parts[len(s.Parts)-1].Norms = p.Norms[:m.endOf(p)]
