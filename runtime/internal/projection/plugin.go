@@ -122,11 +122,14 @@ func fuelFor(requestBytes int, instance *sandbox.Instance) uint64 {
 
 const fuelPerRequestByte, fuelPerStateByte = 4096, 32
 
+// maxScannedBytes is the most of its rows that a query is given fuel for, since the fold waits for it.
+const maxScannedBytes = 1 << 30
+
 // queryFuel also grows with the rows that a query may scan.
 func (f *fold) queryFuel(request []byte) uint64 {
 	fuel := fuelFor(len(request), f.instance)
 	if f.rows != nil && f.rows.head != nil {
-		fuel += fuelPerStateByte * f.rows.space.Bytes()
+		fuel += fuelPerStateByte * min(f.rows.space.Bytes(), maxScannedBytes)
 	}
 	return fuel
 }
