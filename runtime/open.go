@@ -85,11 +85,12 @@ func openEngine(ctx context.Context, o *Options, erased func(tenant string)) (*S
 	})
 	s.engine = projection.New(projection.Config{
 		Log: l, Sandbox: box, FS: l.Directory.Disk.ForCaches(), Dir: filepath.Join(config.Dir, storage.ProjectionsDir),
-		TablesFS: l.Directory.Files, TableBytes: s.access.TableBytes,
+		TablesFS: l.Directory.Disk.Files, TableBytes: s.access.TableBytes,
 		MemoryBytes:   func(tenant string) uint64 { return cmp.Or(s.access.PluginMemoryBytes(tenant), o.PluginMemoryBytes) },
 		ResidentBytes: cmp.Or(o.ResidentBytes, 512<<20), IdleAfter: cmp.Or(o.IdleAfter, 10*time.Minute), Logger: config.Logger,
 		Texts: func(tenant string) bind.Texts { return s.setup.For(tenant).Texts },
 	})
+	l.Directory.GiveUpTables.Store(new(s.engine.GiveUpTables))
 	s.setup = setup.New(setup.Config{Log: l, Engine: s.engine, Access: s.access, Background: s.background})
 	s.close = sync.OnceValue(func() error {
 		s.background.Stop()

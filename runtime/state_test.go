@@ -15,6 +15,7 @@ import (
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/featuretest"
+	"github.com/memrt/memrt/runtime/internal/vfs"
 )
 
 // ledger is a store with the plugin of that name, and a model of what it should answer.
@@ -294,4 +295,49 @@ func TestAMissingTableStoreIsFoldedAgainAndSaysSo(t *testing.T) {
 	l.restart()
 	l.agrees(now, 1)
 	featuretest.Mentions(t, fmt.Sprint(l.projection("ledger").Warnings), "the table store had lost its rows")
+}
+
+func TestTablesPastHalfTheQuotaAreRebuiltAndUpgraded(t *testing.T) {
+	t.Parallel()
+	l := openLedger(t, "tables")
+	must(l.SetLimits(t.Context(), runtime.TenantLimits{Limits: runtime.Limits{TableBytes: 1 << 20}}))(t)
+	l.pay(slices.Repeat([]payment{{entity: "a", cents: 1, do: "bulk"}}, 3)...)
+	l.agrees(now, 1)
+	must(l.Rebuild(t.Context(), "ledger"))(t)
+	l.agrees(now, 1)
+	l.installLedger("doubled")
+	l.agrees(now, 2)
+}
+
+func TestWhatAHaltingEventPrintedGoesWithIt(t *testing.T) {
+	t.Parallel()
+	for _, variant := range []string{"tables", "entities", "segments"} {
+		l := &ledger{store: open(t, func(o *runtime.Options) { o.PluginMemoryBytes = 64 << 20 })}
+		l.installLedger(variant)
+		l.payMany(rand.New(rand.NewPCG(11, 12)), 300)
+		l.pay(payment{entity: "a", do: "hoard xyzzy"})
+		featuretest.Mentions(t, l.askLedger("balances", "{}", now).Reason, "has halted")
+		l.restart()
+		l.forgetPayments(runtime.ForgetRequest{IDs: []string{"paid-301"}}, func(p payment) bool { return p.id == "paid-301" })
+		l.agrees(now, 1)
+		l.restart()
+		if files := l.filesWith("xyzzy"); files != nil {
+			t.Errorf("with %s, %v still hold it", variant, files)
+		}
+	}
+}
+
+func TestTablesGiveWayToTheLogAndGoOnInMemory(t *testing.T) {
+	t.Parallel()
+	disk := vfs.NewMem()
+	l, r := &ledger{store: openBare(t, disk)}, rand.New(rand.NewPCG(13, 14))
+	l.installLedger("tables")
+	l.payMany(r, 2000)
+	l.agrees(now, 1)
+	l.restart()
+	l.agrees(now, 1)
+	leaveFree(disk, 0)
+	l.payMany(r, 3)
+	l.agrees(now, 1)
+	featuretest.Mentions(t, fmt.Sprint(l.projection("ledger").Warnings), "the log needed its room")
 }

@@ -1,7 +1,7 @@
 // Package log defines the ordered event log: the interface that every backend
 // implements, and the verdict on a batch that they all share.
 //
-// It may import runtime/event, the binder and sdk/abi.
+// It may import runtime/event, plainjson, the binder and sdk/abi.
 package log
 
 import (

@@ -9,6 +9,7 @@ import (
 
 	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/plainjson"
 )
 
 // Patch says what stands at an offset after an erasure, so that an earlier event
@@ -73,8 +74,8 @@ func Repointed(e event.Event, hidden *event.Event) (event.Event, error) {
 	var members map[string]json.RawMessage
 	err := json.Unmarshal(e.Payload, &members)
 	if err == nil {
-		members["supersedes"], _ = json.Marshal(hidden.ID) // It is a string.
-		e.Payload, err = json.Marshal(members)
+		members["supersedes"] = plainjson.Of(hidden.ID)
+		e.Payload = plainjson.Of(members)
 	}
 	return e, err
 }

@@ -1,6 +1,7 @@
 package projection
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -141,6 +142,7 @@ func (f *fold) rollBack(ctx context.Context) error {
 		return err
 	}
 	f.change(func() {
+		replay.state.Seen = f.state.Seen
 		f.instance, f.state, f.lost = replay.instance, replay.state, false
 		f.state.Careful, f.saved = true, min(f.saved, f.state.work())
 	})
@@ -166,7 +168,7 @@ func (f *fold) record(b *batch, entries []entry, fuel uint64) {
 		case e.letter != nil:
 			f.pass(e.letter)
 		case e.fits:
-			s.Folded++
+			s.Folded, s.First = s.Folded+1, cmp.Or(s.First, e.offset)
 			s.RecordBytes += uint64(e.record.end - e.record.start)
 		}
 		s.Offset = e.offset

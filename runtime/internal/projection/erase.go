@@ -38,7 +38,10 @@ func (e *Engine) erasedSince(ctx context.Context, tenant string, receipt uint64)
 func (e *Engine) Erase(ctx context.Context, tenant string) error {
 	e.end(func(p *projection) bool { return p.tenant == tenant })
 	e.shown.Store(newNodeCache())
+	// A projection that was detached earlier may be committing rows. Its next commit sees the receipt.
+	e.saving.Lock()
 	x := e.erasureOf(tenant)
+	e.saving.Unlock()
 	if err := x.inTables(ctx); err != nil {
 		return err
 	}
@@ -134,13 +137,13 @@ func (x *erasing) soundName(ctx context.Context, path string) (string, error) {
 		return "", err
 	}
 	if h.Segment == nil {
-		if lowest, err := x.lowestSince(ctx, h.Receipt); err != nil || h.State.Offset >= lowest {
+		if lowest, err := x.lowestSince(ctx, h.Receipt); err != nil || h.State.reach() >= lowest {
 			return "", err
 		}
 		return c.name(), nil
 	}
 	changes, err := x.changesSince(ctx, c.receipt)
-	if err != nil || changes.Touches(h.Segment.After, h.State.Offset) {
+	if err != nil || changes.Touches(h.Segment.After, h.State.reach()) {
 		return "", err
 	}
 	c.receipt = changes.Receipt

@@ -231,6 +231,9 @@ func (f *fold) step(ctx context.Context, b *batch, entries []entry) (done int, e
 		return 0, err
 	}
 	defer f.gate.Release(maxViews)
+	if len(entries) > 0 {
+		f.change(func() { f.state.Seen = max(f.state.Seen, entries[len(entries)-1].offset) })
+	}
 	switch {
 	case len(entries) == 0:
 	case f.rows != nil:

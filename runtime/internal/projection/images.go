@@ -41,7 +41,7 @@ func (f *fold) readImage(ctx context.Context, r io.Reader, c checkpoint) error {
 	if err != nil {
 		return err
 	}
-	if erased, err := f.engine.erasedSince(ctx, f.tenant, h.Receipt); err != nil || c.through >= erased {
+	if erased, err := f.engine.erasedSince(ctx, f.tenant, h.Receipt); err != nil || h.State.reach() >= erased {
 		return cmp.Or(err, errOutdated)
 	}
 	if err := f.check(ctx, h, 0, c.through); err != nil {
@@ -91,7 +91,7 @@ func (f *fold) saveImage(ctx context.Context) (func() error, error) {
 	return func() error {
 		defer i.memory.Close()
 		state := &i.header.State
-		if err := f.put(ctx, checkpoint{suffix: imageSuffix, through: state.Offset, receipt: f.receipt}, i.write); err != nil {
+		if err := f.put(ctx, checkpoint{suffix: imageSuffix, through: state.Offset, receipt: f.receipt}, state.reach(), i.write); err != nil {
 			return err
 		}
 		return f.checkpoints.thin(max(state.RecordBytes, leastImageRoomBytes))

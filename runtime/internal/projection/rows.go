@@ -34,7 +34,7 @@ type rows struct {
 func (f *fold) openRows(ctx context.Context) error {
 	store := f.engine.tables
 	f.rows = &rows{life: store.life(), inMemory: store.filledDisk() && !f.engine.hasRoomForRows()}
-	switch name := f.plugin.Hash + rand.Text(); {
+	switch name := editionName(f.plugin, rand.Text()); {
 	case f.rows.inMemory:
 		f.rows.space, f.rows.private = store.spare.Space(name, f.tenant), true
 	case !f.saves:

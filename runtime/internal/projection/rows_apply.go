@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/runtime/internal/room"
@@ -53,15 +54,26 @@ func (f *fold) applyToRows(ctx context.Context, b *batch, entries []entry) (done
 	if f.state.Offset == before {
 		return done, nil
 	}
-	h, err := f.header(context.WithoutCancel(ctx))
-	if err == nil {
-		f.rows.head, f.rows.offset = h.encode(), h.State.Offset
-		err = writes.Commit(tables.Mark{Offset: h.State.Offset, Header: f.rows.head})
-	}
+	err = f.commitRows(context.WithoutCancel(ctx), writes)
 	if err != nil {
 		f.rows.stale.Store(true)
 	}
 	return done, f.failed(err)
+}
+
+// commitRows stores a batch with the fold's state, unless a receipt has overtaken the fold.
+func (f *fold) commitRows(ctx context.Context, writes *tables.Batch) error {
+	h, err := f.header(ctx)
+	if err != nil {
+		return err
+	}
+	f.engine.saving.RLock()
+	defer f.engine.saving.RUnlock()
+	if erased, err := f.engine.erasedSince(ctx, f.tenant, f.receipt); err != nil || h.State.reach() >= erased {
+		return cmp.Or(err, errReopen)
+	}
+	f.rows.head, f.rows.offset = h.encode(), h.State.Offset
+	return writes.Commit(tables.Mark{Offset: h.State.Offset, Header: f.rows.head})
 }
 
 // applyEach gives entries to the plugin one call at a time, so that the host knows which event
@@ -145,6 +157,18 @@ func (f *fold) quota() quota {
 	if f.engine.TableBytes != nil {
 		bytes = cmp.Or(f.engine.TableBytes(f.tenant), bytes)
 	}
-	left := func(limit, used uint64) uint64 { return limit - min(limit, used) }
-	return quota{bytes, max(left(bytes, f.engine.tables.TenantBytes(f.tenant)), left(bytes/quotaParts, f.rows.space.Bytes()))}
+	// A plugin's versions do not crowd each other out, or none past half the quota could be rebuilt.
+	own, others := f.rows.space.Bytes(), map[string]uint64{}
+	spaces, _ := f.engine.tables.Spaces(f.tenant) // The commit reports damage.
+	for _, space := range spaces {
+		if name, _, _ := strings.Cut(space.Module(), "."); name != f.plugin.Name() {
+			others[name] = max(others[name], space.Bytes())
+		}
+	}
+	share := bytes
+	for _, used := range others {
+		share -= min(share, used)
+	}
+	share = max(share, bytes/quotaParts)
+	return quota{bytes, share - min(share, own)}
 }

@@ -15,6 +15,7 @@ import (
 // Entities are folded again in one batch, so past these limits all rows are instead.
 const (
 	maxClearedEntities = 20_000
+	maxClearedRows     = 100_000
 	maxClearedBytes    = 128 << 20
 )
 
@@ -53,13 +54,13 @@ func (x *erasing) inSpace(ctx context.Context, space *tables.Space) (*header, er
 			return nil, space.Drop()
 		}
 		lowest, err := x.lowestSince(ctx, h.Receipt)
-		if err != nil || mark.Offset < lowest {
+		if err != nil || h.State.reach() < lowest {
 			return h, err
 		}
 		if cleared, err := x.clearEntities(ctx, space, h); cleared || err != nil {
 			return h, err
 		}
-		if _, err := space.Rewind(lowest); err != nil {
+		if _, err := space.Rewind(min(lowest, mark.Offset)); err != nil {
 			return nil, err
 		}
 	}
@@ -75,8 +76,17 @@ func (x *erasing) clearEntities(ctx context.Context, space *tables.Space, h *hea
 	if err != nil {
 		return false, err
 	}
+	// That misfit is the evidence that none of the declaration's events fit, and the next would have to be found.
+	if slices.ContainsFunc(h.State.Tallies, func(t Tally) bool {
+		return t.Fit.Count == 0 && t.FirstMisfit != nil && changes.Has(t.FirstMisfit.Offset)
+	}) {
+		return false, nil
+	}
 	entities, err := x.touchedEntities(ctx, space, h, changes)
 	if err != nil || len(entities) > maxClearedEntities {
+		return false, err
+	}
+	if tooMany, err := space.HasMoreRows(entities, maxClearedRows); tooMany || err != nil {
 		return false, err
 	}
 	h.Receipt, h.Output, h.Cleared = changes.Receipt, "", nil

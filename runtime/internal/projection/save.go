@@ -111,15 +111,15 @@ func (t *foldSpec) noteUnsaved(err error) {
 	}
 }
 
-// put writes a checkpoint, unless a later receipt than its own has overtaken it.
-func (t *foldSpec) put(ctx context.Context, c checkpoint, write func(io.Writer) error) error {
+// put writes a checkpoint, unless a later receipt than its own has erased an event within its reach.
+func (t *foldSpec) put(ctx context.Context, c checkpoint, reach uint64, write func(io.Writer) error) error {
 	// A checkpoint must not be ahead of what the log would hold after a power failure.
 	if err := t.engine.Log.Sync(ctx); err != nil {
 		return err
 	}
 	t.engine.saving.RLock()
 	defer t.engine.saving.RUnlock()
-	if erased, err := t.engine.erasedSince(ctx, t.tenant, c.receipt); err != nil || c.through >= erased {
+	if erased, err := t.engine.erasedSince(ctx, t.tenant, c.receipt); err != nil || reach >= erased {
 		return err
 	}
 	return t.checkpoints.put(c, write)

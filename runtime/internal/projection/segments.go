@@ -183,7 +183,7 @@ func (f *fold) putSegment(ctx context.Context, s *segment) error {
 		return nil
 	}
 	made := s.checkpoint()
-	if err := f.put(ctx, made, s.write); err != nil {
+	if err := f.put(ctx, made, s.State.reach(), s.write); err != nil {
 		return err
 	}
 	return f.checkpoints.drop(func(c checkpoint) bool { return c != made && c.after < made.through && c.through > made.after })

@@ -72,6 +72,11 @@ func asFault(err error) error {
 type State struct {
 	// Offset is how far the log has been folded.
 	Offset uint64 `json:"offset"`
+	// Seen is the last offset that the fold has met. After a halt it is past Offset, and
+	// the plugin's memory and output may still hold something of the events between.
+	Seen uint64 `json:"seen,omitempty"`
+	// First is the offset of the first event that the plugin took.
+	First uint64 `json:"first,omitempty"`
 	// Folded counts the events that the plugin took, and Fuel what they cost.
 	Folded uint64 `json:"folded"`
 	Fuel   uint64 `json:"fuel"`
@@ -139,6 +144,9 @@ func (s *State) unfit(binder *bind.Binder) *bind.Read {
 	}
 	return nil
 }
+
+// reach returns the last offset whose event the state may hold something of.
+func (s *State) reach() uint64 { return max(s.Offset, s.Seen) }
 
 // DeadLetters counts the events left out, with the one that halts.
 func (s *State) DeadLetters() uint64 {

@@ -12,7 +12,7 @@ func (s *State) isBlank() bool {
 
 // extend adds the state of the range of the log that comes next.
 func (s *State) extend(next *State) {
-	s.Offset = next.Offset
+	s.Offset, s.Seen, s.First = next.Offset, max(s.Seen, next.Seen), cmp.Or(s.First, next.First)
 	s.Folded, s.Fuel, s.RecordBytes = s.Folded+next.Folded, s.Fuel+next.Fuel, s.RecordBytes+next.RecordBytes
 	s.Passed, s.Skipped = s.Passed+next.Passed, append(s.Skipped, next.Skipped...)
 	s.Letters = append(s.Letters, next.Letters...)
@@ -42,7 +42,7 @@ func (s *State) trimLetters() {
 	}
 }
 
-// asOf returns the state with the dead letters that it had at an earlier offset. If they
+// asOf changes a copy of the state, and returns it with the dead letters that it had at an earlier offset. If they
 // are no longer kept, it is not exact: Letters is empty, and Passed is the most there can have been.
 func (s State) asOf(offset uint64) (_ State, exact bool) {
 	kept, _ := slices.BinarySearchFunc(s.Letters, offset+1, func(l Letter, offset uint64) int { return cmp.Compare(l.Offset, offset) })
@@ -50,6 +50,18 @@ func (s State) asOf(offset uint64) (_ State, exact bool) {
 	s.Offset, s.Letters, s.Halt = offset, s.Letters[:kept], nil
 	if offset < s.Dropped {
 		s.Passed = 0
+	}
+	if offset < s.First {
+		s.Folded = 0
+	}
+	for i := range s.Tallies {
+		t := &s.Tallies[i]
+		if offset < s.First {
+			t.Fit = Streak{}
+		}
+		if t.FirstMisfit != nil && t.FirstMisfit.Offset > offset {
+			t.FirstMisfit = nil
+		}
 	}
 	return s, s.Passed == 0 || s.Dropped == 0
 }

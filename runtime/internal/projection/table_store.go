@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"sync"
 	"sync/atomic"
+	"syscall"
 
 	"github.com/memrt/memrt/runtime/internal/tables"
 	"github.com/memrt/memrt/runtime/internal/vfs"
@@ -52,7 +53,11 @@ func newTableStore(c *Config) *tableStore {
 // storedName returns the name of the rows that a module had last.
 func (e *Engine) storedName(plugin *Plugin) string {
 	edition, _ := vfs.ReadFile(e.FS, filepath.Join(e.pluginDir(plugin), editionFile)) // The first edition has no file.
-	return plugin.Hash + string(edition)
+	return editionName(plugin, string(edition))
+}
+
+func editionName(plugin *Plugin, edition string) string {
+	return plugin.Name() + "." + plugin.Hash + edition
 }
 
 // rowsName returns the name of a plugin's rows, which no other plugin in use has.
@@ -69,7 +74,7 @@ func (e *Engine) rowsName(plugin *Plugin) (string, error) {
 	}
 	if taken {
 		edition := rand.Text()
-		name = plugin.Hash + edition
+		name = editionName(plugin, edition)
 		if err := e.beginEdition(plugin, edition); err != nil {
 			return "", fmt.Errorf("begin new tables: %w", err)
 		}
@@ -157,6 +162,20 @@ func (s *tableStore) life() int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.discards
+}
+
+// GiveUpTables empties the table store, whose room the log needs.
+func (e *Engine) GiveUpTables() error {
+	if names, _ := e.FS.List(filepath.Join(e.Dir, tablesDir)); len(names) == 0 { // One that cannot be read cannot be emptied.
+		return nil
+	}
+	return e.discardTables(e.tables.life(), fmt.Errorf("the log needed its room: %w", syscall.ENOSPC))
+}
+
+// DropTables frees the room of the table store in a directory that no engine is using.
+func DropTables(fsys vfs.FS, dir string) error {
+	store := tables.New(tables.Config{FS: fsys, Dir: filepath.Join(dir, tablesDir)})
+	return errors.Join(store.Discard(), store.Close())
 }
 
 // filledDisk reports whether the store was last emptied for lack of room.

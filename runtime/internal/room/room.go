@@ -34,7 +34,7 @@ type Disk struct {
 	Files vfs.FS
 	Dir   string
 	// Caches each remove one cache, in the order in which they are given up.
-	// They are called in the middle of writes, and so must take no lock.
+	// They are called in the middle of writes, and so must take no lock that a writer of data holds.
 	Caches []func() error
 	Logger *slog.Logger
 }

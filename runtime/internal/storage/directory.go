@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 
 	"github.com/gofrs/flock"
 
@@ -35,11 +36,14 @@ type Directory struct {
 	Disk     *room.Disk
 	// Files is for what must be kept: caches give way to it.
 	Files vfs.FS
-	lock  *flock.Flock
+	// GiveUpTables is set by whoever opens the table store, which then cannot just be removed.
+	GiveUpTables atomic.Pointer[func() error]
+	lock         *flock.Flock
 }
 
 func openDirectory(config Config) (_ *Directory, err error) {
-	d := &Directory{Path: config.Dir, InMemory: config.InMemory, Disk: diskOf(config)}
+	d := &Directory{Path: config.Dir, InMemory: config.InMemory}
+	d.Disk = d.disk(config)
 	if !d.InMemory {
 		if d.lock, err = LockDir(d.Path); err != nil {
 			return nil, err
@@ -57,19 +61,27 @@ func (d *Directory) release() error {
 	return d.lock.Unlock()
 }
 
-// diskOf returns a data directory's disk, with the caches that may be on it.
-func diskOf(c Config) *room.Disk {
+// disk returns a data directory's disk, with the caches that may be on it.
+func (d *Directory) disk(c Config) *room.Disk {
 	disk := &room.Disk{Files: c.Files, Dir: c.Dir, Logger: c.Logger, Caches: []func() error{
 		func() error { return projection.DropAllCheckpoints(c.Files, filepath.Join(c.Dir, ProjectionsDir)) },
 	}}
 	if !c.InMemory {
 		disk.Caches = append(disk.Caches, func() error { return sandbox.DropCacheIfShort(filepath.Join(c.CacheDir, CompiledDir)) })
 	}
+	disk.Caches = append(disk.Caches, func() error {
+		if giveUp := d.GiveUpTables.Load(); giveUp != nil {
+			return (*giveUp)()
+		}
+		return projection.DropTables(c.Files, filepath.Join(c.Dir, ProjectionsDir))
+	})
 	return disk
 }
 
 // DataFiles is the file system for writing to a data directory that is not open.
-func DataFiles(dir string) vfs.FS { return diskOf(Config{Dir: dir}.WithDefaults()).ForData() }
+func DataFiles(dir string) vfs.FS {
+	return new(Directory).disk(Config{Dir: dir}.WithDefaults()).ForData()
+}
 
 // LockDir takes a data directory, and creates it if need be.
 func LockDir(dir string) (*flock.Flock, error) {

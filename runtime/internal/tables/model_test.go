@@ -234,8 +234,8 @@ func (c *checker) checkAll(store *tables.Store) {
 	if want = slices.Compact(want); !slices.Equal(got, want) {
 		c.Fatalf("the owners are %q, want %q", got, want)
 	}
-	if spaces := must1(store.Spaces(c.tenant)); (len(spaces) == 1) != (c.head > 0) || store.TenantBytes(c.tenant) != c.space.Bytes() {
-		c.Fatalf("at %d the tenant has %d spaces of %d bytes, want %d bytes", c.head, len(spaces), store.TenantBytes(c.tenant), c.space.Bytes())
+	if spaces := must1(store.Spaces(c.tenant)); (len(spaces) == 1) != (c.head > 0) || len(spaces) == 1 && spaces[0].Bytes() != c.space.Bytes() {
+		c.Fatalf("at %d the tenant has %d spaces, want one of %d bytes", c.head, len(spaces), c.space.Bytes())
 	}
 }
 

@@ -146,7 +146,7 @@ func TestScrubErasesWhatWasNeverFlushed(t *testing.T) {
 
 func TestScrubFinishesAfterACrashAtAnyCall(t *testing.T) {
 	t.Parallel()
-	for _, e := range []erasure{erasures[1], {"drop all", allSecrets, 0, func(store *tables.Store, _ *tables.Space) error { return store.DropAll() }}} {
+	for _, e := range []erasure{erasures[1], {"drop all", allSecrets, 0, func(store *tables.Store, _ *tables.Space) error { return store.Discard() }}} {
 		base := vfs.NewMem()
 		store := newStore(t, base)
 		must1(foldWithSecret(store))

@@ -1,6 +1,7 @@
 package tables
 
 import (
+	"bytes"
 	"errors"
 	"iter"
 	"slices"
@@ -40,18 +41,6 @@ func (s *Store) Spaces(tenant string) (spaces []*Space, err error) {
 	})
 	slices.SortFunc(spaces, func(a, b *Space) int { return strings.Compare(a.module, b.module) })
 	return spaces, err
-}
-
-// TenantBytes returns the sum of [Space.Bytes] over a tenant's spaces.
-func (s *Store) TenantBytes(tenant string) (total uint64) {
-	_ = s.use(looking, func(e *engine) error { // The next commit reports damage.
-		states, err := s.statesOf(e, tenantIDOf(tenant))
-		for _, st := range states {
-			total += st.head.Load().bytes
-		}
-		return err
-	})
-	return total
 }
 
 // Module returns the name that the space was asked for with.
@@ -158,4 +147,23 @@ func (sp *Space) ownersFrom(from []byte) (owners []string, err error) {
 		return it.Close()
 	})
 	return owners, err
+}
+
+// HasMoreRows reports whether some owners together have had more than so many rows.
+func (sp *Space) HasMoreRows(owners []string, most int) (bool, error) {
+	rows := 0
+	err := sp.useState(looking, func(e *engine, _ *state) error {
+		it, err := e.within(sp.id.kind(kindOwned))
+		if err != nil {
+			return err
+		}
+		for _, owner := range owners {
+			prefix := sp.id.owned(owner)
+			for ok := it.SeekGE(prefix); ok && rows <= most && bytes.HasPrefix(it.Key(), prefix); ok = it.Next() {
+				rows++
+			}
+		}
+		return it.Close()
+	})
+	return rows > most, err
 }

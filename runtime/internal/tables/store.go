@@ -94,12 +94,7 @@ func (s *Store) Close() error {
 
 // Discard empties the store, to mend damage. Every [Space], [Batch] and [Reader]
 // from before fails with [ErrDamaged] from then on.
-func (s *Store) Discard() error { return s.empty(1) }
-
-// DropAll drops every space, and removes the files now. A [Space] from before is empty.
-func (s *Store) DropAll() error { return s.empty(0) }
-
-func (s *Store) empty(discards uint64) error {
+func (s *Store) Discard() error {
 	s.erasing.Lock()
 	defer s.erasing.Unlock()
 	s.life.Lock()
@@ -107,7 +102,7 @@ func (s *Store) empty(discards uint64) error {
 	if errors.Is(s.refusal, ErrClosed) {
 		return ErrClosed
 	}
-	s.discards.Add(discards)
+	s.discards.Add(1)
 	if s.engine != nil {
 		s.engine.disk.fail(ErrClosed) // Nothing more is worth writing.
 		_ = s.closeEngine()

@@ -31,11 +31,11 @@ func TestLookingCreatesNoStore(t *testing.T) {
 	forbidChanges(t, fsys)
 	store := newStore(t, fsys)
 	space := store.Space("module", "")
-	if must1(store.Spaces("")) != nil || store.TenantBytes("") != 0 || must1(space.Head()).Offset != 0 {
+	if must1(store.Spaces("")) != nil || space.Bytes() != 0 || must1(space.Head()).Offset != 0 {
 		t.Error("an empty store has something")
 	}
 	wantSound(t, store)
-	must(errors.Join(space.Drop(), store.DropModules(nil), store.DropAll(), store.Scrub(t.Context()), store.Flush(), store.Close()))
+	must(errors.Join(space.Drop(), store.DropModules(nil), store.Scrub(t.Context()), store.Flush(), store.Close()))
 }
 
 func TestReadingChangesNoFile(t *testing.T) {
@@ -91,30 +91,9 @@ func TestDropModulesKeepsTheOthers(t *testing.T) {
 	must(store.DropModules(func(module string) bool { return module != "old" }))
 	for _, tenant := range []string{"a", "b"} {
 		spaces := must1(store.Spaces(tenant))
-		if len(spaces) != 2 || spaces[0].Module() != "new" || spaces[1].Module() != "other" || store.TenantBytes(tenant) != 2*spaces[0].Bytes() {
-			t.Errorf("%s has %+v, of %d bytes", tenant, spaces, store.TenantBytes(tenant))
+		if len(spaces) != 2 || spaces[0].Module() != "new" || spaces[1].Module() != "other" || spaces[1].Bytes() != spaces[0].Bytes() {
+			t.Errorf("%s has %+v", tenant, spaces)
 		}
-	}
-}
-
-func TestDropAllLeavesSpacesEmpty(t *testing.T) {
-	t.Parallel()
-	fsys := vfs.NewMem()
-	store := newStore(t, fsys)
-	space := store.Space("module", "")
-	must(put(space, 5, "", "key", "row"))
-	batch, reader := space.Begin(), space.At(5)
-	defer reader.Close()
-	must(store.DropAll())
-	if names := must1(fsys.List(dir)); len(names) > 0 {
-		t.Errorf("left %q", names)
-	}
-	if _, _, err := reader.Get(0, []byte("key")); !errors.Is(err, tables.ErrStale) || !errors.Is(batch.Commit(markAt(6)), tables.ErrStale) {
-		t.Errorf("got %v", err)
-	}
-	must(put(space, 1, "", "other", "row"))
-	if rows := must1(rowsAt(space, 9)); !slices.Equal(rows, []string{"other=row"}) {
-		t.Errorf("got %q", rows)
 	}
 }
 

@@ -33,6 +33,8 @@ type question struct {
 // carried is what a plugin with tables must not rely on.
 var carried int
 
+var hoard []byte
+
 func misbehave(how string, notes *sdk.Table[string]) error {
 	switch how {
 	case "reject":
@@ -56,6 +58,10 @@ func misbehave(how string, notes *sdk.Table[string]) error {
 		notes.Put("shared", note+"x")
 	case "read note":
 		notes.Get("shared")
+	}
+	if strings.HasPrefix(how, "hoard") {
+		fmt.Println(how)
+		hoard = make([]byte, 128<<20)
 	}
 	return nil
 }

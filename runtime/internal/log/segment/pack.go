@@ -7,8 +7,6 @@ import (
 	"unsafe"
 
 	"github.com/segmentio/asm/base64"
-
-	"github.com/memrt/memrt/runtime/event"
 )
 
 // A packed field is a list of pieces. Each begins with a uvarint of a number,
@@ -225,7 +223,7 @@ func (d *decoder) unpackedSize() (size int) {
 		default:
 			d.fail()
 		}
-		if size > event.MaxBytes {
+		if size > maxFrameBytes {
 			d.fail()
 		}
 		if last {
