@@ -41,6 +41,9 @@ func TestNoInstanceSeesAnothersBytes(t *testing.T) {
 			equal(t, "it is still small", instances[letter].base != nil, true)
 		}
 
+		equal(t, "secrets in a new instance on an old slot", ask(t, start(t, module, Config{}), "secrets"), "")
+		wantOnly(instances['g'], "g")
+
 		// One fails half way, and an erasure closes others, on a slot and off one.
 		_, err := instances['b'].Call(t.Context(), abi.ExportQuery, []byte("panic "+secret('b')), plentyFuel)
 		wantFault(t, err, Trap, "panic")

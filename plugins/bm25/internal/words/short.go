@@ -59,7 +59,7 @@ func (t *shortTable) add(word slot) {
 func (t *shortTable) grow() {
 	old := t.slots
 	growth := 2
-	if len(old) < rangeSlots {
+	if len(old) < rangeSlots/2 {
 		growth = 4
 	}
 	t.slots = make([]slot, max(minSlots, growth*len(old)))

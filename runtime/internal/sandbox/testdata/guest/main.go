@@ -149,17 +149,18 @@ func spread(text string) int {
 	notes[text]++
 	hoard = append(hoard, []byte(strings.Repeat(text, 100)))
 	const pageBytes = 1 << 16
-	wide := make([]byte, 20*pageBytes)
-	for at := 0; at < len(wide); at += pageBytes {
+	wide := make([]byte, 48*pageBytes)
+	// Each text has its own places, so that none hides another's by writing over them.
+	for at := 16 * int(text[len(text)/2]); at < len(wide); at += pageBytes {
 		copy(wide[at:], text)
 	}
 	return notes[text]
 }
 
 // secrets lists every letter that lies between the bytes FF FE FD and "!?"
-// anywhere in memory, in use or not. It first grows a little.
+// anywhere in memory, in use or not. It first grows past what any spread did.
 func secrets() string {
-	grown := make([]byte, 3<<20)
+	grown := make([]byte, 7<<20)
 	memory := unsafe.Slice((*byte)(unsafe.Pointer(uintptr(4096))), int(address(grown))+len(grown)-4096)
 	var seen [256]bool
 	for rest := memory; ; {
