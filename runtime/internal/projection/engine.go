@@ -135,7 +135,7 @@ func (e *Engine) detach(choose func(*projection) bool) []*projection {
 	for _, p := range e.projections {
 		if choose(p) {
 			e.takeOut(p)
-			close(p.detached)
+			p.markDetached()
 			detached = append(detached, p)
 		}
 	}

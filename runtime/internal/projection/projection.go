@@ -26,8 +26,6 @@ type projection struct {
 	cancel      context.CancelFunc
 	runner      sync.WaitGroup
 	past        past
-	// detached is closed when the engine lets go of a projection that may have users.
-	detached chan struct{}
 
 	// These are guarded by the engine's mutex.
 	users    int
@@ -47,13 +45,15 @@ type projection struct {
 	// err is why the runner last stopped short, and failedAt when.
 	err      error
 	failedAt time.Time
-	// changed is closed and replaced whenever any of the above moves.
+	// detached is set when the engine lets go of a projection that may have users.
+	detached bool
+	// changed is made by whoever waits, and closed and dropped when any of the above moves.
 	changed chan struct{}
 }
 
 func newProjection(e *Engine, plugin *Plugin, tenant string) *projection {
-	p := &projection{key: key{plugin, tenant}, engine: e, checkpoints: e.checkpoints(plugin, tenant), given: e.givenTo(plugin, tenant), changed: make(chan struct{})}
-	p.past.turn, p.detached = make(chan struct{}, 1), make(chan struct{})
+	p := &projection{key: key{plugin, tenant}, engine: e, checkpoints: e.checkpoints(plugin, tenant), given: e.givenTo(plugin, tenant)}
+	p.past.turn = make(chan struct{}, 1)
 	p.ctx, p.cancel = context.WithCancel(e.ctx)
 	return p
 }
@@ -147,8 +147,18 @@ func (p *projection) step() error {
 func (p *projection) announce() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	close(p.changed)
-	p.changed = make(chan struct{})
+	if p.changed != nil {
+		close(p.changed)
+		p.changed = nil
+	}
+}
+
+// markDetached sends away those who wait for the projection.
+func (p *projection) markDetached() {
+	p.mu.Lock()
+	p.detached = true
+	p.mu.Unlock()
+	p.announce()
 }
 
 // await returns the live fold once it has reached an offset, halted or failed,
@@ -158,13 +168,19 @@ func (p *projection) await(ctx context.Context, offset uint64, deadline time.Tim
 	var expired <-chan time.Time
 	for late := false; ; {
 		p.mu.Lock()
-		f, reached, running, changed, err := p.live, p.reached(offset), p.running, p.changed, p.err
+		f, reached, running, detached, err := p.live, p.reached(offset), p.running, p.detached, p.err
+		if !reached && p.changed == nil {
+			p.changed = make(chan struct{})
+		}
+		changed := p.changed
 		p.mu.Unlock()
 		switch {
 		case reached:
 			return f, nil
 		case !running || late:
 			return f, stoppedShort(err, late)
+		case detached:
+			return nil, ErrRetired
 		case expired == nil && !deadline.IsZero():
 			expired = time.After(time.Until(deadline))
 		}
@@ -172,8 +188,6 @@ func (p *projection) await(ctx context.Context, offset uint64, deadline time.Tim
 		case <-changed:
 		case <-expired:
 			late = true
-		case <-p.detached:
-			return nil, ErrRetired
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}

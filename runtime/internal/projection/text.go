@@ -80,7 +80,7 @@ type mergedNode struct {
 	bytes  int
 }
 
-func newNodeCache() *nodeCache { return &nodeCache{nodes: map[nodeKey]*mergedNode{}} }
+func newNodeCache() *nodeCache { return new(nodeCache) }
 
 func (c *nodeCache) take(key nodeKey) *mergedNode {
 	c.mu.Lock()
@@ -97,6 +97,9 @@ func (c *nodeCache) put(key nodeKey, node *mergedNode) {
 			break
 		}
 		c.remove(other)
+	}
+	if c.nodes == nil {
+		c.nodes = map[nodeKey]*mergedNode{}
 	}
 	c.nodes[key] = node
 	c.bytes += node.bytes
