@@ -4,7 +4,6 @@ import (
 	"context"
 	"iter"
 	"slices"
-	"sync"
 
 	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/runtime/event"
@@ -83,35 +82,6 @@ func (f *fold) batchesOf(ctx context.Context, events iter.Seq2[event.Event, erro
 		}
 		b.through = through
 		yield(b, nil)
-	}
-}
-
-// ahead makes each batch on a goroutine of its own while the one before is in use.
-func ahead(batches iter.Seq2[*batch, error]) iter.Seq2[*batch, error] {
-	type result struct {
-		batch *batch
-		err   error
-	}
-	return func(yield func(*batch, error) bool) {
-		results, stop := make(chan result), make(chan struct{})
-		var reader sync.WaitGroup
-		defer reader.Wait()
-		defer close(stop)
-		reader.Go(func() {
-			defer close(results)
-			for b, err := range batches {
-				select {
-				case results <- result{b, err}:
-				case <-stop:
-					return
-				}
-			}
-		})
-		for r := range results {
-			if !yield(r.batch, r.err) {
-				return
-			}
-		}
 	}
 }
 

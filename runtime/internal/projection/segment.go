@@ -1,7 +1,9 @@
 package projection
 
 import (
+	"bytes"
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -39,9 +41,14 @@ var (
 // seen nothing else. So it can hold nothing of an event outside that range.
 type segment struct {
 	*header
-	// content is nil if the plugin took no event.
-	content []byte
+	// request loads it. Its content is empty if the plugin took no event.
+	request []byte
 }
+
+// sectionHeadBytes is a section's tag and length.
+const sectionHeadBytes = 8
+
+func (s *segment) content() []byte { return s.request[sectionHeadBytes:] }
 
 type segmentHeader struct {
 	After uint64 `json:"after"`
@@ -96,19 +103,19 @@ func (f *fold) seal(ctx context.Context) (*segment, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &segment{header: h}
+	var content []byte
 	if f.state.Folded > 0 {
 		request := abi.AppendSection(nil, abi.TagSeal, nil)
 		reply, err := f.instance.Call(ctx, abi.ExportApply, request, fuelFor(len(request), f.instance))
 		if err == nil {
-			s.content, err = bind.SectionReply(reply, abi.TagSegment)
+			content, err = bind.SectionReply(reply, abi.TagSegment)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%w, when asked to seal one: %w", errNoSegments, err)
 		}
 	}
-	h.Segment = &segmentHeader{After: f.after, Bytes: len(s.content)}
-	return s, nil
+	h.Segment = &segmentHeader{After: f.after, Bytes: len(content)}
+	return &segment{h, abi.AppendSection(nil, abi.TagSegment, content)}, nil
 }
 
 // load gives a segment to the fold's instance, which is spoilt if that fails. The caller holds the whole gate.
@@ -119,8 +126,7 @@ func (f *fold) load(ctx context.Context, s *segment) error {
 	if err := f.start(ctx); err != nil {
 		return err
 	}
-	request := abi.AppendSection(make([]byte, 0, len(s.content)+8), abi.TagSegment, s.content)
-	reply, err := f.instance.Call(context.WithoutCancel(ctx), abi.ExportApply, request, fuelFor(len(request), f.instance))
+	reply, err := f.instance.Call(context.WithoutCancel(ctx), abi.ExportApply, s.request, fuelFor(len(s.request), f.instance))
 	if err == nil {
 		_, err = bind.SectionReply(reply, abi.TagApplied)
 	}
@@ -135,22 +141,25 @@ func (s *segment) checkpoint() checkpoint {
 }
 
 func (s *segment) write(w io.Writer) error {
-	_, err := w.Write(compressor().EncodeAll(s.content, s.encode()))
+	_, err := w.Write(compressor().EncodeAll(s.content(), s.encode()))
 	return err
 }
 
 // readSegment reads what follows a segment's header.
 func readSegment(h *header, r io.Reader) (*segment, error) {
-	compressed, err := io.ReadAll(r)
-	if err != nil {
-		return nil, err
-	}
 	if h.Segment == nil {
 		return nil, fmt.Errorf("%w: it is no segment", errBadCheckpoint)
 	}
-	content, err := decompressor().DecodeAll(compressed, make([]byte, 0, min(h.Segment.Bytes, maxSegmentBytes)))
-	if err != nil || len(content) != h.Segment.Bytes {
+	size := min(h.Segment.Bytes, maxSegmentBytes)
+	compressed := bytes.NewBuffer(make([]byte, 0, size+2*bytes.MinRead))
+	if _, err := compressed.ReadFrom(r); err != nil {
+		return nil, err
+	}
+	// The content is decoded in its place in the request, since a restart does this for every segment.
+	request := binary.LittleEndian.AppendUint32(make([]byte, 0, sectionHeadBytes+size+bytes.MinRead), uint32(abi.TagSegment))
+	request, err := decompressor().DecodeAll(compressed.Bytes(), binary.LittleEndian.AppendUint32(request, uint32(size)))
+	if err != nil || len(request) != sectionHeadBytes+h.Segment.Bytes {
 		return nil, fmt.Errorf("%w: its content fails its checksum", errBadCheckpoint)
 	}
-	return &segment{h, content}, nil
+	return &segment{h, request}, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"iter"
 	"slices"
 	"sync/atomic"
 )
@@ -39,28 +40,66 @@ func (f *fold) leap(ctx context.Context, through uint64, progress func()) (uint6
 
 func (f *fold) takeSegments(ctx context.Context, through uint64, progress func()) (uint64, error) {
 	stored, err := f.storedSegments(ctx)
-	for err == nil && f.state.Offset < through {
-		var s *segment
-		if i := nextSegment(stored, f.state.Offset); i < 0 || stored[i].after > f.state.Offset {
-			end, isGap := through, i >= 0 && stored[i].after <= through
-			if isGap {
-				end = stored[i].after
-			}
-			if s, err = f.makeSegment(ctx, end, isGap); s == nil {
-				return end, err
-			}
-		} else if stored[i].through > through && !f.saves {
-			break
-		} else {
-			s, err = f.readSegment(ctx, stored[i])
-			stored = slices.Delete(stored, i, i+1)
-		}
-		if s != nil {
+	if err != nil || len(stored) == 0 && through-f.state.Offset < leastSavedWork {
+		return through, err
+	}
+	chain := &segmentChain{fold: f, stored: stored, at: f.state.Offset, through: through}
+	for s, err := range ahead(chain.all(ctx)) {
+		if err == nil {
 			err = f.take(ctx, s)
-			progress()
+		}
+		if err != nil {
+			return 0, err
+		}
+		progress()
+	}
+	return chain.through, nil
+}
+
+// segmentChain finds or makes the segments that follow each other from an offset.
+type segmentChain struct {
+	fold   *fold
+	stored []checkpoint
+	// at is the end of the last. If the chain breaks off at a gap, through is lowered to the end of that.
+	at, through uint64
+}
+
+func (c *segmentChain) all(ctx context.Context) iter.Seq2[*segment, error] {
+	return func(yield func(*segment, error) bool) {
+		for c.at < c.through {
+			s, err := c.next(ctx)
+			if s != nil {
+				c.at = s.State.Offset
+				c.fold.segments.pass(s)
+			}
+			if s == nil && err == nil || !yield(s, err) || err != nil {
+				return
+			}
 		}
 	}
-	return through, err
+}
+
+// next returns nil if the fold is to be given events from here.
+func (c *segmentChain) next(ctx context.Context) (*segment, error) {
+	f, i := c.fold, nextSegment(c.stored, c.at)
+	for ; i >= 0 && c.stored[i].after == c.at; i = nextSegment(c.stored, c.at) {
+		if c.stored[i].through > c.through && !f.saves {
+			return nil, nil
+		}
+		if s, err := f.readSegment(ctx, c.stored[i]); s != nil || err != nil {
+			return s, err
+		}
+		c.stored = slices.Delete(c.stored, i, i+1)
+	}
+	end, isGap := c.through, i >= 0 && c.stored[i].after <= c.through
+	if isGap {
+		end = c.stored[i].after
+	}
+	s, err := f.makeSegment(ctx, c.at, end, isGap)
+	if s == nil {
+		c.through = end
+	}
+	return s, err
 }
 
 // nextSegment picks the longest of the first segments that begin at or after an offset, or returns -1.
@@ -107,10 +146,10 @@ func (f *fold) readSegment(ctx context.Context, c checkpoint) (s *segment, _ err
 	return s, nil
 }
 
-// makeSegment builds and stores the segment that begins where the fold is. It returns nil if the
-// events up to an offset are better given to the fold itself, which those of a gap never are.
-func (f *fold) makeSegment(ctx context.Context, through uint64, isGap bool) (*segment, error) {
-	at, least := f.state.Offset, uint64(segmentEvents)
+// makeSegment builds and stores the segment that begins after one offset. It returns nil if the
+// events up to another are better given to the fold itself, which those of a gap never are.
+func (f *fold) makeSegment(ctx context.Context, at, through uint64, isGap bool) (*segment, error) {
+	least := uint64(segmentEvents)
 	if at == f.segments.open {
 		least = leastSavedWork
 	}
@@ -147,7 +186,6 @@ func (f *fold) take(ctx context.Context, s *segment) error {
 		f.state.extend(&s.State)
 		f.saved = f.state.work()
 	})
-	f.segments.pass(s)
 	_, err := io.WriteString(f.output, s.Output)
 	return err
 }

@@ -71,5 +71,5 @@ func Decode(content []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return slices.Concat(h.encode(), s.content), nil
+	return slices.Concat(h.encode(), s.content()), nil
 }
