@@ -38,7 +38,7 @@ func (s operations) Limits(ctx context.Context, tenant string) (TenantLimits, er
 }
 
 // SetLimits replaces all of a tenant's limits. A change to its plugins' memory
-// loads them again, so one that had run out of memory goes on.
+// or tables loads them again, so one that had run out of either goes on.
 func (s operations) SetLimits(ctx context.Context, request TenantLimits) (TenantLimits, error) {
 	return wire.SetLimits.Call(ctx, s, request)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/memrt/memrt/runtime/internal/plugins"
+	"github.com/memrt/memrt/runtime/internal/projection"
 	"github.com/memrt/memrt/runtime/internal/setup"
 	"github.com/memrt/memrt/sdk/abi"
 )
@@ -42,4 +43,4 @@ type Outcome = plugins.Outcome
 type TableRow = plugins.TableRow
 
 // RestoreError means that a run of a [Trial] could not move its plugin to a new instance.
-type RestoreError = plugins.RestoreError
+type RestoreError = projection.RestoreError

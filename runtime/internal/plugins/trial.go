@@ -44,7 +44,7 @@ type Conditions struct {
 	// Seed starts the plugin's random numbers, and so its map order.
 	Seed uint64
 	// RestoreAfter lists offsets after which the plugin moves to a new instance
-	// by way of a checkpoint, or of its segments. If it cannot, the error is a [RestoreError].
+	// by way of a checkpoint, or of its segments. If it cannot, the error is a RestoreError.
 	RestoreAfter []uint64
 	// Withhold lists offsets that the plugin is not given. The rest keep theirs.
 	Withhold []uint64
@@ -60,9 +60,6 @@ type Conditions struct {
 	// Rows asks for Outcome.Rows.
 	Rows bool
 }
-
-// RestoreError means that a run of a [Trial] could not move its plugin to a new instance.
-type RestoreError = projection.RestoreError
 
 // TableRow is one row that a run of a [Trial] has left.
 type TableRow struct {
