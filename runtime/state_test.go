@@ -297,6 +297,16 @@ func TestAMissingTableStoreIsFoldedAgainAndSaysSo(t *testing.T) {
 	featuretest.Mentions(t, fmt.Sprint(l.projection("ledger").Warnings), "the table store had lost its rows")
 }
 
+func TestAForgetAtTheQuotaKeepsTheOtherRows(t *testing.T) {
+	t.Parallel()
+	l := openLedger(t, "entities")
+	l.pay(slices.Repeat([]payment{{entity: "a", cents: 1, do: "bulk"}}, 6)...)
+	l.agrees(now, 1)
+	must(l.SetLimits(t.Context(), runtime.TenantLimits{Limits: runtime.Limits{TableBytes: 1 << 20}}))(t)
+	l.forgetPayments(runtime.ForgetRequest{IDs: []string{"paid-1"}}, func(p payment) bool { return p.id == "paid-1" })
+	l.agrees(now, 1)
+}
+
 func TestTablesPastHalfTheQuotaAreRebuiltAndUpgraded(t *testing.T) {
 	t.Parallel()
 	l := openLedger(t, "tables")

@@ -56,7 +56,7 @@ To end a memory and keep its history, use 'memrt retract'.`,
 
 func printForgotten(p *printer, f runtime.Forgotten) {
 	if len(f.Types) == 0 {
-		p.linef("No stored event fits, so there is nothing to forget.")
+		p.linef("No stored event fits, so there is nothing to forget. `memrt receipts` lists what is forgotten already.")
 		return
 	}
 	what := count(f.Events, "event")

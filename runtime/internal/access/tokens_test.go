@@ -3,6 +3,7 @@ package access_test
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"log/slog"
 	"strings"
 	"testing"
@@ -49,7 +50,8 @@ var adminRight = []access.Right{access.RightAdmin}
 
 func TestTokensAndLimitsOutliveARestartAndNoFileHoldsASecret(t *testing.T) {
 	t.Parallel()
-	dir := t.TempDir()
+	data := t.TempDir()
+	dir := filepath.Join(data, "log")
 	s := open(t, dir)
 	_, kept := holding(t, s, "acme", access.Grant{Rights: adminRight})
 	ctx, revoked := holding(t, s, "acme", access.Grant{Rights: adminRight})
@@ -64,7 +66,7 @@ func TestTokensAndLimitsOutliveARestartAndNoFileHoldsASecret(t *testing.T) {
 		t.Fatal(err)
 	}
 	s.Log.Close()
-	if held := featuretest.FilesWith(t, dir, kept.Secret); held != nil {
+	if held := featuretest.FilesWith(t, data, kept.Secret); held != nil {
 		t.Errorf("%v hold the secret", held)
 	}
 

@@ -56,10 +56,10 @@ func FilesWith(t testing.TB, dir string, texts ...string) []string {
 	return datatest.Paths(Must(datatest.Find(vfs.OS(), dir, texts...))(t))
 }
 
-// Checkpoints lists a plugin's checkpoints in a data directory.
+// Checkpoints lists a plugin's images and segments in a data directory.
 func Checkpoints(dir, plugin string) (paths []string) {
 	_ = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error { // The function returns no error.
-		if strings.HasSuffix(path, ".ckpt") && strings.Contains(path, "/"+plugin+".") {
+		if (strings.HasSuffix(path, ".ckpt") || strings.HasSuffix(path, ".part")) && strings.Contains(path, "/"+plugin+".") {
 			paths = append(paths, path)
 		}
 		return nil

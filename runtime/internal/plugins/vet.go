@@ -37,8 +37,9 @@ func (s *Service) vet(ctx context.Context, next, old *setup.Installed, b *backfi
 			}
 		}
 	}
-	if len(faults) == 0 {
-		faults = firstFew(b.halts)
+	remedy := "Mend the plugin, mark what it seldom meets as rare"
+	if len(faults) == 0 && len(b.halts) > 0 {
+		faults, remedy = firstFew(b.halts), "Mend what halts it"
 	}
 	if len(faults) == 0 && old != nil && (b.deadLetters > 0 || b.folded == 0) {
 		if faults, err = s.regressions(ctx, old, b); err != nil {
@@ -46,8 +47,8 @@ func (s *Service) vet(ctx context.Context, next, old *setup.Installed, b *backfi
 		}
 	}
 	if len(faults) > 0 && !force {
-		return nil, fault.Contract("%s %s was not installed:\n  %s\nMend the plugin, mark what it seldom meets as rare, or install it as it is with --force.",
-			next.Name(), next.Manifest.Version, strings.Join(faults, "\n  "))
+		return nil, fault.Contract("%s %s was not installed:\n  %s\n%s, or install it as it is with --force.",
+			next.Name(), next.Manifest.Version, strings.Join(faults, "\n  "), remedy)
 	}
 	for _, remark := range b.remarks() {
 		if !slices.Contains(faults, remark) {

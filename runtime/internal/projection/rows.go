@@ -87,7 +87,7 @@ func (f *fold) resumeRows(ctx context.Context) error {
 func (f *fold) noteLostRows() error {
 	for _, c := range f.checkpoints.list() {
 		if c.through > f.state.Offset && c.receipt == f.receipt && f.stores() {
-			f.note("the table store had lost its rows after offset %d, so it folded those events again", f.state.Offset)
+			f.note("the table store had lost its rows, so it folded the events from offset %d again", f.state.Offset+1)
 			return f.checkpoints.dropFrom(0)
 		}
 	}

@@ -45,7 +45,7 @@ func (f *fold) applyToRows(ctx context.Context, b *batch, entries []entry) (done
 	}
 	writes := space.Begin()
 	defer writes.Close()
-	done, fuel, err := f.applyEach(ctx, writes, b, entries, commitBytes)
+	done, fuel, err := f.applyEach(ctx, writes, b, entries, commitBytes, f.quota())
 	if err != nil {
 		return 0, f.failed(err)
 	}
@@ -78,9 +78,9 @@ func (f *fold) commitRows(ctx context.Context, writes *tables.Batch) error {
 
 // applyEach gives entries to the plugin one call at a time, so that the host knows which event
 // makes each write. It stops after one that halts, or once the batch has so many bytes.
-func (f *fold) applyEach(ctx context.Context, writes *tables.Batch, b *batch, entries []entry, fullBytes uint64) (done int, fuel uint64, err error) {
+func (f *fold) applyEach(ctx context.Context, writes *tables.Batch, b *batch, entries []entry, fullBytes uint64, quota quota) (done int, fuel uint64, err error) {
 	calls := &tableCalls{rowSource: writes, rules: bind.TableRules{Declared: f.plugin.Manifest.Tables}, batch: writes}
-	calling, quota := sandbox.WithTables(context.WithoutCancel(ctx), calls), f.quota()
+	calling := sandbox.WithTables(context.WithoutCancel(ctx), calls)
 	var view *sandbox.View
 	release := func() {
 		if view != nil {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/memrt/memrt/runtime/event"
@@ -159,7 +160,8 @@ func (f *fold) foldCleared(ctx context.Context, h *header) (*header, error) {
 		if err != nil {
 			return nil, err
 		}
-		done, fuel, err := f.applyEach(ctx, writes, b, b.entries, maxClearedBytes)
+		// These rows were there before, so a tenant at its quota gets them back too.
+		done, fuel, err := f.applyEach(ctx, writes, b, b.entries, maxClearedBytes, quota{leftBytes: math.MaxUint64})
 		if err != nil {
 			return nil, err
 		}

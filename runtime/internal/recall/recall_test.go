@@ -125,7 +125,7 @@ func TestADateInTheQuestionFindsWhatKeywordsAloneRankLow(t *testing.T) {
 		e.Timestamp = when
 		return e
 	}
-	march, yesterday := at(time.Date(2023, 3, 9, 12, 0, 0, 0, time.UTC), "a deploy went out"), at(time.Now().Add(-26*time.Hour), "a deploy went out")
+	march, yesterday := at(time.Date(2023, 3, 9, 12, 0, 0, 0, time.UTC), "a deploy went out"), at(time.Now().Add(-24*time.Hour), "a deploy went out")
 	march.ID, yesterday.ID = "march", "yesterday"
 	batch := []event.Event{march, yesterday}
 	for i := range 300 {

@@ -84,7 +84,7 @@ func TestMalformedFieldsFail(t *testing.T) {
 		"an unknown phrase": appendPiece(nil, phrasePiece, len(phrases), true),
 		"a short run":       append(appendPiece(nil, hexPiece, 2, true), 1),
 		"a broken group":    append(appendPiece(nil, base64Piece, 2, true), 1, 2),
-		"too large":         appendPlain(bytes.Repeat(appendPiece(nil, phrasePiece, 5, false), event.MaxBytes/40), nil, true),
+		"too large":         appendPlain(bytes.Repeat(appendPiece(nil, phrasePiece, 5, false), maxFrameBytes/40), nil, true),
 	} {
 		asField, asName := decoder{data: field}, decoder{data: field}
 		asField.packed()
