@@ -30,6 +30,8 @@ type foldSpec struct {
 	// checkpoints is where it starts from, and saves says whether it adds to it.
 	checkpoints *checkpointDir
 	saves       bool
+	// askers counts the queries that want the fold. It is nil for one that does not save.
+	askers *atomic.Int32
 	// output receives what the plugin prints.
 	output *output
 	// skips and withheld are sorted offsets. The first are dead letters, and

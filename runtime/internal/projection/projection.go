@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/memrt/memrt/internal/bind"
@@ -26,6 +27,7 @@ type projection struct {
 	cancel      context.CancelFunc
 	runner      sync.WaitGroup
 	past        past
+	askers      atomic.Int32
 
 	// These are guarded by the engine's mutex.
 	users    int
@@ -120,7 +122,7 @@ func (p *projection) step() error {
 		}
 		p.checkpoints.dropUnfinished()
 		spec := p.foldSpec()
-		spec.saves = true
+		spec.saves, spec.askers = true, &p.askers
 		var err error
 		if f, err = spec.open(p.ctx, math.MaxUint64); err != nil {
 			return err

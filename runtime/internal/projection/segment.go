@@ -28,7 +28,7 @@ var errNoSegments = errors.New("the plugin failed on a segment")
 // These options are valid, so neither can fail.
 var (
 	compressor = sync.OnceValue(func() *zstd.Encoder {
-		e, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20), zstd.WithLowerEncoderMem(true))
+		e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20), zstd.WithLowerEncoderMem(true))
 		return e
 	})
 	decompressor = sync.OnceValue(func() *zstd.Decoder {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"iter"
 	"slices"
 	"sync/atomic"
 )
@@ -56,63 +55,6 @@ func (f *fold) takeSegments(ctx context.Context, through uint64, progress func()
 	return chain.through, nil
 }
 
-// segmentChain finds or makes the segments that follow each other from an offset.
-type segmentChain struct {
-	fold   *fold
-	stored []checkpoint
-	// at is the end of the last. If the chain breaks off at a gap, through is lowered to the end of that.
-	at, through uint64
-}
-
-func (c *segmentChain) all(ctx context.Context) iter.Seq2[*segment, error] {
-	return func(yield func(*segment, error) bool) {
-		for c.at < c.through {
-			s, err := c.next(ctx)
-			if s != nil {
-				c.at = s.State.Offset
-				c.fold.segments.pass(s)
-			}
-			if s == nil && err == nil || !yield(s, err) || err != nil {
-				return
-			}
-		}
-	}
-}
-
-// next returns nil if the fold is to be given events from here.
-func (c *segmentChain) next(ctx context.Context) (*segment, error) {
-	f, i := c.fold, nextSegment(c.stored, c.at)
-	for ; i >= 0 && c.stored[i].after == c.at; i = nextSegment(c.stored, c.at) {
-		if c.stored[i].through > c.through && !f.saves {
-			return nil, nil
-		}
-		if s, err := f.readSegment(ctx, c.stored[i]); s != nil || err != nil {
-			return s, err
-		}
-		c.stored = slices.Delete(c.stored, i, i+1)
-	}
-	end, isGap := c.through, i >= 0 && c.stored[i].after <= c.through
-	if isGap {
-		end = c.stored[i].after
-	}
-	s, err := f.makeSegment(ctx, c.at, end, isGap)
-	if s == nil {
-		c.through = end
-	}
-	return s, err
-}
-
-// nextSegment picks the longest of the first segments that begin at or after an offset, or returns -1.
-func nextSegment(stored []checkpoint, offset uint64) int {
-	best := -1
-	for i, c := range stored {
-		if c.after >= offset && (best < 0 || c.after <= stored[best].after) {
-			best = i
-		}
-	}
-	return best
-}
-
 // storedSegments lists the segments, once they have been held to the receipts that the fold heeds.
 func (f *fold) storedSegments(ctx context.Context) ([]checkpoint, error) {
 	stored := f.checkpoints.list()
@@ -143,28 +85,6 @@ func (f *fold) readSegment(ctx context.Context, c checkpoint) (s *segment, _ err
 	if !good {
 		return nil, err
 	}
-	return s, nil
-}
-
-// makeSegment builds and stores the segment that begins after one offset. It returns nil if the
-// events up to another are better given to the fold itself, which those of a gap never are.
-func (f *fold) makeSegment(ctx context.Context, at, through uint64, isGap bool) (*segment, error) {
-	least := uint64(segmentEvents)
-	if at == f.segments.open {
-		least = leastSavedWork
-	}
-	backlog, err := f.engine.Log.Count(ctx, f.tenant, at, through)
-	if err != nil || !f.stores() || backlog < least && !isGap {
-		return nil, err
-	}
-	if at != f.segments.loaded {
-		f.noteUnsaved(f.sealThrough(ctx, at))
-	}
-	s, err := f.build(ctx, at, through)
-	if err != nil || s.State.Offset == at {
-		return nil, err
-	}
-	f.noteUnsaved(f.putSegment(context.WithoutCancel(ctx), s))
 	return s, nil
 }
 
