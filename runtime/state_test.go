@@ -126,7 +126,7 @@ func TestEveryWayOfKeepingStateAgreesWithAModel(t *testing.T) {
 				some := l.payments[r.IntN(len(l.payments))]
 				switch r.IntN(9) {
 				case 0:
-					l.payMany(r, 5000+r.IntN(6000))
+					l.payMany(r, 8000+r.IntN(12_000))
 				case 1:
 					l.payMany(r, 1+r.IntN(600), "reject", "panic")
 				case 2:
@@ -161,7 +161,7 @@ func TestAForgetFoldsOnlyOneSegmentOrEntityAgain(t *testing.T) {
 	for _, variant := range []string{"entities", "segments"} {
 		l, r := openLedger(t, variant), rand.New(rand.NewPCG(3, 4))
 		l.pay(payment{entity: "first", cents: 1}, payment{entity: "first", cents: 2, do: "print"})
-		l.payMany(r, 30_000)
+		l.payMany(r, 50_000)
 		l.agrees(now, 1)
 		l.restart()
 		files := func() (later []os.FileInfo) {

@@ -17,7 +17,7 @@ import (
 
 // A segment is full at so many events of the log, or once it has been given so many bytes.
 const (
-	segmentEvents      = 8192
+	segmentEvents      = 16384
 	segmentRecordBytes = 8 << 20
 	maxSegmentBytes    = 64 << 20
 )
