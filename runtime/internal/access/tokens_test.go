@@ -3,8 +3,8 @@ package access_test
 import (
 	"context"
 	"errors"
-	"path/filepath"
 	"log/slog"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
