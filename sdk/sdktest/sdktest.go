@@ -56,7 +56,7 @@ func New(t testing.TB, plugin *sdk.Plugin) *Projection {
 		t.Fatalf("describe: %v", err)
 	}
 	rows := &tables{binder: binder, byOwner: map[string]*tree{}}
-	plugin.SetTableHost(rows)
+	rows.serve(plugin)
 	return &Projection{t: t, plugin: plugin, binder: binder, tables: rows, position: &position{nodes: map[string]*bind.Node{}}}
 }
 
