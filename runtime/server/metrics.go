@@ -128,6 +128,8 @@ func (c collector) collectSources(ctx context.Context, all series) error {
 		one := all.with("source", s.Name)
 		one.gauge("memrt_source_up", "Whether the last attempt to follow the source worked.", oneIf(s.Status != runtime.Unavailable))
 		one.gauge("memrt_source_lag_records", "Offsets of the source that are yet to be read.", float64(s.Lag))
+		one.gauge("memrt_source_held_back_records", "Offsets of the source that an open transaction keeps from being read.", float64(s.HeldBack))
+		one.gauge("memrt_source_behind", "Whether answers may lack records of the source, other than its dead letters.", oneIf(s.Behind))
 		one.gauge("memrt_source_dead_letters", "Records of the source that were refused or lost, and not dismissed.", float64(s.DeadLetters))
 		one.gauge("memrt_source_current_timestamp_seconds", "A time before which every committed record has been dealt with, or 0.", float64(max(s.CurrentAt.Unix(), 0)))
 	}

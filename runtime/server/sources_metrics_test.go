@@ -33,7 +33,7 @@ func TestSourceMetrics(t *testing.T) {
 			got[family.GetName()] = family.GetMetric()[0].GetGauge().GetValue()
 		}
 	}
-	if err != nil || len(got) != 4 || got["memrt_source_up"] != 1 || got["memrt_source_dead_letters"] != 2 ||
+	if err != nil || len(got) != 6 || got["memrt_source_up"] != 1 || got["memrt_source_dead_letters"] != 2 ||
 		got["memrt_source_lag_records"] != 0 || got["memrt_source_current_timestamp_seconds"] == 0 {
 		t.Errorf("got %v and %v", got, err)
 	}

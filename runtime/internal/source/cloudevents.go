@@ -30,7 +30,9 @@ func decodeBinary(in *scope) (e event.Event, refusal *Refusal) {
 	if contentType != "" {
 		attributes.put("datacontenttype", contentType)
 	}
-	if e, refusal = fromAttributes(attributes, in.Record); refusal == nil && len(in.Value) > 0 {
+	if e, refusal = fromAttributes(attributes, in.Record); refusal == nil && in.ValueDecoded {
+		e.Payload, in.document = asPayload(in.Value), in.Value
+	} else if refusal == nil && len(in.Value) > 0 {
 		e.Payload, in.document, refusal = fromBytes(in.Value, mediaType(contentType))
 	}
 	return e, refusal
@@ -87,7 +89,7 @@ func fromAttributes(attributes object, r *Record) (e event.Event, refusal *Refus
 		}
 	}
 	source, id := attributes.text("source"), attributes.text("id")
-	key, _ := selector{root: "key"}.readKey(r.Key)
+	key, _ := selector{root: "key"}.readKey(r)
 	// An id is unique only together with its source.
 	e.ID, e.Type = sourceInID.Replace(source)+"#"+id, attributes.text("type")
 	e.EntityID = cmp.Or(attributes.text("subject"), key, source)

@@ -86,7 +86,7 @@ func isStructuredCloudEvent(r *Record) bool {
 // decode returns what a record says of itself, and sets the scope's document.
 func (m *Mapping) decode(in *scope) (e event.Event, refusal *Refusal) {
 	media := mediaType(in.contentType())
-	if refusal := refuseEncoding(media); refusal != nil {
+	if refusal := refuseEncoding(media); refusal != nil && !in.ValueDecoded {
 		return e, refusal
 	}
 	if m.isBinaryCloudEvent(in.Record) {
@@ -95,7 +95,9 @@ func (m *Mapping) decode(in *scope) (e event.Event, refusal *Refusal) {
 	if strings.HasPrefix(media, "application/cloudevents-batch") {
 		return e, refuse("the value is a batch of CloudEvents, which their Kafka binding does not allow: send one event a record")
 	}
-	if in.document, refusal = parseValue(in.Value); refusal != nil {
+	if in.ValueDecoded {
+		in.document = in.Value
+	} else if in.document, refusal = parseValue(in.Value); refusal != nil {
 		return e, refusal
 	}
 	switch m.formatOf(in) {

@@ -127,7 +127,7 @@ func (m *Mapping) complete(e *Mapped, in *scope) *Refusal {
 	}
 	if e.EntityID == "" {
 		var cause string
-		e.EntityID, cause = (selector{root: "key"}).readKey(in.Key)
+		e.EntityID, cause = (selector{root: "key"}).readKey(in.Record)
 		if e.EntityID == "" {
 			return refuse("the record names no entity, and its key %s: add a setting such as entity={value.id}", cmp.Or(cause, absent))
 		}

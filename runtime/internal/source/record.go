@@ -22,6 +22,8 @@ type Record struct {
 	Time       time.Time
 	Key, Value []byte
 	Headers    []Header
+	// KeyDecoded and ValueDecoded mean that a decoder has made compact JSON of the key or the value.
+	KeyDecoded, ValueDecoded bool
 }
 
 // Header is a header of a record.

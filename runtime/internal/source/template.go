@@ -133,13 +133,17 @@ func (s selector) read(in *scope) (text, cause string) {
 	case "value":
 		return scalar(descend(in.document, s.path))
 	case "key":
-		return s.readKey(in.Key)
+		return s.readKey(in.Record)
 	default:
 		return s.text, ""
 	}
 }
 
-func (s selector) readKey(key []byte) (text, cause string) {
+func (s selector) readKey(r *Record) (text, cause string) {
+	key := r.Key
+	if r.KeyDecoded {
+		return scalar(descend(key, s.path))
+	}
 	if len(key) == 0 || len(s.path) == 0 && !framed(key) {
 		return plainText(key)
 	}

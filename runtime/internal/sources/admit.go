@@ -29,8 +29,11 @@ type candidate struct {
 func (s *Service) admitRecords(ctx context.Context, t *sourceTopic, topic source.Topic, records []source.Record) ([]*source.Refusal, error) {
 	refusals, byTenant := make([]*source.Refusal, len(records)), map[string][]candidate{}
 	for i := range records {
-		var mapped *source.Mapped
-		mapped, refusals[i] = t.mapping.Map(topic, &records[i])
+		mapped, refusal, err := t.mapRecord(ctx, topic, records[i])
+		if err != nil {
+			return nil, err
+		}
+		refusals[i] = refusal
 		if mapped != nil {
 			byTenant[mapped.TenantID] = append(byTenant[mapped.TenantID], candidate{mapped, &refusals[i]})
 		}

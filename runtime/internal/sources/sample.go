@@ -106,8 +106,12 @@ func (s *sourceSample) take(ctx context.Context, limit int, newest bool) (err er
 				break
 			}
 		}
-		for i := range records {
-			s.sampled = append(s.sampled, s.try(&records[i]))
+		for _, r := range records {
+			sampled, err := s.try(ctx, r)
+			if err != nil {
+				return err
+			}
+			s.sampled = append(s.sampled, sampled)
 		}
 	}
 	return nil
@@ -144,9 +148,9 @@ func (s *sourceSample) read(ctx context.Context, p int, from, end int64, most in
 	return records[max(len(records)-most, 0):], nil
 }
 
-func (s *sourceSample) try(r *source.Record) SampledRecord {
+func (s *sourceSample) try(ctx context.Context, r source.Record) (SampledRecord, error) {
 	sampled := SampledRecord{Partition: r.Partition, Offset: r.Offset}
-	mapped, refusal := s.mapping.Map(s.topic, r)
+	mapped, refusal, err := s.mapRecord(ctx, s.topic, r)
 	if mapped != nil {
 		if err := ingest.Try(&mapped.Event, s.caller(), event.RouteSource, s.schemas); err != nil {
 			refusal = source.Explain(err)
@@ -157,5 +161,5 @@ func (s *sourceSample) try(r *source.Record) SampledRecord {
 	if refusal != nil {
 		sampled.Reason, sampled.Detail = refusal.Reason, refusal.Detail
 	}
-	return sampled
+	return sampled, err
 }

@@ -30,6 +30,8 @@ type SourceStatus struct {
 	Lag uint64 `json:"lag"`
 	// DeadLetters counts the records that were refused or lost, and a recreated topic as one.
 	DeadLetters uint64 `json:"dead_letters"`
+	// HeldBack counts the offsets from the start of an open transaction on, which cannot be read until it ends.
+	HeldBack uint64 `json:"held_back"`
 	// CurrentAt is a time before which every committed record has been dealt with.
 	CurrentAt time.Time `json:"current_at,omitzero"`
 

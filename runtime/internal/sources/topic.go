@@ -26,6 +26,8 @@ type sourceTopic struct {
 	name    string
 	mapping *source.Mapping
 	client  *broker.Client
+	// decoder is nil if the records need none.
+	decoder decoder
 }
 
 func openSourceTopic(options SourceOptions) (*sourceTopic, error) {
@@ -37,7 +39,7 @@ func openSourceTopic(options SourceOptions) (*sourceTopic, error) {
 	if err != nil {
 		return nil, fault.Invalid("the source %s: %w", options.name(), err)
 	}
-	return &sourceTopic{options.name(), mapping, client}, nil
+	return &sourceTopic{name: options.name(), mapping: mapping, client: client}, nil
 }
 
 // caller is who the topic's events are written by.
