@@ -30,7 +30,7 @@ func decodeBinary(in *scope) (e event.Event, refusal *Refusal) {
 	if contentType != "" {
 		attributes.put("datacontenttype", contentType)
 	}
-	if e, refusal = fromAttributes(attributes, in.Record); refusal == nil && in.ValueDecoded {
+	if e, refusal = fromAttributes(attributes, in); refusal == nil && in.ValueDecoded {
 		e.Payload, in.document = asPayload(in.Value), in.Value
 	} else if refusal == nil && len(in.Value) > 0 {
 		e.Payload, in.document, refusal = fromBytes(in.Value, mediaType(contentType))
@@ -49,7 +49,7 @@ func decodeStructured(in *scope) (e event.Event, refusal *Refusal) {
 	delete(attributes, "data")
 	delete(attributes, "data_base64")
 	media := mediaType(attributes.text("datacontenttype"))
-	if e, refusal = fromAttributes(attributes, in.Record); refusal != nil {
+	if e, refusal = fromAttributes(attributes, in); refusal != nil {
 		return e, refusal
 	}
 	if refusal := refuseEncoding(media); refusal != nil {
@@ -73,7 +73,7 @@ func decodeStructured(in *scope) (e event.Event, refusal *Refusal) {
 
 // fromAttributes makes the envelope. The attributes that have no place in it go
 // to the metadata.
-func fromAttributes(attributes object, r *Record) (e event.Event, refusal *Refusal) {
+func fromAttributes(attributes object, in *scope) (e event.Event, refusal *Refusal) {
 	for _, name := range []string{"specversion", "id", "source", "type"} {
 		if attributes.text(name) == "" {
 			return e, refuse("the CloudEvent's required attribute %s is absent, empty or not a string", name)
@@ -89,7 +89,7 @@ func fromAttributes(attributes object, r *Record) (e event.Event, refusal *Refus
 		}
 	}
 	source, id := attributes.text("source"), attributes.text("id")
-	key, _ := selector{root: "key"}.readKey(r)
+	key, _ := selector{root: "key"}.readKey(in)
 	// An id is unique only together with its source.
 	e.ID, e.Type = sourceInID.Replace(source)+"#"+id, attributes.text("type")
 	e.EntityID = cmp.Or(attributes.text("subject"), key, source)

@@ -104,14 +104,32 @@ func (m *Mapping) decode(in *scope) (e event.Event, refusal *Refusal) {
 	case formatCloudEvents:
 		return decodeStructured(in)
 	case formatEnvelope:
-		e, err := event.Parse(in.document)
-		if err != nil {
-			return e, Explain(err)
-		}
-		return e, nil
+		return decodeEnvelope(in.document)
+	case formatDebezium:
+		return decodeChange(in)
 	default:
 		return event.Event{Payload: in.document}, nil
 	}
+}
+
+// decodeEnvelope keeps what the envelope has no place for in the metadata. So it does with
+// an offset and a recorded_at, which the log replaces, unless a stamp shows them to be a log's.
+func decodeEnvelope(document []byte) (event.Event, *Refusal) {
+	e, err := event.Parse(document)
+	if err != nil {
+		return e, Explain(err)
+	}
+	if e.Offset == 0 && e.RecordedAt.IsZero() || bind.Member(document, "stamp") != nil || !isUnset(e.Metadata) && !isObject(e.Metadata) {
+		return e, nil
+	}
+	extra := bind.Member(e.Metadata, event.ExtraFields)
+	for _, name := range []string{"offset", "recorded_at"} {
+		if value := bind.Member(document, name); value != nil {
+			extra = withMember(extra, name, value)
+		}
+	}
+	e.Metadata = withMember(e.Metadata, event.ExtraFields, extra)
+	return e, nil
 }
 
 func (m *Mapping) formatOf(in *scope) string {

@@ -5,48 +5,77 @@ import (
 	"errors"
 	"math/big"
 	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
-	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/internal/instant"
-	"github.com/memrt/memrt/internal/samejson"
 	"github.com/memrt/memrt/runtime/event"
 )
-
-// placeMember is the member of an event's metadata that names its record.
-const placeMember = "kafka"
 
 // Mapped is the event that a record stands for.
 type Mapped struct {
 	event.Event
+	Place Place
 	// Timed means that the timestamp is the producer's, and not the record's.
 	Timed bool
+	// IfLive marks one of Debezium's tombstones, which is no event until [Mapped.Ends] says so.
+	IfLive bool
 }
 
 // Map returns a record's event, which has yet to be admitted. It returns neither
-// an event nor a refusal for a tombstone that the mapping skips.
+// an event nor a refusal for a record that the mapping skips.
 func (m *Mapping) Map(topic Topic, r *Record) (*Mapped, *Refusal) {
-	in, mapped := &scope{Record: r, topic: topic}, &Mapped{}
-	var refusal *Refusal
-	// A CloudEvent with no data has no value either, and is an event all the same.
-	if r.Value != nil || m.isBinaryCloudEvent(r) {
-		if mapped.Event, refusal = m.decode(in); refusal == nil {
-			refusal = m.apply(&mapped.Event, in)
-		}
-	} else if text, _ := m.templates["tombstone"].constant(); text == skipTombstones {
-		return nil, nil
-	} else {
-		refusal = m.applyToTombstone(&mapped.Event, in)
+	in := &scope{Record: r, topic: topic}
+	if m.format == formatDebezium {
+		in.key = changeKey(r)
 	}
-	if refusal == nil {
-		refusal = m.complete(mapped, in)
+	if passes, refusal := m.passes(in, false); !passes {
+		return nil, refusal
 	}
-	if refusal != nil {
+	mapped := &Mapped{Place: Place{TopicID: topic.ID, Partition: r.Partition, Offset: r.Offset}}
+	read := m.readValue
+	if m.IsTombstone(r) {
+		read = m.readTombstone
+	}
+	if wanted, refusal := read(mapped, in); !wanted || refusal != nil {
+		return nil, refusal
+	}
+	if refusal := m.complete(mapped, in); refusal != nil {
 		return nil, refusal
 	}
 	return mapped, nil
+}
+
+// IsTombstone reports whether a record only says that its key is gone.
+func (m *Mapping) IsTombstone(r *Record) bool {
+	if r.Value == nil {
+		// A CloudEvent with no data has no value either, and is an event all the same.
+		return !m.isBinaryCloudEvent(r)
+	}
+	return m.format == formatDebezium && isWrappedNull(r.Value)
+}
+
+func (m *Mapping) readValue(mapped *Mapped, in *scope) (wanted bool, refusal *Refusal) {
+	e := &mapped.Event
+	if *e, refusal = m.decode(in); refusal != nil {
+		return false, refusal
+	}
+	unwrap := m.templates["payload"]
+	if unwrap != nil {
+		e.Payload = descend(in.document, unwrap[0].path)
+	}
+	in.payload = e.Payload
+	switch passes, refusal := m.passes(in, true); {
+	case !passes:
+		return false, refusal
+	case unwrap != nil && !isObject(e.Payload):
+		return false, refuse("the setting payload reads %s, which is absent or not an object", unwrap[0].text)
+	case !isUnset(e.Payload) && !isObject(e.Payload):
+		return false, refuse("the payload is not a JSON object")
+	case !isUnset(e.Metadata) && !isObject(e.Metadata):
+		return false, refuse("the metadata is not a JSON object")
+	}
+	return true, cmp.Or(m.apply(e, in), m.addText(e, in))
 }
 
 // fill replaces a field by its setting's template, if the mapping has one.
@@ -69,32 +98,10 @@ func (m *Mapping) apply(e *event.Event, in *scope) *Refusal {
 	if refusal != nil {
 		return refusal
 	}
-	if t := m.templates["payload"]; t != nil {
-		e.Payload = descend(in.document, t[0].path)
-		if !isObject(e.Payload) {
-			return refuse("the setting payload reads %s, which is absent or not an object", t[0].text)
-		}
-	}
-	if !isUnset(e.Payload) && !isObject(e.Payload) {
-		return refuse("the payload is not a JSON object")
-	}
 	if timestamp != "" {
 		e.Timestamp, refusal = m.readTime(timestamp)
 	}
 	return refusal
-}
-
-// applyToTombstone leaves out the id and the timestamp, which are most often in
-// the value that a tombstone lacks.
-func (m *Mapping) applyToTombstone(e *event.Event, in *scope) *Refusal {
-	if m.templates["tombstone"] == nil {
-		return refuse("the record is a tombstone: set tombstone=TYPE to admit it as an event, or tombstone=skip")
-	}
-	entity := "tombstone_entity"
-	if m.templates[entity] == nil {
-		entity = "entity"
-	}
-	return cmp.Or(m.fill(&e.Type, "tombstone", in), m.fill(&e.EntityID, entity, in), m.fill(&e.TenantID, "tenant", in))
 }
 
 var number = regexp.MustCompile(`^-?[0-9]{1,19}(\.[0-9]{1,18})?([eE][-+]?[0-9]{1,2})?$`)
@@ -127,7 +134,7 @@ func (m *Mapping) complete(e *Mapped, in *scope) *Refusal {
 	}
 	if e.EntityID == "" {
 		var cause string
-		e.EntityID, cause = (selector{root: "key"}).readKey(in.Record)
+		e.EntityID, cause = (selector{root: "key"}).readKey(in)
 		if e.EntityID == "" {
 			return refuse("the record names no entity, and its key %s: add a setting such as entity={value.id}", cmp.Or(cause, absent))
 		}
@@ -140,18 +147,19 @@ func (m *Mapping) complete(e *Mapped, in *scope) *Refusal {
 		return refuse("the record's tenant is not one that the topic may write to: add it to the setting tenants").because(e.TenantID)
 	}
 	if e.ID == "" {
-		e.ID = "kafka:" + in.topic.ID + ":" + strconv.Itoa(in.Partition) + ":" + strconv.FormatInt(in.Offset, 10)
+		e.ID = e.Place.ID()
 	}
 	e.Timed = !e.Timestamp.IsZero()
 	if !e.Timed {
 		e.Timestamp = in.Time
 	}
-	return m.addMetadata(&e.Event, in)
+	return m.addMetadata(e, in)
 }
 
-func (m *Mapping) addMetadata(e *event.Event, in *scope) *Refusal {
-	if !isUnset(e.Metadata) && !isObject(e.Metadata) {
-		return refuse("the metadata is not a JSON object")
+func (m *Mapping) addMetadata(e *Mapped, in *scope) *Refusal {
+	if len(m.metadata) == 0 {
+		e.Metadata = withPlace(e.Metadata, in.topic.Name, e.Place)
+		return nil
 	}
 	metadata := members(e.Metadata)
 	for _, setting := range m.metadata {
@@ -165,25 +173,8 @@ func (m *Mapping) addMetadata(e *event.Event, in *scope) *Refusal {
 			return refuse("the setting %s reads %s, which %s", setting, failed, cause)
 		}
 	}
-	metadata[placeMember] = in.place()
-	e.Metadata = metadata.encode()
+	e.Metadata = withPlace(metadata.encode(), in.topic.Name, e.Place)
 	return nil
-}
-
-// place says which record an event came from. It runs for each, so it does without fmt.
-func (in *scope) place() []byte {
-	place := make([]byte, 0, 80+len(in.topic.Name)+len(in.topic.ID))
-	place = quote(append(place, `{"topic":`...), in.topic.Name)
-	place = quote(append(place, `,"topic_id":`...), in.topic.ID)
-	place = strconv.AppendInt(append(place, `,"partition":`...), int64(in.Partition), 10)
-	return append(strconv.AppendInt(append(place, `,"offset":`...), in.Offset, 10), '}')
-}
-
-// CameAs reports whether a stored event was made from this very record, under
-// whatever mapping.
-func (e *Mapped) CameAs(stored *event.Event) bool {
-	return stored.Stamp.Route == event.RouteSource &&
-		samejson.Equal(bind.Member(e.Metadata, placeMember), bind.Member(stored.Metadata, placeMember))
 }
 
 // Resends reports whether an admitted event has the content of an earlier one,

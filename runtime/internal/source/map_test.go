@@ -48,6 +48,34 @@ func structured(members string) *Record {
 	return record("k", `{"specversion":"1.0","type":"t","source":"/s","id":"1",`+members+`}`, "content-type=Application/CloudEvents+JSON; charset=UTF-8")
 }
 
+func change(op, before, after string) string {
+	return `{"before":` + before + `,"after":` + after + `,"source":{"ts_ms":1715176560000,"db":"shop","table":"users"},"op":"` + op + `","ts_ms":1715176569999}`
+}
+
+func described(payload string) string {
+	return `{"schema":{"type":"struct"},"payload":` + payload + `}`
+}
+
+func TestFiltersSkipRecords(t *testing.T) {
+	paid := record("k", `{"status":"paid","n":2,"user":{}}`, "kind=order")
+	for _, c := range []struct {
+		filters string
+		record  *Record
+		kept    bool
+	}{
+		{"{value.status}=paid", paid, true}, {"{value.status} == sent|paid", paid, true}, {"{value.status}=sent", paid, false},
+		{"{value.status}!=paid", paid, false}, {"{value.none}!=paid", paid, true}, {"{value.none}=paid", paid, false},
+		{"{value.user}", paid, true}, {"!{value.user}", paid, false}, {"!{value.none}", paid, true},
+		{"{payload.n}=2&filter={header.kind}=order", paid, true}, {"{payload.n}=2&filter={header.kind}=other", paid, false},
+		{"{header.kind}=order", record("k", "not JSON"), false},
+		{"{value.status}=paid", record("k", "-"), true}, {"{key}=other", record("k", "-"), false},
+	} {
+		if mapped, refusal := mapping(t, "type=t&tombstone=gone&filter="+c.filters).Map(orders, c.record); refusal != nil || (mapped != nil) != c.kept {
+			t.Errorf("%s gave %+v and %+v for %s", c.filters, mapped, refusal, c.record.Value)
+		}
+	}
+}
+
 func TestRecordsBecomeEvents(t *testing.T) {
 	for name, c := range map[string]struct {
 		query  string
@@ -64,6 +92,21 @@ func TestRecordsBecomeEvents(t *testing.T) {
 			"&timestamp={value.at}&timestamp_unit=s&metadata.project={value.p}&metadata.gone={value.none}&payload={value.after}",
 			record("\x00\x00\x00\x00\x09"+`{"id":12345678901234567890}`, "\x00\x00\x00\x00\x01"+`{"l":[0,{"x":"é"}],"a.b/c":true,"n":4,"at":1715176560.25,"p":"shop","after":{"z":1}}`, "a.b=old", "a.b=new", "t=acme"),
 			`{"id":"4-2-7","event_type":"orders.new","entity_id":"{12345678901234567890}:é:true","tenant_id":"acme","timestamp":"2024-05-08T13:56:00.25Z","payload":{"z":1},"metadata":{` + place + `,"project":"shop"}}`},
+		"outbox row": {"", record("", `{"event_type":"t","entity_id":"e","payload":{"a":1},"trace":"x","shop":{"id":2},"recorded_at":"2024-05-08T13:56:00Z"}`),
+			`{"payload":{"a":1},"metadata":{` + place + `,"` + event.ExtraFields + `":{"trace":"x","shop":{"id":2},"recorded_at":"2024-05-08T13:56:00Z"}}}`},
+		"text":           {"type=t&text={value.title}: {value.none}{payload.n}", record("k", `{"title":"a\n\"b\"","n":2}`), `{"payload":{"title":"a\n\"b\"","n":2,"text":"a\n\"b\": 2"}}`},
+		"text of no one": {"type=t&text=by {value.none}", record("k", `{"n":2}`), `{"payload":{"n":2}}`},
+		"text over text": {"type=t&text={key} {value.text}", record("k", `{"text":"own"}`), `{"payload":{"text":"k own"},"metadata":{` + place + `,"record_text":"own"}}`},
+		"snapshot": {"format=debezium", record(`{"id":7}`, change("r", "null", `{"id":7,"n":1}`)),
+			`{"event_type":"users.created","entity_id":"7","timestamp":"2024-05-08T13:56:00Z","payload":{"id":7,"n":1},"metadata":{` + place + `,"debezium":{"op":"r","table":"users"}}}`},
+		"update with schemas": {"format=debezium", record(described(`{"shop":"a:b","id":7}`), described(change("u", `{"n":1}`, `{"n":2}`))),
+			`{"event_type":"users.updated","entity_id":"a%3Ab:7","payload":{"n":2}}`},
+		"delete": {"format=debezium&entity=user:{key}:{key.id}:{payload.n}:{value.source.db}", record(described(`{"id":"x"}`), described(change("d", `{"n":1}`, "null"))),
+			`{"event_type":"users.deleted","entity_id":"user:x:x:1:shop","payload":{"n":1}}`},
+		"delete with no row": {"format=debezium", record(`{"id":7}`, change("d", "null", "null")), `{"payload":{"id":7}}`},
+		"document":           {"format=debezium", record("k", `{"op":"c","after":"{\"n\": 1}","source":{"collection":"c"}}`), `{"event_type":"c.created","entity_id":"k","payload":{"n":1}}`},
+		"decoded change": {"format=debezium", &Record{Key: []byte(`{"id":7}`), Value: []byte(change("c", "null", `{"n":1}`)), KeyDecoded: true, ValueDecoded: true},
+			`{"event_type":"users.created","entity_id":"7","payload":{"n":1}}`},
 		"one tenant": {"type=t&tenants=acme", record("k", `{}`), `{"tenant_id":"acme"}`},
 		"tombstone":  {"type=t&id={value.id}&entity=o:{key}&tombstone=gone", record("k", "-"), `{"id":"kafka:T:2:7","event_type":"gone","entity_id":"o:k"}`},
 		"binary": {"", binaryMode(`{"a":1}`, "content-type=application/vnd.x+json", "ce_time=2018-04-05T03:56:24Z", "ce_subject=s", "ce_ext=5"),
@@ -118,6 +161,13 @@ func TestRefusalsNameTheCauseAndQuoteNothing(t *testing.T) {
 		{"type=t&timestamp={value.a}&timestamp_unit=s", record("k", `{"a":1715176560000}`), "outside the years"},
 		{"type=t&timestamp={value.a}", record("k", `{"a":"SECRET"}`), "RFC 3339"},
 		{"type=t", record("k", "-"), "tombstone=TYPE"},
+		{"type=t&filter={value.a}=1", record("k", `{"a":["SECRET"]}`), "filter reads {value.a}"},
+		{"type=t&text={value.a}", record("k", `{"a":["SECRET"]}`), "text reads {value.a}"},
+		{"format=debezium", record("k", `{"SECRET":1}`), "flattened"},
+		{"format=debezium", record("k", change("t", "null", "null")), "truncated"},
+		{"format=debezium", record("k", change("SECRET", "null", "null")), "op is not"},
+		{"format=debezium", record("k", change("u", "null", "null")), "no row"},
+		{"format=debezium", record("", change("c", "null", `{"SECRET":1}`)), "names no entity"},
 		{"", record("", `{"event_type":"t","entity_id":"e","tenant_id":"SECRET","payload":{}}`), "tenant is not one"},
 		{"", record("", `{"event_type":"t","entity_id":"e","timestamp":"SECRET","payload":{}}`), "timestamp is not valid"},
 		{"", record("", `{"event_type":"t","entity_id":"e","payload":{},"metadata":"SECRET"}`), "metadata is not"},
@@ -140,6 +190,7 @@ func TestWrongMappingsAreRefused(t *testing.T) {
 		"entity=key": "{key}", "entity=$.id": "{value.PATH}", "entity=header:x": "{header.NAME}", "entity={id}": "which is not", "entity={key": "no partner",
 		"entiy={key}": "unknown", "type=a&type=b": "2 times", "type=": "empty", "id=x": "constant", "tenant={key}": "tenants=*",
 		"tenant=a&tenants=b": "not among", "origins=approved": "user or tool", "start=5": "earliest", "metadata.kafka=x": "another name", "payload={key}": "alone",
+		"filter=status=paid": "is not like", "filter={status}=paid": "which is not", `filter={value.a}="paid"`: "bare text",
 	} {
 		settings, _ := url.ParseQuery(query)
 		if _, err := NewMapping(settings); err == nil || !strings.Contains(err.Error(), want) {
@@ -149,7 +200,7 @@ func TestWrongMappingsAreRefused(t *testing.T) {
 }
 
 func TestAnyRecordGivesValidJSONOrARefusal(t *testing.T) {
-	m := mapping(t, "type=t&metadata.a={value.a.0}&metadata.k={key.a}")
+	m := mapping(t, "type=t&metadata.a={value.a.0}&metadata.k={key.a}&text={key}")
 	pieces := []string{"{", "}", "[", "]", ":", ",", `"a"`, `"specversion"`, `"data"`, `"1.0"`, "null", "1", "\x00\x00\x00\x00\x01", "\xff", `{"a":[`, `{"a":1}`, `\`}
 	text := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 6), func(s []string) string { return strings.Join(s, "") })
 	rapid.Check(t, func(t *rapid.T) {

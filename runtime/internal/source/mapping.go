@@ -19,6 +19,7 @@ const (
 	formatEnvelope    = "memrt"
 	formatCloudEvents = "cloudevents"
 	formatJSON        = "json"
+	formatDebezium    = "debezium"
 )
 
 const (
@@ -41,6 +42,7 @@ type Mapping struct {
 	templates map[string]template
 	// metadata is the sorted names of the settings that begin with "metadata.".
 	metadata []string
+	filters  []condition
 	unit     time.Duration
 }
 
@@ -51,8 +53,8 @@ type Start struct {
 }
 
 var (
-	templateSettings = []string{"type", "entity", "tenant", "id", "timestamp", "payload", "tombstone", "tombstone_entity"}
-	otherSettings    = []string{"format", "timestamp_unit", "start", "tenants", "projects", "origins", "sources"}
+	templateSettings = []string{"type", "entity", "tenant", "id", "timestamp", "payload", "text", "tombstone", "tombstone_entity"}
+	otherSettings    = []string{"format", "filter", "timestamp_unit", "start", "tenants", "projects", "origins", "sources"}
 	units            = map[string]time.Duration{"s": time.Second, "ms": time.Millisecond, "us": time.Microsecond, "ns": time.Nanosecond}
 )
 
@@ -95,6 +97,8 @@ func (m *Mapping) set(name string, values []string) error {
 		m.Sources = values
 	case name == "origins":
 		return m.setOrigins(values)
+	case name == "filter":
+		return m.setFilters(values)
 	case len(values) > 1:
 		return fmt.Errorf("is given %d times: give it once", len(values))
 	default:
@@ -114,6 +118,17 @@ func (m *Mapping) setOrigins(values []string) error {
 	return nil
 }
 
+func (m *Mapping) setFilters(values []string) error {
+	for _, value := range values {
+		c, err := parseCondition(value)
+		if err != nil {
+			return fmt.Errorf("is %q, which %w", value, err)
+		}
+		m.filters = append(m.filters, c)
+	}
+	return nil
+}
+
 func (m *Mapping) setOne(name, value string) (err error) {
 	switch name {
 	case "format":
@@ -121,8 +136,8 @@ func (m *Mapping) setOne(name, value string) (err error) {
 			return fmt.Errorf("is %s, but memrt reads neither Avro nor Protobuf: %s", value, convertIt)
 		}
 		m.format = value
-		if !slices.Contains([]string{formatAuto, formatEnvelope, formatCloudEvents, formatJSON}, value) {
-			return fmt.Errorf("takes auto, memrt, cloudevents or json, not %q", value)
+		if !slices.Contains([]string{formatAuto, formatEnvelope, formatCloudEvents, formatJSON, formatDebezium}, value) {
+			return fmt.Errorf("takes auto, memrt, cloudevents, json or debezium, not %q", value)
 		}
 	case "timestamp_unit":
 		m.unit = units[value]

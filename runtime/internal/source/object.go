@@ -2,9 +2,12 @@ package source
 
 import (
 	"encoding/json"
+	"iter"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/memrt/memrt/internal/bind"
 )
 
 // object is the members of a JSON object, each as valid JSON.
@@ -17,6 +20,20 @@ func members(document []byte) object {
 		_ = json.Unmarshal(document, &o) // It is valid.
 	}
 	return o
+}
+
+// inOrder yields the members of compact JSON as they were written.
+func inOrder(document []byte) iter.Seq2[string, []byte] {
+	return func(yield func(string, []byte) bool) {
+		for rest := document; isObject(document) && len(rest) > len("{}"); {
+			nameEnd := 1 + bind.ValueBytes(rest[1:])
+			end := nameEnd + 1 + bind.ValueBytes(rest[nameEnd+1:])
+			if name, _ := scalar(rest[1:nameEnd]); !yield(name, rest[nameEnd+1:end]) {
+				return
+			}
+			rest = rest[end:]
+		}
+	}
 }
 
 // text returns a member that is a string, or "".
@@ -49,4 +66,20 @@ func (o object) encode() []byte {
 func quote(out []byte, text string) []byte {
 	out, _ = jsontext.AppendQuote(out, text) // It replaces what is not UTF-8.
 	return out
+}
+
+// withMember returns a compact object, which may be unset, with one member set. The others keep their order.
+func withMember(document []byte, name string, value []byte) []byte {
+	return append(append(openMember(document, name, len(value)), value...), '}')
+}
+
+// openMember is withMember up to the value, for which it leaves room.
+func openMember(document []byte, name string, valueBytes int) []byte {
+	out := append(make([]byte, 0, len(document)+len(name)+valueBytes+len(`{"":,}`)), '{')
+	for other, kept := range inOrder(document) {
+		if other != name {
+			out = append(append(append(quote(out, other), ':'), kept...), ',')
+		}
+	}
+	return append(quote(out, name), ':')
 }

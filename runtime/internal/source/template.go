@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -32,7 +33,7 @@ var (
 	pointer  = strings.NewReplacer("~1", "/", "~0", "~")
 )
 
-const selectors = "{key}, {key.PATH}, {value.PATH}, {header.NAME}, {topic}, {partition}, {offset} or {timestamp}"
+const selectors = "{key}, {key.PATH}, {value.PATH}, {payload.PATH}, {header.NAME}, {topic}, {partition}, {offset} or {timestamp}"
 
 func parseTemplate(text string) (t template, _ error) {
 	if unbraced.MatchString(text) {
@@ -75,7 +76,7 @@ func parseSelector(piece string) (s selector, ok bool) {
 		}
 		s.path = append(s.path, step)
 	}
-	return s, (s.root == "key" || s.root == "value") && !slices.Contains(s.path, "")
+	return s, (s.root == "key" || s.readsValue()) && !slices.Contains(s.path, "")
 }
 
 // constant returns the template's text, if it reads nothing from a record.
@@ -95,6 +96,10 @@ type scope struct {
 	topic Topic
 	// document is the value as compact JSON, or nil if it is not JSON.
 	document []byte
+	// payload is that of the event, once it is known.
+	payload []byte
+	// key is a change's key as JSON, or nil.
+	key []byte
 }
 
 // absent is the cause of a selector that finds nothing, or null, or empty text.
@@ -132,16 +137,23 @@ func (s selector) read(in *scope) (text, cause string) {
 		return plainText(in.header(s.path[0]))
 	case "value":
 		return scalar(descend(in.document, s.path))
+	case "payload":
+		return scalar(descend(in.payload, s.path))
 	case "key":
-		return s.readKey(in.Record)
+		return s.readKey(in)
 	default:
 		return s.text, ""
 	}
 }
 
-func (s selector) readKey(r *Record) (text, cause string) {
-	key := r.Key
-	if r.KeyDecoded {
+func (s selector) readKey(in *scope) (text, cause string) {
+	key := in.Key
+	switch {
+	case in.key != nil && len(s.path) == 0:
+		return spellKey(in.key)
+	case in.key != nil:
+		return scalar(descend(in.key, s.path))
+	case in.KeyDecoded:
 		return scalar(descend(key, s.path))
 	}
 	if len(key) == 0 || len(s.path) == 0 && !framed(key) {
@@ -188,11 +200,19 @@ func scalar(value []byte) (text, cause string) {
 	case value[0] == '{' || value[0] == '[':
 		return "", "is an object or an array, not a string or a number"
 	case value[0] == '"':
-		_ = json.Unmarshal(value, &text) // The document is valid.
-		return text, ""
+		return unquote(value), ""
 	default:
 		return string(value), ""
 	}
+}
+
+func unquote(literal []byte) string {
+	if bytes.IndexByte(literal, '\\') < 0 {
+		return string(literal[1 : len(literal)-1])
+	}
+	var text string
+	_ = json.Unmarshal(literal, &text) // The document is valid.
+	return text
 }
 
 func isUnset(value []byte) bool { return len(value) == 0 || string(value) == "null" }

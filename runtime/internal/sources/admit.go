@@ -34,7 +34,7 @@ func (s *Service) admitRecords(ctx context.Context, t *sourceTopic, topic source
 			return nil, err
 		}
 		refusals[i] = refusal
-		if mapped != nil {
+		if mapped != nil && !mapped.IfLive {
 			byTenant[mapped.TenantID] = append(byTenant[mapped.TenantID], candidate{mapped, &refusals[i]})
 		}
 	}

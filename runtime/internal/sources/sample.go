@@ -32,7 +32,7 @@ type SampleRequest struct {
 }
 
 // SampledRecord is what became of one record: an event, a refusal, or neither
-// for a tombstone that the mapping skips.
+// for a record that the mapping skips.
 type SampledRecord struct {
 	Partition int          `json:"partition"`
 	Offset    int64        `json:"offset"`
@@ -151,7 +151,7 @@ func (s *sourceSample) read(ctx context.Context, p int, from, end int64, most in
 func (s *sourceSample) try(ctx context.Context, r source.Record) (SampledRecord, error) {
 	sampled := SampledRecord{Partition: r.Partition, Offset: r.Offset}
 	mapped, refusal, err := s.mapRecord(ctx, s.topic, r)
-	if mapped != nil {
+	if mapped != nil && !mapped.IfLive {
 		if err := ingest.Try(&mapped.Event, s.caller(), event.RouteSource, s.schemas); err != nil {
 			refusal = source.Explain(err)
 		} else {

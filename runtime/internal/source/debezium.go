@@ -1,0 +1,140 @@
+package source
+
+import (
+	"bytes"
+	"cmp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/runtime/event"
+)
+
+// changeMember is the member of an event's metadata that has Debezium's op and table.
+const changeMember = "debezium"
+
+const opDelete = "d"
+
+// endings gives the end of the event's type for each op. "r" is a row that a snapshot read.
+var endings = map[string]string{"c": ".created", "r": ".created", "u": ".updated", opDelete: ".deleted"}
+
+// columnInKey keeps ":" for the joint between the columns of a key.
+var columnInKey = strings.NewReplacer("%", "%25", ":", "%3A")
+
+// unwrapSchema returns the payload of what Kafka Connect's JSON converter wrote with its schema.
+func unwrapSchema(document []byte) []byte {
+	var payload []byte
+	described := false
+	for name, value := range inOrder(document) {
+		switch {
+		case name == "payload":
+			payload = value
+		case name == "schema" && (isObject(value) || isUnset(value)):
+			described = true
+		default:
+			return document
+		}
+	}
+	if !described || payload == nil {
+		return document
+	}
+	return payload
+}
+
+// changeKey returns a record's key as JSON, or nil if it is not JSON.
+func changeKey(r *Record) []byte {
+	key := r.Key
+	if !r.KeyDecoded && len(key) > 0 {
+		key, _ = parseJSON(key)
+	}
+	return unwrapSchema(key)
+}
+
+// spellKey joins the values of a key's columns.
+func spellKey(key []byte) (text, cause string) {
+	if !isObject(key) {
+		return scalar(key)
+	}
+	var columns []string
+	for _, value := range inOrder(key) {
+		// MongoDB's keys may be documents, and a column that is not the primary key may be null.
+		column := string(value)
+		if value[0] == '"' {
+			column, _ = scalar(value)
+		}
+		columns = append(columns, column)
+	}
+	if len(columns) == 1 {
+		return columns[0], ""
+	}
+	for i, column := range columns {
+		columns[i] = columnInKey.Replace(column)
+	}
+	return strings.Join(columns, ":"), ""
+}
+
+// isWrappedNull reports whether a value is a tombstone as older converters wrote one.
+func isWrappedNull(value []byte) bool {
+	if len(value) > 64 {
+		return false
+	}
+	document, refusal := parseJSON(value)
+	return refusal == nil && bytes.Equal(unwrapSchema(document), []byte("null"))
+}
+
+// decodeChange reads one of Debezium's envelopes.
+func decodeChange(in *scope) (e event.Event, refusal *Refusal) {
+	in.document = unwrapSchema(in.document)
+	op, origin := bind.StringMember(in.document, "op"), bind.Member(in.document, "source")
+	table := cmp.Or(bind.StringMember(origin, "table"), bind.StringMember(origin, "collection"), in.topic.table())
+	switch {
+	case op == "":
+		return e, refuse("the value is not one of Debezium's envelopes, as it has no op: if a transform has flattened it, use format=json")
+	case op == "t":
+		return e, refuse("the table was truncated, which deletes its rows with no record for each: forget their entities, and dismiss this")
+	case endings[op] == "":
+		return e, refuse("the envelope's op is not c, r, u or d").because(op)
+	case op == opDelete:
+		e.Payload = rowOf(bind.Member(in.document, "before"))
+		if e.Payload == nil {
+			e.Payload = rowOf(in.key)
+		}
+	default:
+		e.Payload = rowOf(bind.Member(in.document, "after"))
+		if e.Payload == nil {
+			return e, refuse("the envelope has no row in after: have the connector capture whole rows")
+		}
+	}
+	if ms, err := strconv.ParseInt(string(bind.Member(origin, "ts_ms")), 10, 64); err == nil && ms > 0 {
+		e.Timestamp = time.UnixMilli(ms).UTC()
+	}
+	e.Type, e.Metadata = table+endings[op], changeMetadata(op, table)
+	return e, nil
+}
+
+// rowOf returns an object, or nil. MongoDB's connector writes its documents as strings.
+func rowOf(value []byte) []byte {
+	if len(value) > 0 && value[0] == '"' {
+		text, _ := scalar(value)
+		value, _ = parseJSON([]byte(text))
+	}
+	if !isObject(value) {
+		return nil
+	}
+	return value
+}
+
+// table is the end of a name such as shop.public.orders.
+func (t Topic) table() string { return t.Name[strings.LastIndex(t.Name, ".")+1:] }
+
+func changeMetadata(op, table string) []byte {
+	metadata := quote(append(make([]byte, 0, 48+len(table)), `{"`+changeMember+`":{"op":`...), op)
+	return append(quote(append(metadata, `,"table":`...), table), "}}"...)
+}
+
+// changeOf returns the op and the table of an event that a change made.
+func changeOf(e *event.Event) (op, table string) {
+	change := bind.Member(e.Metadata, changeMember)
+	return bind.StringMember(change, "op"), bind.StringMember(change, "table")
+}
