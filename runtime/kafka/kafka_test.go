@@ -28,13 +28,20 @@ func TestParse(t *testing.T) {
 
 func TestSecurityFromEnvNamesWhatIsWrong(t *testing.T) {
 	for settings, want := range map[string]string{
-		"USERNAME=me PASSWORD=hunter2":           "set X_SASL to",
-		"SASL=plain USERNAME=me":                 "needs X_USERNAME, and X_PASSWORD",
-		"PASSWORD=hunter2 PASSWORD_FILE=hunter2": "not both",
-		"PASSWORD_FILE=hunter2":                  "X_PASSWORD_FILE names",
-		"CERT_FILE=hunter2":                      "X_KEY_FILE",
-		"CA_FILE=kafka_test.go":                  "no PEM certificate",
-		"TLS=false CA_FILE=ca.pem":               "X_TLS must be",
+		"USERNAME=me PASSWORD=hunter2":                           "set X_SASL to",
+		"SASL=plain USERNAME=me":                                 "needs X_USERNAME, and X_PASSWORD",
+		"PASSWORD=hunter2 PASSWORD_FILE=hunter2":                 "not both",
+		"PASSWORD_FILE=hunter2":                                  "X_PASSWORD_FILE names",
+		"SASL=oauthbearer OAUTH_CLIENT_SECRET=hunter2":           "needs X_OAUTH_TOKEN_FILE, or else",
+		"SASL=oauthbearer PASSWORD=hunter2":                      "takes no X_USERNAME",
+		"SASL=oauthbearer OAUTH_TOKEN_FILE=hunter2":              "X_OAUTH_TOKEN_FILE names",
+		"SASL=oauthbearer OAUTH_TOKEN_FILE=f OAUTH_CLIENT_ID=me": "credentials, not both",
+		"SASL=oauthbearer OAUTH_EXTENSIONS=auth=hunter2":         "NAME=VALUE",
+		"OAUTH_TOKEN_FILE=f":                                     "need X_SASL=oauthbearer",
+		"SASL=oauthbearer OAUTH_TOKEN_URL=https://me:hunter2@a OAUTH_CLIENT_ID=me OAUTH_CLIENT_SECRET=s": "must be a URL",
+		"CERT_FILE=hunter2":        "X_KEY_FILE",
+		"CA_FILE=kafka_test.go":    "no PEM certificate",
+		"TLS=false CA_FILE=ca.pem": "X_TLS must be",
 	} {
 		t.Run(want, func(t *testing.T) {
 			for setting := range strings.FieldsSeq(settings) {

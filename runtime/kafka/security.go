@@ -23,6 +23,7 @@ const (
 	Plain       Mechanism = "plain"
 	ScramSHA256 Mechanism = "scram-sha-256"
 	ScramSHA512 Mechanism = "scram-sha-512"
+	OAuthBearer Mechanism = "oauthbearer"
 )
 
 // Security says how to connect to brokers. The zero value is plain TCP with no authentication.
@@ -31,6 +32,7 @@ type Security struct {
 	Mechanism Mechanism   // empty for no SASL
 	Username  string
 	Password  Secret
+	OAuth     OAuth // for OAuthBearer, in place of those two
 }
 
 // Secret is text that no formatting, logging or encoding shows.
@@ -52,34 +54,60 @@ func (s Secret) Reveal() string {
 //	TLS                      true, to use TLS; any of the next three implies it
 //	CA_FILE                  PEM certificates to trust in place of the system's
 //	CERT_FILE, KEY_FILE      a client certificate and its key, for mutual TLS
-//	SASL                     plain, scram-sha-256 or scram-sha-512
+//	SASL                     plain, scram-sha-256, scram-sha-512 or oauthbearer
 //	USERNAME
 //	PASSWORD, PASSWORD_FILE  one of the two
+//
+// In place of the last two lines, oauthbearer takes:
+//
+//	OAUTH_TOKEN_FILE         an access token, which is read again whenever one is needed; or else
+//	OAUTH_TOKEN_URL          the endpoint that gives tokens for a client's credentials
+//	OAUTH_CLIENT_ID
+//	OAUTH_CLIENT_SECRET      or OAUTH_CLIENT_SECRET_FILE
+//	OAUTH_SCOPE              optional, with spaces between several
+//	OAUTH_EXTENSIONS         optional with either: NAME=VALUE[,NAME=VALUE...]
 func SecurityFromEnv(prefix string) (Security, error) {
 	config, err := tlsFromEnv(prefix)
 	if err != nil {
 		return Security{}, err
 	}
-	password := os.Getenv(prefix + "PASSWORD")
-	if path := os.Getenv(prefix + "PASSWORD_FILE"); path != "" {
-		if password != "" {
-			return Security{}, fmt.Errorf("set %sPASSWORD or %[1]sPASSWORD_FILE, not both", prefix)
-		}
-		text, err := readNamed(prefix + "PASSWORD_FILE")
-		if err != nil {
+	password, err := secretFromEnv(prefix + "PASSWORD")
+	if err != nil {
+		return Security{}, err
+	}
+	s := Security{
+		TLS: config, Mechanism: Mechanism(strings.ToLower(os.Getenv(prefix + "SASL"))),
+		Username: os.Getenv(prefix + "USERNAME"), Password: NewSecret(password),
+	}
+	switch {
+	case s.Mechanism == OAuthBearer && s.Username+password != "":
+		return Security{}, fmt.Errorf("%s takes no %sUSERNAME or %[2]sPASSWORD: set %[2]sOAUTH_CLIENT_ID and %[2]sOAUTH_CLIENT_SECRET", OAuthBearer, prefix)
+	case s.Mechanism == OAuthBearer:
+		if s.OAuth, err = oauthFromEnv(prefix + "OAUTH_"); err != nil {
 			return Security{}, err
 		}
-		password = strings.TrimRight(string(text), "\r\n")
-	}
-	s := Security{config, Mechanism(strings.ToLower(os.Getenv(prefix + "SASL"))), os.Getenv(prefix + "USERNAME"), NewSecret(password)}
-	switch {
+	case os.Getenv(prefix+"OAUTH_TOKEN_FILE")+os.Getenv(prefix+"OAUTH_TOKEN_URL") != "":
+		return Security{}, fmt.Errorf("the %sOAUTH_ variables need %[1]sSASL=%s", prefix, OAuthBearer)
 	case s.Mechanism == "" && s.Username == "" && password == "":
 	case s.Mechanism != Plain && s.Mechanism != ScramSHA256 && s.Mechanism != ScramSHA512:
-		return Security{}, fmt.Errorf("set %sSASL to %s, %s or %s", prefix, Plain, ScramSHA256, ScramSHA512)
+		return Security{}, fmt.Errorf("set %sSASL to %s, %s, %s or %s", prefix, Plain, ScramSHA256, ScramSHA512, OAuthBearer)
 	case s.Username == "" || password == "":
 		return Security{}, fmt.Errorf("%sSASL needs %[1]sUSERNAME, and %[1]sPASSWORD or %[1]sPASSWORD_FILE", prefix)
 	}
 	return s, nil
+}
+
+// secretFromEnv reads a variable, or else the file that the one with _FILE after it names.
+func secretFromEnv(variable string) (string, error) {
+	secret, path := os.Getenv(variable), os.Getenv(variable+"_FILE")
+	switch {
+	case path == "":
+		return secret, nil
+	case secret != "":
+		return "", fmt.Errorf("set %s or %[1]s_FILE, not both", variable)
+	}
+	text, err := readNamed(variable+"_FILE", path)
+	return strings.TrimRight(string(text), "\r\n"), err
 }
 
 func tlsFromEnv(prefix string) (*tls.Config, error) {
@@ -98,7 +126,7 @@ func tlsFromEnv(prefix string) (*tls.Config, error) {
 	}
 	config := &tls.Config{MinVersion: tls.VersionTLS12}
 	if trusts {
-		pem, err := readNamed(prefix + "CA_FILE")
+		pem, err := readNamed(prefix+"CA_FILE", os.Getenv(prefix+"CA_FILE"))
 		if err != nil {
 			return nil, err
 		}
@@ -117,8 +145,8 @@ func tlsFromEnv(prefix string) (*tls.Config, error) {
 	return config, nil
 }
 
-func readNamed(variable string) ([]byte, error) {
-	data, err := usertext.ReadFile(os.Getenv(variable))
+func readNamed(variable, path string) ([]byte, error) {
+	data, err := usertext.ReadFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("read the file that %s names: %w", variable, withoutPath(err))
 	}

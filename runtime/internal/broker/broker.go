@@ -6,14 +6,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"time"
 
 	kafkago "github.com/segmentio/kafka-go"
 	"github.com/segmentio/kafka-go/compress"
-	"github.com/segmentio/kafka-go/sasl"
-	"github.com/segmentio/kafka-go/sasl/plain"
-	"github.com/segmentio/kafka-go/sasl/scram"
 
 	"github.com/memrt/memrt/runtime/kafka"
 )
@@ -21,8 +19,6 @@ import (
 const (
 	clientID       = "memrt"
 	requestTimeout = 30 * time.Second
-	// metadataTTL bounds how long requests go to a former leader: the transport refreshes on a timer only.
-	metadataTTL = 2 * time.Second
 )
 
 // Errors that a caller may test for with errors.Is.
@@ -47,7 +43,7 @@ type Client struct {
 	API       *kafkago.Client
 	address   kafka.Address
 	codec     compress.Compression
-	transport *kafkago.Transport
+	transport *transport
 }
 
 // New returns a client, which connects when it is first used.
@@ -63,33 +59,9 @@ func New(config Config) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.transport = &kafkago.Transport{
-		ClientID: clientID, TLS: config.Security.TLS, SASL: mechanism,
-		MetadataTTL: metadataTTL, MetadataTopics: []string{config.Address.Topic},
-	}
-	c.API = &kafkago.Client{Addr: kafkago.TCP(config.Address.Brokers...), Timeout: requestTimeout, Transport: c.transport}
+	c.transport = newTransport(&dialer{tls: config.Security.TLS, mechanism: mechanism, given: config.Address.Brokers}, config.Address.Topic)
+	c.API = &kafkago.Client{Addr: anyBroker{}, Timeout: requestTimeout, Transport: c.transport}
 	return c, nil
-}
-
-func mechanismOf(s kafka.Security) (sasl.Mechanism, error) {
-	algorithm := scram.SHA512
-	switch s.Mechanism {
-	case "":
-		return nil, nil
-	case kafka.Plain:
-		return plain.Mechanism{Username: s.Username, Password: s.Password.Reveal()}, nil
-	case kafka.ScramSHA256:
-		algorithm = scram.SHA256
-	case kafka.ScramSHA512:
-	default:
-		return nil, fmt.Errorf("the SASL mechanism must be %s, %s or %s", kafka.Plain, kafka.ScramSHA256, kafka.ScramSHA512)
-	}
-	mechanism, err := scram.Mechanism(algorithm, s.Username, s.Password.Reveal())
-	if err != nil {
-		// The library's error quotes the password.
-		return nil, errors.New("the user name or password has a character that SCRAM does not allow")
-	}
-	return mechanism, nil
 }
 
 // Address returns the topic and its brokers.
@@ -98,13 +70,13 @@ func (c *Client) Address() kafka.Address { return c.address }
 // Close drops the connections. No call may be running or made later.
 func (c *Client) Close() { c.transport.CloseIdleConnections() }
 
-// Retriable reports whether the same request may succeed later: false only when a broker refused it for good.
+// Retriable reports whether the same request may succeed later: false only when it was refused for good.
 func Retriable(err error) bool {
 	var code kafkago.Error
 	if errors.As(err, &code) {
 		return code.Temporary() || code == kafkago.BrokerNotAvailable || code == kafkago.ReplicaNotAvailable
 	}
-	return true
+	return !errors.Is(err, kafka.ErrRefused)
 }
 
 func (c *Client) roundTrip(ctx context.Context, request kafkago.Request) (kafkago.Response, error) {
@@ -114,6 +86,9 @@ func (c *Client) roundTrip(ctx context.Context, request kafkago.Request) (kafkag
 }
 
 func (c *Client) failed(doing string, err error) error {
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		err = fmt.Errorf("the broker hung up: %w", err)
+	}
 	return fmt.Errorf("%s topic %s at %s: %w", doing, c.address.Topic, strings.Join(c.address.Brokers, ","), err)
 }
 

@@ -5,14 +5,17 @@ import (
 	"encoding/base64"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
+	"slices"
 
 	"github.com/segmentio/kafka-go/protocol"
+	"github.com/segmentio/kafka-go/protocol/apiversions"
 )
 
 // identityVersion is the first Metadata with topic ids, from Kafka 2.8. kafka-go stops short of it.
 const identityVersion = 10
+
+var errNoIdentity = errors.New("the broker gives the topic no id, which needs Kafka 2.8 or later")
 
 // Identity is what tells a topic from one made later under its name.
 type Identity struct {
@@ -26,11 +29,21 @@ func (c *Client) Identify(ctx context.Context) (Identity, error) {
 	var identity Identity
 	if err == nil {
 		identity, err = decodeIdentity(message.(identityResponse))
+	} else if c.predatesIdentity(ctx) {
+		err = errNoIdentity
 	}
 	if err != nil {
 		return Identity{}, c.failed("look up", err)
 	}
 	return identity, nil
+}
+
+// predatesIdentity tells an old broker from one that is going down, since both hang up on the request.
+func (c *Client) predatesIdentity(ctx context.Context) bool {
+	response, err := c.roundTrip(ctx, new(apiversions.Request))
+	return err == nil && slices.ContainsFunc(response.(*apiversions.Response).ApiKeys, func(api apiversions.ApiKeyResponse) bool {
+		return protocol.ApiKey(api.ApiKey) == protocol.Metadata && api.MaxVersion < identityVersion
+	})
 }
 
 type (
@@ -53,10 +66,7 @@ func (topic identityRequest) RawExchange(conn io.ReadWriter) (protocol.Message, 
 		return nil, err
 	}
 	response, err := readResponse(conn)
-	if err != nil {
-		return nil, fmt.Errorf("ask for the topic's id, which needs Kafka 2.8 or later: %w", err)
-	}
-	return identityResponse(response), nil
+	return identityResponse(response), err
 }
 
 func decodeIdentity(response identityResponse) (Identity, error) {
@@ -83,7 +93,7 @@ func decodeIdentity(response identityResponse) (Identity, error) {
 	case c.short:
 		return Identity{}, errMalformed
 	case code == 0 && [16]byte(id) == [16]byte{}:
-		return Identity{}, errors.New("the broker gives the topic no id, which needs Kafka 2.8 or later")
+		return Identity{}, errNoIdentity
 	}
 	return identity, errorOf(code)
 }

@@ -49,7 +49,7 @@ func (c *Client) Produce(ctx context.Context, partition int, records []Record) (
 	switch {
 	case err == nil:
 		return produced, nil
-	case !request.taken.Swap(true) || refusedBeforeAppend(err):
+	case !request.taken.Swap(true) || errors.Is(err, errUnsent) || refusedBeforeAppend(err):
 		return Produced{}, c.failed(doing, err)
 	}
 	return Produced{}, c.failed(doing, fmt.Errorf("%w: %w", ErrUnknownOutcome, err))
