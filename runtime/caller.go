@@ -5,6 +5,7 @@ import (
 
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/access"
+	"github.com/memrt/memrt/runtime/internal/users"
 )
 
 // TokenOf returns the token of the request that package server is answering under
@@ -24,6 +25,10 @@ func ThroughMCP(ctx context.Context) context.Context { return access.ThroughMCP(
 
 // IsThroughMCP reports whether a context comes from [ThroughMCP].
 func IsThroughMCP(ctx context.Context) bool { return access.IsThroughMCP(ctx) }
+
+// WithUser returns a context whose calls work in the space of one of their tenant's users,
+// with the caller's own rights. Package client passes it on.
+func WithUser(ctx context.Context, userID string) context.Context { return users.With(ctx, userID) }
 
 // IsRevocation reports whether an event ends a token.
 func IsRevocation(e *event.Event) bool { return access.IsRevocation(e) }

@@ -24,6 +24,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/hosting"
 	"github.com/memrt/memrt/runtime/internal/imports"
 	"github.com/memrt/memrt/runtime/internal/ingest"
+	"github.com/memrt/memrt/runtime/internal/memories"
 	"github.com/memrt/memrt/runtime/internal/plugins"
 	"github.com/memrt/memrt/runtime/internal/projection"
 	"github.com/memrt/memrt/runtime/internal/provenance"
@@ -160,7 +161,9 @@ func joinReaders(s *Store, o *Options) wire.Services {
 	}
 	importer := &imports.Service{Log: s.log, Ingest: s.ingest, Spool: s.spooler, Curation: curator}
 	evaluator := &evaluate.Service{Recall: recaller, Reads: s.reads, Status: s.status, Background: s.background}
+	userMemories := &memories.Service{Log: s.log, Ingest: s.ingest, Reads: s.reads, Recall: recaller, Trust: s.trust, Forget: s.forget}
 	return wire.Services{
+		userMemories,
 		recaller, s.reads, s.ingest, s.agent, s.trust, nodes, curator, deliverer, tracer,
 		s.access, installer, s.forget, archiver, s.sources, s.status, evaluator, importer,
 	}

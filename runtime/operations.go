@@ -230,6 +230,55 @@ func (s operations) ImportMarkdown(ctx context.Context, request ImportMarkdownRe
 	return wire.ImportMarkdown.Call(ctx, s, request)
 }
 
+// AddMemories sanitises a conversation and stores its new turns, all or nothing. A tool's
+// call and its result are memories of their own, and never the user's words.
+func (s operations) AddMemories(ctx context.Context, request AddMemoriesRequest) (AddedMemories, error) {
+	return wire.AddMemories.Call(ctx, s, request)
+}
+
+// SearchMemories is [Store.Recall] among one user's memories.
+func (s operations) SearchMemories(ctx context.Context, r SearchMemoriesRequest) (FoundMemories, error) {
+	return wire.SearchMemories.Call(ctx, s, r)
+}
+
+// UserMemories lists what a search of a user's memories could find.
+func (s operations) UserMemories(ctx context.Context, request UserMemoriesRequest) (UserMemories, error) {
+	return wire.UserMemories.Call(ctx, s, request)
+}
+
+// DeleteMemories erases a user for good, as [Store.Forget] does: every memory, all
+// that was derived from them, and the user's id. A user with none is no error.
+func (s operations) DeleteMemories(ctx context.Context, request DeleteMemoriesRequest) (Forgotten, error) {
+	return wire.DeleteMemories.Call(ctx, s, request)
+}
+
+// Memory returns the latest version of one of a user's memories.
+func (s operations) Memory(ctx context.Context, lookup MemoryLookup) (UserMemory, error) {
+	return wire.Memory.Call(ctx, s, lookup)
+}
+
+// MemoryHistory returns every version of one of a user's memories, and its sources.
+func (s operations) MemoryHistory(ctx context.Context, lookup MemoryLookup) (MemoryHistory, error) {
+	return wire.MemoryHistory.Call(ctx, s, lookup)
+}
+
+// CorrectMemory replaces one of a user's memories with a new version, which keeps its role, session
+// and metadata. The old one leaves searches, and stays in the history. The same text again changes nothing.
+func (s operations) CorrectMemory(ctx context.Context, request CorrectMemoryRequest) (UserMemory, error) {
+	return wire.CorrectMemory.Call(ctx, s, request)
+}
+
+// DeleteMemory erases every version of one of a user's memories, and all that was
+// derived from them. One that was erased before is no error.
+func (s operations) DeleteMemory(ctx context.Context, lookup MemoryLookup) (Forgotten, error) {
+	return wire.DeleteMemory.Call(ctx, s, lookup)
+}
+
+// Users lists the users of a tenant that have memories.
+func (s operations) Users(ctx context.Context, request UsersRequest) (Users, error) {
+	return wire.Users.Call(ctx, s, request)
+}
+
 // Plugins lists the installed plugins by name.
 func (s operations) Plugins(ctx context.Context) ([]Plugin, error) {
 	return wire.Plugins.Call(ctx, s, wire.None{})

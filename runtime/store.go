@@ -27,6 +27,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/status"
 	"github.com/memrt/memrt/runtime/internal/storage"
 	"github.com/memrt/memrt/runtime/internal/trust"
+	"github.com/memrt/memrt/runtime/internal/users"
 	"github.com/memrt/memrt/runtime/internal/vectors"
 	"github.com/memrt/memrt/runtime/internal/wire"
 )
@@ -87,6 +88,10 @@ func (s *Store) Leave() { s.cluster.Leave() }
 // once it is durable. An empty tenant means the one that the events name, or
 // else the default. A refusal caused by one event is an [*event.Error].
 func (s *Store) Append(ctx context.Context, tenant string, events ...event.Event) (Appended, error) {
+	tenant, err := users.Resolve(ctx, tenant, events)
+	if err != nil {
+		return Appended{}, err
+	}
 	return s.ingest.Append(ctx, tenant, events...)
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/health"
 	"github.com/memrt/memrt/runtime/internal/imports"
 	"github.com/memrt/memrt/runtime/internal/ingest"
+	"github.com/memrt/memrt/runtime/internal/memories"
 	"github.com/memrt/memrt/runtime/internal/metadata"
 	"github.com/memrt/memrt/runtime/internal/plugins"
 	"github.com/memrt/memrt/runtime/internal/provenance"
@@ -53,6 +54,12 @@ const (
 	// AbsenceDelivered means that it is not absent.
 	AbsenceDelivered = provenance.AbsenceDelivered
 )
+
+// AddMemoriesRequest remembers what was said with a user.
+type AddMemoriesRequest = memories.AddMemoriesRequest
+
+// AddedMemories tells what became of a call's messages.
+type AddedMemories = memories.AddedMemories
 
 // Ancestor is an event that another was made from.
 type Ancestor = provenance.Ancestor
@@ -109,6 +116,9 @@ type CaptureRequest = agent.CaptureRequest
 // Captured counts what became of the observations.
 type Captured = agent.Captured
 
+// ChatMessages is JSON: a list of messages as a model's API takes or returns them, or a string that the user said.
+type ChatMessages = memories.ChatMessages
+
 // CheckAppendRequest is a batch to try.
 type CheckAppendRequest = ingest.CheckAppendRequest
 
@@ -126,6 +136,9 @@ type Context = recall.Context
 
 // ContextRequest asks for text to put in a prompt.
 type ContextRequest = recall.ContextRequest
+
+// CorrectMemoryRequest gives a memory new text, or a fact a new value.
+type CorrectMemoryRequest = memories.CorrectMemoryRequest
 
 // CorrectRequest replaces a memory.
 type CorrectRequest = trust.CorrectRequest
@@ -161,6 +174,9 @@ type DecideRequest = provenance.DecideRequest
 
 // Decided names a stored decision.
 type Decided = provenance.Decided
+
+// DeleteMemoriesRequest names a user, or one of a user's conversations.
+type DeleteMemoriesRequest = memories.DeleteMemoriesRequest
 
 // DeliverRequest asks for what an agent should be told now.
 type DeliverRequest = delivery.DeliverRequest
@@ -244,6 +260,9 @@ type ForgetRequest = forget.ForgetRequest
 
 // Forgotten tells of an erasure.
 type Forgotten = eraser.Forgotten
+
+// FoundMemories is the answer to a search, with the fields of [Recalled].
+type FoundMemories = memories.FoundMemories
 
 // Grant is what a token may do.
 type Grant = access.Grant
@@ -345,6 +364,12 @@ type LostEvents = archive.LostEvents
 // MarkdownImported counts notes.
 type MarkdownImported = imports.MarkdownImported
 
+// MemoryHistory is a memory's past, and what it rests on.
+type MemoryHistory = memories.MemoryHistory
+
+// MemoryHit is a hit whose Text is the content as it was given. Only a tool's long result is cut.
+type MemoryHit = memories.MemoryHit
+
 // MemoryKind says what sort of thing a memory is.
 type MemoryKind = curation.MemoryKind
 
@@ -363,6 +388,12 @@ const (
 	// KindSession is a session's summary.
 	KindSession = curation.KindSession
 )
+
+// MemoryLookup names one of a user's memories, by the id of any of its versions.
+type MemoryLookup = memories.MemoryLookup
+
+// MemoryMetadata is an application's own notes on a memory, which a search can filter by.
+type MemoryMetadata = memories.MemoryMetadata
 
 // NewEdge is an edge to add. It takes its source's project, or else its target's.
 type NewEdge = graph.NewEdge
@@ -497,6 +528,9 @@ type Schema = plugins.Schema
 // tenant. It replaces an earlier one.
 type SchemaRequest = plugins.SchemaRequest
 
+// SearchMemoriesRequest asks a question of one user's memories. Its options are those of [RecallRequest].
+type SearchMemoriesRequest = memories.SearchMemoriesRequest
+
 // Source holds the known keys of an event's metadata. They are its writer's claims.
 type Source = recall.Source
 
@@ -594,6 +628,24 @@ type Trace = provenance.Trace
 // UnfinishedErasure is an erasure that could not be finished. Its tenant cannot
 // be read until it is, and the store goes on trying.
 type UnfinishedErasure = eraser.UnfinishedErasure
+
+// User is someone who has memories.
+type User = memories.User
+
+// UserMemories is a page of a user's memories, in the order that they were stored.
+type UserMemories = memories.UserMemories
+
+// UserMemoriesRequest asks for a page of one user's memories.
+type UserMemoriesRequest = memories.UserMemoriesRequest
+
+// UserMemory is one thing that is remembered of a user: a message, a fact or a note.
+type UserMemory = memories.UserMemory
+
+// Users is a page of users, in an order that means nothing and does not change.
+type Users = memories.Users
+
+// UsersRequest asks for a page of a tenant's users.
+type UsersRequest = memories.UsersRequest
 
 // Verified is the outcome of a full check of the stored data.
 type Verified = status.Verified

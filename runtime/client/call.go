@@ -131,6 +131,9 @@ func (c *Client) newRequest(ctx context.Context, route *wire.Route, layout wire.
 	if c.token != "" {
 		request.Header.Set("Authorization", "Bearer "+c.token)
 	}
+	if layout.Tenant != nil {
+		wire.SetUser(ctx, request.Header)
+	}
 	if runtime.IsThroughMCP(ctx) {
 		request.Header.Set(wire.RouteHeader, event.RouteMCP)
 	}

@@ -46,7 +46,7 @@ var (
 	governing   = regexp.MustCompile(`/tokens|/export$|^(POST|PUT|DELETE) .*/(forget|retention|authorities|plugins/.*/dead-letters)`)
 	wholeTenant = regexp.MustCompile(`/(status|sync|export|forget|receipts|retention|authorities|plugins/)`)
 	// asking matches the routes that change nothing, though they are not a GET.
-	asking = regexp.MustCompile(`^POST /api/v1/(projections/.*|recall|expand|context|eval|sync|deliver|graph/nodes|why.*)$`)
+	asking = regexp.MustCompile(`^POST /api/v1/(projections/.*|recall|memories/search|expand|context|eval|sync|deliver|graph/nodes|why.*)$`)
 )
 
 func TestEveryRouteRefusesWhomItShould(t *testing.T) {

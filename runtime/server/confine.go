@@ -9,6 +9,7 @@ import (
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/fault"
+	"github.com/memrt/memrt/runtime/internal/users"
 	"github.com/memrt/memrt/runtime/internal/wire"
 	"github.com/memrt/memrt/sdk/abi"
 )
@@ -53,7 +54,7 @@ func bindTenant(ctx context.Context, layout wire.Layout) error {
 // confineEvents refuses an append whose events name a tenant other than the token's.
 func confineEvents(token runtime.Token, events []event.Event) error {
 	for i := range events {
-		if named := events[i].TenantID; token.Tenant != "" && named != "" && named != token.Tenant {
+		if named := users.Tenant(events[i].TenantID); token.Tenant != "" && named != "" && named != token.Tenant {
 			return &event.Error{Kind: runtime.ErrForbidden, Index: i, Field: "tenant_id", Reason: fmt.Sprintf(
 				"is %.80q, but the token is bound to %q", named, token.Tenant)}
 		}

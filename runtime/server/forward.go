@@ -43,7 +43,10 @@ func (r *router) forward(ctx context.Context, in *input, route *wire.Route, layo
 	if layout.Tenant == nil || onSocket(in.request) || in.request.Header.Get(forwardedHeader) != "" {
 		return nil, false, nil
 	}
-	tenant := *layout.Tenant
+	_, tenant, err := route.Locate(ctx, layout)
+	if err != nil {
+		return nil, true, err
+	}
 	if events := layout.Appended(); tenant == "" && len(events) > 0 {
 		tenant = events[0].TenantID
 	}
@@ -126,6 +129,7 @@ func (c peerCall) request() (_ *http.Request, ok bool) {
 		return nil, false
 	}
 	request.Header = http.Header{"Authorization": came.Header["Authorization"], wire.RouteHeader: came.Header[wire.RouteHeader], forwardedHeader: {"1"}}
+	request.Header[wire.UserHeader] = came.Header[wire.UserHeader]
 	if len(body) > 0 {
 		request.Header.Set("Content-Type", c.layout.Body.ContentType())
 		if !c.reads {

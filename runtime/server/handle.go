@@ -44,6 +44,9 @@ func (r *router) answer(route *wire.Route, call wire.Call, in *input) *wire.Prob
 		return wire.NewProblem(err, route.Appends)
 	}
 	defer done()
+	if ctx, err = wire.ReadUser(ctx, in.request.Header); err != nil {
+		return wire.NewProblem(err, route.Appends)
+	}
 	if err := r.read(ctx, in, call.Layout); err != nil {
 		return wire.NewProblem(err, route.Appends)
 	}

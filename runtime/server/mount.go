@@ -86,6 +86,9 @@ func (t *inProcess) RoundTrip(request *http.Request) (*http.Response, error) {
 	if tenant := t.header.Get(wire.TenantHeader); tenant != "" && !inner.URL.Query().Has(wire.TenantParam) {
 		inner.Header.Set(wire.TenantHeader, tenant)
 	}
+	if users := t.header[wire.UserHeader]; users != nil {
+		inner.Header[wire.UserHeader] = users
+	}
 	reply := &recorder{header: http.Header{}, status: http.StatusOK}
 	t.server.serve(reply, inner)
 	if err := request.Context().Err(); err != nil {

@@ -50,6 +50,7 @@ func newDocument() document {
 	schemas.RegisterTypeAlias(reflect.TypeFor[runtime.Health](), reflect.TypeFor[healthSchema]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[wire.EventList](), reflect.TypeFor[[]newEvent]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[abi.Schema](), reflect.TypeFor[map[string]any]())
+	schemas.RegisterTypeAlias(reflect.TypeFor[runtime.ChatMessages](), reflect.TypeFor[chatMessagesSchema]())
 	config := huma.Config{
 		OpenAPI: &huma.OpenAPI{
 			Info: &huma.Info{Title: "memrt", Version: wire.Version,
@@ -138,13 +139,16 @@ func (d document) add(route *wire.Route, layout wire.Layout, mediaType string, r
 	add := func(in string, params ...wire.Param) {
 		for _, p := range params {
 			operation.Parameters = append(operation.Parameters,
-				&huma.Param{Name: p.Name, In: in, Description: p.Doc, Required: in == "path", Schema: d.schemaOf(p.Value)})
+				&huma.Param{Name: p.Name, In: in, Description: p.Doc, Required: in == "path" || p.Name == wire.UserParam, Schema: d.schemaOf(p.Value)})
 		}
 	}
 	add("path", layout.Path...)
 	add("query", queryParams(layout)...)
 	if layout.Tenant != nil {
 		add("header", wire.Param{Name: wire.TenantHeader, Value: layout.Tenant, Doc: `The tenant, in UTF-8. By default it is that of the token, or else "default".`})
+	}
+	if layout.Tenant != nil && layout.User == nil && !route.AllUsers {
+		add("header", wire.Param{Name: wire.UserHeader, Value: new(string), Doc: "Work in the space of this user of the tenant. The id is percent-encoded."})
 	}
 	if body := layout.Body; body != nil {
 		operation.RequestBody = &huma.RequestBody{

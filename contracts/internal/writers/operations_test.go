@@ -20,6 +20,8 @@ var untold = []string{
 	"check-batch", "check-history",
 	// Admission holds their events to the built-in schemas, and the story writes every field of those.
 	"change-graph", "import-markdown",
+	// The same holds for these, in a user's space, which is outside the story's tenant.
+	"add-memories", "correct-memory", "delete-memory", "delete-memories",
 	// They write to the system tenant, which no plugin folds.
 	"create-token", "revoke-token", "skip-dead-letter", "retry-dead-letter",
 	// They write the log's own records of erasure, and would take events out of the story.

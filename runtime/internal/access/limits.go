@@ -11,6 +11,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/memrt/memrt/runtime/internal/fault"
+	"github.com/memrt/memrt/runtime/internal/users"
 )
 
 const (
@@ -73,7 +74,7 @@ func newLimited(limits Limits) *limited {
 func (a *state) limitsOf(tenant string) limited {
 	a.mu.RLock()
 	defer a.mu.RUnlock()
-	return *cmp.Or(a.limits[tenant], &limited{})
+	return *cmp.Or(a.limits[users.Tenant(tenant)], &limited{})
 }
 
 func (l *Limits) check() error {

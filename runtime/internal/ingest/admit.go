@@ -20,6 +20,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/schema"
 	"github.com/memrt/memrt/runtime/internal/scope"
+	"github.com/memrt/memrt/runtime/internal/users"
 	"github.com/memrt/memrt/sdk/abi"
 )
 
@@ -100,7 +101,7 @@ func admit(e *event.Event, tenant string, schemas map[string]*schema.Schema) err
 	if err := e.Normalize(); err != nil {
 		return err
 	}
-	if cmp.Or(e.TenantID, tenant) != tenant {
+	if cmp.Or(e.TenantID, tenant) != tenant && e.TenantID != users.Tenant(tenant) {
 		return &event.Error{Kind: fault.ErrInvalid, Field: "tenant_id", Reason: fmt.Sprintf(
 			"is %q, but the batch is for the tenant %q: append it to its own tenant, or remove the field", e.TenantID, tenant)}
 	}

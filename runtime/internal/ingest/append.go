@@ -8,6 +8,7 @@ import (
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/access"
 	"github.com/memrt/memrt/runtime/internal/fault"
+	"github.com/memrt/memrt/runtime/internal/users"
 )
 
 // Appended is the outcome of a stored batch.
@@ -64,7 +65,14 @@ func (s *Service) Store(ctx context.Context, tenant string, batch []event.Event)
 	if err != nil {
 		return Appended{}, err
 	}
-	return s.Acknowledge(tenant, acks), nil
+	if id, named := users.Of(ctx); named && users.IsSpace(tenant) {
+		// After the batch, so that one which is refused makes no user.
+		err = users.KeepRecord(context.WithoutCancel(ctx), s.Log, tenant, id)
+	}
+	if err != nil {
+		err = fault.New(fault.ErrOutcomeUnknown, "the events are stored, but their user is not listed until a write succeeds: %v", err)
+	}
+	return s.Acknowledge(tenant, acks), err
 }
 
 // Acknowledge sums up a stored batch, and has it followed.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/users"
 )
 
 // format is the version of every payload written here.
@@ -47,7 +48,7 @@ type Release struct {
 
 // Serves reports whether the release has a projection for a tenant.
 func (r *Release) Serves(tenant string) bool {
-	_, named := slices.BinarySearch(r.Tenants, tenant)
+	_, named := slices.BinarySearch(r.Tenants, users.Tenant(tenant))
 	return named || len(r.Tenants) == 0
 }
 

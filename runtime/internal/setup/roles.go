@@ -10,6 +10,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/projection"
 	"github.com/memrt/memrt/runtime/internal/rank"
+	"github.com/memrt/memrt/runtime/internal/users"
 	"github.com/memrt/memrt/sdk/abi"
 )
 
@@ -37,7 +38,7 @@ func (s *Service) For(tenant string) *Assignment { return s.Current().assignment
 const otherTenants = ""
 
 func (t *State) assignment(tenant string) *Assignment {
-	return cmp.Or(t.assignments[tenant], t.assignments[otherTenants])
+	return cmp.Or(t.assignments[users.Tenant(tenant)], t.assignments[otherTenants])
 }
 
 // assignAll gives each role to the latest install that offers it, and else to a built-in plugin.

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/memrt/memrt/internal/bind"
@@ -51,6 +52,11 @@ type RetractRequest struct {
 // Correct ends a memory and puts a value in its place. The old one leaves recall,
 // and stays in the history. A corrected note gets its new text in the graph too.
 func (s *Service) Correct(ctx context.Context, request CorrectRequest) (Claimed, error) {
+	return s.CorrectWith(ctx, request, nil)
+}
+
+// CorrectWith is [Service.Correct] with more metadata for the correction.
+func (s *Service) CorrectWith(ctx context.Context, request CorrectRequest, metadata map[string]any) (Claimed, error) {
 	if err := checkValue(request.Value); err != nil {
 		return Claimed{}, err
 	}
@@ -58,17 +64,17 @@ func (s *Service) Correct(ctx context.Context, request CorrectRequest) (Claimed,
 		Tenant: request.Tenant, Supersedes: request.Supersedes, Attribution: request.Attribution,
 		ID: request.ID, ExpectedOffset: request.ExpectedOffset,
 	}
-	return s.supersede(ctx, ending, request.Value)
+	return s.supersede(ctx, ending, request.Value, metadata)
 }
 
 // Retract ends a memory with nothing in its place. It leaves recall, and stays in
 // the history. A retracted node is deleted from the graph too.
 func (s *Service) Retract(ctx context.Context, request RetractRequest) (Claimed, error) {
-	return s.supersede(ctx, request, nil)
+	return s.supersede(ctx, request, nil, nil)
 }
 
 // supersede stores a correction to a value or, with none, a retraction.
-func (s *Service) supersede(ctx context.Context, request RetractRequest, value json.RawMessage) (Claimed, error) {
+func (s *Service) supersede(ctx context.Context, request RetractRequest, value json.RawMessage, metadata map[string]any) (Claimed, error) {
 	if request.Supersedes == "" {
 		return Claimed{}, fault.Invalid("supersedes is missing: give the id of the memory to end")
 	}
@@ -88,6 +94,7 @@ func (s *Service) supersede(ctx context.Context, request RetractRequest, value j
 	if value != nil {
 		payload = event.MemoryCorrected{Key: t.key, Value: value, Supersedes: request.Supersedes}
 	}
+	maps.Copy(t.scope, metadata)
 	// The request's attribution is laid over the target's scope.
 	if err := json.Unmarshal(plainjson.Of(request.within(ctx)), &t.scope); err != nil {
 		return Claimed{}, err

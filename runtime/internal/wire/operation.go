@@ -27,6 +27,8 @@ type Route struct {
 	// Tenantless means that the request names no tenant, and that the reply is fit
 	// for any. Another route with no tenant is for an admin of the whole store.
 	Tenantless bool
+	// AllUsers means that the operation concerns a tenant with all its users, and cannot be pointed at one.
+	AllUsers bool
 	// Console means that `memrt console` passes the call on, as the owner's.
 	Console bool
 
@@ -83,9 +85,11 @@ type None struct{}
 type Layout struct {
 	// Tenant is held to the token's, and decides which daemon answers.
 	Tenant *string
-	Path   []Param
-	Query  []Param
-	Body   *Body
+	// User is the field that must name a user, unless the context does.
+	User  *string
+	Path  []Param
+	Query []Param
+	Body  *Body
 
 	// NewID names the event that the call stores. A client fills an empty one
 	// before its first attempt, so that a second stores nothing twice.
@@ -137,9 +141,16 @@ func declare[S, R, T any](method func(S, context.Context, R) (T, error), route R
 
 	callOf := func(request *R) Call {
 		return Call{Layout: layout(request), Run: func(ctx context.Context, services Services) (any, error) {
+			located := *request // The caller's keeps its own names, for another try.
+			if at := layout(&located); at.Tenant != nil {
+				var err error
+				if ctx, *at.Tenant, err = route.Locate(ctx, at); err != nil {
+					return new(T), err
+				}
+			}
 			for _, service := range services {
 				if s, ok := service.(S); ok {
-					reply, err := method(s, ctx, *request)
+					reply, err := method(s, ctx, located)
 					return &reply, err
 				}
 			}

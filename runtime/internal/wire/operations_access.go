@@ -12,17 +12,17 @@ var (
 	})
 	CreateToken = declare((*access.Service).CreateToken, Route{
 		ID: "create-token", Pattern: "POST /api/v1/tokens", Summary: "Make a token that is no stronger than the caller's",
-		Needs: NeedAdmin, Scoped: true,
+		Needs: NeedAdmin, Scoped: true, AllUsers: true,
 	}, func(r *access.TokenRequest) Layout {
 		return Layout{Tenant: &r.Tenant, Body: &Body{Value: r, Limit: settingsLimit, Time: TimeMember{"expires_at", 1}}}
 	})
 	Tokens = declare((*access.Service).Tokens, Route{
 		ID: "list-tokens", Pattern: "GET /api/v1/tokens", Summary: "List the tokens that the caller oversees",
-		Needs: NeedAdmin, Scoped: true,
+		Needs: NeedAdmin, Scoped: true, AllUsers: true,
 	}, tenantAlone)
 	RevokeToken = declare((*access.Service).RevokeToken, Route{
 		ID: "revoke-token", Pattern: "DELETE /api/v1/tokens/{token}", Summary: "Revoke a token, and end its calls",
-		Needs: NeedAdmin, Scoped: true,
+		Needs: NeedAdmin, Scoped: true, AllUsers: true,
 	}, func(r *access.TokenLookup) Layout {
 		return Layout{
 			Tenant: &r.Tenant,
@@ -32,11 +32,11 @@ var (
 	})
 	Limits = declare((*access.Service).Limits, Route{
 		ID: "get-limits", Pattern: "GET /api/v1/limits", Summary: "Show a tenant's limits",
-		Needs: NeedRead, Scoped: true,
+		Needs: NeedRead, Scoped: true, AllUsers: true,
 	}, tenantAlone)
 	SetLimits = declare((*access.Service).SetLimits, Route{
 		ID: "set-limits", Pattern: "PUT /api/v1/limits", Summary: "Replace a tenant's limits",
-		Needs: NeedStoreAdmin, Idempotent: true,
+		Needs: NeedStoreAdmin, AllUsers: true, Idempotent: true,
 	}, func(r *access.TenantLimits) Layout {
 		return Layout{Tenant: &r.Tenant, Body: &Body{Value: &r.Limits, Limit: settingsLimit}}
 	})

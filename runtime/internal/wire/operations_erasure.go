@@ -22,7 +22,7 @@ var (
 	}, tenantAlone)
 	SetRetention = declare((*forget.Service).SetRetention, Route{
 		ID: "set-retention-rule", Pattern: "POST /api/v1/retention", Summary: "Add, replace or remove a retention rule",
-		Needs: NeedAdmin,
+		Needs: NeedAdmin, AllUsers: true,
 	}, func(r *forget.RetentionRule) Layout {
 		return Layout{Tenant: &r.Tenant, Body: &Body{Value: r, Limit: argumentsLimit}}
 	})
