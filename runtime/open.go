@@ -11,6 +11,7 @@ import (
 	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/runtime/internal/access"
 	"github.com/memrt/memrt/runtime/internal/agent"
+	"github.com/memrt/memrt/runtime/internal/allsource"
 	"github.com/memrt/memrt/runtime/internal/archive"
 	"github.com/memrt/memrt/runtime/internal/background"
 	"github.com/memrt/memrt/runtime/internal/cluster"
@@ -165,6 +166,7 @@ func joinReaders(s *Store, o *Options) wire.Services {
 	return wire.Services{
 		userMemories,
 		recaller, s.reads, s.ingest, s.agent, s.trust, nodes, curator, deliverer, tracer,
+		&allsource.Service{Log: s.log, Reads: s.reads},
 		s.access, installer, s.forget, archiver, s.sources, s.status, evaluator, importer,
 	}
 }

@@ -134,6 +134,9 @@ func (c *Client) newRequest(ctx context.Context, route *wire.Route, layout wire.
 	if layout.Tenant != nil {
 		wire.SetUser(ctx, request.Header)
 	}
+	if layout.Extension != nil {
+		request.Header.Set(wire.PreferHeader, wire.Minimal)
+	}
 	if runtime.IsThroughMCP(ctx) {
 		request.Header.Set(wire.RouteHeader, event.RouteMCP)
 	}

@@ -27,8 +27,8 @@ type Event struct {
 
 	// Timestamp is when it happened. It defaults to RecordedAt.
 	Timestamp time.Time `json:"timestamp,omitzero"`
-	// ValidFrom and ValidTo say when what it states was true. They are kept for
-	// its readers, and change no answer of memrt's.
+	// ValidFrom and ValidTo say when what it states was true. A page of events can
+	// be filtered by them. They change no other answer of memrt's.
 	ValidFrom time.Time `json:"valid_from,omitzero"`
 	ValidTo   time.Time `json:"valid_to,omitzero"`
 
@@ -56,7 +56,7 @@ type Event struct {
 type Ack struct {
 	ID     string `json:"id"`
 	Offset uint64 `json:"offset"`
-	// Version is the entity's with this event, if that had an ExpectedVersion.
+	// Version is the entity's with this event. In Go, only an event with an ExpectedVersion gets it.
 	Version uint64 `json:"version,omitempty"`
 	// Duplicate means that the log already had this event, at Offset.
 	Duplicate bool `json:"duplicate,omitempty"`

@@ -62,6 +62,9 @@ func Parse(data []byte) (Event, error) {
 	if e.Payload == nil && unknown != "" {
 		return e, invalid("payload", "is missing, and %.80q is not a field of an event: rename it, or it would be no part of the payload", unknown)
 	}
+	if e.Offset != 0 && !e.RecordedAt.IsZero() {
+		delete(extra, "version") // A page of events adds it, and it is no part of the event.
+	}
 	err := e.keep(extra)
 	return e, err
 }

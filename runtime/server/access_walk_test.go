@@ -36,7 +36,7 @@ func init() {
 
 // These lists are the test's own, so that a route cannot open itself by what it declares.
 var (
-	openToAll = []string{"GET /healthz", "GET /readyz", "GET /openapi.json"}
+	openToAll = []string{"GET /health", "GET /healthz", "GET /readyz", "GET /openapi.json"}
 	// tenantless routes take no tenant, and answer any tenant's token with its own view.
 	tenantless = []string{"GET /api/v1/whoami", "GET /api/v1/plugins", "GET /api/v1/schemas"}
 	// storeWide matches what stays with an admin of the whole store.

@@ -130,6 +130,7 @@ func (c peerCall) request() (_ *http.Request, ok bool) {
 	}
 	request.Header = http.Header{"Authorization": came.Header["Authorization"], wire.RouteHeader: came.Header[wire.RouteHeader], forwardedHeader: {"1"}}
 	request.Header[wire.UserHeader] = came.Header[wire.UserHeader]
+	request.Header[wire.PreferHeader] = came.Header[wire.PreferHeader]
 	if len(body) > 0 {
 		request.Header.Set("Content-Type", c.layout.Body.ContentType())
 		if !c.reads {

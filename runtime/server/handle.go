@@ -50,6 +50,9 @@ func (r *router) answer(route *wire.Route, call wire.Call, in *input) *wire.Prob
 	if err := r.read(ctx, in, call.Layout); err != nil {
 		return wire.NewProblem(err, route.Appends)
 	}
+	if call.Extension != nil {
+		ctx = wire.ReadPreference(ctx, in.request.Header)
+	}
 	if route.Waits {
 		var cancel context.CancelCauseFunc
 		ctx, cancel = context.WithCancelCause(ctx)

@@ -24,7 +24,11 @@ const securityScheme = "token"
 var documentJSON = sync.OnceValues(func() ([]byte, error) {
 	d := newDocument()
 	for _, endpoint := range wire.Endpoints {
-		d.add(endpoint.Route, endpoint.NewCall().Layout, "application/json", d.schemaOf(wire.ReplyBody(endpoint.NewReply())))
+		layout, reply := endpoint.NewCall().Layout, wire.ReplyBody(endpoint.NewReply())
+		if layout.Extension != nil {
+			reply = layout.Extension.Empty
+		}
+		d.add(endpoint.Route, layout, "application/json", d.schemaOf(reply))
 	}
 	d.add(metricsRoute, wire.Layout{}, "text/plain", &huma.Schema{Type: huma.TypeString})
 	d.add(documentRoute, wire.Layout{}, "application/json", &huma.Schema{Type: huma.TypeObject})
@@ -161,7 +165,7 @@ func (d document) add(route *wire.Route, layout wire.Layout, mediaType string, r
 
 func (d document) schemaOf(pointer any) *huma.Schema {
 	switch pointer.(type) {
-	case *time.Duration, *runtime.AsOf, *wire.Bound:
+	case *time.Duration, *runtime.AsOf, *wire.Bound, *wire.Order:
 		return &huma.Schema{Type: huma.TypeString}
 	default:
 		return d.Components.Schemas.Schema(reflect.TypeOf(pointer).Elem(), true, "")

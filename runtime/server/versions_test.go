@@ -30,6 +30,8 @@ func TestATokensVersionsLeaveOutOtherProjects(t *testing.T) {
 	d.send("GET /api/v1/events/query?entity_id=order:1", "", token...).has(200, `{"entity_version": 0}`)
 	d.send("POST /api/v1/events", versioned("w1", 0, web), token...).has(200, `{"version": 1}`)
 	d.send("POST /api/v1/events", versioned("w2", 0, web), token...).has(409, `{"expected_version": 0, "current_version": 1}`).says("at version 1")
+	d.send("POST /api/v1/events", placed("order:1", `{}`, web), token...).has(200, `{"version": 2}`)
+	d.send("GET /api/v1/events/query?limit=1", "", token...).has(200, `{"events": [{"version": 1}], "total_count": 2}`)
 }
 
 func TestNoFieldOfAnEventIsDropped(t *testing.T) {

@@ -66,6 +66,9 @@ func (s *Service) Admit(ctx context.Context, tenant, route string, events []even
 	if err := s.matchEarlierWrites(ctx, tenant, batch); err != nil {
 		return nil, err
 	}
+	if err := s.matchUnplacedDomains(ctx, tenant, batch); err != nil {
+		return nil, err
+	}
 	if err := s.checkProjects(ctx, tenant, batch); err != nil {
 		return nil, err
 	}
@@ -110,6 +113,12 @@ func admit(e *event.Event, tenant string, schemas map[string]*schema.Schema) err
 			"cannot begin with %q, which is kept for the runtime's own events", abi.ReservedPrefix)}
 	}
 	e.TenantID, e.Offset, e.Position, e.RecordedAt, e.Stamp = tenant, 0, 0, time.Time{}, event.Stamp{}
+	changed := placeDomain(e)
+	if changed {
+		if err := e.Normalize(); err != nil {
+			return err
+		}
+	}
 	return CheckPayload(e, schemas[e.Type])
 }
 

@@ -87,6 +87,10 @@ type Log interface {
 	// Erasing the last makes it 0.
 	Version(ctx context.Context, tenant, entityID string) (uint64, error)
 
+	// VersionsAt returns the version that an entity had with each of some of its
+	// events, which are given by their offsets.
+	VersionsAt(ctx context.Context, tenant, entityID string, offsets []uint64) ([]uint64, error)
+
 	// HasErased reports whether a receipt names any event that an entity has had.
 	HasErased(ctx context.Context, tenant, entityID string) (bool, error)
 

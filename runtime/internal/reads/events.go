@@ -27,6 +27,13 @@ type EventsRequest struct {
 	// TimeZone is that in which HTTP reads a date given for either.
 	TimeZone string
 	AsOf     timeline.AsOf
+	// ValidAt keeps the events whose ValidFrom is no later, and whose ValidTo is later or absent.
+	// ValidSince and ValidUntil bound ValidFrom, inclusively. An event with none has its timestamp.
+	ValidAt, ValidSince, ValidUntil time.Time
+	// PayloadFilter, unless empty, is a JSON object whose members a payload must have too.
+	PayloadFilter string
+	// Skip leaves out this many events before the page. They are still read, so a cursor is quicker.
+	Skip uint64
 	// Cursor continues from an earlier page.
 	Cursor uint64
 	// Limit is 100 by default and at most 10,000. A page also ends at 16 MiB.
@@ -96,6 +103,12 @@ func (s *Service) Events(ctx context.Context, request EventsRequest) (EventsPage
 	if _, err := timeline.Zone(request.TimeZone); err != nil {
 		return EventsPage{}, err
 	}
+	if _, err := request.wantedPayload(); err != nil {
+		return EventsPage{}, err
+	}
+	if request.Skip > 0 && (request.Cursor > 0 || request.Wait > 0) {
+		return EventsPage{}, fault.Invalid("offset skips that many events from the start, so it goes with neither cursor nor wait: page by one or the other")
+	}
 	tenant, err := fault.Tenant(request.Tenant)
 	if err != nil {
 		return EventsPage{}, err
@@ -130,13 +143,8 @@ func (s *Service) page(ctx context.Context, request EventsRequest) (EventsPage, 
 	if err != nil {
 		return EventsPage{}, err
 	}
-	filter := log.Filter{
-		After: request.Cursor, Through: at.Offset, Reverse: request.Reverse,
-		EntityID: request.EntityID, Types: request.Types, Since: request.Since, Until: request.Until,
-	}
-	if len(filter.Types) == 0 {
-		filter.Types = []string{"*"}
-	}
+	filter := request.filter(at.Offset)
+	filter.After, filter.Reverse = request.Cursor, request.Reverse
 	page := EventsPage{Events: []event.Event{}, Cursor: max(request.Cursor, at.Offset)}
 	page.Reason = s.Caveat(ctx, at)
 	page.Status = health.Of(true, page.Reason)
@@ -150,11 +158,12 @@ func (s *Service) page(ctx context.Context, request EventsRequest) (EventsPage, 
 		return page, nil
 	}
 	sizeBytes := 0
-	for e, err := range access.View(ctx, s.Log, at.Tenant).Read(ctx, filter) {
+	for e, err := range s.matching(ctx, at.Tenant, &request, filter) {
 		if err != nil {
 			return EventsPage{}, err
 		}
-		if e.Type == log.TypeKey {
+		if request.Skip > 0 {
+			request.Skip--
 			continue
 		}
 		sizeBytes += e.Size()

@@ -99,6 +99,8 @@ type Layout struct {
 	// Follow is how long the call may wait for news. Such a wait does not hold
 	// up the handover of a directory, and goes on with the next owner.
 	Follow *time.Duration
+	// Extension is applied in a context that comes from [ReadPreference].
+	Extension *Extension
 }
 
 // Services are what operations run on: the features of an open store, and the
@@ -142,7 +144,8 @@ func declare[S, R, T any](method func(S, context.Context, R) (T, error), route R
 	callOf := func(request *R) Call {
 		return Call{Layout: layout(request), Run: func(ctx context.Context, services Services) (any, error) {
 			located := *request // The caller's keeps its own names, for another try.
-			if at := layout(&located); at.Tenant != nil {
+			at := layout(&located)
+			if at.Tenant != nil {
 				var err error
 				if ctx, *at.Tenant, err = route.Locate(ctx, at); err != nil {
 					return new(T), err
@@ -151,6 +154,9 @@ func declare[S, R, T any](method func(S, context.Context, R) (T, error), route R
 			for _, service := range services {
 				if s, ok := service.(S); ok {
 					reply, err := method(s, ctx, located)
+					if err == nil && at.Extension != nil && ctx.Value(extendedKey{}) != nil {
+						return at.Extension.Run(ctx, services, &reply)
+					}
 					return &reply, err
 				}
 			}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/allsource"
 	"github.com/memrt/memrt/runtime/internal/graph"
 	"github.com/memrt/memrt/runtime/internal/ingest"
 	"github.com/memrt/memrt/runtime/internal/reads"
@@ -20,13 +21,21 @@ var (
 		ID: "append-event", Pattern: "POST /api/v1/events", Summary: "Append an event",
 		Needs: NeedWrite, Scoped: true, Appends: true,
 	}, func(r *single) Layout {
-		return Layout{Tenant: &r.Tenant, Body: &Body{Value: &r.Event, Limit: eventLimit}}
+		return Layout{Tenant: &r.Tenant, Body: &Body{Value: &r.Event, Limit: eventLimit},
+			Extension: extend(func(ctx context.Context, s *allsource.Service, ack event.Ack) (allsource.EventAck, error) {
+				return s.ExtendAck(ctx, r.Tenant, r.Event, ack)
+			}),
+		}
 	})
 	Append = declare(appendBatch, Route{
 		ID: "append-batch", Pattern: "POST /api/v1/events/batch", Summary: "Append a batch, all or nothing",
 		Needs: NeedWrite, Scoped: true, Appends: true, Idempotent: true,
 	}, func(r *Batch) Layout {
-		return Layout{Tenant: &r.Tenant, Events: (*[]event.Event)(&r.Events), Body: &Body{Value: r, Limit: batchLimit}}
+		return Layout{Tenant: &r.Tenant, Events: (*[]event.Event)(&r.Events), Body: &Body{Value: r, Limit: batchLimit},
+			Extension: extend(func(ctx context.Context, s *allsource.Service, appended ingest.Appended) (allsource.BatchAck, error) {
+				return s.ExtendBatch(ctx, r.Tenant, r.Events, appended)
+			}),
+		}
 	})
 	CheckAppend = declare((*ingest.Service).CheckAppend, Route{
 		ID: "check-batch", Pattern: "POST /api/v1/events/check", Summary: "Check a batch, and store nothing",
@@ -39,7 +48,10 @@ var (
 		ID: "list-events", Pattern: "GET /api/v1/events/query", Summary: "Read a page of events, or follow the tail",
 		Needs: NeedRead, Scoped: true, Waits: true, Console: true,
 	}, func(r *reads.EventsRequest) Layout {
-		return Layout{Tenant: &r.Tenant, Follow: &r.Wait, Query: []Param{
+		extension := extend(func(ctx context.Context, s *allsource.Service, page reads.EventsPage) (allsource.EventsReply, error) {
+			return s.ExtendPage(ctx, *r, page)
+		})
+		return Layout{Tenant: &r.Tenant, Follow: &r.Wait, Extension: extension, Query: []Param{
 			{"entity_id", &r.EntityID, "Only this entity's events."},
 			{"event_type", &r.Types, "An exact type, or a prefix followed by *. Repeat it for several."},
 			{"event_type_prefix", (*Prefixes)(&r.Types), "A prefix of the type. It adds to event_type."},
@@ -47,9 +59,15 @@ var (
 			{"since", &Bound{&r.Since, &r.TimeZone, false}, "The earliest timestamp, or a date."},
 			{"until", &Bound{&r.Until, &r.TimeZone, true}, "The latest timestamp, or a date, which includes its whole day."},
 			asOf(&r.AsOf),
+			{"as_of_valid", &Bound{&r.ValidAt, &r.TimeZone, true}, "Only events that were valid then, by valid_from, or else the timestamp, and valid_to."},
+			{"since_valid", &Bound{&r.ValidSince, &r.TimeZone, false}, "The earliest valid_from."},
+			{"until_valid", &Bound{&r.ValidUntil, &r.TimeZone, true}, "The latest valid_from."},
+			{"payload_filter", &r.PayloadFilter, "A JSON object whose members the payload must have too."},
+			{"offset", &r.Skip, "How many matching events to skip. It is no event's offset, and a cursor is quicker."},
 			{"cursor", &r.Cursor, "The cursor of the page before."},
 			{"limit", &r.Limit, "The most events in the page: 100 by default, and at most 10,000."},
 			{"reverse", &r.Reverse, "Newest first."},
+			{"order", (*Order)(&r.Reverse), "asc, or desc, which is the same as reverse."},
 			{"wait", &r.Wait, "How long to hold an empty page back for an event: seconds, or a duration such as 500ms."},
 		}}
 	})

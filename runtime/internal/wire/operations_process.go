@@ -22,10 +22,25 @@ type Readiness struct {
 	Reason string `json:"reason,omitempty"`
 }
 
+// Healthy is AllSource's answer for a server that may be sent requests.
+type Healthy struct {
+	Status  string `json:"status" enum:"healthy"`
+	Service string `json:"service" enum:"memrt"`
+}
+
+func healthy(p Process, ctx context.Context) (Healthy, error) { //nolint:revive // As a method expression.
+	_, err := p.Ready(ctx)
+	return Healthy{"healthy", "memrt"}, err
+}
+
 // The operations that concern the process rather than its store.
 var (
 	Health = declareBare(Process.Health, Route{
 		ID: "health", Pattern: "GET /healthz", Summary: "Say that the server is up",
+		Needs: NeedNothing,
+	})
+	_ = declareBare(healthy, Route{
+		ID: "allsource-health", Pattern: "GET /health", Summary: "Say that the log can be read, as AllSource's SDKs ask",
 		Needs: NeedNothing,
 	})
 	Ready = declareBare(Process.Ready, Route{

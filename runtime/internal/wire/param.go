@@ -16,7 +16,7 @@ import (
 // Param is a field that travels in the URL.
 type Param struct {
 	Name string
-	// Value points to a string, []string, Prefixes, bool, int, uint64,
+	// Value points to a string, []string, Prefixes, bool, Order, int, uint64,
 	// Bound, time.Duration or timeline.AsOf.
 	Value any
 	Doc   string
@@ -26,12 +26,16 @@ type Param struct {
 // client never writes it, since a pattern says the same.
 type Prefixes []string
 
+// Order is a bool that means newest first, filled from "asc" or "desc". A client never
+// writes it, since another parameter says the same.
+type Order bool
+
 // Format returns the parameter's values in a query, which are none for a zero value.
 func (p Param) Format() []string {
 	switch v := p.Value.(type) {
 	case *[]string:
 		return *v
-	case *Prefixes:
+	case *Prefixes, *Order:
 		return nil
 	case *string:
 		return unless(*v == "", *v)
@@ -100,6 +104,13 @@ func (p Param) parse(text string) (want string, err error) {
 	case *bool:
 		*v, err = strconv.ParseBool(text)
 		return "true or false", err
+	case *Order:
+		descending := strings.EqualFold(text, "desc")
+		if !descending && (bool(*v) || !strings.EqualFold(text, "asc")) {
+			return "asc or desc, and not asc with reverse", errors.ErrUnsupported
+		}
+		*v = Order(descending)
+		return "", nil
 	case *int:
 		*v, err = strconv.Atoi(text)
 		return "a whole number", err

@@ -118,6 +118,15 @@ func (l *Log) Version(ctx context.Context, tenant, entityID string) (uint64, err
 	return p.mirror.Version(ctx, tenant, entityID)
 }
 
+// VersionsAt implements [log.Log].
+func (l *Log) VersionsAt(ctx context.Context, tenant, entityID string, offsets []uint64) ([]uint64, error) {
+	p, err := l.current(ctx, tenant)
+	if err != nil {
+		return nil, err
+	}
+	return p.mirror.VersionsAt(ctx, tenant, entityID, offsets)
+}
+
 // HasErased implements [log.Log].
 func (l *Log) HasErased(ctx context.Context, tenant, entityID string) (bool, error) {
 	p, err := l.current(ctx, tenant)

@@ -17,12 +17,17 @@ func (f *fixture) version(entityID string) uint64 {
 	return must(f.log.Version(f.Context(), tenant, entityID))(f)
 }
 
+func (f *fixture) versionsAt(entityID string, offsets ...uint64) []uint64 {
+	return must(f.log.VersionsAt(f.Context(), tenant, entityID, offsets))(f)
+}
+
 func testExpectedVersion(f *fixture) {
 	const field = "expected_version"
 	first := atVersion(note("a", "e"), 0)
 	f.append(note("x", "other"), first, note("y", "other"), note("b", "e"), first, atVersion(note("c", "e"), 2))
 	f.acrossReopen(func() {
 		f.equal("the version", f.version("e"), uint64(3))
+		f.equal("the version with each event", f.versionsAt("e", 5, 2, 4), []uint64{3, 1, 2})
 		f.equal("a retry", f.append(first)[0].Duplicate, true)
 		for _, wrong := range []uint64{0, 2, 4} {
 			f.refuses(event.ErrConflict, 0, field, atVersion(note("d", "e"), wrong))
@@ -41,6 +46,7 @@ func testVersionOutlivesAnErasure(f *fixture) {
 	f.append(note("a", "e"), note("b", "e"), note("c", "e"))
 	f.erase([]log.Patch{{Offset: 2, Hides: 1, StandIn: event.TypeMemoryRetracted}}, "b")
 	f.append(atVersion(note("d", "e"), 3))
+	f.equal("the versions around an erased event", f.versionsAt("e", 1, 3), []uint64{1, 3})
 	f.erase(nil, "a", "c")
 	f.acrossReopen(func() { f.equal("the version with one event left", f.version("e"), uint64(4)) })
 	f.erase(nil, "d")

@@ -57,6 +57,17 @@ func (l *Log) Version(ctx context.Context, tenant, entityID string) (uint64, err
 	})
 }
 
+// VersionsAt implements [log.Log].
+func (l *Log) VersionsAt(ctx context.Context, tenant, entityID string, offsets []uint64) ([]uint64, error) {
+	if err := l.ready(ctx); err != nil {
+		return nil, err
+	}
+	return viewing(l, tenant, func(v *view) ([]uint64, error) {
+		v.reader = ctx
+		return v.versionsAt(entityID, offsets)
+	})
+}
+
 // HasErased implements [log.Log].
 func (l *Log) HasErased(ctx context.Context, tenant, entityID string) (bool, error) {
 	if err := l.ready(ctx); err != nil {
@@ -90,23 +101,63 @@ func (v *view) Version(entityID string) (uint64, error) {
 	return version, nil
 }
 
+// versionsAt counts back from the entity's present version.
+func (v *view) versionsAt(entityID string, offsets []uint64) ([]uint64, error) {
+	version, err := v.Version(entityID)
+	if err != nil || len(offsets) == 0 {
+		return nil, err
+	}
+	erased, err := v.erasedOf(entityID)
+	if err != nil {
+		return nil, err
+	}
+	numbers := clip(v.lookups.withEntity(&v.rows, v.keys.hash(entityID)), 0, v.rows.count())
+	// With none erased, a row too many is one of another entity with the same hash.
+	if len(erased) > 0 || uint64(len(numbers)) != version {
+		if numbers, err = v.ofEntity(entityID, clip(numbers, v.rows.countThrough(slices.Min(offsets)), v.rows.count())); err != nil {
+			return nil, err
+		}
+	}
+	gone := make([]uint64, len(erased))
+	for i, e := range erased {
+		gone[i] = e.offset
+	}
+	slices.Sort(gone)
+	versions := make([]uint64, len(offsets))
+	for i, offset := range offsets {
+		goneBy, _ := slices.BinarySearch(gone, offset+1)
+		later := len(clip(numbers, v.rows.countThrough(offset), v.rows.count())) + len(gone) - goneBy
+		versions[i] = version - min(version, uint64(later))
+	}
+	return versions, nil
+}
+
+// ofEntity returns those of some rows that count toward an entity's version.
+func (v *view) ofEntity(entityID string, numbers []uint32) (own []uint32, _ error) {
+	for _, number := range numbers {
+		e, err := v.load(int(number))
+		if err != nil {
+			return nil, err
+		}
+		if e.EntityID == entityID && (v.erasureHead == 0 || !v.erasures.erased(e.Offset)) {
+			own = append(own, number)
+		}
+	}
+	return own, nil
+}
+
 // tally needs the view's receipts folded.
 func (v *view) tally(entityID string) (tally, error) {
 	counted := v.lookups.tallies.resume(v, entityID)
 	numbers := v.lookups.withEntity(&v.rows, v.keys.hash(entityID))
-	for _, number := range clip(numbers, counted.rows, v.rows.count()) {
-		e, err := v.load(int(number))
-		if err != nil {
-			return tally{}, err
-		}
-		if e.EntityID != entityID || v.erasureHead != 0 && v.erasures.erased(e.Offset) {
-			continue
-		}
-		if counted.events == 0 {
-			counted.firstOffset = e.Offset
-		}
-		counted.events++
+	own, err := v.ofEntity(entityID, clip(numbers, counted.rows, v.rows.count()))
+	if err != nil {
+		return tally{}, err
 	}
+	if counted.events == 0 && len(own) > 0 {
+		counted.firstOffset = v.rows.row(int(own[0])).offset()
+	}
+	counted.events += uint64(len(own))
 	counted.rows = v.rows.count()
 	if counted.events > fewEvents {
 		v.lookups.tallies.keep(entityID, counted)
