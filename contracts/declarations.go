@@ -27,6 +27,7 @@ func (s *suite) checkDeclarations() error {
 			return err
 		}
 	}
+	s.checkDrift()
 	if s.base.Folded == 0 && len(s.dead) == 0 && !s.report.has(Failed) {
 		s.report.warn(Finding{Check: checkTypes}, "No event reached %s, so this test shows little. Test it on a recording that has its types.", s.name)
 	}

@@ -29,11 +29,12 @@ func (s *suite) checkFit(read *bind.Read, survey *drift.Survey, missing []bool) 
 		if field.Parent >= 0 {
 			maps.Copy(misfits[i], misfits[field.Parent])
 		}
-		// A wildcard passes over what does not fit, which is a fault only in a field that never does.
-		if missing[i] || read.Wildcard && arrived[field.Path] {
+		if missing[i] {
 			continue
 		}
-		found, first, mismatch, err := s.bindAlone(read, schema, misfits[i])
+		// What a wildcard passes over is a fault only in a field that never fits.
+		passedOver := read.Wildcard && !arrived[field.Path]
+		found, first, mismatch, err := s.bindAlone(read, schema, passedOver, misfits[i])
 		if err != nil {
 			return err
 		}
@@ -44,9 +45,29 @@ func (s *suite) checkFit(read *bind.Read, survey *drift.Survey, missing []bool) 
 	return nil
 }
 
+// checkDrift reports the events that were meant for the plugin and that no dead letter shows, unless a finding has.
+func (s *suite) checkDrift() {
+	for _, d := range s.base.Drift {
+		f := Finding{Check: checkFields, EventType: d.EventType, Field: d.Field}
+		known := slices.ContainsFunc(s.report.Findings, func(other Finding) bool {
+			return other.Status == Failed && other.EventType == f.EventType && other.Field == f.Field
+		})
+		switch {
+		case known:
+		case d.Field == "":
+			f.Check = checkTypes
+			s.report.fail(f, "%s %s. Read both types. If the other is no new name, give it a handler that does nothing, marked rare.", s.name, d.Message)
+		default:
+			s.report.fail(f, "%s %s. Declare the field as writers send it, or give that type a handler of its own.", s.name, d.Message)
+		}
+	}
+}
+
 // bindAlone counts the events that do not fit a schema, other than the known
-// misfits, which it adds them to.
-func (s *suite) bindAlone(read *bind.Read, schema *abi.Schema, misfits map[uint64]bool) (found int, first *event.Event, why *bind.Mismatch, err error) {
+// misfits, which it adds them to. It looks at the dead letters, and if asked, at what was passed over.
+func (s *suite) bindAlone(
+	read *bind.Read, schema *abi.Schema, passedOver bool, misfits map[uint64]bool,
+) (found int, first *event.Event, why *bind.Mismatch, err error) {
 	manifest, err := json.Marshal(abi.Manifest{Name: s.name, Version: "0", Reads: []abi.Read{{EventType: read.EventType, Schema: schema}}})
 	if err != nil {
 		return 0, nil, nil, fmt.Errorf("isolate a field of %s: %w", read.EventType, err)
@@ -58,7 +79,7 @@ func (s *suite) bindAlone(read *bind.Read, schema *abi.Schema, misfits map[uint6
 	var record bind.Record
 	for _, e := range s.routed[read.Index] {
 		letter, dead := s.dead[e.Offset]
-		if misfits[e.Offset] || !read.Wildcard && (!dead || letter.Kind != "mismatch") {
+		if misfits[e.Offset] || !passedOver && (!dead || letter.Kind != "mismatch") {
 			continue
 		}
 		text := s.binder.Texts.Of(e.Type, e.Payload)
@@ -97,7 +118,7 @@ func (s *suite) reportMisfit(read *bind.Read, field bind.Field, survey *drift.Su
 	if found == 1 {
 		extent = fmt.Sprintf("1 of %s does not fit, %s", count(survey.Events(), "real event"), s.input.place(first.ID))
 	}
-	if read.Wildcard && (read.Rare != "" || field.Schema.Rare != "") {
+	if _, dead := s.dead[first.Offset]; !dead && (read.Rare != "" || field.Schema.Rare != "") {
 		status = Warning
 	}
 	s.report.add(f, status, "%s reads %s from %s, but %s: %s %s. %s", s.name, fieldName(field.Path), read.EventType, extent, subject, why.Reason, remedy)

@@ -296,7 +296,7 @@ func (s operations) Install(ctx context.Context, request InstallRequest) (Instal
 }
 
 // Rollback returns a plugin to the version that it replaced, as an upgrade would.
-// A second rollback undoes the first.
+// A second rollback goes back one more. To go forward again, install the later version.
 func (s operations) Rollback(ctx context.Context, name string) (Installed, error) {
 	return wire.Rollback.Call(ctx, s, name)
 }
@@ -328,15 +328,22 @@ func (s operations) DeadLetters(ctx context.Context, request ProjectionRequest) 
 }
 
 // Skip has a projection go on without a dead letter. The skip is kept in the log,
-// holds for this version of the plugin, and still counts in its answers.
+// holds for this version of the plugin, and counts in its answers until it is dismissed.
 func (s operations) Skip(ctx context.Context, request DeadLetterRequest) (ProjectionStatus, error) {
 	return wire.Skip.Call(ctx, s, request)
 }
 
-// Retry gives dead letters to a projection again, skipped ones too. It folds
+// Retry gives dead letters to a projection again, skipped and dismissed ones too. It folds
 // again from before them, so events keep their order.
 func (s operations) Retry(ctx context.Context, request DeadLetterRequest) (ProjectionStatus, error) {
 	return wire.Retry.Call(ctx, s, request)
+}
+
+// Dismiss accepts the loss of a dead letter, so that answers no longer report it. With no offset it
+// accepts all that there are now, and the projection's drift. It is kept in the log, and holds for
+// this version of the plugin.
+func (s operations) Dismiss(ctx context.Context, request DeadLetterRequest) (ProjectionStatus, error) {
+	return wire.Dismiss.Call(ctx, s, request)
 }
 
 // Diff runs two versions of a plugin on a tenant's log, to the same offset, and

@@ -145,7 +145,7 @@ func TestGivenTextIsRecalledAndFollowsItsPlugin(t *testing.T) {
 		t.Errorf("%d texts were embedded, and %d after the rollback", embedded, m.Documents.Load())
 	}
 
-	must(s.Rollback(t.Context(), "desk"))(t)
+	must(s.installDesk(byBody))(t)
 	must(s.Correct(t.Context(), runtime.CorrectRequest{Supersedes: "one", Value: []byte(`"on a boat, since Monday"`)}))(t)
 	s.bothFind("boat", "ship", "on a boat, since Monday")
 	if hits := s.Hits(runtime.RecallRequest{Query: "boat", Types: []string{"ticket.*"}}); slices.Contains(hits, "one") {

@@ -163,7 +163,7 @@ type Daemon = cluster.Daemon
 // DeadLetter is an event that a projection could not fold.
 type DeadLetter = plugins.DeadLetter
 
-// DeadLetterRequest names a dead letter to skip or retry.
+// DeadLetterRequest names a dead letter to skip, retry or dismiss.
 type DeadLetterRequest = plugins.DeadLetterRequest
 
 // DeadLetters lists a projection's dead letters, oldest first.
@@ -201,6 +201,9 @@ type Difference = plugins.Difference
 
 // Document is the whole of a Markdown file.
 type Document = imports.Document
+
+// Drift is one way in which a [Trial]'s events miss a declaration.
+type Drift = plugins.Drift
 
 // EmbeddingStatus says how far a tenant's events have been embedded.
 type EmbeddingStatus = vectors.EmbeddingStatus

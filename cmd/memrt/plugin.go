@@ -13,14 +13,14 @@ import (
 func newPlugin(a *app) *cobra.Command {
 	return withChildren(&cobra.Command{Use: "plugin", Short: "Write, install and look after plugins"},
 		newPluginNew(a), newPluginBuild(a), newPluginDev(a), newPluginInstall(a), newPluginInspect(a),
-		newPluginDiff(a), newPluginSkip(a), newPluginRetry(a),
+		newPluginDiff(a), newPluginSkip(a), newPluginRetry(a), newPluginDismiss(a),
 		command("list", "List the installed plugins", a.listPlugins),
 		command("logs NAME", "Show the end of what a plugin has printed", a.showPluginLog),
 		command("dead-letters NAME [OFFSET]", "List the events that a plugin could not fold, or explain one", a.showDeadLetters),
 		command("rebuild NAME", "Throw a plugin's state away and fold the log again", func(ctx context.Context, args []string) error {
 			return install(ctx, a, owner.Memory.Rebuild, args[0], "Rebuilt")
 		}),
-		command("rollback NAME", "Return to the version before the last upgrade", func(ctx context.Context, args []string) error {
+		command("rollback NAME", "Return to the version before, and further back each time", func(ctx context.Context, args []string) error {
 			return install(ctx, a, owner.Memory.Rollback, args[0], "Rolled back to")
 		}),
 		command("remove NAME", "Remove a plugin and its state; the events stay", func(ctx context.Context, args []string) error {

@@ -49,6 +49,9 @@ func letterKind(letter runtime.DeadLetter) styled {
 	if letter.Halts {
 		return bad(letter.Kind + ", halts")
 	}
+	if letter.Dismissed {
+		return dim(letter.Kind + ", dismissed")
+	}
 	return caution(letter.Kind)
 }
 
@@ -86,7 +89,8 @@ func newPluginSkip(a *app) *cobra.Command {
 		Use:   "skip NAME [OFFSET]",
 		Short: "Let a halted projection go on without an event",
 		Long: `Let a projection go on without the event at OFFSET, by default the one that halts it.
-The event stays in the log, and the projection's answers count it as a dead letter.`,
+The event stays in the log, and the projection's answers count it as a dead letter
+until 'memrt plugin dismiss' accepts its loss.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.skipOrRetry(cmd.Context(), owner.Memory.Skip, args)
 		},
@@ -112,4 +116,23 @@ func newPluginRetry(a *app) *cobra.Command {
 			return a.skipOrRetry(cmd.Context(), owner.Memory.Retry, args)
 		},
 	}
+}
+
+func newPluginDismiss(a *app) *cobra.Command {
+	var all bool
+	cmd := &cobra.Command{
+		Use:   "dismiss NAME (OFFSET | --all)",
+		Short: "Accept dead letters and drift, so that answers no longer report them",
+		Long: `Accept the loss of the dead letter at OFFSET, for this version of the plugin.
+Answers are ok again once none is left. Later dead letters are reported as ever.`,
+		Args: arguments(1, 2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if all == (len(args) == 2) {
+				return usagef("give either the OFFSET of one dead letter, or --all")
+			}
+			return a.skipOrRetry(cmd.Context(), owner.Memory.Dismiss, args)
+		},
+	}
+	cmd.Flags().BoolVar(&all, "all", false, "every dead letter that there is now, and the drift that 'memrt status' shows")
+	return cmd
 }

@@ -51,7 +51,7 @@ func newStatus(a *app) *cobra.Command {
 			return err
 		},
 	}
-	cmd.Flags().BoolVar(&check, "check", false, "exit 1 if anything is behind, halted, skipping events or out of touch")
+	cmd.Flags().BoolVar(&check, "check", false, "exit 1 if anything is behind, halted, skipping events, drifting or out of touch")
 	return cmd
 }
 
@@ -61,6 +61,11 @@ func faultsOf(status runtime.Status) []string {
 	for _, s := range status.Projections {
 		if s.Status != runtime.OK {
 			faults = append(faults, about(s.Plugin, s.Reason))
+		}
+		for _, drift := range s.Drift {
+			if !strings.Contains(s.Reason, drift) {
+				faults = append(faults, about(s.Plugin, drift))
+			}
 		}
 	}
 	if status.Embedding != nil {
@@ -135,6 +140,9 @@ func troubles(projections []runtime.ProjectionStatus) (remarks []string) {
 		}
 		for _, warning := range s.Warnings {
 			remarks = append(remarks, about(s.Plugin, warning))
+		}
+		if len(s.Drift) > 0 {
+			remarks = append(remarks, fmt.Sprintf("install a version of %s that reads what is written now, or accept that with 'memrt plugin dismiss %[1]s --all'", s.Plugin))
 		}
 		behind = behind || s.Lag > 0 && !s.Halted && s.Status != runtime.Unavailable
 	}

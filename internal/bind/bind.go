@@ -41,14 +41,15 @@ type Read struct {
 	abi.Read
 	// Index is the declaration's place in the manifest.
 	Index int
-	// Wildcard declarations pass over the events that do not fit them.
+	// Wildcard declarations pass over the types that do not fit them.
 	Wildcard bool
 	// NeedsText says whether Event.Text must be set for Bind.
 	NeedsText bool
 	// Fields lists every declared property, parents first.
 	Fields []Field
 
-	shape *shape
+	shape   *shape
+	watches bool
 }
 
 // Event is a stored event. Its JSON is valid and compact.

@@ -65,7 +65,7 @@ func (b *Binder) addText(r *Read) error {
 	if r.Wildcard {
 		return errors.New("recall text is given for an exact type")
 	}
-	if slices.ContainsFunc(ownPrefixes, func(prefix string) bool { return strings.HasPrefix(r.EventType, prefix) }) {
+	if IsOwnType(r.EventType) {
 		return fmt.Errorf("only memrt gives recall text for the types that begin with %s", strings.Join(ownPrefixes, " or "))
 	}
 	rule := TextRule{Plugin: b.Manifest.Name}

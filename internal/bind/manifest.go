@@ -111,6 +111,7 @@ func (b *Binder) addRead(declared abi.Read) error {
 		}
 		r.NeedsText = r.NeedsText || p.name == abi.PartText
 	}
+	r.watches = r.canLoseEvents()
 	b.Reads = append(b.Reads, r)
 	b.declared[r.EventType] = r
 	if wildcard {

@@ -44,6 +44,21 @@ func (s *Survey) Nearest(path string) string {
 	return best
 }
 
+// Respelt is Nearest for an alarm. It takes a path in the same part of the event whose name has moved
+// or is spelt another way, and not one with other words, as coupon_count is beside coupon.
+func (s *Survey) Respelt(path string) string {
+	near := s.Nearest(path)
+	if near == "" {
+		return ""
+	}
+	parents, name := splitPath(path)
+	nearParents, nearName := splitPath(near)
+	if len(parents) > 0 && parents[0] == nearParents[0] && (letters(path) == letters(near) || ParseType(name).Becomes(ParseType(nearName)) == Respelt) {
+		return near
+	}
+	return ""
+}
+
 // NearestName returns the one of names that name probably meant, or "" if none
 // is near. It suits event types, plugins and queries.
 func NearestName(name string, names []string) string {

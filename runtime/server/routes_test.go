@@ -102,6 +102,7 @@ func walkPluginRoutes(d *daemon) {
 	d.send("GET "+plugin+"/log", "").has(200, `{}`).says("a refund of")
 	d.send("POST "+plugin+"/dead-letters/retry", "").has(200, `{"halted": true}`)
 	d.send("POST "+plugin+"/dead-letters/skip?offset="+bad, "").has(200, `{"lag": 0}`)
+	d.send("POST "+plugin+"/dead-letters/dismiss?offset="+bad, "").has(200, `{"status": "ok", "dead_letters": 0, "dismissed": 1}`)
 	d.send("DELETE "+plugin, "").has(200, `{"name": "tally"}`)
 	d.send("POST /api/v1/projections/tally/total", "").has(404, `{"type": "urn:memrt:problem:not-found"}`)
 }

@@ -41,6 +41,8 @@ type Projection struct {
 type position struct {
 	nodes  map[string]*bind.Node
 	offset uint64
+	// fitted holds the types of which a wildcard passes over no more.
+	fitted map[string]bool
 }
 
 // New checks the plugin's declaration as an install would. A plugin keeps its
@@ -57,7 +59,7 @@ func New(t testing.TB, plugin *sdk.Plugin) *Projection {
 	}
 	rows := &tables{binder: binder, byOwner: map[string]*tree{}}
 	rows.serve(plugin)
-	return &Projection{t: t, plugin: plugin, binder: binder, tables: rows, position: &position{nodes: map[string]*bind.Node{}}}
+	return &Projection{t: t, plugin: plugin, binder: binder, tables: rows, position: &position{nodes: map[string]*bind.Node{}, fitted: map[string]bool{}}}
 }
 
 // Manifest returns what the plugin declares.
@@ -108,11 +110,12 @@ func (p *Projection) TryApply(event any) error {
 		return nil
 	}
 	if mismatch := read.Bind(&p.record, e); mismatch != nil {
-		if read.Wildcard {
+		if read.Wildcard && (!p.fitted[e.Type] || read.Excuses(e.Type, mismatch)) {
 			return nil
 		}
 		return mismatch
 	}
+	p.fitted[e.Type] = true
 	return p.tables.run(e, func() error {
 		_, err := bind.ApplyReply(p.plugin.Call(abi.ExportApply, abi.AppendSection(nil, abi.TagEvents, p.record.Bytes())), 1)
 		return err

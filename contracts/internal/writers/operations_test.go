@@ -23,7 +23,7 @@ var untold = []string{
 	// The same holds for these, in a user's space, which is outside the story's tenant.
 	"add-memories", "correct-memory", "delete-memory", "delete-memories",
 	// They write to the system tenant, which no plugin folds.
-	"create-token", "revoke-token", "skip-dead-letter", "retry-dead-letter",
+	"create-token", "revoke-token", "skip-dead-letter", "retry-dead-letter", "dismiss-dead-letter",
 	// They write the log's own records of erasure, and would take events out of the story.
 	"forget", "expire", "set-retention-rule",
 }

@@ -82,6 +82,9 @@ type Log interface {
 	// CountTypes returns how many of the tenant's events fit any of the patterns.
 	CountTypes(ctx context.Context, tenant string, patterns ...string) (uint64, error)
 
+	// TypesAfter returns the sorted types of the tenant's events after an offset, without reading them.
+	TypesAfter(ctx context.Context, tenant string, after uint64) ([]string, error)
+
 	// Version returns how many events an entity has had. Erasing some of them
 	// does not lower it, or a stale writer could meet its old version again.
 	// Erasing the last makes it 0.

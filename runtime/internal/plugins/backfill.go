@@ -11,6 +11,8 @@ import (
 	"github.com/memrt/memrt/runtime/internal/setup"
 )
 
+const keptMismatches = 100
+
 // backfill sums what a plugin made of every tenant's log.
 type backfill struct {
 	tenants             []string
@@ -18,6 +20,8 @@ type backfill struct {
 	// reasons holds the coverage of each projection that is not whole, and halts
 	// that of those which have halted.
 	reasons, halts []string
+	// mismatches holds one such dead letter of each type.
+	mismatches []projection.Letter
 	// tallies follow the plugin's reads.
 	tallies []projection.Tally
 }
@@ -53,7 +57,13 @@ func (s *Service) backfill(ctx context.Context, p *setup.Installed) (*backfill, 
 }
 
 func (b *backfill) add(tenant string, r *projection.Report) {
-	b.folded, b.deadLetters = b.folded+r.State.Folded, b.deadLetters+r.DeadLetters
+	b.folded, b.deadLetters = b.folded+r.State.Folded, b.deadLetters+r.State.DeadLetters()
+	for _, letter := range r.State.Letters {
+		known := slices.ContainsFunc(b.mismatches, func(l projection.Letter) bool { return l.EventType == letter.EventType })
+		if letter.Kind == projection.KindMismatch && !known && len(b.mismatches) < keptMismatches {
+			b.mismatches = append(b.mismatches, letter)
+		}
+	}
 	if reason := fmt.Sprintf("in the tenant %q, %s", tenant, r.Reason); r.Halted {
 		b.halts = append(b.halts, reason)
 	} else if r.Reason != "" {

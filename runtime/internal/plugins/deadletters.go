@@ -1,10 +1,12 @@
 package plugins
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
+	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/projection"
 	"github.com/memrt/memrt/runtime/internal/registry"
@@ -24,6 +26,8 @@ type DeadLetter struct {
 	Reason string `json:"reason"`
 	// Halts means that the projection has stopped before this event.
 	Halts bool `json:"halts,omitempty"`
+	// Dismissed means that an operator has accepted it, so answers no longer report it.
+	Dismissed bool `json:"dismissed,omitempty"`
 	// Remedy says what an operator or the plugin's author can do.
 	Remedy string `json:"remedy,omitempty"`
 }
@@ -35,11 +39,11 @@ type DeadLetters struct {
 	Letters []DeadLetter `json:"dead_letters"`
 }
 
-// DeadLetterRequest names a dead letter to skip or retry.
+// DeadLetterRequest names a dead letter to skip, retry or dismiss.
 type DeadLetterRequest struct {
 	Tenant, Plugin string
 	// Offset is the event's. Zero means the one that halts the projection for
-	// Skip, and all of them for Retry.
+	// Skip, and all of them for Retry and Dismiss.
 	Offset uint64
 }
 
@@ -52,7 +56,11 @@ func (s *Service) DeadLetters(ctx context.Context, request setup.ProjectionReque
 	if report.Failure != nil || report.Lag > 0 && !report.Halted {
 		return DeadLetters{}, fmt.Errorf("the list would not be whole: %s", report.Reason)
 	}
-	return DeadLetters{Total: report.DeadLetters, Letters: deadLetters(p.Name(), &report.State)}, nil
+	letters, dismissed := deadLetters(p.Name(), &report.State), p.Dismissed(cmp.Or(request.Tenant, event.DefaultTenant))
+	for i := range letters {
+		letters[i].Dismissed = !letters[i].Halts && dismissed.Has(letters[i].Offset)
+	}
+	return DeadLetters{Total: report.State.DeadLetters(), Letters: letters}, nil
 }
 
 func deadLetters(plugin string, state *projection.State) []DeadLetter {
@@ -81,7 +89,7 @@ func remedy(plugin string, letter projection.Letter, halts bool) string {
 		projection.KindOutOfMemory: "raise the limit on a plugin's memory and restart, or install a version that keeps less",
 		projection.KindOutOfDisk:   "raise the quota with `memrt limits set --table-disk SIZE`, or install a version that keeps less",
 		projection.KindOverLimit:   "mend the writer, or install a version of the plugin that writes smaller keys and rows",
-		projection.KindSkipped:     fmt.Sprintf("`memrt plugin retry %s %d` gives it to the plugin again", plugin, letter.Offset),
+		projection.KindSkipped:     fmt.Sprintf("`memrt plugin retry %s %d` gives it to the plugin again, and `memrt plugin dismiss %[1]s %[2]d` accepts its loss", plugin, letter.Offset),
 	}[letter.Kind]
 	if halts {
 		text += fmt.Sprintf("; to go on without it, run `memrt plugin skip %s %d`", plugin, letter.Offset)
@@ -90,10 +98,10 @@ func remedy(plugin string, letter projection.Letter, halts bool) string {
 }
 
 // Skip has a projection go on without a dead letter. The skip is kept in the log,
-// holds for this version of the plugin, and still counts in its answers.
+// holds for this version of the plugin, and counts in its answers until it is dismissed.
 func (s *Service) Skip(ctx context.Context, request DeadLetterRequest) (setup.ProjectionStatus, error) {
-	return s.revisit(ctx, request, func(p *setup.Installed, skip registry.Skip, state *projection.State) (uint64, error) {
-		offset := request.Offset
+	return s.revisit(ctx, request, func(p *setup.Installed, skip registry.Skip, report *projection.Report) (uint64, error) {
+		offset, state := request.Offset, &report.State
 		if offset == 0 && state.Halt == nil {
 			return 0, fault.Invalid("%s has not halted: give the offset of the dead letter to skip", p.Name())
 		} else if offset == 0 {
@@ -104,10 +112,11 @@ func (s *Service) Skip(ctx context.Context, request DeadLetterRequest) (setup.Pr
 	})
 }
 
-// Retry gives dead letters to a projection again, skipped ones too. It folds
+// Retry gives dead letters to a projection again, skipped and dismissed ones too. It folds
 // again from before them, so events keep their order.
 func (s *Service) Retry(ctx context.Context, request DeadLetterRequest) (setup.ProjectionStatus, error) {
-	return s.revisit(ctx, request, func(p *setup.Installed, skip registry.Skip, state *projection.State) (from uint64, err error) {
+	return s.revisit(ctx, request, func(p *setup.Installed, skip registry.Skip, report *projection.Report) (from uint64, err error) {
+		state := &report.State
 		letters := deadLetters(p.Name(), state)
 		from = request.Offset
 		switch {
@@ -124,6 +133,9 @@ func (s *Service) Retry(ctx context.Context, request DeadLetterRequest) (setup.P
 		if len(skip.Offsets) > 0 {
 			err = registry.SetSkipped(ctx, s.Log, p.Name(), skip, false)
 		}
+		if err == nil {
+			err = s.undismiss(ctx, p, skip.Tenant, request.Offset)
+		}
 		return from, err
 	})
 }
@@ -132,7 +144,7 @@ func (s *Service) Retry(ctx context.Context, request DeadLetterRequest) (setup.P
 // to change, and folds again from the offset that it returns.
 func (s *Service) revisit(
 	ctx context.Context, request DeadLetterRequest,
-	decide func(*setup.Installed, registry.Skip, *projection.State) (from uint64, err error),
+	decide func(*setup.Installed, registry.Skip, *projection.Report) (from uint64, err error),
 ) (setup.ProjectionStatus, error) {
 	done, err := s.Setup.Administer(ctx)
 	if err != nil {
@@ -152,11 +164,11 @@ func (s *Service) revisit(
 	if request.Offset != 0 && !slices.ContainsFunc(deadLetters(p.Name(), &report.State), named) && !slices.Contains(report.State.Skipped, request.Offset) {
 		return setup.ProjectionStatus{}, fault.NotFound("offset %d is not a dead letter of %s: see `memrt plugin dead-letters %[2]s`", request.Offset, p.Name())
 	}
-	from, err := decide(p, registry.Skip{Hash: p.Hash, Tenant: tenant}, &report.State)
+	from, err := decide(p, registry.Skip{Hash: p.Hash, Tenant: tenant}, &report)
 	if err == nil {
 		err = s.Setup.Refresh(ctx, nil)
 	}
-	if err == nil {
+	if err == nil && from != noRefold {
 		err = s.Engine.Reload(p.Plugin, tenant, from)
 	}
 	if err == nil {

@@ -144,7 +144,6 @@ func (p proposal) against(binder *bind.Binder, read *bind.Read, now fit.Writer) 
 		if slices.ContainsFunc(before, func(b fit.Finding) bool { return b.Certain }) || now.Events.Events() == 0 && now.Schema == nil {
 			return nil, nil
 		}
-		return findings, nil
 	}
 	return p.withMismatches(findings, binder, read), nil
 }
@@ -160,7 +159,7 @@ func (p proposal) withMismatches(findings []fit.Finding, binder *bind.Binder, re
 		if bind.NeedsHistory(e.Type) {
 			bound.Text = e.EntityID // It comes from the node's history, which a recording need not hold.
 		}
-		if m := read.Bind(&record, &bound); m != nil && !reported[m.Path] && len(reported) < maxFields {
+		if m := read.Bind(&record, &bound); m != nil && !read.Excuses(e.Type, m) && !reported[m.Path] && len(reported) < maxFields {
 			reported[m.Path] = true
 			letter := projection.Letter{EventType: e.Type, Field: m.Path, Reason: m.Error()}
 			findings = withMismatch(findings, binder.Manifest.Name, letter, fmt.Sprintf("event %d of that type", i+1))

@@ -87,7 +87,7 @@ func (s *Service) Install(ctx context.Context, request InstallRequest) (Installe
 }
 
 // Rollback returns a plugin to the version that it replaced, as an upgrade would.
-// A second rollback undoes the first.
+// A second rollback goes back one more. To go forward again, install the later version.
 func (s *Service) Rollback(ctx context.Context, name string) (Installed, error) {
 	done, err := s.Setup.Administer(ctx)
 	if err != nil {
@@ -99,11 +99,11 @@ func (s *Service) Rollback(ctx context.Context, name string) (Installed, error) 
 		return Installed{}, err
 	}
 	if current.Previous == nil {
-		return Installed{}, fault.NotFound("%s %s replaced no other version, so there is none to roll back to", name, current.Manifest.Version)
+		return Installed{}, fault.NotFound("%s %s is the earliest version that was installed, so there is none to roll back to", name, current.Manifest.Version)
 	}
 	next := &setup.Installed{Plugin: current.Previous.Fresh(), Release: current.Previous.Release}
 	return s.takeOver(ctx, next, func(b *backfill) ([]string, error) {
-		return b.remarks(), registry.Install(ctx, s.Log, next.Release)
+		return b.remarks(), registry.RollBack(ctx, s.Log, next.Release)
 	})
 }
 
@@ -131,7 +131,7 @@ func (s *Service) Rebuild(ctx context.Context, name string) (Installed, error) {
 // takeOver backfills a plugin, has commit judge and record it, and then puts it
 // in the place of any other of its name.
 func (s *Service) takeOver(ctx context.Context, next *setup.Installed, commit func(*backfill) (warnings []string, err error)) (Installed, error) {
-	next.SetSkips(s.Setup.Current().Registry.Skips[next.Hash])
+	s.Setup.Current().Instruct(next.Plugin)
 	var warnings []string
 	var b *backfill
 	err := s.Setup.Current().CheckPlace(next)

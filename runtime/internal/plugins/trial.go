@@ -76,15 +76,25 @@ type Outcome struct {
 	// DeadLetters are all of them: a trial goes on past a dead letter whatever the
 	// plugin's policy, unless fuel or memory ran out.
 	DeadLetters []DeadLetter
-	Arrivals    []Arrivals
-	Folded      uint64
-	Fuel        uint64
+	// Drift lists the events that were meant for the plugin, and that it was not given, with no dead letter.
+	Drift    []Drift
+	Arrivals []Arrivals
+	Folded   uint64
+	Fuel     uint64
 	// StartBytes is the plugin's memory before the first event, and EndBytes after the last.
 	StartBytes, EndBytes uint64
 	// Log is the end of what the plugin printed.
 	Log string
 	// Rows are in the order of the tables, and then of their keys.
 	Rows []TableRow
+}
+
+// Drift is one way in which a [Trial]'s events miss a declaration.
+type Drift struct {
+	// Field is empty if a type seems to have been renamed.
+	EventType, Field string
+	// Message continues a sentence about the plugin.
+	Message string
 }
 
 // Reply is a trial's answer to one question.
@@ -194,6 +204,15 @@ func (t *Trial) Run(ctx context.Context, c Conditions) (Outcome, error) {
 		DeadLetters: deadLetters(t.plugin.Name(), &report.State), Arrivals: arrivals(t.plugin.Binder, &report.State),
 		Folded: report.State.Folded, Fuel: report.State.Fuel,
 		StartBytes: run.StartBytes, EndBytes: report.MemoryBytes, Log: report.Output,
+	}
+	found, err := run.Drift(ctx)
+	if err != nil {
+		return Outcome{}, err
+	}
+	for _, d := range found {
+		if d.Loses {
+			outcome.Drift = append(outcome.Drift, Drift{d.EventType, d.Field, d.Message})
+		}
 	}
 	var allow []byte
 	if c.Allow != nil {

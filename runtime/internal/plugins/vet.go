@@ -99,7 +99,14 @@ func (s *Service) vetRead(ctx context.Context, p *setup.Installed, read *bind.Re
 	if err != nil {
 		return nil, err
 	}
-	if misfit := tally.FirstMisfit; misfit != nil && (!read.Wildcard || tally.PassesOverAll(read)) {
+	misfit := tally.FirstMisfit
+	if read.Wildcard && !tally.PassesOverAll(read) {
+		misfit = nil
+		if i := slices.IndexFunc(b.mismatches, func(l projection.Letter) bool { return p.Match(l.EventType) == read }); i >= 0 {
+			misfit = &b.mismatches[i]
+		}
+	}
+	if misfit != nil {
 		findings = withMismatch(findings, p.Name(), *misfit, fmt.Sprintf("the event at offset %d", misfit.Offset))
 	}
 	if w.Schema == nil && w.Events.Events() == 0 && read.Rare == "" {

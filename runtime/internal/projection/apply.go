@@ -173,6 +173,9 @@ func (f *fold) record(b *batch, entries []entry, fuel uint64) {
 		}
 		s.Offset = e.offset
 		tally.Events++
+		if e.read.Watches() {
+			tally.Types = tally.Types.after(e)
+		}
 		if e.fits {
 			tally.Fit.mark(tally.Events)
 			tally.makeFields(len(e.read.Fields))

@@ -26,6 +26,8 @@ type batch struct {
 	records []byte
 	present []int
 	record  bind.Record
+	// met follows the manifest's reads, as far as this batch. The batches of one run share it.
+	met []MetTypes
 	// through is the offset up to which it covers the log.
 	through uint64
 }
@@ -43,6 +45,8 @@ type entry struct {
 	letter *Letter
 	// misfit is why it could not be bound.
 	misfit *bind.Mismatch
+	// clashes marks a misfit that a wildcard passes over, although it has the declared fields.
+	clashes bool
 }
 
 type span struct{ start, end int }
@@ -60,8 +64,9 @@ func (f *fold) batches(ctx context.Context, after, through uint64) iter.Seq2[*ba
 }
 
 func (f *fold) batchesOf(ctx context.Context, events iter.Seq2[event.Event, error], through uint64) iter.Seq2[*batch, error] {
+	met := f.metTypes()
 	return func(yield func(*batch, error) bool) {
-		b, spare := new(batch), new(batch)
+		b, spare := &batch{met: met}, &batch{met: met}
 		for e, err := range events {
 			full := false
 			if err == nil {
@@ -124,13 +129,15 @@ func (f *fold) bind(ctx context.Context, b *batch, next *entry, e *event.Event) 
 		}
 	}
 	next.misfit = next.read.Bind(&b.record, &bound)
-	switch {
-	case next.misfit == nil:
+	if next.misfit == nil {
 		next.fits = true
 		b.records = append(b.records, b.record.Bytes()...)
 		b.present = append(b.present, b.record.Present()...)
-	case !next.read.Wildcard:
-		next.markDead(KindMismatch, next.misfit.Path, next.misfit.Error())
+	} else {
+		b.judgeMisfit(next, e.Payload)
+	}
+	if next.read.Watches() {
+		b.met[next.read.Index] = b.met[next.read.Index].after(next)
 	}
 	return nil
 }

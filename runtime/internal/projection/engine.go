@@ -2,7 +2,7 @@
 // in the sandbox, keeps checkpoints and dead letters, and answers queries about
 // the present and the past.
 //
-// It may import the log, the sandbox, tables, erasure, vfs, room, the binder, redact, runtime/event and sdk/abi.
+// It may import the log, the sandbox, tables, erasure, vfs, room, the binder, drift, redact, runtime/event and sdk/abi.
 // Which plugins are installed is not its concern.
 package projection
 

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/internal/drift"
 	"github.com/memrt/memrt/runtime/internal/sandbox"
 	"github.com/memrt/memrt/sdk/abi"
 )
@@ -33,6 +34,11 @@ type Plugin struct {
 
 	skipsMu sync.Mutex
 	skips   map[string][]uint64 // by tenant, sorted
+
+	dismissed atomic.Pointer[map[string]Dismissed]
+
+	parseNames sync.Once
+	names      []drift.TypeName
 }
 
 // Source returns a plugin's .wasm file.

@@ -28,6 +28,7 @@ type projection struct {
 	runner      sync.WaitGroup
 	past        past
 	askers      atomic.Int32
+	renames     renames
 
 	// These are guarded by the engine's mutex.
 	users    int

@@ -41,8 +41,9 @@ type Answer struct {
 
 // Coverage says how far a projection's answers can be relied on.
 type Coverage struct {
-	Offset, Lag, DeadLetters uint64
-	Halted                   bool
+	// DeadLetters leaves out those that are Dismissed.
+	Offset, Lag, DeadLetters, Dismissed uint64
+	Halted                              bool
 	// Skipped holds the offsets of the latest dead letters behind Offset.
 	Skipped []uint64
 	// Reason is empty if nothing is behind, halted or left out.
@@ -164,7 +165,9 @@ func (f *fold) askAsOf(ctx context.Context, view guest, request []byte, offset u
 
 // coverage compares a state with the offset that it should have reached.
 func (p *projection) coverage(ctx context.Context, state *State, target uint64, short error) (s Coverage, err error) {
-	s = Coverage{Offset: state.Offset, DeadLetters: state.DeadLetters(), Halted: state.Halt != nil}
+	standing, latest := p.plugin.Dismissed(p.tenant).standing(state)
+	s = Coverage{Offset: state.Offset, Dismissed: state.Passed - standing, Halted: state.Halt != nil}
+	s.DeadLetters = state.DeadLetters() - s.Dismissed
 	if state.Offset < target {
 		if s.Lag, err = p.engine.Log.Count(ctx, p.tenant, state.Offset, target); err != nil {
 			return s, err
@@ -180,11 +183,19 @@ func (p *projection) coverage(ctx context.Context, state *State, target uint64, 
 	case short != nil && (s.Lag > 0 || state.Tallies == nil):
 		reasons = append(reasons, fmt.Sprintf("is %s behind: %v", plural(s.Lag, "event"), short))
 	}
-	if state.Passed > 0 && len(state.Letters) == 0 {
-		reasons = append(reasons, "had skipped up to "+plural(state.Passed, "dead letter"))
-	} else if state.Passed > 0 {
-		reasons = append(reasons, fmt.Sprintf("has skipped %s, the latest being %s",
-			plural(state.Passed, "dead letter"), &state.Letters[len(state.Letters)-1]))
+	if standing > 0 && latest == nil {
+		reasons = append(reasons, "had skipped up to "+plural(standing, "dead letter"))
+	} else if standing > 0 {
+		reasons = append(reasons, fmt.Sprintf("has skipped %s, the latest being %s", plural(standing, "dead letter"), latest))
+	}
+	found, err := p.watch().ofTypes(ctx, state)
+	if err != nil {
+		return s, err
+	}
+	for _, d := range p.watch().standing(found) {
+		if d.Loses {
+			reasons = append(reasons, d.Message)
+		}
 	}
 	if unfit := state.unfit(p.plugin.Binder); state.Folded == 0 && unfit != nil {
 		reasons = append(reasons, fmt.Sprintf("has folded nothing, and has passed over every event of %s, the first being %s",

@@ -22,7 +22,9 @@ type Report struct {
 	TableBytes uint64
 	// Checkpoint is the offset of the newest, or 0.
 	Checkpoint uint64
-	Warnings   []string
+	// Drift leaves out what is dismissed. Whatever of it is not in Reason is among the Warnings.
+	Drift    []Drift
+	Warnings []string
 	// Output is the end of what the plugin has printed.
 	Output string
 }
@@ -63,7 +65,15 @@ func (p *projection) report(ctx context.Context, deadline time.Time) (Report, er
 		if f.rows != nil && f.stores() && r.State.Folded > 0 {
 			r.TableBytes = f.rows.space.Bytes()
 		}
-		r.Warnings = warnings(plugin.Binder, &r.State)
+		if r.Drift, r.Warnings, err = p.watch().all(ctx, &r.State); err != nil {
+			return Report{}, err
+		}
+		r.Drift = p.watch().standing(r.Drift)
+		for _, d := range r.Drift {
+			if !d.Loses {
+				r.Warnings = append(r.Warnings, d.Message)
+			}
+		}
 	}
 	p.checkpoints.mu.Lock()
 	r.Warnings = slices.Concat(p.checkpoints.notes, r.Warnings)
@@ -103,6 +113,7 @@ func (e *Engine) Glances(ctx context.Context) ([]Glance, error) {
 			var offset uint64
 			f.change(func() {
 				offset, g.DeadLetters, g.Fuel, g.Halted = f.state.Offset, f.state.DeadLetters(), f.state.Fuel, f.state.Halt != nil
+				g.DeadLetters -= p.plugin.Dismissed(p.tenant).count(&f.state)
 			})
 			var errs [3]error
 			g.Lag, errs[0] = e.Log.Count(ctx, p.tenant, offset, math.MaxUint64)
@@ -117,6 +128,19 @@ func (e *Engine) Glances(ctx context.Context) ([]Glance, error) {
 		glances = append(glances, g)
 	}
 	return glances, nil
+}
+
+// CountDrift counts, by plugin, the drift of the projections in memory that is not dismissed. It wakes none.
+func (e *Engine) CountDrift(ctx context.Context) map[*Plugin]int {
+	counts := map[*Plugin]int{}
+	for _, p := range e.resident() {
+		if f, _ := p.current(); f != nil {
+			// A tenant that cannot be read says so itself, and must not hide the others' counts.
+			found, _, _ := p.watch().all(ctx, new(f.snapshot()))
+			counts[p.plugin] += len(p.watch().standing(found))
+		}
+	}
+	return counts
 }
 
 // Wake sets a projection catching up to an offset, and does not wait for it.

@@ -77,6 +77,9 @@ func (x *erasing) clearEntities(ctx context.Context, space *tables.Space, h *hea
 	if err != nil {
 		return false, err
 	}
+	if h.State.restsOn(changes.Has) {
+		return false, nil
+	}
 	// That misfit is the evidence that none of the declaration's events fit, and the next would have to be found.
 	if slices.ContainsFunc(h.State.Tallies, func(t Tally) bool {
 		return t.Fit.Count == 0 && t.FirstMisfit != nil && changes.Has(t.FirstMisfit.Offset)
@@ -156,6 +159,9 @@ func (f *fold) foldCleared(ctx context.Context, h *header) (*header, error) {
 	writes := f.rows.space.Redo(h.Cleared)
 	defer writes.Close()
 	defer func() { f.state = newState(f.plugin.Binder) }()
+	for i := range f.state.Tallies {
+		f.state.Tallies[i].Types = h.State.Tallies[i].Types
+	}
 	for b, err := range f.batchesOf(ctx, events, h.State.Offset) {
 		if err != nil {
 			return nil, err

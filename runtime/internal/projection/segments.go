@@ -3,6 +3,7 @@ package projection
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"sync/atomic"
@@ -90,6 +91,9 @@ func (f *fold) readSegment(ctx context.Context, c checkpoint) (s *segment, _ err
 
 // take moves the fold to the end of a segment that begins where it is.
 func (f *fold) take(ctx context.Context, s *segment) error {
+	if !f.state.agreesWith(&s.State) {
+		return fmt.Errorf("%w, which passes over events of a type that had fitted before it", errNoSegments)
+	}
 	if err := f.gate.Acquire(ctx, maxViews); err != nil {
 		return err
 	}

@@ -173,6 +173,8 @@ type Tally struct {
 	// FirstMisfit is the first event that could not be bound, whether it was a
 	// dead letter or was passed over.
 	FirstMisfit *Letter `json:"first_misfit,omitempty"`
+	// Types are those that a wildcard has met, if it [bind.Read.Watches] them.
+	Types MetTypes `json:"types,omitempty"`
 }
 
 func (t *Tally) makeFields(count int) {

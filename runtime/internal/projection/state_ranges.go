@@ -24,6 +24,9 @@ func (s *State) extend(next *State) {
 		for j := range more.Fields {
 			t.Fields[j].extend(more.Fields[j], t.Fit.Count)
 		}
+		for _, met := range more.Types {
+			t.Types = t.Types.with(met)
+		}
 		t.Fit.extend(more.Fit, t.Events)
 		t.Events, t.FirstMisfit = t.Events+more.Events, cmp.Or(t.FirstMisfit, more.FirstMisfit)
 	}

@@ -171,5 +171,11 @@ func (r *Run) Report() Report {
 	return Report{State: r.fold.snapshot(), MemoryBytes: r.fold.memoryBytes(), Output: r.fold.output.String()}
 }
 
+// Drift returns what the run has found of that.
+func (r *Run) Drift(ctx context.Context) ([]Drift, error) {
+	f := r.fold
+	return watch{f.engine.Log, f.tenant, f.plugin, new(renames)}.ofTypes(ctx, new(f.snapshot()))
+}
+
 // Close frees the run's memory.
 func (r *Run) Close() { r.fold.close() }

@@ -109,7 +109,9 @@ func (s *Service) askScope(ctx context.Context, at projection.Point, within Filt
 	if len(within.Metadata) > 0 && a.Status != health.Unavailable {
 		err = s.keepFitting(ctx, &a, &within)
 	}
-	if err == nil && a.Status == health.Partial && !within.IncludeHidden {
+	// A dead letter that was dismissed may have ended a memory all the same.
+	lacksEvents := a.Status == health.Partial || a.Status == health.OK && len(a.skipped) > 0
+	if err == nil && lacksEvents && !within.IncludeHidden {
 		err = a.withhold(ctx, s.unfolded(at, a.Answer))
 	}
 	return a, err
@@ -143,7 +145,7 @@ func (a *Allowed) withhold(ctx context.Context, unfolded doubt.Unfolded) (err er
 	}
 	a.Offsets.AndNot(doubted)
 	a.Withheld = true
-	a.Reason = health.Join(a.Reason, "memories that may have changed since are left out")
+	a.Status, a.Reason = health.Partial, health.Join(a.Reason, "memories that may have changed since are left out")
 	a.Bitmap, err = a.Offsets.ToBytes()
 	return err
 }

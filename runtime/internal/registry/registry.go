@@ -1,5 +1,5 @@
-// Package registry keeps what an operator has set up (plugins, schemas and
-// skips) as events in the log's system tenant, and folds them into a [State].
+// Package registry keeps what an operator has set up (plugins, schemas, skips
+// and dismissals) as events in the log's system tenant, and folds them into a [State].
 //
 // It may import the log, runtime/event and sdk/abi.
 package registry
@@ -25,6 +25,7 @@ const (
 	typeRemoved       = "memrt.plugin.removed"
 	typeSkipped       = "memrt.plugin.skipped"
 	typeRetried       = "memrt.plugin.retried"
+	typeDismissed     = "memrt.plugin.dismissed"
 	typeSchemaSet     = "memrt.schema.registered"
 	typeSchemaRemoved = "memrt.schema.removed"
 )
@@ -55,8 +56,8 @@ func (r *Release) Serves(tenant string) bool {
 // Slot is what stands under one plugin name.
 type Slot struct {
 	Current Release
-	// Previous is the release that Current replaced, or nil.
-	Previous *Release
+	// Previous is what a rollback returns to, or nil.
+	Previous *Slot
 }
 
 // Skip names events that one module is not to be given. A new module gets them
@@ -67,6 +68,21 @@ type Skip struct {
 	Offsets []uint64 `json:"offsets"`
 }
 
+// Dismissal is all that an operator has accepted of one module's dead letters and drift in one tenant.
+// It replaces the one before. Its fields are those of the engine's Dismissed.
+type Dismissal struct {
+	Through uint64   `json:"through,omitempty"`
+	Count   uint64   `json:"count,omitempty"`
+	Offsets []uint64 `json:"offsets,omitempty"`
+	Drift   []string `json:"drift,omitempty"`
+}
+
+type dismissal struct {
+	Hash   string `json:"hash"`
+	Tenant string `json:"tenant"`
+	Dismissal
+}
+
 // State is the system tenant, folded. It is never changed once made.
 type State struct {
 	Plugins map[string]Slot
@@ -74,6 +90,8 @@ type State struct {
 	Schemas map[string]json.RawMessage
 	// Skips holds sorted offsets, by module hash and tenant.
 	Skips map[string]map[string][]uint64
+	// Dismissals are by module hash and tenant too.
+	Dismissals map[string]map[string]Dismissal
 
 	offset uint64
 }
@@ -82,6 +100,8 @@ type State struct {
 type record struct {
 	Format    int             `json:"format"`
 	Release   *Release        `json:"release,omitempty"`
+	Rollback  bool            `json:"rollback,omitempty"`
+	Dismissal *dismissal      `json:"dismissal,omitempty"`
 	Plugin    string          `json:"plugin,omitempty"`
 	Skip      *Skip           `json:"skip,omitempty"`
 	EventType string          `json:"event_type,omitempty"`
@@ -90,7 +110,10 @@ type record struct {
 
 // Initial returns the state of a new store, which has the built-in plugins.
 func Initial(builtins []string) *State {
-	s := &State{Plugins: map[string]Slot{}, Schemas: map[string]json.RawMessage{}, Skips: map[string]map[string][]uint64{}}
+	s := &State{
+		Plugins: map[string]Slot{}, Schemas: map[string]json.RawMessage{},
+		Skips: map[string]map[string][]uint64{}, Dismissals: map[string]map[string]Dismissal{},
+	}
 	for _, name := range builtins {
 		s.Plugins[name] = Slot{Current: Release{Name: name, Builtin: true}}
 	}
@@ -99,7 +122,7 @@ func Initial(builtins []string) *State {
 
 // Refreshed returns the state after whatever the log has gained since s.
 func (s *State) Refreshed(ctx context.Context, l log.Log) (*State, error) {
-	next := &State{maps.Clone(s.Plugins), maps.Clone(s.Schemas), maps.Clone(s.Skips), s.offset}
+	next := &State{maps.Clone(s.Plugins), maps.Clone(s.Schemas), maps.Clone(s.Skips), maps.Clone(s.Dismissals), s.offset}
 	for e, err := range l.Read(ctx, log.SystemTenant, log.Filter{After: s.offset, Types: []string{"memrt.plugin.*", "memrt.schema.*"}}) {
 		if err != nil {
 			return nil, err
@@ -117,11 +140,11 @@ func (s *State) fold(e *event.Event, r *record) (known bool) {
 	switch {
 	case e.Type == typeInstalled && r.Release != nil:
 		r.Release.InstalledAt, r.Release.Offset = e.RecordedAt, e.Offset
-		slot := Slot{Current: *r.Release}
-		if old, upgrade := s.Plugins[r.Release.Name]; upgrade {
-			slot.Previous = &old.Current
-		}
-		s.Plugins[r.Release.Name] = slot
+		s.foldInstall(r.Release, r.Rollback)
+	case e.Type == typeDismissed && r.Dismissal != nil:
+		byTenant := map[string]Dismissal{}
+		maps.Copy(byTenant, s.Dismissals[r.Dismissal.Hash])
+		byTenant[r.Dismissal.Tenant], s.Dismissals[r.Dismissal.Hash] = r.Dismissal.Dismissal, byTenant
 	case e.Type == typeRemoved:
 		delete(s.Plugins, r.Plugin)
 	case (e.Type == typeSkipped || e.Type == typeRetried) && r.Skip != nil:
@@ -134,6 +157,20 @@ func (s *State) fold(e *event.Event, r *record) (known bool) {
 		return false
 	}
 	return true
+}
+
+func (s *State) foldInstall(release *Release, isRollback bool) {
+	slot := Slot{Current: *release}
+	switch old, replaces := s.Plugins[release.Name]; {
+	case !replaces:
+	case !isRollback:
+		slot.Previous = &old
+	case old.Current.Hash == release.Hash && (old.Previous == nil || old.Previous.Current.Hash != release.Hash):
+		slot.Previous = old.Previous // Two daemons have made the same rollback at once.
+	case old.Previous != nil:
+		slot.Previous = old.Previous.Previous
+	}
+	s.Plugins[release.Name] = slot
 }
 
 func (s *State) foldSkip(skip *Skip, skipped bool) {
@@ -160,6 +197,16 @@ func write(ctx context.Context, l log.Log, eventType, entity string, r record) e
 // Install makes a release current. Its module must be stored already.
 func Install(ctx context.Context, l log.Log, release Release) error {
 	return write(ctx, l, typeInstalled, "plugin:"+release.Name, record{Release: &release})
+}
+
+// RollBack makes the previous release current, and drops the one that had replaced it.
+func RollBack(ctx context.Context, l log.Log, previous Release) error {
+	return write(ctx, l, typeInstalled, "plugin:"+previous.Name, record{Release: &previous, Rollback: true})
+}
+
+// SetDismissal records what an operator accepts of a module's projection of a tenant.
+func SetDismissal(ctx context.Context, l log.Log, name, hash, tenant string, d Dismissal) error {
+	return write(ctx, l, typeDismissed, "plugin:"+name, record{Plugin: name, Dismissal: &dismissal{hash, tenant, d}})
 }
 
 // Remove uninstalls a plugin.

@@ -25,6 +25,11 @@ type ProjectionStatus struct {
 	Lag         uint64        `json:"lag"`
 	DeadLetters uint64        `json:"dead_letters"`
 	Halted      bool          `json:"halted,omitempty"`
+	// Dismissed counts the dead letters that an operator has accepted. They are not among DeadLetters.
+	Dismissed uint64 `json:"dismissed,omitempty"`
+	// Drift lists how writers have moved from what the plugin declares, with no dead letter to show for it.
+	// Each is also in Reason, if events are lost by it, or else in Warnings.
+	Drift []string `json:"drift,omitempty"`
 	// Folded counts the events that the plugin took, and Fuel what they cost.
 	Folded      uint64 `json:"folded"`
 	Fuel        uint64 `json:"fuel"`
@@ -53,10 +58,14 @@ func (s *Service) Report(ctx context.Context, request ProjectionRequest, deadlin
 
 // StatusOf sums a projection's report up.
 func StatusOf(plugin *projection.Plugin, r *projection.Report) ProjectionStatus {
+	var drift []string
+	for _, d := range r.Drift {
+		drift = append(drift, d.Message)
+	}
 	return ProjectionStatus{
 		Plugin: plugin.Name(), Version: plugin.Manifest.Version,
 		Status: health.Of(r.Failure == nil, r.Reason), Reason: r.Reason,
-		Offset: r.Offset, Lag: r.Lag, DeadLetters: r.DeadLetters, Halted: r.Halted,
+		Offset: r.Offset, Lag: r.Lag, DeadLetters: r.DeadLetters, Halted: r.Halted, Dismissed: r.Dismissed, Drift: drift,
 		Folded: r.State.Folded, Fuel: r.State.Fuel, MemoryBytes: r.MemoryBytes, TableBytes: r.TableBytes,
 		Checkpoint: r.Checkpoint, Warnings: r.Warnings,
 	}

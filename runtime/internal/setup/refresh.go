@@ -147,7 +147,7 @@ func (s *Service) nextSetup(ctx context.Context, old *State, ready *projection.P
 			return nil, err
 		}
 		for _, plugin := range p.running() {
-			plugin.SetSkips(state.Skips[plugin.Hash])
+			next.Instruct(plugin)
 		}
 		next.Plugins[name] = p
 	}
@@ -160,7 +160,7 @@ func (s *Service) nextSetup(ctx context.Context, old *State, ready *projection.P
 func (s *Service) resolve(slot registry.Slot, running *Installed, ready *projection.Plugin) (*Installed, error) {
 	p, err := s.Instantiate(slot.Current)
 	if err == nil && slot.Previous != nil {
-		p.Previous, err = s.Instantiate(*slot.Previous)
+		p.Previous, err = s.Instantiate(slot.Previous.Current)
 	}
 	switch {
 	case err != nil:

@@ -57,6 +57,16 @@ func (s *Service) Instantiate(release registry.Release) (*Installed, error) {
 	return &Installed{Plugin: plugin, Release: release}, nil
 }
 
+// Instruct tells a plugin what operators have skipped and dismissed for its module.
+func (t *State) Instruct(plugin *projection.Plugin) {
+	plugin.SetSkips(t.Registry.Skips[plugin.Hash])
+	dismissed := map[string]projection.Dismissed{}
+	for tenant, d := range t.Registry.Dismissals[plugin.Hash] {
+		dismissed[tenant] = projection.Dismissed(d)
+	}
+	plugin.SetDismissed(dismissed)
+}
+
 // Sorted returns the plugins by name.
 func (t *State) Sorted() []*Installed {
 	return slices.SortedFunc(maps.Values(t.Plugins), func(a, b *Installed) int { return strings.Compare(a.Name(), b.Name()) })

@@ -119,7 +119,7 @@ func (s *Service) resumeUpgrades() {
 	s.amend(func(p *Installed) {
 		if old := p.Previous; p.outgoing == nil && old != nil && s.Engine.Outruns(old.Plugin, p.Plugin, ShortWait) {
 			p.outgoing = &outgoing{Installed: &Installed{Plugin: old.Fresh(), Release: old.Release}}
-			p.outgoing.SetSkips(s.Current().Registry.Skips[old.Hash])
+			s.Current().Instruct(p.outgoing.Plugin)
 		}
 	})
 	for _, p := range s.Current().Plugins {

@@ -20,7 +20,7 @@ type Metrics struct {
 // PluginMetrics sums one plugin's projections that are in memory.
 type PluginMetrics struct {
 	Plugin                              string
-	Resident, Halted                    int
+	Resident, Halted, Drift             int
 	Lag, DeadLetters, MemoryBytes, Fuel uint64
 }
 
@@ -36,8 +36,9 @@ func (s *Service) Metrics(ctx context.Context) (Metrics, error) {
 	if err != nil {
 		return Metrics{}, err
 	}
+	drift := s.Engine.CountDrift(ctx)
 	for _, p := range s.Setup.Current().Sorted() {
-		m := PluginMetrics{Plugin: p.Name()}
+		m := PluginMetrics{Plugin: p.Name(), Drift: drift[p.Plugin]}
 		for _, g := range glances {
 			if g.Plugin != p.Plugin || !g.Loaded {
 				continue

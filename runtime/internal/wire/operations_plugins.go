@@ -63,6 +63,11 @@ var (
 		Summary: "Retry a dead letter, by default all of them",
 		Needs:   NeedAdmin,
 	}, deadLetter)
+	Dismiss = declare((*plugins.Service).Dismiss, Route{
+		ID: "dismiss-dead-letter", Pattern: "POST /api/v1/plugins/{plugin}/dead-letters/dismiss",
+		Summary: "Accept the loss of a dead letter, by default of all of them and of any drift",
+		Needs:   NeedAdmin,
+	}, deadLetter)
 	Diff = declare((*plugins.Service).Diff, Route{
 		ID: "diff-plugin", Pattern: "POST /api/v1/diff", Summary: "Show the answers that differ between two versions of a plugin",
 		Needs: NeedStoreAdmin, Idempotent: true,

@@ -109,6 +109,15 @@ func (l *Log) CountTypes(ctx context.Context, tenant string, patterns ...string)
 	return p.mirror.CountTypes(ctx, tenant, patterns...)
 }
 
+// TypesAfter implements [log.Log].
+func (l *Log) TypesAfter(ctx context.Context, tenant string, after uint64) ([]string, error) {
+	p, err := l.reaching(ctx, tenant, after+1)
+	if err != nil {
+		return nil, err
+	}
+	return p.mirror.TypesAfter(ctx, tenant, after)
+}
+
 // Version implements [log.Log].
 func (l *Log) Version(ctx context.Context, tenant, entityID string) (uint64, error) {
 	p, err := l.current(ctx, tenant)

@@ -120,6 +120,14 @@ func (m model) compare(f *fixture, random *rand.Rand, name string) {
 		typed++
 	}
 	f.equal("CountTypes", must(f.log.CountTypes(ctx, name, filter.Types...))(f), typed)
+	var types []string
+	for _, e := range events {
+		if e.Offset > offset {
+			types = append(types, e.Type)
+		}
+	}
+	slices.Sort(types)
+	f.equal("TypesAfter", must(f.log.TypesAfter(ctx, name, offset))(f), slices.Compact(types))
 	f.equal("OffsetAt", must(f.log.OffsetAt(ctx, name, at))(f), offsetAt)
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/log"
@@ -77,4 +78,26 @@ func (l *Log) CountTypes(ctx context.Context, tenant string, patterns ...string)
 		count += uint64(len(clip(list, 0, v.rows.count())))
 	}
 	return count, nil
+}
+
+// TypesAfter implements [log.Log].
+func (l *Log) TypesAfter(ctx context.Context, tenant string, after uint64) (types []string, _ error) {
+	if err := l.ready(ctx); err != nil {
+		return nil, err
+	}
+	v := l.view(tenant)
+	for number := v.rows.countThrough(after); number < v.rows.count(); {
+		sec := v.rows.sectionOf(number)
+		if number == sec.first {
+			types, number = append(types, sec.types...), sec.end()
+			continue
+		}
+		for met := make([]bool, len(sec.types)); number < sec.end(); number++ {
+			if t := sec.row(number).typeNumber(); !met[t] {
+				met[t], types = true, append(types, sec.types[t])
+			}
+		}
+	}
+	slices.Sort(types)
+	return slices.Compact(types), nil
 }
