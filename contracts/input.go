@@ -22,8 +22,8 @@ type input struct {
 	places  []string
 	byID    map[string]int
 	sources []Source
-	// notes say what the samples of topics leave out.
-	notes []string
+	// notes say what the samples of topics leave out, and faults, which leave out too much.
+	notes, faults []string
 }
 
 // gather reads the events. The files come first, so that a bad one costs no compile.
@@ -41,6 +41,9 @@ func gather(ctx context.Context, module []byte, options Options) (_ *input, err 
 			return nil, err
 		}
 		files, names, in.notes = append(files, r), append(names, "the topic "+topic.Source.Address.Topic), append(in.notes, r.Notes...)
+		if r.Fault != "" {
+			in.faults = append(in.faults, r.Fault)
+		}
 	}
 	if options.Builtin || len(files) == 0 {
 		r, err := builtinFor(ctx, module, options.CacheDir)
@@ -111,6 +114,9 @@ func (s *suite) checkProvenance() {
 	const remedy = "An event made by hand agrees with its reader, right or wrong. Record the real writer with 'memrt contract record'."
 	for _, note := range s.input.notes {
 		s.report.warn(Finding{Check: checkProvenance}, "%s", note)
+	}
+	for _, fault := range s.input.faults {
+		s.report.fail(Finding{Check: checkProvenance}, "%s", fault)
 	}
 	for _, source := range s.input.sources {
 		switch {

@@ -31,6 +31,7 @@ func TestMostSpecificDeclarationWins(t *testing.T) {
 		projection.Apply(fmt.Sprintf(`{"event_type":%q,"payload":{"v":1}}`, eventType))
 	}
 	projection.Apply(`{"event_type":"a.b.x","payload":{"v":"a wildcard passes over this"}}`)
+	wantError(t, projection.TryApply(`{"event_type":"a.b.cd","payload":{"v":"this type has fitted"}}`), "payload.v is a string")
 	wantError(t, projection.TryApply(`{"event_type":"a.b.c"}`), "payload.v is missing")
 	wantEqual(t, got, []string{"a.b.c to a.b.c", "a.b.cd to a.b.*", "a.b to a.*", "b to *", "memrt.vector.made to memrt.vector.*"})
 }

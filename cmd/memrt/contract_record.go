@@ -33,8 +33,8 @@ or to stdout. The events come from the store, from the daemon at --server,
 from the Kafka topic at --source, or from COMMAND, which is run against a
 throw-away daemon whose URL it finds in $MEMRT_SERVER.
 
-With --check, FILE is read instead, and the command fails if the writer's
-shapes have moved away from it.`,
+With --check, FILE is read instead, and the command fails if the writer has
+changed in a way that could break a reader. A new field or type does not fail.`,
 		Example: `  memrt contract record testdata/orders.jsonl -- python3 writer.py
   memrt contract record testdata/orders.jsonl --check -- python3 writer.py
   memrt contract record testdata/live.jsonl --type 'order.*' --mask
@@ -130,6 +130,9 @@ func (c *recordCall) save(ctx context.Context, a *app) error {
 		return err
 	}
 	a.warn(r.Notes...)
+	if r.Fault != "" {
+		return errors.New("nothing was recorded. " + r.Fault)
+	}
 	if c.file == "" {
 		_, err := a.stdout.Write(escapeJSON(text.Bytes()))
 		return err
@@ -157,8 +160,14 @@ func (c *recordCall) compare(ctx context.Context, a *app) error {
 		return err
 	}
 	a.warn(fresh.Notes...)
-	changes := recording.Compare(committed, fresh)
-	err = a.print(map[string]any{"ok": len(changes) == 0, "changes": changes}, func(p *printer) {
+	changes, additions := recording.Compare(committed, fresh), recording.Additions(committed, fresh)
+	if fresh.Fault != "" {
+		changes = append(changes, recording.Change{Message: fresh.Fault})
+	}
+	err = a.print(map[string]any{"ok": len(changes) == 0, "changes": changes, "additions": additions}, func(p *printer) {
+		for _, addition := range additions {
+			p.linef("%s %s", dim("note"), addition.Message)
+		}
 		for _, change := range changes {
 			p.linef("%s %s", bad("FAIL"), change.Message)
 		}

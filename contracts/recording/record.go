@@ -67,6 +67,7 @@ func record(ctx context.Context, source Source, options Options, provenance Prov
 		notes = append(notes, note...)
 	}
 	r := newRecording(events, provenance)
+	r.markEnums(s.words)
 	r.Notes = notes
 	return r, nil
 }

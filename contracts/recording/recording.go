@@ -2,7 +2,7 @@
 // recording is an events file like any other, whose lines also say where they
 // came from. docs/reference/contracts.md specifies it.
 //
-// It imports the runtime and its server.
+// It imports the runtime and its server, and the binder.
 package recording
 
 import (
@@ -50,6 +50,8 @@ type Recording struct {
 	Entries []Entry
 	// Notes tell what a person should know of how it was made. They are not stored.
 	Notes []string
+	// Fault says why it cannot stand for its writer, or is empty. It is not stored either.
+	Fault string
 }
 
 // Entry is one event of a recording.
@@ -61,6 +63,14 @@ type Entry struct {
 	Edited bool
 	// Line is where it begins in its file, or 0.
 	Line int
+
+	sampled *sampled
+}
+
+// sampled marks an event of a sample that has every form of value which its writer sent.
+type sampled struct {
+	// Enums are the paths, in events of its type, at which the sample has every value too.
+	Enums []string `json:"enums,omitempty"`
 }
 
 // Events returns the events alone.
@@ -76,7 +86,8 @@ func (r *Recording) Events() []event.Event {
 type stamp struct {
 	Version int `json:"version"`
 	Provenance
-	Digest string `json:"digest"`
+	Digest  string   `json:"digest"`
+	Sampled *sampled `json:"sampled,omitempty"`
 }
 
 // digest shows an edit to an event. Spacing and the order of members do not count.
@@ -95,7 +106,7 @@ func (r *Recording) Write(w io.Writer) error {
 			Stamp *stamp `json:"recording,omitempty"`
 		}{Event: entry.Event}
 		if entry.Provenance.Source != "" && !entry.Edited {
-			line.Stamp = &stamp{formatVersion, entry.Provenance, digest(&entry.Event)}
+			line.Stamp = &stamp{formatVersion, entry.Provenance, digest(&entry.Event), entry.sampled}
 		}
 		if err := encoder.Encode(line); err != nil {
 			return fmt.Errorf("write the recording: %w", err)
@@ -177,7 +188,7 @@ func (e *Entry) readStamp(data []byte) error {
 		return fmt.Errorf("line %d: the recording has format version %d, but this memrt reads up to %d: upgrade it, or record again", e.Line, s.Version, formatVersion)
 	}
 	if err == nil && s.Version > 0 {
-		e.Provenance, e.Edited = s.Provenance, s.Digest != digest(&e.Event)
+		e.Provenance, e.Edited, e.sampled = s.Provenance, s.Digest != digest(&e.Event), s.Sampled
 	}
 	return nil
 }

@@ -204,7 +204,8 @@ func TestCompare(t *testing.T) {
 		`order.placed is no longer written.`: {},
 	} {
 		var got []string
-		for _, change := range recording.Compare(of(usual), of(fresh...)) {
+		was, now := of(usual), of(fresh...)
+		for _, change := range append(recording.Compare(was, now), recording.Additions(was, now)...) {
 			got = append(got, strings.TrimPrefix(change.Message, "order.placed: "))
 		}
 		if strings.Join(got, "\n") != want {

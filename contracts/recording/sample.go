@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/memrt/memrt/contracts/internal/jsontree"
-	"github.com/memrt/memrt/contracts/internal/mask"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
 )
@@ -22,8 +21,6 @@ const (
 	maxSampleBytes  = event.MaxBatchBytes - 1<<20
 	// Past this many shapes of a type, only an event with something new is kept.
 	maxShapes = 100
-	// maxEnumValues bounds the values of one field that each earn an event a place.
-	maxEnumValues = 12
 	// maxHistory bounds the earlier events of its entity that an event brings.
 	maxHistory = 3
 	// maxReferences bounds the strings of one event that are looked up.
@@ -36,20 +33,21 @@ type sample struct {
 	kept     map[uint64]event.Event
 	bytes    int
 	types    map[string]*coverage
+	words    vocabularies
 	// crowded counts events with something new, and unfollowed references, that had no room.
 	offered, crowded, unfollowed int
 }
 
 // coverage is what the kept events of one type have.
 type coverage struct {
-	shapes   map[[sha256.Size]byte]int
-	features map[string]bool
-	values   map[string][]string
+	shapes map[[sha256.Size]byte]int
+	// forms has each path with the type and the form of a value there.
+	forms map[string]bool
 }
 
 func newSample(perShape int) *sample {
 	const defaultPerShape = 3
-	return &sample{perShape: cmp.Or(perShape, defaultPerShape), kept: map[uint64]event.Event{}, types: map[string]*coverage{}}
+	return &sample{perShape: cmp.Or(perShape, defaultPerShape), kept: map[uint64]event.Event{}, types: map[string]*coverage{}, words: vocabularies{}}
 }
 
 // offer keeps an event if it adds to the sample. Its shape is its set of paths,
@@ -58,24 +56,25 @@ func (s *sample) offer(e event.Event) {
 	s.offered++
 	c := s.types[e.Type]
 	if c == nil {
-		c = &coverage{map[[sha256.Size]byte]int{}, map[string]bool{}, map[string][]string{}}
+		c = &coverage{map[[sha256.Size]byte]int{}, map[string]bool{}}
 	}
-	features, values, novel := map[string]bool{}, map[string]string{}, false
+	features, forms := map[string]bool{}, map[string]bool{}
 	jsontree.WalkEvent(&e, func(t jsontree.Token) {
 		if feature := t.Path + " " + t.Type; t.Type != jsontree.TypeName {
-			features[feature], novel = true, novel || !c.features[feature]
+			features[feature] = true
+			if form := feature + " " + formOf(t); !c.forms[form] {
+				forms[form] = true
+			}
 		}
-		if known := c.values[t.Path]; t.Type == "string" && len(known) < maxEnumValues && !slices.Contains(known, t.Text) && mask.NamesEnum(t.Path, t.Text) {
-			values[t.Path] = t.Text
-		}
+		s.words.add(&e, t)
 	})
+	novel := len(forms) > 0
 	shape := sha256.Sum256([]byte(strings.Join(slices.Sorted(maps.Keys(features)), "\n")))
 	seen := c.shapes[shape]
-	if wanted := novel || len(values) > 0 || seen < s.perShape && (seen > 0 || len(c.shapes) < maxShapes); !wanted {
+	if wanted := novel || seen < s.perShape && (seen > 0 || len(c.shapes) < maxShapes); !wanted {
 		return
 	}
-	// One event may be as large as half the sample, and then still has to fit.
-	if len(s.kept) >= maxSampleEvents/2 || s.bytes > maxSampleBytes/2 || !s.keep(e) {
+	if s.isFull() || !s.keep(e) {
 		if novel {
 			s.crowded++
 		}
@@ -83,11 +82,11 @@ func (s *sample) offer(e event.Event) {
 	}
 	s.types[e.Type] = c
 	c.shapes[shape]++
-	maps.Copy(c.features, features)
-	for path, value := range values {
-		c.values[path] = append(c.values[path], value)
-	}
+	maps.Copy(c.forms, forms)
 }
+
+// isFull reports whether only referents may be added. One event may be as large as half the sample, and then still has to fit.
+func (s *sample) isFull() bool { return len(s.kept) >= maxSampleEvents/2 || s.bytes > maxSampleBytes/2 }
 
 func (s *sample) keep(e event.Event) bool {
 	if len(s.kept) >= maxSampleEvents || s.bytes+e.Size() > maxSampleBytes {
@@ -98,8 +97,11 @@ func (s *sample) keep(e event.Event) bool {
 	return true
 }
 
-// complete adds what the kept events refer to, and what those refer to in turn.
+// complete adds the values of enums, what the kept events refer to, and what those refer to in turn.
 func (s *sample) complete(ctx context.Context, source Source, tenant string) error {
+	if err := s.coverWords(ctx, source, tenant); err != nil {
+		return err
+	}
 	l := &lookup{source: source, tenant: tenant, histories: map[string][]event.Event{}, followed: map[string]bool{}}
 	for queue := s.events(); len(queue) > 0; queue = queue[1:] {
 		referents, err := l.referents(ctx, &queue[0])

@@ -1,20 +1,18 @@
-package drift_test
+package drift
 
 import (
 	"strings"
 	"testing"
-
-	"github.com/memrt/memrt/internal/drift"
 )
 
 func TestARenamedTypeIsToldFromASibling(t *testing.T) {
-	for want, pairs := range map[drift.Likeness]string{
-		drift.Respelt: `order.refunded>order.refund order.refunded>orders.refunded order.refunded>OrderRefunded order.refunded>ORDER_REFUNDED
+	for want, pairs := range map[Likeness]string{
+		Respelt: `order.refunded>order.refund order.refunded>orders.refunded order.refunded>OrderRefunded order.refunded>ORDER_REFUNDED
 			order.refunded>order.refunded.v2 order.refunded.v1>order.refunded.v2 order.refunded>OrderRefundedEvent order.refunded>order.refunded.2
 			order.refunded>refund.order order.refunded>order.refnuded order.refunded>order.refundd order.cancelled>order.canceled
 			order.shipped>order.ship user.create>user.created user.login>user.log_in card.authorised>card.authorized reply.copied>replies.copy`,
-		drift.Qualified: `order.refunded>shop.order.refunded`,
-		drift.Unlike: `order.shipped>order.skipped order.created>order.updated order.placed>order.paid user.login>user.logout
+		Qualified: `order.refunded>shop.order.refunded`,
+		Unlike: `order.shipped>order.skipped order.created>order.updated order.placed>order.paid user.login>user.logout
 			account.locked>account.unlocked user.locked>user.blocked user.activated>user.deactivated job.started>job.starting
 			order.refunded>order.refund_failed order.refunded>order.refund.requested order.refunded>order.partially_refunded
 			door.1.opened>door.2.opened order.refunded>offer.refunded list.subscribed>list.subscriber user.group.added>group.user.added
@@ -22,7 +20,7 @@ func TestARenamedTypeIsToldFromASibling(t *testing.T) {
 	} {
 		for pair := range strings.FieldsSeq(pairs) {
 			old, next, _ := strings.Cut(pair, ">")
-			if got := drift.ParseType(old).Becomes(drift.ParseType(next)); got != want {
+			if got := ParseType(old).Becomes(ParseType(next)); got != want {
 				t.Errorf("%s: got %d, want %d", pair, got, want)
 			}
 		}

@@ -50,7 +50,7 @@ func (m *Masker) Observe(e *event.Event) {
 		if m.fields[f] == nil {
 			m.fields[f] = &tally{counts: map[string]int{}}
 		}
-		if tally := m.fields[f]; tally.open || len(tally.counts) > maxNamedValues || !isLabel(t.Text) || identifies(e, t) {
+		if tally := m.fields[f]; tally.open || len(tally.counts) > maxNamedValues || !IsLabel(t.Text) || identifies(e, t) {
 			tally.counts, tally.open = nil, true
 		} else {
 			tally.counts[t.Text]++
@@ -58,7 +58,8 @@ func (m *Masker) Observe(e *event.Event) {
 	})
 }
 
-func isLabel(value string) bool { return label.MatchString(value) && strings.Count(value, " ") < 2 }
+// IsLabel reports whether a value is a word or two, as an enum's are.
+func IsLabel(value string) bool { return label.MatchString(value) && strings.Count(value, " ") < 2 }
 
 // identifies reports whether a value is the one that tells the event's entity from others.
 func identifies(e *event.Event, t jsontree.Token) bool {
@@ -69,35 +70,42 @@ func (m *Masker) isEnum(eventType string, t jsontree.Token) bool {
 	tally := m.fields[field{eventType, t.Path}]
 	switch {
 	case t.Path == "payload.node_type" && strings.HasPrefix(eventType, "prime."), t.Path == "metadata.origin":
-		return isLabel(t.Text)
+		return IsLabel(t.Text)
 	case tally == nil || tally.open:
 		return false
 	case NamesEnum(t.Path, t.Text):
 		return true
 	}
-	personal := slices.ContainsFunc(lastName(t.Path), func(word string) bool { return slices.Contains(personalNames, word) })
-	if personal || len(tally.counts) < 2 || len(tally.counts) > maxCommonValues {
+	if IsPersonal(t.Path) || len(tally.counts) < 2 || len(tally.counts) > maxCommonValues {
 		return false
 	}
 	for value, count := range tally.counts {
-		if count < minRepeats || !constant.MatchString(value) {
+		if count < minRepeats || !IsConstant(value) {
 			return false
 		}
 	}
 	return true
 }
 
+// IsConstant reports whether a value is written as a program's constant would be.
+func IsConstant(value string) bool { return constant.MatchString(value) }
+
+// IsPersonal reports whether a field's name suggests a person, a secret or free text.
+func IsPersonal(path string) bool {
+	return slices.ContainsFunc(LastName(path), func(word string) bool { return slices.Contains(personalNames, word) })
+}
+
 // NamesEnum reports whether a field's name and a value both look like an enum's.
 func NamesEnum(path, value string) bool {
-	if !isLabel(value) {
+	if !IsLabel(value) {
 		return false
 	}
-	words := lastName(path)
+	words := LastName(path)
 	return len(words) > 0 && slices.Contains(enumNames, words[len(words)-1])
 }
 
-// lastName returns the words of the last name in a path, in lower case.
-func lastName(path string) []string {
+// LastName returns the words of the last name in a path, in lower case.
+func LastName(path string) []string {
 	words := nameWords.FindAllString(path[strings.LastIndexByte(path, '.')+1:], -1)
 	for i := range words {
 		words[i] = strings.ToLower(words[i])

@@ -142,7 +142,8 @@ func TestEveryPayloadTypeIsWritten(t *testing.T) {
 
 // The recording is what plugins in the field were tested on.
 func TestTheWritersKeepTheirShapes(t *testing.T) {
-	for _, change := range recording.Compare(must(recording.ReadFile("testdata/builtin.jsonl")), must(recording.Builtin(t.Context()))) {
+	committed, fresh := must(recording.ReadFile("testdata/builtin.jsonl")), must(recording.Builtin(t.Context()))
+	for _, change := range append(recording.Compare(committed, fresh), recording.Additions(committed, fresh)...) {
 		t.Errorf("%s If that is intended: memrt contract record --builtin contracts/internal/writers/testdata/builtin.jsonl", change.Message)
 	}
 }

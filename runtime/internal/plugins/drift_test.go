@@ -91,7 +91,8 @@ func TestATypeThatOnceFittedAWildcardIsNeverPassedOver(t *testing.T) {
 			s := openShop(t, variant)
 			s.Add(several(3, "customer.changed", "first", `{"tier":"pro"}`)...)
 			// It was never meant for these, and they are enough to end a segment.
-			before := s.write(17_000, "customer.seen", `{"page":"/"}`)
+			s.write(9000, "customer.seen", `{"page":"/"}`)
+			before := s.write(9000, "customer.seen", `{"page":"/"}`)
 			s.says(0)
 
 			s.write(400, "customer.changed", `{"tier":2}`)
@@ -179,7 +180,7 @@ func TestADeclaredTypeThatStopsAsOneLikeItBegins(t *testing.T) {
 				events = append(events, several(1, types[letter], "e", `{"cents":1,"tier":"pro","coupon_code":"A"}`)...)
 			}
 			s.Add(events[:2]...)
-			s.says(0)
+			s.totals(timeline.AsOf{})
 			s.Add(events[2:]...)
 			if reason == "" {
 				s.says(0)
