@@ -8,7 +8,9 @@ import (
 
 	"github.com/memrt/memrt/contracts/internal/jsontree"
 	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/event"
 )
 
 // checkArms holds each arm to the allow bitmap, which is all that keeps deleted
@@ -35,6 +37,8 @@ func (s *suite) checkArms(ctx context.Context) error {
 			reason = starvedReason
 		case best < 0:
 			s.report.warn(f, "No example of %s %s finds anything, so nothing shows that it keeps to the allow bitmap. Give it one that does.", s.name, q.Name)
+		case len(s.binder.Manifest.Roles) == 0 && !slices.ContainsFunc(hits, s.isRecallable):
+			s.report.fail(f, "%s %s finds only events of the graph or of claims that have no recall text, and recall never allows those. Have their writer give them a string property.", s.name, q.Name)
 		default:
 			tried = true
 			if err := s.checkArm(ctx, s.examples[best], hits[0]); err != nil {
@@ -46,6 +50,12 @@ func (s *suite) checkArms(ctx context.Context) error {
 		s.report.skip(checkAllow, reason)
 	}
 	return nil
+}
+
+// isRecallable is false for an event that only the scope's holder could allow, and that it does not know.
+func (s *suite) isRecallable(offset uint64) bool {
+	i := slices.IndexFunc(s.events, func(e event.Event) bool { return e.Offset == offset })
+	return i < 0 || !slices.Contains(rules.All, s.events[i].Type) || bind.NeedsHistory(s.events[i].Type) || bind.Text(s.events[i].Type, s.events[i].Payload) != ""
 }
 
 // checkArm asks with everything allowed but the best hit, and then with nothing.

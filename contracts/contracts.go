@@ -7,7 +7,7 @@
 //
 //	func TestContract(t *testing.T) { contracts.Test(t, ".", contracts.Options{}) }
 //
-// It imports the runtime's public packages, and the binder.
+// It imports the runtime's public packages, the binder, and packages drift and rules.
 package contracts
 
 import (

@@ -125,7 +125,7 @@ func joinWriters(ctx context.Context, s *Store, o *Options) (err error) {
 	s.agent = agent.New(agent.Config{Log: s.log, Ingest: s.ingest, Background: s.background, Summariser: o.Capture.Summariser})
 	s.spooler = &spooler.Service{Directory: s.log.Directory, Log: s.log, Agent: s.agent, Eraser: s.eraser, Background: s.background}
 	s.reads = &reads.Service{Log: s.log, Engine: s.engine, Setup: s.setup, Eraser: s.eraser, Spool: s.spooler, Wait: cmp.Or(o.Wait, 30*time.Second)}
-	s.eraser.Purged = s.reads.Metadata.Drop
+	s.eraser.Purged = s.reads.DropIndexes
 	s.trust = &trust.Service{Log: s.log, Ingest: s.ingest, Reads: s.reads}
 	s.ingest.Check, s.ingest.Appended = s.trust.CheckClaims, s.agent.FollowEndedSteps
 	s.vectors = vectors.New(vectors.Config{Log: s.log, Reads: s.reads, Eraser: s.eraser, Background: s.background, Embedder: o.Embedder, Embedded: fold})
@@ -155,6 +155,7 @@ func joinReaders(s *Store, o *Options) wire.Services {
 		Plugins: installer, Agent: s.agent, Spool: s.spooler, Delivery: deliverer,
 	}
 	s.forget = &forget.Service{Log: s.log, Eraser: s.eraser, Ingest: s.ingest, Reads: s.reads, Agent: s.agent, Spool: s.spooler, Background: s.background}
+	s.reads.ExpiredBefore = s.forget.ExpiredBefore
 	archiver := &archive.Service{Log: s.log, Eraser: s.eraser, Ingest: s.ingest, Spool: s.spooler}
 	s.status = &status.Service{
 		Log: s.log, Engine: s.engine, Setup: s.setup, Eraser: s.eraser, Ingest: s.ingest, Reads: s.reads, Vectors: s.vectors,

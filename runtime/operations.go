@@ -177,6 +177,8 @@ func (s operations) Retention(ctx context.Context, tenant string) (Retention, er
 
 // SetRetention adds, replaces or removes a rule, and returns the rules. A store
 // that is not lazy applies them in the background.
+//
+// Unless forced, it fails with [ErrContract] if the rule is new or shorter, and an installed plugin reads its events.
 func (s operations) SetRetention(ctx context.Context, rule RetentionRule) (Retention, error) {
 	return wire.SetRetention.Call(ctx, s, rule)
 }

@@ -59,6 +59,9 @@ func (a *app) printAnswer(plugin string, answer runtime.Answer) (err error) {
 	} else if answer.Status != runtime.Unavailable {
 		err = printResult(a.out, answer.Result)
 	}
+	if answer.Note != "" && !a.json {
+		a.warn(answer.Note)
+	}
 	switch answer.Status {
 	case runtime.Unavailable:
 		return fmt.Errorf("the answer is unavailable: %s", about(plugin, answer.Reason))

@@ -1,9 +1,12 @@
 package main
 
 import (
+	"bufio"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -30,7 +33,8 @@ func newRetentionSet(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "set TYPE AGE",
 		Short: "Erase events of a type once they have been stored for some time",
-		Long:  "Add or replace a rule. A daemon applies the rules by itself, and 'memrt retention run' does at once.",
+		Long: `Add or replace a rule. A daemon applies the rules by itself, and 'memrt retention run' does at once.
+If installed plugins read those events, it names them and asks first, since their totals lose what expires.`,
 		Example: `  memrt retention set 'agent.message.*' 90d
   memrt retention set agent.tool.observed 7d --route hook --keep-derived`,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -38,12 +42,30 @@ func newRetentionSet(a *app) *cobra.Command {
 			if rule.MaxAgeSeconds == 0 {
 				return usagef("%q is not an age: give a second or more, such as 12h or 30d", args[1])
 			}
+			err := show(cmd.Context(), a, owner.Memory.SetRetention, rule, printRetention)
+			if !errors.Is(err, runtime.ErrContract) || !isTerminal(a.stdin) {
+				return err
+			}
+			a.warn(err.Error())
+			if rule.Force, err = a.agrees(cmd.Context(), "Set it all the same?"); err != nil || !rule.Force {
+				return cmp.Or(err, errors.New("the rule was not set"))
+			}
 			return show(cmd.Context(), a, owner.Memory.SetRetention, rule, printRetention)
 		},
 	}
 	cmd.Flags().Var(nonEmpty(&rule.Route), "route", "only the events that came by the route `R`, such as hook or source")
 	cmd.Flags().BoolVar(&rule.KeepDerived, "keep-derived", false, "keep what was shaped or summarised from them")
+	cmd.Flags().BoolVar(&rule.Force, "force", false, "do not ask, although plugins' totals lose what expires")
 	return cmd
+}
+
+// agrees asks a question at the terminal. Anything but a yes is a no.
+func (a *app) agrees(ctx context.Context, question string) (bool, error) {
+	a.notes.linef("%s [y/N]", question)
+	return interruptible(ctx, func() (bool, error) {
+		line, _ := bufio.NewReader(a.stdin).ReadString('\n') // An input that ends has said no.
+		return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(line))), nil
+	})
 }
 
 // ageSeconds returns 0 for text that is no age.

@@ -91,7 +91,8 @@ func (b *Base) open() {
 	b.Eraser = &eraser.Service{Log: b.Log, Engine: b.Engine, Background: b.Background, Erased: func(string) {}}
 	b.Ingest = &ingest.Service{Log: b.Log, Setup: b.Setup, Eraser: b.Eraser, Grown: func(string) {}}
 	b.Reads = &reads.Service{Log: b.Log, Engine: b.Engine, Setup: b.Setup, Eraser: b.Eraser, Spool: nothing{}, Sources: noSources{}, Wait: 5 * time.Minute}
-	b.Eraser.Purged = b.Reads.Metadata.Drop
+	b.Reads.ExpiredBefore = func(context.Context, string, uint64, []string) (time.Time, error) { return time.Time{}, nil }
+	b.Eraser.Purged = b.Reads.DropIndexes
 	b.Trust = &trust.Service{Log: b.Log, Ingest: b.Ingest, Reads: b.Reads}
 	b.Graph = &graph.Service{Log: b.Log, Ingest: b.Ingest, Reads: b.Reads}
 	b.Agent = agent.New(agent.Config{Log: b.Log, Ingest: b.Ingest, Background: b.Background})

@@ -43,6 +43,8 @@ type RetentionRule struct {
 	MaxAgeSeconds uint64 `json:"max_age_seconds"`
 	// KeepDerived spares what was shaped or summarised from those events.
 	KeepDerived bool `json:"keep_derived,omitempty"`
+	// Force sets it in spite of an ErrContract.
+	Force bool `json:"-"`
 }
 
 // Retention is a tenant's rules. An event expires by the first that it outlives.
@@ -70,24 +72,33 @@ func (s *Service) Retention(ctx context.Context, tenant string) (Retention, erro
 	if err != nil {
 		return Retention{}, err
 	}
-	r := Retention{Rules: []RetentionRule{rawToolOutput}}
+	r := initialRetention()
 	for e, err := range s.Log.Read(ctx, at.Tenant, log.Filter{Types: []string{typeRetentionSet}}) {
+		if err == nil {
+			err = r.fold(&e)
+		}
 		if err != nil {
 			return Retention{}, err
 		}
-		var stored storedRule
-		if json.Unmarshal(e.Payload, &stored) != nil || stored.Format != retentionFormat {
-			return Retention{}, fmt.Errorf("the retention rule at offset %d is in a format that this memrt does not know: upgrade memrt", e.Offset)
-		}
-		r.set(stored.RetentionRule)
 	}
 	return r, nil
+}
+
+func initialRetention() Retention { return Retention{Rules: []RetentionRule{rawToolOutput}} }
+
+func (r *Retention) fold(e *event.Event) error {
+	var stored storedRule
+	if json.Unmarshal(e.Payload, &stored) != nil || stored.Format != retentionFormat {
+		return fmt.Errorf("the retention rule at offset %d is in a format that this memrt does not know: upgrade memrt", e.Offset)
+	}
+	r.set(stored.RetentionRule)
+	return nil
 }
 
 func (r *Retention) set(rule RetentionRule) (replaced bool) {
 	before := len(r.Rules)
 	r.Rules = slices.DeleteFunc(r.Rules, func(old RetentionRule) bool { return old.Type == rule.Type && old.Route == rule.Route })
-	replaced, rule.Tenant = len(r.Rules) < before, ""
+	replaced, rule.Tenant, rule.Force = len(r.Rules) < before, "", false
 	if rule.MaxAgeSeconds > 0 {
 		r.Rules = append(r.Rules, rule)
 	}
@@ -96,12 +107,17 @@ func (r *Retention) set(rule RetentionRule) (replaced bool) {
 
 // SetRetention adds, replaces or removes a rule, and returns the rules. A store
 // that is not lazy applies them in the background.
+//
+// Unless forced, it fails with [ErrContract] if the rule is new or shorter, and an installed plugin reads its events.
 func (s *Service) SetRetention(ctx context.Context, rule RetentionRule) (Retention, error) {
 	tenant, err := fault.Tenant(rule.Tenant)
 	if err = cmp.Or(err, rule.check()); err != nil {
 		return Retention{}, err
 	}
 	r, err := s.Retention(ctx, tenant)
+	if err == nil {
+		err = s.checkReaders(tenant, r, rule)
+	}
 	switch replaced := r.set(rule); {
 	case err != nil:
 		return Retention{}, err
@@ -150,7 +166,7 @@ func (s *Service) Expire(ctx context.Context, request ExpireRequest) (eraser.For
 	for _, rule := range r.Rules {
 		selections = append(selections, s.expired(ctx, tenant, rule, 0))
 	}
-	return s.erase(ctx, tenant, "retention", request.DryRun, selections...)
+	return s.erase(ctx, tenant, causeRetention, request.DryRun, selections...)
 }
 
 // expired selects the events that have outlived a rule by some time.

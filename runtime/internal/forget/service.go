@@ -26,7 +26,12 @@ type Service struct {
 	Agent      *agent.Service
 	Spool      *spooler.Service
 	Background *background.Group
+
+	expiries expiries
 }
+
+// The causes that receipts are read for.
+const causeTenant, causeRetention = "tenant", "retention"
 
 func (s *Service) erase(ctx context.Context, tenant, cause string, dryRun bool, selections ...erasure.Selection) (eraser.Forgotten, error) {
 	return s.Eraser.Erase(ctx, eraser.Request{

@@ -28,7 +28,7 @@ func (in *inquiry) judge(ctx context.Context, e *event.Event) error {
 		return err
 	}
 	memory.stored, in.Memory = nil, &memory
-	if !in.q.Allowed.Offsets.Contains(e.Offset) {
+	if !in.q.MayRank(e.Offset) {
 		return in.judgeDisallowed(ctx, e)
 	}
 	if err := in.askArms(ctx, e.Offset); err != nil {

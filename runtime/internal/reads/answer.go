@@ -3,6 +3,7 @@ package reads
 import (
 	"encoding/json"
 	"strings"
+	"time"
 
 	"github.com/memrt/memrt/runtime/internal/health"
 )
@@ -20,6 +21,10 @@ type Answer struct {
 	DeadLetters uint64 `json:"dead_letters"`
 	// Halted means that a projection has stopped, and will not catch up by itself.
 	Halted bool `json:"halted,omitempty"`
+	// CountsFrom is set once a retention rule has erased events that the plugin reads. Those recorded
+	// before it are gone, so its totals are not those of all time. Note says so in words.
+	CountsFrom time.Time `json:"counts_from,omitzero"`
+	Note       string    `json:"note,omitempty"`
 
 	// skipped holds the offsets of the latest dead letters.
 	skipped []uint64

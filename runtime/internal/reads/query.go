@@ -58,8 +58,27 @@ func (s *Service) Query(ctx context.Context, request QueryRequest) (Answer, erro
 	name := s.Setup.For(at.Tenant).Resolve(request.Plugin)
 	s.WakeNamed(name, at)
 	return s.answerFrom(name, at.Tenant, func(p *projection.Plugin) (Answer, error) {
-		return s.AskScoped(ctx, p, at, Question{request.Query, request.Arguments})
+		answer, err := s.AskScoped(ctx, p, at, Question{request.Query, request.Arguments})
+		if err != nil || answer.Result == nil || !s.Setup.CountsHistory(name, at.Tenant) {
+			return answer, err
+		}
+		return s.withExpiry(ctx, p, at, answer)
 	})
+}
+
+// withExpiry says from when an answer counts. What has expired is gone from the past too.
+func (s *Service) withExpiry(ctx context.Context, plugin *projection.Plugin, at projection.Point, answer Answer) (_ Answer, err error) {
+	if at.Exact {
+		at, err = s.Present(ctx, at)
+	}
+	if err == nil {
+		answer.CountsFrom, err = s.ExpiredBefore(ctx, at.Tenant, max(at.Offset, answer.Offset), plugin.Patterns())
+	}
+	if !answer.CountsFrom.IsZero() {
+		answer.Note = fmt.Sprintf("%s counts from %s, since a retention rule has erased the older events of a type that it reads",
+			plugin.Name(), answer.CountsFrom.Format(time.RFC3339))
+	}
+	return answer, err
 }
 
 // AskScoped asks a plugin, with the allow bitmap if the query honours one.
@@ -82,6 +101,9 @@ func (s *Service) AskScoped(ctx context.Context, plugin *projection.Plugin, at p
 	allow, err := s.Allow(ctx, at, Filter{})
 	if err != nil || allow.Status == health.Unavailable {
 		return allow.Answer, err
+	}
+	if allow, err = s.AllowFor(ctx, plugin, allow, Filter{}); err != nil {
+		return Answer{}, err
 	}
 	answer, err := s.ask(ctx, plugin, allow.Point, q, allow.Bitmap)
 	return answer.LimitedBy(allow.Answer), err

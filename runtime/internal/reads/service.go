@@ -2,7 +2,7 @@
 // it is about, its events, a plugin's answer with all that the answer lacks, and the
 // set of events that the caller may be answered with.
 //
-// It may import the engine, and the packages access, setup, eraser, storage, metadata and captured.
+// It may import the engine, and the packages access, setup, eraser, storage, metadata, textless and captured.
 package reads
 
 import (
@@ -14,6 +14,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/projection"
 	"github.com/memrt/memrt/runtime/internal/setup"
 	"github.com/memrt/memrt/runtime/internal/storage"
+	"github.com/memrt/memrt/runtime/internal/textless"
 )
 
 // Spool holds observations that were acknowledged and are not in the log yet.
@@ -40,8 +41,18 @@ type Service struct {
 	Sources Sources
 	// Wait is how long a read waits for projections, unless it says.
 	Wait time.Duration
-	// Metadata answers filters. It must be told of each erasure.
+	// Metadata answers filters.
 	Metadata metadata.Index
+	// Textless knows the events that only a plugin's own arm finds.
+	Textless textless.Index
+	// ExpiredBefore returns the time before which retention has erased events of some types, or zero.
+	ExpiredBefore func(ctx context.Context, tenant string, through uint64, patterns []string) (time.Time, error)
+}
+
+// DropIndexes must follow each erasure in a tenant.
+func (s *Service) DropIndexes(tenant string) {
+	s.Metadata.Drop(tenant)
+	s.Textless.Drop(tenant)
 }
 
 // Deadline is that of a read which begins now.

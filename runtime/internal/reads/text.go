@@ -11,15 +11,21 @@ import (
 	"github.com/memrt/memrt/runtime/internal/captured"
 	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/redact"
+	"github.com/memrt/memrt/runtime/internal/textless"
 )
 
-// ReadText returns a stored event and its recall text.
+// ReadText returns a stored event and its recall text. One that has none, which
+// only a plugin's own arm can have found, is shown as its payload.
 func (s *Service) ReadText(ctx context.Context, tenant string, offset uint64) (event.Event, string, error) {
 	e, err := s.Log.ByOffset(ctx, tenant, offset)
 	if err != nil {
 		return e, "", err
 	}
 	text, err := s.Text(ctx, tenant, &e)
+	if err == nil && text == "" && textless.Covers(e.Type) {
+		cleaned, _, _ := redact.JSON(e.Payload, nil) // The log holds only JSON.
+		text = string(cleaned)
+	}
 	return captured.Attributed(e), text, err
 }
 

@@ -46,6 +46,8 @@ type Search struct {
 	Assigned *setup.Assignment
 	Chosen   map[string]bind.Arm
 	Allowed  reads.Allowed
+	// widened has, for each plugin's own arm, that and the events with no recall text that it reads.
+	widened map[string]*reads.Allowed
 	// dated is the part of allow in the times that the question names, or nil.
 	// Arms rank it as well, since their best overall may all lie elsewhere.
 	dated *reads.Allowed
@@ -113,7 +115,7 @@ func (s *Service) Search(ctx context.Context, request RecallRequest, askedAt tim
 		}
 		return q, nil
 	}
-	for _, step := range []func(context.Context) error{q.readQuestion, q.gather, q.order} {
+	for _, step := range []func(context.Context) error{q.widen, q.readQuestion, q.gather, q.order} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
@@ -155,7 +157,7 @@ func (q *Search) Within(ctx context.Context, at projection.Point, within reads.F
 // record notes what an arm gave. It keeps only positive scores that the scope
 // allows, whatever the arm has promised.
 func (q *Search) record(arm string, ranking rank.Ranking, answer reads.Answer) rank.Ranking {
-	ranking.Hits = slices.DeleteFunc(ranking.Hits, func(hit rank.Scored) bool { return hit.Score <= 0 || !q.Allowed.Offsets.Contains(hit.Offset) })
+	ranking.Hits = slices.DeleteFunc(ranking.Hits, func(hit rank.Scored) bool { return hit.Score <= 0 || !q.allowedTo(arm).Offsets.Contains(hit.Offset) })
 	if q.Allowed.Status != health.Unavailable {
 		answer = answer.LimitedBy(q.Allowed.Answer)
 	}
@@ -236,7 +238,7 @@ func (q *Search) askArms(ctx context.Context) error {
 			if arm.Role == abi.RoleMeaning {
 				return q.rankByMeaning(ctx, name)
 			}
-			ranking, answer, err := q.askArm(ctx, name, map[string]any{"query": q.Request.Query, "limit": q.Depth()}, &q.Allowed, q.Allowed.Point)
+			ranking, answer, err := q.askArm(ctx, name, map[string]any{"query": q.Request.Query, "limit": q.Depth()}, q.allowedTo(name), q.Allowed.Point)
 			q.record(name, ranking, answer)
 			return err
 		})

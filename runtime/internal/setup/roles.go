@@ -31,6 +31,23 @@ func (a *Assignment) Resolve(name string) string {
 	return name
 }
 
+// HasRole reports whether a plugin holds any role.
+func (a *Assignment) HasRole(name string) bool {
+	for _, holder := range a.Holders {
+		if holder == name {
+			return true
+		}
+	}
+	return false
+}
+
+// CountsHistory reports whether a plugin may keep totals that its users take for those of all time.
+// One that comes with memrt or holds a role indexes memories, and is meant to lose what expires.
+func (s *Service) CountsHistory(name, tenant string) bool {
+	p := s.Current().Plugins[name]
+	return p != nil && !p.Release.Builtin && !s.For(tenant).HasRole(name)
+}
+
 // For returns the assignment in force for a tenant.
 func (s *Service) For(tenant string) *Assignment { return s.Current().assignment(tenant) }
 

@@ -24,7 +24,10 @@ var (
 		ID: "set-retention-rule", Pattern: "POST /api/v1/retention", Summary: "Add, replace or remove a retention rule",
 		Needs: NeedAdmin, AllUsers: true,
 	}, func(r *forget.RetentionRule) Layout {
-		return Layout{Tenant: &r.Tenant, Body: &Body{Value: r, Limit: argumentsLimit}}
+		return Layout{
+			Tenant: &r.Tenant, Body: &Body{Value: r, Limit: argumentsLimit},
+			Query: []Param{{"force", &r.Force, "Set it although installed plugins read those events, and so lose them from their totals."}},
+		}
 	})
 	Expire = declare((*forget.Service).Expire, Route{
 		ID: "expire", Pattern: "POST /api/v1/retention/run", Summary: "Erase what has outlived the retention rules",
