@@ -8,8 +8,9 @@ import (
 
 // ParseSources reads kafka://BROKERS/TOPIC[,TOPIC...][?SETTING=VALUE&...], and
 // returns a source for each topic. Beside a mapping's settings it takes "name",
-// "mapping" (a TOML file of further settings) and "env" (the prefix for
-// [kafka.SecurityFromEnv], by default MEMRT_SOURCE_).
+// "mapping" (a TOML file of further settings), "registry" (a schema registry's URL)
+// and "env" (the prefix for [kafka.SecurityFromEnv], by default MEMRT_SOURCE_, which
+// with REGISTRY_ after it is also that for [kafka.RegistryFromEnv]).
 func ParseSources(text string) ([]SourceOptions, error) { return sources.ParseSources(text) }
 
 // SampleSource is the dry run of a mapping. It needs no store and writes nothing,

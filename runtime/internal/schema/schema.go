@@ -28,6 +28,9 @@ const MaxBytes = 512 << 10
 // location is the address that a schema has for its own references.
 const location = "memrt:///schema.json"
 
+// describingFormats say how a decoded record spells a string. They are kept for a [Place] to tell, and never checked.
+var describingFormats = []string{"base64", "local-date-time", "local-time"}
+
 // Schema is the schema of one event type's payload. It is compiled on first use.
 type Schema struct {
 	Source json.RawMessage
@@ -80,6 +83,9 @@ func compile(source []byte) (*jsonschema.Schema, error) {
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(noLoader{})
 	compiler.AssertFormat()
+	for _, name := range describingFormats {
+		compiler.RegisterFormat(&jsonschema.Format{Name: name, Validate: func(any) error { return nil }})
+	}
 	if err := compiler.AddResource(location, document); err != nil {
 		return nil, fmt.Errorf("the schema is not valid: %w", err)
 	}

@@ -12,7 +12,10 @@ import (
 	"github.com/memrt/memrt/runtime/event"
 )
 
-const convertIt = "have the producer, or a stream job, write JSON to a topic"
+const (
+	setRegistry = "set registry=URL, to its schema registry"
+	needsFrame  = "which memrt reads only in a schema registry's framing, with registry=URL"
+)
 
 // frameBytes is the length of Schema Registry's prefix: a zero, and a schema's id.
 const frameBytes = 5
@@ -33,10 +36,10 @@ func parseJSON(data []byte) ([]byte, *Refusal) {
 		return compact, nil
 	case framed(data) && !bytes.HasPrefix(body, []byte(`{"`)):
 		// Only the registry knows which of the two it is.
-		return nil, refuse("is in Schema Registry framing but is not JSON, so it is probably Avro or Protobuf, which memrt does not read: %s", convertIt).
+		return nil, refuse("is in Schema Registry framing but is not JSON, so it is probably Avro or Protobuf: %s", setRegistry).
 			because(fmt.Sprintf("its schema id is %d", binary.BigEndian.Uint32(data[1:])))
 	case bytes.HasPrefix(data, []byte("Obj\x01")) || bytes.HasPrefix(data, []byte("\xc3\x01")):
-		return nil, refuse("is Avro, which memrt does not read: %s", convertIt)
+		return nil, refuse("is Avro, %s", needsFrame)
 	default:
 		return nil, refuse("is not valid JSON").because(err)
 	}
@@ -65,9 +68,9 @@ func refuseEncoding(media string) *Refusal {
 	switch {
 	case declaresJSON(media):
 	case strings.Contains(media, "avro"):
-		return refuse("the content type is Avro, which memrt does not read: %s", convertIt)
+		return refuse("the content type is Avro, %s", needsFrame)
 	case strings.Contains(media, "protobuf") || strings.HasSuffix(media, "proto"):
-		return refuse("the content type is Protobuf, which memrt does not read: %s", convertIt)
+		return refuse("the content type is Protobuf, %s", needsFrame)
 	}
 	return nil
 }
@@ -76,7 +79,7 @@ func refuseEncoding(media string) *Refusal {
 // headers. A structured one may have them too, and its content type decides.
 func (m *Mapping) isBinaryCloudEvent(r *Record) bool {
 	return (m.format == formatAuto || m.format == formatCloudEvents) &&
-		r.header(attributePrefix+"specversion") != nil && !isStructuredCloudEvent(r)
+		r.Header(attributePrefix+"specversion") != nil && !isStructuredCloudEvent(r)
 }
 
 func isStructuredCloudEvent(r *Record) bool {

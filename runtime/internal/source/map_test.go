@@ -186,7 +186,7 @@ func TestRefusalsNameTheCauseAndQuoteNothing(t *testing.T) {
 
 func TestWrongMappingsAreRefused(t *testing.T) {
 	for query, want := range map[string]string{
-		"format=avro": "neither Avro nor Protobuf", "format=protobuf": "neither Avro", "format=json": "no event type",
+		"format=avro": "set registry=URL", "format=protobuf": "set registry=URL", "format=json": "no event type",
 		"entity=key": "{key}", "entity=$.id": "{value.PATH}", "entity=header:x": "{header.NAME}", "entity={id}": "which is not", "entity={key": "no partner",
 		"entiy={key}": "unknown", "type=a&type=b": "2 times", "type=": "empty", "id=x": "constant", "tenant={key}": "tenants=*",
 		"tenant=a&tenants=b": "not among", "origins=approved": "user or tool", "start=5": "earliest", "metadata.kafka=x": "another name", "payload={key}": "alone",

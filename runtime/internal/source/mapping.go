@@ -44,6 +44,8 @@ type Mapping struct {
 	metadata []string
 	filters  []condition
 	unit     time.Duration
+	// integerKeys is the setting key_format.
+	integerKeys bool
 }
 
 // Start is where a topic is first read from. Its zero value is the earliest record.
@@ -54,7 +56,7 @@ type Start struct {
 
 var (
 	templateSettings = []string{"type", "entity", "tenant", "id", "timestamp", "payload", "text", "tombstone", "tombstone_entity"}
-	otherSettings    = []string{"format", "filter", "timestamp_unit", "start", "tenants", "projects", "origins", "sources"}
+	otherSettings    = []string{"format", "key_format", "filter", "timestamp_unit", "start", "tenants", "projects", "origins", "sources"}
 	units            = map[string]time.Duration{"s": time.Second, "ms": time.Millisecond, "us": time.Microsecond, "ns": time.Nanosecond}
 )
 
@@ -66,7 +68,7 @@ func IsSetting(name string) bool {
 
 // Settings lists the names of a mapping's settings, for a message.
 func Settings() string {
-	return strings.Join(slices.Concat(templateSettings, otherSettings), ", ") + " and metadata.NAME"
+	return strings.Join(slices.Concat(templateSettings, otherSettings), ", ") + ", registry and metadata.NAME"
 }
 
 // NewMapping reads a mapping's settings. Only the lists take several values.
@@ -133,11 +135,16 @@ func (m *Mapping) setOne(name, value string) (err error) {
 	switch name {
 	case "format":
 		if lower := strings.ToLower(value); lower == "avro" || strings.HasPrefix(lower, "proto") {
-			return fmt.Errorf("is %s, but memrt reads neither Avro nor Protobuf: %s", value, convertIt)
+			return fmt.Errorf("is %s, which each record says for itself: leave it out, and %s", value, setRegistry)
 		}
 		m.format = value
 		if !slices.Contains([]string{formatAuto, formatEnvelope, formatCloudEvents, formatJSON, formatDebezium}, value) {
 			return fmt.Errorf("takes auto, memrt, cloudevents, json or debezium, not %q", value)
+		}
+	case "key_format":
+		m.integerKeys = value == integerKeys
+		if !m.integerKeys {
+			return fmt.Errorf("takes only %s, not %q: text, JSON and a registry's framing need no setting", integerKeys, value)
 		}
 	case "timestamp_unit":
 		m.unit = units[value]

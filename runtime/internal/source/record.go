@@ -24,6 +24,8 @@ type Record struct {
 	Headers    []Header
 	// KeyDecoded and ValueDecoded mean that a decoder has made compact JSON of the key or the value.
 	KeyDecoded, ValueDecoded bool
+	// KeyRefusal says why a decoder could not, and continues a sentence that begins "the key".
+	KeyRefusal *Refusal
 }
 
 // Header is a header of a record.
@@ -32,8 +34,8 @@ type Header struct {
 	Value []byte
 }
 
-// header returns the last header of a name, as Kafka's own client does.
-func (r *Record) header(name string) (value []byte) {
+// Header returns the last header of a name, as Kafka's own client does.
+func (r *Record) Header(name string) (value []byte) {
 	for _, h := range r.Headers {
 		if h.Name == name {
 			value = h.Value

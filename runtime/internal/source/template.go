@@ -134,7 +134,7 @@ func (s selector) read(in *scope) (text, cause string) {
 		}
 		return in.Time.UTC().Format(time.RFC3339Nano), ""
 	case "header":
-		return plainText(in.header(s.path[0]))
+		return plainText(in.Header(s.path[0]))
 	case "value":
 		return scalar(descend(in.document, s.path))
 	case "payload":
@@ -146,33 +146,16 @@ func (s selector) read(in *scope) (text, cause string) {
 	}
 }
 
-func (s selector) readKey(in *scope) (text, cause string) {
-	key := in.Key
-	switch {
-	case in.key != nil && len(s.path) == 0:
-		return spellKey(in.key)
-	case in.key != nil:
-		return scalar(descend(in.key, s.path))
-	case in.KeyDecoded:
-		return scalar(descend(key, s.path))
-	}
-	if len(key) == 0 || len(s.path) == 0 && !framed(key) {
-		return plainText(key)
-	}
-	document, refusal := parseJSON(key)
-	if refusal != nil {
-		return "", "cannot be read, because the key " + refusal.Reason
-	}
-	return scalar(descend(document, s.path))
-}
-
 // plainText refuses bytes such as a binary integer's, which would make a name that nobody can type.
 func plainText(data []byte) (text, cause string) {
-	text = string(data)
-	if !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl) {
+	if isBinary(data) {
 		return "", "is binary, not text"
 	}
-	return text, ""
+	return string(data), ""
+}
+
+func isBinary(data []byte) bool {
+	return !utf8.Valid(data) || bytes.ContainsFunc(data, unicode.IsControl)
 }
 
 // descend returns the value at a path in compact JSON, or nil.

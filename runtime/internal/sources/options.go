@@ -41,12 +41,15 @@ type SourceOptions struct {
 	// Mapping holds the settings that docs/reference/sources.md lists, such as "type" and
 	// "entity". With none, records must be memrt's envelopes or CloudEvents.
 	Mapping url.Values
+	// Registry has the schemas of records in Avro, Protobuf or JSON Schema. It may be nil.
+	Registry *kafka.Registry
 }
 
 // ParseSources reads kafka://BROKERS/TOPIC[,TOPIC...][?SETTING=VALUE&...], and
 // returns a source for each topic. Beside a mapping's settings it takes "name",
-// "mapping" (a TOML file of further settings) and "env" (the prefix for
-// [kafka.SecurityFromEnv], by default MEMRT_SOURCE_).
+// "mapping" (a TOML file of further settings), "registry" (a schema registry's URL)
+// and "env" (the prefix for [kafka.SecurityFromEnv], by default MEMRT_SOURCE_, which
+// with REGISTRY_ after it is also that for [kafka.RegistryFromEnv]).
 func ParseSources(text string) ([]SourceOptions, error) {
 	sources, err := parseSources(text)
 	if err != nil {
@@ -67,7 +70,8 @@ func parseSources(text string) (sources []SourceOptions, _ error) {
 	}
 	name, errName := takeSetting(settings, "name")
 	prefix, errPrefix := takeSetting(settings, "env")
-	if err := cmp.Or(errName, errPrefix); err != nil {
+	registryURL, errRegistry := takeSetting(settings, "registry")
+	if err := cmp.Or(errName, errPrefix, errRegistry); err != nil {
 		return nil, err
 	}
 	prefix = cmp.Or(prefix, sourceEnvPrefix)
@@ -78,6 +82,12 @@ func parseSources(text string) (sources []SourceOptions, _ error) {
 	if err != nil {
 		return nil, err
 	}
+	var registry *kafka.Registry
+	if registryURL != "" {
+		if registry, err = kafka.RegistryFromEnv(registryURL, prefix+"REGISTRY_"); err != nil {
+			return nil, err
+		}
+	}
 	if strings.Contains(place, "@") {
 		return nil, fmt.Errorf("a source's address takes no credentials: set %sSASL, %[1]sUSERNAME and %[1]sPASSWORD instead", prefix)
 	}
@@ -87,7 +97,7 @@ func parseSources(text string) (sources []SourceOptions, _ error) {
 		if err != nil {
 			return nil, err
 		}
-		sources = append(sources, SourceOptions{cmp.Or(name, topic), address, security, settings})
+		sources = append(sources, SourceOptions{cmp.Or(name, topic), address, security, settings, registry})
 	}
 	if name != "" && len(sources) > 1 {
 		return nil, errors.New("the setting name is for one topic, and there are several")

@@ -11,6 +11,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/access"
 	"github.com/memrt/memrt/runtime/internal/broker"
 	"github.com/memrt/memrt/runtime/internal/fault"
+	"github.com/memrt/memrt/runtime/internal/schemaregistry"
 	"github.com/memrt/memrt/runtime/internal/source"
 )
 
@@ -26,8 +27,8 @@ type sourceTopic struct {
 	name    string
 	mapping *source.Mapping
 	client  *broker.Client
-	// decoder is nil if the records need none.
-	decoder decoder
+	// decoder is nil if the source has no registry.
+	decoder *schemaregistry.Decoder
 }
 
 func openSourceTopic(options SourceOptions) (*sourceTopic, error) {
@@ -35,11 +36,19 @@ func openSourceTopic(options SourceOptions) (*sourceTopic, error) {
 	if err != nil {
 		return nil, fault.Invalid("%w", err)
 	}
+	var decoder *schemaregistry.Decoder
+	if options.Registry != nil {
+		registry, err := schemaregistry.New(options.Registry)
+		if err != nil {
+			return nil, fault.Invalid("the source %s: %w", options.name(), err)
+		}
+		decoder = schemaregistry.NewDecoder(registry)
+	}
 	client, err := broker.New(broker.Config{Address: options.Address, Security: options.Security})
 	if err != nil {
 		return nil, fault.Invalid("the source %s: %w", options.name(), err)
 	}
-	return &sourceTopic{name: options.name(), mapping: mapping, client: client}, nil
+	return &sourceTopic{name: options.name(), mapping: mapping, client: client, decoder: decoder}, nil
 }
 
 // caller is who the topic's events are written by.
