@@ -4,7 +4,7 @@ export CGO_ENABLED ?= 0
 # One kind of build, in tests' child processes too, so that each package is compiled once.
 export GOFLAGS += -trimpath
 
-.PHONY: build bundle generate demo test race fuzz lint bench dist kafka kafka-stop clean
+.PHONY: build bundle generate demo test race fuzz lint bench dist kafka kafka-stop failover image clean
 
 # bin/memrt, with the built-in plugins rebuilt first if their sources changed.
 build: bundle
@@ -59,6 +59,10 @@ kafka:
 
 kafka-stop:
 	@scripts/kafka stop
+
+# The log and a source on three brokers of its own, whose leaders are killed under load.
+failover:
+	MEMRT_TEST_BROKERS=1 $(GO) test -vet=off -count=1 -timeout 15m -v ./runtime -run TestThreeBrokers
 
 # Archives and their checksums in dist/. PLATFORMS narrows them, as in: make dist PLATFORMS=linux/amd64
 dist: bundle

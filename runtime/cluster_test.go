@@ -255,3 +255,46 @@ func TestKafkaADismissalThroughOneDaemonShowsAtOnceOnAnother(t *testing.T) {
 		}
 	}
 }
+
+func TestKafkaADaemonDeletesWhatItHasOfOthersPartitions(t *testing.T) {
+	t.Parallel()
+	a, b := pair(t)
+	must(a.Install(t.Context(), runtime.InstallRequest{Builtin: "facts"}))(t)
+	mirrors := func(s *store) (partitions []int) {
+		for _, p := range must(s.Metrics(t.Context()))(t).Log.Mirrored {
+			partitions = append(partitions, p.Partition)
+		}
+		return partitions
+	}
+	if slices.Contains(a.owned(), 0) {
+		a, b = b, a
+	}
+	tenant := "t"
+	for len(a.Hosted().Cluster.Peers(tenant)) > 0 {
+		tenant += "t"
+	}
+	must(a.Append(t.Context(), tenant, event.Event{Type: event.TypeMemoryObserved, EntityID: "u", Payload: []byte(`{"key":"pet","value":"quetzalcoatlus"}`)}))(t)
+	answers := func(s *store) {
+		t.Helper()
+		got := must(s.Query(t.Context(), runtime.QueryRequest{Tenant: tenant, Plugin: "facts", Query: "current", Arguments: []byte(`{"entity_id":"u"}`)}))(t)
+		if got.Status != runtime.OK || !strings.Contains(string(got.Result), "quetzalcoatlus") {
+			t.Fatalf("got %+v", got)
+		}
+	}
+	answers(b)
+	b.close()
+	if found := fmt.Sprint(b.filesWith("quetzalcoatlus")); !strings.Contains(found, "kafka") || !strings.Contains(found, "tables") {
+		t.Fatalf("at first the text is in %s", found)
+	}
+	b.options.IdleAfter = 300 * time.Millisecond
+	b.restart()
+	settled(t, a, b)
+	answers(b)
+	eventually(t, "it mirrors only its own partitions", func() bool { return slices.Equal(mirrors(b), b.owned()) })
+	b.close()
+	if found := b.filesWith("quetzalcoatlus"); found != nil {
+		t.Fatalf("no erasure would reach %q", found)
+	}
+	b.restart()
+	answers(b)
+}

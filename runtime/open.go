@@ -131,6 +131,11 @@ func joinWriters(ctx context.Context, s *Store, o *Options) (err error) {
 	s.vectors = vectors.New(vectors.Config{Log: s.log, Reads: s.reads, Eraser: s.eraser, Background: s.background, Embedder: o.Embedder, Embedded: fold})
 	s.cluster, err = cluster.New(cluster.Config{
 		Log: s.log, Engine: s.engine, Setup: s.setup, Background: s.background, Grown: grown, Gained: s.vectors.Notify,
+		Dropped: func(tenant string) {
+			s.eraser.Purged(tenant)
+			s.agent.ForgetFailures(tenant)
+			s.vectors.ForgetFailures(tenant)
+		},
 	}, o.Cluster)
 	if err != nil {
 		return err

@@ -516,12 +516,14 @@ type RetractRequest = trust.RetractRequest
 // Right is a kind of call that a token may make.
 type Right = access.Right
 
-// RightAdmin includes the others. None of those includes another.
+// RightAdmin includes the three before it, and with AllTenants RightMetrics too. None of those includes another.
+// RightMetrics reads the daemon's metrics. A token that has it has no other right, and no tenant.
 const (
 	RightRead    = access.RightRead
 	RightWrite   = access.RightWrite
 	RightApprove = access.RightApprove
 	RightAdmin   = access.RightAdmin
+	RightMetrics = access.RightMetrics
 )
 
 // Schema is what appends of one event type are checked against.

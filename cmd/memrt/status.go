@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/owner"
 )
 
@@ -185,6 +186,9 @@ func logRows(status runtime.Status) [][]any {
 		return nil
 	}
 	rows := [][]any{{dim("Topic"), fmt.Sprintf("%s, with %d of %d partitions mirrored here", log.Topic, len(log.Mirrored), log.Partitions)}}
+	if log.MessageBytes > 0 && log.MessageBytes <= event.MaxBatchBytes {
+		rows = append(rows, []any{dim("Limit"), fmt.Sprintf("%d bytes for an event or a batch, with envelopes", log.MessageBytes)})
+	}
 	for _, p := range log.Mirrored {
 		state := fmt.Sprintf("lag %d, at offset %d", p.Lag, p.End-p.Lag)
 		if p.Erasures > 0 {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -28,9 +29,11 @@ func newTokenCreate(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "create NAME",
 		Short: "Make a token, and show its secret once",
-		Long: `Make a token for one tenant, or for an admin of the whole store. The secret goes
-to stdout, and is not kept. From the first token on, every call over TCP needs one.`,
+		Long: `Make a token for one tenant, for an admin of the whole store, or for metrics alone.
+The secret goes to stdout, and is not kept. From the first token on, every call over
+TCP needs one.`,
 		Example: `  memrt token create ops --all-tenants
+  memrt token create prometheus --rights metrics
   memrt token create support-bot --tenant acme --project helpdesk --expires 90d
   memrt token create deployer --rights write --origin tool --source deploy`,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -38,7 +41,7 @@ to stdout, and is not kept. From the first token on, every call over TCP needs o
 				rights = []string{string(runtime.RightAdmin)}
 			}
 			request.Tenant, request.Name = a.tenant, args[0]
-			if request.AllTenants && !cmd.Flags().Changed("tenant") {
+			if (request.AllTenants || slices.Contains(rights, string(runtime.RightMetrics))) && !cmd.Flags().Changed("tenant") {
 				request.Tenant = "" // It is only the config file's default.
 			}
 			request.Rights, request.Origins = convert(request.Rights, rights), convert(request.Origins, origins)
@@ -50,7 +53,7 @@ to stdout, and is not kept. From the first token on, every call over TCP needs o
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringSliceVar(&rights, "rights", []string{"read", "write"}, "grant these `RIGHTS`, of read, write, approve and admin")
+	flags.StringSliceVar(&rights, "rights", []string{"read", "write"}, "grant these `RIGHTS`, of read, write, approve and admin, or metrics alone")
 	flags.BoolVar(&request.AllTenants, "all-tenants", false, "make an admin of the whole store")
 	flags.StringArrayVar(&request.Projects, "project", nil, "keep it to this `PROJECT`; repeatable")
 	flags.Var(each(&origins), "origin", "believe its events that claim this `ORIGIN`, user or tool; repeatable")
@@ -97,7 +100,7 @@ func tokenTenant(t *runtime.Token) styled {
 	if t.AllTenants {
 		return caution("(all tenants)")
 	}
-	return accent(t.Tenant)
+	return accent(cmp.Or(t.Tenant, "(none)"))
 }
 
 func tokenState(t *runtime.Token) styled {

@@ -41,7 +41,7 @@ var (
 	tenantless = []string{"GET /api/v1/whoami", "GET /api/v1/plugins", "GET /api/v1/schemas"}
 	// storeWide matches what stays with an admin of the whole store.
 	storeWide = regexp.MustCompile(`^(POST|PUT|DELETE) /api/v1/(plugins(/\{plugin\}(/rollback|/rebuild)?)?|schemas.*|diff|limits)$|` +
-		`/(metrics|activity|verify|impact|import|tenants|export/setup|sources)\b`)
+		`/(activity|verify|impact|import|tenants|export/setup|sources)\b`)
 	// governing matches what needs a tenant's admin, and wholeTenant what no project's token may call.
 	governing   = regexp.MustCompile(`/tokens|/export$|^(POST|PUT|DELETE) .*/(forget|retention|authorities|plugins/.*/dead-letters)`)
 	wholeTenant = regexp.MustCompile(`/(status|sync|export|forget|receipts|retention|authorities|plugins/)`)
@@ -56,6 +56,7 @@ func TestEveryRouteRefusesWhomItShould(t *testing.T) {
 	for _, right := range []runtime.Right{runtime.RightRead, runtime.RightWrite, runtime.RightApprove, runtime.RightAdmin} {
 		holders[string(right)] = d.bearer("acme", rights(right))
 	}
+	holders["metrics"] = d.bearer("", rights(runtime.RightMetrics))
 	w := routeWalk{
 		holders: holders, other: d.bearer("globex", rights(runtime.RightAdmin)),
 		bound: d.bearer("acme", runtime.Grant{Projects: []string{"web"}, Rights: []runtime.Right{runtime.RightAdmin}}),
@@ -73,7 +74,7 @@ func TestEveryRouteRefusesWhomItShould(t *testing.T) {
 }
 
 type routeWalk struct {
-	// holders has a token of the tenant acme for each right, and an admin of the store.
+	// holders has a token of the tenant acme for each right, an admin of the store, and a token for metrics.
 	holders map[string][]string
 	// other is an admin of another tenant, and bound one of a project of acme.
 	other, bound []string
@@ -110,11 +111,12 @@ func (w routeWalk) try(d *daemon, route string, operation map[string]any) {
 	case operation["security"] == nil:
 		d.t.Errorf("%s does not say that it needs a token", route)
 	case storeWide.MatchString(route) && needs != "store-admin", changes && needs == "read", needs == "token" && route != tenantless[0],
-		governing.MatchString(route) && needs != "admin", strings.HasSuffix(route, "/approve") && needs != "approve":
+		governing.MatchString(route) && needs != "admin", strings.HasSuffix(route, "/approve") && needs != "approve",
+		(route == "GET /metrics") != (needs == "metrics"):
 		d.t.Errorf("%s needs only %q; if it is a POST that changes nothing, add it to asking", route, needs)
 	}
 	for held, header := range w.holders {
-		if held == needs || needs == "token" || held == "store-admin" || held == "admin" && needs != "store-admin" {
+		if held == needs || needs == "token" || held == "store-admin" || held == "admin" && needs != "store-admin" && needs != "metrics" {
 			expect(0, "the right "+held, header...)
 		} else {
 			expect(http.StatusForbidden, "only the right "+held, header...)
@@ -122,5 +124,25 @@ func (w routeWalk) try(d *daemon, route string, operation map[string]any) {
 	}
 	if operation["x-memrt-scoped"] != true || wholeTenant.MatchString(route) {
 		expect(http.StatusForbidden, "a token bound to a project", w.bound...)
+	}
+}
+
+func TestATokenForMetricsIsNoAdminAndSeesNoMemory(t *testing.T) {
+	d := newDaemon(t)
+	d.send("POST /api/v1/events?tenant_id=initech", `{"event_type": "plover.seen", "entity_id": "plover:1", "payload": {"text": "a plover"}}`).has(200, `{}`)
+	d.send("POST /api/v1/recall?tenant_id=initech", `{"query": "plover"}`).says("a plover")
+	admin, tenants := d.bearer("", runtime.Grant{AllTenants: true, Rights: []runtime.Right{runtime.RightAdmin}}), d.bearer("acme", rights(runtime.RightAdmin))
+	d.send("POST /api/v1/tokens", `{"name": "p", "rights": ["metrics"]}`, tenants...).has(403, `{}`)
+	d.send("POST /api/v1/tokens", `{"name": "p", "rights": ["metrics", "read"]}`, admin...).has(400, `{}`).says("no other right")
+	d.send("POST /api/v1/tokens?tenant_id=acme", `{"name": "p", "rights": ["metrics"]}`, admin...).has(400, `{}`).says("whole daemon")
+
+	scraper := d.bearer("", runtime.Grant{AllTenants: true, Rights: []runtime.Right{runtime.RightMetrics}})
+	if who := d.send("GET /api/v1/whoami", "", scraper...); pick(who.json, "all_tenants") != nil || pick(who.json, "tenant") != nil {
+		t.Errorf("the token is %s", who.text)
+	}
+	d.send("POST /api/v1/recall?tenant_id=initech", `{"query": "plover"}`, scraper...).has(403, `{}`)
+	page := d.roundTrip(d.request("GET /metrics", "", scraper...))
+	if !strings.Contains(page.text, "memrt_events_appended_total 1") || strings.Contains(page.text, "plover") || strings.Contains(page.text, "initech") {
+		t.Errorf("the metrics are\n%s", page.text)
 	}
 }

@@ -18,7 +18,7 @@ type router struct {
 
 // The routes whose replies are not those of an operation.
 var (
-	metricsRoute  = &wire.Route{ID: "metrics", Pattern: "GET /metrics", Summary: "Read metrics in Prometheus's format", Needs: wire.NeedStoreAdmin}
+	metricsRoute  = &wire.Route{ID: "metrics", Pattern: "GET /metrics", Summary: "Read metrics in Prometheus's format", Needs: wire.NeedMetrics}
 	documentRoute = &wire.Route{ID: "openapi", Pattern: "GET /openapi.json", Summary: "Read this document", Needs: wire.NeedNothing}
 )
 

@@ -11,12 +11,14 @@ import (
 // Right is a kind of call that a token may make.
 type Right string
 
-// RightAdmin includes the others. None of those includes another.
+// RightAdmin includes the three before it, and with AllTenants RightMetrics too. None of those includes another.
+// RightMetrics reads the daemon's metrics. A token that has it has no other right, and no tenant.
 const (
 	RightRead    Right = "read"
 	RightWrite   Right = "write"
 	RightApprove Right = "approve"
 	RightAdmin   Right = "admin"
+	RightMetrics Right = "metrics"
 )
 
 // maxGrantNames bounds the projects of a token, and its sources.
@@ -38,22 +40,27 @@ type Grant struct {
 
 // Has reports whether the grant includes a right.
 func (g *Grant) Has(right Right) bool {
-	return slices.Contains(g.Rights, right) || slices.Contains(g.Rights, RightAdmin)
+	return slices.Contains(g.Rights, right) || slices.Contains(g.Rights, RightAdmin) && (right != RightMetrics || g.AllTenants)
 }
+
+// isForMetrics reports whether the grant names that right, as opposed to including it.
+func (g *Grant) isForMetrics() bool { return slices.Contains(g.Rights, RightMetrics) }
 
 func (g *Grant) check(now time.Time) error {
 	switch {
 	case len(g.Rights) == 0:
-		return fault.Invalid("the token has no rights: give one or more of read, write, approve and admin")
-	case g.AllTenants && (!g.Has(RightAdmin) || len(g.Projects) > 0):
+		return fault.Invalid("the token has no rights: give one or more of read, write, approve and admin, or else metrics")
+	case g.isForMetrics() && (len(sortedSet(g.Rights)) > 1 || len(g.Projects)+len(g.Origins)+len(g.Sources) > 0):
+		return fault.Invalid("a token for metrics reads no memory and writes none: give it no other right, project, origin or source")
+	case g.AllTenants && !g.isForMetrics() && (!g.Has(RightAdmin) || len(g.Projects) > 0):
 		return fault.Invalid("a token for all tenants is an admin of the whole store: give it the right admin, and no projects")
 	case max(len(g.Projects), len(g.Sources)) > maxGrantNames:
 		return fault.TooLarge("a token may name at most %d projects, and as many sources", maxGrantNames)
 	case !g.ExpiresAt.IsZero() && !g.ExpiresAt.After(now):
 		return fault.Invalid("the token would expire at %s, which is past", g.ExpiresAt.Format(time.RFC3339))
 	}
-	if right, found := outside(g.Rights, []Right{RightRead, RightWrite, RightApprove, RightAdmin}); found {
-		return fault.Invalid("there is no right %.40q: they are read, write, approve and admin", right)
+	if right, found := outside(g.Rights, []Right{RightRead, RightWrite, RightApprove, RightAdmin, RightMetrics}); found {
+		return fault.Invalid("there is no right %.40q: they are read, write, approve, admin and metrics", right)
 	}
 	if origin, found := outside(g.Origins, owner.Origins); found {
 		return fault.Invalid("the origin %.40q cannot be granted: give user or tool, since any writer may speak as an agent", origin)
@@ -76,10 +83,11 @@ func checkLabel(what, name string) error {
 	return nil
 }
 
-// compacted returns a copy with each list sorted and free of repeats.
+// compacted returns a copy with each list sorted and free of repeats. It leaves AllTenants
+// out of a token for metrics, since every release takes that for an admin of the whole store.
 func (g *Grant) compacted() Grant {
 	return Grant{
-		AllTenants: g.AllTenants, ExpiresAt: g.ExpiresAt.UTC(),
+		AllTenants: g.AllTenants && !g.isForMetrics(), ExpiresAt: g.ExpiresAt.UTC(),
 		Projects: sortedSet(g.Projects), Rights: sortedSet(g.Rights), Origins: sortedSet(g.Origins), Sources: sortedSet(g.Sources),
 	}
 }

@@ -26,7 +26,7 @@ const (
 type Token struct {
 	ID   string `json:"id,omitempty"`
 	Name string `json:"name,omitempty"`
-	// Tenant is empty if the token is for all tenants.
+	// Tenant is empty if the token is for all tenants, or for metrics.
 	Tenant string `json:"tenant,omitempty"`
 	Grant
 	CreatedAt time.Time `json:"created_at,omitzero"`
@@ -51,7 +51,7 @@ func (t *Token) Live(at time.Time) bool {
 
 // TokenRequest makes a token.
 type TokenRequest struct {
-	// Tenant is the one that it is bound to, and stays empty with AllTenants.
+	// Tenant is the one that it is bound to, and stays empty with AllTenants or [RightMetrics].
 	Tenant string `json:"-"`
 	// Name says who or what holds it.
 	Name string `json:"name"`
@@ -86,13 +86,16 @@ func (s *Service) CreateToken(ctx context.Context, request TokenRequest) (made N
 	if t.ExpiresAt.IsZero() {
 		t.ExpiresAt = maker.ExpiresAt
 	}
-	if !t.AllTenants {
+	if !t.AllTenants && !t.isForMetrics() {
 		if t.Tenant, err = fault.Tenant(cmp.Or(request.Tenant, maker.Tenant)); err != nil {
 			return made, err
 		}
 	}
 	if err := maker.mayMake(&t); err != nil {
 		return made, err
+	}
+	if t.isForMetrics() && request.Tenant != "" {
+		return made, fault.Invalid("metrics cover the whole daemon, so their token cannot be kept to the tenant %.80q: name none", request.Tenant)
 	}
 	if t.AllTenants && request.Tenant != "" {
 		return made, fault.Invalid("the token is for all tenants and for the tenant %.80q: give one or the other", request.Tenant)

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/memrt/memrt/internal/parts"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/ingest"
@@ -41,11 +42,20 @@ func (s *Service) Import(ctx context.Context, request ImportRequest) (ingest.App
 	if err := checkContinues(ctx, s.Log, tenant, request.After, batch); err != nil || request.DryRun {
 		return ingest.Appended{}, err
 	}
-	acks, err := s.Log.Append(ctx, tenant, batch)
+	acks, err := appendInParts(ctx, s.Log, tenant, batch)
 	if err != nil {
 		return ingest.Appended{}, err
 	}
 	return s.Ingest.Acknowledge(tenant, acks), errors.Join(s.Eraser.Enforce(ctx, tenant), timeline.Of(s.Log, tenant).Sight(ctx))
+}
+
+func appendInParts(ctx context.Context, l log.Log, tenant string, events []event.Event) (acks []event.Ack, _ error) {
+	err := parts.Store(events, func(part []event.Event) error {
+		more, err := l.Append(ctx, tenant, part)
+		acks = append(acks, more...)
+		return err
+	})
+	return acks, err
 }
 
 // CheckExported checks that an event is as an export gives it, and normalises it.
@@ -150,7 +160,7 @@ func appendAll(ctx context.Context, l log.Log, events iter.Seq2[event.Event, err
 		if err != nil {
 			return copied, err
 		}
-		if _, err := l.Append(ctx, r.Tenant, r.Events); err != nil {
+		if _, err := appendInParts(ctx, l, r.Tenant, r.Events); err != nil {
 			return copied, err
 		}
 		copied.Events += len(r.Events)

@@ -14,9 +14,10 @@ import (
 
 // The layout of a record batch of format 2, the only one that Kafka 4 has.
 const (
-	lengthEnd        = 12 // a batch's length counts the bytes after this
-	checksumEnd      = 21 // and its checksum covers those after this
-	batchHeaderBytes = 61
+	lengthEnd   = 12 // a batch's length counts the bytes after this
+	checksumEnd = 21 // and its checksum covers those after this
+	// BatchHeaderBytes is what a record batch takes beside its records.
+	BatchHeaderBytes = 61
 	batchFormat      = 2
 	minRecordBytes   = 7
 
@@ -57,7 +58,7 @@ func cutBatch(data []byte) (b *batch, rest []byte, err error) {
 	if format := c.int8(); format != batchFormat {
 		return nil, nil, fmt.Errorf("the batch at offset %d has format %d, and only that of Kafka 0.11 and later is read", b.base, format)
 	}
-	if sum := uint32(c.int32()); len(whole) < batchHeaderBytes || sum != checksum(whole) {
+	if sum := uint32(c.int32()); len(whole) < BatchHeaderBytes || sum != checksum(whole) {
 		return nil, nil, fmt.Errorf("the batch at offset %d fails its checksum", b.base)
 	}
 	b.attributes, b.next = c.int16(), b.base+int64(c.int32())+1

@@ -16,7 +16,7 @@ func encodeBatch(buffer []byte, records []Record, codec compress.Compression, no
 	if len(records) == 0 {
 		return nil, errors.New("a batch needs a record")
 	}
-	const start = batchHeaderBytes
+	const start = BatchHeaderBytes
 	size := start
 	for i := range records {
 		size += records[i].Size()

@@ -52,6 +52,11 @@ func (c *Client) Create(ctx context.Context, partitions, replicas int, settings 
 	return nil
 }
 
+// RefusesSettings reports whether a cluster would not create a topic because of the settings that were asked for.
+func RefusesSettings(err error) bool {
+	return errors.Is(err, kafkago.PolicyViolation) || errors.Is(err, kafkago.InvalidConfiguration)
+}
+
 // Settings returns the topic's configuration, defaults included.
 func (c *Client) Settings(ctx context.Context) (map[string]string, error) {
 	response, err := c.API.DescribeConfigs(ctx, &kafkago.DescribeConfigsRequest{

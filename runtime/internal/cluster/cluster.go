@@ -51,6 +51,8 @@ type Config struct {
 	Grown func(tenant string)
 	// Gained is told of each tenant that this daemon comes to own.
 	Gained func(tenant string)
+	// Dropped is told of a tenant whose erasures will no longer reach this daemon, so that nothing of it is kept.
+	Dropped func(tenant string)
 }
 
 // Member is a daemon's place in its group. One that runs alone owns everything.
@@ -119,6 +121,7 @@ func (c *Member) Start() {
 	var membership context.Context
 	membership, c.leave = context.WithCancel(c.Background.Closing)
 	c.Background.Go(c.followPlans)
+	c.Background.Go(c.tidy)
 	c.Background.Go(func() {
 		defer close(c.left)
 		defer c.client.Close()

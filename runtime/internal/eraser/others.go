@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/memrt/memrt/runtime/internal/background"
+	"github.com/memrt/memrt/runtime/internal/log"
 )
 
 // Notices are the tenants whose receipts have reached a shared log, but maybe not the checkpoints.
@@ -43,7 +44,7 @@ func (s *Service) Follow(erased *Notices) {
 			return
 		}
 		for tenant := range erased.take() {
-			if err := s.Enforce(s.Background.Closing, tenant); err != nil && s.Background.Closing.Err() == nil {
+			if err := s.Enforce(log.ForUpkeep(s.Background.Closing), tenant); err != nil && s.Background.Closing.Err() == nil {
 				s.Background.Logger.Warn("cannot drop the checkpoints that hold forgotten events, and trying again", "error", err)
 				erased.Add(tenant)
 			}

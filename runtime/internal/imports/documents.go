@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/memrt/memrt/internal/markdown"
+	"github.com/memrt/memrt/internal/parts"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/access"
 	"github.com/memrt/memrt/runtime/internal/fault"
@@ -75,11 +76,15 @@ func (s *Service) ImportMarkdown(ctx context.Context, request ImportMarkdownRequ
 		for ; taken < min(len(rest), event.MaxBatchEvents) && sizeBytes < event.MaxBatchBytes/2; taken++ {
 			sizeBytes += rest[taken].Size()
 		}
-		appended, err := s.Ingest.Append(ctx, tenant, rest[:taken]...)
+		err := parts.Store(rest[:taken], func(part []event.Event) error {
+			appended, err := s.Ingest.Append(ctx, tenant, part...)
+			p.result.LastOffset = appended.LastOffset
+			return err
+		})
 		if err != nil {
 			return MarkdownImported{}, err
 		}
-		p.result.LastOffset, rest = appended.LastOffset, rest[taken:]
+		rest = rest[taken:]
 	}
 	return p.result, nil
 }

@@ -11,6 +11,8 @@ type LogStatus struct {
 	Topic string `json:"topic"`
 	// Partitions is how many the tenants are spread over.
 	Partitions int `json:"partitions"`
+	// MessageBytes is the topic's limit on a batch of events with their envelopes.
+	MessageBytes int64 `json:"message_bytes"`
 	// Mirrored describes those that this daemon keeps a copy of.
 	Mirrored []PartitionStatus `json:"mirrored"`
 	// Warnings say what has changed for the worse in the topic's settings.
@@ -38,7 +40,7 @@ func (l *Log) Status() *LogStatus {
 	if l.topic == nil {
 		return nil
 	}
-	status := &LogStatus{Topic: l.Kafka.Address.Topic, Partitions: l.topic.Partitions(), Warnings: l.topic.Warnings()}
+	status := &LogStatus{Topic: l.Kafka.Address.Topic, Partitions: l.topic.Partitions(), MessageBytes: l.topic.MessageBytes(), Warnings: l.topic.Warnings()}
 	for _, p := range l.topic.Status() {
 		described := PartitionStatus{Partition: p.Partition, End: p.End, Lag: p.Lag(), Tenants: p.Tenants, Erasures: p.Erasures, Foreign: p.Foreign}
 		if p.Trouble != nil {

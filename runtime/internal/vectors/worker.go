@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/internal/parts"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/embedding"
 	"github.com/memrt/memrt/runtime/internal/fault"
@@ -118,7 +119,11 @@ func (s workerStore) Append(ctx context.Context, tenant string, derived []event.
 			return err
 		}
 	}
-	if _, err = s.Log.AppendOn(ctx, tenant, lastReceipt, derived); errors.Is(err, storage.ErrOvertaken) {
+	err = parts.Store(derived, func(part []event.Event) error {
+		_, err := s.Log.AppendOn(ctx, tenant, lastReceipt, part)
+		return err
+	})
+	if errors.Is(err, storage.ErrOvertaken) {
 		return embedding.ErrOvertaken
 	} else if err == nil {
 		s.Embedded(tenant)

@@ -63,6 +63,7 @@ type Need int
 // The needs, from the strictest.
 const (
 	NeedStoreAdmin Need = iota
+	NeedMetrics
 	NeedAdmin
 	NeedApprove
 	NeedWrite
@@ -71,7 +72,7 @@ const (
 	NeedNothing
 )
 
-var needNames = [...]string{"store-admin", "admin", "approve", "write", "read", "token", "nothing"}
+var needNames = [...]string{"store-admin", "metrics", "admin", "approve", "write", "read", "token", "nothing"}
 
 // String is the need's name in the OpenAPI document. For the needs that one
 // right meets, it is that right.

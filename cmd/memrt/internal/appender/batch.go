@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/memrt/memrt/internal/parts"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
 )
@@ -38,10 +39,9 @@ func (a *Appender) add(ctx context.Context, next record) error {
 
 func (a *Appender) flush(ctx context.Context) (err error) {
 	for _, batch := range a.split() {
-		if err = a.store(ctx, batch); err != nil {
+		if err = parts.Store(batch, func(part []*heldRecord) error { return a.store(ctx, part) }); err != nil {
 			break
 		}
-		a.outcome.Later += len(batch)
 	}
 	for len(a.held) > 0 && a.held[0].stored {
 		a.outcome.Later--
@@ -99,6 +99,7 @@ func (a *Appender) store(ctx context.Context, batch []*heldRecord) error {
 	for _, r := range batch {
 		r.stored = true
 	}
+	a.outcome.Later += len(batch)
 	a.outcome.Total.Appended += appended.Appended
 	a.outcome.Total.Duplicates += appended.Duplicates
 	a.outcome.Total.LastOffset = max(a.outcome.Total.LastOffset, appended.LastOffset)

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/memrt/memrt/cmd/memrt/internal/foreign"
+	"github.com/memrt/memrt/internal/parts"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/owner"
@@ -69,11 +70,14 @@ func (f foreignFile) Check(ctx context.Context, memory owner.Memory) (Total, err
 func (f foreignFile) Store(ctx context.Context, memory owner.Memory) (Total, error) {
 	total := Total{Warnings: f.warnings}
 	for _, b := range f.batches {
-		stored, err := memory.Append(ctx, b.tenant, eventsOf(b.records)...)
+		err := parts.Store(eventsOf(b.records), func(part []event.Event) error {
+			stored, err := memory.Append(ctx, b.tenant, part...)
+			total.add(stored)
+			return err
+		})
 		if err != nil {
 			return total, atRecord(err, b.records)
 		}
-		total.add(stored)
 	}
 	return total, nil
 }

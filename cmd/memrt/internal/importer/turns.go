@@ -8,6 +8,7 @@ import (
 
 	"github.com/memrt/memrt/cmd/memrt/internal/foreign"
 	"github.com/memrt/memrt/cmd/memrt/internal/transcript"
+	"github.com/memrt/memrt/internal/parts"
 	"github.com/memrt/memrt/internal/shell"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/capture"
@@ -147,7 +148,9 @@ func (b *turnBatch) appendMessages(ctx context.Context, turns []transcript.Turn)
 		}
 		events[i] = e
 	}
-	appended, err := b.memory.Append(ctx, b.Tenant, events...)
-	b.total.add(appended)
-	return err
+	return parts.Store(events, func(part []event.Event) error {
+		appended, err := b.memory.Append(ctx, b.Tenant, part...)
+		b.total.add(appended)
+		return err
+	})
 }

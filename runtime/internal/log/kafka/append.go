@@ -39,7 +39,8 @@ func (l *Log) Append(ctx context.Context, tenant string, events []event.Event) (
 func (l *Log) append(ctx context.Context, tenant string, basis int64, events []event.Event) ([]event.Ack, error) {
 	l.appends.RLock()
 	defer l.appends.RUnlock()
-	p, err := l.partition(ctx, l.PartitionOf(tenant))
+	p, done, err := l.partition(ctx, l.PartitionOf(tenant))
+	defer done()
 	if err != nil || len(events) == 0 {
 		return nil, err
 	}
@@ -48,6 +49,9 @@ func (l *Log) append(ctx context.Context, tenant string, basis int64, events []e
 	}
 	events = p.withoutForgotten(ctx, tenant, events)
 	w := &write{partition: p, basis: basis, format: formatOf(events), values: encodeBatch(tenant, events, time.Now()), verdict: make(chan outcome, 1)}
+	if err := w.checkSize(); err != nil {
+		return nil, err
+	}
 	defer p.need()()
 	defer w.withdraw()
 	var result outcome

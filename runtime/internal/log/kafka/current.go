@@ -18,33 +18,34 @@ const (
 
 // current returns a tenant's partition, once its mirror has all that any daemon had
 // acknowledged. If no broker can say, it is returned as it stands: see [Log.Caveat].
-func (l *Log) current(ctx context.Context, tenant string) (*partition, error) {
-	p, err := l.partition(ctx, l.PartitionOf(tenant))
+func (l *Log) current(ctx context.Context, tenant string) (_ *partition, done func(), _ error) {
+	p, done, err := l.partition(ctx, l.PartitionOf(tenant))
 	if err != nil {
-		return nil, err
+		return nil, done, err
 	}
-	return p, p.currentOrStale(ctx)
+	return p, done, p.currentOrStale(ctx)
 }
 
 // upToDate is current, but fails in place of going stale.
-func (l *Log) upToDate(ctx context.Context, tenant string) (*partition, error) {
-	p, err := l.partition(ctx, l.PartitionOf(tenant))
+func (l *Log) upToDate(ctx context.Context, tenant string) (_ *partition, done func(), _ error) {
+	p, done, err := l.partition(ctx, l.PartitionOf(tenant))
 	if err != nil {
-		return nil, err
+		return nil, done, err
 	}
 	// The first read of a partition may take longer than an append would wait.
 	if err = p.catchUp(ctx); err != nil {
 		err = retry(ctx, l.options.Timeout, p.catchUp)
 	}
 	if err == nil || isBroken(err) || l.ready(ctx) != nil {
-		return p, cmp.Or(l.ready(ctx), err)
+		return p, done, cmp.Or(l.ready(ctx), err)
 	}
-	return nil, fmt.Errorf("the log is %w, and nothing was stored: %w", log.ErrUnavailable, err)
+	return nil, done, fmt.Errorf("the log is %w, and nothing was stored: %w", log.ErrUnavailable, err)
 }
 
 // CurrentHead is [Log.Head], but fails if no broker can vouch for the answer.
 func (l *Log) CurrentHead(ctx context.Context, tenant string) (uint64, error) {
-	p, err := l.upToDate(ctx, tenant)
+	p, done, err := l.upToDate(ctx, tenant)
+	defer done()
 	if err != nil {
 		return 0, err
 	}

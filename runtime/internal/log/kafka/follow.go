@@ -15,9 +15,9 @@ const (
 	maxRetryAfter = time.Second
 )
 
-// follow folds the partition into its mirror, until the log closes or is found damaged.
-func (p *partition) follow() {
-	ctx, logger := p.log.running, p.log.options.Logger.With("partition", p.number)
+// follow folds the partition into its mirror, until ctx ends or the log is found damaged.
+func (p *partition) follow(ctx context.Context) {
+	logger := p.log.options.Logger.With("partition", p.number)
 	for delay := retryAfter; ; delay = min(2*delay, maxRetryAfter) {
 		err := p.verify(ctx)
 		for err == nil {
@@ -51,7 +51,7 @@ func (p *partition) step(ctx context.Context) error {
 	wait := fetchWait
 	if now, _ := p.observe(); !now.caughtUp {
 		wait = 0
-	} else if p.released.Load() && p.waiting.Load() == 0 && p.next >= now.end {
+	} else if p.log.released[p.number].Load() && p.waiting.Load() == 0 && p.next >= now.end {
 		pause(ctx, releasedEvery, p.wanted)
 	}
 	fetched, err := p.log.client.Fetch(ctx, p.number, p.next, wait)
@@ -74,7 +74,7 @@ func (p *partition) step(ctx context.Context) error {
 // fetchAhead begins a fetch, and returns a function that waits for it.
 func (p *partition) fetchAhead(ctx context.Context, from int64) func() (broker.Fetched, error) {
 	fetch := sync.OnceValues(func() (broker.Fetched, error) { return p.log.client.Fetch(ctx, p.number, from, fetchWait) })
-	p.log.background.Go(func() { _, _ = fetch() })
+	p.background.Go(func() { _, _ = fetch() })
 	return fetch
 }
 

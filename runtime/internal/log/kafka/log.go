@@ -63,7 +63,8 @@ type Log struct {
 	close            func() error
 
 	opening    sync.Mutex
-	partitions []atomic.Pointer[partition] // nil until first used
+	partitions []atomic.Pointer[partition] // nil until first used, and once dropped
+	released   []atomic.Bool
 }
 
 var _ log.Log = (*Log)(nil)
@@ -116,56 +117,6 @@ func (l *Log) Client() *broker.Client { return l.client }
 // in the partitions that are mirrored. It must not block.
 func (l *Log) OnFold(notify func(tenant string)) { l.onFold.Store(&notify) }
 
-// Follow starts to mirror a partition, or undoes Release. It does not wait for the mirror to catch up.
-func (l *Log) Follow(number int) error {
-	p, err := l.partition(context.Background(), number)
-	if err == nil {
-		p.released.Store(false)
-		nudge(p.wanted)
-	}
-	return err
-}
-
-// Release has a partition read only when a call needs it, and otherwise just often
-// enough that an erasure reaches its mirror. The system tenant's is never released.
-func (l *Log) Release(number int) {
-	if p := l.partitions[number].Load(); p != nil && number != 0 {
-		p.released.Store(true)
-	}
-}
-
-// partition returns a partition, and starts to mirror it if this is its first use.
-func (l *Log) partition(ctx context.Context, number int) (*partition, error) {
-	if err := l.ready(ctx); err != nil {
-		return nil, err
-	}
-	if p := l.partitions[number].Load(); p != nil {
-		return p, nil
-	}
-	l.opening.Lock()
-	defer l.opening.Unlock()
-	if p, err := l.partitions[number].Load(), l.ready(ctx); p != nil || err != nil {
-		return p, err
-	}
-	p, err := l.openPartition(number)
-	if err != nil {
-		return nil, err
-	}
-	l.partitions[number].Store(p)
-	l.background.Go(p.follow)
-	l.background.Go(p.sweep)
-	return p, nil
-}
-
-func (l *Log) mirrored() (partitions []*partition) {
-	for i := range l.partitions {
-		if p := l.partitions[i].Load(); p != nil {
-			partitions = append(partitions, p)
-		}
-	}
-	return partitions
-}
-
 // ready returns the reason, if any, not to begin an operation.
 func (l *Log) ready(ctx context.Context) error {
 	if l.closing.Err() != nil {
@@ -190,7 +141,7 @@ func (l *Log) shutDown() error {
 	l.background.Wait()
 	var errs []error
 	for _, p := range l.mirrored() {
-		errs = append(errs, p.mirror.Close())
+		errs = append(errs, p.close())
 	}
 	l.client.Close()
 	return errors.Join(errs...)

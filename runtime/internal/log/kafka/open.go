@@ -21,7 +21,7 @@ func (l *Log) open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	l.settings.Store(&settings{compactWithin: l.options.CompactWithin})
+	l.settings.Store(&settings{compactWithin: l.options.CompactWithin, messageBytes: messageBytes})
 	timeout := l.options.Timeout
 	if cached.Whole {
 		timeout = min(timeout, staleAfter)
@@ -37,6 +37,7 @@ func (l *Log) open(ctx context.Context) error {
 		return fmt.Errorf("Kafka is %w: %w; check the address, and the TLS and SASL settings", log.ErrUnavailable, err) //nolint:staticcheck // a name
 	}
 	l.partitions = make([]atomic.Pointer[partition], l.Partitions())
+	l.released = make([]atomic.Bool, l.Partitions())
 	if !cached.Whole {
 		if err := l.writeCache(false); err != nil {
 			return err
@@ -51,7 +52,7 @@ func (l *Log) open(ctx context.Context) error {
 		}
 	})
 	if cached.Whole {
-		_, err := l.current(ctx, log.SystemTenant)
+		_, err := l.Head(ctx, log.SystemTenant)
 		return err
 	}
 	if err := l.partitions[0].Load().catchUp(ctx); err != nil {

@@ -1,8 +1,8 @@
 package kafka
 
 import (
+	"context"
 	"errors"
-	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -26,7 +26,10 @@ type partition struct {
 	number int
 	mirror *segment.Log
 
-	released atomic.Bool
+	// stop ends the follower and the sweeper, which background counts.
+	stop       context.CancelFunc
+	background sync.WaitGroup
+
 	waiting  atomic.Int32  // calls that need the follower
 	wanted   chan struct{} // wakes a follower that is released or backing off
 	due      chan struct{} // wakes the sweeper
@@ -54,6 +57,7 @@ type partition struct {
 	writers     map[string]chan outcome // by batch id
 	lastReceipt map[string]uint64       // by tenant
 	erasures
+	usage
 }
 
 // progress is what callers wait on.
@@ -69,17 +73,13 @@ type progress struct {
 }
 
 func (l *Log) openPartition(number int) (*partition, error) {
-	dir := filepath.Join(l.options.Dir, l.mirrorName(number))
+	dir := l.mirrorDir(number)
 	p, err := l.loadPartition(number, dir)
 	if !errors.Is(err, log.ErrDamaged) {
 		return p, err
 	}
 	l.options.Logger.Warn("rebuilding a damaged mirror from Kafka", "partition", number, "reason", err)
-	names, err := l.options.FS.List(dir)
-	for _, name := range names {
-		err = errors.Join(err, l.options.FS.Remove(filepath.Join(dir, name)))
-	}
-	if err != nil {
+	if err := l.empty(dir); err != nil {
 		return nil, err
 	}
 	return l.loadPartition(number, dir)
@@ -144,7 +144,7 @@ func (p *partition) observe() (progress, <-chan struct{}) {
 // need keeps the follower reading until done is called, even if the partition is released.
 func (p *partition) need() (done func()) {
 	p.waiting.Add(1)
-	if p.released.Load() {
+	if p.log.released[p.number].Load() {
 		nudge(p.wanted)
 	}
 	return func() { p.waiting.Add(-1) }

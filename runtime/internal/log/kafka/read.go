@@ -11,17 +11,17 @@ import (
 )
 
 // reaching is current, but asks no broker if the mirror has the tenant's events up to an offset.
-func (l *Log) reaching(ctx context.Context, tenant string, offset uint64) (*partition, error) {
-	p, err := l.partition(ctx, l.PartitionOf(tenant))
+func (l *Log) reaching(ctx context.Context, tenant string, offset uint64) (_ *partition, done func(), _ error) {
+	p, done, err := l.partition(ctx, l.PartitionOf(tenant))
 	if err != nil {
-		return nil, err
+		return nil, done, err
 	}
 	if now, _ := p.observe(); now.caughtUp && offset != 0 {
 		if head, err := p.mirror.Head(ctx, tenant); err != nil || head >= offset {
-			return p, err
+			return p, done, err
 		}
 	}
-	return p, p.currentOrStale(ctx)
+	return p, done, p.currentOrStale(ctx)
 }
 
 // withoutPosition makes an event read back as it would from any other log.
@@ -32,7 +32,8 @@ func withoutPosition(e event.Event, err error) (event.Event, error) {
 
 // Head implements [log.Log].
 func (l *Log) Head(ctx context.Context, tenant string) (uint64, error) {
-	p, err := l.current(ctx, tenant)
+	p, done, err := l.current(ctx, tenant)
+	defer done()
 	if err != nil {
 		return 0, err
 	}
@@ -41,7 +42,8 @@ func (l *Log) Head(ctx context.Context, tenant string) (uint64, error) {
 
 // Purge implements [log.Log]. A mirror carries out each receipt as it comes, and the broker's copy goes in the background.
 func (l *Log) Purge(ctx context.Context, tenant string) (uint64, error) {
-	p, err := l.current(ctx, tenant)
+	p, done, err := l.current(ctx, tenant)
+	defer done()
 	if err != nil {
 		return 0, err
 	}
@@ -57,7 +59,8 @@ func (p *partition) lastReceiptOf(tenant string) uint64 {
 // Read implements [log.Log].
 func (l *Log) Read(ctx context.Context, tenant string, filter log.Filter) iter.Seq2[event.Event, error] {
 	return func(yield func(event.Event, error) bool) {
-		p, err := l.reaching(ctx, tenant, filter.Through)
+		p, done, err := l.reaching(ctx, tenant, filter.Through)
+		defer done()
 		if err != nil {
 			yield(event.Event{}, err)
 			return
@@ -72,7 +75,8 @@ func (l *Log) Read(ctx context.Context, tenant string, filter log.Filter) iter.S
 
 // ByID implements [log.Log].
 func (l *Log) ByID(ctx context.Context, tenant, id string) (event.Event, error) {
-	p, err := l.current(ctx, tenant)
+	p, done, err := l.current(ctx, tenant)
+	defer done()
 	if err != nil {
 		return event.Event{}, err
 	}
@@ -81,7 +85,8 @@ func (l *Log) ByID(ctx context.Context, tenant, id string) (event.Event, error) 
 
 // ByOffset implements [log.Log].
 func (l *Log) ByOffset(ctx context.Context, tenant string, offset uint64) (event.Event, error) {
-	p, err := l.reaching(ctx, tenant, offset)
+	p, done, err := l.reaching(ctx, tenant, offset)
+	defer done()
 	if err != nil {
 		return event.Event{}, err
 	}
@@ -93,7 +98,8 @@ func (l *Log) Count(ctx context.Context, tenant string, after, through uint64) (
 	if through <= after {
 		return 0, l.ready(ctx)
 	}
-	p, err := l.reaching(ctx, tenant, through)
+	p, done, err := l.reaching(ctx, tenant, through)
+	defer done()
 	if err != nil {
 		return 0, err
 	}
@@ -102,7 +108,8 @@ func (l *Log) Count(ctx context.Context, tenant string, after, through uint64) (
 
 // CountTypes implements [log.Log].
 func (l *Log) CountTypes(ctx context.Context, tenant string, patterns ...string) (uint64, error) {
-	p, err := l.current(ctx, tenant)
+	p, done, err := l.current(ctx, tenant)
+	defer done()
 	if err != nil {
 		return 0, err
 	}
@@ -111,7 +118,8 @@ func (l *Log) CountTypes(ctx context.Context, tenant string, patterns ...string)
 
 // TypesAfter implements [log.Log].
 func (l *Log) TypesAfter(ctx context.Context, tenant string, after uint64) ([]string, error) {
-	p, err := l.reaching(ctx, tenant, after+1)
+	p, done, err := l.reaching(ctx, tenant, after+1)
+	defer done()
 	if err != nil {
 		return nil, err
 	}
@@ -120,7 +128,8 @@ func (l *Log) TypesAfter(ctx context.Context, tenant string, after uint64) ([]st
 
 // Version implements [log.Log].
 func (l *Log) Version(ctx context.Context, tenant, entityID string) (uint64, error) {
-	p, err := l.current(ctx, tenant)
+	p, done, err := l.current(ctx, tenant)
+	defer done()
 	if err != nil {
 		return 0, err
 	}
@@ -129,7 +138,8 @@ func (l *Log) Version(ctx context.Context, tenant, entityID string) (uint64, err
 
 // VersionsAt implements [log.Log].
 func (l *Log) VersionsAt(ctx context.Context, tenant, entityID string, offsets []uint64) ([]uint64, error) {
-	p, err := l.current(ctx, tenant)
+	p, done, err := l.current(ctx, tenant)
+	defer done()
 	if err != nil {
 		return nil, err
 	}
@@ -138,7 +148,8 @@ func (l *Log) VersionsAt(ctx context.Context, tenant, entityID string, offsets [
 
 // HasErased implements [log.Log].
 func (l *Log) HasErased(ctx context.Context, tenant, entityID string) (bool, error) {
-	p, err := l.current(ctx, tenant)
+	p, done, err := l.current(ctx, tenant)
+	defer done()
 	if err != nil {
 		return false, err
 	}
@@ -147,7 +158,8 @@ func (l *Log) HasErased(ctx context.Context, tenant, entityID string) (bool, err
 
 // OffsetAt implements [log.Log].
 func (l *Log) OffsetAt(ctx context.Context, tenant string, t time.Time) (uint64, error) {
-	p, err := l.current(ctx, tenant)
+	p, done, err := l.current(ctx, tenant)
+	defer done()
 	if err != nil {
 		return 0, err
 	}
@@ -156,7 +168,8 @@ func (l *Log) OffsetAt(ctx context.Context, tenant string, t time.Time) (uint64,
 
 // Wait implements [log.Log].
 func (l *Log) Wait(ctx context.Context, tenant string, after uint64) error {
-	p, err := l.partition(ctx, l.PartitionOf(tenant))
+	p, done, err := l.partition(ctx, l.PartitionOf(tenant))
+	defer done()
 	if err != nil {
 		return err
 	}
@@ -192,7 +205,8 @@ func (l *Log) seemsEmpty(ctx context.Context, number int) bool {
 
 // TenantsOf returns the sorted tenants of one partition, less the system tenant, once its mirror has caught up.
 func (l *Log) TenantsOf(ctx context.Context, number int) ([]string, error) {
-	p, err := l.partition(ctx, number)
+	p, done, err := l.partition(ctx, number)
+	defer done()
 	if err == nil {
 		err = p.currentOrStale(ctx)
 	}

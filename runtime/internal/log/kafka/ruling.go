@@ -133,7 +133,8 @@ type discard struct {
 
 // Discard has the broker erase a tenant's duplicate and refused records. They may be all that it has of an entity.
 func (l *Log) Discard(ctx context.Context, tenant string) error {
-	p, err := l.upToDate(ctx, tenant)
+	p, done, err := l.upToDate(ctx, tenant)
+	defer done()
 	if err != nil {
 		return err
 	}

@@ -52,16 +52,17 @@ func (l *Log) Verify(ctx context.Context, progress func(doneBytes, totalBytes in
 		if l.partitions[number].Load() == nil && l.seemsEmpty(ctx, number) {
 			continue
 		}
-		p, err := l.partition(ctx, number)
+		p, done, err := l.partition(ctx, number)
+		defer done()
 		if err != nil {
 			return report, err
 		}
 		if err := p.catchUp(ctx); err != nil {
 			report.Problems = append(report.Problems, err.Error())
 		}
-		part, err := p.mirror.Verify(ctx, func(done, total int64) {
+		part, err := p.mirror.Verify(ctx, func(doneBytes, total int64) {
 			if progress != nil {
-				progress(report.Bytes+done, report.Bytes+total)
+				progress(report.Bytes+doneBytes, report.Bytes+total)
 			}
 		})
 		if err != nil {

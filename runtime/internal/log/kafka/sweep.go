@@ -18,8 +18,7 @@ const (
 
 // sweep takes erasures through their stages. Every daemon that mirrors the
 // partition does so, and a step that two of them take does no harm.
-func (p *partition) sweep() {
-	ctx := p.log.running
+func (p *partition) sweep(ctx context.Context) {
 	var confirmed time.Time
 	for {
 		every := min(max(p.log.settings.Load().compactWithin/4, minConfirmEvery), maxConfirmEvery)

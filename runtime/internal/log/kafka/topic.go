@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/broker"
 	"github.com/memrt/memrt/runtime/internal/log"
 )
 
@@ -18,14 +18,12 @@ const (
 	defaultPartitions    = 8
 	defaultReplicas      = 3
 	defaultCompactWithin = 24 * time.Hour
-	// A record batch holds a whole batch of events, and their envelopes.
-	messageBytes    = 2 * event.MaxBatchBytes
-	minMessageBytes = event.MaxBatchBytes + 4<<20
 )
 
 // settings is what the log needs to know of its topic's configuration.
 type settings struct {
 	compactWithin time.Duration
+	messageBytes  int64
 	// warnings name what is amiss but loses nothing.
 	warnings []string
 }
@@ -37,12 +35,19 @@ func (l *Log) createTopic(ctx context.Context, brokers int) error {
 	replicas := cmp.Or(l.options.Replicas, min(brokers, defaultReplicas))
 	withinMs := strconv.FormatInt(max(l.options.CompactWithin.Milliseconds(), 1), 10)
 	l.options.Logger.Info("creating the log's topic", "topic", l.client.Address().Topic, "partitions", l.options.Partitions, "replicas", replicas)
-	return l.client.Create(ctx, l.options.Partitions, replicas, map[string]string{
+	values := map[string]string{
 		"cleanup.policy": "compact", "retention.ms": "-1", "retention.bytes": "-1",
 		"max.compaction.lag.ms": withinMs, "min.compaction.lag.ms": "0", "segment.ms": withinMs,
-		"max.message.bytes":   strconv.Itoa(messageBytes),
 		"min.insync.replicas": strconv.Itoa(min(replicas, 2)), "unclean.leader.election.enable": "false",
-	})
+	}
+	var err error
+	for _, limit := range []int{messageBytes, cappedMessageBytes, minMessageBytes} {
+		values["max.message.bytes"] = strconv.Itoa(limit)
+		if err = l.client.Create(ctx, l.options.Partitions, replicas, values); !broker.RefusesSettings(err) {
+			break
+		}
+	}
+	return err
 }
 
 // checkSettings refuses a topic that would lose history, or could not store or erase an event.
@@ -65,16 +70,17 @@ func (l *Log) checkSettings(ctx context.Context, replicas int) (*settings, error
 		}
 	}
 	lagMs := number("max.compaction.lag.ms", l.options.CompactWithin.Milliseconds())
+	limit := number("max.message.bytes", messageBytes)
 	demand(values["cleanup.policy"] == "compact", "cleanup.policy", "compact", "lets history expire")
 	demand(values["unclean.leader.election.enable"] != "true", "unclean.leader.election.enable", false, "can lose acknowledged events")
 	demand(replicas < 3 || number("min.insync.replicas", 2) >= 2, "min.insync.replicas", 2, "acknowledges what only one broker has")
-	demand(number("max.message.bytes", messageBytes) >= minMessageBytes, "max.message.bytes", messageBytes, "is too small for a batch of events")
+	demand(limit >= minMessageBytes, "max.message.bytes", messageBytes, fmt.Sprintf("is under the %d that an erasure may need", minMessageBytes))
 	demand(lagMs < math.MaxInt64/int64(time.Millisecond), "max.compaction.lag.ms", l.options.CompactWithin.Milliseconds(), "may keep forgotten events for ever")
 	if address := l.client.Address(); len(faults) > 0 {
 		return nil, refusal{fmt.Errorf("topic %s cannot hold the log: %s; fix it with: kafka-configs.sh --bootstrap-server %s --alter --topic %[1]s --add-config %[4]s",
 			address.Topic, strings.Join(faults, "; "), address.Brokers[0], strings.Join(fixes, ","))}
 	}
-	return &settings{compactWithin: time.Duration(lagMs) * time.Millisecond}, nil
+	return &settings{compactWithin: time.Duration(lagMs) * time.Millisecond, messageBytes: limit}, nil
 }
 
 // inspect checks the topic's settings and its partition count, and reports what is amiss.
@@ -85,7 +91,8 @@ func (l *Log) inspect(ctx context.Context) error {
 	}
 	found, err := l.checkSettings(ctx, metadata.Replicas)
 	if _, refused := errors.AsType[refusal](err); refused {
-		found = &settings{compactWithin: l.settings.Load().compactWithin, warnings: []string{err.Error()}}
+		last := l.settings.Load()
+		found = &settings{compactWithin: last.compactWithin, messageBytes: last.messageBytes, warnings: []string{err.Error()}}
 	} else if err != nil {
 		return err
 	}
