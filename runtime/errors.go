@@ -19,6 +19,8 @@ var (
 	// ErrContract means that a plugin or a schema does not fit the other side.
 	// The request's Force overrides it.
 	ErrContract = fault.ErrContract
+	// ErrExpired means that a cursor no longer holds, and its reader must begin again.
+	ErrExpired = fault.ErrExpired
 	// ErrForbidden means that the caller may not do that.
 	ErrForbidden = fault.ErrForbidden
 	// ErrUnavailable means that the log's brokers did not answer in time.

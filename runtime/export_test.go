@@ -14,6 +14,9 @@ func (s *Store) Hosted() hosting.Store { return hosting.Of(s) }
 // SetFiles has a store reach its directory through another file system.
 func (o *Options) SetFiles(files vfs.FS) { o.files = files }
 
+// SetSinkKeysAtOnce bounds the keys that one pass of a sink's comparison takes.
+func (o *Options) SetSinkKeysAtOnce(keys int) { o.sinkKeysAtOnce = keys }
+
 // OnFiles returns options for a store in memory, on a file system that a test can crash.
 func OnFiles(o Options, files *vfs.Mem, segmentBytes int64) Options {
 	o.InMemory, o.files, o.segmentBytes = true, files, segmentBytes

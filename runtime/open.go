@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/allsource"
 	"github.com/memrt/memrt/runtime/internal/archive"
 	"github.com/memrt/memrt/runtime/internal/background"
+	"github.com/memrt/memrt/runtime/internal/changes"
 	"github.com/memrt/memrt/runtime/internal/cluster"
 	"github.com/memrt/memrt/runtime/internal/curation"
 	"github.com/memrt/memrt/runtime/internal/delivery"
@@ -33,6 +35,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/recall"
 	"github.com/memrt/memrt/runtime/internal/sandbox"
 	"github.com/memrt/memrt/runtime/internal/setup"
+	"github.com/memrt/memrt/runtime/internal/sinks"
 	"github.com/memrt/memrt/runtime/internal/sources"
 	"github.com/memrt/memrt/runtime/internal/spooler"
 	"github.com/memrt/memrt/runtime/internal/status"
@@ -142,6 +145,15 @@ func joinWriters(ctx context.Context, s *Store, o *Options) (err error) {
 	}
 	s.sources, err = sources.New(ctx, sources.Config{Log: s.log, Ingest: s.ingest, Background: s.background}, o.Sources)
 	s.background.Duties, s.reads.Sources = s.cluster, s.sources
+	if err != nil {
+		return err
+	}
+	s.sinks, err = sinks.New(sinks.Config{
+		Log: s.log, Setup: s.setup, Changes: &changes.Service{Reads: s.reads}, Background: s.background, KeysAtOnce: o.sinkKeysAtOnce,
+		Filling: func(ctx context.Context, tenant string) bool {
+			return slices.ContainsFunc(s.sources.Status(ctx, tenant), func(source SourceStatus) bool { return source.Behind })
+		},
+	}, o.Sinks)
 	return err
 }
 
@@ -164,7 +176,7 @@ func joinReaders(s *Store, o *Options) wire.Services {
 	archiver := &archive.Service{Log: s.log, Eraser: s.eraser, Ingest: s.ingest, Spool: s.spooler}
 	s.status = &status.Service{
 		Log: s.log, Engine: s.engine, Setup: s.setup, Eraser: s.eraser, Ingest: s.ingest, Reads: s.reads, Vectors: s.vectors,
-		Agent: s.agent, Spool: s.spooler, Sources: s.sources, Cluster: s.cluster, Background: s.background,
+		Agent: s.agent, Spool: s.spooler, Sources: s.sources, Sinks: s.sinks, Cluster: s.cluster, Background: s.background,
 	}
 	importer := &imports.Service{Log: s.log, Ingest: s.ingest, Spool: s.spooler, Curation: curator}
 	evaluator := &evaluate.Service{Recall: recaller, Reads: s.reads, Status: s.status, Background: s.background}
@@ -174,6 +186,7 @@ func joinReaders(s *Store, o *Options) wire.Services {
 		recaller, s.reads, s.ingest, s.agent, s.trust, nodes, curator, deliverer, tracer,
 		&allsource.Service{Log: s.log, Reads: s.reads},
 		s.access, installer, s.forget, archiver, s.sources, s.status, evaluator, importer,
+		s.sinks.Changes, s.sinks,
 	}
 }
 
@@ -198,5 +211,6 @@ func start(ctx context.Context, s *Store, erasedElsewhere *eraser.Notices) error
 	s.agent.Start()
 	s.spooler.Start()
 	s.sources.Start()
+	s.sinks.Start()
 	return nil
 }

@@ -81,6 +81,18 @@ func (s operations) Deliver(ctx context.Context, request DeliverRequest) (Delive
 	return wire.Deliver.Call(ctx, s, request)
 }
 
+// Changes follows a table: first its present rows, and then every change in the order of the log.
+// After an erasure, an upgrade, a rollback or a rebuild, an earlier cursor fails with [ErrExpired].
+// Drop your copy of the table then, and begin again.
+func (s operations) Changes(ctx context.Context, request ChangesRequest) (ChangesPage, error) {
+	return wire.Changes.Call(ctx, s, request)
+}
+
+// Sinks describes the sinks that this process was given. It asks no sink's broker.
+func (s operations) Sinks(ctx context.Context) (SinkList, error) {
+	return wire.Sinks.Call(ctx, s, wire.None{})
+}
+
 // Observe stores a claim. If the fact has that value already, the claim supports
 // it. If it has another, the fact is disputed: change a value with [Store.Correct].
 func (s operations) Observe(ctx context.Context, request ObserveRequest) (Claimed, error) {
@@ -452,7 +464,7 @@ func (s operations) Status(ctx context.Context, request StatusRequest) (Status, 
 }
 
 // Sync waits until a tenant's events are durable and embedded, and its projections
-// have caught up, or until they can go no further. The status says which.
+// and sinks have caught up, or until they can go no further. The status says which.
 func (s operations) Sync(ctx context.Context, request StatusRequest) (Status, error) {
 	return wire.Sync.Call(ctx, s, request)
 }

@@ -54,6 +54,8 @@ type Options struct {
 	Cluster *ClusterOptions
 	// Sources are topics that others write, whose records are admitted as events.
 	Sources []SourceOptions
+	// Sinks are compacted topics, each of which is kept equal to a table.
+	Sinks []SinkOptions
 	// Capture says what is done with an agent's observations.
 	Capture CaptureOptions
 
@@ -65,6 +67,8 @@ type Options struct {
 	// its segments small.
 	files        vfs.FS
 	segmentBytes int64
+	// sinkKeysAtOnce, unless zero, makes a sink compare its topic in many passes in a test.
+	sinkKeysAtOnce int
 }
 
 func (o *Options) storage() storage.Config {

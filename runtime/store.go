@@ -22,6 +22,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/projection"
 	"github.com/memrt/memrt/runtime/internal/reads"
 	"github.com/memrt/memrt/runtime/internal/setup"
+	"github.com/memrt/memrt/runtime/internal/sinks"
 	"github.com/memrt/memrt/runtime/internal/sources"
 	"github.com/memrt/memrt/runtime/internal/spooler"
 	"github.com/memrt/memrt/runtime/internal/status"
@@ -61,6 +62,7 @@ type Store struct {
 	agent   *agent.Service
 	spooler *spooler.Service
 	sources *sources.Service
+	sinks   *sinks.Service
 	trust   *trust.Service
 	forget  *forget.Service
 	status  *status.Service

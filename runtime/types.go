@@ -7,6 +7,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/agent"
 	"github.com/memrt/memrt/runtime/internal/archive"
 	"github.com/memrt/memrt/runtime/internal/background"
+	"github.com/memrt/memrt/runtime/internal/changes"
 	"github.com/memrt/memrt/runtime/internal/cluster"
 	"github.com/memrt/memrt/runtime/internal/curation"
 	"github.com/memrt/memrt/runtime/internal/delivery"
@@ -26,6 +27,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/reads"
 	"github.com/memrt/memrt/runtime/internal/recall"
 	"github.com/memrt/memrt/runtime/internal/setup"
+	"github.com/memrt/memrt/runtime/internal/sinks"
 	"github.com/memrt/memrt/runtime/internal/sources"
 	"github.com/memrt/memrt/runtime/internal/status"
 	"github.com/memrt/memrt/runtime/internal/storage"
@@ -115,6 +117,15 @@ type CaptureRequest = agent.CaptureRequest
 
 // Captured counts what became of the observations.
 type Captured = agent.Captured
+
+// Change is what a key of a table came to hold.
+type Change = changes.Change
+
+// ChangesPage is some changes, to be applied in their order.
+type ChangesPage = changes.ChangesPage
+
+// ChangesRequest asks for a page of a table's changes.
+type ChangesRequest = changes.ChangesRequest
 
 // ChatMessages is JSON: a list of messages as a model's API takes or returns them, or a string that the user said.
 type ChatMessages = memories.ChatMessages
@@ -535,6 +546,12 @@ type SchemaRequest = plugins.SchemaRequest
 
 // SearchMemoriesRequest asks a question of one user's memories. Its options are those of [RecallRequest].
 type SearchMemoriesRequest = memories.SearchMemoriesRequest
+
+// SinkList has every tenant's sinks.
+type SinkList = sinks.SinkList
+
+// SinkStatus is the state of one sink.
+type SinkStatus = sinks.SinkStatus
 
 // Source holds the known keys of an event's metadata. They are its writer's claims.
 type Source = recall.Source

@@ -18,7 +18,7 @@ type serveFeature func(a *app, flags *pflag.FlagSet) (apply func(*owner.ServeCon
 
 // The logs come first, so that the others get the logger. The cluster comes last,
 // since it depends on the log, the address and TLS.
-var serveFeatures = []serveFeature{serveLogging, serveMCP, serveLog, serveTLS, serveSources, serveCluster}
+var serveFeatures = []serveFeature{serveLogging, serveMCP, serveLog, serveTLS, serveSources, serveSinks, serveCluster}
 
 func newServe(a *app) *cobra.Command {
 	var config owner.ServeConfig

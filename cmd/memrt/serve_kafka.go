@@ -68,3 +68,17 @@ func serveSources(_ *app, flags *pflag.FlagSet) func(*owner.ServeConfig) error {
 		return err
 	}
 }
+
+func serveSinks(_ *app, flags *pflag.FlagSet) func(*owner.ServeConfig) error {
+	texts := flags.StringArray("sink", nil, "keep a compacted topic equal to a table, as in `kafka://BROKERS/TOPIC?plugin=P&table=T`; may be repeated")
+	return func(config *owner.ServeConfig) error {
+		for _, text := range *texts {
+			sink, err := runtime.ParseSink(text)
+			if err != nil {
+				return usagef("--sink: %v", err)
+			}
+			config.Store.Sinks = append(config.Store.Sinks, sink)
+		}
+		return nil
+	}
+}

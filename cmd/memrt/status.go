@@ -40,7 +40,7 @@ func newStatus(a *app) *cobra.Command {
 				if status.Sandbox != "" {
 					rows = append(rows, []any{dim("Sandbox"), status.Sandbox})
 				}
-				p.table(nil, slices.Concat(rows, diskRows(status), clusterRows(status), hookRows(status.Hooks), logRows(status), sourceRows(status)))
+				p.table(nil, slices.Concat(rows, diskRows(status), clusterRows(status), hookRows(status.Hooks), logRows(status), sourceRows(status), sinkRows(status)))
 				if status.Status != runtime.Unavailable {
 					p.linef("")
 					printProjections(p, status.Projections...)
@@ -76,6 +76,9 @@ func faultsOf(status runtime.Status) []string {
 		if s.Status != runtime.OK && !strings.Contains(status.Reason, s.Reason) {
 			faults = append(faults, s.Reason)
 		}
+	}
+	for _, s := range status.Sinks {
+		faults = append(faults, s.Reason)
 	}
 	if status.Log != nil {
 		faults = append(faults, status.Log.Warnings...)
@@ -211,6 +214,19 @@ func logRows(status runtime.Status) [][]any {
 func sourceRows(status runtime.Status) (rows [][]any) {
 	for _, s := range status.Sources {
 		rows = append(rows, []any{dim("Source"), cmp.Or(s.Reason, fmt.Sprintf("%s: up to date, with a lag of %d", s.Name, s.Lag))})
+	}
+	return rows
+}
+
+func sinkRows(status runtime.Status) (rows [][]any) {
+	for _, s := range status.Sinks {
+		state := fmt.Sprintf("%s holds the table %s of %s, with a lag of %s", s.Topic, s.Table, s.Plugin, count(s.Lag, "event"))
+		if s.Standby {
+			state = s.Topic + " is published by the daemon that owns the tenant"
+		} else if s.Reason != "" {
+			state = fmt.Sprintf("with a lag of %s, %s", count(s.Lag, "event"), s.Reason)
+		}
+		rows = append(rows, []any{dim("Sink"), state})
 	}
 	return rows
 }

@@ -15,7 +15,7 @@ func newSync(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:         "sync",
 		Short:       "Wait until every source, projection and embedding has caught up",
-		Long:        "Wait until every source's records are admitted, every projection has caught up\nwith the log, and every event is embedded. Exits 1 if one cannot.",
+		Long:        "Wait until every source's records are admitted, every projection has caught up\nwith the log, and every event is embedded. Exits 1 if one cannot.\nIt waits for sinks too, and only warns of one that cannot publish.",
 		Annotations: annotations(needsHooks),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			status, err := call(cmd.Context(), a, owner.Memory.Sync, runtime.StatusRequest{Tenant: a.tenant, Wait: a.wait})
@@ -46,6 +46,11 @@ func newSync(a *app) *cobra.Command {
 				if s.Behind {
 					err = errors.Join(err, fmt.Errorf("a source could not catch up: %s", s.Reason))
 				} else if s.Status != runtime.OK {
+					a.warn(s.Reason)
+				}
+			}
+			for _, s := range status.Sinks {
+				if s.Status != runtime.OK {
 					a.warn(s.Reason)
 				}
 			}

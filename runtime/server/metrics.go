@@ -58,7 +58,7 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 	ctx, cancel := context.WithTimeout(context.Background(), scrapeTimeout)
 	defer cancel()
 	c.collectCluster(series{out: out})
-	if err := errors.Join(c.collectStore(ctx, series{out: out}), c.collectSources(ctx, series{out: out})); err != nil {
+	if err := errors.Join(c.collectStore(ctx, series{out: out}), c.collectSources(ctx, series{out: out}), c.collectSinks(ctx, series{out: out})); err != nil {
 		out <- prometheus.NewInvalidMetric(prometheus.NewInvalidDesc(err), err)
 	}
 }
@@ -133,6 +133,22 @@ func (c collector) collectSources(ctx context.Context, all series) error {
 		one.gauge("memrt_source_behind", "Whether answers may lack records of the source, other than its dead letters.", oneIf(s.Behind))
 		one.gauge("memrt_source_dead_letters", "Records of the source that were refused or lost, and not dismissed.", float64(s.DeadLetters))
 		one.gauge("memrt_source_current_timestamp_seconds", "A time before which every committed record has been dealt with, or 0.", float64(max(s.CurrentAt.Unix(), 0)))
+	}
+	return err
+}
+
+// collectSinks leaves a sink to the daemon that owns its tenant.
+func (c collector) collectSinks(ctx context.Context, all series) error {
+	list, err := c.store.Sinks(ctx)
+	for _, s := range list.Sinks {
+		one := all.with("sink", s.Topic)
+		one.gauge("memrt_sink_owned", "Whether this daemon is the one that publishes the sink.", oneIf(!s.Standby))
+		one.counter("memrt_sink_records_total", "Records that this daemon has published.", float64(s.Records))
+		if !s.Standby {
+			one.gauge("memrt_sink_up", "Whether the sink can publish.", oneIf(s.Status != runtime.Unavailable))
+			one.gauge("memrt_sink_lag_events", "Events of the tenant that the sink's topic is not known to cover.", float64(s.Lag))
+			one.gauge("memrt_sink_skipped_rows", "Rows that are too large for the topic, or break their schema.", float64(s.SkippedRows))
+		}
 	}
 	return err
 }

@@ -37,7 +37,7 @@ type Config struct {
 	Compression kafka.Compression
 }
 
-// Client works on one topic. It is safe for concurrent use, and never retries.
+// Client works on one topic. It is safe for concurrent use, and never retries: see [Insist].
 type Client struct {
 	// API is for the requests that Client has no method for. It reports failures in responses as well as in errors.
 	API       *kafkago.Client

@@ -33,12 +33,22 @@ type Fetched struct {
 // Fetch reads a partition from an offset, waiting up to wait (at most a few seconds) when there is nothing.
 // It fails with ErrOutOfRange for an offset before the partition's start or past its end.
 func (c *Client) Fetch(ctx context.Context, partition int, from int64, wait time.Duration) (Fetched, error) {
+	return committed(c.fetch(ctx, partition, from, wait, fetchBytes))
+}
+
+// FetchAborted is a Fetch that also gives the records of aborted transactions.
+func (c *Client) FetchAborted(ctx context.Context, partition int, from int64, wait time.Duration) (Fetched, error) {
 	return c.fetch(ctx, partition, from, wait, fetchBytes)
+}
+
+func committed(fetched Fetched, err error) (Fetched, error) {
+	fetched.Records = slices.DeleteFunc(fetched.Records, func(r Record) bool { return r.Aborted })
+	return fetched, err
 }
 
 // Peek is a Fetch for a few records, which does not wait.
 func (c *Client) Peek(ctx context.Context, partition int, from int64) (Fetched, error) {
-	return c.fetch(ctx, partition, from, 0, peekBytes)
+	return committed(c.fetch(ctx, partition, from, 0, peekBytes))
 }
 
 func (c *Client) fetch(ctx context.Context, partition int, from int64, wait time.Duration, maxBytes int32) (Fetched, error) {
@@ -105,7 +115,7 @@ func decodeFetch(response fetchResponse, from int64) (Fetched, error) {
 	return fetched, err
 }
 
-// add decodes record batches, leaving out markers and what was aborted.
+// add decodes record batches, leaving out markers.
 func (f *Fetched) add(data []byte, aborted []abortion) error {
 	slices.SortFunc(aborted, func(a, b abortion) int { return cmp.Compare(a.first, b.first) })
 	aborting := map[int64]bool{}
@@ -127,9 +137,13 @@ func (f *Fetched) add(data []byte, aborted []abortion) error {
 			if len(markers) > 0 && string(markers[0].Key) == "\x00\x00\x00\x00" {
 				delete(aborting, b.producer)
 			}
-		case b.attributes&transactional == 0 || !aborting[b.producer]:
+		default:
+			first := len(f.Records)
 			if f.Records, err = b.appendRecords(f.Records, f.Next); err != nil {
 				return err
+			}
+			for i := first; i < len(f.Records) && b.attributes&transactional != 0; i++ {
+				f.Records[i].Aborted = aborting[b.producer]
 			}
 			size += len(b.body)
 		}

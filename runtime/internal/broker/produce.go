@@ -29,6 +29,11 @@ type Produced struct {
 // Produce writes records as one record batch, which a broker stores whole or not at all, and waits for every replica
 // in sync. Unless the error is ErrUnknownOutcome, a failure wrote nothing.
 func (c *Client) Produce(ctx context.Context, partition int, records []Record) (Produced, error) {
+	return c.produce(ctx, partition, records, nil)
+}
+
+// produce writes in a transaction, unless by is nil.
+func (c *Client) produce(ctx context.Context, partition int, records []Record, by *sender) (Produced, error) {
 	doing := fmt.Sprintf("write to partition %d of", partition)
 	buffer := batchBuffers.Get().(*[]byte)
 	batch, err := encodeBatch(*buffer, records, c.codec, time.Now())
@@ -39,6 +44,10 @@ func (c *Client) Produce(ctx context.Context, partition int, records []Record) (
 		Acks: int16(kafkago.RequireAll), Timeout: replicationTimeoutMs(ctx),
 		Topics: []produce.RequestTopic{{Topic: c.address.Topic, Partitions: []produce.RequestPartition{{Partition: int32(partition)}}}},
 	}}
+	if by != nil {
+		by.sign(batch)
+		request.TransactionalID = by.name
+	}
 	response, err := c.roundTrip(ctx, request)
 	var produced Produced
 	if err == nil {
@@ -94,7 +103,12 @@ func (r *produceRequest) RawExchange(conn io.ReadWriter) (protocol.Message, erro
 		return nil, io.ErrClosedPipe
 	}
 	be, topic := binary.BigEndian, &r.Topics[0]
-	head := append(beginRequest(protocol.Produce, produceVersion), 0xff, 0xff) // no transaction
+	head := beginRequest(protocol.Produce, produceVersion)
+	if r.TransactionalID == "" {
+		head = append(head, 0xff, 0xff)
+	} else {
+		head = appendString(head, r.TransactionalID)
+	}
 	head = be.AppendUint32(be.AppendUint16(head, uint16(r.Acks)), uint32(r.Timeout))
 	head = appendString(be.AppendUint32(head, 1), topic.Topic)
 	head = be.AppendUint32(be.AppendUint32(head, 1), uint32(topic.Partitions[0].Partition))

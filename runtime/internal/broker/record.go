@@ -12,6 +12,7 @@ type Record struct {
 	Key     []byte
 	Value   []byte // nil in a tombstone
 	Headers []Header
+	Aborted bool // only from FetchAborted
 }
 
 // Header is one header of a record.

@@ -26,6 +26,8 @@ var (
 	// ErrContract means that a plugin or a schema does not fit the other side.
 	// The request's Force overrides it.
 	ErrContract = errors.New("broken contract")
+	// ErrExpired means that a cursor no longer holds, and its reader must begin again.
+	ErrExpired = errors.New("expired")
 	// ErrForbidden means that the caller may not do that.
 	ErrForbidden = errors.New("forbidden")
 	// ErrUnavailable means that the log's brokers did not answer in time.

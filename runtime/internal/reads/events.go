@@ -66,7 +66,7 @@ const (
 	DefaultPageEvents = 100
 	MaxPageEvents     = 10_000
 	MaxPageBytes      = 16 << 20
-	maxFollowWait     = 5 * time.Minute
+	MaxFollowWait     = 5 * time.Minute
 )
 
 // Event returns the event with an id, or [ErrNotFound], which is also all that
@@ -121,7 +121,7 @@ func (s *Service) Events(ctx context.Context, request EventsRequest) (EventsPage
 			return EventsPage{}, err
 		}
 	}
-	waiting, cancel := context.WithTimeout(ctx, min(request.Wait, maxFollowWait))
+	waiting, cancel := context.WithTimeout(ctx, min(request.Wait, MaxFollowWait))
 	defer cancel()
 	for {
 		page, err := s.page(ctx, request)

@@ -13,6 +13,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/projection"
 	"github.com/memrt/memrt/runtime/internal/reads"
 	"github.com/memrt/memrt/runtime/internal/setup"
+	"github.com/memrt/memrt/runtime/internal/sinks"
 	"github.com/memrt/memrt/runtime/internal/sources"
 	"github.com/memrt/memrt/runtime/internal/spooler"
 	"github.com/memrt/memrt/runtime/internal/storage"
@@ -31,6 +32,7 @@ type Service struct {
 	Agent      *agent.Service
 	Spool      *spooler.Service
 	Sources    *sources.Service
+	Sinks      *sinks.Service
 	Cluster    *cluster.Member
 	Background *background.Group
 }

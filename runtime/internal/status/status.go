@@ -21,6 +21,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/room"
 	"github.com/memrt/memrt/runtime/internal/sandbox"
 	"github.com/memrt/memrt/runtime/internal/setup"
+	"github.com/memrt/memrt/runtime/internal/sinks"
 	"github.com/memrt/memrt/runtime/internal/sources"
 	"github.com/memrt/memrt/runtime/internal/storage"
 	"github.com/memrt/memrt/runtime/internal/timeline"
@@ -57,6 +58,8 @@ type Status struct {
 	Cluster *cluster.ClusterStatus `json:"cluster,omitempty"`
 	Sources []sources.SourceStatus `json:"sources,omitempty"`
 	Hooks   *capture.HookStatus    `json:"hooks,omitempty"`
+	// Sinks have no bearing on Status, since no answer depends on them.
+	Sinks []sinks.SinkStatus `json:"sinks,omitempty"`
 	// Erasures has the tenant's unfinished erasure, and for an admin of the store everyone's.
 	Erasures []eraser.UnfinishedErasure `json:"unfinished_erasures,omitempty"`
 	// Disk says that the disk is short of room, or is empty.
@@ -100,7 +103,7 @@ func (s *Service) describeDisk(ctx context.Context, status *Status) {
 }
 
 // Sync waits until a tenant's events are durable and embedded, and its projections
-// have caught up, or until they can go no further. The status says which.
+// and sinks have caught up, or until they can go no further. The status says which.
 func (s *Service) Sync(ctx context.Context, request StatusRequest) (Status, error) {
 	deadline := time.Now().Add(cmp.Or(request.Wait, 30*time.Minute))
 	tenant, err := fault.Tenant(request.Tenant)
@@ -121,7 +124,7 @@ func (s *Service) Sync(ctx context.Context, request StatusRequest) (Status, erro
 			return Status{}, err
 		}
 	}
-	if err := s.Log.Sync(ctx); err != nil {
+	if err := errors.Join(s.Log.Sync(ctx), s.Sinks.Sync(ctx, tenant, deadline)); err != nil {
 		return Status{}, err
 	}
 	return s.status(ctx, tenant, deadline)
@@ -174,6 +177,7 @@ func (s *Service) status(ctx context.Context, tenant string, deadline time.Time)
 	}
 	if err == nil {
 		s.describeInputs(ctx, &status)
+		status.Sinks = s.Sinks.Status(ctx, status.Tenant)
 		s.describeDisk(ctx, &status)
 	}
 	return status, err

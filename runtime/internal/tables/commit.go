@@ -58,7 +58,7 @@ func (b *Batch) writtenRows() []*pendingRow {
 	return rows
 }
 
-// saveNames records which rows a commit wrote, for a rewind.
+// saveNames records which rows a commit wrote, for a rewind and for [Reader.Changes].
 func (b *Batch) saveNames(batch *pebble.Batch, rows []*pendingRow, next *head) error {
 	if len(rows) == 0 {
 		return nil

@@ -214,8 +214,8 @@ func (b *Batch) saveRedo(e *engine, batch *pebble.Batch, next *head) error {
 			return err
 		}
 	}
-	// The commits name the owners and their keys, and serve only the marks.
+	// The commits name the owners and their keys. One that names nothing says that those up to it are gone.
 	return errors.Join(
-		deletePrefix(batch, id.kind(kindCommit)), deletePrefix(batch, id.kind(kindMark)),
+		deletePrefix(batch, id.kind(kindCommit)), deletePrefix(batch, id.kind(kindMark)), batch.Set(id.commitKey(next.Offset), nil, nil),
 		b.state.save(batch, next), b.saveRows(batch, b.writtenRows(), next))
 }

@@ -13,7 +13,7 @@ import (
 // escaped, so that each ends itself and keeps its order.
 //
 //	0 SPACE                                       bytes, generation, module
-//	1 SPACE 'c' OFFSET                            the rows that one commit wrote
+//	1 SPACE 'c' OFFSET                            the rows that one commit wrote, or none for a redo
 //	1 SPACE 'm' OFFSET/markInterval               the last mark in that interval
 //	1 SPACE 'o' OWNER TABLE KEY                   nothing: the owner has such a row
 //	1 SPACE 'r' TABLE KEY OWNER ^OFFSET GENERATION  one version of a row

@@ -46,6 +46,7 @@ var kinds = []struct {
 	{fault.ErrContract, "contract", http.StatusUnprocessableEntity, "A contract is broken"},
 	{fault.ErrTooLarge, "too-large", http.StatusRequestEntityTooLarge, "The request is past a limit"},
 	{fault.ErrConflict, "conflict", http.StatusConflict, "The request contradicts what is stored"},
+	{fault.ErrExpired, "expired", http.StatusGone, "The cursor no longer holds"},
 	{fault.ErrNotFound, "not-found", http.StatusNotFound, "There is no such thing"},
 	{fault.ErrInvalid, "invalid", http.StatusBadRequest, "The request is invalid"},
 	{access.ErrUnauthenticated, "unauthenticated", http.StatusUnauthorized, "The request needs a valid token"},
