@@ -143,7 +143,7 @@ func joinWriters(ctx context.Context, s *Store, o *Options) (err error) {
 	if err != nil {
 		return err
 	}
-	s.sources, err = sources.New(ctx, sources.Config{Log: s.log, Ingest: s.ingest, Background: s.background}, o.Sources)
+	s.sources, err = sources.New(ctx, sources.Config{Log: s.log, Ingest: s.ingest, Eraser: s.eraser, Background: s.background}, o.Sources)
 	s.background.Duties, s.reads.Sources = s.cluster, s.sources
 	if err != nil {
 		return err

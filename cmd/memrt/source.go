@@ -14,7 +14,7 @@ func newSource(a *app) *cobra.Command {
 		Long: `A source is a Kafka topic that others write, whose records the daemon admits as
 events: memrt serve --source kafka://BROKERS/TOPIC. To see what its records
 would become, run 'memrt source try' first.`,
-	}, newSourceList(a), newSourceTry(a), newSourceRetry(a), newSourceDismiss(a),
+	}, newSourceList(a), newSourceTry(a), newSourceRetry(a), newSourceDismiss(a), newSourceReread(a),
 		command("dead-letters NAME [PARTITION:OFFSET]", "List the records that a source has not admitted", a.showSourceDeadLetters),
 	)
 }

@@ -43,14 +43,19 @@ func printSourceLetters(p *printer, letters runtime.SourceDeadLetters) {
 }
 
 func newSourceRetry(a *app) *cobra.Command {
-	return &cobra.Command{
+	var force bool
+	cmd := &cobra.Command{
 		Use:   "retry NAME [PARTITION:OFFSET]",
 		Short: "Fetch refused records again, and admit those that now fit",
 		Long: `Fetch a source's refused records from its topic again, and admit those that the
 daemon's mapping and schemas now let in. They come after whatever was admitted
-meanwhile. Exits 1 if any is refused again, or is no longer in the topic.`,
+meanwhile, so a record whose entity has a later event is held back. Where
+compaction may have removed deletes unread, find the keys that are gone, and
+admit their deletes. Exits 1 if any dead letter is left.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			retried, err := call(cmd.Context(), a, owner.Memory.RetrySource, sourceRequest(args))
+			request := sourceRequest(args)
+			request.Force = force
+			retried, err := call(cmd.Context(), a, owner.Memory.RetrySource, request)
 			if err != nil {
 				return err
 			}
@@ -59,10 +64,18 @@ meanwhile. Exits 1 if any is refused again, or is no longer in the topic.`,
 					p.labelled(bad(fmt.Sprintf("%d:%d", r.Partition, r.Offset)), explainRefusal(r.Reason, r.Detail))
 				}
 				p.linef("Admitted %s; %d refused again, and %d no longer in the topic.", count(retried.Admitted, "record"), retried.Refused, retried.Lost)
+				if retried.HeldBack > 0 {
+					p.linef("Held back %s that later events have overtaken.", count(retried.HeldBack, "record"))
+				}
+				if retried.Deleted > 0 {
+					p.linef("Admitted %s that compaction had removed.", count(retried.Deleted, "delete"))
+				}
 			})
-			return errors.Join(err, failIf(retried.Refused+retried.Lost > 0))
+			return errors.Join(err, failIf(retried.Refused+retried.HeldBack+retried.Lost > 0))
 		},
 	}
+	cmd.Flags().BoolVar(&force, "force", false, "admit a record though its entity has a later event")
+	return cmd
 }
 
 func explainRefusal(reason, detail string) string {

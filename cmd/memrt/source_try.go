@@ -28,6 +28,9 @@ in the URL's query, or in a TOML file named by mapping=FILE:
                      text, with {key}, {header.NAME} or {value.PATH} in it
   timestamp_unit     s, ms, us or ns, for a timestamp that is a number
   payload            {value.PATH}, if the payload is only a part of the value
+  format             debezium, for its change events
+  filter             keep only records like {value.status}=paid; may be repeated
+  text               what recall searches, such as {value.title}
   tombstone          the type of a tombstone's event, or skip
   start              earliest, latest or a time
   tenants, projects, origins, sources

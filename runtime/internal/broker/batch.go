@@ -128,3 +128,10 @@ func (b *batch) appendRecords(out []Record, from int64) ([]Record, error) {
 	}
 	return out, nil
 }
+
+// aborts reports whether a control batch is the marker of an aborted transaction.
+func (b *batch) aborts() (bool, error) {
+	markers, err := b.appendRecords(nil, b.base)
+	// The key is a version and a type, both zero in an abort marker.
+	return len(markers) > 0 && string(markers[0].Key) == "\x00\x00\x00\x00", err
+}

@@ -28,6 +28,8 @@ type Fetched struct {
 	Next    int64    // where to fetch next; past whatever was compacted away, aborted or a marker
 	Start   int64    // the first offset that retention has left
 	End     int64    // as Client.End
+	Missing int64    // the offsets before Next that compaction has removed
+	Bytes   int      // about how much memory the records' slices hold on to
 }
 
 // Fetch reads a partition from an offset, waiting up to wait (at most a few seconds) when there is nothing.
@@ -51,22 +53,42 @@ func (c *Client) Peek(ctx context.Context, partition int, from int64) (Fetched, 
 	return committed(c.fetch(ctx, partition, from, 0, peekBytes))
 }
 
+// FetchAbout is a Fetch of about so many bytes as the broker stores them, which does not wait.
+func (c *Client) FetchAbout(ctx context.Context, partition int, from int64, sizeBytes int) (Fetched, error) {
+	return committed(c.fetch(ctx, partition, from, 0, int32(min(sizeBytes, fetchBytes))))
+}
+
 func (c *Client) fetch(ctx context.Context, partition int, from int64, wait time.Duration, maxBytes int32) (Fetched, error) {
-	message, err := c.roundTrip(ctx, &fetchRequest{fetch.Request{
-		ReplicaID: -1, MaxWaitTime: int32(wait.Milliseconds()), MinBytes: 1, MaxBytes: maxBytes,
-		IsolationLevel: int8(kafkago.ReadCommitted), SessionEpoch: -1,
-		Topics: []fetch.RequestTopic{{Topic: c.address.Topic, Partitions: []fetch.RequestPartition{{
-			Partition: int32(partition), CurrentLeaderEpoch: -1, FetchOffset: from, LogStartOffset: -1, PartitionMaxBytes: maxBytes,
-		}}}},
-	}})
-	var fetched Fetched
+	found, err := c.fetchBatches(ctx, partition, from, wait, maxBytes, kafkago.ReadCommitted)
+	fetched := Fetched{Next: from, Start: found.start, End: found.end, Bytes: len(found.batches)}
 	if err == nil {
-		fetched, err = decodeFetch(message.(fetchResponse), from)
+		err = fetched.add(found.batches, found.aborted)
 	}
 	if err != nil {
 		return Fetched{Next: from}, c.failed(fmt.Sprintf("read from offset %d of partition %d of", from, partition), err)
 	}
 	return fetched, nil
+}
+
+// stretch is a fetch's answer, with its batches as the broker stores them.
+type stretch struct {
+	start, end int64
+	aborted    []abortion
+	batches    []byte
+}
+
+func (c *Client) fetchBatches(ctx context.Context, partition int, from int64, wait time.Duration, maxBytes int32, isolation kafkago.IsolationLevel) (stretch, error) {
+	message, err := c.roundTrip(ctx, &fetchRequest{fetch.Request{
+		ReplicaID: -1, MaxWaitTime: int32(wait.Milliseconds()), MinBytes: 1, MaxBytes: maxBytes,
+		IsolationLevel: int8(isolation), SessionEpoch: -1,
+		Topics: []fetch.RequestTopic{{Topic: c.address.Topic, Partitions: []fetch.RequestPartition{{
+			Partition: int32(partition), CurrentLeaderEpoch: -1, FetchOffset: from, LogStartOffset: -1, PartitionMaxBytes: maxBytes,
+		}}}},
+	}})
+	if err != nil {
+		return stretch{}, err
+	}
+	return decodeFetch(message.(fetchResponse))
 }
 
 // fetchRequest is routed by the transport, and takes its response undecoded.
@@ -89,30 +111,28 @@ func (r *fetchRequest) RawExchange(conn io.ReadWriter) (protocol.Message, error)
 // abortion is a transaction that was aborted.
 type abortion struct{ producer, first int64 }
 
-func decodeFetch(response fetchResponse, from int64) (Fetched, error) {
+func decodeFetch(response fetchResponse) (stretch, error) {
 	c := cursor{data: response}
 	c.take(8) // correlation id, throttle time
 	if err := errorOf(c.int16()); err != nil {
-		return Fetched{}, err
+		return stretch{}, err
 	}
 	c.take(8) // session id, one topic
 	c.take(int(c.int16()))
 	c.take(8) // one partition, its index
 	if err := errorOf(c.int16()); err != nil {
-		return Fetched{}, err
+		return stretch{}, err
 	}
 	c.int64() // high watermark
-	fetched := Fetched{Next: from, End: c.int64(), Start: c.int64()}
-	var aborted []abortion
+	found := stretch{end: c.int64(), start: c.int64()}
 	for n := c.int32(); n > 0 && !c.short; n-- {
-		aborted = append(aborted, abortion{c.int64(), c.int64()})
+		found.aborted = append(found.aborted, abortion{c.int64(), c.int64()})
 	}
-	batches := c.take(max(int(c.int32()), 0))
+	found.batches = c.take(max(int(c.int32()), 0))
 	if c.short {
-		return Fetched{}, errMalformed
+		return stretch{}, errMalformed
 	}
-	err := fetched.add(batches, aborted)
-	return fetched, err
+	return found, nil
 }
 
 // add decodes record batches, leaving out markers.
@@ -127,14 +147,14 @@ func (f *Fetched) add(data []byte, aborted []abortion) error {
 		for data = rest; len(aborted) > 0 && aborted[0].first < b.next; aborted = aborted[1:] {
 			aborting[aborted[0].producer] = true
 		}
+		f.Missing += max(b.base-f.Next, 0)
 		switch {
 		case b.attributes&control != 0:
-			markers, err := b.appendRecords(nil, b.base)
+			aborts, err := b.aborts()
 			if err != nil {
 				return err
 			}
-			// The key is a version and a type, both zero in an abort marker.
-			if len(markers) > 0 && string(markers[0].Key) == "\x00\x00\x00\x00" {
+			if aborts {
 				delete(aborting, b.producer)
 			}
 		default:
@@ -144,6 +164,10 @@ func (f *Fetched) add(data []byte, aborted []abortion) error {
 			}
 			for i := first; i < len(f.Records) && b.attributes&transactional != 0; i++ {
 				f.Records[i].Aborted = aborting[b.producer]
+			}
+			f.Missing += max(b.next-max(b.base, f.Next), 0) - int64(len(f.Records)-first)
+			if b.attributes&codecMask != 0 {
+				f.Bytes += cap(b.body)
 			}
 			size += len(b.body)
 		}

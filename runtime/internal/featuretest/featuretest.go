@@ -32,6 +32,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/trust"
 	"github.com/memrt/memrt/runtime/internal/vectors"
 	"github.com/memrt/memrt/runtime/provider"
+	"github.com/memrt/memrt/sdk/abi"
 )
 
 // Base is what most features are given some of.
@@ -172,4 +173,4 @@ func (nothing) Caveat(string) string                     { return "" }
 
 type noSources struct{}
 
-func (noSources) Caveat(context.Context, string) string { return "" }
+func (noSources) Caveat(context.Context, string, ...abi.Read) string { return "" }

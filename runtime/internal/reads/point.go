@@ -30,7 +30,7 @@ func (s *Service) Present(ctx context.Context, at projection.Point) (_ projectio
 
 // Caveat says why a tenant's log may lack events that others have been given. What
 // waits in a source or the spool is no part of the past, but what a stale copy lacks may be.
-func (s *Service) Caveat(ctx context.Context, at projection.Point) string {
+func (s *Service) Caveat(ctx context.Context, at projection.Point, reads ...abi.Read) string {
 	stale := s.Log.Caveat(at.Tenant)
 	if stale != "" && !access.SeesStore(ctx) {
 		stale = access.WithCause(ctx, "the answer may be stale, as it comes from this daemon's copy of the log", nil)
@@ -42,7 +42,7 @@ func (s *Service) Caveat(ctx context.Context, at projection.Point) string {
 	if spooled != "" && !access.SeesStore(ctx) {
 		spooled = access.WithCause(ctx, "observations from hooks may be waiting", nil)
 	}
-	return health.Join(health.Join(stale, s.Sources.Caveat(ctx, at.Tenant)), spooled)
+	return health.Join(health.Join(stale, s.Sources.Caveat(ctx, at.Tenant, reads...)), spooled)
 }
 
 // Wake is WakeNamed for the holder of a role.

@@ -157,7 +157,7 @@ func (s *Service) ask(ctx context.Context, plugin *projection.Plugin, at project
 		// The engine's own words may quote an event of another project.
 		reason = plugin.Name() + " is behind, halted or skipping events: `memrt status` says which, to a caller that sees the whole tenant"
 	}
-	reason = health.Join(reason, s.Caveat(ctx, at))
+	reason = health.Join(reason, s.Caveat(ctx, at, plugin.Manifest.Reads...))
 	return Answer{
 		Result: answer.Result, Offset: answer.Offset, Status: health.Of(answer.Result != nil, reason),
 		Reason: reason, Lag: answer.Lag, DeadLetters: answer.DeadLetters, Halted: answer.Halted, skipped: answer.Skipped,

@@ -15,6 +15,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/setup"
 	"github.com/memrt/memrt/runtime/internal/storage"
 	"github.com/memrt/memrt/runtime/internal/textless"
+	"github.com/memrt/memrt/sdk/abi"
 )
 
 // Spool holds observations that were acknowledged and are not in the log yet.
@@ -27,8 +28,9 @@ type Spool interface {
 
 // Sources are the topics that feed the log.
 type Sources interface {
-	// Caveat says which of a tenant's are behind, or is empty.
-	Caveat(ctx context.Context, tenant string) string
+	// Caveat says which of a tenant's are behind, or is empty. Given what a plugin
+	// reads, it leaves out the dead letters that cannot matter to it.
+	Caveat(ctx context.Context, tenant string, reads ...abi.Read) string
 }
 
 // Service reads the log and asks the plugins.

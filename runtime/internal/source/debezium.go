@@ -96,6 +96,7 @@ func decodeChange(in *scope) (e event.Event, refusal *Refusal) {
 	case endings[op] == "":
 		return e, refuse("the envelope's op is not c, r, u or d").because(op)
 	case op == opDelete:
+		in.deletes = true
 		e.Payload = rowOf(bind.Member(in.document, "before"))
 		if e.Payload == nil {
 			e.Payload = rowOf(in.key)
@@ -109,7 +110,7 @@ func decodeChange(in *scope) (e event.Event, refusal *Refusal) {
 	if ms, err := strconv.ParseInt(string(bind.Member(origin, "ts_ms")), 10, 64); err == nil && ms > 0 {
 		e.Timestamp = time.UnixMilli(ms).UTC()
 	}
-	e.Type, e.Metadata = table+endings[op], changeMetadata(op, table)
+	e.Type, e.Metadata = table+endings[op], withChange(nil, op, table)
 	return e, nil
 }
 
@@ -128,9 +129,9 @@ func rowOf(value []byte) []byte {
 // table is the end of a name such as shop.public.orders.
 func (t Topic) table() string { return t.Name[strings.LastIndex(t.Name, ".")+1:] }
 
-func changeMetadata(op, table string) []byte {
-	metadata := quote(append(make([]byte, 0, 48+len(table)), `{"`+changeMember+`":{"op":`...), op)
-	return append(quote(append(metadata, `,"table":`...), table), "}}"...)
+func withChange(metadata []byte, op, table string) []byte {
+	out := quote(append(openMember(metadata, changeMember, 24+len(table)), `{"op":`...), op)
+	return append(quote(append(out, `,"table":`...), table), "}}"...)
 }
 
 // changeOf returns the op and the table of an event that a change made.

@@ -20,6 +20,8 @@ type Mapped struct {
 	Timed bool
 	// IfLive marks one of Debezium's tombstones, which is no event until [Mapped.Ends] says so.
 	IfLive bool
+	// Deletes marks one of Debezium's deletes, to which a tombstone after it adds nothing.
+	Deletes bool
 }
 
 // Map returns a record's event, which has yet to be admitted. It returns neither
@@ -64,7 +66,7 @@ func (m *Mapping) readValue(mapped *Mapped, in *scope) (wanted bool, refusal *Re
 	if unwrap != nil {
 		e.Payload = descend(in.document, unwrap[0].path)
 	}
-	in.payload = e.Payload
+	in.payload, mapped.Deletes = e.Payload, in.deletes && m.templates["tombstone"] == nil
 	switch passes, refusal := m.passes(in, true); {
 	case !passes:
 		return false, refusal

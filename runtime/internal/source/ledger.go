@@ -14,13 +14,16 @@ import (
 // TypeEntry is the type of an [Entry], in the system tenant.
 const TypeEntry = "memrt.source.advanced"
 
-const entryFormat = 1
+// An entry has the second format once its source has been reread, since a reader
+// that knows only the first would take the wrong positions.
+const plainFormat, rereadFormat = 1, 2
 
 // The kinds of dead letter. Only a refused record can be fetched again.
 const (
 	KindRefused   = "refused"
 	KindLost      = "lost"
 	KindRecreated = "recreated"
+	KindCompacted = "compacted"
 )
 
 // Letter is a dead letter: a run of one partition's records that were not
@@ -59,6 +62,16 @@ type Entry struct {
 	Begin []int64 `json:"begin,omitempty"`
 	Moves []Move  `json:"moves,omitempty"`
 	Swaps []Swap  `json:"swaps,omitempty"`
+	// CurrentAt is a time before which every committed record has been dealt with.
+	CurrentAt time.Time `json:"current_at,omitzero"`
+	// Families are those that no earlier entry has. ListsFamilies, with Begin, says that all will be listed.
+	Families      []Family `json:"families,omitempty"`
+	ListsFamilies bool     `json:"lists_families,omitempty"`
+	// Rereads is how many its writer knew of. Moves, Reread and Replaced count only if that is all.
+	Rereads int     `json:"rereads,omitempty"`
+	Reread  *Reread `json:"reread,omitempty"`
+	// Replaced says that the events which the last reread replaced are gone.
+	Replaced bool `json:"replaced,omitempty"`
 }
 
 // Move says that a partition is done with up to Next, but for some letters.
@@ -84,7 +97,10 @@ func Entity(name string) string { return "memrt:source:" + name }
 
 // Event returns the entry as an event of the system tenant.
 func (entry Entry) Event(name string) (event.Event, error) {
-	entry.Format = entryFormat
+	entry.Format = plainFormat
+	if entry.Rereads > 0 || entry.Reread != nil {
+		entry.Format = rereadFormat
+	}
 	payload, err := json.Marshal(entry)
 	return event.Event{ID: event.NewID(), Type: TypeEntry, EntityID: Entity(name), Payload: payload}, err
 }
@@ -97,6 +113,15 @@ type Ledger struct {
 	// Next is each partition's position. One that was added later starts at 0.
 	Next    map[int]int64
 	Letters map[Key]Letter
+	// First is where each partition was first read from.
+	First []int64
+	// CurrentAt is a time before which every committed record has been dealt with, or else the start of reading.
+	CurrentAt time.Time
+	// Families has those of the source's events. ListsFamilies means that none is missing.
+	Families      map[Family]bool
+	ListsFamilies bool
+	// Reread is the last, or has the number 0.
+	Reread Reread
 
 	begun map[string]bool
 	// cuts has each partition's last letter of a move with Cut, though it be dismissed.
@@ -106,17 +131,19 @@ type Ledger struct {
 // Fold applies the next entry.
 func (l *Ledger) Fold(e *event.Event) error {
 	var entry Entry
-	if json.Unmarshal(e.Payload, &entry) != nil || entry.Format != entryFormat {
+	if json.Unmarshal(e.Payload, &entry) != nil || entry.Format != plainFormat && entry.Format != rereadFormat {
 		return fmt.Errorf("the log's %s at offset %d is in a format that this memrt does not know: upgrade memrt", e.Type, e.Offset)
 	}
 	l.Through = e.Offset
 	if entry.Begin != nil && !l.begun[entry.TopicID] {
 		l.begin(&entry, e.RecordedAt)
 	}
-	for _, move := range entry.Moves {
-		if entry.TopicID == l.Topic.ID && (len(move.Letters) == 0 || l.Next[move.Partition] <= move.From) {
-			l.move(move, e.RecordedAt)
-		}
+	if l.begun == nil {
+		return nil
+	}
+	l.addFamilies(entry.Families)
+	if entry.TopicID == l.Topic.ID && entry.Rereads == l.Reread.Number {
+		l.advance(&entry, e.RecordedAt)
 	}
 	for _, swap := range entry.Swaps {
 		if _, isOpen := l.Letters[swap.Old]; isOpen {
@@ -125,6 +152,46 @@ func (l *Ledger) Fold(e *event.Event) error {
 		}
 	}
 	return nil
+}
+
+func (l *Ledger) addFamilies(families []Family) {
+	for _, family := range families {
+		if len(l.Families) == maxFamilies && !l.Families[family] {
+			l.ListsFamilies = false
+			return
+		}
+		l.Families[family] = true
+	}
+}
+
+// advance applies the parts of an entry that count only for the present reading of the topic.
+func (l *Ledger) advance(entry *Entry, at time.Time) {
+	for _, move := range entry.Moves {
+		if len(move.Letters) == 0 || l.Next[move.Partition] <= move.From {
+			l.move(move, at)
+		}
+	}
+	if currentAt := cmp.Or(entry.CurrentAt, at); len(entry.Moves) > 0 && currentAt.After(l.CurrentAt) {
+		l.CurrentAt = currentAt
+	}
+	if entry.Replaced {
+		l.Reread.Unfinished = false
+	}
+	if entry.Reread != nil {
+		l.rewind(*entry.Reread, at)
+	}
+}
+
+// rewind drops the letters of the records that will be judged again.
+func (l *Ledger) rewind(reread Reread, at time.Time) {
+	reread.At, reread.Unfinished = at, true
+	l.Reread = reread
+	for partition, from := range reread.From {
+		l.Next[partition] = from
+	}
+	maps.DeleteFunc(l.Letters, func(_ Key, letter Letter) bool {
+		return letter.Kind == KindRefused && letter.TopicID == l.Topic.ID && letter.Offset >= l.Next[letter.Partition]
+	})
 }
 
 func (l *Ledger) move(move Move, at time.Time) {
@@ -147,12 +214,13 @@ func (l *Ledger) Told(partition int, end, next int64) bool {
 func (l *Ledger) begin(entry *Entry, at time.Time) {
 	if l.begun == nil {
 		l.begun, l.Letters = map[string]bool{}, map[Key]Letter{}
+		l.Families, l.ListsFamilies = map[Family]bool{}, entry.ListsFamilies
 	} else {
 		l.open(at, Letter{TopicID: l.Topic.ID, Kind: KindRecreated, Reason: "the topic was deleted and created again, or replaced by another: " +
 			"what had not been admitted from the old one is lost, and the new one is read from its start"})
 	}
 	l.begun[entry.TopicID], l.Topic, l.Next = true, Topic{entry.Topic, entry.TopicID}, map[int]int64{}
-	l.cuts = map[int]Letter{}
+	l.cuts, l.First, l.CurrentAt, l.Reread.Until = map[int]Letter{}, entry.Begin, at, nil
 	for partition, next := range entry.Begin {
 		l.Next[partition] = next
 	}
@@ -165,6 +233,14 @@ func (l *Ledger) open(at time.Time, letters ...Letter) {
 	}
 }
 
+// FirstOf returns where a partition was first read from.
+func (l *Ledger) FirstOf(partition int) int64 {
+	if partition < len(l.First) {
+		return l.First[partition]
+	}
+	return 0
+}
+
 // Begun reports whether the source follows a topic, or ever has.
 func (l *Ledger) Begun(topicID string) bool { return l.begun[topicID] }
 
@@ -175,20 +251,25 @@ func (l *Ledger) Sorted() []Letter {
 	})
 }
 
-// Letters returns the dead letters of consecutive records. Each has a refusal or
-// nil. Neighbours with one reason share a letter, so a wrong mapping makes few.
-func Letters(topic Topic, records []Record, refusals []*Refusal) (letters []Letter) {
-	for i, refusal := range refusals {
-		switch r := &records[i]; {
-		case refusal == nil:
-		case i > 0 && refusals[i-1] != nil && refusals[i-1].Reason == refusal.Reason:
-			letters[len(letters)-1].Last = r.Offset
-			letters[len(letters)-1].Records++
-		default:
-			letters = append(letters, Letter{
-				TopicID: topic.ID, Partition: r.Partition, Offset: r.Offset, Last: r.Offset, Records: 1, Kind: KindRefused, Reason: refusal.Reason,
-			})
-		}
+// Runs makes the dead letters of one partition's consecutive records. Neighbours
+// with one reason share a letter, so a wrong mapping makes few.
+type Runs struct {
+	Letters []Letter
+	// open means that the last record is in the last letter.
+	open bool
+}
+
+// Add takes the next record's refusal, or nil.
+func (r *Runs) Add(p Place, refusal *Refusal) {
+	switch last := len(r.Letters) - 1; {
+	case refusal == nil:
+	case r.open && r.Letters[last].Reason == refusal.Reason:
+		r.Letters[last].Last = p.Offset
+		r.Letters[last].Records++
+	default:
+		r.Letters = append(r.Letters, Letter{
+			TopicID: p.TopicID, Partition: p.Partition, Offset: p.Offset, Last: p.Offset, Records: 1, Kind: KindRefused, Reason: refusal.Reason,
+		})
 	}
-	return letters
+	r.open = refusal != nil
 }

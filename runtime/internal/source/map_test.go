@@ -234,7 +234,7 @@ func TestRacingEntriesCountOnce(t *testing.T) {
 	if letters := l.Sorted(); l.Next[0] != 10 || len(letters) != 1 || letters[0] != letter(6, 6) {
 		t.Errorf("got position %d and %+v", l.Next[0], letters)
 	}
-	if err := l.Fold(&event.Event{Payload: []byte(`{"format":2}`)}); err == nil {
+	if err := l.Fold(&event.Event{Payload: []byte(`{"format":3}`)}); err == nil {
 		t.Error("a later format was folded")
 	}
 }

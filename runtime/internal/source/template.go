@@ -100,6 +100,8 @@ type scope struct {
 	payload []byte
 	// key is a change's key as JSON, or nil.
 	key []byte
+	// deletes means that the record is a change which deletes its row.
+	deletes bool
 }
 
 // absent is the cause of a selector that finds nothing, or null, or empty text.

@@ -14,45 +14,47 @@ import (
 	"github.com/memrt/memrt/runtime/internal/source"
 )
 
-// sourceBatchRecords bounds a batch, and so the dead letters of one entry.
-const sourceBatchRecords = 1000
-
-// candidate is a record's event, and the place for its refusal.
-type candidate struct {
-	*source.Mapped
-	refusal **source.Refusal
+// tenantError is a failure of the store to take one tenant's events.
+type tenantError struct {
+	tenant string
+	error
 }
 
-// admitRecords admits a partition's records, each tenant's in their order, and
-// returns a refusal or nil for each. It may be repeated, also by two daemons at
-// once: a record's id is the same each time, and the log keeps the first.
-func (s *Service) admitRecords(ctx context.Context, t *sourceTopic, topic source.Topic, records []source.Record) ([]*source.Refusal, error) {
-	refusals, byTenant := make([]*source.Refusal, len(records)), map[string][]candidate{}
-	for i := range records {
-		mapped, refusal, err := t.mapRecord(ctx, topic, records[i])
-		if err != nil {
-			return nil, err
-		}
-		refusals[i] = refusal
-		if mapped != nil && !mapped.IfLive {
-			byTenant[mapped.TenantID] = append(byTenant[mapped.TenantID], candidate{mapped, &refusals[i]})
+func (e *tenantError) Unwrap() error { return e.error }
+
+// admitItems admits mapped records, each tenant's in their order, and gives those that the store
+// refuses their refusal. It may be repeated, also by two daemons at once: a record's id is the
+// same each time, and the log keeps the first.
+func (s *Service) admitItems(ctx context.Context, items []item) error {
+	byTenant := map[string][]*item{}
+	for i := range items {
+		if it := &items[i]; it.Mapped != nil && it.refusal == nil {
+			byTenant[it.TenantID] = append(byTenant[it.TenantID], it)
 		}
 	}
-	ctx = access.WithCaller(ctx, t.caller())
 	var group errgroup.Group
 	group.SetLimit(sourceWorkers)
-	for tenant, candidates := range byTenant {
-		group.Go(func() error { return s.admitInOrder(ctx, tenant, candidates) })
+	for tenant, own := range byTenant {
+		group.Go(func() error {
+			wanted, err := s.resolve(ctx, tenant, own)
+			if err == nil {
+				err = s.admitInOrder(ctx, tenant, wanted)
+			}
+			if err != nil {
+				return &tenantError{tenant, err}
+			}
+			return nil
+		})
 	}
-	return refusals, group.Wait()
+	return group.Wait()
 }
 
 // admitInOrder stores the longest runs that it can. A batch is all or nothing,
 // so it narrows in on a refused event, and judges that alone, after those before
 // it. The window then grows from small, so the work stays linear.
-func (s *Service) admitInOrder(ctx context.Context, tenant string, rest []candidate) error {
+func (s *Service) admitInOrder(ctx context.Context, tenant string, rest []*item) error {
 	const windowAfterRefusal = 32
-	for window := len(rest); len(rest) > 0; {
+	for window := sourceBatchRecords; len(rest) > 0; {
 		run := rest[:min(window, len(rest))]
 		batch, err := s.admitRun(ctx, tenant, run)
 		if err == nil {
@@ -61,14 +63,14 @@ func (s *Service) admitInOrder(ctx context.Context, tenant string, rest []candid
 		refusal, located := errors.AsType[*event.Error](err)
 		switch {
 		case err == nil:
-			rest, window = rest[len(run):], 2*len(run)
+			rest, window = rest[len(run):], min(2*len(run), sourceBatchRecords)
 		case !isRefusal(err):
 			return err
 		case len(run) == 1:
 			if known, errKnown := s.hasRecord(ctx, tenant, run[0].Mapped, batch); errKnown != nil {
 				return errKnown
 			} else if !known {
-				*run[0].refusal = source.Explain(err)
+				run[0].refusal = source.Explain(err)
 			}
 			rest, window = rest[1:], windowAfterRefusal
 		case located && refusal.Index < len(run):
@@ -80,12 +82,48 @@ func (s *Service) admitInOrder(ctx context.Context, tenant string, rest []candid
 	return nil
 }
 
-func (s *Service) admitRun(ctx context.Context, tenant string, run []candidate) ([]event.Event, error) {
-	events := make([]event.Event, len(run))
-	for i, c := range run {
-		events[i] = c.Event
+// admitRun has each source's events checked and stamped as its own, and keeps them in the run's order.
+func (s *Service) admitRun(ctx context.Context, tenant string, run []*item) ([]event.Event, error) {
+	var writers []*sourceTopic
+	for _, it := range run {
+		if !slices.Contains(writers, it.from.sourceTopic) {
+			writers = append(writers, it.from.sourceTopic)
+		}
 	}
-	return s.Ingest.Admit(ctx, tenant, event.RouteSource, events)
+	var batch []event.Event
+	for _, writer := range writers {
+		events, places := make([]event.Event, 0, len(run)/len(writers)), make([]int, 0, len(run)/len(writers))
+		for i, it := range run {
+			if it.from.sourceTopic == writer {
+				events, places = append(events, it.Event), append(places, i)
+			}
+		}
+		admitted, err := s.Ingest.Admit(access.WithCaller(ctx, writer.caller()), tenant, event.RouteSource, events)
+		if refusal, ok := errors.AsType[*event.Error](err); ok && refusal.Index < len(places) {
+			refusal.Index = places[refusal.Index]
+		}
+		if err != nil || len(writers) == 1 {
+			return admitted, err
+		}
+		if batch == nil {
+			batch = make([]event.Event, len(run))
+		}
+		for i, place := range places {
+			batch[place] = admitted[i]
+		}
+	}
+	return batch, checkSize(batch)
+}
+
+func checkSize(batch []event.Event) error {
+	sizeBytes := 0
+	for i := range batch {
+		sizeBytes += batch[i].Size()
+	}
+	if sizeBytes > event.MaxBatchBytes {
+		return fault.TooLarge("the batch is past the limit of %d MiB", event.MaxBatchBytes>>20)
+	}
+	return nil
 }
 
 // isRefusal tells a fault of the events from one of the store, which is tried again.

@@ -1,120 +1,105 @@
 package sources
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/memrt/memrt/runtime/internal/broker"
 	"github.com/memrt/memrt/runtime/internal/source"
 )
 
-const (
-	// A source is polled at once while it has records, and then ever less often.
-	sourcePollBusy, sourcePollIdle = 20 * time.Millisecond, time.Second
-	// Positions only save a restart from reading again, so they are written seldom.
-	// Among several daemons they are also how the others learn of progress.
-	sourceSaveEvery, sourceSaveEveryShared = 30 * time.Second, 5 * time.Second
-	sourceSaveAfterRecords                 = 100_000
-	// maxSourceLetters stops a source, whose records are safe in its topic meanwhile.
-	maxSourceLetters = 10_000
-)
-
-var errSourceFull = fmt.Errorf("it has stopped at the limit of %d dead letters: retry or dismiss them", maxSourceLetters)
-
-// sourceFollower admits one topic, in rounds. A round asks where the partitions
-// end, and admits a page of each that is behind.
+// sourceFollower is a source that is being followed, and how far it has got.
 type sourceFollower struct {
 	*sourceTopic
 	service *Service
 	ledger  *sourceLedger
 
 	view atomic.Pointer[sourceView]
-	// syncing counts the calls of Sync, for which every partition is followed.
-	syncing atomic.Int32
-	wake    chan struct{}
 	// owedAt is the start of the last Sync to return. What it waited for gets no grace.
-	owedAt atomic.Pointer[time.Time]
+	owedAt     atomic.Pointer[time.Time]
+	fetchSlots chan struct{}
+	fetching   sync.WaitGroup
 
-	// The rest is for the goroutine that runs the rounds.
-	topic source.Topic
+	// The rest is for the rounds. reading is nil until a broker has answered.
+	reading *reading
 	// next may be ahead of the ledger, but only by records that are in the log.
-	next    []int64
-	savedAt time.Time
-	surveys []sourceSurvey
+	next         []int64
+	cursors      []*cursor
+	transactions []broker.OpenTransaction
+	surveys      []sourceSurvey
+	cleanup      cleanup
+	saveAfter    time.Duration
+
+	identifiedAt, savedAt, announcedAt, sitsOutUntil time.Time
 }
 
-func (f *sourceFollower) run(ctx context.Context) {
-	f.savedAt = time.Now()
-	for pause := sourcePollBusy; ctx.Err() == nil; {
-		if (!f.service.Background.Lazy || f.syncing.Load() > 0) && f.round(ctx) {
-			pause = sourcePollBusy
-			continue
-		}
-		select {
-		case <-ctx.Done():
-		case <-f.wake:
-			pause = sourcePollBusy
-		case <-time.After(pause):
-			pause = min(2*pause, sourcePollIdle)
-		}
+func (s *Service) newFollower(ctx context.Context, options SourceOptions) (*sourceFollower, error) {
+	topic, err := openSourceTopic(options)
+	if err != nil {
+		return nil, err
 	}
-	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
-	defer cancel()
-	if err := f.save(last, true); err != nil {
+	f := &sourceFollower{
+		sourceTopic: topic, service: s, ledger: &sourceLedger{log: s.Log, name: topic.name},
+		fetchSlots: make(chan struct{}, sourceWorkers), savedAt: time.Now(), saveAfter: sourceSaveFirst,
+	}
+	f.view.Store(&sourceView{replaced: make(chan struct{})})
+	return f, f.ledger.refresh(ctx)
+}
+
+func (f *sourceFollower) close(ctx context.Context) {
+	if err := f.save(ctx, true); err != nil {
 		f.service.Background.Logger.Warn("the next start will read some of a source again", "source", f.name, "error", err)
 	}
+	f.fetching.Wait()
+	f.client.Close()
 }
 
-// round reports whether it got further.
-func (f *sourceFollower) round(ctx context.Context) (moved bool) {
-	survey, shared := sourceSurvey{at: time.Now()}, false
-	err := f.align(ctx)
-	if err == nil {
-		survey.ends, err = f.ends(ctx, len(f.next))
-		before, followed := slices.Clone(f.next), make([]bool, len(f.next))
-		for p := range followed {
-			owned := f.service.Background.Owns(fmt.Sprintf("source:%s:%d", f.name, p))
-			followed[p], shared = owned || f.syncing.Load() > 0, shared || !owned
-		}
-		f.show(survey, shared)
-		err = cmp.Or(err, eachPartition(len(f.next), func(p int) error {
-			if !followed[p] || survey.ends[p] == unknownEnd {
-				return nil
-			}
-			return f.advance(ctx, p, survey.ends[p])
-		}))
-		moved = !slices.Equal(before, f.next)
-	}
-	err = cmp.Or(err, f.save(ctx, false))
-	if ctx.Err() == nil {
-		f.conclude(survey, err)
-	}
-	return moved
+// isOf reports whether a reading, which may be nil, is the one that a ledger is at.
+func (r *reading) isOf(state *source.Ledger) bool {
+	return r != nil && r.topic.ID == state.Topic.ID && r.reread.Number == state.Reread.Number
 }
 
-// align takes in the other daemons' progress, new partitions and a new life of the topic.
+// presentReading returns the reading that the ledger is at.
+func (f *sourceFollower) presentReading() (r *reading) {
+	f.ledger.look(func(state *source.Ledger) { r = &reading{f.sourceTopic, state.Topic, state.Reread} })
+	return r
+}
+
+// align takes in the other daemons' progress, new partitions, a reread and a new life of the topic.
 func (f *sourceFollower) align(ctx context.Context) error {
 	if err := f.ledger.refresh(ctx); err != nil {
 		return err
 	}
+	asked := time.Now()
 	topic, partitions, err := f.identify(ctx)
 	if err != nil {
 		return err
 	}
+	f.identifiedAt = asked
 	if known := f.ledger.topic(); known.ID != topic.ID {
 		if err := f.begin(ctx, topic, partitions, known.ID == ""); err != nil {
 			return err
 		}
 	}
-	if f.topic != topic {
-		f.topic, f.next, f.surveys = topic, nil, nil
-	}
-	f.next = append(f.next, make([]int64, max(partitions-len(f.next), 0))...)
-	for p := range f.next {
-		f.next[p] = max(f.next[p], f.ledger.next(p))
+	f.ledger.look(func(state *source.Ledger) {
+		if !f.reading.isOf(state) {
+			f.reading = &reading{f.sourceTopic, state.Topic, state.Reread}
+			f.next, f.cursors, f.transactions, f.surveys = nil, nil, nil, nil
+		}
+		for len(f.next) < partitions {
+			f.next, f.cursors, f.transactions = append(f.next, 0), append(f.cursors, nil), append(f.transactions, broker.OpenTransaction{})
+		}
+		for p := range f.next {
+			f.next[p] = max(f.next[p], state.Next[p])
+		}
+	})
+	for p, next := range f.announced() {
+		if p < len(f.next) {
+			f.next[p] = max(f.next[p], next)
+		}
 	}
 	return nil
 }
@@ -130,7 +115,7 @@ func (f *sourceFollower) begin(ctx context.Context, topic source.Topic, partitio
 	var hadBegun bool
 	f.ledger.look(func(state *source.Ledger) { hadBegun = state.Begun(topic.ID) })
 	if !hadBegun {
-		if err := f.ledger.write(ctx, topic, source.Entry{Begin: starts}); err != nil {
+		if err := f.ledger.write(ctx, topic, source.Entry{Begin: starts, ListsFamilies: true}); err != nil {
 			return err
 		}
 	}
@@ -143,93 +128,17 @@ func (f *sourceFollower) begin(ctx context.Context, topic source.Topic, partitio
 	return nil
 }
 
-// advance admits a page of one partition.
-func (f *sourceFollower) advance(ctx context.Context, p int, end int64) error {
-	from := f.next[p]
-	if from == end {
-		return nil
-	} else if from > end {
-		return f.checkTruncation(ctx, p)
-	}
-	page, err := f.fetch(ctx, f.topic, p, from)
-	if err != nil {
-		return err
-	}
-	if page.lost {
-		return f.writeLetters(ctx, p, page.next, lostLetter(f.topic, p, from, page.next, lostToRetention))
-	}
-	for records := range slices.Chunk(page.records, sourceBatchRecords) {
-		var full bool
-		f.ledger.look(func(state *source.Ledger) { full = len(state.Letters) >= maxSourceLetters })
-		if full {
-			return errSourceFull
-		}
-		refusals, err := f.service.admitRecords(ctx, f.sourceTopic, f.topic, records)
-		if err != nil {
-			return err
-		}
-		next := records[len(records)-1].Offset + 1
-		if letters := source.Letters(f.topic, records, refusals); len(letters) == 0 {
-			f.next[p] = next
-		} else if err := f.writeLetters(ctx, p, next, letters...); err != nil || f.next[p] != next {
-			return err
-		}
-	}
-	f.next[p] = page.next
-	return nil
+// write appends an entry about the rounds' reading.
+func (f *sourceFollower) write(ctx context.Context, entry source.Entry) error {
+	entry.Rereads, entry.CurrentAt = f.reading.reread.Number, f.currentAt().UTC()
+	return f.ledger.write(ctx, f.reading.topic, entry)
 }
 
-// writeLetters writes dead letters together with the position that passes them, so that
-// a crash neither loses nor repeats one. If another daemon was first, the
-// partition goes on from wherever that one got to.
-func (f *sourceFollower) writeLetters(ctx context.Context, p int, next int64, letters ...source.Letter) error {
-	move := source.Move{Partition: p, From: f.next[p], Next: next, Letters: letters}
-	if err := f.ledger.write(ctx, f.topic, source.Entry{Moves: []source.Move{move}}); err != nil {
-		return err
+// currentAt returns the last time at which any daemon is known to have been current, or else the start of reading.
+func (f *sourceFollower) currentAt() (at time.Time) {
+	f.ledger.look(func(state *source.Ledger) { at = state.CurrentAt })
+	if seen := f.view.Load().currentAt; seen.After(at) {
+		return seen
 	}
-	f.next[p] = max(f.next[p], f.ledger.next(p))
-	return nil
-}
-
-// checkTruncation looks into a partition that ends before its position. Another
-// daemon may only have read further since the survey, so it asks again.
-func (f *sourceFollower) checkTruncation(ctx context.Context, p int) error {
-	end, err := f.client.End(ctx, p)
-	if err != nil || end >= f.next[p] {
-		return err
-	}
-	if now, _, err := f.identify(ctx); err != nil || now != f.topic {
-		return err
-	}
-	var told bool
-	f.ledger.look(func(state *source.Ledger) { told = state.Told(p, end, f.next[p]) })
-	if told {
-		return nil
-	}
-	move := source.Move{Partition: p, From: f.next[p], Next: f.next[p], Cut: true}
-	move.Letters = []source.Letter{lostLetter(f.topic, p, end, f.next[p], lostToTruncation)}
-	return f.ledger.write(ctx, f.topic, source.Entry{Moves: []source.Move{move}})
-}
-
-// save writes the positions that have moved, if it is time to. An idle source writes nothing.
-func (f *sourceFollower) save(ctx context.Context, now bool) error {
-	if f.ledger.topic().ID != f.topic.ID {
-		return nil
-	}
-	var moves []source.Move
-	var records int64
-	for p, next := range f.next {
-		if ahead := next - f.ledger.next(p); ahead > 0 {
-			moves, records = append(moves, source.Move{Partition: p, Next: next}), records+ahead
-		}
-	}
-	every := sourceSaveEvery
-	if f.service.Background.HasPeers() {
-		every = sourceSaveEveryShared
-	}
-	if len(moves) == 0 || !now && records < sourceSaveAfterRecords && time.Since(f.savedAt) < every {
-		return nil
-	}
-	f.savedAt = time.Now()
-	return f.ledger.write(ctx, f.topic, source.Entry{Moves: moves})
+	return at
 }

@@ -17,7 +17,7 @@ import (
 
 func follow(t *testing.T, where storage.Config, options SourceOptions) (*featuretest.Base, *Service) {
 	b := featuretest.New(t, where)
-	s := featuretest.Must(New(t.Context(), Config{Log: b.Log, Ingest: b.Ingest, Background: b.Background}, []SourceOptions{options}))(t)
+	s := featuretest.Must(New(t.Context(), Config{Log: b.Log, Ingest: b.Ingest, Eraser: b.Eraser, Background: b.Background}, []SourceOptions{options}))(t)
 	s.Start()
 	return b, s
 }
@@ -41,13 +41,14 @@ func TestSourceIsRightWithSeveralFollowersAtOnce(t *testing.T) {
 		f, err := s.newFollower(t.Context(), options)
 		check(err)
 		rivals.Go(func() {
-			defer f.client.Close()
+			defer f.close(t.Context())
+			m := s.newMergers([]*sourceFollower{f})[0]
 			for {
 				select {
 				case <-done:
 					return
 				default:
-					f.round(t.Context())
+					m.round(t.Context())
 				}
 			}
 		})

@@ -150,7 +150,7 @@ func (s *sourceSample) read(ctx context.Context, p int, from, end int64, most in
 
 func (s *sourceSample) try(ctx context.Context, r source.Record) (SampledRecord, error) {
 	sampled := SampledRecord{Partition: r.Partition, Offset: r.Offset}
-	mapped, refusal, err := s.mapRecord(ctx, s.topic, r)
+	mapped, refusal, err := s.mapRecord(ctx, s.topic, &r)
 	if mapped != nil && !mapped.IfLive {
 		if err := ingest.Try(&mapped.Event, s.caller(), event.RouteSource, s.schemas); err != nil {
 			refusal = source.Explain(err)

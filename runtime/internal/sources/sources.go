@@ -3,7 +3,6 @@ package sources
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -11,10 +10,8 @@ import (
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/health"
 	"github.com/memrt/memrt/runtime/internal/source"
+	"github.com/memrt/memrt/sdk/abi"
 )
-
-// sourcePatience is how long Sync waits on a source that fails and gets no further.
-const sourcePatience = 4 * time.Second
 
 // SourceStatus is the state of one source.
 type SourceStatus struct {
@@ -30,7 +27,7 @@ type SourceStatus struct {
 	Lag uint64 `json:"lag"`
 	// DeadLetters counts the records that were refused or lost, and a recreated topic as one.
 	DeadLetters uint64 `json:"dead_letters"`
-	// HeldBack counts the offsets from the start of an open transaction on, which cannot be read until it ends.
+	// HeldBack is the part of Lag that waits for an open transaction to end.
 	HeldBack uint64 `json:"held_back"`
 	// CurrentAt is a time before which every committed record has been dealt with.
 	CurrentAt time.Time `json:"current_at,omitzero"`
@@ -65,27 +62,15 @@ func New(ctx context.Context, config Config, sources []SourceOptions) (*Service,
 		}
 		s.followers = append(s.followers, f)
 	}
+	s.mergers = s.newMergers(s.followers)
 	return s, nil
 }
 
 // Start follows the sources until the store closes.
 func (s *Service) Start() {
-	for _, f := range s.followers {
-		s.Background.Go(func() {
-			defer f.client.Close()
-			f.run(s.Background.Closing)
-		})
+	for _, m := range s.mergers {
+		s.Background.Go(func() { m.run(s.Background.Closing) })
 	}
-}
-
-func (s *Service) newFollower(ctx context.Context, options SourceOptions) (*sourceFollower, error) {
-	topic, err := openSourceTopic(options)
-	if err != nil {
-		return nil, err
-	}
-	f := &sourceFollower{sourceTopic: topic, service: s, ledger: &sourceLedger{log: s.Log, name: topic.name}, wake: make(chan struct{}, 1)}
-	f.view.Store(&sourceView{replaced: make(chan struct{})})
-	return f, f.ledger.refresh(ctx)
 }
 
 func (s *Service) checkSource(options SourceOptions, earlier []SourceOptions) error {
@@ -98,11 +83,12 @@ func (s *Service) checkSource(options SourceOptions, earlier []SourceOptions) er
 	return nil
 }
 
-// Caveat says which of a tenant's sources are behind, or is empty.
-func (s *Service) Caveat(ctx context.Context, tenant string) (caveat string) {
+// Caveat says which of a tenant's sources are behind, or is empty. Given what a plugin
+// reads, it leaves out the dead letters of sources that give it nothing.
+func (s *Service) Caveat(ctx context.Context, tenant string, reads ...abi.Read) (caveat string) {
 	for _, f := range s.followers {
 		if f.mapping.Feeds(tenant) {
-			caveat = health.Join(caveat, f.caveat(ctx))
+			caveat = health.Join(caveat, f.caveat(ctx, reads...))
 		}
 	}
 	return caveat
@@ -114,13 +100,11 @@ func (s *Service) Sync(ctx context.Context, deadline time.Time) error {
 	began := time.Now()
 	waiting, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
-	for _, f := range s.followers {
-		f.syncing.Add(1)
-		defer f.syncing.Add(-1)
-		select {
-		case f.wake <- struct{}{}:
-		default:
-		}
+	for _, m := range s.mergers {
+		m.syncing.Add(1)
+		defer m.syncing.Add(-1)
+		m.askedAt.Store(&began)
+		m.nudge()
 	}
 	defer func() {
 		for _, f := range s.followers {
@@ -141,12 +125,6 @@ func (s *Service) Sync(ctx context.Context, deadline time.Time) error {
 	return nil
 }
 
-// stuck reports whether a round that began after a time has failed, as all have for a while.
-func (v *sourceView) stuck(after time.Time) bool {
-	return v.failure != nil && v.roundAt.After(after) &&
-		(errors.Is(v.failure, errSourceFull) || min(time.Since(v.failingSince), time.Since(v.movedAt)) > sourcePatience)
-}
-
 // Status describes the sources that feed a tenant.
 func (s *Service) Status(ctx context.Context, tenant string) (statuses []SourceStatus) {
 	for _, f := range s.followers {
@@ -158,7 +136,7 @@ func (s *Service) Status(ctx context.Context, tenant string) (statuses []SourceS
 }
 
 func (f *sourceFollower) status(ctx context.Context, v *sourceView) SourceStatus {
-	status := SourceStatus{Name: f.name, Topic: f.client.Address().Topic, Reason: f.caveat(ctx), Lag: v.lag, CurrentAt: v.currentAt.UTC()}
+	status := SourceStatus{Name: f.name, Topic: f.client.Address().Topic, Reason: f.caveat(ctx), Lag: v.lag, HeldBack: v.heldBack, CurrentAt: v.currentAt.UTC()}
 	if v.failure != nil {
 		status.Reason = cmp.Or(status.Reason, "the source "+f.name+" cannot be followed just now: 'memrt source list' says why")
 	}

@@ -76,20 +76,11 @@ func eachPartition(partitions int, do func(partition int) error) error {
 	return group.Wait()
 }
 
-// unknownEnd is the end of a partition that did not answer.
-const unknownEnd = -1
-
 // ends returns how far each partition can be read, even along with an error.
 func (t *sourceTopic) ends(ctx context.Context, partitions int) ([]int64, error) {
 	ctx, cancel := context.WithTimeout(ctx, sourceTimeout)
 	defer cancel()
-	ends := make([]int64, partitions)
-	return ends, eachPartition(partitions, func(p int) (err error) {
-		if ends[p], err = t.client.End(ctx, p); err != nil {
-			ends[p] = unknownEnd
-		}
-		return err
-	})
+	return t.client.Ends(ctx, partitions)
 }
 
 // starts resolves the mapping's start position.
@@ -111,55 +102,3 @@ func (t *sourceTopic) starts(ctx context.Context, partitions int) ([]int64, erro
 		return err
 	})
 }
-
-// sourcePage is the committed records from an offset up to next.
-type sourcePage struct {
-	records []source.Record
-	next    int64
-	// lost means that the broker has deleted the whole stretch.
-	lost bool
-}
-
-// fetch reads a partition of one life of the topic.
-func (t *sourceTopic) fetch(ctx context.Context, topic source.Topic, partition int, from int64) (page sourcePage, _ error) {
-	ctx, cancel := context.WithTimeout(ctx, 3*sourceTimeout)
-	defer cancel()
-	fetched, err := t.client.Fetch(ctx, partition, from, 0)
-	if errors.Is(err, broker.ErrOutOfRange) {
-		if start, errStart := t.client.Start(ctx, partition); errStart == nil && start > from {
-			fetched.Next, page.lost, err = start, true, nil
-		}
-	}
-	if err != nil {
-		return page, err
-	}
-	// A fetch goes by name, so only a look afterwards says whose records these are.
-	if now, _, err := t.identify(ctx); err != nil {
-		return page, err
-	} else if now != topic {
-		return page, fmt.Errorf("the topic %s has been deleted and created again", topic.Name)
-	}
-	page.next, page.records = fetched.Next, make([]source.Record, len(fetched.Records))
-	for i, r := range fetched.Records {
-		page.records[i] = source.Record{Partition: partition, Offset: r.Offset, Key: r.Key, Value: r.Value}
-		if r.Time.UnixMilli() > 0 {
-			page.records[i].Time = r.Time.UTC()
-		}
-		for _, h := range r.Headers {
-			page.records[i].Headers = append(page.records[i].Headers, source.Header{Name: h.Key, Value: h.Value})
-		}
-	}
-	return page, nil
-}
-
-func lostLetter(topic source.Topic, partition int, from, next int64, reason string) source.Letter {
-	return source.Letter{
-		TopicID: topic.ID, Partition: partition, Offset: from, Last: next - 1,
-		Records: uint64(next - from), Kind: source.KindLost, Reason: reason,
-	}
-}
-
-const (
-	lostToRetention  = "the broker deleted these offsets, by retention or on request, before they were known to be admitted"
-	lostToTruncation = "the partition lost these offsets after they were read, so records that it stores there anew are not admitted"
-)

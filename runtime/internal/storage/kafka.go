@@ -85,6 +85,19 @@ func checkNoLocalLog(files vfs.FS, dataDir string) error {
 // Topic returns a log in Kafka as such, with the way to its brokers.
 func (l *Log) Topic() (*kafkalog.Log, broker.Config) { return l.topic, l.Kafka.broker() }
 
+// Announce tells the other daemons on a shared log something that is soon outdated. It does not make the log grow.
+func (l *Log) Announce(ctx context.Context, name string, value []byte) error {
+	return l.topic.Announce(ctx, name, value)
+}
+
+// Notice returns the last announcement of a name that this process has seen, or nil.
+func (l *Log) Notice(name string) []byte {
+	if l.topic != nil {
+		return l.topic.Notice(name)
+	}
+	return nil
+}
+
 // IsAt reports whether an address names the log's own topic.
 func (l *Log) IsAt(address kafka.Address) bool {
 	return l.topic != nil && l.Kafka.Address.Topic == address.Topic &&

@@ -19,7 +19,21 @@ var (
 		ID: "retry-source", Pattern: "POST /api/v1/sources/{source}/dead-letters/retry",
 		Summary: "Fetch refused records again, and admit those that now fit",
 		Needs:   NeedStoreAdmin, Waits: true, Idempotent: true,
-	}, sourceLetters)
+	}, func(r *sources.SourceRequest) Layout {
+		layout := sourceLetters(r)
+		layout.Query = append(layout.Query, Param{"force", &r.Force, "Admit a record though its entity has a later event."})
+		return layout
+	})
+	RereadSource = declare((*sources.Service).RereadSource, Route{
+		ID: "reread-source", Pattern: "POST /api/v1/sources/{source}/reread",
+		Summary: "Read a source's topic again, and replace the events that its mapping now makes differently",
+		Needs:   NeedStoreAdmin,
+	}, func(r *sources.RereadRequest) Layout {
+		return Layout{
+			Path:  []Param{{"source", &r.Source, "The source's name."}},
+			Query: []Param{{"with", &r.With, "Another source to read again with it. It may be repeated."}},
+		}
+	})
 	DismissSource = declare((*sources.Service).DismissSource, Route{
 		ID: "dismiss-source", Pattern: "POST /api/v1/sources/{source}/dead-letters/dismiss",
 		Summary: "Give a source's dead letters up for good",

@@ -54,6 +54,8 @@ type Log struct {
 	origin   origin
 	settings atomic.Pointer[settings]
 	onFold   atomic.Pointer[func(tenant string)]
+	// notices has the last value of each name, as a []byte.
+	notices sync.Map
 
 	// closing ends when Close begins, and running once appends have ended too.
 	closing, running context.Context

@@ -48,6 +48,9 @@ func (p *partition) foldBookkeeping(kind string, r *broker.Record) error {
 	switch kind {
 	case kindDiscard:
 		return p.foldDiscard(r)
+	case kindTick:
+		p.log.foldTick(r)
+		return nil
 	case kindRuling:
 		e.Stage = stageRuled
 	case kindSwept:
