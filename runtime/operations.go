@@ -445,10 +445,18 @@ func (s operations) SourceDeadLetters(ctx context.Context, request SourceRequest
 	return wire.SourceDeadLetters.Call(ctx, s, request)
 }
 
-// RetrySource fetches refused records again, and admits those that the present
-// mapping and schemas let in. They come after whatever was admitted meanwhile.
+// RetrySource fetches refused records again, and admits those that the present mapping and
+// schemas let in. They come after whatever was admitted meanwhile, so one whose entity has a
+// later event is held back. It also admits the deletes that compaction removed unread.
 func (s operations) RetrySource(ctx context.Context, request SourceRequest) (SourceRetried, error) {
 	return wire.RetrySource.Call(ctx, s, request)
+}
+
+// RereadSource has a source read its topic again, under its present mapping, and returns at
+// once. Where a record now gives another event, that takes the place of the old one, and the
+// entity's later events from the source are stored again after it. What was forgotten stays out.
+func (s operations) RereadSource(ctx context.Context, request RereadRequest) (RereadBegun, error) {
+	return wire.RereadSource.Call(ctx, s, request)
 }
 
 // DismissSource gives dead letters up for good, so that answers no longer report

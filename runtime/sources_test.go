@@ -183,18 +183,18 @@ func TestSourceDeadLettersHoldNoContentAndCanBeRetried(t *testing.T) {
 	if s.holdsOnDisk("SECRET") || !s.holdsOnDisk("not valid JSON") {
 		t.Error("the log has a refused record's content, or lacks its reason")
 	}
-	stats := runtime.QueryRequest{Plugin: "graph", Query: "stats"}
+	stats := runtime.QueryRequest{Plugin: "catalog", Query: "stats"}
 	if answer := must(s.Query(t.Context(), stats))(t); answer.Status != runtime.Partial || !strings.Contains(answer.Reason, "source in has dead letters") {
 		t.Errorf("got %+v", answer)
 	}
-	if answer := must(s.Query(t.Context(), runtime.QueryRequest{Tenant: "other", Plugin: "graph", Query: "stats"}))(t); answer.Status != runtime.OK {
+	if answer := must(s.Query(t.Context(), runtime.QueryRequest{Tenant: "other", Plugin: "catalog", Query: "stats"}))(t); answer.Status != runtime.OK {
 		t.Errorf("a tenant that the source cannot write got %+v", answer)
 	}
 
 	must(s.RemoveSchema(t.Context(), "tick"))(t)
 	f.follow("type=tick&tombstone=gone")(&s.options)
 	s.restart()
-	if retried := must(s.RetrySource(t.Context(), allLetters))(t); retried.Admitted != 3 || retried.Refused != 1 {
+	if retried := must(s.RetrySource(t.Context(), runtime.SourceRequest{Source: "in", Force: true}))(t); retried.Admitted != 3 || retried.Refused != 1 {
 		t.Errorf("a retry after the fix gave %+v", retried)
 	}
 	s.wantAdmitted(`{"n":0}`, `{"n":3}`, `{"n":6}`, `{"n":"SECRET"}`, `{"SECRET":1}`, `{}`)
@@ -234,7 +234,8 @@ func TestSourceReportsLostRecordsAndARecreatedTopic(t *testing.T) {
 	t.Parallel()
 	f := newFeed(t, 1)
 	f.put(0, `{"n":0}`, `oops`)
-	s := open(t, f.follow("type=tick"))
+	var logged logLines
+	s := open(t, f.follow("type=tick"), logged.keep)
 	s.wantAdmitted(`{"n":0}`)
 	s.close()
 	f.put(0, numbered(2, 6)...)
@@ -242,6 +243,9 @@ func TestSourceReportsLostRecordsAndARecreatedTopic(t *testing.T) {
 	s.restart()
 	s.wantAdmitted(`{"n":0}`, `{"n":4}`, `{"n":5}`)
 	s.wantSourceLetters("refused 0:1-1", "lost 0:2-3")
+	if !logged.has(`level=WARN msg="a source has lost records" source=in partition=0 first_offset=2 last_offset=3`) {
+		t.Error("the loss was not logged")
+	}
 	if retried := must(s.RetrySource(t.Context(), allLetters))(t); retried.Lost != 3 || retried.Admitted != 0 {
 		t.Errorf("got %+v", retried)
 	}

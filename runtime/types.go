@@ -515,6 +515,12 @@ type Replay = provenance.Replay
 // Reply is a trial's answer to one question.
 type Reply = plugins.Reply
 
+// RereadBegun tells of a reread that has begun.
+type RereadBegun = sources.RereadBegun
+
+// RereadRequest names the sources to read again.
+type RereadRequest = sources.RereadRequest
+
 // Retention is a tenant's rules. An event expires by the first that it outlives.
 type Retention = forget.Retention
 

@@ -33,4 +33,6 @@ func walkSourceRoutes(d *daemon) {
 	d.send("POST /api/v1/sources/in/dead-letters/dismiss?record=zero", "").has(400, `{}`)
 	d.send("POST /api/v1/sources/in/dead-letters/dismiss?record=0:0", "").has(200, `{"dead_letters": [{"offset": 0}]}`)
 	d.send("GET /api/v1/sources/in/dead-letters", "").has(200, `{"dead_letters": []}`)
+	d.send("POST /api/v1/sources/in/reread?with=absent", "").has(404, `{}`)
+	d.send("POST /api/v1/sources/in/reread", "").has(200, `{"sources": ["in"], "records": 1}`)
 }

@@ -124,6 +124,8 @@ type Ledger struct {
 	Reread Reread
 
 	begun map[string]bool
+	// compacted counts the open letters of that kind.
+	compacted int
 	// cuts has each partition's last letter of a move with Cut, though it be dismissed.
 	cuts map[int]Letter
 }
@@ -148,6 +150,9 @@ func (l *Ledger) Fold(e *event.Event) error {
 	for _, swap := range entry.Swaps {
 		if _, isOpen := l.Letters[swap.Old]; isOpen {
 			delete(l.Letters, swap.Old)
+			if swap.Old.Kind == KindCompacted {
+				l.compacted--
+			}
 			l.open(e.RecordedAt, swap.New...)
 		}
 	}
@@ -229,6 +234,9 @@ func (l *Ledger) begin(entry *Entry, at time.Time) {
 func (l *Ledger) open(at time.Time, letters ...Letter) {
 	for _, letter := range letters {
 		letter.At = at
+		if _, isOpen := l.Letters[letter.Key()]; !isOpen && letter.Kind == KindCompacted {
+			l.compacted++
+		}
 		l.Letters[letter.Key()] = letter
 	}
 }
@@ -240,6 +248,9 @@ func (l *Ledger) FirstOf(partition int) int64 {
 	}
 	return 0
 }
+
+// MayLackDeletes reports whether a letter of the kind KindCompacted is open.
+func (l *Ledger) MayLackDeletes() bool { return l.compacted > 0 }
 
 // Begun reports whether the source follows a topic, or ever has.
 func (l *Ledger) Begun(topicID string) bool { return l.begun[topicID] }

@@ -157,10 +157,17 @@ func (f *sourceFollower) caveat(ctx context.Context, reads ...abi.Read) (caveat 
 	}
 	f.ledger.look(func(state *source.Ledger) {
 		if len(state.Letters) > 0 && f.lettersMatter(state, reads) {
-			caveat = health.Join(caveat, fmt.Sprintf("the source %s has dead letters: see 'memrt source dead-letters %[1]s'", f.name))
+			caveat = health.Join(caveat, f.explainLetters(state))
 		}
 	})
 	return caveat
+}
+
+func (f *sourceFollower) explainLetters(state *source.Ledger) string {
+	if state.MayLackDeletes() {
+		return fmt.Sprintf("the source %s has dead letters, and may lack deletes that compaction removed: run 'memrt source retry %[1]s'", f.name)
+	}
+	return fmt.Sprintf("the source %s has dead letters: see 'memrt source dead-letters %[1]s'", f.name)
 }
 
 // lettersMatter reports whether a dead letter may be of a type that a plugin reads. With no reads, all do.
