@@ -119,8 +119,8 @@ func TestSourceIsReadAgainWithoutWhatWasForgotten(t *testing.T) {
 		if _, err := s.RereadSource(t.Context(), runtime.RereadRequest{Source: "in"}); !errors.Is(err, runtime.ErrConflict) {
 			t.Errorf("a second reread at once gave %v", err)
 		}
-		if page := must(s.Events(t.Context(), runtime.EventsRequest{}))(t); !strings.Contains(page.Reason, "being read again") {
-			t.Errorf("got %s: %s", page.Status, page.Reason)
+		if status := must(s.Sources(t.Context()))(t)[0]; !status.Behind || !strings.Contains(status.Reason, "being read again") {
+			t.Errorf("got %+v", status)
 		}
 		s.restart()
 	}
