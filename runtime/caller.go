@@ -30,6 +30,12 @@ func IsThroughMCP(ctx context.Context) bool { return access.IsThroughMCP(ctx) }
 // with the caller's own rights. Package client passes it on.
 func WithUser(ctx context.Context, userID string) context.Context { return users.With(ctx, userID) }
 
+// UserOf returns the user of a context that comes from [WithUser], and otherwise "".
+func UserOf(ctx context.Context) string {
+	id, _ := users.Of(ctx)
+	return id
+}
+
 // IsRevocation reports whether an event ends a token.
 func IsRevocation(e *event.Event) bool { return access.IsRevocation(e) }
 

@@ -20,7 +20,7 @@ import (
 
 var importFormats = []string{
 	string(foreign.Memrt), string(foreign.Markdown), string(foreign.ClaudeCode), string(foreign.Codex),
-	string(foreign.ChatGPT), string(foreign.AllSource), string(foreign.MCPMemory),
+	string(foreign.ChatGPT), string(foreign.AllSource), string(foreign.MCPMemory), string(foreign.Mem0),
 }
 
 func newImport(a *app) *cobra.Command {
@@ -39,6 +39,7 @@ Repeating an import stores nothing twice, and brings back nothing that was forgo
   chatgpt       ChatGPT's export: the zip, its folder, or conversations.json
   allsource     An AllSource export
   mcp-memory    The MCP memory server's file
+  mem0          What mem0's get_all returns, as JSON. Each memory goes to its user
   memrt         The JSON Lines of 'memrt export', with their ids, offsets and derived
                 events, into tenants that hold nothing else`,
 		Example: `  memrt import CLAUDE.md
@@ -96,6 +97,8 @@ func unitsOf(format foreign.Format) importUnits {
 		return importUnits{"step", "step", "line"}
 	case foreign.ChatGPT:
 		return importUnits{"message", "message", "part"}
+	case foreign.Mem0:
+		return importUnits{stored: "memory"}
 	default:
 		return importUnits{stored: "event"}
 	}
@@ -111,6 +114,8 @@ func printImported(p *printer, job *importer.Job, total importer.Total) {
 		known = fmt.Sprintf(" (%d already stored, or forgotten)", total.Duplicates)
 	}
 	switch {
+	case total.Users > 0:
+		where = ", for " + count(total.Users, "user") + "."
 	case len(total.Projects) > 1:
 		where = ", in " + count(len(total.Projects), "project") + "."
 	case slices.Contains(total.Projects, ""):
@@ -203,7 +208,7 @@ func (a *app) importWhole(ctx context.Context, file *os.File, name string, forma
 		return total, nil
 	}
 	if total, err = withMemory(ctx, a, read.Store); err != nil {
-		return total, fmt.Errorf("%s: %w", name, stoppedAfter(err, count(total.Appended, "event")))
+		return total, fmt.Errorf("%s: %w", name, stoppedAfter(err, count(total.Appended, unitsOf(format).stored)))
 	}
 	return total, nil
 }

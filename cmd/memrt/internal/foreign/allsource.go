@@ -131,7 +131,7 @@ func (a *allSource) addEvent(object []byte, line int) error {
 		e.Payload = fmt.Appendf(nil, `{"value":%s}`, e.Payload)
 	}
 	e.ExpectedOffset, e.ExpectedVersion = nil, nil
-	a.events = append(a.events, versioned{Record{e, line}, rest.Version})
+	a.events = append(a.events, versioned{Record{Event: e, Line: line}, rest.Version})
 	return nil
 }
 
@@ -145,6 +145,6 @@ func (a *allSource) addGraphLine(kind, entityID string, data jsontext.Value, lin
 	}
 	// Prime exports an entity's first event alone, so the entity identifies it.
 	e := event.Event{ID: "allsource-" + digest(kind, entityID), Type: eventType, EntityID: entityID, Payload: []byte(data)}
-	a.events, a.graphLines = append(a.events, versioned{Record: Record{e, line}}), true
+	a.events, a.graphLines = append(a.events, versioned{Record: Record{Event: e, Line: line}}), true
 	return nil
 }

@@ -1,6 +1,6 @@
 // Package foreign turns the files of other memory systems into events, and tells
 // which system a file is from. The same file always gives the same events, with
-// the same ids.
+// the same ids, less those that have expired since.
 //
 // It may import runtime/event, internal/instant and internal/usertext.
 package foreign
@@ -27,6 +27,9 @@ const MaxBytes = 256 << 20
 type Record struct {
 	event.Event
 	Line int
+	// User is whose memory it is, and Changed means that it may have had another text. Only mem0's have them.
+	User    string
+	Changed bool
 }
 
 // Converted is a whole file as events, in the order to append them.
@@ -36,18 +39,14 @@ type Converted struct {
 	Warnings []string
 }
 
-// Convert reads a file of the format [AllSource] or [MCPMemory], which may be
+// Convert reads a file of the format [AllSource], [MCPMemory] or [Mem0], which may be
 // gzipped. A fault that has a place is an [*event.LineError].
 func Convert(format Format, r io.Reader) (Converted, error) {
 	text, err := readText(r)
 	if err != nil {
 		return Converted{}, err
 	}
-	convert := convertAllSource
-	if format == MCPMemory {
-		convert = convertMCPMemory
-	}
-	converted, err := convert(text)
+	converted, err := converters[format](text)
 	if err != nil {
 		return Converted{}, err
 	}
@@ -57,6 +56,8 @@ func Convert(format Format, r io.Reader) (Converted, error) {
 	converted.Records, err = distinct(converted.Records)
 	return converted, err
 }
+
+var converters = map[Format]func(text []byte) (Converted, error){AllSource: convertAllSource, MCPMemory: convertMCPMemory, Mem0: convertMem0}
 
 var gzipMagic = []byte{0x1f, 0x8b}
 
@@ -87,14 +88,14 @@ func readText(r io.Reader) (text []byte, err error) {
 
 // distinct normalises the events, and leaves out repeats.
 func distinct(records []Record) ([]Record, error) {
-	type key struct{ tenant, id string }
+	type key struct{ tenant, user, id string }
 	kept, seen := records[:0], make(map[key]int, len(records))
 	for _, r := range records {
 		if err := r.Normalize(); err != nil {
 			return nil, &event.LineError{Line: r.Line, Err: err}
 		}
-		if i, repeat := seen[key{r.TenantID, r.ID}]; !repeat {
-			seen[key{r.TenantID, r.ID}], kept = len(kept), append(kept, r)
+		if i, repeat := seen[key{r.TenantID, r.User, r.ID}]; !repeat {
+			seen[key{r.TenantID, r.User, r.ID}], kept = len(kept), append(kept, r)
 		} else if !r.Repeats(&kept[i].Event) {
 			return nil, &event.LineError{Line: r.Line, Err: fmt.Errorf("the id %.80q is also that of another event, on line %d", r.ID, kept[i].Line)}
 		}

@@ -11,7 +11,7 @@ import (
 	"github.com/memrt/memrt/runtime/event"
 )
 
-// Format is a kind of file. The values of the first seven are those of --format.
+// Format is a kind of file. The values of the first eight are those of --format.
 type Format string
 
 // The formats that [Identify] knows.
@@ -19,6 +19,7 @@ const (
 	Memrt      Format = "memrt"
 	AllSource  Format = "allsource"
 	MCPMemory  Format = "mcp-memory"
+	Mem0       Format = "mem0"
 	Markdown   Format = "markdown"
 	ClaudeCode Format = "claude-code"
 	Codex      Format = "codex"
@@ -40,6 +41,7 @@ func (f Format) Advice() string {
 		Memrt:      "an export of memrt's, which 'memrt import FILE' takes",
 		AllSource:  "an AllSource export, which 'memrt import --format allsource FILE' takes",
 		MCPMemory:  "the MCP memory server's file, which 'memrt import --format mcp-memory FILE' takes",
+		Mem0:       "mem0's memories, which 'memrt import --format mem0 FILE' takes",
 		Markdown:   "Markdown, which 'memrt import --format markdown FILE' takes",
 		ClaudeCode: "a Claude Code transcript, which 'memrt import --format claude-code FILE' takes",
 		Codex:      "a Codex transcript, which 'memrt import --format codex FILE' takes",
@@ -61,7 +63,7 @@ func Identify(r io.Reader) Format {
 		return Unknown
 	}
 	format := identifyText(bufio.NewReader(io.LimitReader(text, 2*event.MaxBytes)))
-	if gzipped && format != AllSource && format != MCPMemory && format != Unknown {
+	if gzipped && converters[format] == nil && format != Unknown {
 		return Gzip
 	}
 	return format
@@ -132,6 +134,8 @@ func identifyObject(has map[string]bool) Format {
 		return ClaudeCode
 	case has["mapping"] && (has["current_node"] || has["create_time"] || has["title"]):
 		return ChatGPT
+	case has["id"] && has["memory"], has["results"], has["user"] && has["apps"]:
+		return Mem0
 	case has["chat_messages"]:
 		return ClaudeChat
 	case has["type"] && has["entity_id"], has["count"] && (has["events"] || has["data"]):

@@ -137,7 +137,7 @@ func (g *memoryGraph) add(eventType, entityID string, payload map[string]any, de
 		g.times[e.ID] = g.time
 	}
 	e.Timestamp = g.times[e.ID]
-	g.records = append(g.records, Record{e, g.line})
+	g.records = append(g.records, Record{Event: e, Line: g.line})
 	return memoryNode{entityID, e.ID}
 }
 

@@ -114,17 +114,23 @@ type batch struct {
 // keepStoredDates takes the dates off the events that the store has. Their ids do not depend
 // on a date, which a file may gain or change, and with another date they would conflict.
 func (b *batch) keepStoredDates(ctx context.Context, memory owner.Memory) error {
-	request := runtime.CheckHistoryRequest{Tenant: b.tenant}
-	for _, r := range b.records {
-		request.Items = append(request.Items, runtime.HistoryItem{ID: r.ID})
-	}
-	checked, err := memory.CheckHistory(ctx, request)
-	for i, state := range checked.States {
+	states, err := b.states(ctx, memory)
+	for i, state := range states {
 		if state != runtime.HistoryNew {
 			b.records[i].Timestamp = time.Time{}
 		}
 	}
 	return err
+}
+
+// states says of each record whether the store has, or has had, its id.
+func (b *batch) states(ctx context.Context, memory owner.Memory) ([]runtime.HistoryState, error) {
+	request := runtime.CheckHistoryRequest{Tenant: b.tenant}
+	for _, r := range b.records {
+		request.Items = append(request.Items, runtime.HistoryItem{ID: r.ID})
+	}
+	checked, err := memory.CheckHistory(ctx, request)
+	return checked.States, err
 }
 
 // cutBatches fills batches to half the limits, which leaves room for their targets.

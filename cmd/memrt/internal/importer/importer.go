@@ -37,6 +37,8 @@ type Total struct {
 	LastOffset uint64   `json:"last_offset"`
 	Warnings   []string `json:"warnings,omitempty"`
 
+	// Users counts those that the file has memories of.
+	Users int `json:"users,omitempty"`
 	// Removed counts the notes of sections that their Markdown file no longer has.
 	Removed int `json:"removed,omitempty"`
 	// Excluded counts the turns and the files that the rules of capture keep out.
@@ -83,10 +85,14 @@ func Read(ctx context.Context, file io.ReaderAt, format foreign.Format, tenant s
 	if err := checkFormat(fromStart(file), format); err != nil {
 		return nil, fmt.Errorf("this is not in the format %s: %w", format, err)
 	}
-	if format == foreign.Memrt {
+	switch format {
+	case foreign.Memrt:
 		return readExport(ctx, file, tenant)
+	case foreign.Mem0:
+		return readMem0(ctx, fromStart(file), tenant)
+	default:
+		return readForeign(ctx, fromStart(file), format, tenant)
 	}
-	return readForeign(ctx, fromStart(file), format, tenant)
 }
 
 func tooManyTenants(n int) error {
