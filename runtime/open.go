@@ -21,6 +21,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/delivery"
 	"github.com/memrt/memrt/runtime/internal/eraser"
 	"github.com/memrt/memrt/runtime/internal/evaluate"
+	"github.com/memrt/memrt/runtime/internal/extract"
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/forget"
 	"github.com/memrt/memrt/runtime/internal/graph"
@@ -116,6 +117,7 @@ func joinWriters(ctx context.Context, s *Store, o *Options) (err error) {
 		grown = func(tenant string) {
 			fold(tenant)
 			s.vectors.Notify(tenant)
+			s.extract.Notify(tenant)
 		}
 	}
 	s.setup.TextChanged = grown
@@ -132,12 +134,18 @@ func joinWriters(ctx context.Context, s *Store, o *Options) (err error) {
 	s.trust = &trust.Service{Log: s.log, Ingest: s.ingest, Reads: s.reads}
 	s.ingest.Check, s.ingest.Appended = s.trust.CheckClaims, s.agent.FollowEndedSteps
 	s.vectors = vectors.New(vectors.Config{Log: s.log, Reads: s.reads, Eraser: s.eraser, Background: s.background, Embedder: o.Embedder, Embedded: fold})
+	s.extract = extract.New(extract.Config{Log: s.log, Ingest: s.ingest, Background: s.background, Extractor: o.Extractor})
+	gained := func(tenant string) {
+		s.vectors.Notify(tenant)
+		s.extract.Notify(tenant)
+	}
 	s.cluster, err = cluster.New(cluster.Config{
-		Log: s.log, Engine: s.engine, Setup: s.setup, Background: s.background, Grown: grown, Gained: s.vectors.Notify,
+		Log: s.log, Engine: s.engine, Setup: s.setup, Background: s.background, Grown: grown, Gained: gained,
 		Dropped: func(tenant string) {
 			s.eraser.Purged(tenant)
 			s.agent.ForgetFailures(tenant)
 			s.vectors.ForgetFailures(tenant)
+			s.extract.Notify(tenant)
 		},
 	}, o.Cluster)
 	if err != nil {
@@ -176,7 +184,7 @@ func joinReaders(s *Store, o *Options) wire.Services {
 	archiver := &archive.Service{Log: s.log, Eraser: s.eraser, Ingest: s.ingest, Spool: s.spooler}
 	s.status = &status.Service{
 		Log: s.log, Engine: s.engine, Setup: s.setup, Eraser: s.eraser, Ingest: s.ingest, Reads: s.reads, Vectors: s.vectors,
-		Agent: s.agent, Spool: s.spooler, Sources: s.sources, Sinks: s.sinks, Cluster: s.cluster, Background: s.background,
+		Agent: s.agent, Extract: s.extract, Spool: s.spooler, Sources: s.sources, Sinks: s.sinks, Cluster: s.cluster, Background: s.background,
 	}
 	importer := &imports.Service{Log: s.log, Ingest: s.ingest, Spool: s.spooler, Curation: curator}
 	evaluator := &evaluate.Service{Recall: recaller, Reads: s.reads, Status: s.status, Background: s.background}
@@ -209,6 +217,7 @@ func start(ctx context.Context, s *Store, erasedElsewhere *eraser.Notices) error
 	s.forget.Start()
 	s.cluster.Start()
 	s.agent.Start()
+	s.extract.Start()
 	s.spooler.Start()
 	s.sources.Start()
 	s.sinks.Start()

@@ -471,7 +471,7 @@ func (s operations) Status(ctx context.Context, request StatusRequest) (Status, 
 	return wire.Status.Call(ctx, s, request)
 }
 
-// Sync waits until a tenant's events are durable and embedded, and its projections
+// Sync waits until a tenant's events are durable, read for facts and embedded, and its projections
 // and sinks have caught up, or until they can go no further. The status says which.
 func (s operations) Sync(ctx context.Context, request StatusRequest) (Status, error) {
 	return wire.Sync.Call(ctx, s, request)

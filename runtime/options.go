@@ -47,6 +47,9 @@ type Options struct {
 	// for it. Package provider/local has both, in process. Either may be nil.
 	Embedder provider.Embedder
 	Reranker provider.Reranker
+	// Extractor, unless nil, is sent each message of an application's users in the
+	// background, and what it finds is stored as facts with a model's standing.
+	Extractor provider.Extractor
 
 	// Kafka, unless nil, keeps the log in a topic, and Dir is only a cache.
 	Kafka *KafkaOptions

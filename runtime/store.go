@@ -16,6 +16,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/background"
 	"github.com/memrt/memrt/runtime/internal/cluster"
 	"github.com/memrt/memrt/runtime/internal/eraser"
+	"github.com/memrt/memrt/runtime/internal/extract"
 	"github.com/memrt/memrt/runtime/internal/forget"
 	"github.com/memrt/memrt/runtime/internal/hosting"
 	"github.com/memrt/memrt/runtime/internal/ingest"
@@ -59,6 +60,7 @@ type Store struct {
 	ingest  *ingest.Service
 	reads   *reads.Service
 	vectors *vectors.Service
+	extract *extract.Service
 	agent   *agent.Service
 	spooler *spooler.Service
 	sources *sources.Service

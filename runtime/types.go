@@ -13,6 +13,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/delivery"
 	"github.com/memrt/memrt/runtime/internal/eraser"
 	"github.com/memrt/memrt/runtime/internal/evaluate"
+	"github.com/memrt/memrt/runtime/internal/extract"
 	"github.com/memrt/memrt/runtime/internal/fate"
 	"github.com/memrt/memrt/runtime/internal/forget"
 	"github.com/memrt/memrt/runtime/internal/graph"
@@ -256,6 +257,9 @@ type ExportPage = archive.ExportPage
 // ExportRequest asks for a page of all that a tenant's log holds, the runtime's
 // own events included. [Exported] follows the pages.
 type ExportRequest = archive.ExportRequest
+
+// ExtractionStatus says how far a model has read the messages of a user, or of all a tenant's users, for facts.
+type ExtractionStatus = extract.ExtractionStatus
 
 // Feature is one feature of a candidate.
 type Feature = rank.Feature

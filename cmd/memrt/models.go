@@ -42,6 +42,7 @@ func (a *app) addModels(options *runtime.Options) error {
 	err := a.loadModels(options.Logger)
 	if err == nil {
 		options.Embedder, options.Reranker, options.Capture.Summariser = a.models.Embedder, a.models.Reranker, a.models.Summariser
+		options.Extractor = a.models.Extractor
 	}
 	return err
 }

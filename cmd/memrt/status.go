@@ -37,6 +37,9 @@ func newStatus(a *app) *cobra.Command {
 				if e := status.Embedding; e != nil {
 					rows = append(rows, []any{dim("Model"), e.Model + ": " + cmp.Or(e.Reason, "every event with text is embedded")})
 				}
+				if e := status.Extraction; e != nil {
+					rows = append(rows, []any{dim("Facts"), cmp.Or(e.Reason, "every user's message is read")})
+				}
 				if status.Sandbox != "" {
 					rows = append(rows, []any{dim("Sandbox"), status.Sandbox})
 				}
@@ -71,6 +74,9 @@ func faultsOf(status runtime.Status) []string {
 	}
 	if status.Embedding != nil {
 		faults = append(faults, status.Embedding.Reason)
+	}
+	if status.Extraction != nil {
+		faults = append(faults, status.Extraction.Reason)
 	}
 	for _, s := range status.Sources {
 		if s.Status != runtime.OK && !strings.Contains(status.Reason, s.Reason) {

@@ -42,6 +42,9 @@ func newSync(a *app) *cobra.Command {
 			if e := status.Embedding; e != nil && e.Status != runtime.OK {
 				err = errors.Join(err, fmt.Errorf("the embedding could not catch up: %s", e.Reason))
 			}
+			if e := status.Extraction; e != nil && e.Status != runtime.OK {
+				err = errors.Join(err, fmt.Errorf("the extraction of facts could not catch up: %s", e.Reason))
+			}
 			for _, s := range status.Sources {
 				if s.Behind {
 					err = errors.Join(err, fmt.Errorf("a source could not catch up: %s", s.Reason))

@@ -9,6 +9,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/background"
 	"github.com/memrt/memrt/runtime/internal/cluster"
 	"github.com/memrt/memrt/runtime/internal/eraser"
+	"github.com/memrt/memrt/runtime/internal/extract"
 	"github.com/memrt/memrt/runtime/internal/ingest"
 	"github.com/memrt/memrt/runtime/internal/projection"
 	"github.com/memrt/memrt/runtime/internal/reads"
@@ -30,6 +31,7 @@ type Service struct {
 	Reads      *reads.Service
 	Vectors    *vectors.Service
 	Agent      *agent.Service
+	Extract    *extract.Service
 	Spool      *spooler.Service
 	Sources    *sources.Service
 	Sinks      *sinks.Service

@@ -15,6 +15,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/access"
 	"github.com/memrt/memrt/runtime/internal/cluster"
 	"github.com/memrt/memrt/runtime/internal/eraser"
+	"github.com/memrt/memrt/runtime/internal/extract"
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/health"
 	"github.com/memrt/memrt/runtime/internal/projection"
@@ -39,7 +40,7 @@ type StatusRequest struct {
 // Status is the state of a tenant's log and projections.
 type Status struct {
 	Tenant string `json:"tenant"`
-	// Status is OK if every projection and the embedding are, and Partial otherwise.
+	// Status is OK if every projection, the embedding and the extraction are, and Partial otherwise.
 	// It is Unavailable while an unfinished erasure holds the tenant up.
 	Status health.Health `json:"status"`
 	// Reason says why the log itself may be behind: its brokers, a source or an erasure.
@@ -53,6 +54,8 @@ type Status struct {
 	Projections []setup.ProjectionStatus `json:"projections"`
 	// Embedding is absent if no embedder is set.
 	Embedding *vectors.EmbeddingStatus `json:"embedding,omitempty"`
+	// Extraction is absent if no extractor is set. A tenant's covers its users.
+	Extraction *extract.ExtractionStatus `json:"extraction,omitempty"`
 	// Log and Cluster are absent for a local log, and Hooks if none has run.
 	Log     *storage.LogStatus     `json:"log,omitempty"`
 	Cluster *cluster.ClusterStatus `json:"cluster,omitempty"`
@@ -102,7 +105,7 @@ func (s *Service) describeDisk(ctx context.Context, status *Status) {
 	}
 }
 
-// Sync waits until a tenant's events are durable and embedded, and its projections
+// Sync waits until a tenant's events are durable, read for facts and embedded, and its projections
 // and sinks have caught up, or until they can go no further. The status says which.
 func (s *Service) Sync(ctx context.Context, request StatusRequest) (Status, error) {
 	deadline := time.Now().Add(cmp.Or(request.Wait, 30*time.Minute))
@@ -111,6 +114,9 @@ func (s *Service) Sync(ctx context.Context, request StatusRequest) (Status, erro
 		return Status{}, err
 	}
 	if err := errors.Join(s.Spool.AdmitAll(ctx), s.Sources.Sync(ctx, deadline), s.Agent.Sync(ctx, tenant, deadline)); err != nil {
+		return Status{}, err
+	}
+	if err := s.Extract.Sync(ctx, tenant, deadline); err != nil {
 		return Status{}, err
 	}
 	if s.Vectors.Worker != nil {
@@ -173,6 +179,12 @@ func (s *Service) status(ctx context.Context, tenant string, deadline time.Time)
 	at.Deadline = deadline
 	status.Embedding, err = s.Vectors.Status(ctx, at)
 	if status.Embedding != nil && status.Embedding.Status != health.OK {
+		status.Status = health.Partial
+	}
+	if err == nil {
+		status.Extraction, err = s.Extract.Status(ctx, at.Tenant)
+	}
+	if status.Extraction != nil && status.Extraction.Status != health.OK {
 		status.Status = health.Partial
 	}
 	if err == nil {

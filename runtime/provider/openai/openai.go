@@ -1,4 +1,4 @@
-// Package openai embeds text through OpenAI's embeddings API, which Ollama,
+// Package openai embeds text and asks chat models through OpenAI's API, which Ollama,
 // llama.cpp and many hosted services also speak.
 //
 // It imports provider and that package's internal ones.

@@ -31,15 +31,16 @@ var hub = []string{"HF_*", "HUGGINGFACE_HUB_CACHE", "HUGGING_FACE_HUB_TOKEN", "T
 type Models struct {
 	Embedder provider.Embedder
 	Reranker provider.Reranker
-	// Summariser only speaks HTTP, so it needs no process.
+	// Summariser and Extractor only speak HTTP, so they need no process.
 	Summariser provider.Summariser
+	Extractor  provider.Extractor
 	// Settings has the embedder's, then the reranker's.
 	Settings []Setting
 
 	processes []*process.Process
 }
 
-// FromEnv reads MEMRT_EMBEDDER, MEMRT_RERANKER, MEMRT_SUMMARISER and the variables
+// FromEnv reads MEMRT_EMBEDDER, MEMRT_RERANKER, MEMRT_SUMMARISER, MEMRT_EXTRACTOR and the variables
 // that go with them. It starts nothing and reads no model. Either argument may be nil.
 func FromEnv(progress func(label string, done, total int64), logger *slog.Logger) (*Models, error) {
 	embedder, err := read(roleEmbedder)
@@ -50,14 +51,18 @@ func FromEnv(progress func(label string, done, total int64), logger *slog.Logger
 	if err != nil {
 		return nil, err
 	}
+	extractor, err := readExtractor()
+	if err != nil {
+		return nil, err
+	}
 	if embedder.Kind == kindNone {
-		return &Models{Summariser: summariser, Settings: []Setting{embedder, {Role: roleReranker, Kind: kindNone}}}, nil
+		return &Models{Summariser: summariser, Extractor: extractor, Settings: []Setting{embedder, {Role: roleReranker, Kind: kindNone}}}, nil
 	}
 	reranker, err := read(roleReranker)
 	if err != nil {
 		return nil, err
 	}
-	m := &Models{Summariser: summariser, Settings: []Setting{embedder, reranker}}
+	m := &Models{Summariser: summariser, Extractor: extractor, Settings: []Setting{embedder, reranker}}
 	supervise := func(setting Setting) *process.Process {
 		options := setting.processOptions()
 		options.Progress, options.Logger = progress, logger

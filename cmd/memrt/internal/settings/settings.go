@@ -72,6 +72,7 @@ func declare(global, serve *pflag.FlagSet) map[string]*Setting {
 		"embedder":   {"", "-url", "-api-key", "-api-key-header", "-dimensions", "-max-tokens", "-batch", "-question-prefix", "-document-prefix", "-sha256", "-env"},
 		"reranker":   {"", "-sha256", "-env"},
 		"summariser": {"", "-url", "-api-key", "-api-key-header"},
+		"extractor":  {"", "-url", "-api-key", "-api-key-header"},
 	} {
 		for _, part := range parts {
 			add(modelsTable, role+part, nil)

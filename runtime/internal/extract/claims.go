@@ -1,0 +1,246 @@
+package extract
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/memrt/memrt/internal/rules"
+	"github.com/memrt/memrt/internal/samejson"
+	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/ingest"
+	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/plainjson"
+	"github.com/memrt/memrt/runtime/internal/replay"
+	"github.com/memrt/memrt/runtime/internal/scope"
+)
+
+const (
+	// entity is that of the facts in a user's space.
+	entity = "user"
+	// maxKnownKeys is how many of the newest keys the model is shown.
+	maxKnownKeys = 100
+)
+
+// claims are what a space holds about its user, as one message meets them.
+type claims struct {
+	space
+	message *event.Event
+	reader  *replay.Reader
+	// records are those of the message's project, and of none.
+	records []*replay.Record
+}
+
+func readClaims(ctx context.Context, sp space, message *event.Event) (*claims, error) {
+	c := &claims{space: sp, message: message, reader: &replay.Reader{Log: sp.log, Tenant: sp.name}}
+	history, err := c.reader.Entity(ctx, entity)
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range history.Records {
+		if project := rules.Name(r.Project); r.Key != "" && (project == "" || project == c.project()) {
+			c.records = append(c.records, r)
+		}
+	}
+	return c, nil
+}
+
+func (c *claims) project() string { return scope.Stated(c.message, rules.Project) }
+
+func isModels(r *replay.Record) bool { return r.Stamp.Standing == string(event.StandingModel) }
+
+// stands is also true of a value that an authority overrules, since that can come back.
+func stands(r *replay.Record) bool { return r.Type != rules.Retracted && r.EndedBy == nil }
+
+// keys returns the newest keys that have a value.
+func (c *claims) keys() (keys []string) {
+	for _, r := range slices.Backward(c.records) {
+		if stands(r) && len(keys) < maxKnownKeys && keyOf(r.Key) == r.Key && !slices.Contains(keys, r.Key) {
+			keys = append(keys, r.Key)
+		}
+	}
+	return keys
+}
+
+// supportOf returns the standing events that give the same value as one.
+func (c *claims) supportOf(key string, value json.RawMessage) (support []*replay.Record) {
+	for _, r := range c.records {
+		if stands(r) && r.Key == key && samejson.Equal(r.Value, value) {
+			support = append(support, r)
+		}
+	}
+	return support
+}
+
+// ownClaims returns, by their latest events, the standing values of a key that only the model has
+// given. Ending an event ends all the support of its value, so the model must end no other.
+func (c *claims) ownClaims(key string) (own []*replay.Record) {
+	for _, r := range c.records {
+		if r.Key != key || !stands(r) {
+			continue
+		}
+		support := c.supportOf(key, r.Value)
+		shared := slices.ContainsFunc(support, func(other *replay.Record) bool { return !isModels(other) || rules.Name(other.Project) != c.project() })
+		if !shared && r == support[len(support)-1] {
+			own = append(own, r)
+		}
+	}
+	return own
+}
+
+// changes returns the events that store some findings, and that withdraw the facts of a message which this one ends.
+func (c *claims) changes(ctx context.Context, found *findings) ([]event.Event, error) {
+	said, err := c.momentOf(ctx, *c.message)
+	if err != nil {
+		return nil, err
+	}
+	var payloads []event.Payload
+	settled := map[string]bool{}
+	for _, f := range found.facts {
+		stated, err := c.state(ctx, f, said)
+		if err != nil {
+			return nil, err
+		}
+		payloads, settled[f.key] = append(payloads, stated...), len(stated) > 0
+	}
+	if endsText(c.message) {
+		withdrawn, err := c.withdrawals(ctx, settled)
+		if err != nil {
+			return nil, err
+		}
+		payloads = append(payloads, withdrawn...)
+	}
+	events := make([]event.Event, len(payloads))
+	for i, payload := range payloads {
+		if events[i], err = c.newEvent(payload, found.model, said.at); err != nil {
+			return nil, err
+		}
+	}
+	return events, nil
+}
+
+// state returns what makes a fact the model's word on its key. That is nothing if anyone else gives
+// the value already or has written about the key since the message, or if a later message has settled it.
+func (c *claims) state(ctx context.Context, f fact, said moment) (payloads []event.Payload, _ error) {
+	value := plainjson.Of(f.value)
+	for _, r := range c.records {
+		if r.Key == f.key && !isModels(r) && (r.Offset > c.message.Offset || stands(r) && samejson.Equal(r.Value, value)) {
+			return nil, nil
+		}
+	}
+	var stated event.Payload = event.MemoryObserved{Key: f.key, Value: f.value}
+	for _, r := range c.ownClaims(f.key) {
+		if samejson.Equal(r.Value, value) {
+			continue
+		}
+		if _, latest, err := c.grounds(ctx, r); err != nil || latest.compare(said) > 0 {
+			return nil, err
+		}
+		if stated.EventType() == event.TypeMemoryObserved {
+			stated = event.MemoryCorrected{Key: f.key, Value: f.value, Supersedes: r.ID}
+		} else {
+			payloads = append(payloads, event.MemoryRetracted{Key: f.key, Supersedes: r.ID, Reason: "a later message gives another value"})
+		}
+	}
+	return append(payloads, stated), nil
+}
+
+// withdrawals retracts the model's values whose messages have all been corrected or retracted.
+func (c *claims) withdrawals(ctx context.Context, settled map[string]bool) (payloads []event.Payload, _ error) {
+	keys := map[string]bool{}
+	for _, r := range c.records {
+		keys[r.Key] = true
+	}
+	for _, key := range slices.Sorted(maps.Keys(keys)) {
+		for _, r := range c.ownClaims(key) {
+			grounded, _, err := c.grounds(ctx, r)
+			if err != nil {
+				return nil, err
+			}
+			if !grounded && !settled[key] {
+				payloads = append(payloads, event.MemoryRetracted{Key: key, Supersedes: r.ID, Reason: "its message was corrected or retracted"})
+			}
+		}
+	}
+	return payloads, nil
+}
+
+// grounds reports whether any message behind a value of the model's is live, and when the latest of those was said.
+// One that has expired, and left its facts, counts as live.
+func (c *claims) grounds(ctx context.Context, claim *replay.Record) (grounded bool, latest moment, _ error) {
+	for _, r := range c.supportOf(claim.Key, claim.Value) {
+		e, err := c.log.ByOffset(ctx, c.name, r.Offset)
+		if errors.Is(err, log.ErrNotFound) {
+			continue
+		} else if err != nil {
+			return false, moment{}, err
+		}
+		source, err := c.sourceOf(ctx, &e)
+		if err != nil {
+			return false, moment{}, err
+		}
+		live, said := true, moment{at: e.Timestamp}
+		if source.Offset != 0 {
+			var liveErr error
+			live, liveErr = c.reader.IsLive(ctx, &source)
+			said, err = c.momentOf(ctx, source)
+			if err = cmp.Or(liveErr, err); err != nil {
+				return false, moment{}, err
+			}
+		}
+		if live && (!grounded || said.compare(latest) > 0) {
+			grounded, latest = true, said
+		}
+	}
+	return grounded, latest, nil
+}
+
+// moment orders messages by when they were said, and then by when they were stored.
+type moment struct {
+	at     time.Time
+	offset uint64
+}
+
+func (m moment) compare(other moment) int {
+	return cmp.Or(m.at.Compare(other.at), cmp.Compare(m.offset, other.offset))
+}
+
+// momentOf gives a correction the moment of the message that it corrects.
+func (c *claims) momentOf(ctx context.Context, message event.Event) (moment, error) {
+	for {
+		said := moment{message.Timestamp, message.Offset}
+		id, corrects := log.Supersedes(&message)
+		if !corrects {
+			return said, nil
+		}
+		var err error
+		if message, err = c.log.ByID(ctx, c.name, id); errors.Is(err, log.ErrNotFound) || err == nil && message.Offset >= said.offset {
+			return said, nil
+		} else if err != nil {
+			return moment{}, err
+		}
+	}
+}
+
+// newEvent gives a claim the metadata of its message, so that the same filters find it.
+func (c *claims) newEvent(payload event.Payload, model string, at time.Time) (event.Event, error) {
+	metadata := map[string]json.RawMessage{}
+	_ = json.Unmarshal(c.message.Metadata, &metadata) // It is an object, or absent.
+	for _, key := range []string{"origin", "redacted", "memrt"} {
+		delete(metadata, key) // These tell of the message alone.
+	}
+	metadata["source_event_id"], metadata[event.DerivedFrom] = plainjson.Of(c.message.ID), plainjson.Of([]string{c.message.ID})
+	if model != "" {
+		metadata["model"], metadata["prompt_version"] = plainjson.Of(model), plainjson.Of(promptVersion)
+	}
+	e, err := ingest.NewEvent(event.NewID(), entity, payload, metadata)
+	if err != nil {
+		return e, err
+	}
+	e.TenantID, e.Timestamp, e.Stamp = c.name, at, event.Stamp{Standing: event.StandingModel, Route: event.RouteProvider}
+	return e, ingest.RedactContent(&e)
+}
