@@ -28,7 +28,7 @@ func TestHookStartsBeforeHeavyPackages(t *testing.T) {
 		var name string
 		var at, took float64
 		var size int
-		if _, err := fmt.Sscanf(line, "init %s @%f ms, %f ms clock, %d bytes", &name, &at, &took, &size); err != nil || name == "net" || name == "github.com/memrt/memrt/internal/language" {
+		if _, err := fmt.Sscanf(line, "init %s @%f ms, %f ms clock, %d bytes", &name, &at, &took, &size); err != nil || name == "net" || name == "path/filepath" || name == "github.com/memrt/memrt/internal/language" {
 			t.Errorf("before the hook ran: %s", line)
 		}
 		total += size

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/memrt/memrt/cmd/memrt/internal/atomicfile"
-	"github.com/memrt/memrt/cmd/memrt/internal/repository"
+	"github.com/memrt/memrt/internal/unixpath"
 )
 
 // writeFile gives write a private file, or stdout for "-". The file takes its
@@ -30,7 +30,7 @@ func (a *app) writeFile(path string, write func(io.Writer) error) error {
 // resolved follows symbolic links, so that a rename replaces a link's file and not the link.
 func resolved(path string) string {
 	if absolute, err := filepath.Abs(path); err == nil {
-		return repository.Resolve(absolute)
+		return unixpath.Resolve(absolute)
 	}
 	return path
 }

@@ -13,10 +13,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/memrt/memrt/internal/unixpath"
 )
 
 const (
@@ -63,7 +64,7 @@ type Book struct{ dir, tag string }
 // For returns the book of a tenant, of a server or, with none, of the directory's own store.
 func For(dataDir, server, tenant string) Book {
 	server = strings.TrimRight(strings.TrimPrefix(server, "http://"), "/")
-	return Book{filepath.Join(dataDir, "places"), Digest(server, cmp.Or(tenant, "default"))[:8]}
+	return Book{unixpath.Join(dataDir, "places"), Digest(server, cmp.Or(tenant, "default"))[:8]}
 }
 
 // Digest returns a hash of some texts that can name a file.
@@ -72,7 +73,7 @@ func Digest(texts ...string) string {
 }
 
 func (b Book) path(dir string, key ...string) string {
-	return filepath.Join(b.dir, dir, b.tag+"-"+Digest(key...))
+	return unixpath.Join(b.dir, dir, b.tag+"-"+Digest(key...))
 }
 
 // Checkouts returns those of every memory, the last seen first.
@@ -143,10 +144,10 @@ func (b Book) entries() []string {
 }
 
 func (b Book) files(dir, prefix string) (paths []string) {
-	entries, _ := os.ReadDir(filepath.Join(b.dir, dir)) // Nothing could be written there either.
+	entries, _ := os.ReadDir(unixpath.Join(b.dir, dir)) // Nothing could be written there either.
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name(), prefix) {
-			paths = append(paths, filepath.Join(b.dir, dir, entry.Name()))
+			paths = append(paths, unixpath.Join(b.dir, dir, entry.Name()))
 		}
 	}
 	return paths
@@ -173,10 +174,10 @@ func projectIn(path string) string {
 
 // write makes a file appear whole or not at all.
 func (b Book) write(dir, path string, place any) error {
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), b.makeRoom(dir)); err != nil {
+	if err := errors.Join(os.MkdirAll(unixpath.Dir(path), 0o700), b.makeRoom(dir)); err != nil {
 		return err
 	}
-	partial, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*")
+	partial, err := os.CreateTemp(unixpath.Dir(path), unixpath.Base(path)+".*")
 	if err != nil {
 		return err
 	}
@@ -207,7 +208,7 @@ func remove(paths []string) (failed error) {
 	dirs := map[string]bool{}
 	for _, path := range paths {
 		if err := os.Remove(path); err == nil {
-			dirs[filepath.Dir(path)] = true
+			dirs[unixpath.Dir(path)] = true
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			failed = errors.Join(failed, err)
 		}

@@ -3,10 +3,10 @@ package spool
 import (
 	"errors"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
+	"github.com/memrt/memrt/internal/unixpath"
 	"github.com/memrt/memrt/runtime/capture"
 )
 
@@ -68,7 +68,7 @@ func abandoned(entry *Entry) bool { return !entry.IsBeingWritten() }
 // IsBeingWritten reports whether a hook that still runs may be adding the entry.
 func (e *Entry) IsBeingWritten() bool {
 	info, err := os.Stat(e.Path)
-	return filepath.Base(filepath.Dir(e.Path)) == partialDir && (err != nil || time.Since(info.ModTime()) < abandonedAfter)
+	return unixpath.Base(unixpath.Dir(e.Path)) == partialDir && (err != nil || time.Since(info.ModTime()) < abandonedAfter)
 }
 
 // send halves a batch that is refused, until it finds the entries at fault.
@@ -95,21 +95,21 @@ func (s Spool) send(batch []Entry, to Receiver) error {
 		}
 	}
 	// A file that came back after a power failure could outlast its event's erasure.
-	return syncDir(filepath.Join(s.dir, waitingDir))
+	return syncDir(unixpath.Join(s.dir, waitingDir))
 }
 
 // reject keeps an entry with the reason, in place of the oldest if there are too many.
 func (s Spool) reject(entry Entry, reason string) error {
-	dir, name := filepath.Join(s.dir, rejectedDir), filepath.Base(entry.Path)
+	dir, name := unixpath.Join(s.dir, rejectedDir), unixpath.Base(entry.Path)
 	names, err := s.list(rejectedDir)
 	if err == nil && len(names) >= maxRejected {
-		err = removeFile(filepath.Join(dir, slices.Min(names)))
+		err = removeFile(unixpath.Join(dir, slices.Min(names)))
 	}
 	if err := errors.Join(err, makeDir(dir)); err != nil {
 		return err
 	}
 	if entry.Unreadable {
-		return os.Rename(entry.Path, filepath.Join(dir, name))
+		return os.Rename(entry.Path, unixpath.Join(dir, name))
 	}
 	entry.Reason = reason
 	data, err := encode(entry)

@@ -8,10 +8,10 @@ import (
 	"io/fs"
 	"iter"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/memrt/memrt/internal/summed"
+	"github.com/memrt/memrt/internal/unixpath"
 )
 
 // Entries yields what waits and then what was rejected, each oldest first.
@@ -29,7 +29,7 @@ func (s Spool) entries(parts ...string) iter.Seq2[Entry, error] {
 				return
 			}
 			for _, name := range names {
-				entry, err := read(filepath.Join(s.dir, part, name))
+				entry, err := read(unixpath.Join(s.dir, part, name))
 				if !errors.Is(err, fs.ErrNotExist) && !yield(entry, err) {
 					return
 				}
@@ -80,7 +80,7 @@ func (s Spool) Remove(match func(*Entry) bool) error {
 
 func (s Spool) removeDurably(match func(*Entry) bool, parts ...string) error {
 	for _, part := range parts {
-		if err := errors.Join(s.remove(match, part), syncRemovals(filepath.Join(s.dir, part))); err != nil {
+		if err := errors.Join(s.remove(match, part), syncRemovals(unixpath.Join(s.dir, part))); err != nil {
 			return err
 		}
 	}
@@ -119,7 +119,7 @@ func removeFile(path string) error {
 func (s Spool) Retry() error {
 	names, err := s.list(rejectedDir)
 	for _, name := range names {
-		err = errors.Join(err, os.Rename(filepath.Join(s.dir, rejectedDir, name), filepath.Join(s.dir, waitingDir, name)))
+		err = errors.Join(err, os.Rename(unixpath.Join(s.dir, rejectedDir, name), unixpath.Join(s.dir, waitingDir, name)))
 	}
 	return err
 }

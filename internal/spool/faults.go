@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"time"
 
+	"github.com/memrt/memrt/internal/unixpath"
 	"github.com/memrt/memrt/runtime/capture"
 )
 
@@ -37,7 +37,7 @@ func (s Spool) Report(kind, detail string) error {
 	if len(detail) > maxDetailBytes || strings.Trim(strings.ToLower(detail), "abcdefghijklmnopqrstuvwxyz_ -") != "" {
 		detail = ""
 	}
-	dir := filepath.Join(s.dir, faultsDir)
+	dir := unixpath.Join(s.dir, faultsDir)
 	err := count(dir, kind, detail)
 	if err != nil {
 		dir = s.spareDir()
@@ -50,9 +50,9 @@ func (s Spool) Report(kind, detail string) error {
 
 // spareDir takes the faults of a spool that cannot be written at all.
 func (s Spool) spareDir() string {
-	dir, _ := filepath.Abs(s.dir)
+	dir, _ := unixpath.Abs(s.dir)
 	sum := sha256.Sum256([]byte(dir))
-	return filepath.Join(os.TempDir(), fmt.Sprintf("memrt-faults-%d-%x", os.Getuid(), sum[:8]))
+	return unixpath.Join(os.TempDir(), fmt.Sprintf("memrt-faults-%d-%x", os.Getuid(), sum[:8]))
 }
 
 func isOwn(dir string) bool {
@@ -75,7 +75,7 @@ func count(dir, kind, detail string) error {
 			detail = ""
 		}
 		path := func(n int) string {
-			return filepath.Join(dir, fmt.Sprintf("%s,%s,%s,%d", faultPrefix, kind, detail, n))
+			return unixpath.Join(dir, fmt.Sprintf("%s,%s,%s,%d", faultPrefix, kind, detail, n))
 		}
 		if i := slices.IndexFunc(faults, same); i < 0 {
 			err = createEmpty(path(1))
@@ -102,7 +102,7 @@ func readFaults(dir string) ([]faultFile, error) {
 	names, err := readNames(dir)
 	var faults []faultFile
 	for _, name := range names {
-		parts, path := strings.Split(name, ","), filepath.Join(dir, name)
+		parts, path := strings.Split(name, ","), unixpath.Join(dir, name)
 		if len(parts) != 4 || parts[0] != faultPrefix {
 			continue
 		}
@@ -121,7 +121,7 @@ func readFaults(dir string) ([]faultFile, error) {
 // faults returns those of the last week, newest first. With an error, it still
 // returns those that it could read.
 func (s Spool) faults() ([]faultFile, error) {
-	faults, err := readFaults(filepath.Join(s.dir, faultsDir))
+	faults, err := readFaults(unixpath.Join(s.dir, faultsDir))
 	if dir := s.spareDir(); isOwn(dir) {
 		spare, spareErr := readFaults(dir)
 		faults, err = append(faults, spare...), errors.Join(err, spareErr)

@@ -16,13 +16,13 @@ import (
 	"io/fs"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/memrt/memrt/internal/summed"
+	"github.com/memrt/memrt/internal/unixpath"
 	"github.com/memrt/memrt/runtime/capture"
 )
 
@@ -48,14 +48,14 @@ type Spool struct {
 }
 
 // In returns the spool that a data directory's own store admits.
-func In(dataDir string) Spool { return Spool{dir: filepath.Join(dataDir, "spool")} }
+func In(dataDir string) Spool { return Spool{dir: unixpath.Join(dataDir, "spool")} }
 
 // For returns the spool in a data directory that is bound for a daemon elsewhere.
 // Each token has its own, because the token decides the tenant.
 func For(dataDir, server, token string) Spool {
 	server = strings.TrimRight(strings.TrimPrefix(server, "http://"), "/")
 	place, sum := sha256.Sum256([]byte(server)), sha256.Sum256([]byte(server+"\x00"+strings.TrimSpace(token)))
-	return Spool{dir: filepath.Join(dataDir, "outbox", fmt.Sprintf("%x-%x", place[:8], sum[:8]))}
+	return Spool{dir: unixpath.Join(dataDir, "outbox", fmt.Sprintf("%x-%x", place[:8], sum[:8]))}
 }
 
 // Dir returns the spool's directory.
@@ -116,9 +116,9 @@ func encode(entry Entry) ([]byte, error) {
 
 // write makes a file appear whole or not at all.
 func (s Spool) write(part, name string, data []byte) error {
-	dir, partial := filepath.Join(s.dir, part), filepath.Join(s.dir, partialDir, name)
+	dir, partial := unixpath.Join(s.dir, part), unixpath.Join(s.dir, partialDir, name)
 	// The faults' directory is made while there is still room for it.
-	if err := errors.Join(makeDir(dir), makeDir(filepath.Dir(partial)), makeDir(filepath.Join(s.dir, faultsDir))); err != nil {
+	if err := errors.Join(makeDir(dir), makeDir(unixpath.Dir(partial)), makeDir(unixpath.Join(s.dir, faultsDir))); err != nil {
 		return err
 	}
 	file, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
@@ -127,7 +127,7 @@ func (s Spool) write(part, name string, data []byte) error {
 	}
 	_, err = file.Write(data)
 	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
-		err = os.Rename(partial, filepath.Join(dir, name))
+		err = os.Rename(partial, unixpath.Join(dir, name))
 	}
 	if err != nil {
 		_ = os.Remove(partial) // A drain sweeps up what this leaves.
@@ -139,13 +139,13 @@ func (s Spool) write(part, name string, data []byte) error {
 // makeDir makes a private directory and its parents, durably.
 func makeDir(dir string) error {
 	err := os.Mkdir(dir, 0o700)
-	if parent := filepath.Dir(dir); errors.Is(err, fs.ErrNotExist) && parent != dir {
+	if parent := unixpath.Dir(dir); errors.Is(err, fs.ErrNotExist) && parent != dir {
 		if err = makeDir(parent); err == nil {
 			err = os.Mkdir(dir, 0o700)
 		}
 	}
 	if err == nil {
-		return syncDir(filepath.Dir(dir))
+		return syncDir(unixpath.Dir(dir))
 	}
 	if errors.Is(err, fs.ErrExist) {
 		return nil
@@ -163,7 +163,7 @@ func syncDir(path string) error {
 
 // list returns the entries' names in one part of the spool, in no order.
 func (s Spool) list(part string) ([]string, error) {
-	names, err := readNames(filepath.Join(s.dir, part))
+	names, err := readNames(unixpath.Join(s.dir, part))
 	return slices.DeleteFunc(names, func(name string) bool { return !strings.HasSuffix(name, ".json") || s.hides(name) }), err
 }
 
@@ -186,7 +186,7 @@ func (s Spool) Waiting() (int, error) {
 
 // Touched returns when an observation last came or went, or zero if none has.
 func (s Spool) Touched() time.Time {
-	if info, err := os.Stat(filepath.Join(s.dir, waitingDir)); err == nil {
+	if info, err := os.Stat(unixpath.Join(s.dir, waitingDir)); err == nil {
 		return info.ModTime()
 	}
 	return time.Time{}
@@ -201,5 +201,5 @@ func (s Spool) Check() error {
 	if err := s.write(partialDir, name, []byte("\n")); err != nil {
 		return fmt.Errorf("the spool cannot be written: %w", err)
 	}
-	return removeFile(filepath.Join(s.dir, partialDir, name))
+	return removeFile(unixpath.Join(s.dir, partialDir, name))
 }

@@ -6,8 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path/filepath"
 	"strings"
+
+	"github.com/memrt/memrt/internal/unixpath"
 )
 
 // defaultTenant is what an entry means by none.
@@ -42,7 +43,7 @@ func (s Spool) Tenants() (tenants []string, _ error) {
 		if seen[tagIn(name)] {
 			continue
 		}
-		entry, err := read(filepath.Join(s.dir, waitingDir, name))
+		entry, err := read(unixpath.Join(s.dir, waitingDir, name))
 		switch tag := tagOf(entry.Tenant); {
 		case err != nil:
 		case entry.Unreadable:

@@ -3,13 +3,14 @@ package spool
 import (
 	"errors"
 	"os"
-	"path/filepath"
 	"strings"
+
+	"github.com/memrt/memrt/internal/unixpath"
 )
 
 // others returns the spools of the same server under other tokens.
 func (s Spool) others() (others []Spool) {
-	outbox, own := filepath.Split(s.dir)
+	outbox, own := unixpath.Split(s.dir)
 	server, _, forServer := strings.Cut(own, "-")
 	if !forServer {
 		return nil
@@ -17,7 +18,7 @@ func (s Spool) others() (others []Spool) {
 	names, _ := readNames(outbox) // Waiting tells of a spool that cannot be read.
 	for _, name := range names {
 		if name != own && strings.HasPrefix(name, server+"-") {
-			others = append(others, Spool{dir: filepath.Join(outbox, name)})
+			others = append(others, Spool{dir: unixpath.Join(outbox, name)})
 		}
 	}
 	return others
@@ -36,16 +37,16 @@ func (s Spool) Stranded() (count int) {
 // Adopt moves all of that here. Only the user can know that it is meant for this
 // token's tenant.
 func (s Spool) Adopt() error {
-	dir := filepath.Join(s.dir, waitingDir)
+	dir := unixpath.Join(s.dir, waitingDir)
 	for _, other := range s.others() {
 		names, err := other.list(waitingDir)
 		if err = errors.Join(err, makeDir(dir)); err != nil {
 			return err
 		}
 		for _, name := range names {
-			err = errors.Join(err, os.Rename(filepath.Join(other.dir, waitingDir, name), filepath.Join(dir, name)))
+			err = errors.Join(err, os.Rename(unixpath.Join(other.dir, waitingDir, name), unixpath.Join(dir, name)))
 		}
-		if err = errors.Join(err, syncDir(dir), syncRemovals(filepath.Join(other.dir, waitingDir))); err != nil {
+		if err = errors.Join(err, syncDir(dir), syncRemovals(unixpath.Join(other.dir, waitingDir))); err != nil {
 			return err
 		}
 	}

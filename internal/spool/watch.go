@@ -3,8 +3,9 @@ package spool
 import (
 	"errors"
 	"os"
-	"path/filepath"
 	"syscall"
+
+	"github.com/memrt/memrt/internal/unixpath"
 )
 
 // Watch says to hooks that this process drains the spool, until the file is
@@ -36,7 +37,7 @@ func (s Spool) IsWatched() bool {
 }
 
 func (s Spool) lock(name string, how int) (*os.File, error) {
-	file, err := os.OpenFile(filepath.Join(s.dir, name), os.O_RDWR|os.O_CREATE, 0o600)
+	file, err := os.OpenFile(unixpath.Join(s.dir, name), os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
 		return nil, err
 	}

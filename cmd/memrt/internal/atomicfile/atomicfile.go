@@ -8,13 +8,14 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
+
+	"github.com/memrt/memrt/internal/unixpath"
 )
 
 // Write gives a file the bytes that write produces. The file takes its name only once
 // it is whole and synced.
 func Write(path string, mode fs.FileMode, write func(io.Writer) error) error {
-	file, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
+	file, err := os.CreateTemp(unixpath.Dir(path), "."+unixpath.Base(path)+".*")
 	if err != nil {
 		return &fs.PathError{Op: "cannot write", Path: path, Err: errors.Unwrap(err)}
 	}
@@ -25,7 +26,7 @@ func Write(path string, mode fs.FileMode, write func(io.Writer) error) error {
 	if err := os.Rename(file.Name(), path); err != nil {
 		return err
 	}
-	dir, err := os.Open(filepath.Dir(path))
+	dir, err := os.Open(unixpath.Dir(path))
 	if err != nil {
 		return err
 	}

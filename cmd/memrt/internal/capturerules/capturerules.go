@@ -18,6 +18,7 @@ import (
 
 	"github.com/memrt/memrt/cmd/memrt/internal/hook"
 	"github.com/memrt/memrt/cmd/memrt/internal/repository"
+	"github.com/memrt/memrt/internal/unixpath"
 	"github.com/memrt/memrt/runtime/capture"
 )
 
@@ -106,7 +107,7 @@ func exclusion(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	path = repository.Resolve(path)
+	path = unixpath.Resolve(path)
 	if place := repository.Holding(path); place.Root == path {
 		return place.Home, nil // Any worktree stands for them all.
 	}

@@ -11,13 +11,12 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 	"syscall"
 
-	"github.com/adrg/xdg"
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/memrt/memrt/internal/unixpath"
 	"github.com/memrt/memrt/internal/usertext"
 )
 
@@ -36,7 +35,7 @@ type File struct {
 // own. Only that last may be missing.
 func Load(named string) (f File, err error) {
 	named = cmp.Or(named, os.Getenv("MEMRT_CONFIG"))
-	if f.Path, err = filepath.Abs(cmp.Or(named, filepath.Join(xdg.ConfigHome, "memrt", "config.toml"))); err != nil {
+	if f.Path, err = unixpath.Abs(cmp.Or(named, unixpath.Join(unixpath.ConfigHome(), "memrt", "config.toml"))); err != nil {
 		return f, fmt.Errorf("cannot find the config file: %w", err)
 	}
 	file, err := os.Open(f.Path)
@@ -67,12 +66,12 @@ func Load(named string) (f File, err error) {
 // directory: ~ is the user's home, and the rest start beside the file.
 func (f File) Resolve(path string) string {
 	switch {
-	case path == "" || filepath.IsAbs(path):
+	case path == "" || unixpath.IsAbs(path):
 		return path
 	case path == "~" || strings.HasPrefix(path, "~/"):
-		return filepath.Join(xdg.Home, path[1:])
+		return unixpath.Join(unixpath.Home(), path[1:])
 	}
-	return filepath.Join(filepath.Dir(f.Path), path)
+	return unixpath.Join(unixpath.Dir(f.Path), path)
 }
 
 // Text returns a top-level value that is a string, or "".
@@ -93,4 +92,4 @@ func (f File) Place() (data, server string) {
 }
 
 // DefaultData is the data directory of a user who names none.
-func DefaultData() string { return filepath.Join(xdg.DataHome, "memrt") }
+func DefaultData() string { return unixpath.Join(unixpath.DataHome(), "memrt") }

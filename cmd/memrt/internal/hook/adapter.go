@@ -2,10 +2,10 @@ package hook
 
 import (
 	"encoding/json"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/memrt/memrt/internal/unixpath"
 	"github.com/memrt/memrt/runtime/capture"
 )
 
@@ -41,7 +41,7 @@ func (in *input) sender(named string) *adapter {
 		return &cursor
 	case named != "":
 		return adapterNamed(named)
-	case in.has("turn_id") || string(in.fields["transcript_path"]) == "null" || strings.HasPrefix(filepath.Base(in.text("transcript_path")), "rollout-"):
+	case in.has("turn_id") || string(in.fields["transcript_path"]) == "null" || strings.HasPrefix(unixpath.Base(in.text("transcript_path")), "rollout-"):
 		return &codex
 	case slices.Contains([]string{"BeforeAgent", "AfterTool", "AfterAgent", "PreCompress"}, in.event),
 		in.has("timestamp") && strings.HasPrefix(in.event, "Session"):

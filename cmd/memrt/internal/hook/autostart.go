@@ -2,9 +2,10 @@ package hook
 
 import (
 	"os"
-	"path/filepath"
 	"syscall"
 	"time"
+
+	"github.com/memrt/memrt/internal/unixpath"
 )
 
 const (
@@ -30,7 +31,7 @@ func (t Target) Autostart() {
 		return
 	}
 	defer lock.Close()
-	if failed, err := os.Stat(filepath.Join(t.Spool().Dir(), failedFile)); err == nil && time.Since(failed.ModTime()).Abs() < retryAfter {
+	if failed, err := os.Stat(unixpath.Join(t.Spool().Dir(), failedFile)); err == nil && time.Since(failed.ModTime()).Abs() < retryAfter {
 		return
 	}
 	if err := t.spawn(lock); err != nil {
@@ -41,7 +42,7 @@ func (t Target) Autostart() {
 // IsKafkaCache reports whether the target's log is in Kafka, which leaves a notice
 // where a local log would be, or is set to be. Only serve can open that.
 func (t Target) IsKafkaCache() bool {
-	info, err := os.Stat(filepath.Join(t.Data, "log"))
+	info, err := os.Stat(unixpath.Join(t.Data, "log"))
 	return t.Server == "" && (err == nil && !info.IsDir() || err != nil && t.kafkaLog)
 }
 
@@ -51,7 +52,7 @@ func (t Target) spawn(lock *os.File) error {
 	if err != nil {
 		return err
 	}
-	data, err := filepath.Abs(t.Data)
+	data, err := unixpath.Abs(t.Data)
 	if err != nil {
 		return err
 	}
@@ -60,13 +61,13 @@ func (t Target) spawn(lock *os.File) error {
 		return err
 	}
 	defer null.Close()
-	log, err := os.OpenFile(filepath.Join(t.Spool().Dir(), daemonLog), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	log, err := os.OpenFile(unixpath.Join(t.Spool().Dir(), daemonLog), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return err
 	}
 	defer log.Close()
 	if t.CAFile != "" {
-		t.CAFile, _ = filepath.Abs(t.CAFile)
+		t.CAFile, _ = unixpath.Abs(t.CAFile)
 	}
 	for name, value := range map[string]string{"MEMRT_DATA": data, "MEMRT_SERVER": t.Server, "MEMRT_CA_FILE": t.CAFile, "MEMRT_CONFIG": t.config} {
 		if err := os.Setenv(name, value); err != nil {
@@ -87,5 +88,5 @@ func KeepStartLock() { syscall.CloseOnExec(startLockDescriptor) }
 // DaemonFailed counts a daemon that could not run, and holds off the next one.
 func (t Target) DaemonFailed(err error) {
 	t.Report(FaultAutostart, Cause(err))
-	_ = os.WriteFile(filepath.Join(t.Spool().Dir(), failedFile), nil, 0o600) // At worst the next hook tries again.
+	_ = os.WriteFile(unixpath.Join(t.Spool().Dir(), failedFile), nil, 0o600) // At worst the next hook tries again.
 }

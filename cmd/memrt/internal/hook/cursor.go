@@ -5,8 +5,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"os"
-	"path/filepath"
 
+	"github.com/memrt/memrt/internal/unixpath"
 	"github.com/memrt/memrt/runtime/capture"
 )
 
@@ -60,6 +60,6 @@ func (in *input) workspace() string {
 // cursorHasOwnHook reports whether 'memrt connect cursor' has run. The hooks that
 // Cursor borrows from Claude Code then leave its events to that one.
 func cursorHasOwnHook() bool {
-	settings, _ := os.ReadFile(filepath.Join(os.Getenv("HOME"), ".cursor", "hooks.json"))
+	settings, _ := os.ReadFile(unixpath.Join(os.Getenv("HOME"), ".cursor", "hooks.json"))
 	return bytes.Contains(settings, []byte(" hook --host cursor"))
 }

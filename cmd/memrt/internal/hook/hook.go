@@ -5,9 +5,9 @@
 // A host runs it after every tool call, so it must not pay for the libraries of
 // the rest of the binary. Go initialises packages in the order of their import
 // paths, each as soon as its own imports are ready, and this one does its work in
-// init and exits. That comes before every package that needs net, whose imports
-// sort last. So it imports only runtime/capture, its spool, and small packages
-// that do not need net; TestHookStartsBeforeHeavyPackages holds it to that.
+// init and exits. An import that sorts late, such as net or path/filepath, would let
+// every library before it start first. So it imports only runtime/capture, its spool,
+// and small packages that need neither; TestHookStartsBeforeHeavyPackages holds it to that.
 package hook
 
 import (

@@ -9,12 +9,12 @@ import (
 	"io"
 	"maps"
 	"math/rand/v2"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/memrt/memrt/cmd/memrt/internal/repository"
+	"github.com/memrt/memrt/internal/unixpath"
 	"github.com/memrt/memrt/internal/usertext"
 	"github.com/memrt/memrt/runtime/capture"
 )
@@ -54,7 +54,7 @@ func readInput(stdin io.Reader, named string) (in input, fault string) {
 		return in, faultMalformed
 	}
 	in.host = in.sender(named)
-	in.cwd, _ = filepath.Abs(cmp.Or(in.text("cwd"), in.workspace()))
+	in.cwd, _ = unixpath.Abs(cmp.Or(in.text("cwd"), in.workspace()))
 	return in, ""
 }
 

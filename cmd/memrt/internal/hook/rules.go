@@ -9,12 +9,12 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/memrt/memrt/cmd/memrt/internal/atomicfile"
 	"github.com/memrt/memrt/cmd/memrt/internal/repository"
+	"github.com/memrt/memrt/internal/unixpath"
 	"github.com/memrt/memrt/internal/usertext"
 )
 
@@ -32,7 +32,7 @@ const (
 type Rules struct {
 	Format int  `json:"format"`
 	Paused bool `json:"paused"`
-	// Excluded holds patterns as [filepath.Match] takes them. An absolute one covers a
+	// Excluded holds patterns as [unixpath.Match] takes them. An absolute one covers a
 	// path and all below it. One with no slash covers that name in any directory.
 	Excluded []string `json:"excluded"`
 	// Pauses holds the times that an import of transcripts leaves out, the oldest first.
@@ -41,7 +41,7 @@ type Rules struct {
 
 // LoadRules reads those of a data directory, which need not exist.
 func LoadRules(dataDir string) (Rules, error) {
-	rules, path := Rules{Format: rulesFormat, Excluded: []string{}}, filepath.Join(dataDir, rulesFile)
+	rules, path := Rules{Format: rulesFormat, Excluded: []string{}}, unixpath.Join(dataDir, rulesFile)
 	info, err := os.Lstat(path)
 	if err != nil && !errors.Is(err, fs.ErrPermission) {
 		return rules, nil
@@ -75,7 +75,7 @@ func (r *Rules) parse(data []byte) error {
 		return fmt.Errorf("it has format %d, and this memrt reads up to %d", r.Format, rulesFormat)
 	}
 	for _, pattern := range r.Excluded {
-		if strings.Contains(pattern, "/") && (!filepath.IsAbs(pattern) || pattern != filepath.Clean(pattern)) {
+		if strings.Contains(pattern, "/") && (!unixpath.IsAbs(pattern) || pattern != unixpath.Clean(pattern)) {
 			return fmt.Errorf("%.200q would exclude nothing: give a bare name, or an absolute path with no slash at its end", pattern)
 		}
 	}
@@ -85,7 +85,7 @@ func (r *Rules) parse(data []byte) error {
 // Save replaces the rules of a data directory in one step.
 func (r Rules) Save(dataDir string) error {
 	r.Format = rulesFormat
-	return atomicfile.Write(filepath.Join(dataDir, rulesFile), 0o600, func(file io.Writer) error {
+	return atomicfile.Write(unixpath.Join(dataDir, rulesFile), 0o600, func(file io.Writer) error {
 		encoder := json.NewEncoder(file)
 		encoder.SetIndent("", "  ")
 		return encoder.Encode(r)
@@ -102,7 +102,7 @@ func (r Rules) Covering(path string) string {
 	if len(r.Excluded) == 0 {
 		return ""
 	}
-	return cmp.Or(r.coveringAsSpelt(path), r.coveringAsSpelt(repository.Resolve(path)))
+	return cmp.Or(r.coveringAsSpelt(path), r.coveringAsSpelt(unixpath.Resolve(path)))
 }
 
 // coveringAsSpelt follows no link, and so asks nothing of the disk.
@@ -110,7 +110,7 @@ func (r Rules) coveringAsSpelt(path string) string {
 	names := strings.Split(path, "/")
 	for _, pattern := range r.Excluded {
 		candidates := names[1:]
-		if filepath.IsAbs(pattern) {
+		if unixpath.IsAbs(pattern) {
 			candidates = []string{"/" + strings.Join(names[1:min(len(names), 1+strings.Count(pattern, "/"))], "/")}
 		}
 		if pattern == "/" || slices.ContainsFunc(candidates, func(name string) bool { return matches(pattern, name) }) {
@@ -122,6 +122,6 @@ func (r Rules) coveringAsSpelt(path string) string {
 
 // matches takes a pattern literally too, for a directory such as [id].
 func matches(pattern, name string) bool {
-	matched, _ := filepath.Match(pattern, name)
+	matched, _ := unixpath.Match(pattern, name)
 	return matched || pattern == name
 }

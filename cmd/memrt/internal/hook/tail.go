@@ -3,14 +3,15 @@ package hook
 import (
 	"bytes"
 	"os"
-	"path/filepath"
 	"syscall"
+
+	"github.com/memrt/memrt/internal/unixpath"
 )
 
 // lastLines returns the whole lines in the last bytes of a file that an event points
 // to, and whether that is all of it. It reads only a regular file that is not excluded.
 func (r Rules) lastLines(path string, maxBytes int64) (lines []byte, whole bool) {
-	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || !filepath.IsAbs(path) || r.Covering(filepath.Clean(path)) != "" {
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || !unixpath.IsAbs(path) || r.Covering(unixpath.Clean(path)) != "" {
 		return nil, false
 	}
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOFOLLOW, 0)

@@ -3,13 +3,13 @@ package hook
 import (
 	"cmp"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/memrt/memrt/cmd/memrt/internal/config"
 	"github.com/memrt/memrt/internal/spool"
+	"github.com/memrt/memrt/internal/unixpath"
 )
 
 var valueFlags = []string{"--data", "--server", "--tenant", "--ca-file", "--config", "--wait", "--host"}
@@ -93,7 +93,7 @@ func (t Target) Spool() spool.Spool {
 
 // projectFile is only a cache, which lets people leave out the hash in a project's name.
 func (t Target) projectFile(project string) string {
-	return filepath.Join(t.Spool().Dir(), spool.ProjectsDir, project)
+	return unixpath.Join(t.Spool().Dir(), spool.ProjectsDir, project)
 }
 
 // noteProject keeps the name of a repository's project, so that its base name finds it.

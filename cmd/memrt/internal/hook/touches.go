@@ -3,11 +3,10 @@ package hook
 import (
 	"encoding/json"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/memrt/memrt/cmd/memrt/internal/repository"
+	"github.com/memrt/memrt/internal/unixpath"
 	"github.com/memrt/memrt/runtime/capture"
 )
 
@@ -68,10 +67,10 @@ func (r Rules) coversNamed(bases, paths []string) bool {
 		for _, path := range paths {
 			meant := []string{absolute(base, path)}
 			if strings.ContainsAny(path, "*?[") {
-				matched, _ := filepath.Glob(meant[0]) // A word that is no pattern matches nothing.
+				matched := unixpath.Glob(meant[0])
 				// A shell's * passes over hidden files.
 				meant = append(meant, slices.DeleteFunc(matched, func(file string) bool {
-					return filepath.Base(file)[0] == '.' && filepath.Base(path)[0] != '.'
+					return unixpath.Base(file)[0] == '.' && unixpath.Base(path)[0] != '.'
 				})...)
 			}
 			if slices.ContainsFunc(meant, func(path string) bool { return r.Covering(path) != "" }) {
@@ -85,7 +84,7 @@ func (r Rules) coversNamed(bases, paths []string) bool {
 // coversPrinted counts only a file that is there, since any word may begin a line.
 func (r Rules) coversPrinted(bases, paths []string) bool {
 	for _, base := range bases {
-		resolved := repository.Resolve(base)
+		resolved := unixpath.Resolve(base)
 		for _, path := range paths {
 			if r.coveringAsSpelt(absolute(base, path))+r.coveringAsSpelt(absolute(resolved, path)) == "" {
 				continue
@@ -151,11 +150,11 @@ func commandWords(command string) []string {
 func absolute(cwd, path string) string {
 	for _, home := range []string{"~/", "$HOME/", "${HOME}/"} {
 		if rest, ok := strings.CutPrefix(path, home); ok {
-			return filepath.Join(os.Getenv("HOME"), rest)
+			return unixpath.Join(os.Getenv("HOME"), rest)
 		}
 	}
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
+	if unixpath.IsAbs(path) {
+		return unixpath.Clean(path)
 	}
-	return filepath.Join(cwd, path)
+	return unixpath.Join(cwd, path)
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/memrt/memrt/cmd/memrt/internal/projects"
 	"github.com/memrt/memrt/cmd/memrt/internal/repository"
 	"github.com/memrt/memrt/internal/markdown"
+	"github.com/memrt/memrt/internal/unixpath"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/owner"
@@ -128,7 +129,7 @@ func (j *Job) readMarkdown(f *file) (string, error) {
 func (j *Job) placeMarkdown(ctx context.Context, memory owner.Memory, path string, document *runtime.Document) (project string, err error) {
 	var holder repository.Repository
 	if path != "" {
-		holder, document.Path = repository.Holding(filepath.Dir(path)), repository.Resolve(path)
+		holder, document.Path = repository.Holding(filepath.Dir(path)), unixpath.Resolve(path)
 	}
 	switch {
 	case j.Project != "" || j.Global:
@@ -143,7 +144,7 @@ func (j *Job) placeMarkdown(ctx context.Context, memory owner.Memory, path strin
 			project = j.projectOf(holder)
 		}
 	}
-	fromRoot, inRepository := strings.CutPrefix(document.Path, repository.Resolve(holder.Root)+"/")
+	fromRoot, inRepository := strings.CutPrefix(document.Path, unixpath.Resolve(holder.Root)+"/")
 	inRepository = inRepository && holder.InGit
 	if inRepository {
 		document.Path = filepath.Join(holder.Home, fromRoot)
@@ -172,8 +173,8 @@ func hostsUseOf(path string) hostsUse {
 	}
 	home, _ := os.UserHomeDir() // With none, no file is a host's.
 	claude := cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude"))
-	dir := repository.Resolve(filepath.Dir(path))
-	within := func(dir, folder string) bool { return strings.HasPrefix(dir+"/", repository.Resolve(folder)+"/") }
+	dir := unixpath.Resolve(filepath.Dir(path))
+	within := func(dir, folder string) bool { return strings.HasPrefix(dir+"/", unixpath.Resolve(folder)+"/") }
 	if within(dir, filepath.Join(claude, "rules")) {
 		return hostsGlobal
 	}
@@ -185,7 +186,7 @@ func hostsUseOf(path string) hostsUse {
 		{cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(home, ".codex")), []string{"AGENTS.md", "AGENTS.override.md"}},
 		{filepath.Join(home, ".gemini"), []string{"GEMINI.md"}},
 	} {
-		folder := repository.Resolve(host.folder)
+		folder := unixpath.Resolve(host.folder)
 		if dir == folder && slices.Contains(host.global, filepath.Base(path)) {
 			return hostsGlobal
 		} else if !within(dir, folder) && !strings.HasPrefix(path, filepath.Clean(host.folder)+"/") {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/memrt/memrt/cmd/memrt/internal/hook"
 	"github.com/memrt/memrt/cmd/memrt/internal/repository"
+	"github.com/memrt/memrt/internal/unixpath"
 	"github.com/memrt/memrt/runtime/owner"
 )
 
@@ -72,7 +73,7 @@ func ofDirectory(target hook.Target, given string) (Meant, error) {
 		return Meant{Project: project, Dir: dir}, nil
 	}
 	for _, c := range target.Places().Checkouts() {
-		if c.Home == repository.Resolve(dir) {
+		if c.Home == unixpath.Resolve(dir) {
 			return Meant{Project: c.Project}, nil
 		}
 	}

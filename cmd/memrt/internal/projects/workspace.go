@@ -9,6 +9,7 @@ import (
 
 	"github.com/memrt/memrt/cmd/memrt/internal/hook"
 	"github.com/memrt/memrt/cmd/memrt/internal/repository"
+	"github.com/memrt/memrt/internal/unixpath"
 )
 
 // Workspace is where the agent that an MCP server serves is at work. Most hosts start the
@@ -31,7 +32,7 @@ func (w Workspace) NeedsRoots() bool {
 
 // isEveryones reports whether a place is one where a host starts its servers for every workspace.
 func isEveryones(place repository.Repository) bool {
-	return place.Home == "/" || place.Home == repository.Resolve(os.Getenv("HOME"))
+	return place.Home == "/" || place.Home == unixpath.Resolve(os.Getenv("HOME"))
 }
 
 // Project returns that of the directory, if it is among the client's roots, or else that of the first.

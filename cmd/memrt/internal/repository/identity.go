@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"strings"
 	"syscall"
 
 	"github.com/memrt/memrt/internal/places"
+	"github.com/memrt/memrt/internal/unixpath"
 )
 
 const (
@@ -28,7 +28,7 @@ func (r Repository) identity() (id places.Identity) {
 	if origin := r.origin(); origin != "" {
 		id.Origin = places.Digest(origin)
 	}
-	path := filepath.Join(r.git, markFile)
+	path := unixpath.Join(r.git, markFile)
 	mark, isMark := strings.CutPrefix(readFile(path, maxPointerBytes), markFormat)
 	var stat syscall.Stat_t
 	if isMark && syscall.Lstat(path, &stat) == nil {
@@ -39,7 +39,7 @@ func (r Repository) identity() (id places.Identity) {
 
 // mark gives the git directory a mark, unless it has one or cannot be written.
 func (r Repository) mark() {
-	path := filepath.Join(r.git, markFile)
+	path := unixpath.Join(r.git, markFile)
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if err != nil {
 		return
@@ -84,7 +84,7 @@ func (r Repository) localOrigin(path string) string {
 // setting returns the first value of a key in a section of the repository's own config, as git writes them.
 func (r Repository) setting(section, key string) string {
 	inSection := false
-	for line := range strings.Lines(readFile(filepath.Join(r.git, "config"), maxConfigBytes)) {
+	for line := range strings.Lines(readFile(unixpath.Join(r.git, "config"), maxConfigBytes)) {
 		line = strings.TrimSpace(line)
 		if header, isHeader := strings.CutPrefix(line, "["); isHeader {
 			header, line, _ = strings.Cut(header, "]")

@@ -3,10 +3,10 @@ package repository
 import (
 	"crypto/sha256"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"github.com/memrt/memrt/internal/places"
+	"github.com/memrt/memrt/internal/unixpath"
 )
 
 // Namer says which project a repository is. A project is named for the path that
@@ -98,7 +98,7 @@ func (n Namer) ofClone(r Repository, here places.Checkout, others []places.Check
 	source := Repository{Home: r.origin()}
 	// A source on this machine may have been renamed since it was last used.
 	var moved places.Identity
-	if filepath.IsAbs(source.Home) {
+	if unixpath.IsAbs(source.Home) {
 		moved = at(source.Home).identity()
 	}
 	for _, c := range others {
@@ -118,7 +118,7 @@ func (n Namer) ofClone(r Repository, here places.Checkout, others []places.Check
 		project = c.Project
 	}
 	// The book lacks a repository that was last used before there was one.
-	if project == "" && filepath.IsAbs(source.Home) && n.InUse(source.unusedName(others)) {
+	if project == "" && unixpath.IsAbs(source.Home) && n.InUse(source.unusedName(others)) {
 		return source.unusedName(others)
 	}
 	return project

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/memrt/memrt/internal/places"
+	"github.com/memrt/memrt/internal/unixpath"
 )
 
 // machine has real repositories, and a book of them.
@@ -24,7 +25,7 @@ func newMachine(t *testing.T) *machine {
 	if _, err := exec.LookPath("git"); err != nil {
 		t.Skip("git is not installed")
 	}
-	m := &machine{t: t, top: Resolve(t.TempDir()), inUse: map[string]bool{}}
+	m := &machine{t: t, top: unixpath.Resolve(t.TempDir()), inUse: map[string]bool{}}
 	m.namer = Namer{Book: places.For(t.TempDir(), "", ""), InUse: func(project string) bool { return m.inUse[project] }}
 	m.run(`git config --global user.name n; git config --global user.email n@example.com; git config --global protocol.file.allow always`)
 	return m

@@ -7,9 +7,10 @@ package repository
 import (
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 	"unicode"
+
+	"github.com/memrt/memrt/internal/unixpath"
 )
 
 // maxPointerBytes bounds a file of git's that holds a path.
@@ -31,17 +32,17 @@ type Repository struct {
 
 // Holding returns the repository that holds an absolute path.
 func Holding(dir string) Repository {
-	dir = filepath.Clean(dir)
-	resolved := Resolve(dir)
-	for root := resolved; ; root = filepath.Dir(root) {
+	dir = unixpath.Clean(dir)
+	resolved := unixpath.Resolve(dir)
+	for root := resolved; ; root = unixpath.Dir(root) {
 		if r, ok := toppedBy(root); ok {
 			// A host names files by the same links as its directory.
-			if spelt, ok := strings.CutSuffix(dir, strings.TrimPrefix(resolved, root)); ok && Resolve(spelt) == root {
+			if spelt, ok := strings.CutSuffix(dir, strings.TrimPrefix(resolved, root)); ok && unixpath.Resolve(spelt) == root {
 				r.Root = spelt
 			}
 			return r
 		}
-		if root == filepath.Dir(root) {
+		if root == unixpath.Dir(root) {
 			return Repository{Root: dir, Home: resolved}
 		}
 	}
@@ -50,7 +51,7 @@ func Holding(dir string) Repository {
 // toppedBy reports whether a directory is the top of a working tree. Files that came in an
 // archive could point at any git directory, so one elsewhere counts only if it points back.
 func toppedBy(root string) (Repository, bool) {
-	r, dotGit := Repository{Root: root, Home: root, InGit: true}, filepath.Join(root, ".git")
+	r, dotGit := Repository{Root: root, Home: root, InGit: true}, unixpath.Join(root, ".git")
 	if _, err := os.Stat(dotGit); err != nil {
 		return r, false
 	}
@@ -64,10 +65,10 @@ func toppedBy(root string) (Repository, bool) {
 	}
 	if common := commonDir(git, dotGit); common != "" {
 		r.git, r.Home = common, common
-		if strings.HasPrefix(filepath.Base(common), ".") {
-			r.Home = filepath.Dir(common) // Such as .git or .bare.
+		if strings.HasPrefix(unixpath.Base(common), ".") {
+			r.Home = unixpath.Dir(common) // Such as .git or .bare.
 		}
-	} else if tree := (Repository{git: git}).setting("core", "worktree"); filepath.Dir(git) == root || tree != "" && from(git, tree) == root {
+	} else if tree := (Repository{git: git}).setting("core", "worktree"); unixpath.Dir(git) == root || tree != "" && from(git, tree) == root {
 		r.git = git // Such as .bare, or that of a submodule.
 	}
 	return r, true
@@ -75,12 +76,12 @@ func toppedBy(root string) (Repository, bool) {
 
 // commonDir returns the git directory that a linked worktree shares, or "" if it is not one.
 func commonDir(git, dotGit string) string {
-	common := follow(filepath.Join(git, "commondir"), "")
-	if common == "" || filepath.Dir(git) != filepath.Join(common, "worktrees") {
+	common := follow(unixpath.Join(git, "commondir"), "")
+	if common == "" || unixpath.Dir(git) != unixpath.Join(common, "worktrees") {
 		return ""
 	}
 	// Git still works in a worktree that was moved without its knowledge.
-	back := follow(filepath.Join(git, "gitdir"), "")
+	back := follow(unixpath.Join(git, "gitdir"), "")
 	if _, err := os.Lstat(back); err == nil && back != dotGit {
 		return ""
 	}
@@ -94,15 +95,15 @@ func follow(path, prefix string) string {
 	if !ok || target == "" {
 		return ""
 	}
-	return from(filepath.Dir(path), target)
+	return from(unixpath.Dir(path), target)
 }
 
 // from resolves a path that may be relative to a directory.
 func from(dir, path string) string {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(dir, path)
+	if !unixpath.IsAbs(path) {
+		path = unixpath.Join(dir, path)
 	}
-	return Resolve(path)
+	return unixpath.Resolve(path)
 }
 
 // readFile returns the start of a regular file, or "".
@@ -119,22 +120,6 @@ func readFile(path string, maxBytes int64) string {
 	return string(text)
 }
 
-// Resolve follows the symbolic links in as much of an absolute path as exists.
-func Resolve(path string) string {
-	existing, missing := "/", strings.TrimPrefix(filepath.Clean(path), "/")
-	for missing != "" {
-		first, rest, _ := strings.Cut(missing, "/")
-		if _, err := os.Stat(filepath.Join(existing, first)); err != nil {
-			break
-		}
-		existing, missing = filepath.Join(existing, first), rest
-	}
-	if resolved, err := filepath.EvalSymlinks(existing); err == nil {
-		existing = resolved
-	}
-	return filepath.Join(existing, missing)
-}
-
 // Name is the repository's base name, which others may have too.
 func (r Repository) Name() string {
 	return strings.Map(func(c rune) rune {
@@ -142,5 +127,5 @@ func (r Repository) Name() string {
 			return '_'
 		}
 		return c
-	}, strings.TrimSuffix(filepath.Base(r.Home), ".git"))
+	}, strings.TrimSuffix(unixpath.Base(r.Home), ".git"))
 }
