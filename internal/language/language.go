@@ -67,13 +67,24 @@ const (
 
 // Of returns the language that a text begins in. A label such as "user: " is passed over.
 func Of(text string) Code {
-	text = text[:min(len(text), maxBytes)]
+	var buffer [maxBytes]byte
+	letters := buffer[:copy(buffer[:], text)]
+	text = text[:len(letters)]
 	t := tally{opens: true}
 	for start, end := 0, 0; start < len(text); start = end + 1 {
-		for end = start; end < len(text) && text[end] > ' '; {
+		for end = start; end < len(letters) && letters[end]-'a' <= 'z'-'a'; {
 			end++
 		}
-		if end > start && (start > 0 || text[end-1] != ':' || end == len(text)) {
+		plainEnd := end
+		for end < len(text) && text[end] > ' ' {
+			end++
+		}
+		switch {
+		case end == start:
+		case end == plainEnd: // Most words are just lower-case letters, and need none of read's care.
+			t.opens = false
+			t.readWord(letters[start:end], false, false, false)
+		case start > 0 || text[end-1] != ':' || end == len(text):
 			t.read(text[start:end])
 		}
 		if t.english >= plainlyEnglish+int(t.most)+t.unlike/fullWord {
@@ -222,7 +233,7 @@ func (t *tally) readWord(word []byte, name, capital, accented bool) {
 		return
 	}
 	t.seen[key>>40%4] |= bit
-	short := utf8.RuneCount(word) < 3 && !accented
+	short := len(word) < 3 && !accented
 	switch {
 	case entry.doubtful, known != 0 && short && !capital:
 		t.add(known, 1)

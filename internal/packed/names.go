@@ -90,8 +90,11 @@ func (n *Names) store(name string) span {
 }
 
 func (n *Names) grow() {
-	old := n.slots
-	n.slots = make([]uint64, max(16, 2*len(old)))
+	old, growth := n.slots, 2
+	if len(old) >= 2<<10 && len(old) <= 16<<10 {
+		growth = 4 // A table that has outgrown a small tenant is most often on its way to a segment's words.
+	}
+	n.slots = make([]uint64, max(16, growth*len(old)))
 	for _, slot := range old {
 		if slot != 0 {
 			n.place(slot)

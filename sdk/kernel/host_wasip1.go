@@ -37,6 +37,14 @@ func hammingTop(top []uint32, query, mask []byte, t *Table, filter Filter) int {
 		address(allow), uint32(len(allow)), uint32(len(top)), address(top)))
 }
 
+//go:wasmimport memrt_v1 sides
+func hostSides(sides, table, limits, picks unsafe.Pointer, count uint32)
+
+func fillSides(sides, t, limits *Table, picks []uint32) {
+	tables := [...][4]uint32{sides.describe(), t.describe(), limits.describe()}
+	hostSides(unsafe.Pointer(&tables[0]), unsafe.Pointer(&tables[1]), unsafe.Pointer(&tables[2]), address(picks), uint32(len(picks)))
+}
+
 //go:wasmimport memrt_v1 postings_top
 func hostPostingsTop(parts unsafe.Pointer, partCount uint32, weights unsafe.Pointer, termCount uint32,
 	spans, damping, allow unsafe.Pointer, allowBytes, limit uint32, top unsafe.Pointer) uint32

@@ -71,3 +71,14 @@ func HammingTop(top []uint32, query, mask []byte, t *Table, filter Filter) []uin
 	}
 	return top[:hammingTop(top, query, mask, t, filter)]
 }
+
+// Sides fills the last len(picks) rows of sides from the rows of t with the same numbers. Each pick
+// names a row of limits. Bit i%8 of byte i/8 is set if signed byte i of t's row is below that of the limits.
+// The result suits [HammingTop].
+func Sides(sides, t, limits *Table, picks []uint32) {
+	if limits.rowBytes%Lanes != 0 || limits.rowBytes > min(t.rowBytes, 8*sides.rowBytes) || len(picks) > int(sides.rows) {
+		panic(fmt.Sprintf("kernel: %d limits, rows of %d bytes, and %d picks for %d sides of %d bytes do not fit",
+			limits.rowBytes, t.rowBytes, len(picks), sides.rows, sides.rowBytes))
+	}
+	fillSides(sides, t, limits, picks)
+}

@@ -44,6 +44,17 @@ func hammingTop(top []uint32, query, mask []byte, t *Table, filter Filter) int {
 	return count
 }
 
+func fillSides(sides, t, limits *Table, picks []uint32) {
+	for n, pick := range picks {
+		number := sides.rows - uint32(len(picks)-n)
+		to, row := sides.Row(number), t.Row(number)
+		clear(to[:limits.rowBytes/8])
+		for i, limit := range limits.Row(pick) {
+			to[i/8] |= byte(uint16(int16(int8(row[i]))-int16(int8(limit)))>>15) << (i % 8)
+		}
+	}
+}
+
 func (f Filter) passes(row uint32) bool {
 	if f.Keys == nil {
 		return true

@@ -45,6 +45,14 @@ func (t *Table) Append() []byte {
 	return t.Row(t.rows - 1)
 }
 
+// Grow adds so many rows of zeros.
+func (t *Table) Grow(rows uint32) {
+	t.rows += rows
+	for len(t.pages)<<t.pageBits < int(t.rows) {
+		t.addPage(make([]byte, t.rowBytes<<t.pageBits))
+	}
+}
+
 // Extend adds whole rows. It copies only those that do not make up a page, and keeps
 // the others where they lie, so nothing else may use rows again.
 func (t *Table) Extend(rows []byte) {

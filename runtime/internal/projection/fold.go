@@ -116,7 +116,7 @@ func (f *fold) resume(h *header) {
 }
 
 func (f *fold) config() sandbox.Config {
-	return sandbox.Config{MemoryBytes: f.engine.MemoryBytes(f.tenant), Seed: f.seed, Log: f.output}
+	return sandbox.Config{MemoryBytes: f.engine.MemoryBytes(f.tenant), Seed: f.seed, Scratch: f.alone, Log: f.output}
 }
 
 // start gives the fold an instance if it has none. The caller holds the whole gate.

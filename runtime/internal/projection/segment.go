@@ -145,13 +145,18 @@ func (s *segment) write(w io.Writer) error {
 	return err
 }
 
+var compressedBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
 // readSegment reads what follows a segment's header.
 func readSegment(h *header, r io.Reader) (*segment, error) {
 	if h.Segment == nil {
 		return nil, fmt.Errorf("%w: it is no segment", errBadCheckpoint)
 	}
 	size := min(h.Segment.Bytes, maxSegmentBytes)
-	compressed := bytes.NewBuffer(make([]byte, 0, size+2*bytes.MinRead))
+	compressed := compressedBuffers.Get().(*bytes.Buffer)
+	defer compressedBuffers.Put(compressed)
+	compressed.Reset()
+	compressed.Grow(size + 2*bytes.MinRead)
 	if _, err := compressed.ReadFrom(r); err != nil {
 		return nil, err
 	}

@@ -29,6 +29,20 @@ func (i *Instance) startFromBase(ctx context.Context) error {
 	return nil
 }
 
+// moveToScratch gives an instance that is still the base a slot of its own.
+func (i *Instance) moveToScratch(ctx context.Context) error {
+	memory, err := newScratchMemory(withRoom(i.state.memoryBytes+maxSmallGrowthBytes, i.limits.memoryBytes))
+	if err != nil {
+		return err
+	}
+	if i.slot, err = i.module.newSlotOn(ctx, memory, i.limits); err != nil {
+		return err
+	}
+	i.base.memory.copyTo(memory.bytes, i.state.memoryBytes)
+	i.base = nil
+	return i.slot.load(i)
+}
+
 // loadBase initialises the module if that has not been done. A failure is not
 // kept, since it may come of this caller's limits or context.
 func (m *Module) loadBase(ctx context.Context, limits limits) (_ *base, printed []byte, _ error) {

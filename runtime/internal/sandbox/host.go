@@ -33,6 +33,7 @@ var kernels = map[string]hostFunction{
 	}},
 	"dot":          {signature("iiiiii", ""), dotKernel},
 	"hamming_top":  {signature("iiiiIiiii", "i"), hammingTopKernel},
+	"sides":        {signature("iiiii", ""), sidesKernel},
 	"postings_top": {signature("iiiiiiiiii", "i"), postingsTopKernel},
 
 	abi.ImportTableGet:    {signature("iii", "i"), onTables(rowFuel, tableGet)},
@@ -141,6 +142,11 @@ func hammingTopKernel(c hostCall) uint64 {
 	})
 	c.trapOn(err)
 	return uint64(count)
+}
+
+func sidesKernel(c hostCall) uint64 {
+	c.trapOn(c.guest().Sides(kernel.SidesCall{Sides: c.u32(0), Table: c.u32(1), Limits: c.u32(2), Picks: c.u32(3), Count: c.u32(4)}))
+	return 0
 }
 
 func postingsTopKernel(c hostCall) uint64 {

@@ -3,6 +3,8 @@ package sandbox
 import (
 	"bytes"
 	"iter"
+
+	"golang.org/x/sys/unix"
 )
 
 // instanceMemory is the mapping that an instance runs on.
@@ -27,6 +29,13 @@ func (e *Engine) newInstanceMemory(heldBytes int) (m *instanceMemory, err error)
 		m.bytes, err = mapAnonymous(heldBytes)
 	}
 	return m, err
+}
+
+// newScratchMemory has no file, since only anonymous memory gets huge pages.
+func newScratchMemory(heldBytes int) (*instanceMemory, error) {
+	bytes, err := mapAnonymous(heldBytes)
+	preferHugePages(bytes)
+	return &instanceMemory{region: region{bytes}}, err
 }
 
 func (m *instanceMemory) extend(size int) (err error) {
@@ -55,6 +64,18 @@ func (m *instanceMemory) write(offset int, content []byte) {
 	part := m.bytes[offset : offset+len(content)]
 	populate(part)
 	copy(part, content)
+}
+
+// writeToFile reports whether it has written a large content by way of the file. That
+// spares the kernel a fault for each new page, and clearing it.
+func (m *instanceMemory) writeToFile(offset int, content []byte) bool {
+	const leastBytes = 512 << 10
+	if len(content) < leastBytes || !m.file.inRAM() || m.frozen.private {
+		return false
+	}
+	n, err := unix.Pwrite(m.file.fd, content, int64(offset))
+	mapWritten(m.bytes[offset&^(blockBytes-1) : offset+len(content)])
+	return err == nil && n == len(content)
 }
 
 // written yields the spans of the first size bytes that may not be zero. Reading

@@ -153,9 +153,13 @@ func (m *machine) writeRequest(ctx context.Context, request []byte) error {
 	if err := m.function(abi.ExportBuffer).CallWithStack(ctx, m.stack[:]); err != nil {
 		return err
 	}
-	buffer, ok := m.memory.slice(uint64(uint32(m.stack[0])), uint64(len(request)))
+	address := uint32(m.stack[0])
+	buffer, ok := m.memory.slice(uint64(address), uint64(len(request)))
 	if !ok {
 		return faultf(BadReply, "%s returned an address outside its memory", abi.ExportBuffer)
+	}
+	if own, isOwn := m.memory.backing.(*instanceMemory); isOwn && own.writeToFile(int(address), request) {
+		return nil
 	}
 	copy(buffer, request)
 	return nil

@@ -38,6 +38,11 @@ func remap(mapping []byte, size int) ([]byte, error) {
 // they happen one by one.
 func populate(bytes []byte) { _ = unix.Madvise(bytes, unix.MADV_POPULATE_WRITE) }
 
+// mapWritten is populate for pages that a file has already.
+func mapWritten(bytes []byte) { _ = unix.Madvise(bytes, unix.MADV_POPULATE_READ) }
+
+func preferHugePages(mapping []byte) { _ = unix.Madvise(mapping, unix.MADV_HUGEPAGE) }
+
 // privatePages returns the function that lists the pages of a private mapping
 // which have been written, or nil if the system cannot tell.
 func privatePages() func(private []span, mapping []byte) ([]span, error) {

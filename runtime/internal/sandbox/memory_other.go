@@ -19,3 +19,7 @@ func privatePages() func(private []span, mapping []byte) ([]span, error) { retur
 func remap(mapping []byte, size int) ([]byte, error) { return moveByCopy(mapping, size) }
 
 func populate([]byte) {}
+
+func mapWritten([]byte) {}
+
+func preferHugePages([]byte) {}

@@ -45,6 +45,9 @@ func (m *Module) Start(ctx context.Context, config Config) (*Instance, error) {
 	} else {
 		i.slot, err = m.initialize(ctx, config.Seed, i.limits, i.log, &i.state)
 	}
+	if err == nil && config.Scratch && i.base != nil {
+		err = i.moveToScratch(ctx)
+	}
 	if err != nil {
 		return nil, errors.Join(err, i.Close())
 	}

@@ -44,6 +44,9 @@ type Config struct {
 	// Seed decides the guest's random numbers. Restore takes the image's. Start
 	// is far quicker with zero, for which a module is initialised only once.
 	Seed uint64
+	// Scratch is for an instance that will fold much at once, and then be closed. It gets memory
+	// that is quicker to touch, but which a view or a snapshot would have to copy.
+	Scratch bool
 	// Log receives the instance's stdout and stderr, up to 64 KiB a call. It
 	// may be nil. What a view prints goes only into a Fault.
 	Log io.Writer

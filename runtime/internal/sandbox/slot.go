@@ -25,6 +25,11 @@ func (m *Module) newSlot(ctx context.Context, memoryBytes int, limits limits) (*
 	if err != nil {
 		return nil, err
 	}
+	return m.newSlotOn(ctx, memory, limits)
+}
+
+// newSlotOn closes the memory if it fails.
+func (m *Module) newSlotOn(ctx context.Context, memory *instanceMemory, limits limits) (*slot, error) {
 	machine, err := newMachine(ctx, m.program, memory, limits.memoryBytes)
 	if err != nil {
 		memory.close()

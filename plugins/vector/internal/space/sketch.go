@@ -3,7 +3,6 @@ package space
 import (
 	"math"
 
-	"github.com/memrt/memrt/plugins/internal/segment"
 	"github.com/memrt/memrt/sdk/kernel"
 )
 
@@ -17,10 +16,9 @@ const (
 	centreGrowth, lastCentreRows = 8, 1 << 18
 	// quietShare of a probe's mean component is too little to tell a side by.
 	quietShare = 0.6
-	// A block of components is drawn at once, eight in each word.
-	blockComponents = 64
-	highBits        = 0x8080808080808080
-	// Rows whose inverse lengths agree but for so many low bits, which is to a thirtieth, share their thresholds.
+	// drawnRows are drawn in one call of the host.
+	drawnRows = 1024
+	// Rows whose inverse lengths agree but for so many low bits, which is to a thirtieth, share their limits.
 	lengthShift = 18
 	// A code's length is from 1, whose bits these are, to below 1<<16.
 	oneBits       = 0x3f800000
@@ -34,8 +32,10 @@ type sketch struct {
 	signs      *kernel.Table
 	centre     []float64 // padded
 	centreRows uint32
-	// thresholds has the centre in the scale of a code's upper bytes, by the class of the code's length.
-	thresholds [lengthClasses][]block
+	// limits has the centre in the scale of a code's upper bytes, for each class of length that has been met.
+	limits *kernel.Table
+	// limitsOf has one more than each class's row there.
+	limitsOf [lengthClasses]uint16
 }
 
 // DrawSketch takes in the rows that have been added. The result does not depend on
@@ -59,7 +59,8 @@ func (s *Space) DrawSketch() {
 // newSketch averages rows from all over the first so many. Its steps are of the
 // golden ratio, so that no period in the order of the rows can skew it.
 func newSketch(s *Space, rows uint32) *sketch {
-	k := &sketch{signs: kernel.NewTable(padded((s.dimension + 7) / 8)), centre: make([]float64, padded(s.dimension)), centreRows: rows}
+	width := padded(s.dimension)
+	k := &sketch{signs: kernel.NewTable(padded(width / 8)), centre: make([]float64, width), centreRows: rows, limits: kernel.NewTable(width)}
 	for i := range uint32(exactRows) {
 		s.addDirection(k.centre, uint32(uint64(i*0x9e3779b9)*uint64(rows)>>32))
 	}
@@ -69,44 +70,32 @@ func newSketch(s *Space, rows uint32) *sketch {
 	return k
 }
 
-func (k *sketch) findThresholds(class uint32) {
-	length := 1 / float64(math.Float32frombits(oneBits-class<<lengthShift-1<<(lengthShift-1)))
-	k.thresholds[class] = make([]block, (len(k.centre)+blockComponents-1)/blockComponents)
-	thresholds := segment.Bytes(k.thresholds[class])
+func (k *sketch) addLimits(class uint32) {
+	length, limits := 1/float64(math.Float32frombits(oneBits-class<<lengthShift-1<<(lengthShift-1))), k.limits.Append()
 	for i, centre := range k.centre {
 		// An upper byte stands for four levels, whose mean is 1.5 above the lowest.
-		thresholds[i] = byte(int8(min(max(math.Ceil((centre*length-1.5)/4), math.MinInt8), math.MaxInt8)))
+		limits[i] = byte(int8(min(max(math.Ceil((centre*length-1.5)/4), math.MinInt8), math.MaxInt8)))
 	}
+	k.limitsOf[class] = uint16(k.limits.Len())
 }
 
-// draw takes in the rows before end. It sets a bit for each component that is below its threshold.
-// A load draws every row, so it compares eight at a time: byte b of word w of a block gives bit w of byte b.
+// picked is room for the limits of the rows that are being drawn.
+var picked [drawnRows]uint32
+
+// draw takes in the rows before end. It sets a bit for each component that is below its limit.
 func (k *sketch) draw(s *Space, end uint32) {
-	var last block // if it is not whole
-	for row := k.signs.Len(); row < end; row++ {
-		class := (oneBits - math.Float32bits(s.details.At(row).inverseLength)) >> lengthShift
-		if k.thresholds[class] == nil {
-			k.findThresholds(class)
-		}
-		signs, upper, thresholds := k.signs.Append(), s.codes.Row(row)[:len(k.centre)], k.thresholds[class]
-		for i := range thresholds {
-			x, t := &last, &thresholds[i]
-			if rest := upper[i*blockComponents:]; len(rest) >= blockComponents {
-				x = segment.Row[block](rest)
-			} else {
-				copy(segment.Bytes(last[:]), rest)
+	for first := k.signs.Len(); first < end; first = k.signs.Len() {
+		picks := picked[:min(end-first, drawnRows)]
+		for i := range picks {
+			class := (oneBits - math.Float32bits(s.details.At(first+uint32(i)).inverseLength)) >> lengthShift
+			if k.limitsOf[class] == 0 {
+				k.addLimits(class)
 			}
-			*segment.Row[uint64](signs[8*i:]) = below(x[0], t[0])>>7 | below(x[1], t[1])>>6 | below(x[2], t[2])>>5 | below(x[3], t[3])>>4 |
-				below(x[4], t[4])>>3 | below(x[5], t[5])>>2 | below(x[6], t[6])>>1 | below(x[7], t[7])
+			picks[i] = uint32(k.limitsOf[class] - 1)
 		}
+		k.signs.Grow(uint32(len(picks)))
+		kernel.Sides(k.signs, s.codes, k.limits, picks)
 	}
-}
-
-type block [blockComponents / 8]uint64
-
-// below compares eight signed bytes, and sets the high bit of those in x that are less.
-func below(x, t uint64) uint64 {
-	return (x&^t | ^(x^t)&^((x|highBits)-(t&^highBits))) & highBits
 }
 
 // probe returns the sides of a probe, and a mask of those worth comparing. It
@@ -128,7 +117,7 @@ func (k *sketch) probe(p Probe) (signs, mask []byte) {
 	quiet := quietShare * total / float64(len(k.centre))
 	for i := range k.centre {
 		x := away(i)
-		at, bit := i/blockComponents*8+i%8, i/8%8 // As in draw.
+		at, bit := i/8, i%8
 		signs[at] |= byte(math.Float64bits(x)>>63) << bit
 		if math.Abs(x) >= quiet {
 			mask[at] |= 1 << bit

@@ -2,7 +2,7 @@
 // nearest. Each vector is a row, and counts under one offset at a time or under
 // none. Rows are never removed, so that the past can be searched.
 //
-// It imports the SDK, Roaring, and the packages packed and segment.
+// It imports the SDK, Roaring, and package packed.
 package space
 
 import (

@@ -115,6 +115,33 @@ func TestDotIsTheSameOnEveryPath(t *testing.T) {
 	}
 }
 
+func (l *layout) sidesCall() (call SidesCall, someRow uint64, want []byte) {
+	width, rows := lanes*(1+l.IntN(30)), 1+l.IntN(20)
+	rowBytes, sideBytes := width+l.IntN(9), width/8+l.IntN(9)
+	var table, limits, sides *guestside.Table
+	call.Table, table = l.table(rowBytes, rows+l.IntN(3), func() []byte { return l.noise(rowBytes) })
+	call.Limits, limits = l.table(width, 1+l.IntN(4), func() []byte { return l.noise(width) })
+	call.Sides, sides = l.table(sideBytes, rows, func() []byte { return make([]byte, sideBytes) })
+	picks := make([]uint32, 1+l.IntN(rows))
+	for i := range picks {
+		picks[i] = l.Uint32N(limits.Len())
+	}
+	guestside.Sides(sides, table, limits, picks)
+	call.Picks, call.Count = l.put(words(picks...)), uint64(len(picks))
+	laid, _ := l.guest().table(call.Sides)
+	row := uint32(rows - 1 - l.IntN(len(picks)))
+	page := uint64(le.Uint32(laid.pages[row>>laid.pageBits*4:]))
+	return call, page + (uint64(row)-laid.pageStart(uint64(row)))*laid.rowBytes, sides.Row(row)[:width/8]
+}
+
+func TestSidesAreTheSameOnEveryPath(t *testing.T) {
+	for seed := range uint64(300) {
+		l := newLayout(seed)
+		call, row, want := l.sidesCall()
+		l.onEveryPath(t, seed, row, want, func(g Guest) error { return g.Sides(call) })
+	}
+}
+
 type set struct{ *roaring64.Bitmap }
 
 func (s set) Bytes() []byte {
@@ -220,6 +247,27 @@ func TestWrongArgumentsAreContained(t *testing.T) {
 	}
 	if outside == 0 || refused == outside {
 		t.Errorf("%d calls were refused, %d of them for an address", refused, outside)
+	}
+}
+
+func TestWrongSidesAreRefusedWithoutPanic(t *testing.T) {
+	refused := 0
+	for seed := range uint64(500) {
+		l := newLayout(seed)
+		c, _, _ := l.sidesCall()
+		wrong := []uint64{0, 1, 33, uint64(len(l.memory)) - 3, math.MaxUint32}[l.IntN(5)]
+		if l.IntN(2) == 0 {
+			*[]*uint64{&c.Sides, &c.Table, &c.Limits, &c.Picks, &c.Count}[l.IntN(5)] = wrong
+		} else {
+			at := []uint64{c.Sides, c.Table, c.Limits, c.Picks}[l.IntN(4)] + 4*l.Uint64N(4)
+			copy(l.memory[min(at, uint64(len(l.memory))):], words(uint32(wrong)))
+		}
+		if l.guest().Sides(c) != nil {
+			refused++
+		}
+	}
+	if refused < 250 {
+		t.Errorf("only %d calls were refused", refused)
 	}
 }
 

@@ -13,13 +13,15 @@ type loops struct {
 	// below has a bit for each of up to 64 distances, set if it is below bound.
 	below    func(distances []uint16, bound uint16) uint64
 	prefetch func(row []byte)
+	// sides takes a positive multiple of lanes for limits, which fits the others.
+	sides func(to, row, limits []byte)
 }
 
 // distanceLoop counts the bits of mask in which each row differs from query.
 type distanceLoop func(distances []uint16, query, mask, rows []byte)
 
 var (
-	portable = loops{"portable", dot8Portable, dot10Portable, distancesPortable, belowPortable, func([]byte) {}}
+	portable = loops{"portable", dot8Portable, dot10Portable, distancesPortable, belowPortable, func([]byte) {}, sidesPortable}
 	chosen   = available()[len(available())-1]
 )
 

@@ -8,9 +8,9 @@ func available() []loops {
 	if !cpu.X86.HasAVX2 {
 		return all
 	}
-	all = append(all, loops{"avx2", dot8AVX2, dot10AVX2, byFour(distancesAVX2), belowAVX2, prefetch})
+	all = append(all, loops{"avx2", dot8AVX2, dot10AVX2, byFour(distancesAVX2), belowAVX2, prefetch, sidesAVX2})
 	if cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VPOPCNTDQ {
-		all = append(all, loops{"avx512", dot8AVX2, dot10AVX2, byFour(distancesAVX512), belowAVX2, prefetch})
+		all = append(all, loops{"avx512", dot8AVX2, dot10AVX2, byFour(distancesAVX512), belowAVX2, prefetch, sidesAVX2})
 	}
 	return all
 }
@@ -50,3 +50,6 @@ func dot10AVX2(query, row []byte) int32
 
 //go:noescape
 func prefetch(row []byte)
+
+//go:noescape
+func sidesAVX2(to, row, limits []byte)

@@ -258,3 +258,22 @@ line:
 	SUBQ       $64, CX
 	JG         line
 	RET
+
+// func sidesAVX2(to, row, limits []byte)
+TEXT ·sidesAVX2(SB), NOSPLIT, $0-72
+	MOVQ to_base+0(FP), DI
+	MOVQ row_base+24(FP), SI
+	MOVQ limits_base+48(FP), BX
+	MOVQ limits_len+56(FP), CX
+
+sixteen:
+	VMOVDQU   (BX), X0
+	VPCMPGTB  (SI), X0, X0
+	VPMOVMSKB X0, AX
+	MOVW      AX, (DI)
+	ADDQ      $16, SI
+	ADDQ      $16, BX
+	ADDQ      $2, DI
+	SUBQ      $16, CX
+	JNZ       sixteen
+	RET
