@@ -63,7 +63,7 @@ func nameTooLong(field, name string) *event.Error {
 }
 
 func checkTime(field string, t time.Time) *event.Error {
-	if !t.Before(firstTime) && t.Before(endOfTime) {
+	if t.IsZero() || !t.Before(firstTime) && t.Before(endOfTime) {
 		return nil
 	}
 	return &event.Error{Kind: event.ErrInvalid, Field: field, Reason: fmt.Sprintf(

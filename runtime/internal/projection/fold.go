@@ -30,8 +30,8 @@ type foldSpec struct {
 	// checkpoints is where it starts from, and saves says whether it adds to it.
 	checkpoints *checkpointDir
 	saves       bool
-	// askers counts the queries that want the fold. It is nil for one that does not save.
-	askers *atomic.Int32
+	// demand is nil for a fold that is no projection's live one, nor makes a segment for that.
+	demand *demand
 	// output receives what the plugin prints.
 	output *output
 	// skips and withheld are sorted offsets. The first are dead letters, and
@@ -201,7 +201,7 @@ func (f *fold) foldEvents(ctx context.Context, through uint64, progress func()) 
 	}
 	batches, stride := f.batches(ctx, from, through), f.leastStride(ctx, backlog)
 	if backlog > readAheadEvents {
-		batches = ahead(batches)
+		batches = ahead(batches, f.demand)
 	}
 	for b, err := range batches {
 		if err == nil {

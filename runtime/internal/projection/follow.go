@@ -95,7 +95,7 @@ func (f *Follower) catchUp(tenant string) {
 	}
 	for _, plugin := range f.plugins(tenant) {
 		if p, err := e.acquire(plugin, tenant); err == nil {
-			_, _ = p.await(e.ctx, head, time.Now().Add(turnLength))
+			_, _ = p.follow(e.ctx, head, time.Now().Add(turnLength))
 			e.release(p)
 		}
 	}

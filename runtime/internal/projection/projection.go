@@ -6,7 +6,6 @@ import (
 	"errors"
 	"math"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/memrt/memrt/internal/bind"
@@ -27,7 +26,7 @@ type projection struct {
 	cancel      context.CancelFunc
 	runner      sync.WaitGroup
 	past        past
-	askers      atomic.Int32
+	demand      demand
 	renames     renames
 
 	// These are guarded by the engine's mutex.
@@ -123,7 +122,7 @@ func (p *projection) step() error {
 		}
 		p.checkpoints.dropUnfinished()
 		spec := p.foldSpec()
-		spec.saves, spec.askers = true, &p.askers
+		spec.saves, spec.demand = true, &p.demand
 		var err error
 		if f, err = spec.open(p.ctx, math.MaxUint64); err != nil {
 			return err
@@ -167,6 +166,13 @@ func (p *projection) markDetached() {
 // await returns the live fold once it has reached an offset, halted or failed,
 // or at the deadline. With no fold to return, the error says why.
 func (p *projection) await(ctx context.Context, offset uint64, deadline time.Time) (*fold, error) {
+	p.demand.waiters.Add(1)
+	defer p.demand.waiters.Add(-1)
+	return p.follow(ctx, offset, deadline)
+}
+
+// follow is await for one who is in no hurry.
+func (p *projection) follow(ctx context.Context, offset uint64, deadline time.Time) (*fold, error) {
 	p.kick(offset, false)
 	var expired <-chan time.Time
 	for late := false; ; {

@@ -61,8 +61,8 @@ func (e *Engine) Query(ctx context.Context, plugin *Plugin, at Point, request []
 		return Answer{}, err
 	}
 	defer e.release(p)
-	p.askers.Add(1)
-	defer p.askers.Add(-1)
+	p.demand.askers.Add(1)
+	defer p.demand.askers.Add(-1)
 	use := func(f *fold, short error) (Answer, error) { return p.answer(ctx, f, short, at, request) }
 
 	if at.Exact && !plugin.knowsPast(request) {

@@ -145,7 +145,21 @@ func (s *segment) write(w io.Writer) error {
 	return err
 }
 
-var compressedBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+// buffers holds segments' room between them, since a restart would spend a tenth of its time on new pages.
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
+func takeBuffer(size int) []byte {
+	if buffer := *buffers.Get().(*[]byte); cap(buffer) >= size {
+		return buffer[:0]
+	}
+	return make([]byte, 0, size+size/16) // The next is about as large.
+}
+
+// release ends the use of a segment's content.
+func (s *segment) release() {
+	buffers.Put(new(s.request))
+	s.request = nil
+}
 
 // readSegment reads what follows a segment's header.
 func readSegment(h *header, r io.Reader) (*segment, error) {
@@ -153,15 +167,13 @@ func readSegment(h *header, r io.Reader) (*segment, error) {
 		return nil, fmt.Errorf("%w: it is no segment", errBadCheckpoint)
 	}
 	size := min(h.Segment.Bytes, maxSegmentBytes)
-	compressed := compressedBuffers.Get().(*bytes.Buffer)
-	defer compressedBuffers.Put(compressed)
-	compressed.Reset()
-	compressed.Grow(size + 2*bytes.MinRead)
+	compressed := bytes.NewBuffer(takeBuffer(size + 2*bytes.MinRead))
+	defer func() { buffers.Put(new(compressed.Bytes())) }()
 	if _, err := compressed.ReadFrom(r); err != nil {
 		return nil, err
 	}
 	// The content is decoded in its place in the request, since a restart does this for every segment.
-	request := binary.LittleEndian.AppendUint32(make([]byte, 0, sectionHeadBytes+size+bytes.MinRead), uint32(abi.TagSegment))
+	request := binary.LittleEndian.AppendUint32(takeBuffer(size+2*bytes.MinRead), uint32(abi.TagSegment))
 	request, err := decompressor().DecodeAll(compressed.Bytes(), binary.LittleEndian.AppendUint32(request, uint32(size)))
 	if err != nil || len(request) != sectionHeadBytes+h.Segment.Bytes {
 		return nil, fmt.Errorf("%w: its content fails its checksum", errBadCheckpoint)

@@ -118,7 +118,7 @@ type build struct {
 // one core for that: a rebuild or an upgrade runs beside a version that is answering.
 func (c *segmentChain) begin(ctx context.Context, after, through uint64) error {
 	f, width := c.fold, 1
-	if f.askers.Load() > 0 && !c.cutShort {
+	if f.demand.askers.Load() > 0 && !c.cutShort {
 		width = min(runtime.GOMAXPROCS(0), maxBuilds)
 	}
 	for len(c.builds) < width {

@@ -44,9 +44,10 @@ func (f *fold) takeSegments(ctx context.Context, through uint64, progress func()
 		return through, err
 	}
 	chain := &segmentChain{fold: f, stored: stored, at: f.state.Offset, through: through}
-	for s, err := range ahead(chain.all(ctx)) {
+	for s, err := range ahead(chain.all(ctx), f.demand) {
 		if err == nil {
 			err = f.take(ctx, s)
+			s.release()
 		}
 		if err != nil {
 			return 0, err
