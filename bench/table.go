@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"path/filepath"
 
 	"github.com/memrt/memrt/bench/internal/measure"
 	"github.com/memrt/memrt/runtime"
@@ -40,10 +41,10 @@ func (r *run) orders() []placed {
 
 func (total order) plus(next order) order { return order{total.Cents + next.Cents, next.Note} }
 
-// installPlugin builds one of bench/plugins, and installs it in a store.
-func (r *run) installPlugin(name string, options runtime.Options) {
-	module := r.path(name + ".wasm")
-	build := exec.CommandContext(r.ctx, "go", "build", "-C", "bench", "-buildmode=c-shared", "-o", module, "./plugins/"+name)
+// installPlugin builds the plugin in a directory, and installs it in a store.
+func (r *run) installPlugin(dir string, options runtime.Options) {
+	module := r.path(filepath.Base(dir) + ".wasm")
+	build := exec.CommandContext(r.ctx, "go", "build", "-C", dir, "-buildmode=c-shared", "-o", module)
 	build.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0")
 	output(build)
 	withStore(r.ctx, options, func(s store) {
@@ -68,7 +69,7 @@ func (s store) total(customer string, asOf runtime.AsOf) (total order) {
 func benchTableAsOf(r *run) {
 	options := r.options("table-as-of")
 	defer finally(removing(options.Dir))
-	r.installPlugin("totals", options)
+	r.installPlugin("examples/totals", options)
 	s := open(r.ctx, options)
 	defer finally(s.Close)
 	orders, byCustomer := r.orders(), map[string][]int{}

@@ -75,7 +75,7 @@ func (k *kafkaRun) produceOrders(orders []placed) (topic string) {
 func (k *kafkaRun) foldTotals(topic string, want map[string]order, seconds *measure.Samples) {
 	options := k.options("kafka-totals")
 	defer finally(removing(options.Dir))
-	k.installPlugin("totals", options)
+	k.installPlugin("examples/totals", options)
 	options.Sources = must(runtime.ParseSources(fmt.Sprintf("kafka://%s/%s?type=order.placed", k.client.Addr, topic)))
 	start := time.Now()
 	s := open(k.ctx, options)

@@ -33,7 +33,7 @@ func benchLargeTable(r *run) {
 	defer finally(removing(dir.Dir))
 	options := dir.options()
 	options.Lazy = true
-	r.installPlugin("documents", options)
+	r.installPlugin("bench/plugins/documents", options)
 	events := make([]event.Event, largeTableBytes/documentBytes*min(len(r.corpus.Events), 1e6)/1e6)
 	for i := range events {
 		payload := fmt.Appendf(nil, `{"seed":%d,"bytes":%d}`, i, documentBytes)

@@ -14,6 +14,8 @@ import (
 const (
 	batchEvents = 256
 	batchBytes  = 256 << 10
+	// rowsBatchEvents is more, since a batch of rows also pays for a commit and for resetting a view.
+	rowsBatchEvents = 1024
 )
 
 // readAheadEvents is the backlog past which the log is read and bound on another

@@ -78,9 +78,13 @@ type fold struct {
 }
 
 func (e *Engine) foldSpec(plugin *Plugin, tenant string, given bind.Texts) foldSpec {
+	events := batchEvents
+	if plugin.hasTables() {
+		events = rowsBatchEvents
+	}
 	return foldSpec{
 		engine: e, plugin: plugin, tenant: tenant, given: given, checkpoints: e.checkpoints(plugin, tenant), output: new(output),
-		skips: plugin.skipped(tenant), batchEvents: batchEvents,
+		skips: plugin.skipped(tenant), batchEvents: events,
 	}
 }
 

@@ -67,13 +67,14 @@ func (f *fold) commitRows(ctx context.Context, writes *tables.Batch) error {
 	if err != nil {
 		return err
 	}
-	f.engine.saving.RLock()
-	defer f.engine.saving.RUnlock()
-	if erased, err := f.engine.erasedSince(ctx, f.tenant, f.receipt); err != nil || h.State.reach() >= erased {
+	stored, err := f.unlessErased(ctx, f.receipt, h.State.reach(), func() error {
+		f.rows.head, f.rows.offset = h.encode(), h.State.Offset
+		return writes.Commit(tables.Mark{Offset: h.State.Offset, Header: f.rows.head})
+	})
+	if !stored {
 		return cmp.Or(err, errReopen)
 	}
-	f.rows.head, f.rows.offset = h.encode(), h.State.Offset
-	return writes.Commit(tables.Mark{Offset: h.State.Offset, Header: f.rows.head})
+	return err
 }
 
 // applyEach gives entries to the plugin one call at a time, so that the host knows which event

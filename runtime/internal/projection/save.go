@@ -111,16 +111,22 @@ func (t *foldSpec) noteUnsaved(err error) {
 	}
 }
 
-// put writes a checkpoint, unless a later receipt than its own has erased an event within its reach.
+// put writes a checkpoint, unless an erasure has overtaken it.
 func (t *foldSpec) put(ctx context.Context, c checkpoint, reach uint64, write func(io.Writer) error) error {
 	// A checkpoint must not be ahead of what the log would hold after a power failure.
 	if err := t.engine.Log.Sync(ctx); err != nil {
 		return err
 	}
+	_, err := t.unlessErased(ctx, c.receipt, reach, func() error { return t.checkpoints.put(c, write) })
+	return err
+}
+
+// unlessErased stores some state, unless a later receipt than its own has erased an event within its reach.
+func (t *foldSpec) unlessErased(ctx context.Context, receipt, reach uint64, store func() error) (stored bool, _ error) {
 	t.engine.saving.RLock()
 	defer t.engine.saving.RUnlock()
-	if erased, err := t.engine.erasedSince(ctx, t.tenant, c.receipt); err != nil || reach >= erased {
-		return err
+	if erased, err := t.engine.erasedSince(ctx, t.tenant, receipt); err != nil || reach >= erased {
+		return false, err
 	}
-	return t.checkpoints.put(c, write)
+	return true, store()
 }
