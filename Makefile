@@ -68,5 +68,34 @@ failover:
 dist: bundle
 	GO=$(GO) scripts/dist $(PLATFORMS)
 
+# A wheel with the binary for each platform, in dist/. PLATFORMS narrows them, as for dist.
+wheel: bundle
+	for platform in $(or $(PLATFORMS),linux/amd64 linux/arm64 darwin/amd64 darwin/arm64); do \
+		GO=$(GO) GOOS=$${platform%/*} GOARCH=$${platform#*/} python3 -m pip wheel --quiet --no-deps --wheel-dir dist . || exit; \
+	done
+
+# The TypeScript client's archive, in dist/.
+npm: clients/typescript/node_modules/.package-lock.json
+	mkdir -p dist
+	cd clients/typescript && npm pack --silent --pack-destination ../../dist
+
+# Both clients' types and operations, from the OpenAPI document. They are committed.
+CLIENTS_VENV ?= .cache/clients-venv
+clients: clients-tools
+	$(GO) build -o bin/memrt ./cmd/memrt
+	$(CLIENTS_VENV)/bin/python clients/generate.py bin/memrt
+
+clients-tools: $(CLIENTS_VENV)/installed clients/typescript/node_modules/.package-lock.json
+
+$(CLIENTS_VENV)/installed: clients/python/requirements.txt
+	[ -x $(CLIENTS_VENV)/bin/pip ] || python3 -m venv $(CLIENTS_VENV)
+	$(CLIENTS_VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
+	touch $@
+
+clients/typescript/node_modules/.package-lock.json: clients/typescript/package-lock.json
+	cd clients/typescript && npm ci --silent --no-audit --no-fund --ignore-scripts
+
+.PHONY: wheel npm clients clients-tools
+
 clean:
 	rm -rf bin dist

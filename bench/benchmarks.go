@@ -48,6 +48,8 @@ var benchmarks = []benchmark{
 	{"vector-real", smallest, benchHNSWReal},
 	{"disk", smallest, benchDisk},
 	{"hook", smallest, benchHook},
+	{"client-call", smallest, benchClientCall},
+	{"client-start", smallest, benchClientStart},
 	{"kafka-append", smallest, onKafka(benchKafkaAppend)},
 	{"kafka-rebuild", smallest, onKafka(benchKafkaRebuild)},
 	{"kafka-totals", largest, onKafka(benchKafkaTotals)},

@@ -43,6 +43,8 @@ type app struct {
 	started bool
 	// connected is nil until a command asks for the memory.
 	connected owner.Memory
+	// leases is nil except in a private daemon. It is kept here so that it lasts until the process exits.
+	leases *owner.Leases
 	// models is nil until a command may need one.
 	models   *models.Models
 	download atomic.Pointer[download]

@@ -49,7 +49,7 @@ func newRoot(a *app) *cobra.Command {
 		newAuthority(a), newBackup(a), newCapture(a), newConfig(a), newConnect(a), newCopy(a), newDoctor(a), newExport(a),
 		newHook(), newImport(a), newLimits(a), newMCP(a), newProvider(a), newReceipts(a), newRepair(a), newRestore(a),
 		newRetention(a), newServe(a), newSource(a), newStatus(a), newSync(a), newToken(a), newVerify(a), newWhoAmI(a))
-	root.AddCommand(newVersion(a), newHookDaemon(a))
+	root.AddCommand(newVersion(a), newHookDaemon(a), newPrivateDaemon(a))
 	root.InitDefaultCompletionCmd()
 	root.InitDefaultHelpCmd()
 	prepare(a, root)

@@ -3,7 +3,8 @@
 // that process exits, another takes its place, and calls go on.
 //
 // [Connect] joins in, or reaches a daemon by its URL. [Serve] runs a daemon, which
-// takes the directory over from any other owner. [StandBy] owns it for hooks.
+// takes the directory over from any other owner. [StandBy] owns it for hooks,
+// and [Leases] for the Python and TypeScript clients.
 //
 // It imports the runtime, the client, the server, internal/wire, internal/hosting,
 // internal/usertext and the spool.

@@ -128,7 +128,9 @@ func (d document) add(route *wire.Route, layout wire.Layout, mediaType string, r
 	method, path := route.Split()
 	operation := &huma.Operation{
 		OperationID: route.ID, Method: method, Path: path, Summary: route.Summary,
-		Extensions: map[string]any{"x-memrt-needs": route.Needs.String(), "x-memrt-scoped": route.Scoped},
+		Extensions: map[string]any{"x-memrt-needs": route.Needs.String(), "x-memrt-scoped": route.Scoped,
+			// A write that is told apart by its ids is safe to send twice only if its sender gave them.
+			"x-memrt-repeatable": route.Idempotent && layout.NewID == nil && layout.Events == nil},
 		Responses: map[string]*huma.Response{
 			"200": {Description: "OK", Content: map[string]*huma.MediaType{mediaType: {Schema: reply}}},
 			"default": {

@@ -127,7 +127,7 @@ func (s *Server) listen() (listeners []net.Listener, err error) {
 		listeners = append(listeners, tcp)
 	}
 	if s.config.Dir != "" {
-		socket, err := wire.Listen(s.config.Dir)
+		socket, err := wire.Listen(wire.SocketPath(s.config.Dir))
 		if err != nil {
 			for _, listener := range listeners {
 				listener.Close()

@@ -26,7 +26,7 @@ func TestTheSocketIsFoundFromTheDirectory(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			root := t.TempDir()
 			dir := filepath.Join(root, below)
-			stale, err := wire.Listen(dir)
+			stale, err := wire.Listen(wire.SocketPath(dir))
 			check(t, err)
 			check(t, stale.Close())
 			check(t, os.Chmod(filepath.Dir(wire.SocketPath(dir)), 0o777))

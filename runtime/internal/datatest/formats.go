@@ -64,7 +64,7 @@ var formats = []format{
 	{Record, named(`projections/tables/(?:FORMAT|SCRUB|SEAL|LOCK|OPTIONS-\d+|marker\.[^/]+|temporary\.\d+\.dbtmp)`), asItIs},
 	{Record, named(plugins + `(?:edition|\w+/[\d-]+\.rows)`), asItIs},
 	{Spool, named(`(?:spool|outbox/[^/]+)/(?:(?:waiting|partial|rejected|faults|projects)/[^/]+|watched|starting|failed|daemon\.log)`), asItIs},
-	{Record, named(`log|lock|erasing(?:\.\d+)?|warm\.json|capture\.(?:json|lock)|kafka/origin\.json|places/\w+/[^/]+`), asItIs},
+	{Record, named(`log|lock|erasing(?:\.\d+)?|warm\.json|run/daemon\.log|capture\.(?:json|lock)|kafka/origin\.json|places/\w+/[^/]+`), asItIs},
 	{Backup, named(`[^/]+\.zst`), decodeStream},
 }
 

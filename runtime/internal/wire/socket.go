@@ -18,11 +18,10 @@ const maxSocketPathBytes = 103
 // spelling of the directory's path leads to it, whatever the environment.
 func SocketPath(dir string) string { return filepath.Join(dir, "run", "socket") }
 
-// Listen binds the socket of a data directory whose lock the caller holds, so a
-// file that is there already is a dead owner's. The caller removes the socket
-// before it gives up the lock.
-func Listen(dir string) (net.Listener, error) {
-	path := SocketPath(dir)
+// Listen binds a socket of a data directory. The caller holds the lock that guards
+// it, so a file that is there already is a dead process's. The caller removes the
+// socket before it gives up the lock.
+func Listen(path string) (net.Listener, error) {
 	// A socket is born with the umask's mode: its directory keeps it private.
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
@@ -50,15 +49,15 @@ func Listen(dir string) (net.Listener, error) {
 // of each request.
 func SocketTransport(dir string) *http.Transport {
 	return &http.Transport{
-		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) { return dial(ctx, dir) },
+		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) { return Dial(ctx, SocketPath(dir)) },
 		// Connecting is cheap here, and a dial that fails proves that nothing was
 		// sent, where a kept connection to an owner that has gone leaves a doubt.
 		DisableKeepAlives: true,
 	}
 }
 
-func dial(ctx context.Context, dir string) (net.Conn, error) {
-	path := SocketPath(dir)
+// Dial connects to a socket of a data directory.
+func Dial(ctx context.Context, path string) (net.Conn, error) {
 	if _, err := os.Stat(path); err != nil {
 		return nil, err
 	}
