@@ -137,7 +137,7 @@ impl<S> Plugin<S> {
 
     /// Folds an exact type of event, a prefix such as `ticket.*`, or `*`. The most specific wins.
     ///
-    /// An event that does not fit `T` is a dead letter, except that a wildcard passes over it. A
+    /// An event that does not fit `T` is a dead letter, but a wildcard passes over types that never have. A
     /// handler that returns an error rejects the event, and must have changed nothing but tables,
     /// whose writes the host drops.
     pub fn on<T: Shape>(
