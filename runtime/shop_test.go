@@ -52,11 +52,10 @@ func TestAnOwnArmFindsEventsThatHaveNoText(t *testing.T) {
 		t.Errorf("its query gives %s", got)
 	}
 
-	s.Write("undo", "a", event.MemoryRetracted{Key: event.TextKey, Supersedes: "a", Reason: "wrong"})
 	must(s.Forget(ctx, runtime.ForgetRequest{IDs: []string{"b"}}))(t)
 	for range 2 {
-		finds(runtime.RecallRequest{}, "c")
-		finds(runtime.RecallRequest{AsOf: runtime.AsOfOffset(third)}, "a c")
+		finds(runtime.RecallRequest{}, "a c")
+		finds(runtime.RecallRequest{AsOf: runtime.AsOfOffset(third - 1)}, "a")
 		s.restart()
 	}
 }

@@ -61,7 +61,7 @@ func TestChangesOfValuesFailAndHarmlessOnesDoNot(t *testing.T) {
 		{"tags", func(int) string { return `["gift","rush"]` }, func(int) string { return `["Gift","rush"]` }, `"gift" is now "Gift"`},
 
 		{"cents", cents, number("%d", 7, 911), ""},
-		{"price", lately(cents, number("%d.5", 1, 1)), number("%d.5", 1, 1), ""},
+		{"price", lately(number("%d", 1, 1), number("%d.5", 1, 1)), number("%d.5", 1, 1), ""},
 		{"at", seconds, number("%d", 1_800_000_000, 7), ""},
 		{"order_number", number("%d", 1, 1), number("%d", 250_000, 1), ""},
 		{"status", oneOf("paid", "open", "held", "lost"), oneOf("lost", "paid"), ""},

@@ -13,7 +13,7 @@ type Likeness int
 const (
 	// Unlike names say different things.
 	Unlike Likeness = iota
-	// Qualified means that the new name is the old one in a namespace.
+	// Qualified means that the new name is the old one in a namespace, or with a word for its success.
 	Qualified
 	// Respelt means that they differ in case, separators, inflection or version, or by a slip.
 	Respelt
@@ -24,7 +24,11 @@ type TypeName struct {
 	words, stems []string
 }
 
-var filler = regexp.MustCompile(`^(v\d+|events?)$`)
+var (
+	filler = regexp.MustCompile(`^(v\d+|events?)$`)
+	// successes add nothing to a past tense: order.refund.completed says what order.refunded does.
+	successes = strings.Fields(`complete completed done finished issued processed succeeded success successful successfully`)
+)
 
 // ParseType splits the name of an event type.
 func ParseType(name string) TypeName {
@@ -75,7 +79,8 @@ func (t TypeName) Becomes(next TypeName) Likeness {
 		len(now) == len(was)+1 && slices.Equal(was, now[:len(was)]) && strings.Trim(now[len(was)], "0123456789") == "",
 		len(was) == len(now) && t.differsBySlip(next):
 		return Respelt
-	case len(was) > 1 && len(now) > len(was) && slices.Equal(was, now[len(now)-len(was):]):
+	case len(was) > 1 && len(now) > len(was) && slices.Equal(was, now[len(now)-len(was):]),
+		len(now) == len(was)+1 && slices.Equal(was, now[:len(was)]) && strings.HasSuffix(t.words[len(was)-1], "ed") && slices.Contains(successes, next.words[len(was)]):
 		return Qualified
 	}
 	return Unlike

@@ -31,7 +31,7 @@ func TestEveryRouteAnswersAsDocumented(t *testing.T) {
 	d.send("GET /api/v1/activity", "").has(200, `{}`).says(`"work"`)
 	d.send("POST /api/v1/verify", "").has(200, `{"ok": true}`)
 	d.send("GET /metrics", "").says(`memrt_http_requests_total{code="200",route="append-event"} 2`,
-		`memrt_events_duplicate_total 1`, `memrt_projections_resident{plugin="bm25"} 1`)
+		`memrt_events_duplicate_total 1`, `memrt_projections_resident{plugin="bm25"} 1`, `memrt_projection_drift{plugin="bm25"} 0`)
 	if document := d.send("GET /openapi.json", "").has(200, `{"openapi": "3.1.0"}`); strings.Contains(document.text, `"$schema"`) {
 		t.Error("the document promises $schema members")
 	}

@@ -267,3 +267,18 @@ func TestEachRollbackGoesFurtherBack(t *testing.T) {
 		t.Errorf("got %+v", again)
 	}
 }
+
+// Only an event with text can be retracted, but the plugin that gave it that text may since have gone.
+func TestAnOwnArmDoesNotFindWhatWasRetracted(t *testing.T) {
+	t.Parallel()
+	s := openShop(t, "plain")
+	listed := s.Add(event.Event{ID: "part", Type: "part.listed", EntityID: "e", Payload: []byte(`{"sku":"X9"}`)})
+	retraction := featuretest.Placed(t, "", "undo", "e", event.MemoryRetracted{Key: event.TextKey, Supersedes: "part", Reason: "wrong"})
+	featuretest.Must(s.Log.Append(t.Context(), event.DefaultTenant, []event.Event{retraction}))(t)
+	for asOf, want := range map[uint64]int{listed: 1, listed + 1: 0} {
+		request := reads.QueryRequest{Plugin: "shop", Query: "parts", Arguments: []byte(`{"query":"x9","limit":9}`), AsOf: timeline.AsOfOffset(asOf)}
+		if got := featuretest.Must(s.Query(t.Context(), request))(t).Result; strings.Count(string(got), "offset") != want {
+			t.Errorf("as of %d: %s", asOf, got)
+		}
+	}
+}

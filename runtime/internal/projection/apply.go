@@ -174,7 +174,7 @@ func (f *fold) record(b *batch, entries []entry, fuel uint64) {
 		s.Offset = e.offset
 		tally.Events++
 		if e.read.Watches() {
-			tally.Types = tally.Types.after(e)
+			s.setMet(e.read.Index, s.met(e.read.Index).after(e))
 		}
 		if e.fits {
 			tally.Fit.mark(tally.Events)

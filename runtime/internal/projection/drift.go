@@ -66,7 +66,7 @@ func (w watch) appendPassedOver(ctx context.Context, found []Drift, read *bind.R
 	const most = 5
 	reached := func(offset uint64) bool { return offset != 0 && offset <= state.Offset }
 	full, dismissed := len(found)+most, w.plugin.Dismissed(w.tenant).Drift
-	for _, t := range state.Tallies[read.Index].Types {
+	for _, t := range state.met(read.Index) {
 		offset, format := t.Passed, "passed over events of %s before one first fitted, such as that at offset %d: %v"
 		if !reached(t.Fit) {
 			offset, format = t.Clash, "passes over events of %s that have its fields in another form, such as that at offset %d: %v"
@@ -94,4 +94,38 @@ func (w watch) appendPassedOver(ctx context.Context, found []Drift, read *bind.R
 		}
 	}
 	return found, nil
+}
+
+// CountDrift counts, by plugin, the drift of the projections in memory that is not dismissed. It wakes none.
+func (e *Engine) CountDrift(ctx context.Context) map[*Plugin]int {
+	counts := map[*Plugin]int{}
+	for _, p := range e.resident() {
+		counts[p.plugin] += len(p.watch().standing(slices.Clone(p.latestDrift(ctx))))
+	}
+	return counts
+}
+
+// driftAt is all the drift that a projection had at an offset.
+type driftAt struct {
+	offset uint64
+	found  []Drift
+}
+
+// latestDrift looks again only if the fold has moved, since metrics ask of every tenant, time and again.
+func (p *projection) latestDrift(ctx context.Context) []Drift {
+	f, _ := p.current()
+	if f == nil {
+		return nil
+	}
+	offset, _ := f.position()
+	if known := p.drift.Load(); known != nil && known.offset == offset {
+		return known.found
+	}
+	state := f.snapshot()
+	found, _, err := p.watch().all(ctx, &state)
+	if err != nil {
+		return nil // A tenant that cannot be read says so itself, and must not hide the others' counts.
+	}
+	p.drift.Store(&driftAt{state.Offset, found})
+	return found
 }

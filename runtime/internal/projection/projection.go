@@ -28,6 +28,7 @@ type projection struct {
 	past        past
 	demand      demand
 	renames     renames
+	drift       atomic.Pointer[driftAt]
 
 	// These are guarded by the engine's mutex.
 	users    int

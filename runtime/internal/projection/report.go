@@ -130,19 +130,6 @@ func (e *Engine) Glances(ctx context.Context) ([]Glance, error) {
 	return glances, nil
 }
 
-// CountDrift counts, by plugin, the drift of the projections in memory that is not dismissed. It wakes none.
-func (e *Engine) CountDrift(ctx context.Context) map[*Plugin]int {
-	counts := map[*Plugin]int{}
-	for _, p := range e.resident() {
-		if f, _ := p.current(); f != nil {
-			// A tenant that cannot be read says so itself, and must not hide the others' counts.
-			found, _, _ := p.watch().all(ctx, new(f.snapshot()))
-			counts[p.plugin] += len(p.watch().standing(found))
-		}
-	}
-	return counts
-}
-
 // Wake sets a projection catching up to an offset, and does not wait for it.
 func (e *Engine) Wake(plugin *Plugin, tenant string, offset uint64) {
 	if p, err := e.acquire(plugin, tenant); err == nil {

@@ -159,9 +159,7 @@ func (f *fold) foldCleared(ctx context.Context, h *header) (*header, error) {
 	writes := f.rows.space.Redo(h.Cleared)
 	defer writes.Close()
 	defer func() { f.state = newState(f.plugin.Binder) }()
-	for i := range f.state.Tallies {
-		f.state.Tallies[i].Types = h.State.Tallies[i].Types
-	}
+	f.state.Met = h.State.Met
 	for b, err := range f.batchesOf(ctx, events, h.State.Offset) {
 		if err != nil {
 			return nil, err

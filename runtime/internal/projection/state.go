@@ -98,6 +98,8 @@ type State struct {
 	Careful bool `json:"careful,omitempty"`
 	// Tallies follow the manifest's reads.
 	Tallies []Tally `json:"tallies"`
+	// Met follows them too, once a declaration that [bind.Read.Watches] types has met one. It is never changed in place.
+	Met []MetTypes `json:"met,omitempty"`
 }
 
 func newState(binder *bind.Binder) State {
@@ -113,7 +115,7 @@ func (s *State) fillFields(binder *bind.Binder) {
 
 // fits reports whether a stored state has the shape that binder needs.
 func (s *State) fits(binder *bind.Binder) bool {
-	return slices.EqualFunc(s.Tallies, binder.Reads, func(t Tally, r *bind.Read) bool {
+	return (len(s.Met) == 0 || len(s.Met) == len(binder.Reads)) && slices.EqualFunc(s.Tallies, binder.Reads, func(t Tally, r *bind.Read) bool {
 		return len(t.Fields) == 0 || len(t.Fields) == len(r.Fields)
 	})
 }
@@ -173,8 +175,6 @@ type Tally struct {
 	// FirstMisfit is the first event that could not be bound, whether it was a
 	// dead letter or was passed over.
 	FirstMisfit *Letter `json:"first_misfit,omitempty"`
-	// Types are those that a wildcard has met, if it [bind.Read.Watches] them.
-	Types MetTypes `json:"types,omitempty"`
 }
 
 func (t *Tally) makeFields(count int) {

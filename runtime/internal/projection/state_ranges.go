@@ -24,8 +24,8 @@ func (s *State) extend(next *State) {
 		for j := range more.Fields {
 			t.Fields[j].extend(more.Fields[j], t.Fit.Count)
 		}
-		for _, met := range more.Types {
-			t.Types = t.Types.with(met)
+		for _, met := range next.met(i) {
+			s.setMet(i, s.met(i).with(met))
 		}
 		t.Fit.extend(more.Fit, t.Events)
 		t.Events, t.FirstMisfit = t.Events+more.Events, cmp.Or(t.FirstMisfit, more.FirstMisfit)

@@ -38,7 +38,7 @@ func (w watch) ofFields(ctx context.Context, state *State) (found []Drift, warni
 			}
 			// A field that never came may just be rare. So may one that stops in memrt's own types, which
 			// each caller fills in as it likes, or under a prefix, where the mix of types changes.
-			if moved == "" && (tally.Fields[j].Count == 0 || bind.IsOwnType(read.EventType) || len(tally.Types) > 1) {
+			if moved == "" && (tally.Fields[j].Count == 0 || bind.IsOwnType(read.EventType) || len(state.met(i)) > 1) {
 				warnings = append(warnings, message)
 			} else {
 				found = append(found, Drift{Key: digest(fmt.Sprintf("absent %q %q", read.EventType, path)), EventType: read.EventType, Field: path, Message: message})

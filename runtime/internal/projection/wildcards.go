@@ -68,13 +68,29 @@ func (types MetTypes) after(e *entry) MetTypes {
 	return types.with(MetType{Type: e.eventType, Passed: e.offset})
 }
 
+func (s *State) met(read int) MetTypes {
+	if s.Met == nil {
+		return nil
+	}
+	return s.Met[read]
+}
+
+func (s *State) setMet(read int, types MetTypes) {
+	was := s.met(read)
+	if len(was) == len(types) && (len(was) == 0 || &was[0] == &types[0]) {
+		return
+	}
+	met := make([]MetTypes, len(s.Tallies))
+	copy(met, s.Met)
+	met[read], s.Met = types, met
+}
+
 // metTypes returns those of each declaration, for a reader that binds ahead of the fold.
 // It is nil if no declaration needs them.
 func (f *fold) metTypes() (met []MetTypes) {
 	if slices.ContainsFunc(f.plugin.Reads, (*bind.Read).Watches) {
-		for i := range f.state.Tallies {
-			met = append(met, f.state.Tallies[i].Types)
-		}
+		met = make([]MetTypes, len(f.state.Tallies))
+		copy(met, f.state.Met)
 	}
 	return met
 }
@@ -94,7 +110,7 @@ func (b *batch) judgeMisfit(e *entry, payload []byte) {
 // only what it would have as a part of the whole.
 func (s *State) agreesWith(next *State) bool {
 	for i := range s.Tallies {
-		earlier, later := s.Tallies[i].Types, next.Tallies[i].Types
+		earlier, later := s.met(i), next.met(i)
 		overflows := len(earlier) > 0 && len(later) > 0 && len(earlier)+len(later) > maxMetTypes
 		if overflows || slices.ContainsFunc(later, func(t MetType) bool { return earlier.fittedBefore(t.Type, t.Passed) }) {
 			return false
@@ -105,8 +121,8 @@ func (s *State) agreesWith(next *State) bool {
 
 // restsOn reports whether what a wildcard makes of some type follows from one of the chosen events.
 func (s *State) restsOn(choose func(offset uint64) bool) bool {
-	return slices.ContainsFunc(s.Tallies, func(tally Tally) bool {
-		return slices.ContainsFunc(tally.Types, func(t MetType) bool {
+	return slices.ContainsFunc(s.Met, func(types MetTypes) bool {
+		return slices.ContainsFunc(types, func(t MetType) bool {
 			return slices.ContainsFunc([]uint64{t.Fit, t.Passed, t.Clash}, func(offset uint64) bool { return offset != 0 && choose(offset) })
 		})
 	})

@@ -65,7 +65,7 @@ func (in *inquiry) askAlone(ctx context.Context, name string, alone *reads.Allow
 		finding.Score = ranking.Hits[0].Score
 	case answer.Offset < offset:
 		finding.Lacks = fmt.Sprintf("has not reached offset %d: %s", offset, answer.Reason)
-	case answer.DeadLetters > 0:
+	case answer.HasSkipped():
 		letters, err := in.service.Plugins.DeadLetters(ctx, setup.ProjectionRequest{Tenant: alone.Point.Tenant, Plugin: name})
 		if i := slices.IndexFunc(letters.Letters, func(l plugins.DeadLetter) bool { return l.Offset == offset }); i >= 0 {
 			finding.Lacks = "has passed it over as a dead letter: " + letters.Letters[i].Reason

@@ -110,7 +110,7 @@ func (s *Service) askScope(ctx context.Context, at projection.Point, within Filt
 		err = s.keepFitting(ctx, &a, &within)
 	}
 	// A dead letter that was dismissed may have ended a memory all the same.
-	lacksEvents := a.Status == health.Partial || a.Status == health.OK && len(a.skipped) > 0
+	lacksEvents := a.Status == health.Partial || a.Status == health.OK && a.HasSkipped()
 	if err == nil && lacksEvents && !within.IncludeHidden {
 		err = a.withhold(ctx, s.unfolded(at, a.Answer))
 	}

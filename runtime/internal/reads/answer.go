@@ -30,6 +30,9 @@ type Answer struct {
 	skipped []uint64
 }
 
+// HasSkipped reports whether it lacks any dead letter, a dismissed one too.
+func (a Answer) HasSkipped() bool { return a.DeadLetters > 0 || len(a.skipped) > 0 }
+
 // LimitedBy returns the answer, marked with what is lacking in another that it rests on.
 func (a Answer) LimitedBy(other Answer) Answer {
 	if other.Status == health.OK || strings.Contains(a.Reason, other.Reason) {
