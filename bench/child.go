@@ -14,6 +14,7 @@ var children = map[string]func(context.Context, childRequest) any{
 	recallChild:     recallOnce,
 	rebuildChild:    rebuildAndRecall,
 	largeTableChild: foldLargeTable,
+	mergeChild:      followTopic,
 	tenantsChild:    recallTenants,
 }
 

@@ -25,7 +25,7 @@ func benchKafkaTotals(k *kafkaRun) {
 	for _, o := range orders {
 		want[o.customer] = want[o.customer].plus(o.order)
 	}
-	topic := k.produceOrders(orders)
+	topic := k.produceOrders(orders, orderPartitions)
 	streams := k.startStreams(topic, len(orders))
 	defer finally(streams.stop)
 	streamsTurn := func(_ int, seconds *measure.Samples) {
@@ -50,10 +50,11 @@ func benchKafkaTotals(k *kafkaRun) {
 	})
 }
 
-func (k *kafkaRun) produceOrders(orders []placed) (topic string) {
+// produceOrders dates the orders a millisecond apart, so that the partitions take turns.
+func (k *kafkaRun) produceOrders(orders []placed, partitions int) (topic string) {
 	topic = k.newTopic()
 	created := must(k.client.CreateTopics(k.ctx, &kafkago.CreateTopicsRequest{
-		Topics: []kafkago.TopicConfig{{Topic: topic, NumPartitions: orderPartitions, ReplicationFactor: 1}},
+		Topics: []kafkago.TopicConfig{{Topic: topic, NumPartitions: partitions, ReplicationFactor: 1}},
 	}))
 	require(created.Errors[topic] == nil, "create the topic of orders: %w", created.Errors[topic])
 	writer := &kafkago.Writer{
@@ -61,10 +62,12 @@ func (k *kafkaRun) produceOrders(orders []placed) (topic string) {
 		BatchSize: batchEvents, BatchTimeout: 10 * time.Millisecond,
 	}
 	defer finally(writer.Close)
+	at := time.Now().Add(-time.Duration(len(orders)) * time.Millisecond)
 	for batch := range slices.Chunk(orders, 100*batchEvents) {
 		messages := make([]kafkago.Message, len(batch))
 		for i, o := range batch {
-			messages[i] = kafkago.Message{Key: []byte(o.customer), Value: must(json.Marshal(o.order))}
+			at = at.Add(time.Millisecond)
+			messages[i] = kafkago.Message{Time: at, Key: []byte(o.customer), Value: must(json.Marshal(o.order))}
 		}
 		check(writer.WriteMessages(k.ctx, messages...))
 	}
