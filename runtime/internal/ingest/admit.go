@@ -148,7 +148,7 @@ func stamp(c *access.Caller, e *event.Event, route string) error {
 			"must be one of %q, the projects that this caller is bound to", c.Projects)}
 	}
 	e.Stamp = event.Stamp{Writer: c.Name, Route: route}
-	if route == event.RouteMCP || len(e.Metadata) == 0 {
+	if route == event.RouteMCP || len(e.Metadata) == 0 || len(c.Origins)+len(c.Sources) == 0 {
 		return nil
 	}
 	origin := event.Standing(bind.StringMember(e.Metadata, "origin"))

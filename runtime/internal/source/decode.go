@@ -136,7 +136,11 @@ func decodeEnvelope(document []byte) (event.Event, *Refusal) {
 }
 
 func (m *Mapping) formatOf(in *scope) string {
-	has := func(name string) bool { return bind.Member(in.document, name) != nil }
+	// Most records have none of these names anywhere, which is much quicker to see.
+	escaped := bytes.IndexByte(in.document, '\\') >= 0
+	has := func(name string) bool {
+		return (escaped || bytes.Contains(in.document, []byte(name))) && bind.Member(in.document, name) != nil
+	}
 	switch {
 	case m.format != formatAuto:
 		return m.format

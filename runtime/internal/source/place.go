@@ -40,12 +40,12 @@ func (p Place) Beside(other Place) bool {
 	return p.TopicID == other.TopicID && p.Partition == other.Partition
 }
 
-// withPlace runs for each record, so it does without fmt.
+// withPlace runs for each record, so it does without fmt. Kafka allows nothing in a topic's name or id that JSON must escape.
 func withPlace(metadata []byte, topic string, p Place) []byte {
 	out := openMember(metadata, placeMember, 64+len(topic)+len(p.TopicID))
-	out = quote(append(out, `{"topic":`...), topic)
-	out = quote(append(out, `,"topic_id":`...), p.TopicID)
-	out = strconv.AppendInt(append(out, `,"partition":`...), int64(p.Partition), 10)
+	out = append(append(out, `{"topic":"`...), topic...)
+	out = append(append(out, `","topic_id":"`...), p.TopicID...)
+	out = strconv.AppendInt(append(out, `","partition":`...), int64(p.Partition), 10)
 	out = strconv.AppendInt(append(out, `,"offset":`...), p.Offset, 10)
 	if p.Reread > 0 {
 		out = strconv.AppendInt(append(out, `,"reread":`...), int64(p.Reread), 10)
