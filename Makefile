@@ -42,6 +42,7 @@ lint:
 	$(GOLANGCI_LINT) run ./...
 	GOOS=wasip1 GOARCH=wasm $(GOLANGCI_LINT) run --tests=false ./plugins/... ./sdk/...
 	cd bench && $(GOLANGCI_LINT) run ./...
+	cd packaging && $(GOLANGCI_LINT) run ./...
 
 # BENCH holds its flags, as in: make bench BENCH='-rows append,search'
 bench: bundle .cache/bench-venv/installed
@@ -96,6 +97,10 @@ clients/typescript/node_modules/.package-lock.json: clients/typescript/package-l
 	cd clients/typescript && npm ci --silent --no-audit --no-fund --ignore-scripts
 
 .PHONY: wheel npm clients clients-tools
+
+# An OCI image in dist/, with no container engine. ARCH is amd64 or arm64, as in: make image ARCH=arm64
+image: bundle
+	GO=$(GO) scripts/image $(ARCH)
 
 clean:
 	rm -rf bin dist
