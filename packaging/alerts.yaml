@@ -169,7 +169,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Writers have moved from a type or field that the plugin {{ $labels.plugin }} reads"
-          description: "`memrt status` names it. Upgrade the plugin, or have the writer go back."
+          description: "`memrt status` names it. Upgrade the plugin or have the writer go back, or accept the loss with `memrt plugin dismiss`."
 
   - name: memrt-dead-letters
     rules:

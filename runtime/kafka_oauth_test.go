@@ -64,25 +64,28 @@ listener.name.sasl_plaintext.oauthbearer.sasl.jaas.config=org.apache.kafka.commo
 	t.Setenv("MEMRT_SOURCE_OAUTH_TOKEN_FILE", tokenFile)
 
 	in := &feed{b.Create(t, 1, nil), t, &b.Broker}
+	out := newOutlet(t, &b.Broker, nil)
 	renewFile()
 	warnings := must(os.Create(filepath.Join(t.TempDir(), "warnings")))(t)
 	t.Cleanup(func() { _ = warnings.Close() })
-	s := open(t, daemonOf(through(b.Topic(t)), "a"), func(o *runtime.Options) {
+	s := openStock(t, daemonOf(through(b.Topic(t)), "a"), func(o *runtime.Options) {
 		o.Kafka.Partitions, o.Kafka.Security = 1, must(kafka.SecurityFromEnv(kafka.EnvPrefix))(t)
 		o.Sources = must(runtime.ParseSources(through(in.Address()).String() + "?type=ordered&entity=orders"))(t)
+		o.Sinks = []runtime.SinkOptions{must(runtime.ParseSink(through(out.Address()).String() + "?plugin=stock&table=rows"))(t)}
 		o.Logger = slog.New(slog.NewTextHandler(warnings, &slog.HandlerOptions{Level: slog.LevelWarn}))
 	})
 	sent := 0
 	step := func() {
 		renewFile()
 		in.put(0, numbered(sent, sent+1)...)
-		s.Add(event.Event{Type: "counted", EntityID: "c"})
+		s.Add(event.Event{Type: "test.put", EntityID: "c", Payload: []byte(`{"key":"k","text":"t"}`)})
 		sent++
 		time.Sleep(50 * time.Millisecond)
 	}
-	for len(s.byEntity()["orders"]) == 0 {
+	eventually(t, "records flow in and out", func() bool {
 		step()
-	}
+		return len(s.byEntity()["orders"]) > 0 && len(out.poll()) > 0
+	})
 	atStart := must(os.ReadFile(warnings.Name()))(t)
 	for began := time.Now(); time.Since(began) < 2*tokenLife; {
 		step()
@@ -109,6 +112,7 @@ listener.name.sasl_plaintext.oauthbearer.sasl.jaas.config=org.apache.kafka.commo
 	if stored := len(s.byEntity()["c"]); stored != sent {
 		t.Errorf("%d events were appended, and %d are stored", sent, stored)
 	}
+	out.becomes(map[string]string{"k": fmt.Sprintf(`{"puts":%d,"text":"t","by":"entities"}`, sent)})
 
 	t.Setenv("MEMRT_KAFKA_OAUTH_CLIENT_SECRET", "wrong-horse")
 	_, err := runtime.Open(t.Context(), runtime.Options{InMemory: true, Kafka: &runtime.KafkaOptions{
