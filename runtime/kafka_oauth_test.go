@@ -112,7 +112,7 @@ listener.name.sasl_plaintext.oauthbearer.sasl.jaas.config=org.apache.kafka.commo
 	if stored := len(s.byEntity()["c"]); stored != sent {
 		t.Errorf("%d events were appended, and %d are stored", sent, stored)
 	}
-	out.becomes(map[string]string{"k": fmt.Sprintf(`{"puts":%d,"text":"t","by":"entities"}`, sent)})
+	out.becomes(map[string]string{"k": fmt.Sprintf(`{"by":"entities","puts":%d,"text":"t"}`, sent)})
 
 	t.Setenv("MEMRT_KAFKA_OAUTH_CLIENT_SECRET", "wrong-horse")
 	_, err := runtime.Open(t.Context(), runtime.Options{InMemory: true, Kafka: &runtime.KafkaOptions{

@@ -88,7 +88,7 @@ func tokenRows(t *runtime.Token) [][]any {
 	return [][]any{
 		{dim("Token"), t.Writer()},
 		{dim("Tenant"), tokenTenant(t)},
-		{dim("Projects"), joinOr(t.Projects, "all")},
+		{dim("Projects"), tokenProjects(t)},
 		{dim("Rights"), joinOr(convert([]string{}, t.Rights), "none")},
 		{dim("Origins"), joinOr(convert([]string{"agent"}, t.Origins), "")},
 		{dim("Sources"), joinOr(t.Sources, "none")},
@@ -101,6 +101,13 @@ func tokenTenant(t *runtime.Token) styled {
 		return caution("(all tenants)")
 	}
 	return accent(cmp.Or(t.Tenant, "(none)"))
+}
+
+func tokenProjects(t *runtime.Token) string {
+	if slices.Contains(t.Rights, runtime.RightMetrics) {
+		return "none"
+	}
+	return joinOr(t.Projects, "all")
 }
 
 func tokenState(t *runtime.Token) styled {
@@ -124,7 +131,7 @@ func (a *app) listTokens(ctx context.Context, _ []string) error {
 		var rows [][]any
 		for _, t := range tokens {
 			rows = append(rows, []any{
-				t.ID, bold(t.Name), tokenTenant(&t), joinOr(t.Projects, "all"), joinOr(convert([]string{}, t.Rights), "none"), tokenState(&t),
+				t.ID, bold(t.Name), tokenTenant(&t), tokenProjects(&t), joinOr(convert([]string{}, t.Rights), "none"), tokenState(&t),
 			})
 		}
 		p.table([]string{"ID", "NAME", "TENANT", "PROJECTS", "RIGHTS", "STATE"}, rows)

@@ -29,7 +29,7 @@ func TestTheImageRunsAsItsUser(t *testing.T) {
 	token := c.run("token", "create", "ops", "--all-tenants")
 	url, stop := c.serve(c.config.Cmd...)
 	c.config.Env = append(c.config.Env, "MEMRT_TOKEN="+token, "TZ=Asia/Kolkata")
-	if found := c.run("recall", "deploys", "--server", url); !strings.Contains(found, "frozen on Fridays") {
+	if found := c.run("recall", "deploys", "--arms", "bm25", "--server", url, "--wait", "4m"); !strings.Contains(found, "frozen on Fridays") {
 		t.Errorf("recalled %q", found)
 	}
 	stop()
