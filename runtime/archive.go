@@ -8,6 +8,7 @@ import (
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/archive"
 	"github.com/memrt/memrt/runtime/internal/eraser"
+	"github.com/memrt/memrt/runtime/internal/users"
 )
 
 // Backup writes a backup of a store, which may be in use. It holds every event
@@ -49,6 +50,9 @@ func Repair(ctx context.Context, dir string, dryRun bool) (Repaired, error) {
 func Restore(ctx context.Context, dir string, from io.Reader, receipts []event.Event) (Copied, error) {
 	return archive.Restore(ctx, dir, from, receipts)
 }
+
+// SplitTenant returns the tenant in an event's TenantID, and the key of the user's space that it is in, if any.
+func SplitTenant(stored string) (tenant, space string) { return users.Split(stored) }
 
 // IsReceipt reports whether an event is part of the record of erasures and revocations.
 func IsReceipt(e *event.Event) bool { return eraser.IsReceipt(e) }

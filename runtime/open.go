@@ -136,7 +136,7 @@ func joinWriters(ctx context.Context, s *Store, o *Options) (err error) {
 	s.vectors = vectors.New(vectors.Config{Log: s.log, Reads: s.reads, Eraser: s.eraser, Background: s.background, Embedder: o.Embedder, Embedded: fold})
 	s.extract = extract.New(extract.Config{Log: s.log, Ingest: s.ingest, Background: s.background, Extractor: o.Extractor})
 	gained := func(tenant string) {
-		s.vectors.Notify(tenant)
+		s.vectors.ResumeTenant(tenant)
 		s.extract.Notify(tenant)
 	}
 	s.cluster, err = cluster.New(cluster.Config{

@@ -43,7 +43,7 @@ func (s operations) SetLimits(ctx context.Context, request TenantLimits) (Tenant
 	return wire.SetLimits.Call(ctx, s, request)
 }
 
-// Tenants lists the tenants that have events.
+// Tenants lists the tenants that have events, or users.
 func (s operations) Tenants(ctx context.Context) (Tenants, error) {
 	return wire.Tenants.Call(ctx, s, wire.None{})
 }
@@ -182,7 +182,7 @@ func (s operations) Receipts(ctx context.Context, tenant string) (Receipts, erro
 	return wire.Receipts.Call(ctx, s, tenant)
 }
 
-// Retention returns a tenant's rules.
+// Retention returns a tenant's rules, which are also those of its users.
 func (s operations) Retention(ctx context.Context, tenant string) (Retention, error) {
 	return wire.Retention.Call(ctx, s, tenant)
 }
@@ -195,7 +195,7 @@ func (s operations) SetRetention(ctx context.Context, rule RetentionRule) (Reten
 	return wire.SetRetention.Call(ctx, s, rule)
 }
 
-// Expire erases what has outlived a tenant's rules.
+// Expire erases what has outlived a tenant's rules, in its users' spaces too.
 func (s operations) Expire(ctx context.Context, request ExpireRequest) (Forgotten, error) {
 	return wire.Expire.Call(ctx, s, request)
 }

@@ -26,7 +26,9 @@ type app struct {
 	data, server, token, caFile string
 	// tenant is empty unless the user named one.
 	tenant string
-	json   bool
+	// user is empty unless the command is about one of that tenant's users.
+	user string
+	json bool
 	// wait is zero unless the user bounded it.
 	wait time.Duration
 
@@ -55,6 +57,7 @@ func (a *app) addFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&a.server, "server", "", "use the daemon at `URL` ($MEMRT_SERVER, with $MEMRT_TOKEN)")
 	flags.StringVar(&a.caFile, "ca-file", "", "trust only the authorities in this PEM `FILE` for an https server ($MEMRT_CA_FILE)")
 	flags.StringVar(&a.tenant, "tenant", "", "work in the tenant of this `NAME` (default \"default\")")
+	flags.StringVar(&a.user, "user", "", "work in the memory of the tenant's user with this `ID`")
 	flags.StringVar(&a.configPath, "config", "", "read settings from `FILE` ($MEMRT_CONFIG, or memrt/config.toml in the user's config directory)")
 	flags.BoolVar(&a.json, "json", false, "print results as JSON")
 	flags.Var(duration(&a.wait), "wait", "wait at most this `DURATION`, such as 5s, for projections to catch up")
@@ -65,7 +68,7 @@ func (a *app) addFlags(flags *pflag.FlagSet) {
 func (a *app) readEnvironment(flags *pflag.FlagSet) (err error) {
 	// An empty value is most often a shell variable that was never set, and
 	// must not quietly mean the user's own memory.
-	for _, name := range []string{"data", "server", "tenant", "config"} {
+	for _, name := range []string{"data", "server", "tenant", "user", "config"} {
 		if flag := flags.Lookup(name); flag.Changed && flag.Value.String() == "" {
 			return errors.New("--" + name + " is empty")
 		}

@@ -46,7 +46,7 @@ func (a *app) console(ctx context.Context, open bool) error {
 		defer relay.Close()
 		base, token = relay.Address, relay.Token
 	}
-	link := consoleLink(base, a.tenant, token)
+	link := consoleLink(base, a.tenant, a.user, token)
 	if err := a.print(map[string]string{"url": link}, func(p *printer) { p.linef("%s", link) }); err != nil {
 		return err
 	}
@@ -65,12 +65,12 @@ func (a *app) console(ctx context.Context, open bool) error {
 }
 
 // consoleLink puts everything in the fragment, which a browser sends to no server.
-func consoleLink(base, tenant, token string) string {
+func consoleLink(base, tenant, user, token string) string {
 	if !strings.Contains(base, "://") {
 		base = "http://" + base
 	}
 	fragment := url.Values{}
-	for name, value := range map[string]string{"tenant": tenant, "token": token} {
+	for name, value := range map[string]string{"tenant": tenant, "user": user, "token": token} {
 		if value != "" {
 			fragment.Set(name, value)
 		}

@@ -59,6 +59,8 @@ out. Outside a repository, with no --project, every memory is written.`,
 				return usagef("Parquet is not text: name a file, or redirect stdout")
 			case flags.all && a.tenant != "":
 				return usagef("give --all or --tenant, not both")
+			case flags.all && a.user != "":
+				return usagef("give --all or --user, not both")
 			}
 			return a.export(cmd.Context(), path, flags)
 		},
@@ -84,7 +86,7 @@ func (a *app) export(ctx context.Context, path string, flags exportFlags) error 
 		tenants = all.Tenants
 	case a.tenant != "" && err == nil && !slices.Contains(all.Tenants, a.tenant):
 		return fmt.Errorf("the tenant %q has no events: check --tenant", a.tenant)
-	case a.tenant == "" && (len(all.Tenants) > 1 || len(all.Tenants) == 1 && all.Tenants[0] != event.DefaultTenant):
+	case a.tenant == "" && a.user == "" && (len(all.Tenants) > 1 || len(all.Tenants) == 1 && all.Tenants[0] != event.DefaultTenant):
 		a.warn("this exports only the default tenant, and the store has others: --all takes them too")
 	}
 	var parts []iter.Seq2[event.Event, error]

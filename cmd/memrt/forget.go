@@ -22,6 +22,7 @@ every projection. It cannot be undone: --dry-run shows what would go.
 To end a memory and keep its history, use 'memrt retract'.`,
 		Example: `  memrt forget 7nq4zk2d
   memrt forget --entity user:42 --dry-run
+  memrt forget --all --user ana
   memrt forget --all --tenant acme`,
 		RunE: func(cmd *cobra.Command, ids []string) error {
 			request.Tenant, request.IDs = a.tenant, ids
@@ -29,14 +30,14 @@ To end a memory and keep its history, use 'memrt retract'.`,
 			switch {
 			case len(slices.DeleteFunc(ways, func(given bool) bool { return !given })) != 1:
 				return usagef("say what to forget in one way: ids, --entity, --session, --project or --all")
-			case request.All && a.tenant == "":
+			case request.All && a.tenant == "" && a.user == "":
 				return usagef("--all erases a whole tenant, so name it with --tenant, even if it is \"default\"")
 			}
 			if err := a.needStore(); err != nil {
 				return err
 			}
 			forgotten, err := call(cmd.Context(), a, owner.Memory.Forget, request)
-			if err == nil && a.server != "" && !request.DryRun {
+			if err == nil && a.server != "" && a.user == "" && !request.DryRun {
 				err = hookclient.ForgetUnsent(a.hookTarget(), &request)
 			}
 			if err != nil {
@@ -49,7 +50,7 @@ To end a memory and keep its history, use 'memrt retract'.`,
 	flags.Var(nonEmpty(&request.EntityID), "entity", "every event of the entity `E`, and the edges that name it")
 	flags.Var(nonEmpty(&request.SessionID), "session", "every event of the session `S`")
 	flags.Var(nonEmpty(&request.Project), "project", "every event of the project `P`")
-	flags.BoolVar(&request.All, "all", false, "every event of the tenant")
+	flags.BoolVar(&request.All, "all", false, "every event of the tenant and its users, or of --user")
 	flags.BoolVar(&request.DryRun, "dry-run", false, "show what would go, and erase nothing")
 	return cmd
 }
@@ -62,6 +63,9 @@ func printForgotten(p *printer, f runtime.Forgotten) {
 	what := count(f.Events, "event")
 	if f.Derived > 0 {
 		what += " and " + count(f.Derived, "derived event")
+	}
+	if f.Users > 0 {
+		what += ", with those of " + count(f.Users, "user")
 	}
 	if f.DryRun {
 		p.linef("This would forget %s:", what)

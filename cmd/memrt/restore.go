@@ -66,7 +66,8 @@ func tenantsOf(events []event.Event) []string {
 	tenants := map[string]bool{}
 	for _, e := range events {
 		if !runtime.IsRevocation(&e) {
-			tenants[cmp.Or(e.TenantID, event.DefaultTenant)] = true
+			tenant, _ := runtime.SplitTenant(cmp.Or(e.TenantID, event.DefaultTenant))
+			tenants[tenant] = true
 		}
 	}
 	return slices.Sorted(maps.Keys(tenants))

@@ -48,7 +48,7 @@ func newRoot(a *app) *cobra.Command {
 	addGroup(root, "operate", "Operate:",
 		newAuthority(a), newBackup(a), newCapture(a), newConfig(a), newConnect(a), newCopy(a), newDoctor(a), newExport(a),
 		newHook(), newImport(a), newLimits(a), newMCP(a), newProvider(a), newReceipts(a), newRepair(a), newRestore(a),
-		newRetention(a), newServe(a), newSource(a), newStatus(a), newSync(a), newToken(a), newVerify(a), newWhoAmI(a))
+		newRetention(a), newServe(a), newSource(a), newStatus(a), newSync(a), newToken(a), newUsers(a), newVerify(a), newWhoAmI(a))
 	root.AddCommand(newVersion(a), newHookDaemon(a), newPrivateDaemon(a))
 	root.InitDefaultCompletionCmd()
 	root.InitDefaultHelpCmd()
@@ -88,6 +88,9 @@ func prepare(a *app, cmd *cobra.Command) {
 		resolveProject := a.holdProject(cmd.Flags())
 		cmd.RunE = func(cmd *cobra.Command, args []string) error {
 			if err := a.readEnvironment(cmd.Flags()); err != nil {
+				return err
+			}
+			if err := a.enterUser(cmd); err != nil {
 				return err
 			}
 			if err := resolveProject(cmd.Context()); err != nil {

@@ -29,10 +29,16 @@ func newStatus(a *app) *cobra.Command {
 				return err
 			}
 			err = a.print(status, func(p *printer) {
+				tenant, _ := runtime.SplitTenant(status.Tenant)
 				rows := [][]any{
 					{dim("Store"), a.place()},
-					{dim("Tenant"), status.Tenant + among(status.Tenants)},
+					{dim("Tenant"), tenant + among(status.Tenants)},
 					{dim("Log"), describeLog(status)},
+				}
+				if a.user != "" {
+					rows = slices.Insert(rows, 2, []any{dim("User"), a.user})
+				} else if status.Users > 0 {
+					rows = append(rows, []any{dim("Users"), count(status.Users, "user") + ", each with a log of their own: see 'memrt users'"})
 				}
 				if e := status.Embedding; e != nil {
 					rows = append(rows, []any{dim("Model"), e.Model + ": " + cmp.Or(e.Reason, "every event with text is embedded")})

@@ -25,7 +25,7 @@ const (
 	// commands are memrt's own.
 	commands = `append approve authority backup capture completion config connect console context contract copy correct decide demo doctor
 		eval events expand export facts forget help hook import limits list mcp observe pin plugin projects propose provider query recall receipts
-		records remember repair restore retention retract runs schema serve source status sync token unpin verify version whoami why why-not`
+		records remember repair restore retention retract runs schema serve source status sync token unpin users verify version whoami why why-not`
 	// inert programs run none of their arguments. Any other may, as timeout and ssh do.
 	inert = `ack ag cat cd chmod cp diff du echo egrep fgrep file gh git grep head jq less ln ls man mkdir mv pgrep printf rg rm sed
 		stat tail tar tee touch type wc whereis which`

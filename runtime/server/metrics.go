@@ -96,6 +96,7 @@ func (c collector) collectStore(ctx context.Context, all series) error {
 	all.counter("memrt_events_appended_total", "Events stored since the store was opened.", float64(metrics.Appended))
 	all.counter("memrt_events_duplicate_total", "Events that were stored already.", float64(metrics.Duplicates))
 	all.gauge("memrt_tenants", "Tenants in the store.", float64(metrics.Tenants))
+	all.gauge("memrt_users", "Users that have memories, in all tenants.", float64(metrics.Users))
 	all.gauge("memrt_erasures_unfinished", "Tenants that an unfinished erasure holds up.", float64(len(c.store.UnfinishedErasures())))
 
 	if metrics.Log != nil {

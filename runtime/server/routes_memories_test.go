@@ -1,6 +1,16 @@
 package server_test
 
-import "strings"
+import (
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/memrt/memrt/runtime"
+	"github.com/memrt/memrt/runtime/internal/hosting"
+	"github.com/memrt/memrt/runtime/internal/users"
+)
 
 func init() {
 	walks = append(walks, func(d *daemon) {
@@ -35,4 +45,45 @@ func init() {
 			d.send(parts[0]+" "+parts[1], parts[2]).has(400, `{}`).says("user_id is missing or empty")
 		}
 	})
+}
+
+func TestOneTokenThatIsNoAdminsServesEveryUser(t *testing.T) {
+	d := newDaemon(t)
+	app, reader := d.bearer("shop", rights(runtime.RightRead, runtime.RightWrite)), d.bearer("shop", rights(runtime.RightRead))
+	stranger := d.bearer("other", rights(runtime.RightAdmin))
+	as := func(token []string, user string) []string { return slices.Concat(token, []string{"Memrt-User", user}) }
+	for _, user := range []string{"ana", "bo"} {
+		d.send("POST /api/v1/memories", `{"user_id": "`+user+`", "messages": "hello"}`, app...).has(200, `{}`)
+	}
+	d.send("POST /api/v1/events", message("m1", "hi"), as(app, "zoë")...).has(200, `{"id": "m1"}`)
+	d.send("GET /api/v1/memories/m1?user_id=zo%C3%AB", "", reader...).has(200, `{"text": "hi"}`)
+	d.send("GET /api/v1/memories?user_id=ana", "", stranger...).has(200, `{"memories": []}`)
+	d.send("GET /api/v1/events/m1", "", as(stranger, "zoë")...).has(404, `{}`)
+
+	d.send("POST /api/v1/forget", `{"all": true}`, as(app, "ana")...).has(403, `{}`)
+	d.send("DELETE /api/v1/memories?user_id=ana", "", reader...).has(403, `{}`)
+	d.send("DELETE /api/v1/memories?user_id=ana", "", app...).has(200, `{"events": 1}`)
+	d.send("GET /api/v1/users", "", app...).has(200, `{"users": [{"events": 1}, {"events": 1}]}`).says(`"bo"`, `"zoë"`)
+
+	d.send("GET /api/v1/events/query", "", as(app, "")...).has(400, `{}`).says("empty")
+	d.send("GET /api/v1/events/query", "", as(app, "100%")...).has(400, `{}`).says("percent-encoded")
+	d.send("GET /api/v1/events/query", "", as(app, "%FF")...).has(400, `{}`).says("UTF-8")
+	d.send("POST /api/v1/tokens", `{"name": "x", "rights": ["read"]}`, as(stranger, "ana")...).has(400, `{}`).says("takes no user")
+}
+
+func TestAUsersCallIsAnsweredByTheDaemonThatHasTheUser(t *testing.T) {
+	topic := bareTopic(t)
+	a, b := join(t, topic, nil, ""), join(t, topic, nil, "")
+	foreignTenant(t, a, b)
+	answeredBy := map[string]bool{}
+	for i := 0; len(answeredBy) < 2; i++ {
+		user := fmt.Sprint("zoë ", i)
+		space, err := users.Space("", user)
+		check(t, err)
+		by := strings.Join(hosting.Of(a.store).Cluster.Peers(space), "")
+		answeredBy[by] = true
+		a.expect(t, "POST /api/v1/memories", `{"user_id": "`+user+`", "messages": "I am `+user+`"}`, nil, 200, `"ids":["`, by)
+		a.expect(t, "GET /api/v1/events/query", "", []string{"Memrt-User", url.PathEscape(user)}, 200, "I am "+user, by)
+		a.expect(t, "DELETE /api/v1/memories?user_id="+url.QueryEscape(user), "", nil, 200, `"events":1`, by)
+	}
 }

@@ -31,30 +31,33 @@ type exportFunc = func(context.Context, ExportRequest) (ExportPage, error)
 // position in it is never ahead of the events.
 func everything(ctx context.Context, from Exporter, copied *Copied, into log.Log) iter.Seq2[event.Event, error] {
 	return func(yield func(event.Event, error) bool) {
-		pass := func(tenant string, export exportFunc) (more bool) {
-			cursor, err := resumeAt(ctx, into, tenant, export)
-			if err != nil {
-				yield(event.Event{}, err)
-				return false
-			}
-			for e, err := range Exported(ctx, export, ExportRequest{Tenant: tenant, Cursor: cursor}) {
-				copied.Events++
-				if !yield(e, err) || err != nil {
-					return false
-				}
-			}
-			return true
+		counting := func(e event.Event, err error) bool {
+			copied.Events++
+			return yield(e, err)
 		}
-		if !pass(log.SystemTenant, from.ExportSetup) {
+		pass := func(request ExportRequest, export exportFunc) (spaces []string, more bool) {
+			var err error
+			if request.Cursor, err = resumeAt(ctx, into, request, export); err != nil {
+				yield(event.Event{}, err)
+				return nil, false
+			}
+			return exportLog(ctx, export, request, counting)
+		}
+		if _, more := pass(ExportRequest{Tenant: log.SystemTenant}, from.ExportSetup); !more {
 			return
 		}
 		all, err := from.Tenants(ctx)
 		if err != nil {
 			yield(event.Event{}, err)
+			return
 		}
 		for _, tenant := range all.Tenants {
 			copied.Tenants++
-			if !pass(tenant, from.Export) {
+			spaces, more := pass(ExportRequest{Tenant: tenant}, from.Export)
+			for i := 0; more && i < len(spaces); i++ {
+				_, more = pass(ExportRequest{Tenant: tenant, Space: spaces[i]}, from.Export)
+			}
+			if !more {
 				return
 			}
 		}

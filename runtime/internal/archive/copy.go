@@ -9,6 +9,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/storage"
+	"github.com/memrt/memrt/runtime/internal/users"
 )
 
 // Copy copies a whole store to a new one, with either kind of log, which must not
@@ -26,15 +27,16 @@ func Copy(ctx context.Context, from Exporter, to storage.Config) (_ Copied, err 
 	}
 	defer func() { err = errors.Join(err, target.Close()) }()
 	wanted, err := from.Tenants(ctx)
-	held, heldErr := tenantsOf(ctx, target)
+	held, heldErr := target.AllNames(ctx)
 	if err = errors.Join(err, heldErr); err != nil {
 		return Copied{}, err
 	}
-	for _, tenant := range held.Tenants {
+	for _, name := range held {
+		tenant, key := users.Split(name)
 		if _, shared := slices.BinarySearch(wanted.Tenants, tenant); !shared {
 			return Copied{}, fault.Conflict("%s holds another store, with the tenant %q: name a new topic", to.Kafka.Address, tenant)
 		}
-		if _, err := resumeAt(ctx, target, tenant, from.Export); err != nil {
+		if _, err := resumeAt(ctx, target, ExportRequest{Tenant: tenant, Space: key}, from.Export); err != nil {
 			return Copied{}, err
 		}
 	}
@@ -43,16 +45,16 @@ func Copy(ctx context.Context, from Exporter, to storage.Config) (_ Copied, err 
 
 // resumeAt returns how far a log has a tenant's events, once it has seen that the
 // last of them which the source has not erased is the source's.
-func resumeAt(ctx context.Context, l log.Log, tenant string, export exportFunc) (head uint64, err error) {
+func resumeAt(ctx context.Context, l log.Log, of ExportRequest, export exportFunc) (head uint64, err error) {
 	if l == nil {
 		return 0, nil
 	}
-	for held, err := range l.Read(ctx, tenant, log.Filter{Reverse: true}) {
+	for held, err := range l.Read(ctx, users.Join(of.Tenant, of.Space), log.Filter{Reverse: true}) {
 		if err != nil {
 			return 0, err
 		}
 		head = max(head, held.Offset)
-		page, err := export(ctx, ExportRequest{Tenant: tenant, Cursor: held.Offset - 1, Through: held.Offset})
+		page, err := export(ctx, ExportRequest{Tenant: of.Tenant, Space: of.Space, Cursor: held.Offset - 1, Through: held.Offset})
 		switch {
 		case err != nil:
 			return 0, err

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
 	"slices"
 
 	"github.com/memrt/memrt/internal/parts"
@@ -13,11 +14,14 @@ import (
 	"github.com/memrt/memrt/runtime/internal/ingest"
 	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/timeline"
+	"github.com/memrt/memrt/runtime/internal/users"
 )
 
 // ImportRequest continues a tenant's log with a batch of exported events.
 type ImportRequest struct {
 	Tenant string `json:"-"`
+	// Space, unless empty, is the key of the user's space that they are from.
+	Space string `json:"-"`
 	// After is the id of the exported event before these, or empty for the first batch.
 	After  string        `json:"after,omitempty"`
 	Events []event.Event `json:"events"`
@@ -29,7 +33,7 @@ type ImportRequest struct {
 // stamps, and the runtime's own among them. The tenant must hold nothing but the
 // start of the same export, so an import that was cut short can be repeated.
 func (s *Service) Import(ctx context.Context, request ImportRequest) (ingest.Appended, error) {
-	tenant, err := fault.Tenant(request.Tenant)
+	tenant, err := users.Keyed(request.Tenant, request.Space)
 	if err != nil {
 		return ingest.Appended{}, err
 	}
@@ -128,14 +132,15 @@ func ImportBatches(events iter.Seq2[event.Event, error]) iter.Seq2[ImportRequest
 			}
 			// Half the limit leaves room for what JSON adds.
 			full := len(r.Events) == event.MaxBatchEvents || sizeBytes+e.Size() > event.MaxBatchBytes/2
-			if len(r.Events) > 0 && (full || e.TenantID != r.Tenant) {
+			if len(r.Events) > 0 && (full || e.TenantID != users.Join(r.Tenant, r.Space)) {
 				if !yield(r, nil) {
 					return
 				}
 				r.Events, sizeBytes = nil, 0
 			}
 			if len(r.Events) == 0 {
-				r.Tenant, r.After = e.TenantID, lastIDs[e.TenantID]
+				r.Tenant, r.Space = users.Split(e.TenantID)
+				r.After = lastIDs[e.TenantID]
 			}
 			r.Events, sizeBytes, lastIDs[e.TenantID] = append(r.Events, e), sizeBytes+e.Size(), e.ID
 		}
@@ -160,12 +165,13 @@ func appendAll(ctx context.Context, l log.Log, events iter.Seq2[event.Event, err
 		if err != nil {
 			return copied, err
 		}
-		if _, err := appendInParts(ctx, l, r.Tenant, r.Events); err != nil {
+		name := users.Join(r.Tenant, r.Space)
+		if _, err := appendInParts(ctx, l, name, r.Events); err != nil {
 			return copied, err
 		}
 		copied.Events += len(r.Events)
 		if r.Tenant != log.SystemTenant {
-			tenants[r.Tenant] = true
+			tenants[name] = true
 		}
 	}
 	for tenant := range tenants {
@@ -173,6 +179,6 @@ func appendAll(ctx context.Context, l log.Log, events iter.Seq2[event.Event, err
 			return copied, err
 		}
 	}
-	copied.Tenants = len(tenants)
+	copied.Tenants = len(users.Tenants(slices.Collect(maps.Keys(tenants))))
 	return copied, nil
 }

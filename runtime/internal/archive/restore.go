@@ -114,6 +114,7 @@ func buildLog(ctx context.Context, path string, build func(log.Log) error) (err 
 
 // applyReceipts appends the receipts that a log lacks, at their own offsets.
 func applyReceipts(ctx context.Context, l log.Log, receipts []event.Event) error {
+	tenants := map[string]bool{}
 	for _, e := range receipts {
 		if !eraser.IsReceipt(&e) || access.IsRevocation(&e) {
 			continue
@@ -121,6 +122,9 @@ func applyReceipts(ctx context.Context, l log.Log, receipts []event.Event) error
 		tenant, err := fault.Tenant(e.TenantID)
 		if err == nil {
 			err = CheckExported(&e)
+		}
+		if err == nil {
+			_, err = l.Purge(ctx, tenant) // Its earlier receipts decide what this one meets.
 		}
 		if err == nil {
 			err = checkSameHistory(ctx, l, tenant, &e)
@@ -133,6 +137,10 @@ func applyReceipts(ctx context.Context, l log.Log, receipts []event.Event) error
 		} else if err != nil {
 			return fmt.Errorf("the receipt %.80q: %w", e.ID, err)
 		}
+		tenants[tenant] = true
+	}
+	// Together, so that a file is rewritten once for all the users that were deleted.
+	for tenant := range tenants {
 		if _, err := l.Purge(ctx, tenant); err != nil {
 			return err
 		}

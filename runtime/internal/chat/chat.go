@@ -61,9 +61,8 @@ type item struct {
 	Text       *string `json:"text"`
 	Refusal    string  `json:"refusal"`
 	Transcript string  `json:"transcript"`
-	Audio      struct {
-		Transcript string `json:"transcript"`
-	} `json:"audio"`
+	// Audio is an object in an assistant's message, and may be the sound itself in a part.
+	Audio json.RawMessage `json:"audio"`
 
 	toolFields
 }
@@ -132,7 +131,7 @@ func (c *Conversation) readMessage(data json.RawMessage) error {
 func (c *Conversation) readContent(m *item, turn Turn) error {
 	var parts []json.RawMessage
 	switch {
-	case len(m.Content) == 0 && turn.Role == User:
+	case len(m.Content) == 0 && (turn.Role == User || !m.hasMoreThanContent()):
 		return errors.New(".content is missing")
 	case isNull(m.Content):
 	case m.Content[0] != '[':
@@ -155,13 +154,19 @@ func (c *Conversation) readContent(m *item, turn Turn) error {
 			return fmt.Errorf(".content[%d]%w", i, err)
 		case part.words() != "":
 			texts = append(texts, part.words())
+		case strings.HasSuffix(part.Type, "text") && part.Text == nil:
+			return fmt.Errorf(".content[%d].text is missing", i)
 		case part.Type == "" && part.Text == nil:
 			return fmt.Errorf(".content[%d] has neither a type nor text", i)
-		default:
+		case part.Text == nil || *part.Text != "":
 			others = append(others, part)
 		}
 	}
-	turn.Text = cmp.Or(strings.Join(texts, "\n"), m.Refusal, m.Audio.Transcript)
+	turn.Text = cmp.Or(strings.Join(texts, "\n"), m.Refusal)
+	if !isNull(m.Audio) {
+		audio, _ := decode(m.Audio) // Sound alone has no words.
+		turn.Text = cmp.Or(turn.Text, audio.Transcript)
+	}
 	// An assistant speaks before its calls, and a user after their results.
 	if turn.Role == Assistant {
 		c.say(turn)
@@ -175,15 +180,20 @@ func (c *Conversation) readContent(m *item, turn Turn) error {
 	return nil
 }
 
+// hasMoreThanContent reports whether an assistant's message has something that can stand in for content.
+func (it *item) hasMoreThanContent() bool {
+	return it.ToolCalls != nil || it.FunctionCall.Name != "" || it.Refusal != "" || it.Audio != nil
+}
+
 // words returns what a part says in its message's own voice.
-func (p *item) words() string {
-	switch p.Type {
+func (it *item) words() string {
+	switch it.Type {
 	case "", "text", "input_text", "output_text":
-		return *cmp.Or(p.Text, new(string))
+		return *cmp.Or(it.Text, new(string))
 	case "refusal":
-		return p.Refusal
+		return it.Refusal
 	case "audio", "input_audio", "output_audio":
-		return p.Transcript
+		return it.Transcript
 	}
 	return ""
 }

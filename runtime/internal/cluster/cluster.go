@@ -207,11 +207,12 @@ func (c *Member) Leave() {
 	}
 }
 
-// CountTenants does not make one of several daemons mirror the others' partitions.
-func (c *Member) CountTenants(ctx context.Context) (count int, _ error) {
-	if plan := c.plan.Load(); c.member == nil || plan != nil && len(plan.Addresses) == 1 {
-		tenants, err := c.Log.Tenants(ctx)
-		return len(tenants), err
+// Census does not make one of several daemons mirror the others' partitions.
+func (c *Member) Census(ctx context.Context) (storage.Census, error) {
+	if plan := c.plan.Load(); c.Log.IsShared() && (c.member == nil || plan != nil && len(plan.Addresses) == 1) {
+		if _, err := c.Log.Tenants(ctx); err != nil { // It mirrors them all.
+			return storage.Census{}, err
+		}
 	}
 	return c.Log.CountMirrored(ctx)
 }

@@ -1,6 +1,7 @@
 package eraser
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/intent"
 	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/storage"
+	"github.com/memrt/memrt/runtime/internal/users"
 )
 
 // Request is an erasure to make.
@@ -27,29 +29,41 @@ type Request struct {
 
 // Erase records an erasure and carries it out.
 func (s *Service) Erase(ctx context.Context, request Request) (Forgotten, error) {
-	tenant := request.Tenant
-	s.turn.Lock()
-	defer s.turn.Unlock()
-	result, err := storage.UntilFirst(func() (Forgotten, error) {
-		if err := s.finish(ctx, tenant); err != nil {
-			return Forgotten{}, err
+	results, errs := s.eraseBatch(ctx, []Request{request})
+	return results[0].Forgotten, errs[0]
+}
+
+// recordFirst records an erasure, once any earlier one is finished.
+func (s *Service) recordFirst(ctx context.Context, request Request) (recorded, error) {
+	return storage.UntilFirst(func() (recorded, error) {
+		if err := s.finish(ctx, request.Tenant); err != nil {
+			return recorded{}, err
 		}
-		if err := s.Enforce(ctx, tenant); err != nil {
-			return Forgotten{}, err
+		if err := s.Enforce(ctx, request.Tenant); err != nil {
+			return recorded{}, err
 		}
 		return s.record(ctx, request)
 	})
-	if err == nil && result.Receipt != "" {
-		// A caller who leaves must not leave it half done.
-		err = s.finish(context.WithoutCancel(ctx), tenant)
-	} else if err == nil && !request.DryRun {
-		err = s.Log.DiscardRefused(ctx, tenant)
+}
+
+// complete carries out an erasure that has been recorded.
+func (s *Service) complete(ctx context.Context, request Request, result *recorded) error {
+	switch {
+	case request.DryRun:
+		return nil
+	case result.Receipt == "":
+		return s.Log.DiscardRefused(ctx, request.Tenant)
 	}
-	return result, err
+	ctx = context.WithoutCancel(ctx) // A caller who leaves must not leave it half done.
+	if err := s.finish(ctx, request.Tenant); err != nil || result.user == "" {
+		return err
+	}
+	// A write may have come after the plan, and found the record that is now gone.
+	return users.KeepRecord(ctx, s.Log, request.Tenant, result.user)
 }
 
 // record plans an erasure and stores its receipts.
-func (s *Service) record(ctx context.Context, request Request) (Forgotten, error) {
+func (s *Service) record(ctx context.Context, request Request) (recorded, error) {
 	tenant := request.Tenant
 	defer s.Background.Begin("forgetting").End()
 	planning := &s.locksOf(tenant).planning
@@ -57,39 +71,46 @@ func (s *Service) record(ctx context.Context, request Request) (Forgotten, error
 	defer planning.Unlock()
 	basis, err := s.Log.Basis(ctx, tenant)
 	if err != nil {
-		return Forgotten{}, err
+		return recorded{}, err
 	}
 	keyEvent, err := s.Log.ByID(ctx, tenant, log.KeyID)
 	if errors.Is(err, fault.ErrNotFound) {
 		keyEvent, err = log.NewKey(), nil
 	}
 	if err != nil {
-		return Forgotten{}, err
+		return recorded{}, err
 	}
 	key, err := log.ReadKey(&keyEvent)
 	if err != nil {
-		return Forgotten{}, err
+		return recorded{}, err
 	}
 	plan, err := erasure.Make(ctx, s.Log, tenant, key, request.Selections)
 	if err != nil {
-		return Forgotten{}, err
+		return recorded{}, err
 	}
-	result := Forgotten{Events: plan.Selected, Derived: plan.Derived, Types: plan.Types, DryRun: request.DryRun}
+	result := recorded{Forgotten: Forgotten{Events: plan.Selected, Derived: plan.Derived, Types: plan.Types, DryRun: request.DryRun}}
 	if request.DryRun || len(plan.Types) == 0 {
 		return result, nil
 	}
+	if plan.Types[users.TypeRecord] > 0 {
+		record, err := users.ReadRecord(ctx, s.Log, tenant)
+		if err != nil {
+			return recorded{}, err
+		}
+		result.user = record.ID
+	}
 	if err := request.Planned(plan); err != nil {
-		return Forgotten{}, fmt.Errorf("nothing was forgotten, so try again: %w", err)
+		return recorded{}, fmt.Errorf("nothing was forgotten, so try again: %w", err)
 	}
 	if _, err := s.Log.Append(ctx, tenant, []event.Event{keyEvent}); errors.Is(err, fault.ErrConflict) {
-		return Forgotten{}, storage.ErrOvertaken // Another daemon has just made the key.
+		return recorded{}, storage.ErrOvertaken // Another daemon has just made the key.
 	} else if err != nil {
-		return Forgotten{}, fmt.Errorf("nothing was forgotten, so try again: %w", err)
+		return recorded{}, fmt.Errorf("nothing was forgotten, so try again: %w", err)
 	}
 	result.Receipt = event.NewID()
 	receipts, err := plan.Receipts(result.Receipt, request.Cause)
 	if err != nil {
-		return Forgotten{}, err
+		return recorded{}, err
 	}
 	for i := range receipts {
 		receipts[i].Stamp = event.Stamp{Writer: access.CallerOf(ctx).Name}
@@ -107,4 +128,23 @@ type Forgotten struct {
 	// Types counts both by event type.
 	Types  map[string]int `json:"types"`
 	DryRun bool           `json:"dry_run,omitempty"`
+	// Users counts the users that a tenant's erasure reached. Each has a receipt of its own.
+	Users int `json:"users,omitempty"`
+}
+
+// recorded is an erasure whose receipts are stored, if it has any.
+type recorded struct {
+	Forgotten
+	// user is the id of the user whose record it takes, if any.
+	user string
+}
+
+func (f *Forgotten) add(tenant string, part *Forgotten) {
+	f.Receipt, f.Events, f.Derived, f.DryRun = cmp.Or(f.Receipt, part.Receipt), f.Events+part.Events, f.Derived+part.Derived, part.DryRun
+	for eventType, count := range part.Types {
+		f.Types[eventType] += count
+	}
+	if users.IsSpace(tenant) && len(part.Types) > 0 {
+		f.Users++
+	}
 }

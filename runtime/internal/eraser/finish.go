@@ -24,7 +24,9 @@ func (s *Service) begin(ctx context.Context, i *intent.Intent) error {
 	t.finishing.Lock()
 	defer t.finishing.Unlock()
 	i.Log = s.Log.ID()
+	s.adding.Lock()
 	err := s.intents().Add(i)
+	s.adding.Unlock()
 	if vfs.Unchanged(err) {
 		return fmt.Errorf("nothing was forgotten: %w; free some space or check the disk, then forget again", err)
 	} else if err == nil {

@@ -25,6 +25,8 @@ type Service struct {
 
 	// turn is held through the first attempt at an erasure.
 	turn sync.Mutex
+	// adding is held while an intent takes its name.
+	adding sync.Mutex
 	// holds has the last failure of each tenant whose erasure is unfinished.
 	holds sync.Map
 	// tenants holds a *locks by name.

@@ -1,7 +1,7 @@
 // Package erasure works out all that must go when some events are forgotten,
 // and what must stand in for them, and writes that down as receipts.
 //
-// It may import the log, the binder, packages replay, scope and rules, runtime/event and sdk/abi.
+// It may import the log, the binder, packages replay, scope, users and rules, runtime/event and sdk/abi.
 package erasure
 
 import (
@@ -18,6 +18,7 @@ import (
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/scope"
+	"github.com/memrt/memrt/runtime/internal/users"
 	"github.com/memrt/memrt/sdk/abi"
 )
 
@@ -107,6 +108,9 @@ func Make(ctx context.Context, l log.Log, tenant string, key log.Key, selections
 	}
 	if err == nil {
 		err = p.takeEmbeddings(ctx)
+	}
+	if err == nil && users.IsSpace(tenant) {
+		err = p.takeUser(ctx)
 	}
 	p.Derived = len(p.gone) - p.Selected
 	return p, err
@@ -255,6 +259,16 @@ func (p *Plan) takeEmbeddings(ctx context.Context) error {
 			p.take(e)
 		}
 	})
+}
+
+// takeUser takes the record of whose a space is, if nothing else of that user's is to be left.
+func (p *Plan) takeUser(ctx context.Context) error {
+	for e, err := range p.log.Read(ctx, p.tenant, log.Filter{Borrow: true, Types: []string{"*"}}) {
+		if err != nil || !p.Erases(e.Offset) {
+			return err
+		}
+	}
+	return p.each(ctx, log.Filter{Types: []string{users.TypeRecord}}, p.take)
 }
 
 // Receipts returns the events that record the plan, under an erasure's id. Each

@@ -12,6 +12,7 @@ import (
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/log"
+	"github.com/memrt/memrt/runtime/internal/users"
 	"github.com/memrt/memrt/sdk/abi"
 )
 
@@ -55,6 +56,9 @@ func (s *Service) ExpiredBefore(ctx context.Context, tenant string, through uint
 	known := s.expiries.of(tenant)
 	if through > known.through {
 		for e, err := range s.Log.Read(ctx, tenant, log.Filter{After: known.through, Through: through, Types: []string{typeRetentionSet, log.TypeReceipt}, Borrow: true}) {
+			if err == nil && users.IsSpace(tenant) {
+				known.rules, err = s.rulesAt(ctx, users.Tenant(tenant), e.RecordedAt)
+			}
 			if err == nil {
 				known, err = known.after(&e)
 			}
@@ -80,7 +84,7 @@ func (x expiry) after(e *event.Event) (expiry, error) {
 		return x, err
 	}
 	switch bind.StringMember(e.Payload, "cause") {
-	case causeTenant:
+	case causeTenant, causeUser:
 		return expiry{rules: initialRetention()}, nil
 	case causeRetention:
 		before := map[string]time.Time{}

@@ -16,6 +16,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/reads"
 	"github.com/memrt/memrt/runtime/internal/scope"
+	"github.com/memrt/memrt/runtime/internal/users"
 )
 
 // ForgetRequest selects what to erase, in exactly one way.
@@ -26,7 +27,7 @@ type ForgetRequest struct {
 	// SessionID and Project select the events that are in one, by their own metadata or by inheritance.
 	SessionID string `json:"session_id,omitempty"`
 	Project   string `json:"project,omitempty"`
-	// All selects the whole tenant.
+	// All selects the whole tenant. It and Project also reach the tenant's users.
 	All bool `json:"all,omitempty"`
 	// DryRun only says what would go.
 	DryRun bool `json:"dry_run,omitempty"`
@@ -45,6 +46,9 @@ func (s *Service) Forget(ctx context.Context, request ForgetRequest) (eraser.For
 	if err != nil {
 		return eraser.Forgotten{}, err
 	}
+	if request.All && users.IsSpace(tenant) {
+		cause = causeUser
+	}
 	if access.IsBound(ctx) {
 		return eraser.Forgotten{}, fault.Forbidden("a caller that is bound to projects cannot forget, since what is derived may lie outside them")
 	}
@@ -62,10 +66,23 @@ func (s *Service) Forget(ctx context.Context, request ForgetRequest) (eraser.For
 		}
 	}
 	copies := &copyFinder{Service: s, tenant: tenant, named: request.names(), sessions: map[captured.Session]bool{}}
-	forgotten, err := s.erase(ctx, tenant, cause, request.DryRun, erasure.Selection{
-		Events: selected, Entity: request.EntityID,
-		Copies: func(e *event.Event) (string, iter.Seq2[event.Event, error]) { return copies.of(ctx, e) },
-	})
+	requestFor := func(name string) eraser.Request {
+		found := copies
+		if name != tenant {
+			found = &copyFinder{Service: s, tenant: name, sessions: map[captured.Session]bool{}}
+		}
+		return s.newRequest(ctx, name, cause, request.DryRun, erasure.Selection{
+			Events: s.selected(ctx, name, &request, spooled), Entity: request.EntityID,
+			Copies: func(e *event.Event) (string, iter.Seq2[event.Event, error]) { return found.of(ctx, e) },
+		})
+	}
+	var forgotten eraser.Forgotten
+	// An id, an entity or a session means something else in each user's space.
+	if request.All || request.Project != "" {
+		forgotten, err = s.eraseWithUsers(ctx, tenant, requestFor)
+	} else {
+		forgotten, err = s.Eraser.Erase(ctx, requestFor(tenant))
+	}
 	if err == nil && !request.DryRun && !request.All {
 		for n := range copies.sessions {
 			s.Agent.SummariseAgain(n)

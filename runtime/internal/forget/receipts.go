@@ -15,7 +15,7 @@ import (
 type Receipt struct {
 	ID         string    `json:"id"`
 	RecordedAt time.Time `json:"recorded_at"`
-	// Cause is event, entity, session, project, tenant or retention.
+	// Cause is event, entity, session, project, user, tenant or retention.
 	Cause  string `json:"cause"`
 	Writer string `json:"writer,omitempty"`
 	// Events counts all that was erased, the derived included.

@@ -16,6 +16,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/timeline"
+	"github.com/memrt/memrt/runtime/internal/users"
 	"github.com/memrt/memrt/sdk/abi"
 )
 
@@ -66,15 +67,20 @@ type storedRule struct {
 	RetentionRule
 }
 
-// Retention returns a tenant's rules.
+// Retention returns a tenant's rules, which are also those of its users.
 func (s *Service) Retention(ctx context.Context, tenant string) (Retention, error) {
-	at, err := s.Reads.Point(ctx, tenant, timeline.AsOf{}, 0)
+	at, err := s.Reads.Point(ctx, users.Tenant(tenant), timeline.AsOf{}, 0)
 	if err != nil {
 		return Retention{}, err
 	}
+	return s.rulesAt(ctx, at.Tenant, time.Time{})
+}
+
+// rulesAt returns the rules that had been set by a time, or with none, by now.
+func (s *Service) rulesAt(ctx context.Context, tenant string, at time.Time) (Retention, error) {
 	r := initialRetention()
-	for e, err := range s.Log.Read(ctx, at.Tenant, log.Filter{Types: []string{typeRetentionSet}}) {
-		if err == nil {
+	for e, err := range s.Log.Read(ctx, tenant, log.Filter{Types: []string{typeRetentionSet}}) {
+		if err == nil && (at.IsZero() || !e.RecordedAt.After(at)) {
 			err = r.fold(&e)
 		}
 		if err != nil {
@@ -149,24 +155,35 @@ func (r *RetentionRule) check() error {
 	return cmp.Or(event.CheckName("event_type", r.Type), fault.CheckPatterns([]string{r.Type}))
 }
 
-// Expire erases what has outlived a tenant's rules.
+// Expire erases what has outlived a tenant's rules, in its users' spaces too.
 func (s *Service) Expire(ctx context.Context, request ExpireRequest) (eraser.Forgotten, error) {
 	tenant, err := fault.Tenant(request.Tenant)
 	if err != nil {
 		return eraser.Forgotten{}, err
 	}
 	r, err := s.Retention(ctx, tenant)
-	if err == nil && !request.DryRun {
-		err = timeline.Of(s.Log, tenant).Sight(ctx)
-	}
 	if err != nil {
 		return eraser.Forgotten{}, err
 	}
+	var sightErr error
+	forgotten, err := s.eraseWithUsers(ctx, tenant, func(name string) eraser.Request {
+		if !request.DryRun {
+			sightErr = cmp.Or(sightErr, timeline.Of(s.Log, name).Sight(ctx))
+		}
+		if sightErr != nil {
+			return s.expiryRequest(ctx, name, Retention{}, request.DryRun)
+		}
+		return s.expiryRequest(ctx, name, r, request.DryRun)
+	})
+	return forgotten, cmp.Or(sightErr, err)
+}
+
+func (s *Service) expiryRequest(ctx context.Context, tenant string, r Retention, dryRun bool) eraser.Request {
 	var selections []erasure.Selection
 	for _, rule := range r.Rules {
 		selections = append(selections, s.expired(ctx, tenant, rule, 0))
 	}
-	return s.erase(ctx, tenant, causeRetention, request.DryRun, selections...)
+	return s.newRequest(ctx, tenant, causeRetention, dryRun, selections...)
 }
 
 // expired selects the events that have outlived a rule by some time.
@@ -188,10 +205,8 @@ func (s *Service) Start() {
 		for s.Background.Rest(retainEvery); s.Background.Closing.Err() == nil; {
 			start := time.Now()
 			tenants, _ := s.Background.Tenants(s.Background.Closing) // They are asked for again.
-			for _, tenant := range tenants {
-				if err := s.expireIfOverdue(s.Background.Closing, tenant); err != nil && s.Background.Closing.Err() == nil {
-					s.Background.Logger.Error("could not apply the retention rules", "tenant", tenant, "error", err)
-				}
+			if err := s.expireOverdue(s.Background.Closing, tenants); err != nil && s.Background.Closing.Err() == nil {
+				s.Background.Logger.Error("could not apply the retention rules", "error", err)
 			}
 			// In a store of many tenants, looking takes at most a hundredth of the time.
 			s.Background.Rest(min(max(retainEvery, 100*time.Since(start)), time.Hour))
@@ -199,21 +214,39 @@ func (s *Service) Start() {
 	})
 }
 
-func (s *Service) expireIfOverdue(ctx context.Context, tenant string) error {
-	if !s.Background.Owns(tenant) {
-		return nil
-	}
-	if err := timeline.Of(s.Log, tenant).Sight(ctx); err != nil {
-		return err
-	}
-	r, err := s.Retention(ctx, tenant)
-	for _, rule := range r.Rules {
-		for _, err := range s.expired(ctx, tenant, rule, min(rule.maxAge()/4, longestGrace)).Events {
-			if err == nil {
-				_, err = s.Expire(ctx, ExpireRequest{Tenant: tenant})
-			}
-			return err
+// expireOverdue applies the rules in those tenants and users' spaces that this daemon owns and that need it.
+func (s *Service) expireOverdue(ctx context.Context, names []string) (failure error) {
+	rulesOf := map[string]Retention{}
+	var requests []eraser.Request
+	for _, name := range names {
+		if !s.Background.Owns(name) {
+			continue
+		}
+		tenant, err := users.Tenant(name), timeline.Of(s.Log, name).Sight(ctx)
+		r, known := rulesOf[tenant]
+		if err == nil && !known {
+			r, err = s.Retention(ctx, tenant)
+		}
+		overdue := false
+		if err == nil {
+			rulesOf[tenant] = r
+			overdue, err = s.isOverdue(ctx, name, r)
+		}
+		if err != nil {
+			failure = cmp.Or(failure, fmt.Errorf("in the tenant %q: %w", name, err))
+		} else if overdue {
+			requests = append(requests, s.expiryRequest(ctx, name, r, false))
 		}
 	}
-	return err
+	_, err := s.Eraser.EraseAll(ctx, requests)
+	return cmp.Or(failure, err)
+}
+
+func (s *Service) isOverdue(ctx context.Context, tenant string, r Retention) (bool, error) {
+	for _, rule := range r.Rules {
+		for _, err := range s.expired(ctx, tenant, rule, min(rule.maxAge()/4, longestGrace)).Events {
+			return err == nil, err
+		}
+	}
+	return false, nil
 }

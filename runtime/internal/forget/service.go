@@ -15,6 +15,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/reads"
 	"github.com/memrt/memrt/runtime/internal/spooler"
 	"github.com/memrt/memrt/runtime/internal/storage"
+	"github.com/memrt/memrt/runtime/internal/users"
 )
 
 // Service forgets.
@@ -31,11 +32,30 @@ type Service struct {
 }
 
 // The causes that receipts are read for.
-const causeTenant, causeRetention = "tenant", "retention"
+const causeTenant, causeUser, causeRetention = "tenant", "user", "retention"
 
-func (s *Service) erase(ctx context.Context, tenant, cause string, dryRun bool, selections ...erasure.Selection) (eraser.Forgotten, error) {
-	return s.Eraser.Erase(ctx, eraser.Request{
+func (s *Service) newRequest(ctx context.Context, tenant, cause string, dryRun bool, selections ...erasure.Selection) eraser.Request {
+	if users.IsSpace(tenant) { // No hook writes to one.
+		return eraser.Request{Tenant: tenant, Cause: cause, Selections: selections, DryRun: dryRun, Planned: func(*erasure.Plan) error { return nil }}
+	}
+	return eraser.Request{
 		Tenant: tenant, Cause: cause, Selections: selections, DryRun: dryRun,
 		Planned: func(plan *erasure.Plan) error { return s.Spool.ForgetProjectNames(ctx, tenant, plan) },
-	})
+	}
+}
+
+// eraseWithUsers makes an erasure in a tenant, and the like of it in each of its users' spaces.
+func (s *Service) eraseWithUsers(ctx context.Context, tenant string, requestFor func(name string) eraser.Request) (eraser.Forgotten, error) {
+	if users.IsSpace(tenant) {
+		return s.Eraser.Erase(ctx, requestFor(tenant))
+	}
+	spaces, err := s.Log.Spaces(ctx, tenant)
+	if err != nil {
+		return eraser.Forgotten{}, err
+	}
+	requests := []eraser.Request{requestFor(tenant)}
+	for _, space := range spaces {
+		requests = append(requests, requestFor(space))
+	}
+	return s.Eraser.EraseAll(ctx, requests)
 }

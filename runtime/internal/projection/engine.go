@@ -185,6 +185,11 @@ func (e *Engine) Reload(plugin *Plugin, tenant string, offset uint64) error {
 	return e.checkpoints(plugin, tenant).dropFrom(offset)
 }
 
+// Unload ends the projections of some tenants. Their checkpoints stay.
+func (e *Engine) Unload(chosen func(tenant string) bool) {
+	e.end(func(p *projection) bool { return chosen(p.tenant) })
+}
+
 // Close checkpoints and ends every projection.
 func (e *Engine) Close() {
 	e.mu.Lock()

@@ -2,12 +2,12 @@ package setup
 
 import (
 	"context"
-	"math"
 	"time"
 
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/health"
 	"github.com/memrt/memrt/runtime/internal/projection"
+	"github.com/memrt/memrt/runtime/internal/users"
 )
 
 // ProjectionRequest names one plugin's projection of one tenant.
@@ -71,14 +71,10 @@ func StatusOf(plugin *projection.Plugin, r *projection.Report) ProjectionStatus 
 	}
 }
 
-// Reload unloads a tenant's projections, since an instance keeps the limit on
+// Reload unloads the projections of a tenant and its users, since an instance keeps the limit on
 // memory that it started with. Their checkpoints stay.
 func (s *Service) Reload(tenant string) {
-	for _, plugin := range s.PluginsFor(tenant) {
-		if err := s.Engine.Reload(plugin, tenant, math.MaxUint64); err != nil {
-			s.Background.Logger.Warn("could not apply a limit on memory", "plugin", plugin.Name(), "tenant", tenant, "error", err)
-		}
-	}
+	s.Engine.Unload(func(name string) bool { return users.Tenant(name) == tenant })
 }
 
 // Compile fills the compile cache, so that the first query does not wait for that.

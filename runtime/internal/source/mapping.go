@@ -11,6 +11,7 @@ import (
 
 	"github.com/memrt/memrt/internal/instant"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/users"
 )
 
 // The formats of a record's value.
@@ -205,5 +206,5 @@ func (m *Mapping) resolveTenants() error {
 
 // Feeds reports whether the topic may write to a tenant.
 func (m *Mapping) Feeds(tenant string) bool {
-	return slices.Contains(m.Tenants, tenant) || slices.Contains(m.Tenants, anyName)
+	return !users.IsSpace(tenant) && (slices.Contains(m.Tenants, tenant) || slices.Contains(m.Tenants, anyName))
 }

@@ -11,6 +11,8 @@ type Metrics struct {
 	Appended, Duplicates uint64
 	// Tenants counts, for a log in Kafka, those of the mirrored partitions.
 	Tenants int
+	// Users counts those of all these tenants that have memories.
+	Users int
 	// Log is nil for a local log.
 	Log *storage.LogStatus
 	// Plugins sums each plugin's projections that are in memory.
@@ -26,11 +28,11 @@ type PluginMetrics struct {
 
 // Metrics returns the store's counters.
 func (s *Service) Metrics(ctx context.Context) (Metrics, error) {
-	tenants, err := s.Log.CountMirrored(ctx)
+	census, err := s.Log.CountMirrored(ctx)
 	if err != nil {
 		return Metrics{}, err
 	}
-	metrics := Metrics{Tenants: tenants, Log: s.Log.Status()}
+	metrics := Metrics{Tenants: len(census.UsersOf), Users: census.Users, Log: s.Log.Status()}
 	metrics.Appended, metrics.Duplicates = s.Ingest.Counts()
 	glances, err := s.Engine.Glances(ctx)
 	if err != nil {

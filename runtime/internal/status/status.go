@@ -26,6 +26,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/sources"
 	"github.com/memrt/memrt/runtime/internal/storage"
 	"github.com/memrt/memrt/runtime/internal/timeline"
+	"github.com/memrt/memrt/runtime/internal/users"
 	"github.com/memrt/memrt/runtime/internal/vectors"
 )
 
@@ -50,7 +51,9 @@ type Status struct {
 	// Events leaves out the runtime's own, such as embeddings.
 	Events uint64 `json:"events"`
 	// Tenants counts the store's tenants or, for one of several daemons, those of the partitions that it mirrors.
-	Tenants     int                      `json:"tenants"`
+	Tenants int `json:"tenants"`
+	// Users counts the tenant's users in the same way. Each has projections of its own, which are not in this status.
+	Users       int                      `json:"users,omitempty"`
 	Projections []setup.ProjectionStatus `json:"projections"`
 	// Embedding is absent if no embedder is set.
 	Embedding *vectors.EmbeddingStatus `json:"embedding,omitempty"`
@@ -89,16 +92,22 @@ func (s *Service) Status(ctx context.Context, request StatusRequest) (Status, er
 func (s *Service) heldStatus(ctx context.Context, tenant string, cause error) (Status, error) {
 	status := Status{Tenant: tenant, Status: health.Unavailable, Reason: cause.Error(), Projections: []setup.ProjectionStatus{}}
 	s.describeDisk(ctx, &status)
-	var headErr, countErr, tenantsErr error
+	var headErr, countErr error
 	status.Offset, headErr = s.Log.Head(ctx, tenant)
 	status.Events, countErr = s.Log.CountTypes(ctx, tenant, "*")
-	status.Tenants, tenantsErr = s.Cluster.CountTenants(ctx)
-	return status, cmp.Or(headErr, countErr, tenantsErr)
+	censusErr := s.count(ctx, &status)
+	return status, cmp.Or(headErr, countErr, censusErr)
+}
+
+func (s *Service) count(ctx context.Context, status *Status) error {
+	census, err := s.Cluster.Census(ctx)
+	status.Tenants, status.Users = len(census.UsersOf), census.UsersOf[status.Tenant]
+	return err
 }
 
 func (s *Service) describeDisk(ctx context.Context, status *Status) {
 	status.Erasures = slices.DeleteFunc(s.Eraser.UnfinishedErasures(), func(e eraser.UnfinishedErasure) bool {
-		return e.Tenant != status.Tenant && !access.SeesStore(ctx)
+		return e.Tenant != status.Tenant && users.Tenant(e.Tenant) != status.Tenant && !access.SeesStore(ctx)
 	})
 	if !room.Spares(s.Log.Directory.Files, s.Log.Directory.Path, 0) {
 		status.Disk = fmt.Sprintf("less than %d MiB is free, so no checkpoint is written and starts are slower: free some space", room.ReserveBytes>>20)
@@ -123,10 +132,7 @@ func (s *Service) Sync(ctx context.Context, request StatusRequest) (Status, erro
 		if _, err := s.status(ctx, tenant, deadline); err != nil {
 			return Status{}, err
 		}
-		// A few failures in a row give a crashed provider the time to restart.
-		const failures = 4
-		s.Vectors.Retry(tenant)
-		if err := s.Vectors.Await(ctx, tenant, deadline, failures); err != nil {
+		if err := s.embed(ctx, tenant, deadline); err != nil {
 			return Status{}, err
 		}
 	}
@@ -134,6 +140,35 @@ func (s *Service) Sync(ctx context.Context, request StatusRequest) (Status, erro
 		return Status{}, err
 	}
 	return s.status(ctx, tenant, deadline)
+}
+
+// embed waits for the vectors of a tenant, and of those of its users that this daemon keeps.
+func (s *Service) embed(ctx context.Context, tenant string, deadline time.Time) error {
+	// A few failures in a row give a crashed provider the time to restart.
+	const failures = 4
+	var held []string
+	if !users.IsSpace(tenant) {
+		var err error
+		if held, err = s.Background.Tenants(ctx); err != nil {
+			return err
+		}
+	}
+	s.Vectors.Retry(tenant)
+	names := []string{tenant}
+	for _, name := range held {
+		if users.IsSpace(name) && users.Tenant(name) == tenant {
+			if s.Vectors.MayLag(ctx, name) {
+				s.Vectors.Retry(name)
+			}
+			names = append(names, name)
+		}
+	}
+	for _, name := range names {
+		if err := s.Vectors.Await(ctx, name, deadline, failures); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *Service) status(ctx context.Context, tenant string, deadline time.Time) (Status, error) {
@@ -145,7 +180,7 @@ func (s *Service) status(ctx context.Context, tenant string, deadline time.Time)
 	if sandbox.Interpreted() {
 		status.Sandbox = "plugins are interpreted, which is about seven times slower: the processor is not supported, or memory may not be made executable"
 	}
-	if status.Tenants, err = s.Cluster.CountTenants(ctx); err != nil {
+	if err := s.count(ctx, &status); err != nil {
 		return Status{}, err
 	}
 	if status.Events, err = s.Log.CountTypes(ctx, at.Tenant, "*"); err != nil {

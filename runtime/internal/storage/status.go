@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"context"
 	"slices"
 	"time"
 )
@@ -68,17 +67,4 @@ func (l *Log) BrokerCopy(tenant string, receipts []uint64) *BrokerCopy {
 	}
 	found := l.topic.Copy(tenant, slices.Max(receipts))
 	return &BrokerCopy{Gone: !found.GoneAt.IsZero(), ConfirmedAt: found.GoneAt, DueAt: found.DueAt}
-}
-
-// CountMirrored counts the tenants that are known without asking a broker, which
-// would have a log in Kafka mirror every partition.
-func (l *Log) CountMirrored(ctx context.Context) (count int, _ error) {
-	if l.topic == nil {
-		tenants, err := l.Tenants(ctx)
-		return len(tenants), err
-	}
-	for _, p := range l.topic.Status() {
-		count += p.Tenants
-	}
-	return count, nil
 }

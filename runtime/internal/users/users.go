@@ -77,7 +77,15 @@ func Keyed(tenant, key string) (string, error) {
 	case len(tenant) > maxTenantBytes:
 		return "", fault.TooLarge("the tenant's name is %d bytes, and one with users may have %d", len(tenant), maxTenantBytes)
 	}
-	return tenant + marker + key, CheckTenant(tenant)
+	return Join(tenant, key), CheckTenant(tenant)
+}
+
+// Join undoes [Split].
+func Join(tenant, key string) string {
+	if key == "" {
+		return tenant
+	}
+	return tenant + marker + key
 }
 
 // Split returns the tenant and the key in a stored name. The key is empty unless it is a space's.

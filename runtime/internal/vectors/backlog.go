@@ -75,7 +75,7 @@ func (s *Service) Backlog(ctx context.Context, allow *reads.Allowed) (pending ui
 func (s *Service) Resume() {
 	tenants, _ := s.Background.Tenants(s.Background.Closing) // A daemon that has yet to join its group resumes each partition that it gains.
 	for _, tenant := range tenants {
-		s.Notify(tenant)
+		s.ResumeTenant(tenant)
 	}
 }
 

@@ -14,7 +14,7 @@ var (
 		ID: "export", Pattern: "GET /api/v1/export", Summary: "Read a page of the tenant's whole log",
 		Needs: NeedAdmin,
 	}, func(r *archive.ExportRequest) Layout {
-		return Layout{Tenant: &r.Tenant, Query: exportQuery(r)}
+		return Layout{Tenant: &r.Tenant, Query: append(exportQuery(r), space(&r.Space))}
 	})
 	ExportSetup = declare((*archive.Service).ExportSetup, Route{
 		ID: "export-setup", Pattern: "GET /api/v1/export/setup", Summary: "Read a page of the events that belong to no tenant",
@@ -23,12 +23,16 @@ var (
 	// Import is for the store's admin, since it takes stamps on trust.
 	Import = declare((*archive.Service).Import, Route{
 		ID: "import", Pattern: "POST /api/v1/import", Summary: "Store exported events with their offsets, times and stamps",
-		Needs: NeedStoreAdmin, Appends: true, Idempotent: true,
+		Needs: NeedStoreAdmin, AllUsers: true, Appends: true, Idempotent: true,
 	}, func(r *archive.ImportRequest) Layout {
 		body := &exported{After: &r.After, Events: (*EventList)(&r.Events), DryRun: &r.DryRun}
-		return Layout{Tenant: &r.Tenant, Events: &r.Events, Body: &Body{Value: body, Limit: batchLimit}}
+		return Layout{Tenant: &r.Tenant, Events: &r.Events, Query: []Param{space(&r.Space)}, Body: &Body{Value: body, Limit: batchLimit}}
 	})
 )
+
+func space(key *string) Param {
+	return Param{"space", key, "The log of one of the tenant's users, by a key from the last page of the tenant's export."}
+}
 
 func exportQuery(r *archive.ExportRequest) []Param {
 	return []Param{

@@ -89,6 +89,10 @@ func TestTheTimelineIsLiveFilteredAndPaged(t *testing.T) {
 	p.expectLog("400")
 	p.sees("[role=alert]", "is not an event type")
 
+	p.enter("#user", "zoë")
+	p.sees(".empty", "Nothing has been recorded")
+	p.enter("#user", "")
+	p.await(`document.querySelector(".event") !== null`)
 	p.enter("#tenant", "other")
 	p.sees(".empty", "Nothing has been recorded")
 }

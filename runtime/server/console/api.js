@@ -1,4 +1,4 @@
-/** @file Calls to the public API, for the tenant and the moment that the URL names. */
+/** @file Calls to the public API, for the tenant, the user and the moment that the URL names. */
 
 import { route } from "./route.js";
 import { token } from "./token.js";
@@ -51,7 +51,9 @@ export async function request(path, query, signal, body) {
   for (const [name, values] of Object.entries(query)) {
     for (const value of [values].flat()) if (value !== undefined && value !== "") search.append(name, String(value));
   }
-  const headers = token() ? { Authorization: `Bearer ${token()}` } : undefined;
+  const headers = new Headers(token() ? { Authorization: `Bearer ${token()}` } : undefined);
+  const { user } = route();
+  if (user) headers.set("Memrt-User", encodeURIComponent(user));
   let response;
   let text;
   try {

@@ -56,11 +56,11 @@ function drawView(signal) {
 }
 
 /**
- * Learns who the caller is and follows the log, once for each token and tenant.
+ * Learns who the caller is and follows the log, once for each token, tenant and user.
  * @param {AbortSignal} signal
  */
 async function connect(signal) {
-  const key = JSON.stringify([token(), route().tenant]);
+  const key = JSON.stringify([token(), route().tenant, route().user]);
   if (session?.key === key) return;
   disconnect();
   const identity = await request("whoami", {}, signal);

@@ -18,11 +18,12 @@ function fragment(next) {
 export const here = (changes) => fragment({ ...route(), ...changes });
 
 /**
- * Links to another view of the same tenant and moment.
+ * Links to another view of the same tenant, user and moment.
  * @param {string} view
  * @param {Route} [options]
  */
-export const there = (view, options) => fragment({ view, tenant: route().tenant, at: route().at, ...options });
+export const there = (view, options) =>
+  fragment({ view, tenant: route().tenant, user: route().user, at: route().at, ...options });
 
 /**
  * Follows a link, and draws the view again even if it is the same.

@@ -1,4 +1,4 @@
-/** @file The list of views, with the tenant, the caller and the theme. */
+/** @file The list of views, with the tenant, the user, the caller and the theme. */
 
 import { fill, h, icon } from "./dom.js";
 import { go, route, there } from "./route.js";
@@ -41,10 +41,11 @@ export function sidebar() {
   const nav = h("nav", { "aria-label": "Views" });
   const caller = h("div", "caller");
   const tenant = h("input", { id: "tenant", placeholder: "default", autocomplete: "off", spellcheck: "false" });
+  const user = h("input", { id: "user", placeholder: "none", autocomplete: "off", spellcheck: "false" });
   /** @param {Event} event */
   const submit = (event) => {
     event.preventDefault();
-    go(there(chosenView().name.toLowerCase(), { tenant: tenant.value, at: undefined }));
+    go(there(chosenView().name.toLowerCase(), { tenant: tenant.value, user: user.value, at: undefined }));
   };
   const element = h(
     "aside",
@@ -52,6 +53,7 @@ export function sidebar() {
     h("div", "brand", h("img", { src: "icon.svg", alt: "", width: 26, height: 26 }), "memrt"),
     nav,
     h("form", { submit }, h("label", "field", h("span", {}, "Tenant"), tenant)),
+    h("form", { submit }, h("label", "field", h("span", {}, "User"), user)),
     caller,
   );
   const half = icon("M10 3a7 7 0 100 14 7 7 0 000-14zM10 3v14M10 7h6M10 10h7M10 13h6");
@@ -66,6 +68,7 @@ export function sidebar() {
   const draw = (identity) => {
     fill(nav, views.map(viewLink));
     if (document.activeElement !== tenant) tenant.value = route().tenant ?? identity?.tenant ?? "";
+    if (document.activeElement !== user) user.value = route().user ?? "";
     tenant.readOnly = Boolean(identity?.tenant) && !route().tenant;
     const name = identity && [identity.name ?? "Owner", ...(identity.projects ?? [])].join(" · ");
     fill(caller, h("span", "muted", name), token() && leave, theme);

@@ -36,20 +36,26 @@ func readExport(ctx context.Context, file io.ReaderAt, into string) (Import, err
 		}
 		heads[tenant], ids[[16]byte(sum[:])] = e.Offset, struct{}{}
 	}
+	tenants := map[string]bool{}
+	for name := range heads {
+		tenant, _ := runtime.SplitTenant(name)
+		tenants[tenant] = true
+	}
 	switch {
 	case len(heads) == 0:
 		return nil, errors.New("it has no events")
-	case len(heads) > 1 && into != "":
-		return nil, tooManyTenants(len(heads))
+	case len(tenants) > 1 && into != "":
+		return nil, tooManyTenants(len(tenants))
 	}
 	return export{file, into}, nil
 }
 
-// batches moves the events to the tenant that the user named, if any.
+// batches moves the events, and the users' spaces, to the tenant that the user named, if any.
 func (x export) batches() iter.Seq2[runtime.ImportRequest, error] {
 	return runtime.ImportBatches(func(yield func(event.Event, error) bool) {
 		for e, err := range exportfile.Read(fromStart(x.file)) {
-			e.TenantID = cmp.Or(x.tenant, e.TenantID, event.DefaultTenant)
+			tenant, _ := runtime.SplitTenant(e.TenantID)
+			e.TenantID = cmp.Or(x.tenant, tenant, event.DefaultTenant) + e.TenantID[len(tenant):]
 			if !yield(e, err) {
 				return
 			}
@@ -59,12 +65,12 @@ func (x export) batches() iter.Seq2[runtime.ImportRequest, error] {
 
 // Check asks whether each tenant holds nothing but the start of its part.
 func (x export) Check(ctx context.Context, memory owner.Memory) (expected Total, err error) {
-	heads, passed := map[string]uint64{}, map[string]uint64{}
+	heads, passed := map[[2]string]uint64{}, map[[2]string]uint64{}
 	for request, err := range x.batches() {
-		tenant := request.Tenant
+		tenant := [2]string{request.Tenant, request.Space}
 		if err == nil && request.After == "" {
 			var page runtime.ExportPage
-			page, err = memory.Export(ctx, runtime.ExportRequest{Tenant: tenant, ReceiptsOnly: true})
+			page, err = memory.Export(ctx, runtime.ExportRequest{Tenant: request.Tenant, Space: request.Space, ReceiptsOnly: true})
 			heads[tenant] = page.Through
 		}
 		// A batch that lies wholly past the tenant's last event has nothing to differ from.

@@ -67,6 +67,7 @@ func declare(global, serve *pflag.FlagSet) map[string]*Setting {
 	}
 	global.VisitAll(func(flag *pflag.Flag) { add("", flag.Name, flag) })
 	delete(byKey, "config")
+	delete(byKey, "user") // Whose memory it is must never come from a setting that was left behind.
 	serve.VisitAll(func(flag *pflag.Flag) { add(ServeTable, flag.Name, flag) })
 	for role, parts := range map[string][]string{
 		"embedder":   {"", "-url", "-api-key", "-api-key-header", "-dimensions", "-max-tokens", "-batch", "-question-prefix", "-document-prefix", "-sha256", "-env"},

@@ -36,6 +36,17 @@ func (l *Log) Status() (statuses []PartitionStatus) {
 	return statuses
 }
 
+// Mirrored yields each tenant of the mirrored partitions with its copy, which asks no broker.
+func (l *Log) Mirrored(yield func(tenant string, mirror log.Log) bool) {
+	for _, p := range l.mirrored() {
+		for _, tenant := range p.tenants() {
+			if !yield(tenant, p.mirror) {
+				return
+			}
+		}
+	}
+}
+
 // Warnings says what has changed for the worse in the topic's settings or partition count.
 func (l *Log) Warnings() []string { return l.settings.Load().warnings }
 

@@ -48,12 +48,13 @@ func (l *Log) stands(o *obstacle, s *segment) bool {
 
 // replaceUnlessBlocked is replace, unless the last attempt would only be repeated.
 // The caller holds purgeMu.
-func (l *Log) replaceUnlessBlocked(s *segment, tenant string, changes changes) error {
+func (l *Log) replaceUnlessBlocked(s *segment, tenant string, all map[string]changes) error {
+	changes := all[tenant]
 	if o := s.obstacles[tenant]; o != nil && o.changes == len(changes) && l.stands(o, s) {
 		return o
 	}
 	delete(s.obstacles, tenant)
-	err := l.replace(s, tenant, changes)
+	err := l.replace(s, tenant, all)
 	if o, blocked := errors.AsType[*obstacle](err); blocked {
 		o.changes, s.obstacles[tenant] = len(changes), o
 	}

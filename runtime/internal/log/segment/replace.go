@@ -19,20 +19,25 @@ var errReplaced = errors.New("the segment was replaced")
 type changes map[uint64]*event.Event
 
 // change replaces each segment that has one of the offsets. The caller holds purgeMu.
-func (l *Log) change(ctx context.Context, tenant string, changes changes) error {
+func (l *Log) change(ctx context.Context, tenant string, own changes) error {
 	v, affected := l.view(tenant), map[*segment]bool{}
-	for offset := range changes {
+	for offset := range own {
 		if number, stored := v.rows.find(offset); stored {
 			affected[v.rows.sectionOf(number).segment] = true
 		}
 	}
+	all := map[string]changes{}
+	if len(affected) > 0 {
+		all = l.removalsBeside(tenant)
+	}
+	all[tenant] = own
 	// An obstacle in one segment does not keep the others' events, whose room may remove it.
 	var blocked error
 	for s := range affected {
 		if err := l.ready(ctx); err != nil {
 			return err
 		}
-		if err := l.replaceUnlessBlocked(s, tenant, changes); errors.As(err, new(*obstacle)) {
+		if err := l.replaceUnlessBlocked(s, tenant, all); errors.As(err, new(*obstacle)) {
 			blocked = err
 		} else if err != nil {
 			return err
@@ -51,7 +56,7 @@ func (l *Log) change(ctx context.Context, tenant string, changes changes) error 
 
 // replace swaps a segment for a copy with changes. The manifest is the commit
 // point, and whichever file it does not list is removed afterwards.
-func (l *Log) replace(old *segment, tenant string, changes changes) error {
+func (l *Log) replace(old *segment, tenant string, all map[string]changes) error {
 	l.writeMu.Lock()
 	defer l.writeMu.Unlock()
 	if err := l.writable(); err != nil {
@@ -72,7 +77,7 @@ func (l *Log) replace(old *segment, tenant string, changes changes) error {
 		next = l.newSegment(old.number, newSalt())
 	}
 	next.version = old.version // So that a copy with fewer events is smaller, as a salvage expects.
-	file, copied, err := l.copySegment(old, next, tenant, changes)
+	file, copied, err := l.copySegment(old, next, tenant, all)
 	if err != nil {
 		_ = l.options.FS.Remove(next.path()) // Or else removeReplaced does.
 		if errors.Is(err, log.ErrDamaged) && old.indexedBytes < old.sizeBytes {
@@ -103,7 +108,7 @@ func (l *Log) replace(old *segment, tenant string, changes changes) error {
 }
 
 // copySegment durably writes next and opens it. It returns the file for writing.
-func (l *Log) copySegment(old, next *segment, tenant string, changes changes) (_ vfs.File, copied index, err error) {
+func (l *Log) copySegment(old, next *segment, tenant string, all map[string]changes) (_ vfs.File, copied index, err error) {
 	if rows := l.view(tenant).rows.sectionIn(old); rows != nil {
 		copied.tenant(tenant).push(section{segment: next, data: make([]byte, 0, len(rows.data))})
 	}
@@ -113,7 +118,7 @@ func (l *Log) copySegment(old, next *segment, tenant string, changes changes) (_
 		sc := l.scanFrom(old, segmentHeaderBytes)
 		err := sc.run(func(f frame) error {
 			data := sc.window[f.at-sc.windowAt : f.end-sc.windowAt]
-			if f.tenant == tenant && slices.ContainsFunc(f.entries, changes.touch) {
+			if changes := all[f.tenant]; changes != nil && slices.ContainsFunc(f.entries, changes.touch) {
 				data, f = l.changeFrame(old, next, data, f, changes)
 			} else {
 				f = next.adoptFrame(data, f)
