@@ -40,6 +40,7 @@ var benchmarks = []benchmark{
 	{"forget", smallest, benchForget},
 	{"forget-oldest", smallest, benchForgetOldest},
 	{"tenants", smallest, benchTenants},
+	{"users", smallest, benchUsers},
 	{"verdict", smallest, benchVerdict},
 	{"embed", smallest, benchEmbed},
 	{"vector", smallest, vectorSearch{count: 100_000, faster: 3, leastRecall: 0.99}.bench},

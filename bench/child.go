@@ -15,6 +15,7 @@ var children = map[string]func(context.Context, childRequest) any{
 	rebuildChild:    rebuildAndRecall,
 	largeTableChild: foldLargeTable,
 	mergeChild:      followTopic,
+	serveChild:      serveWithVectors,
 	tenantsChild:    recallTenants,
 }
 

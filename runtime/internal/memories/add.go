@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
-	"strings"
 
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/access"
@@ -53,7 +52,7 @@ type AddedMemories struct {
 	IDs []string `json:"ids" nullable:"false"`
 	// Duplicates counts the turns that were there already, or had been and were forgotten.
 	Duplicates int `json:"duplicates"`
-	// Skipped counts what is not kept: instructions, reasoning, images, files and private text.
+	// Skipped counts what is not kept: instructions, reasoning, images and files.
 	Skipped int `json:"skipped"`
 }
 
@@ -70,22 +69,17 @@ func (s *Service) AddMemories(ctx context.Context, request AddMemoriesRequest) (
 	}
 	// With a key to tell a retry by, a plain string is always something newly said.
 	a.mayRepeat = !conversation.Plain || request.IdempotencyKey == ""
-	skipped := conversation.Skipped
 	for _, turn := range conversation.Turns {
 		e, err := a.newEvent(ctx, turn)
 		if err != nil {
 			return AddedMemories{}, err
-		}
-		if _, content := said(&e); strings.TrimSpace(content) == "" {
-			skipped++
-			continue
 		}
 		a.turns = append(a.turns, e)
 	}
 	for {
 		ids, err := a.try(ctx)
 		if !errors.Is(err, errOvertaken) {
-			return AddedMemories{IDs: ids, Duplicates: len(a.turns) - len(ids), Skipped: skipped}, err
+			return AddedMemories{IDs: ids, Duplicates: len(a.turns) - len(ids), Skipped: conversation.Skipped}, err
 		}
 	}
 }

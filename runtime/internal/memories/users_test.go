@@ -2,7 +2,6 @@ package memories_test
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"io/fs"
 	"path/filepath"
@@ -205,8 +204,8 @@ func TestATenantsPluginsSchemasAndRulesApplyToItsUsers(t *testing.T) {
 	must(a.SetRetention(ctx, rule))(t)
 	must(a.Expire(ana, runtime.ExpireRequest{Tenant: a.tenant}))(t)
 	total.Tenant = a.tenant
-	if answer := fmt.Sprintf("%s", must(json.Marshal(must(a.Query(ana, total))(t)))(t)); !strings.Contains(answer, "expired_before") {
-		t.Errorf("a total does not say that events have expired: %s", answer)
+	if answer := must(a.Query(ana, total))(t); answer.CountsFrom.IsZero() {
+		t.Errorf("a total does not say that events have expired: %+v", answer)
 	}
 
 	_, err = a.AddMemories(ctx, runtime.AddMemoriesRequest{Tenant: strings.Repeat("t", 1000), UserID: "ana", Messages: conversation("a")})
