@@ -53,6 +53,7 @@ var benchmarks = []benchmark{
 	{"client-start", smallest, benchClientStart},
 	{"kafka-append", smallest, onKafka(benchKafkaAppend)},
 	{"kafka-rebuild", smallest, onKafka(benchKafkaRebuild)},
+	{"kafka-avro", largest, onKafka(benchKafkaAvro)},
 	{"kafka-totals", largest, onKafka(benchKafkaTotals)},
 	{"kafka-merge", largest, onKafka(benchKafkaMerge)},
 	{"takeover", smallest, onKafka(benchTakeover)},

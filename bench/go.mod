@@ -8,6 +8,7 @@ require (
 	github.com/memrt/memrt v0.0.0
 	github.com/segmentio/kafka-go v0.4.51
 	github.com/tetratelabs/wazero v1.12.0
+	github.com/twmb/avro v1.9.1
 	golang.org/x/sync v0.25.0
 )
 

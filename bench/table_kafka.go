@@ -50,8 +50,16 @@ func benchKafkaTotals(k *kafkaRun) {
 	})
 }
 
-// produceOrders dates the orders a millisecond apart, so that the partitions take turns.
 func (k *kafkaRun) produceOrders(orders []placed, partitions int) (topic string) {
+	messages := make([]kafkago.Message, len(orders))
+	for i, o := range orders {
+		messages[i] = kafkago.Message{Key: []byte(o.customer), Value: must(json.Marshal(o.order))}
+	}
+	return k.produceByKey(messages, partitions)
+}
+
+// produceByKey dates the messages a millisecond apart, so that the partitions take turns.
+func (k *kafkaRun) produceByKey(messages []kafkago.Message, partitions int) (topic string) {
 	topic = k.newTopic()
 	created := must(k.client.CreateTopics(k.ctx, &kafkago.CreateTopicsRequest{
 		Topics: []kafkago.TopicConfig{{Topic: topic, NumPartitions: partitions, ReplicationFactor: 1}},
@@ -62,14 +70,12 @@ func (k *kafkaRun) produceOrders(orders []placed, partitions int) (topic string)
 		BatchSize: batchEvents, BatchTimeout: 10 * time.Millisecond,
 	}
 	defer finally(writer.Close)
-	at := time.Now().Add(-time.Duration(len(orders)) * time.Millisecond)
-	for batch := range slices.Chunk(orders, 100*batchEvents) {
-		messages := make([]kafkago.Message, len(batch))
-		for i, o := range batch {
-			at = at.Add(time.Millisecond)
-			messages[i] = kafkago.Message{Time: at, Key: []byte(o.customer), Value: must(json.Marshal(o.order))}
-		}
-		check(writer.WriteMessages(k.ctx, messages...))
+	now := time.Now()
+	for i := range messages {
+		messages[i].Time = now.Add(time.Duration(i-len(messages)) * time.Millisecond)
+	}
+	for batch := range slices.Chunk(messages, 100*batchEvents) {
+		check(writer.WriteMessages(k.ctx, batch...))
 	}
 	return topic
 }

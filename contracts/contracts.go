@@ -31,6 +31,11 @@ type Options struct {
 	Events []string
 	// Topics are sampled as by [recording.FromTopic], and folded after the files.
 	Topics []runtime.SampleRequest
+	// Subjects are schemas in a registry, all of whose versions the plugin must fit. With
+	// none, each topic that has a registry brings its own, TOPIC-value.
+	Subjects []runtime.Subject
+	// FromVersion leaves out the earlier versions of every subject.
+	FromVersion int
 	// Builtin puts the output of memrt's own writers before the Events.
 	Builtin bool
 	// Examples are asked as well as the plugin's own, which suits a recording
@@ -124,6 +129,9 @@ func (s *suite) check(ctx context.Context, options Options) (err error) {
 	s.measure()
 	s.checkProvenance()
 	if err := s.checkDeclarations(); err != nil {
+		return err
+	}
+	if err := s.checkSubjects(ctx, options); err != nil {
 		return err
 	}
 	if halted := s.checkFolding(); halted {

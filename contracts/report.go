@@ -13,6 +13,7 @@ const (
 	checkProvenance = "provenance"
 	checkTypes      = "types"
 	checkFields     = "fields"
+	checkSubject    = "subject"
 	checkFolding    = "folding"
 	checkExamples   = "examples"
 	checkReplies    = "replies"
@@ -33,6 +34,7 @@ var promises = []Result{
 	{Name: checkProvenance, Promise: "the events come from real writers"},
 	{Name: checkTypes, Promise: "every declared event type occurs"},
 	{Name: checkFields, Promise: "every declared field occurs, with its declared type"},
+	{Name: checkSubject, Promise: "the declared fields fit every version of the registry's schema"},
 	{Name: checkFolding, Promise: "no event is rejected or trapped on"},
 	{Name: checkExamples, Promise: "the example queries are answered"},
 	{Name: checkReplies, Promise: "answers fit their declared schemas"},

@@ -149,8 +149,8 @@ func (a *app) existingMemory(ctx context.Context) (owner.Memory, error) {
 }
 
 // warnOfNoStore keeps the empty answer of a mistyped directory from passing for the memory's.
-func (a *app) warnOfNoStore(cmd *cobra.Command) {
-	if cmd.Annotations[readsStore] != "" && a.needStore() != nil {
+func (a *app) warnOfNoStore() {
+	if a.needStore() != nil {
 		a.warn(fmt.Sprintf("there was no store in %s, so this is a new and empty one", a.data))
 	}
 }

@@ -41,10 +41,11 @@ func (t *topicFlags) requests() (requests []runtime.SampleRequest, _ error) {
 
 func newContractTest(a *app) *cobra.Command {
 	var (
-		options contracts.Options
-		topics  topicFlags
-		junit   string
-		verbose bool
+		options  contracts.Options
+		topics   topicFlags
+		subjects subjectFlags
+		junit    string
+		verbose  bool
 	)
 	cmd := &cobra.Command{
 		Use:   "test FILE",
@@ -53,17 +54,23 @@ func newContractTest(a *app) *cobra.Command {
 field or a type that no writer sends, faults on an event, loses events without
 a sign, or gives answers that could differ between replicas.
 
+A source with registry=URL also holds it to every version of the topic's schema.
+
 With no --events or --source, memrt's own writers make the events. To see them,
 run 'memrt contract record --builtin'. No store is read or written.`,
 		Example: `  memrt contract test orders.wasm
   memrt contract test orders.wasm --events testdata/orders.jsonl --junit report.xml
   memrt contract test orders.wasm --source 'kafka://localhost:9092/orders?mapping=orders.toml'
+  memrt contract test orders.wasm --events orders.jsonl --registry http://localhost:8081 --subject order.placed=orders-value
   memrt contract test orders.wasm --golden testdata/answers.json --update`,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if options.Update && options.Golden == "" {
 				return usagef("--update needs --golden FILE")
 			}
 			if options.Topics, err = topics.requests(); err != nil {
+				return err
+			}
+			if err := subjects.apply(&options); err != nil {
 				return err
 			}
 			module, err := a.readModule(cmd.Context(), args[0])
@@ -80,6 +87,7 @@ run 'memrt contract record --builtin'. No store is read or written.`,
 	flags := cmd.Flags()
 	flags.StringArrayVar(&options.Events, "events", nil, "test on the events in `FILE`; may be repeated")
 	topics.add(flags, "test on a sample of the topic at `kafka://BROKERS/TOPIC[?MAPPING]`; may be repeated")
+	subjects.add(flags)
 	flags.BoolVar(&options.Builtin, "builtin", false, "test on memrt's own writers as well as --events")
 	flags.Var(question(&options.Examples), "example", "also ask `'QUERY JSON'`; may be repeated")
 	flags.StringVar(&options.Golden, "golden", "", "compare the examples' answers with `FILE`")

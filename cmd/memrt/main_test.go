@@ -41,9 +41,13 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(env.Vars, cache, "PLUGINS="+shared, "MEMRT_DATA="+filepath.Join(env.WorkDir, "data"),
 				"MEMRT_EMBEDDER=none", "MEMRT_AUTOSTART=0")
+			serveRegistry(env)
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "await": await, "generate": generate, "topic": topic, "replace": replace, "zip": zipFolder},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits, "await": await, "generate": generate, "topic": topic, "replace": replace, "zip": zipFolder,
+			"register": register, "produce": produce,
+		},
 	})
 }
 

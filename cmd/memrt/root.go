@@ -97,7 +97,9 @@ func prepare(a *app, cmd *cobra.Command) {
 				return err
 			}
 			a.started = true
-			a.warnOfNoStore(cmd)
+			if cmd.Annotations[readsStore] != "" {
+				a.warnOfNoStore()
+			}
 			a.catchUpWithHooks(cmd)
 			return body(cmd, args)
 		}

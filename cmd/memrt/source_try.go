@@ -32,6 +32,8 @@ in the URL's query, or in a TOML file named by mapping=FILE:
   filter             keep only records like {value.status}=paid; may be repeated
   text               what recall searches, such as {value.title}
   tombstone          the type of a tombstone's event, or skip
+  registry           the URL of a schema registry, for Avro and Protobuf
+  key_format         integer, for keys that are binary integers
   start              earliest, latest or a time
   tenants, projects, origins, sources
                      what the records may claim; repeat one for several

@@ -39,11 +39,14 @@ type Definition struct {
 	Import func(path string) (string, error)
 }
 
+// ErrNoMessage means that a .proto file has no message of a name.
+var ErrNoMessage = protobuf.ErrNoMessage
+
 // Codec is a compiled schema. It is safe for concurrent use.
 type Codec interface {
-	// Decode returns a record as compact JSON. header is what follows the schema's id in a
-	// header, and is nil if the id stood before the data. An error quotes none of the data.
-	Decode(header, data []byte) ([]byte, error)
+	// Decode returns a record as compact JSON, and the name of its message if it is Protobuf. header is what
+	// follows the schema's id in a header, and is nil if the id stood before the data. An error quotes none of the data.
+	Decode(header, data []byte) (document []byte, message string, _ error)
 	// Describe returns the JSON Schema of that JSON. A Protobuf record is the message of that name, or else the first.
 	Describe(message string) (*schema.Schema, error)
 }
@@ -90,15 +93,16 @@ func described(description any) (*schema.Schema, error) {
 
 type avroCodec struct{ schema *avro.Schema }
 
-func (c avroCodec) Decode(_, data []byte) ([]byte, error) {
-	return c.schema.AppendJSON(buffer(data), data)
+func (c avroCodec) Decode(_, data []byte) ([]byte, string, error) {
+	document, err := c.schema.AppendJSON(buffer(data), data)
+	return document, "", err
 }
 
 func (c avroCodec) Describe(string) (*schema.Schema, error) { return described(c.schema.Describe()) }
 
 type protobufCodec struct{ file *protobuf.File }
 
-func (c protobufCodec) Decode(header, data []byte) (_ []byte, err error) {
+func (c protobufCodec) Decode(header, data []byte) (_ []byte, _ string, err error) {
 	var message protobuf.Message
 	if header != nil {
 		message, _, err = c.file.CutIndexes(header)
@@ -106,9 +110,10 @@ func (c protobufCodec) Decode(header, data []byte) (_ []byte, err error) {
 		message, data, err = c.file.CutIndexes(data)
 	}
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
-	return message.AppendJSON(buffer(data), data)
+	document, err := message.AppendJSON(buffer(data), data)
+	return document, message.Name(), err
 }
 
 func (c protobufCodec) Describe(name string) (*schema.Schema, error) {
@@ -122,12 +127,12 @@ func (c protobufCodec) Describe(name string) (*schema.Schema, error) {
 // jsonCodec needs its schema only to describe it. A record that breaks it is still read as it was written.
 type jsonCodec Definition
 
-func (jsonCodec) Decode(_, data []byte) ([]byte, error) {
+func (jsonCodec) Decode(_, data []byte) ([]byte, string, error) {
 	compact, err := jsontext.AppendFormat(make([]byte, 0, len(data)), data, jsontext.PreserveRawStrings(true))
 	if err != nil {
-		return nil, errors.New("it is not valid JSON")
+		return nil, "", errors.New("it is not valid JSON")
 	}
-	return compact, nil
+	return compact, "", nil
 }
 
 func (c jsonCodec) Describe(string) (*schema.Schema, error) {

@@ -25,6 +25,8 @@ type Writer struct {
 	Events *drift.Survey
 	// Arrived names the paths known to be in some event outside the sample.
 	Arrived map[string]bool
+	// Decoded means that the schema describes decoded records, so its formats and bounds are those of their types.
+	Decoded bool
 }
 
 // Finding is one way in which a declaration and a writer do not fit.
@@ -237,6 +239,9 @@ func (c *checker) types(path string, declared *abi.Schema, place schema.Place) b
 	}
 	if len(misfits) > 0 {
 		c.report(path, "type "+strings.Join(misfits, ","), false, "as %s, and its schema also allows %s, which would be a dead letter.", want, strings.Join(misfits, " or "))
+	}
+	if c.Decoded {
+		c.spelling(path, declared, place)
 	}
 	for _, value := range place.Strings() {
 		if len(declared.Enum) > 0 && !slices.Contains(declared.Enum, value) {

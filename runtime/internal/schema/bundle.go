@@ -108,7 +108,9 @@ func (s *Schema) Within(path ...string) (*Schema, error) {
 	for _, c := range place.cases {
 		var refs []ref
 		for _, part := range c {
-			if _, pointer, _ := strings.Cut(part.Location, "#"); strings.HasPrefix(pointer, "/$defs/") {
+			// A part that only leads to others is left out, or its cases would multiply again.
+			if part.Types != nil || len(part.Properties)+len(part.Required) > 0 || part.AdditionalProperties != nil {
+				_, pointer, _ := strings.Cut(part.Location, "#")
 				refs = append(refs, ref{"#" + pointer})
 			}
 		}

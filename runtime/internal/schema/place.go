@@ -2,6 +2,7 @@ package schema
 
 import (
 	"maps"
+	"math/big"
 	"slices"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -256,4 +257,24 @@ func (p Place) Paths(root string) []string {
 		}
 	}
 	return paths
+}
+
+// Formats returns the formats that the schema gives the value.
+func (p Place) Formats() (formats []string) {
+	for _, s := range slices.Concat(p.cases...) {
+		if s.Format != nil && !slices.Contains(formats, s.Format.Name) {
+			formats = append(formats, s.Format.Name)
+		}
+	}
+	return formats
+}
+
+// Maximum returns the largest of the maximums that the schema gives the value, or nil.
+func (p Place) Maximum() (most *big.Rat) {
+	for _, s := range slices.Concat(p.cases...) {
+		if s.Maximum != nil && (most == nil || s.Maximum.Cmp(most) > 0) {
+			most = s.Maximum
+		}
+	}
+	return most
 }

@@ -51,36 +51,41 @@ func (d *Decoder) Decode(ctx context.Context, r *source.Record) (*source.Refusal
 		if refusal != nil {
 			refusal.Reason = "the value " + refusal.Reason
 		}
-		if value == nil {
+		if value.document == nil {
 			return refusal, err
 		}
-		r.Value, r.ValueDecoded = value, true
+		r.Value, r.Message, r.ValueDecoded = value.document, value.message, true
 	}
 	if f, ok := frameOf(r, keyHeader, r.Key); ok && !r.KeyDecoded && r.KeyRefusal == nil {
 		key, refusal, err := d.decode(ctx, f)
-		if key == nil {
+		if key.document == nil {
 			r.KeyRefusal = refusal
 			return nil, err
 		}
-		r.Key, r.KeyDecoded = key, true
+		r.Key, r.KeyDecoded = key.document, true
 	}
 	return nil, nil
 }
 
+type decoded struct {
+	document []byte
+	message  string
+}
+
 // decode's refusal continues a sentence that begins "the value" or "the key".
-func (d *Decoder) decode(ctx context.Context, f frame) ([]byte, *source.Refusal, error) {
+func (d *Decoder) decode(ctx context.Context, f frame) (decoded, *source.Refusal, error) {
 	schema, err := d.lookUp(ctx, f.id)
 	if err != nil {
-		return nil, nil, err
+		return decoded{}, nil, err
 	}
 	if schema.codec == nil {
-		return nil, new(schema.refusal), nil
+		return decoded{}, new(schema.refusal), nil
 	}
-	document, err := schema.codec.Decode(f.header, f.data)
+	document, message, err := schema.codec.Decode(f.header, f.data)
 	if err != nil {
-		return nil, &source.Refusal{Reason: fmt.Sprintf("does not fit the registry's schema %s", f.id), Detail: err.Error()}, nil
+		return decoded{}, &source.Refusal{Reason: fmt.Sprintf("does not fit the registry's schema %s", f.id), Detail: err.Error()}, nil
 	}
-	return document, nil, nil
+	return decoded{document, message}, nil, nil
 }
 
 func (d *Decoder) lookUp(ctx context.Context, id schemaID) (cached, error) {

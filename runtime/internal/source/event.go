@@ -15,7 +15,10 @@ import (
 // Mapped is the event that a record stands for.
 type Mapped struct {
 	event.Event
-	Place Place
+	// Decoded and Message are the record's ValueDecoded and Message.
+	Decoded bool
+	Message string
+	Place   Place
 	// Timed means that the timestamp is the producer's, and not the record's.
 	Timed bool
 	// IfLive marks one of Debezium's tombstones, which is no event until [Mapped.Ends] says so.
@@ -35,6 +38,7 @@ func (m *Mapping) Map(topic Topic, r *Record) (*Mapped, *Refusal) {
 		return nil, refusal
 	}
 	mapped := &Mapped{Place: Place{TopicID: topic.ID, Partition: r.Partition, Offset: r.Offset}}
+	mapped.Decoded, mapped.Message = r.ValueDecoded, r.Message
 	read := m.readValue
 	if m.IsTombstone(r) {
 		read = m.readTombstone

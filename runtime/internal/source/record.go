@@ -26,6 +26,8 @@ type Record struct {
 	KeyDecoded, ValueDecoded bool
 	// KeyRefusal says why a decoder could not, and continues a sentence that begins "the key".
 	KeyRefusal *Refusal
+	// Message is the name of a decoded value's Protobuf message.
+	Message string
 }
 
 // Header is a header of a record.

@@ -60,12 +60,8 @@ func ParseSources(text string) ([]SourceOptions, error) {
 
 func parseSources(text string) (sources []SourceOptions, _ error) {
 	place, query, _ := strings.Cut(text, "?")
-	// A plus is far more often in a time's zone than it is a space.
-	settings, err := url.ParseQuery(strings.ReplaceAll(query, "+", "%2B"))
+	settings, err := parseSettings(query)
 	if err != nil {
-		return nil, errors.New("the settings after ? are not NAME=VALUE&NAME=VALUE: write %25 for a percent sign, and %3B for a semicolon")
-	}
-	if err := addMappingFile(settings); err != nil {
 		return nil, err
 	}
 	name, errName := takeSetting(settings, "name")
@@ -104,6 +100,30 @@ func parseSources(text string) (sources []SourceOptions, _ error) {
 	}
 	_, err = sources[0].mapping()
 	return sources, err
+}
+
+func parseSettings(query string) (url.Values, error) {
+	// A plus is far more often in a time's zone than it is a space.
+	settings, err := url.ParseQuery(strings.ReplaceAll(query, "+", "%2B"))
+	if err != nil {
+		return nil, errors.New("the settings after ? are not NAME=VALUE&NAME=VALUE: write %25 for a percent sign, and %3B for a semicolon")
+	}
+	for name := range settings {
+		// It is what follows an & in a password, which an error would repeat.
+		if strings.Contains(name, "@") && !strings.HasPrefix(name, "metadata.") {
+			return nil, errors.New("a setting's name has an @ in it: a registry's credentials go in variables, and not in its URL")
+		}
+	}
+	return settings, addMappingFile(settings)
+}
+
+// ParseMapping reads the query of a source's URL, less the settings that say how to reach the topic.
+func ParseMapping(query string) (url.Values, error) {
+	settings, err := parseSettings(query)
+	for _, name := range []string{"name", "env", "registry"} {
+		delete(settings, name)
+	}
+	return settings, err
 }
 
 func takeSetting(settings url.Values, name string) (string, error) {

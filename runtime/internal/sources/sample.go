@@ -40,6 +40,9 @@ type SampledRecord struct {
 	Reason    string       `json:"reason,omitempty"`
 	// Detail may quote the record.
 	Detail string `json:"detail,omitempty"`
+	// Decoded means that the value was read by a registry's schema, and Message is its name if it is Protobuf.
+	Decoded bool   `json:"-"`
+	Message string `json:"-"`
 }
 
 // SampleSource is the dry run of a mapping. It needs no store and writes nothing,
@@ -155,7 +158,7 @@ func (s *sourceSample) try(ctx context.Context, r source.Record) (SampledRecord,
 		if err := ingest.Try(&mapped.Event, s.caller(), event.RouteSource, s.schemas); err != nil {
 			refusal = source.Explain(err)
 		} else {
-			sampled.Event = &mapped.Event
+			sampled.Event, sampled.Decoded, sampled.Message = &mapped.Event, mapped.Decoded, mapped.Message
 		}
 	}
 	if refusal != nil {

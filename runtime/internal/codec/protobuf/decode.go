@@ -21,6 +21,9 @@ type Message struct {
 	descriptor protoreflect.MessageDescriptor
 }
 
+// Name returns the message's full name.
+func (m Message) Name() string { return string(m.descriptor.FullName()) }
+
 // AppendJSON writes a record as compact JSON. Unlike Protobuf's own JSON, it keeps the
 // fields' names, has 64-bit integers as numbers, and has the fields that are zero.
 // An error quotes none of the data.

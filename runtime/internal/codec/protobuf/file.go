@@ -140,6 +140,9 @@ func (f *File) nth(messages protoreflect.MessageDescriptors, index int64) protor
 	return nil
 }
 
+// ErrNoMessage means that a file has no message of a name.
+var ErrNoMessage = errors.New("it has no message")
+
 // Message returns the message of a name, with or without its package. "" is the first.
 func (f *File) Message(name string) (Message, error) {
 	all := withNested(f.descriptor.Messages())
@@ -151,7 +154,7 @@ func (f *File) Message(name string) (Message, error) {
 		}
 		names = append(names, short)
 	}
-	return Message{}, fmt.Errorf("it has no message %q, only %s", name, strings.Join(names, ", "))
+	return Message{}, fmt.Errorf("%w %q, only %s", ErrNoMessage, name, strings.Join(names, ", "))
 }
 
 func withNested(messages protoreflect.MessageDescriptors) (all []protoreflect.MessageDescriptor) {
