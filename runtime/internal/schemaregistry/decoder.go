@@ -89,6 +89,9 @@ func (d *Decoder) decode(ctx context.Context, f frame) (decoded, *source.Refusal
 }
 
 func (d *Decoder) lookUp(ctx context.Context, id schemaID) (cached, error) {
+	if !id.isPossible() {
+		return cached{refusal: unknown(id)}, nil
+	}
 	d.mu.RLock()
 	schema := d.schemas[id]
 	d.mu.RUnlock()

@@ -154,6 +154,7 @@ func TestUnusualSchemasAndBadRecords(t *testing.T) {
 		{codec.Protobuf, `syntax = "proto2"; message M { required int32 n = 1; }`, "\x00", "required field"},
 		{codec.Protobuf, proto3 + `message M { int32 n = 1; }`, "\x00\x0a\x06SECRET", "the field n was written with another type"},
 		{codec.Protobuf, proto3 + `message M { string s = 1; }`, "\x00\x0a\x20SECRET", "does not fit the registry's schema 1"},
+		{codec.Protobuf, proto3 + `message M { repeated TagsEntry tags = 1; message TagsEntry { option map_entry = true; } }`, "\x00\x0a\x00", "cannot use"},
 		{codec.Protobuf, proto3 + `message M {}`, "\x02\x02", "name no message"},
 		{codec.Protobuf, proto3 + `import "gone.proto"; message M {}`, "\x00", `the import "gone.proto" is not among its references`},
 	} {
@@ -199,6 +200,17 @@ func TestOnlyTheRegistrysOwnWordRefusesARecord(t *testing.T) {
 				t.Errorf("%+v: got %+v, %v", c, refusal, err)
 			}
 		}
+	}
+}
+
+func TestBytesThatAreNoIDAreNotAskedAbout(t *testing.T) {
+	d := NewDecoder(clientOf(t, http.NotFoundHandler()))
+	r := &source.Record{Key: bytes.Repeat([]byte{1}, 20), Value: []byte("{}")}
+	if refusal, err := d.Decode(t.Context(), r); refusal != nil || err != nil || r.KeyDecoded {
+		t.Errorf("a binary key gave %+v, %v", refusal, err)
+	}
+	if refusal, err := d.Decode(t.Context(), &source.Record{Value: []byte("\x00\xff\xff\xff\xff")}); refusal == nil || err != nil {
+		t.Errorf("a negative id gave %+v, %v", refusal, err)
 	}
 }
 

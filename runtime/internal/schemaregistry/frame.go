@@ -31,6 +31,9 @@ func (id schemaID) String() string {
 	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
 }
 
+// isPossible is false for a negative id, which a registry takes for a wrong path and not for an unknown schema.
+func (id schemaID) isPossible() bool { return id[0] != 0 || id[1] < 0x80 }
+
 func (id schemaID) path() string {
 	if id[0] == 0 {
 		return "schemas/ids/" + id.String()
@@ -53,6 +56,7 @@ func frameOf(r *source.Record, headerName string, data []byte) (f frame, ok bool
 		f.data = data
 		return f, true
 	}
+	// Only a header has a GUID. An older registry has no route for one, so the source would wait at any binary key.
 	f.id, f.data, ok = cutID(data)
-	return f, ok
+	return f, ok && f.id[0] == 0
 }

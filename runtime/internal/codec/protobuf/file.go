@@ -16,8 +16,10 @@ import (
 
 	"github.com/bufbuild/protocompile"
 	"github.com/bufbuild/protocompile/parser"
+	"github.com/bufbuild/protocompile/protoutil"
 	"github.com/bufbuild/protocompile/reporter"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protodesc"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
 )
@@ -56,7 +58,26 @@ func Parse(ctx context.Context, name, text string, read func(path string) (strin
 	if files[0].Messages().Len() == 0 {
 		return nil, errors.New("it declares no message")
 	}
-	return &File{descriptor: files[0], spellsEntries: root.Proto != nil}, nil
+	// The compiler takes a descriptor on trust, and a malformed one would panic when a record is read.
+	set := &descriptorpb.FileDescriptorSet{File: withImports(files[0], map[string]bool{})}
+	checked, err := protodesc.NewFiles(set)
+	if err != nil {
+		return nil, err
+	}
+	descriptor, err := checked.FindFileByPath(name)
+	return &File{descriptor: descriptor, spellsEntries: root.Proto != nil}, err
+}
+
+func withImports(file protoreflect.FileDescriptor, seen map[string]bool) []*descriptorpb.FileDescriptorProto {
+	if seen[file.Path()] {
+		return nil
+	}
+	seen[file.Path()] = true
+	files := []*descriptorpb.FileDescriptorProto{protoutil.ProtoFromFileDescriptor(file)}
+	for i := range file.Imports().Len() {
+		files = append(files, withImports(file.Imports().Get(i).FileDescriptor, seen)...)
+	}
+	return files
 }
 
 func load(path, text string) (result protocompile.SearchResult, _ error) {
