@@ -19,6 +19,10 @@ func (s *suite) checkArms(ctx context.Context) error {
 	tried, reason := false, "the plugin has no arm"
 	for _, q := range s.binder.Manifest.Queries {
 		if !q.Arm && q.Name != bind.ArmOf(s.binder.Manifest, s.binder.Manifest.Roles).Query {
+			if q.Allow && s.base.Folded > 0 && len(s.binder.Manifest.Roles) == 0 && !slices.ContainsFunc(s.binder.Reads, s.anyText) {
+				s.report.warn(Finding{Check: checkAllow, Query: q.Name},
+					"%s %s keeps to the allow bitmap, which would have none of its events, since they have no recall text. Give them some, or make the query an arm.", s.name, q.Name)
+			}
 			continue
 		}
 		// The example with the most hits has the most to get wrong.

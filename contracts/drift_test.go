@@ -9,6 +9,15 @@ import (
 	"github.com/memrt/memrt/runtime/event"
 )
 
+func TestAQueryThatWouldBeAllowedNoneOfItsEventsIsReported(t *testing.T) {
+	t.Parallel()
+	events := record(t,
+		event.Event{Type: "customer.changed", EntityID: "e", Payload: []byte(`{"tier":"pro"}`)},
+		event.Event{Type: "customer.changed", EntityID: "f", Payload: []byte(`{"tier":"pro"}`)})
+	module := plugintest.Build(t, plugintest.InModule("runtime/testdata/shop"), "tables")
+	expect(t, must(contracts.Check(t.Context(), module, contracts.Options{Events: []string{events}})), `warning allow: shop totals .* no recall text`)
+}
+
 func TestDriftUnderAWildcardOrByANewNameFails(t *testing.T) {
 	of := func(eventType, payload string) event.Event {
 		return event.Event{Type: eventType, EntityID: "e", Payload: []byte(payload)}

@@ -102,8 +102,10 @@ func (s *Service) AskScoped(ctx context.Context, plugin *projection.Plugin, at p
 	if err != nil || allow.Status == health.Unavailable {
 		return allow.Answer, err
 	}
-	if allow, err = s.AllowFor(ctx, plugin, allow, Filter{}); err != nil {
-		return Answer{}, err
+	if declared.Arm {
+		if allow, err = s.AllowFor(ctx, plugin, allow, Filter{}); err != nil {
+			return Answer{}, err
+		}
 	}
 	answer, err := s.ask(ctx, plugin, allow.Point, q, allow.Bitmap)
 	return answer.LimitedBy(allow.Answer), err

@@ -73,7 +73,7 @@ func withTables() *sdk.Plugin {
 		seen.Put(e.EntityID, totals{Customers: row.Customers + 1})
 		return nil
 	})
-	sdk.Query(p, "totals", func(struct{}) (sum totals, _ error) {
+	sdk.Query(p, "totals", func(struct{ Allow sdk.Allow }) (sum totals, _ error) {
 		for _, row := range seen.Prefix("") {
 			sum.Customers += row.Customers
 		}
