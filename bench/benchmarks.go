@@ -56,6 +56,7 @@ var benchmarks = []benchmark{
 	{"kafka-avro", largest, onKafka(benchKafkaAvro)},
 	{"kafka-totals", largest, onKafka(benchKafkaTotals)},
 	{"kafka-merge", largest, onKafka(benchKafkaMerge)},
+	{"kafka-sink", largest, onKafka(benchSink)},
 	{"takeover", smallest, onKafka(benchTakeover)},
 }
 

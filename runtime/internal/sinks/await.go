@@ -37,11 +37,9 @@ func (s *session) awaitTable(ctx context.Context) (changes.Cursor, error) {
 		if err := s.tend(ctx); err != nil {
 			return cursor, err
 		}
-		s.rest(ctx, func(ctx context.Context) {
-			ctx, cancel := context.WithDeadline(ctx, began.Add(background.RetryAfter))
-			defer cancel()
-			idle(ctx)
-		})
+		if awaited == "" {
+			s.rest(ctx, idle)
+		}
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"time"
 
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/background"
@@ -54,7 +53,7 @@ func New(config Config, all []SinkOptions) (*Service, error) {
 			return nil, fault.Invalid("the sink %s: %w", o.Address.Topic, err)
 		}
 		s.sinks = append(s.sinks, &sink{
-			Config: &s.Config, client: client, progress: progress{movedAt: time.Now()},
+			Config: &s.Config, client: client, progress: starting,
 			table: changes.Table{Tenant: cmp.Or(o.Tenant, event.DefaultTenant), Plugin: o.Plugin, Name: o.Table},
 		})
 	}

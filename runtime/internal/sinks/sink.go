@@ -44,6 +44,8 @@ type progress struct {
 	triedAt, movedAt time.Time
 }
 
+var starting = progress{activity: "is opening its topic"}
+
 func (s *sink) name() string { return s.client.Address().Topic }
 
 func (s *sink) owned() bool { return s.Background.Owns(s.table.Tenant) }
@@ -65,7 +67,7 @@ func (s *sink) moved() { s.note(func(p *progress) { p.movedAt = time.Now() }) }
 func (s *sink) run(ctx context.Context) {
 	for ctx.Err() == nil {
 		if !s.owned() {
-			s.note(func(p *progress) { *p = progress{records: p.records} })
+			s.note(func(p *progress) { *p = progress{records: p.records, activity: starting.activity} })
 			s.rest(ctx, idle)
 			continue
 		}
