@@ -65,6 +65,25 @@ func TestSinkThatIsDownIsLagAndStillOwesNoKey(t *testing.T) {
 	s.awaitSink(runtime.OK, false)
 }
 
+func TestSinkSendsTombstonesThoughErasuresKeepComing(t *testing.T) {
+	t.Parallel()
+	s, out := publishing(t, nil, func(o *runtime.Options) { o.SetSinkKeysAtOnce(2) })
+	for i := range 24 {
+		s.put(put{key: fmt.Sprint("k", i), text: "x"})
+	}
+	out.becomes(s.rows())
+	for i := range 8 {
+		s.forgetKey(fmt.Sprint("k", i))
+	}
+	for deadline := time.Now().Add(time.Minute); len(out.rows) > len(s.rows()) && time.Now().Before(deadline); out.poll() {
+		s.put(put{key: "never there"})
+		s.forgetKey("never there")
+	}
+	if !maps.Equal(out.rows, s.rows()) {
+		t.Errorf("the topic has %.20v", out.rows)
+	}
+}
+
 func TestSinkLeavesOutARowThatIsTooLargeAndSaysSo(t *testing.T) {
 	t.Parallel()
 	s, out := publishing(t, map[string]string{"max.message.bytes": "20000"})
@@ -189,12 +208,12 @@ func TestSinkWaitsForTheSourcesToFillALostLog(t *testing.T) {
 	}
 	in.put(0, `{"key":"a","text":"x"}`, `{"key":"a","text":"y"}`)
 	want := map[string]string{"a": `{"by":"entities","puts":2,"text":"y"}`}
-	s := openStock(t, options)
+	s := openStock(t, options, eager)
 	out.becomes(want)
 	s.close()
 
 	way.SetDown(true)
-	s = openStock(t, options)
+	s = openStock(t, options, eager)
 	eventually(t, "the sink says that it waits", func() bool {
 		return strings.Contains(must(s.Sinks(t.Context()))(t).Sinks[0].Reason, "until the sources have filled")
 	})

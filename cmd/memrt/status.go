@@ -236,7 +236,7 @@ func sinkRows(status runtime.Status) (rows [][]any) {
 		if s.Standby {
 			state = s.Topic + " is published by the daemon that owns the tenant"
 		} else if s.Reason != "" {
-			state = fmt.Sprintf("with a lag of %s, %s", count(s.Lag, "event"), s.Reason)
+			state = fmt.Sprintf("%s (its lag is %s)", s.Reason, count(s.Lag, "event"))
 		}
 		rows = append(rows, []any{dim("Sink"), state})
 	}
