@@ -64,7 +64,8 @@ func TestACommitThatRacesAnErasureLeavesNothingErased(t *testing.T) {
 					<-stalling.stalled
 					_ = b.Engine.Reload(plugin, tenant, math.MaxUint64) // It only ends the projection.
 				})
-				if err := b.Engine.ReadTables(ctx, plugin, at, nil); !errors.Is(err, projection.ErrRetired) {
+				// A wait for what never comes ends when the projection does.
+				if err := b.Engine.ReadTables(ctx, plugin, projection.Point{Tenant: tenant, Offset: at.Offset + 1}, nil); !errors.Is(err, projection.ErrRetired) {
 					t.Fatalf("the projection was not ended: %v", err)
 				}
 				var erased error

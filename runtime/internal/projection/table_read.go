@@ -1,10 +1,12 @@
 package projection
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
+	"time"
 
 	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/tables"
@@ -55,15 +57,18 @@ func (p *projection) readTables(ctx context.Context, at Point, read func(*Tables
 	} else if errors.Is(short, log.ErrClosed) || errors.Is(short, ErrRetired) {
 		return short
 	}
-	t := &Tables{Reached: short == nil, CatchingUp: errors.Is(short, errBehind), fold: f}
+	t := &Tables{fold: f}
 	var state State
 	if f != nil {
-		state, t.reader, err = f.openReader(ctx)
-		if err != nil && (short == nil || !errors.Is(err, errReopen)) {
+		state, t.reader, err = f.openReader(ctx, at.Deadline)
+		if errors.Is(err, errBehind) {
+			short = err
+		} else if err != nil && (short == nil || !errors.Is(err, errReopen)) {
 			return err
 		}
 		t.Open = err == nil
 	}
+	t.Reached, t.CatchingUp = short == nil, errors.Is(short, errBehind)
 	if t.reader != nil {
 		defer t.reader.Close()
 	}
@@ -74,9 +79,9 @@ func (p *projection) readTables(ctx context.Context, at Point, read func(*Tables
 }
 
 // openReader returns the fold's state, and a reader of the rows that go with it.
-func (f *fold) openReader(ctx context.Context) (State, *tables.Reader, error) {
-	if err := f.gate.Acquire(ctx, 1); err != nil {
-		return State{}, nil, err
+func (f *fold) openReader(ctx context.Context, deadline time.Time) (State, *tables.Reader, error) {
+	if f.acquire(ctx, deadline, 1) != nil {
+		return State{}, nil, cmp.Or(ctx.Err(), errBehind)
 	}
 	defer f.gate.Release(1)
 	if f.isLost() {
