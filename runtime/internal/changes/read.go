@@ -5,6 +5,7 @@
 package changes
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,7 +35,7 @@ type Table struct {
 // Page is a stretch of a table's stream.
 type Page struct {
 	Changes []tables.Change
-	// Next is where the stream goes on. It is zero if the stream has not begun.
+	// Next is where the stream goes on. If the stream has not begun, it is still zero but for the offset to wait for.
 	Next Cursor
 	// More means that the next page can be read at once.
 	More bool
@@ -88,7 +89,9 @@ func indexOf(plugin *projection.Plugin, table string) (int, error) {
 }
 
 func (p *Page) begin(ctx context.Context, rows *projection.Tables, table string) error {
-	if !rows.Reached {
+	// The head that the first call saw stays the goal, or a projection that is always a little behind would never reach it.
+	p.Next.Offset = cmp.Or(p.Next.Offset, p.at.Offset)
+	if !rows.Reached && (!rows.Open || rows.Offset < p.Next.Offset) {
 		return nil
 	}
 	history, err := rows.History(ctx, rows.Offset)

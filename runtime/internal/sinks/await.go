@@ -21,18 +21,20 @@ type obstacle struct{ error }
 
 // awaitTable returns the cursor of the table's present rows, once to publish them takes no key back.
 func (s *session) awaitTable(ctx context.Context) (changes.Cursor, error) {
-	for {
+	for goal := (changes.Cursor{}); ; {
 		began := time.Now()
-		cursor, awaited, err := s.presentRows(ctx)
+		cursor, awaited, err := s.presentRows(ctx, goal)
 		if _, stuck := errors.AsType[obstacle](err); stuck {
 			if err := s.removeForgotten(ctx); err != nil {
 				return cursor, err
 			}
 			s.failed(err, began)
+			goal = changes.Cursor{}
 		} else if err != nil || awaited == "" {
 			return cursor, err
 		} else {
 			s.working("waits for " + awaited)
+			goal = cursor
 		}
 		if err := s.tend(ctx); err != nil {
 			return cursor, err
@@ -44,9 +46,9 @@ func (s *session) awaitTable(ctx context.Context) (changes.Cursor, error) {
 }
 
 // presentRows returns where they begin, or else what is on its way and must come first.
-func (s *session) presentRows(ctx context.Context) (_ changes.Cursor, awaited string, _ error) {
+func (s *session) presentRows(ctx context.Context, goal changes.Cursor) (_ changes.Cursor, awaited string, _ error) {
 	s.Setup.KeepCurrent(ctx)
-	page, err := s.Changes.Read(ctx, s.table, changes.Cursor{}, transactionSize, background.RetryAfter)
+	page, err := s.Changes.Read(ctx, s.table, goal, transactionSize, background.RetryAfter)
 	switch stale := s.checkCurrent(); {
 	case stale != nil:
 		return page.Next, "", stale
@@ -54,7 +56,7 @@ func (s *session) presentRows(ctx context.Context) (_ changes.Cursor, awaited st
 		return page.Next, "", obstacle{err}
 	case err != nil:
 		return page.Next, "", err
-	case page.CatchingUp:
+	case page.Next.IsZero() && page.CatchingUp:
 		return page.Next, s.table.Plugin + " to catch up", nil
 	case page.Next.IsZero():
 		return page.Next, "", obstacle{errors.New(page.Reason)}

@@ -44,8 +44,8 @@ func (s *session) compare(ctx context.Context, start changes.Cursor) (changes.Cu
 // writeRows writes the rows that an index covers and does not have, and takes all their keys out of it.
 func (c *comparison) writeRows(ctx context.Context, x *index) error {
 	for cursor := c.start; cursor.Listing; {
-		page, err := c.Changes.Read(ctx, c.table, cursor, transactionSize, 0)
-		if errors.Is(err, fault.ErrExpired) || err == nil && !page.More && page.Next.Listing {
+		page, err := c.Changes.Read(ctx, c.table, cursor, transactionSize, foldWait)
+		if errors.Is(err, fault.ErrExpired) || err == nil && page.Next.Listing && !page.More && !page.CatchingUp {
 			// It goes on with the newer rows, or else frequent erasures would keep it from ever ending.
 			if c.start, err = c.awaitTable(ctx); err != nil {
 				return err
