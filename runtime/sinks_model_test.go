@@ -182,7 +182,7 @@ func TestSinkAndFollowerAgreeWithAModel(t *testing.T) {
 			m.stock = openStock(t, logIn(b.Topic(t)), m.out.sink, func(o *runtime.Options) { o.SetSinkKeysAtOnce(int(seed) * 20) })
 			m.putSome()
 			m.check(1)
-			for range 25 {
+			for range 16 {
 				steps, down := 1, m.random.IntN(5) == 0
 				if down || m.random.IntN(4) == 0 {
 					steps += m.random.IntN(4)

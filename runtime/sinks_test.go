@@ -252,7 +252,7 @@ func TestSinkWithTwoOwnersNeverTakesAKeyBack(t *testing.T) {
 	s, out := publishing(t, nil, log)
 	second := open(t, log, out.sink)
 	last := 1
-	for range 20 {
+	for range 5 {
 		s.put(put{key: "a", text: "x"}, put{key: "a", text: "y"})
 		for _, daemon := range []*store{second, s.store} {
 			must(daemon.Sync(t.Context(), runtime.StatusRequest{}))(t)

@@ -71,7 +71,9 @@ func TestACommitThatRacesAnErasureLeavesNothingErased(t *testing.T) {
 				var erased error
 				erase := func() {
 					selection := erasure.Selection{Events: b.Log.Read(ctx, tenant, log.Filter{EntityID: "zanzibar"})}
-					_, erased = b.Eraser.Erase(ctx, eraser.Request{Tenant: tenant, Cause: "forget", Selections: []erasure.Selection{selection}})
+					_, erased = b.Eraser.Erase(ctx, eraser.Request{
+						Tenant: tenant, Cause: "forget", Selections: []erasure.Selection{selection}, Planned: func(*erasure.Plan) error { return nil },
+					})
 				}
 				if first {
 					erase() // It finds no rows to wait for.
