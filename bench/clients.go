@@ -27,12 +27,12 @@ func benchClientCall(r *run) {
 	daemon := must(client.New(ready.URL, ""))
 	defer finally(daemon.Close)
 	for _, text := range r.corpus.Texts[:clientMessages] {
-		must(daemon.AddMemories(r.ctx, runtime.AddMemoriesRequest{UserID: "ana", Messages: must(json.Marshal(text))}))
+		must(daemon.AddMemories(r.ctx, runtime.AddMemoriesRequest{UserID: "ana", Messages: must(json.Marshal("Tea: " + text))}))
 	}
 	must(daemon.Sync(r.ctx, runtime.StatusRequest{}))
 
-	// With no threshold the answer is a full page, which is the most for a client to parse.
-	request := must(json.Marshal(map[string]any{"user_id": "ana", "query": strings.Join(r.corpus.Texts[:topHits], " "), "min_relevance": 0}))
+	// Every message has the word, so the client has a full page of hits to parse.
+	request := must(json.Marshal(map[string]any{"user_id": "ana", "query": "tea", "min_relevance": 0}))
 	arguments := []string{ready.URL, string(request), fmt.Sprint(clientCalls)}
 	printed := append(
 		output(r.pythonClient("call.py", arguments...)),

@@ -13,7 +13,10 @@ def main() -> None:
 
     with Memory(sys.argv[1]) as m:
         m.add([{"role": "user", "content": "I am allergic to shellfish"}], user_id="ana")
-        hits = m.search("what can't I eat?", user_id="ana")
+        for _ in range(5):  # On a slow machine, the first compile outlasts one search's wait.
+            hits = m.search("what can't I eat?", user_id="ana")
+            if not hits.partial:
+                break
         print(time.perf_counter() - start)
     assert not hits.partial and hits[0].text == "I am allergic to shellfish", hits
 
