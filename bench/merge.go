@@ -56,11 +56,8 @@ func followTopic(ctx context.Context, request childRequest) any {
 	options.Lazy, options.Sources = true, must(runtime.ParseSources(request.Questions[0]))
 	s := open(ctx, options)
 	defer finally(s.Close)
-	empty := runtime.StatusRequest{Tenant: "empty"}
-	must(s.Status(ctx, empty))
-	s.awaitCompiled()
 	watch, start := watchResident(os.Getpid()), time.Now()
-	must(s.Sync(ctx, empty))
+	must(s.Sync(ctx, runtime.StatusRequest{Tenant: "empty"}))
 	result := followed{Seconds: time.Since(start).Seconds()}
 	peak, _, err := watch()
 	check(err)

@@ -33,16 +33,16 @@ func (s *Service) newMergers(followers []*sourceFollower) (mergers []*merger) {
 	for _, f := range followers {
 		joined := &merger{service: s, wake: make(chan struct{}, 1)}
 		joined.askedAt.Store(new(time.Time))
-		var others []*merger
+		var kept []*merger
 		for _, m := range mergers {
 			if slices.ContainsFunc(m.followers, f.sharesTenant) {
 				joined.followers = append(joined.followers, m.followers...)
 			} else {
-				others = append(others, m)
+				kept = append(kept, m)
 			}
 		}
 		joined.followers = append(joined.followers, f)
-		mergers = append(others, joined)
+		mergers = slices.Concat(kept, []*merger{joined})
 	}
 	return mergers
 }

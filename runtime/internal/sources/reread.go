@@ -175,9 +175,11 @@ func (r *resolver) stays(ctx context.Context, it *item, stored *event.Event) (bo
 	for newest, err := range r.newestFirst(ctx, it.EntityID) {
 		if err != nil {
 			return false, err
-		} else if newest.Offset != 0 && (newest.Offset <= stored.Offset || newest.RecordedAt.Before(it.from.reread.At)) {
+		}
+		if newest.Offset != 0 && (newest.Offset <= stored.Offset || newest.RecordedAt.Before(it.from.reread.At)) {
 			break
-		} else if source.PlaceOf(&newest).Reread > 0 {
+		}
+		if source.PlaceOf(&newest).Reread > 0 {
 			return false, nil
 		}
 	}
