@@ -212,6 +212,17 @@ func TestFactsFollowTheirMessage(t *testing.T) {
 	}
 }
 
+func TestAFactGoesWithItsOwnSessionAlone(t *testing.T) {
+	t.Parallel()
+	s := open(t, (&factFinder{t: t}).option)
+	ana := s.speaker("ana")
+	must(s.AddMemories(t.Context(), runtime.AddMemoriesRequest{UserID: "ana", SessionID: "s1", Messages: runtime.ChatMessages(`"city=Oslo pet=cat"`)}))(t)
+	ana.says("city=Bergen")
+	ana.wantFacts("pet: cat (model, current)", "city: Bergen (model, current)")
+	must(s.DeleteMemories(t.Context(), runtime.DeleteMemoriesRequest{UserID: "ana", SessionID: "s1"}))(t)
+	ana.wantFacts("city: Bergen (model, current)")
+}
+
 func TestAForgetOvertakesASlowModelWhichHoldsNothingUp(t *testing.T) {
 	t.Parallel()
 	asked, answer := make(chan struct{}), make(chan struct{})

@@ -140,13 +140,33 @@ func (c *claims) state(ctx context.Context, f fact, said moment) (payloads []eve
 		if _, latest, err := c.grounds(ctx, r); err != nil || latest.compare(said) > 0 {
 			return nil, err
 		}
-		if stated.EventType() == event.TypeMemoryObserved {
+		inherits, err := c.wouldInherit(ctx, r)
+		if err != nil {
+			return nil, err
+		}
+		if !inherits && stated.EventType() == event.TypeMemoryObserved {
 			stated = event.MemoryCorrected{Key: f.key, Value: f.value, Supersedes: r.ID}
 		} else {
 			payloads = append(payloads, event.MemoryRetracted{Key: f.key, Supersedes: r.ID, Reason: "a later message gives another value"})
 		}
 	}
 	return append(payloads, stated), nil
+}
+
+// wouldInherit reports whether a claim has metadata that the message lacks, such as a session.
+// A correction would take that on, and be found and forgotten by it.
+func (c *claims) wouldInherit(ctx context.Context, claim *replay.Record) (bool, error) {
+	e, err := c.log.ByOffset(ctx, c.name, claim.Offset)
+	if err != nil && !errors.Is(err, log.ErrNotFound) {
+		return false, err
+	}
+	given := sharedMetadata(c.message)
+	for key, value := range sharedMetadata(&e) {
+		if rules.Name(value) != "" && rules.Name(given[key]) == "" {
+			return true, nil
+		}
+	}
+	return false, nil
 }
 
 // withdrawals retracts the model's values whose messages have all been corrected or retracted.
@@ -226,13 +246,19 @@ func (c *claims) momentOf(ctx context.Context, message event.Event) (moment, err
 	}
 }
 
+// sharedMetadata returns the part of its metadata that a message shares with its facts.
+func sharedMetadata(e *event.Event) map[string]json.RawMessage {
+	metadata := map[string]json.RawMessage{}
+	_ = json.Unmarshal(e.Metadata, &metadata) // It is an object, or absent.
+	for _, key := range []string{"origin", "redacted", "memrt", "source_event_id", event.DerivedFrom, "model", "prompt_version"} {
+		delete(metadata, key)
+	}
+	return metadata
+}
+
 // newEvent gives a claim the metadata of its message, so that the same filters find it.
 func (c *claims) newEvent(payload event.Payload, model string, at time.Time) (event.Event, error) {
-	metadata := map[string]json.RawMessage{}
-	_ = json.Unmarshal(c.message.Metadata, &metadata) // It is an object, or absent.
-	for _, key := range []string{"origin", "redacted", "memrt"} {
-		delete(metadata, key) // These tell of the message alone.
-	}
+	metadata := sharedMetadata(c.message)
 	metadata["source_event_id"], metadata[event.DerivedFrom] = plainjson.Of(c.message.ID), plainjson.Of([]string{c.message.ID})
 	if model != "" {
 		metadata["model"], metadata["prompt_version"] = plainjson.Of(model), plainjson.Of(promptVersion)
