@@ -147,7 +147,7 @@ func (f *mem0File) addMemory(m members, owner string, line int) (err error) {
 	_, misdated := time.Parse(time.DateOnly, expiry[:min(len(expiry), len(time.DateOnly))])
 	switch {
 	case m["memory"] == nil || texts["id"] == "":
-		return errors.New("this is no memory of mem0's, or answer of its get_all: it has neither id and memory, nor results")
+		return errors.New("id or memory is missing, and each of mem0's memories has both: save what its get_all returns")
 	case m["event"] != nil:
 		return errors.New("this is an answer of mem0's add, which does not say whose memory it is: save that of get_all")
 	case m["user_id"] != nil && strings.TrimSpace(texts["user_id"]) == "":

@@ -50,7 +50,7 @@ func TestEveryShapeOfMem0KeepsItsUserDateAndMetadata(t *testing.T) {
 func TestWhatIsNoMemoryOfMem0sIsRefusedAtItsLine(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"results": []}`:                                             "nothing to import",
-		"{\n\"results\": [\n{\"id\": \"m\"}]}":                        "line 3: this is no memory",
+		"{\n\"results\": [\n{\"id\": \"m\"}]}":                        "line 3: id or memory is missing",
 		`{"results": [{"id": "m", "memory": "a", "event": "ADD"}]}`:   "an answer of mem0's add",
 		`{"id": "m", "memory": "a", "user_id": ["ana"]}`:              "user_id must be a string",
 		`{"id": "m", "memory": "a", "created_at": "01/02/2024"}`:      `created_at is "01/02/2024"`,
