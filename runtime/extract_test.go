@@ -223,7 +223,7 @@ func TestAFactGoesWithItsOwnSessionAlone(t *testing.T) {
 	ana.wantFacts("city: Bergen (model, current)")
 }
 
-func TestAForgetOvertakesASlowModelWhichHoldsNothingUp(t *testing.T) {
+func TestWhileAModelIsSlowOthersGoOnAndAForgetDropsItsAnswer(t *testing.T) {
 	t.Parallel()
 	asked, answer := make(chan struct{}), make(chan struct{})
 	f := &factFinder{t: t, before: func(ctx context.Context, message string) (string, error) {

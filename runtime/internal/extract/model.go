@@ -56,15 +56,15 @@ func (m *model) ask(ctx context.Context, text string, knownKeys []string) (findi
 	return readReply(reply, text)
 }
 
-func (m *model) state() (outage error, failed chan struct{}) { //nolint:revive // The error is a value here.
+func (m *model) state() (failed chan struct{}, outage error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.outage, m.failed
+	return m.failed, m.outage
 }
 
 // hurry ends a pause between probes. The channel is closed when one fails.
 func (m *model) hurry() <-chan struct{} {
-	outage, failed := m.state()
+	failed, outage := m.state()
 	if outage != nil {
 		signal(m.hurried)
 	}
@@ -74,7 +74,7 @@ func (m *model) hurry() <-chan struct{} {
 // await returns once the model works, or the store closes. It reports whether the model
 // worked all along, so that a failure just before was the message's own.
 func (m *model) await(ctx context.Context) (wasUp bool) {
-	outage, failed := m.state()
+	failed, outage := m.state()
 	m.probing.Lock()
 	defer m.probing.Unlock()
 	for probes := 1; ctx.Err() == nil; probes++ {
@@ -84,7 +84,7 @@ func (m *model) await(ctx context.Context) (wasUp bool) {
 		}
 		m.note(err)
 		if err == nil {
-			_, failsNext := m.state()
+			failsNext, _ := m.state()
 			return outage == nil && failsNext == failed
 		}
 		m.pause(ctx, probes)

@@ -33,7 +33,7 @@ func (s *Service) Status(ctx context.Context, name string) (*ExtractionStatus, e
 	}
 	status := new(ExtractionStatus)
 	var example string
-	trouble, _ := s.model.state()
+	_, trouble := s.model.state()
 	for _, name := range slices.Sorted(maps.Keys(open)) {
 		sp, p := space{s.Log, name}, open[name]
 		pending, skipped, err := sp.count(ctx)
