@@ -51,8 +51,12 @@ func TestASummariserIsSentUsersMessagesOnlyIfItIsNamedTheExtractor(t *testing.T)
 	if status := memrt[runtime.Status](t, "sync", "--data", dir, "--config", configured(t, summariser)); status.Extraction != nil || calls.Load() > 0 {
 		t.Fatalf("with a summariser alone, it had %d calls, and the extraction is %+v", calls.Load(), status.Extraction)
 	}
-	status := memrt[runtime.Status](t, "sync", "--data", dir, "--config", configured(t, summariser, "extractor = 'summariser'"))
-	found, err := serve(t, dir).SearchMemories(t.Context(), runtime.SearchMemoriesRequest{UserID: "ana", Query: "home city"})
+	config, backup, restored := configured(t, summariser, "extractor = 'summariser'"), filepath.Join(t.TempDir(), "backup"), t.TempDir()
+	memrt[any](t, "sync", "--data", dir, "--config", config)
+	memrt[any](t, "backup", backup, "--data", dir)
+	memrt[any](t, "restore", backup, "--data", restored)
+	status := memrt[runtime.Status](t, "sync", "--data", restored, "--config", config)
+	found, err := serve(t, restored).SearchMemories(t.Context(), runtime.SearchMemoriesRequest{UserID: "ana", Query: "home city"})
 	must(t, err)
 	if status.Extraction.Status != runtime.OK || calls.Load() != 1 || len(found.Hits) == 0 || found.Hits[0].Text != "home_city: Oslo" {
 		t.Errorf("after %d calls, the extraction is %+v, and a search finds %+v", calls.Load(), status.Extraction, found.Hits)
