@@ -39,7 +39,7 @@ func benchSink(k *kafkaRun) {
 func (k *kafkaRun) foldAndPublish(events []event.Event, topic string, folded, published *measure.Samples) {
 	options := k.options("kafka-sink")
 	defer finally(removing(options.Dir))
-	k.installPlugin("totals", options)
+	k.installPlugin("examples/totals", options)
 	options.Sinks = []runtime.SinkOptions{must(runtime.ParseSink(fmt.Sprintf("kafka://%s/%s?plugin=totals&table=totals", k.client.Addr, topic)))}
 	s := open(k.ctx, options)
 	defer finally(s.Close)
