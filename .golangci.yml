@@ -24,7 +24,7 @@ linters:
       - path: sdk/export_wasm\.go
         linters: [unused]
       # These types keep the names under which package runtime exports them.
-      - path: runtime/internal/(recall|graph|forget|status|cluster)/
+      - path: runtime/internal/(recall|graph|forget|status|cluster|changes)/
         linters: [revive]
         text: stutters
 
