@@ -230,10 +230,17 @@ class Api:
         return cast("types.Forgotten", self._send(request))
 
     def export(
-        self, *, cursor: int | None = None, through: int | None = None, receipts_only: bool | None = None
+        self,
+        *,
+        cursor: int | None = None,
+        through: int | None = None,
+        receipts_only: bool | None = None,
+        space: str | None = None,
     ) -> types.ExportPage:
         """Read a page of the tenant's whole log."""
-        request = Request(ROUTES["export"], {}, {"cursor": cursor, "through": through, "receipts_only": receipts_only})
+        request = Request(
+            ROUTES["export"], {}, {"cursor": cursor, "through": through, "receipts_only": receipts_only, "space": space}
+        )
         return cast("types.ExportPage", self._send(request))
 
     def export_setup(
@@ -278,9 +285,9 @@ class Api:
         request = Request(ROUTES["impact"], {}, {}, body)
         return cast("types.Impact", self._send(request))
 
-    def import_(self, body: types.Exported) -> types.Appended:
+    def import_(self, body: types.Exported, *, space: str | None = None) -> types.Appended:
         """Store exported events with their offsets, times and stamps."""
-        request = Request(ROUTES["import"], {}, {}, body)
+        request = Request(ROUTES["import"], {}, {"space": space}, body)
         return cast("types.Appended", self._send(request))
 
     def import_markdown(self, body: types.ImportMarkdownRequest) -> types.MarkdownImported:
@@ -762,10 +769,17 @@ class AsyncApi:
         return cast("types.Forgotten", await self._send(request))
 
     async def export(
-        self, *, cursor: int | None = None, through: int | None = None, receipts_only: bool | None = None
+        self,
+        *,
+        cursor: int | None = None,
+        through: int | None = None,
+        receipts_only: bool | None = None,
+        space: str | None = None,
     ) -> types.ExportPage:
         """Read a page of the tenant's whole log."""
-        request = Request(ROUTES["export"], {}, {"cursor": cursor, "through": through, "receipts_only": receipts_only})
+        request = Request(
+            ROUTES["export"], {}, {"cursor": cursor, "through": through, "receipts_only": receipts_only, "space": space}
+        )
         return cast("types.ExportPage", await self._send(request))
 
     async def export_setup(
@@ -810,9 +824,9 @@ class AsyncApi:
         request = Request(ROUTES["impact"], {}, {}, body)
         return cast("types.Impact", await self._send(request))
 
-    async def import_(self, body: types.Exported) -> types.Appended:
+    async def import_(self, body: types.Exported, *, space: str | None = None) -> types.Appended:
         """Store exported events with their offsets, times and stamps."""
-        request = Request(ROUTES["import"], {}, {}, body)
+        request = Request(ROUTES["import"], {}, {"space": space}, body)
         return cast("types.Appended", await self._send(request))
 
     async def import_markdown(self, body: types.ImportMarkdownRequest) -> types.MarkdownImported:

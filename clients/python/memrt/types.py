@@ -294,6 +294,13 @@ class ExpireRequest(TypedDict):
     dry_run: NotRequired[bool]
 
 
+class ExtractionStatus(TypedDict):
+    pending: int
+    reason: NotRequired[str]
+    skipped: int
+    status: Literal["ok", "partial", "unavailable"]
+
+
 class Fault(TypedDict):
     count: int
     detail: NotRequired[str]
@@ -329,6 +336,7 @@ class Forgotten(TypedDict):
     events: int
     receipt: NotRequired[str]
     types: dict[str, int]
+    users: NotRequired[int]
 
 
 class GraphChanged(TypedDict):
@@ -1275,6 +1283,7 @@ class Explanation(TypedDict):
 class ExportPage(TypedDict):
     cursor: int
     events: list[Event] | None
+    spaces: NotRequired[list[str] | None]
     through: int
 
 
@@ -1484,6 +1493,7 @@ class Status(TypedDict):
     disk: NotRequired[str]
     embedding: NotRequired[EmbeddingStatus]
     events: int
+    extraction: NotRequired[ExtractionStatus]
     hooks: NotRequired[HookStatus]
     log: NotRequired[LogStatus]
     offset: int
@@ -1496,6 +1506,7 @@ class Status(TypedDict):
     tenant: str
     tenants: int
     unfinished_erasures: NotRequired[list[UnfinishedErasure] | None]
+    users: NotRequired[int]
 
 
 class UserMemories(TypedDict):

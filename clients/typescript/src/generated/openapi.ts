@@ -1998,6 +1998,7 @@ export interface components {
             /** Format: int64 */
             cursor: number;
             events: components["schemas"]["Event"][] | null;
+            spaces?: string[] | null;
             /** Format: int64 */
             through: number;
         } & {
@@ -2008,6 +2009,17 @@ export interface components {
             after?: string;
             dry_run?: boolean;
             events: components["schemas"]["NewEvent"][] | null;
+        };
+        ExtractionStatus: {
+            /** Format: int64 */
+            pending: number;
+            reason?: string;
+            /** Format: int64 */
+            skipped: number;
+            /** @enum {string} */
+            status: "ok" | "partial" | "unavailable";
+        } & {
+            [key: string]: unknown;
         };
         Fault: {
             /** Format: int64 */
@@ -2055,6 +2067,8 @@ export interface components {
             types: {
                 [key: string]: number;
             };
+            /** Format: int64 */
+            users?: number;
         } & {
             [key: string]: unknown;
         };
@@ -3108,6 +3122,7 @@ export interface components {
             embedding?: components["schemas"]["EmbeddingStatus"];
             /** Format: int64 */
             events: number;
+            extraction?: components["schemas"]["ExtractionStatus"];
             hooks?: components["schemas"]["HookStatus"];
             log?: components["schemas"]["LogStatus"];
             /** Format: int64 */
@@ -3123,6 +3138,8 @@ export interface components {
             /** Format: int64 */
             tenants: number;
             unfinished_erasures?: components["schemas"]["UnfinishedErasure"][] | null;
+            /** Format: int64 */
+            users?: number;
         } & {
             [key: string]: unknown;
         };
@@ -4108,6 +4125,8 @@ export interface operations {
                 through?: number;
                 /** @description Only the record of erasures, or of revoked tokens. */
                 receipts_only?: boolean;
+                /** @description The log of one of the tenant's users, by a key from the last page of the tenant's export. */
+                space?: string;
                 /** @description The tenant, for a name that a header cannot hold. */
                 tenant_id?: string;
             };
@@ -4407,14 +4426,14 @@ export interface operations {
     import: {
         parameters: {
             query?: {
+                /** @description The log of one of the tenant's users, by a key from the last page of the tenant's export. */
+                space?: string;
                 /** @description The tenant, for a name that a header cannot hold. */
                 tenant_id?: string;
             };
             header?: {
                 /** @description The tenant, in UTF-8. By default it is that of the token, or else "default". */
                 "Memrt-Tenant"?: string;
-                /** @description Work in the space of this user of the tenant. The id is percent-encoded. */
-                "Memrt-User"?: string;
             };
             path?: never;
             cookie?: never;
