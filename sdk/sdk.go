@@ -99,8 +99,8 @@ func New(name, version string, options ...Option) *Plugin {
 }
 
 // On folds the events of a type: an exact one, a prefix followed by "*", or
-// "*". The most specific declaration gets an event. A wildcard passes over
-// events that do not fit T; for an exact type they are dead letters.
+// "*". The most specific declaration gets an event. An event that does not
+// fit T is a dead letter, but a wildcard passes over types that never have.
 //
 // An error rejects the event, and the handler must then have changed nothing
 // but tables, whose writes the host drops.
