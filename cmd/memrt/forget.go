@@ -65,7 +65,7 @@ func printForgotten(p *printer, f runtime.Forgotten) {
 		what += " and " + count(f.Derived, "derived event")
 	}
 	if f.Users > 0 {
-		what += ", with those of " + count(f.Users, "user")
+		what += " (" + count(f.Users, "user") + " included)"
 	}
 	if f.DryRun {
 		p.linef("This would forget %s:", what)

@@ -34,7 +34,9 @@ repository, or with --all, list every project's. --json gives each text in full,
 			if err != nil {
 				return err
 			}
-			if len(listed.Memories) == 0 && !a.json {
+			if a.user != "" && !a.json {
+				a.notes.linef("This leaves out the user's messages, which 'memrt events' and 'memrt recall' show.")
+			} else if len(listed.Memories) == 0 && !a.json {
 				a.notes.linef("Nothing is remembered%s", inProject(request.Project))
 			}
 			return a.print(listed, func(p *printer) { printMemories(p, listed.Memories, request.Project) })

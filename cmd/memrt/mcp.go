@@ -49,7 +49,7 @@ memories of no project. Outside a repository they take the client's first root,
 if it has any. The daemon has the same tools at /mcp.`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			options.Logger = slog.New(slog.NewTextHandler(a.stderr, &slog.HandlerOptions{Level: level}))
-			if !allProjects {
+			if !allProjects && (a.user == "" || project != "") {
 				if err := a.placeMCP(cmd.Context(), options, project); err != nil {
 					return err
 				}

@@ -26,12 +26,12 @@ func (p *place) addFlags(cmd *cobra.Command) {
 	cmd.MarkFlagsMutuallyExclusive("project", "global")
 }
 
-// find takes the working directory's project, unless the flags have named one or none.
+// find takes the working directory's project, unless the flags have named one or none. It says nothing of a user's memory.
 func (p *place) find(ctx context.Context, a *app) error {
 	if a.projectDir != "" {
 		*p.project = a.hookTarget().KeepProject(repository.Holding(a.projectDir))
 	}
-	if *p.project != "" || p.global {
+	if *p.project != "" || p.global || a.user != "" {
 		return nil
 	}
 	memory, err := a.memory(ctx)
