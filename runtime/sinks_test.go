@@ -286,6 +286,12 @@ func TestSinksThatMakeNoSenseAreRefused(t *testing.T) {
 	} {
 		featuretest.FailsWith(t, featuretest.ErrOf(runtime.ParseSink(text)), runtime.ErrInvalid, says)
 	}
+	for _, password := range []string{"hunter2", "x?hunter2", "x?hunter2=x", "x?x&hunter2", "x/hunter2?x"} {
+		_, err := runtime.ParseSink("kafka://me:" + password + "@127.0.0.1:1/out?plugin=p&table=t")
+		if err == nil || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("with the password %s: %v", password, err)
+		}
+	}
 	sink := must(runtime.ParseSink(good))(t)
 	_, err := runtime.Open(t.Context(), runtime.Options{InMemory: true, Sinks: []runtime.SinkOptions{sink, sink}})
 	featuretest.FailsWith(t, err, runtime.ErrInvalid, "two sinks")

@@ -17,19 +17,16 @@ import (
 	"github.com/memrt/memrt/internal/usertext"
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/source"
+	"github.com/memrt/memrt/runtime/internal/topicurl"
 	"github.com/memrt/memrt/runtime/kafka"
 )
 
 const (
-	// sourceEnvPrefix differs from the log's, whose password must not reach other brokers unasked.
 	sourceEnvPrefix = "MEMRT_SOURCE_"
 	maxMappingBytes = 1 << 20
 )
 
-var (
-	sourceName = regexp.MustCompile(`^[A-Za-z0-9._-]{1,249}$`)
-	envPrefix  = regexp.MustCompile(`^[A-Z][A-Z0-9_]*_$`)
-)
+var sourceName = regexp.MustCompile(`^[A-Za-z0-9._-]{1,249}$`)
 
 // SourceOptions name a topic whose records are admitted into the log.
 type SourceOptions struct {
@@ -64,18 +61,10 @@ func parseSources(text string) (sources []SourceOptions, _ error) {
 	if err != nil {
 		return nil, err
 	}
-	name, errName := takeSetting(settings, "name")
-	prefix, errPrefix := takeSetting(settings, "env")
-	registryURL, errRegistry := takeSetting(settings, "registry")
-	if err := cmp.Or(errName, errPrefix, errRegistry); err != nil {
-		return nil, err
-	}
-	prefix = cmp.Or(prefix, sourceEnvPrefix)
-	if !envPrefix.MatchString(prefix) {
-		return nil, errors.New("the setting env takes the prefix of some variables, such as MEMRT_KAFKA_")
-	}
-	security, err := kafka.SecurityFromEnv(prefix)
-	if err != nil {
+	name, errName := topicurl.Take(settings, "name")
+	security, prefix, errSecurity := topicurl.TakeSecurity(place, settings, sourceEnvPrefix)
+	registryURL, errRegistry := topicurl.Take(settings, "registry")
+	if err := cmp.Or(errName, errSecurity, errRegistry); err != nil {
 		return nil, err
 	}
 	var registry *kafka.Registry
@@ -83,9 +72,6 @@ func parseSources(text string) (sources []SourceOptions, _ error) {
 		if registry, err = kafka.RegistryFromEnv(registryURL, prefix+"REGISTRY_"); err != nil {
 			return nil, err
 		}
-	}
-	if strings.Contains(place, "@") {
-		return nil, fmt.Errorf("a source's address takes no credentials: set %sSASL, %[1]sUSERNAME and %[1]sPASSWORD instead", prefix)
 	}
 	cut := strings.LastIndex(place, "/") + 1
 	for topic := range strings.SplitSeq(place[cut:], ",") {
@@ -103,16 +89,9 @@ func parseSources(text string) (sources []SourceOptions, _ error) {
 }
 
 func parseSettings(query string) (url.Values, error) {
-	// A plus is far more often in a time's zone than it is a space.
-	settings, err := url.ParseQuery(strings.ReplaceAll(query, "+", "%2B"))
+	settings, err := topicurl.Settings(query)
 	if err != nil {
-		return nil, errors.New("the settings after ? are not NAME=VALUE&NAME=VALUE: write %25 for a percent sign, and %3B for a semicolon")
-	}
-	for name := range settings {
-		// It is what follows an & in a password, which an error would repeat.
-		if strings.Contains(name, "@") && !strings.HasPrefix(name, "metadata.") {
-			return nil, errors.New("a setting's name has an @ in it: a registry's credentials go in variables, and not in its URL")
-		}
+		return nil, err
 	}
 	return settings, addMappingFile(settings)
 }
@@ -126,21 +105,9 @@ func ParseMapping(query string) (url.Values, error) {
 	return settings, err
 }
 
-func takeSetting(settings url.Values, name string) (string, error) {
-	values, given := settings[name]
-	delete(settings, name)
-	switch {
-	case !given:
-		return "", nil
-	case len(values) != 1 || values[0] == "":
-		return "", fmt.Errorf("the setting %s takes one value", name)
-	}
-	return values[0], nil
-}
-
 // addMappingFile adds the settings of the file that the query names, where the query has none.
 func addMappingFile(settings url.Values) error {
-	path, err := takeSetting(settings, "mapping")
+	path, err := topicurl.Take(settings, "mapping")
 	if path == "" {
 		return err
 	}
