@@ -141,8 +141,10 @@ func TestATokenForMetricsIsNoAdminAndSeesNoMemory(t *testing.T) {
 		t.Errorf("the token is %s", who.text)
 	}
 	d.send("POST /api/v1/recall?tenant_id=initech", `{"query": "plover"}`, scraper...).has(403, `{}`)
+	d.send("GET /api/v1/sinks", "", scraper...).has(403, `{}`).says("for metrics alone")
+	d.send("POST /api/v1/memories", `{"user_id": "plover", "messages": [{"role": "user", "content": "a plover"}]}`, tenants...).has(200, `{}`)
 	page := d.roundTrip(d.request("GET /metrics", "", scraper...))
-	if !strings.Contains(page.text, "memrt_events_appended_total 1") || strings.Contains(page.text, "plover") || strings.Contains(page.text, "initech") {
+	if !strings.Contains(page.text, "memrt_users 1") || strings.Contains(page.text, "plover") || strings.Contains(page.text, "initech") {
 		t.Errorf("the metrics are\n%s", page.text)
 	}
 }

@@ -68,7 +68,9 @@ func checkRights(route *wire.Route, token *runtime.Token, socket bool) error {
 	case route.ID == wire.CreateToken.ID && token.ID == "" && !socket:
 		return fault.Forbidden("the first token is made locally: run `memrt token create` on the daemon's data directory, without --server")
 	case token.AllTenants:
-	case route.Needs == wire.NeedStoreAdmin && token.Tenant != "":
+	case token.Has(runtime.RightMetrics) && route.Needs != wire.NeedMetrics && route.Needs != wire.NeedToken:
+		return fault.Forbidden("%s needs another token: this one is for metrics alone", route.ID)
+	case route.Needs == wire.NeedStoreAdmin:
 		return fault.Forbidden("%s is for an admin of the whole store, and this token is bound to the tenant %q", route.ID, token.Tenant)
 	case route.Needs != wire.NeedToken && !token.Has(runtime.Right(route.Needs.String())):
 		return fault.Forbidden("%s needs the right %q, and this token has %q", route.ID, route.Needs, token.Rights)

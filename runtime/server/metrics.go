@@ -17,6 +17,9 @@ import (
 
 const scrapeTimeout = 10 * time.Second
 
+// errNoMetrics stands for a cause that may name a tenant, a user or a file.
+var errNoMetrics = errors.New("the store cannot be read: the daemon's log says why")
+
 // requestMetrics counts the calls of operations. Here and in the other metrics, the
 // labels are routes, statuses and installed plugins, and never what a writer chooses.
 type requestMetrics struct {
@@ -59,7 +62,8 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 	defer cancel()
 	c.collectCluster(series{out: out})
 	if err := errors.Join(c.collectStore(ctx, series{out: out}), c.collectSources(ctx, series{out: out}), c.collectSinks(ctx, series{out: out})); err != nil {
-		out <- prometheus.NewInvalidMetric(prometheus.NewInvalidDesc(err), err)
+		c.config.Logger.Error("cannot read the metrics", "error", err)
+		out <- prometheus.NewInvalidMetric(prometheus.NewInvalidDesc(errNoMetrics), errNoMetrics)
 	}
 }
 

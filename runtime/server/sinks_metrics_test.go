@@ -1,6 +1,7 @@
 package server
 
 import (
+	"log/slog"
 	"maps"
 	"strings"
 	"testing"
@@ -30,5 +31,17 @@ func TestSinkMetrics(t *testing.T) {
 	}
 	if want := map[string]float64{"owned": 1, "up": 0, "lag_events": 1, "skipped_rows": 0, "records_total": 0}; !maps.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestAScrapeThatFailsTellsTheCauseToTheLogAlone(t *testing.T) {
+	store := featuretest.Must(runtime.Open(t.Context(), runtime.Options{InMemory: true, Lazy: true}))(t)
+	featuretest.Check(t, store.Close())
+	var logged strings.Builder
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collector{&Server{store: store, config: Config{Logger: slog.New(slog.NewTextHandler(&logged, nil))}}})
+	_, err := registry.Gather()
+	if cause := runtime.ErrClosed.Error(); err == nil || strings.Contains(err.Error(), cause) || !strings.Contains(logged.String(), cause) {
+		t.Errorf("the scraper is told %v, and the log %s", err, &logged)
 	}
 }
