@@ -158,6 +158,7 @@ func joinWriters(ctx context.Context, s *Store, o *Options) (err error) {
 	}
 	s.sinks, err = sinks.New(sinks.Config{
 		Log: s.log, Setup: s.setup, Changes: &changes.Service{Reads: s.reads}, Background: s.background, KeysAtOnce: o.sinkKeysAtOnce,
+		Rereads: s.sources.Rereads,
 		Filling: func(ctx context.Context, tenant string) bool {
 			return slices.ContainsFunc(s.sources.Status(ctx, tenant), func(source SourceStatus) bool { return source.Behind })
 		},

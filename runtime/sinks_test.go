@@ -226,6 +226,47 @@ func TestSinkWaitsForTheSourcesToFillALostLog(t *testing.T) {
 	}
 }
 
+func TestSinkPublishesNothingOnTheWayThroughAReread(t *testing.T) {
+	t.Parallel()
+	const records = 6000
+	in := newFeed(t, 1)
+	out := newOutlet(t, in.broker, nil)
+	mapped := func(entity string) func(*runtime.Options) {
+		return func(o *runtime.Options) {
+			o.Sources = must(runtime.ParseSources(in.Address().String() + "?name=in&type=test.put&entity=" + entity))(t)
+		}
+	}
+	for range records / 500 {
+		in.put(0, slices.Repeat([]string{`{"key":"a","text":"x"}`}, 500)...)
+	}
+	want := map[string]string{"a": fmt.Sprintf(`{"by":"entities","puts":%d,"text":"x"}`, records)}
+	s := openStock(t, mapped("old"), out.sink, eager)
+	out.becomes(want)
+	mapped("new")(&s.options)
+	s.restart()
+	s.awaitSink(runtime.OK, false)
+
+	must(s.RereadSource(t.Context(), runtime.RereadRequest{Source: "in"}))(t)
+	s.awaitSink(runtime.OK, false)
+	published := out.poll()
+	if len(published) != 1 || !maps.Equal(out.rows, want) {
+		t.Errorf("%d records came, and the topic has %v", len(published), out.rows)
+	}
+}
+
+func TestSinkWritesToIdlePartitionsSoThatTheyAreCompacted(t *testing.T) {
+	t.Parallel()
+	s, out := publishing(t, nil)
+	s.awaitSink(runtime.OK, false)
+	out.wantNothing()
+	before := slices.Clone(out.next)
+	s.restart()
+	eventually(t, "every partition has a later write", func() bool {
+		out.wantNothing()
+		return out.next[0] > before[0] && out.next[1] > before[1] && out.next[2] > before[2]
+	})
+}
+
 func TestSinkIsPublishedByTheOwnerAloneAndFailsOver(t *testing.T) {
 	t.Parallel()
 	out := newOutlet(t, brokertest.Start(t), nil)

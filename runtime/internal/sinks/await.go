@@ -47,6 +47,17 @@ func (s *session) awaitTable(ctx context.Context) (changes.Cursor, error) {
 
 // presentRows returns where they begin, or else what is on its way and must come first.
 func (s *session) presentRows(ctx context.Context, goal changes.Cursor) (_ changes.Cursor, awaited string, _ error) {
+	rereads, unfinished, stuck := s.Rereads(s.table.Tenant)
+	if rereads != s.rereads {
+		s.rereads, goal = rereads, changes.Cursor{}
+	}
+	switch {
+	case stuck:
+		return changes.Cursor{}, "", obstacle{errors.New("it keeps its rows until a source has been read again, which cannot be followed just now")}
+	case unfinished:
+		s.rest(ctx, idle)
+		return changes.Cursor{}, "a source to be read again", nil
+	}
 	s.Setup.KeepCurrent(ctx)
 	page, err := s.Changes.Read(ctx, s.table, goal, transactionSize, background.RetryAfter)
 	switch stale := s.checkCurrent(); {

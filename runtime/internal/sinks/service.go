@@ -30,6 +30,8 @@ type Config struct {
 	Background *background.Group
 	// Filling reports whether a tenant's sources have records that are not in the log yet.
 	Filling func(ctx context.Context, tenant string) bool
+	// Rereads counts those that a tenant's sources have begun, and says whether one is unfinished, and stuck.
+	Rereads func(tenant string) (begun int, unfinished, stuck bool)
 	// KeysAtOnce, unless zero, is how many of a topic's keys one pass of a comparison takes.
 	KeysAtOnce int
 }

@@ -35,6 +35,8 @@ type session struct {
 	survey *survey
 	// swept is the last erasure whose keys were removed with no table to compare with.
 	swept uint64
+	// rereads counts those that the sources had begun when the table was awaited.
+	rereads int
 	// strangers counts the keys that something else has written.
 	strangers int
 	// skipped has the keys whose rows are left out, and skipCause says why one of them is.
@@ -149,7 +151,7 @@ func (s *session) tend(ctx context.Context) error {
 
 // write commits records, once no crash can take their events out of the log.
 func (s *session) write(ctx context.Context, records []record) error {
-	if !s.owned() {
+	if rereads, _, _ := s.Rereads(s.table.Tenant); rereads != s.rereads || !s.owned() {
 		return errAgain
 	} else if len(records) == 0 {
 		return nil

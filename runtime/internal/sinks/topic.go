@@ -25,6 +25,7 @@ const (
 	// checkEvery is how soon an idle sink notices a change to its topic, or an outage.
 	checkEvery = 5 * time.Second
 	// markEvery spaces the empty transactions. A broker compacts a segment only once a later write has closed it.
+	// Each session begins with one, since none lasts this long where erasures or restarts are frequent.
 	markEvery = time.Hour
 )
 
@@ -53,7 +54,7 @@ func openTopic(ctx context.Context, client *broker.Client) (*topic, error) {
 			return nil, err
 		}
 	}
-	t := &topic{client: client, checkedAt: time.Now(), markedAt: time.Now()}
+	t := &topic{client: client, checkedAt: time.Now()}
 	err := broker.Insist(ctx, func() (err error) {
 		t.shape, err = shapeOf(ctx, client)
 		return err
@@ -146,14 +147,20 @@ func (t *topic) read(ctx context.Context, visit func(partition int, records []br
 // tend fails with errAgain if the topic has been deleted, or has other partitions or settings.
 func (t *topic) tend(ctx context.Context) error {
 	if time.Since(t.checkedAt) < checkEvery {
-		return nil
+		return t.mark(ctx)
 	}
 	now, err := shapeOf(ctx, t.client)
 	t.checkedAt = time.Now()
 	if errors.Is(err, broker.ErrNoTopic) || err == nil && now != t.shape {
 		return errAgain
-	} else if err != nil || time.Since(t.markedAt) < markEvery {
-		return err
+	}
+	return err
+}
+
+// mark writes an empty transaction to every partition, if one is due.
+func (t *topic) mark(ctx context.Context) error {
+	if time.Since(t.markedAt) < markEvery {
+		return nil
 	}
 	everywhere := map[int][][]broker.Record{}
 	for _, partition := range t.numbers {

@@ -135,6 +135,19 @@ func (s *Service) Status(ctx context.Context, tenant string) (statuses []SourceS
 	return statuses
 }
 
+// Rereads counts those that a tenant's sources have begun. While one is unfinished a record may
+// have two events, and stuck means that its source cannot be followed.
+func (s *Service) Rereads(tenant string) (begun int, unfinished, stuck bool) {
+	for _, f := range s.followers {
+		if f.mapping.Feeds(tenant) {
+			reread := f.presentReading().reread
+			begun, unfinished = begun+reread.Number, unfinished || reread.Unfinished
+			stuck = stuck || reread.Unfinished && f.view.Load().failure != nil
+		}
+	}
+	return begun, unfinished, stuck
+}
+
 func (f *sourceFollower) status(ctx context.Context, v *sourceView) SourceStatus {
 	status := SourceStatus{Name: f.name, Topic: f.client.Address().Topic, Reason: f.caveat(ctx), Lag: v.lag, HeldBack: v.heldBack, CurrentAt: v.currentAt.UTC()}
 	if v.failure != nil {
