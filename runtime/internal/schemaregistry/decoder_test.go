@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -155,6 +156,11 @@ func TestUnusualSchemasAndBadRecords(t *testing.T) {
 		{codec.Protobuf, proto3 + `message M { int32 n = 1; }`, "\x00\x0a\x06SECRET", "the field n was written with another type"},
 		{codec.Protobuf, proto3 + `message M { string s = 1; }`, "\x00\x0a\x20SECRET", "does not fit the registry's schema 1"},
 		{codec.Protobuf, proto3 + `message M { repeated TagsEntry tags = 1; message TagsEntry { option map_entry = true; } }`, "\x00\x0a\x00", "cannot use"},
+		{codec.Protobuf, entries, "\x00\x0a\x05\x0a\x01a\x08\x01", "the field key was written with another type"},
+		{codec.Protobuf, entries, "\x00\x0a\x05\x0a\x01a\x12\x00", "the field value was written with another type"},
+		{codec.Protobuf, proto3 + `message M { repeated M m = 1; }`, "\x00" + strings.Repeat("\x0a\x00", 1<<20), "more than 500000 fields"},
+		{codec.Protobuf, proto3 + `message M { repeated sint32 n = 1; }`, "\x00\x0a\x02\x01\x02\x08\x04", `{"n":[-1,1,2]}`},
+		{codec.Protobuf, `syntax = "proto2"; message M { optional group G = 1 { optional float n = 2; } }`, "\x00\x0b\x15\x00\x00\x80\x3f\x0c", `{"g":{"n":1}}`},
 		{codec.Protobuf, proto3 + `message M {}`, "\x02\x02", "name no message"},
 		{codec.Protobuf, proto3 + `import "gone.proto"; message M {}`, "\x00", `the import "gone.proto" is not among its references`},
 	} {
@@ -167,7 +173,7 @@ func TestUnusualSchemasAndBadRecords(t *testing.T) {
 			got = refusal.Reason + ": " + refusal.Detail
 		}
 		if err != nil || !strings.Contains(got, c.want) || strings.Contains(got, "SECRET") || refusal == nil && got != c.want {
-			t.Errorf("%s with %q: got %s, %v, want %s", c.schema, c.data, got, err, c.want)
+			t.Errorf("%s with %.80q: got %s, %v, want %s", c.schema, c.data, got, err, c.want)
 		}
 	}
 }
@@ -254,4 +260,23 @@ func FuzzDecodedRecordsAreJSON(f *testing.F) {
 			t.Fatalf("%q became %q, %v", value, r.Value, err)
 		}
 	})
+}
+
+func TestDamagedRecordsAreRefusedOrBecomeJSON(t *testing.T) {
+	recording, random := registrytest.Recorded(), rand.New(rand.NewPCG(1, 2))
+	d := NewDecoder(clientOf(t, recording.Registry()))
+	const idBytes = 5
+	for _, name := range []string{"avro-plain", "avro-logical", "avro-connect", "protobuf"} {
+		for range 5000 {
+			value := slices.Clone(recording.Records[name].Value)
+			for range 1 + random.IntN(3) {
+				// Small bytes are tags, lengths and counts.
+				value[idBytes+random.IntN(len(value)-idBytes)] = byte(random.IntN(256) >> (3 * random.IntN(2)))
+			}
+			r := &source.Record{Value: value}
+			if refusal, err := d.Decode(t.Context(), r); err != nil || refusal == nil && !json.Valid(r.Value) {
+				t.Fatalf("%s as %q: got %s, %v", name, value, r.Value, err)
+			}
+		}
+	}
 }

@@ -2,13 +2,11 @@ package protobuf
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
-	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/dynamicpb"
@@ -28,6 +26,9 @@ func (m Message) Name() string { return string(m.descriptor.FullName()) }
 // fields' names, has 64-bit integers as numbers, and has the fields that are zero.
 // An error quotes none of the data.
 func (m Message) AppendJSON(out, data []byte) ([]byte, error) {
+	if err := new(wireCheck).message(m.descriptor, data, 0); err != nil {
+		return out, err
+	}
 	record := dynamicpb.NewMessage(m.descriptor)
 	if err := (proto.UnmarshalOptions{RecursionLimit: logical.MaxDepth}).Unmarshal(data, record); err != nil {
 		return out, errors.New(strings.TrimSpace(strings.TrimPrefix(err.Error(), "proto:")))
@@ -43,9 +44,6 @@ type writer struct {
 }
 
 func (w *writer) message(m protoreflect.Message) error {
-	if err := checkWireTypes(m); err != nil {
-		return err
-	}
 	if known, ok := knownAs(m.Descriptor()); ok {
 		return known.write(w, m)
 	}
@@ -63,21 +61,6 @@ func (w *writer) message(m protoreflect.Message) error {
 		}
 	}
 	w.out = append(w.out, '}')
-	return nil
-}
-
-// checkWireTypes finds a field that was written with another type, which would read as its zero.
-func checkWireTypes(m protoreflect.Message) error {
-	for unknown := m.GetUnknown(); len(unknown) > 0; {
-		number, _, size := protowire.ConsumeField(unknown)
-		if size < 0 {
-			return protowire.ParseError(size)
-		}
-		if f := m.Descriptor().Fields().ByNumber(number); f != nil {
-			return fmt.Errorf("the field %.80s was written with another type", f.Name())
-		}
-		unknown = unknown[size:]
-	}
 	return nil
 }
 
