@@ -1,7 +1,6 @@
 package source
 
 import (
-	"bytes"
 	"cmp"
 	"strconv"
 	"strings"
@@ -22,33 +21,13 @@ var endings = map[string]string{"c": ".created", "r": ".created", "u": ".updated
 // columnInKey keeps ":" for the joint between the columns of a key.
 var columnInKey = strings.NewReplacer("%", "%25", ":", "%3A")
 
-// unwrapSchema returns the payload of what Kafka Connect's JSON converter wrote with its schema.
-func unwrapSchema(document []byte) []byte {
-	var payload []byte
-	described := false
-	for name, value := range inOrder(document) {
-		switch {
-		case name == "payload":
-			payload = value
-		case name == "schema" && (isObject(value) || isUnset(value)):
-			described = true
-		default:
-			return document
-		}
-	}
-	if !described || payload == nil {
-		return document
-	}
-	return payload
-}
-
 // changeKey returns a record's key as JSON, or nil if it is not JSON.
-func changeKey(r *Record) []byte {
+func changeKey(r *Record) ([]byte, *Refusal) {
 	key := r.Key
 	if !r.KeyDecoded && len(key) > 0 {
 		key, _ = parseJSON(key)
 	}
-	return unwrapSchema(key)
+	return unwrapSchema("key", key)
 }
 
 // spellKey joins the values of a key's columns.
@@ -79,13 +58,16 @@ func isWrappedNull(value []byte) bool {
 	if len(value) > 64 {
 		return false
 	}
-	document, refusal := parseJSON(value)
-	return refusal == nil && bytes.Equal(unwrapSchema(document), []byte("null"))
+	document, _ := parseJSON(value)
+	_, payload := cutSchema(document)
+	return string(payload) == "null"
 }
 
 // decodeChange reads one of Debezium's envelopes.
 func decodeChange(in *scope) (e event.Event, refusal *Refusal) {
-	in.document = unwrapSchema(in.document)
+	if in.document, refusal = unwrapSchema("value", in.document); refusal != nil {
+		return e, refusal
+	}
 	op, origin := bind.StringMember(in.document, "op"), bind.Member(in.document, "source")
 	table := cmp.Or(bind.StringMember(origin, "table"), bind.StringMember(origin, "collection"), in.topic.table())
 	switch {

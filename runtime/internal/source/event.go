@@ -32,7 +32,10 @@ type Mapped struct {
 func (m *Mapping) Map(topic Topic, r *Record) (*Mapped, *Refusal) {
 	in := &scope{Record: r, topic: topic}
 	if m.format == formatDebezium {
-		in.key = changeKey(r)
+		var refusal *Refusal
+		if in.key, refusal = changeKey(r); refusal != nil {
+			return nil, refusal
+		}
 	}
 	if passes, refusal := m.passes(in, false); !passes {
 		return nil, refusal

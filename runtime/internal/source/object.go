@@ -36,6 +36,19 @@ func inOrder(document []byte) iter.Seq2[string, []byte] {
 	}
 }
 
+// elements yields the items of a compact array. Anything else has none.
+func elements(document []byte) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for rest := document; len(rest) > len("[]") && document[0] == '['; {
+			end := 1 + bind.ValueBytes(rest[1:])
+			if !yield(rest[1:end]) {
+				return
+			}
+			rest = rest[end:]
+		}
+	}
+}
+
 // text returns a member that is a string, or "".
 func (o object) text(name string) (text string) {
 	if value := o[name]; len(value) > 0 && value[0] == '"' {

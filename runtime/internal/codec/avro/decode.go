@@ -15,7 +15,7 @@ var errShort = errors.New("it ends too soon")
 // AppendJSON writes one value as compact JSON, with unions unwrapped. An error quotes none of the data.
 func (s *Schema) AppendJSON(out, data []byte) ([]byte, error) {
 	// The registry's serialisers write a whole record of bytes with no length.
-	if s.kind == kindBytes && s.logical == plain {
+	if s.kind == kindBytes && s.Form == logical.Plain {
 		return logical.AppendBytes(out, data), nil
 	}
 	d := decoder{in: data, out: out, limit: logical.LimitFor(data)}
@@ -88,7 +88,7 @@ func (d *decoder) value(s *Schema, depth int) {
 		if i, ok := d.index(len(s.inner)); ok {
 			d.value(s.inner[i], depth+1)
 		}
-	case s.logical == variableDecimal:
+	case s.Form == logical.VariableDecimal:
 		scale := d.long()
 		d.put(logical.AppendDecimal(d.out, d.bytes(), scale))
 	case s.kind == kindRecord:
@@ -189,35 +189,24 @@ func (d *decoder) integer(s *Schema) {
 	if s.kind == kindInt && int64(int32(n)) != n {
 		d.fail(errors.New("an int is past 32 bits"))
 	}
-	switch s.logical {
-	case date:
-		d.out = logical.AppendDate(d.out, int32(n))
-	case timeOfDay:
-		d.out = logical.AppendTimeOfDay(d.out, n, s.unit)
-	case timestamp:
-		d.out = logical.AppendTimestamp(d.out, logical.Instant(n, s.unit))
-	case localTimestamp:
-		d.out = logical.AppendLocalTimestamp(d.out, logical.Instant(n, s.unit))
-	default:
-		d.out = strconv.AppendInt(d.out, n, 10)
-	}
+	d.out = s.AppendCount(d.out, n)
 }
 
 func (d *decoder) binary(s *Schema, b []byte) {
 	if d.err != nil {
 		return
 	}
-	switch s.logical {
-	case decimal:
+	switch s.Form {
+	case logical.Decimal:
 		d.put(logical.AppendDecimal(d.out, b, s.scale))
-	case bigDecimal:
+	case logical.BigDecimal:
 		inner := decoder{in: b}
 		unscaled, scale := inner.bytes(), inner.long()
 		d.fail(inner.err)
 		d.put(logical.AppendDecimal(d.out, unscaled, scale))
-	case uuid:
+	case logical.UUID:
 		d.out = fmt.Appendf(d.out, `"%x-%x-%x-%x-%x"`, b[:4], b[4:6], b[6:8], b[8:10], b[10:])
-	case duration:
+	case logical.Duration:
 		part := binary.LittleEndian.Uint32
 		d.out = fmt.Appendf(d.out, `{"months":%d,"days":%d,"milliseconds":%d}`, part(b), part(b[4:]), part(b[8:]))
 	default:

@@ -13,7 +13,7 @@ func (s *Schema) Describe() logical.Description {
 }
 
 func (s *Schema) describe(definitions logical.Definitions) logical.Description {
-	if s.logical != plain {
+	if s.Form != logical.Plain {
 		return s.meaning.describe()
 	}
 	switch s.kind {
@@ -54,22 +54,22 @@ func (s *Schema) describeRecord(definitions logical.Definitions) logical.Descrip
 }
 
 func (m meaning) describe() logical.Description {
-	switch m.logical {
-	case date:
+	switch m.Form {
+	case logical.Date:
 		return logical.Formatted(logical.FormatDate)
-	case timeOfDay:
+	case logical.TimeOfDay:
 		return logical.Formatted(logical.FormatTimeOfDay)
-	case timestamp:
+	case logical.Timestamp:
 		return logical.Formatted(logical.FormatTimestamp)
-	case localTimestamp:
+	case logical.LocalTimestamp:
 		return logical.Formatted(logical.FormatLocalTimestamp)
-	case uuid:
+	case logical.UUID:
 		return logical.Typed("string")
-	case duration:
+	case logical.Duration:
 		part := logical.Unsigned(32)
 		return logical.Object(map[string]logical.Description{"months": part, "days": part, "milliseconds": part}, "months", "days", "milliseconds")
 	}
-	if m.logical == decimal && m.scale <= 0 {
+	if m.Form == logical.Decimal && m.scale <= 0 {
 		return logical.Typed("integer")
 	}
 	return logical.Typed("number")

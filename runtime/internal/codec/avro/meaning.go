@@ -4,30 +4,14 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"time"
-)
 
-type logicalType uint8
-
-const (
-	plain logicalType = iota
-	date
-	timeOfDay
-	timestamp
-	localTimestamp
-	decimal
-	// bigDecimal is Avro's decimal with a scale in each value, and variableDecimal is Debezium's.
-	bigDecimal
-	variableDecimal
-	uuid
-	duration
+	"github.com/memrt/memrt/runtime/internal/codec/logical"
 )
 
 // meaning is what a number or some bytes stand for.
 type meaning struct {
-	logical logicalType
-	unit    time.Duration
-	scale   int64
+	logical.Type
+	scale int64
 	// bits is the width of an int that Kafka Connect knows to be narrower.
 	bits int
 }
@@ -42,45 +26,14 @@ type annotations struct {
 	ConnectParameters any `json:"connect.parameters"`
 }
 
-// meanings has Avro's logical types, and the names that Kafka Connect and Debezium give theirs.
-var meanings = map[string]meaning{
-	"date":                   {logical: date},
-	"time-millis":            {logical: timeOfDay, unit: time.Millisecond},
-	"time-micros":            {logical: timeOfDay, unit: time.Microsecond},
-	"timestamp-millis":       {logical: timestamp, unit: time.Millisecond},
-	"timestamp-micros":       {logical: timestamp, unit: time.Microsecond},
-	"timestamp-nanos":        {logical: timestamp, unit: time.Nanosecond},
-	"local-timestamp-millis": {logical: localTimestamp, unit: time.Millisecond},
-	"local-timestamp-micros": {logical: localTimestamp, unit: time.Microsecond},
-	"local-timestamp-nanos":  {logical: localTimestamp, unit: time.Nanosecond},
-	"decimal":                {logical: decimal},
-	"big-decimal":            {logical: bigDecimal},
-	"uuid":                   {logical: uuid},
-	"duration":               {logical: duration},
-
-	"org.apache.kafka.connect.data.Date":      {logical: date},
-	"org.apache.kafka.connect.data.Time":      {logical: timeOfDay, unit: time.Millisecond},
-	"org.apache.kafka.connect.data.Timestamp": {logical: timestamp, unit: time.Millisecond},
-	"org.apache.kafka.connect.data.Decimal":   {logical: decimal},
-
-	"io.debezium.time.Date":                 {logical: date},
-	"io.debezium.time.Time":                 {logical: timeOfDay, unit: time.Millisecond},
-	"io.debezium.time.MicroTime":            {logical: timeOfDay, unit: time.Microsecond},
-	"io.debezium.time.NanoTime":             {logical: timeOfDay, unit: time.Nanosecond},
-	"io.debezium.time.Timestamp":            {logical: timestamp, unit: time.Millisecond},
-	"io.debezium.time.MicroTimestamp":       {logical: timestamp, unit: time.Microsecond},
-	"io.debezium.time.NanoTimestamp":        {logical: timestamp, unit: time.Nanosecond},
-	"io.debezium.data.VariableScaleDecimal": {logical: variableDecimal},
-}
-
 func (s *Schema) annotate(a *annotations) {
 	parameters, _ := a.ConnectParameters.(map[string]any)
 	for _, name := range []any{a.LogicalType, a.ConnectName} {
-		if m := meanings[fmt.Sprint(name)]; s.logical == plain && s.canMean(m.logical) {
-			s.meaning = m
+		if t := logical.Named(fmt.Sprint(name)); s.Form == logical.Plain && s.canMean(t.Form) {
+			s.Type = t
 		}
 	}
-	if s.logical == decimal {
+	if s.Form == logical.Decimal {
 		s.scale = 0
 		for _, scale := range []any{parameters["scale"], a.Scale} {
 			if n, err := strconv.ParseInt(fmt.Sprint(scale), 10, 64); err == nil {
@@ -99,23 +52,23 @@ func (s *Schema) annotate(a *annotations) {
 	}
 }
 
-func (s *Schema) canMean(t logicalType) bool {
+func (s *Schema) canMean(t logical.Form) bool {
 	switch t {
-	case date:
+	case logical.Date:
 		return s.kind == kindInt
-	case timeOfDay:
+	case logical.TimeOfDay:
 		return s.kind == kindInt || s.kind == kindLong
-	case timestamp, localTimestamp:
+	case logical.Timestamp, logical.LocalTimestamp:
 		return s.kind == kindLong
-	case decimal:
+	case logical.Decimal:
 		return s.kind == kindBytes || s.kind == kindFixed
-	case bigDecimal:
+	case logical.BigDecimal:
 		return s.kind == kindBytes
-	case variableDecimal:
+	case logical.VariableDecimal:
 		return len(s.fields) == 2 && s.fields[0].schema.kind == kindInt && s.fields[1].schema.kind == kindBytes
-	case uuid:
+	case logical.UUID:
 		return s.kind == kindFixed && s.sizeBytes == 16
-	case duration:
+	case logical.Duration:
 		return s.kind == kindFixed && s.sizeBytes == 12
 	default:
 		return false
