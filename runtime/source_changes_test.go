@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
@@ -146,6 +147,49 @@ func TestSourceIsReadAgainWithoutWhatWasForgotten(t *testing.T) {
 	reread(s, "type=ordered&tenant=other")
 	if s.wantSourceOK(); len(s.admitted("other")) != 2 || s.holdsOnDisk("SECRET") {
 		t.Errorf("another tenant got %+v", s.admitted("other"))
+	}
+}
+
+func TestDeadLettersOfAForgottenEntityStayOut(t *testing.T) {
+	t.Parallel()
+	f := newFeed(t, 1)
+	f.write(0, keyed("a", `{"n":1}`, 1), keyed("a", `{"n":"SECRET"}`, 2), keyed("b", `{"n":"two"}`, 3))
+	s := open(t, f.follow("type=set"))
+	must(s.SetSchema(t.Context(), runtime.SchemaRequest{EventType: "set", Schema: []byte(`{"properties":{"n":{"type":"integer"}}}`)}))(t)
+	s.syncSource()
+	must(s.Forget(t.Context(), runtime.ForgetRequest{EntityID: "a"}))(t)
+	f.write(0, broker.Record{Key: []byte("a"), Value: []byte(`{"n":"anew"}`), Time: time.Now().Add(time.Second)})
+	s.syncSource()
+	must(s.RemoveSchema(t.Context(), "set"))(t)
+	must(s.RetrySource(t.Context(), allLetters))(t)
+	s.wantAdmitted(`{"n":"two"}`, `{"n":"anew"}`)
+	must(s.RereadSource(t.Context(), runtime.RereadRequest{Source: "in"}))(t)
+	s.wantAdmitted(`{"n":"two"}`, `{"n":"anew"}`)
+	s.wantSourceOK()
+}
+
+func TestReadingASourceAgainUndoesNoCorrection(t *testing.T) {
+	t.Parallel()
+	claim := func(id, ending, payload string) string {
+		return fmt.Sprintf(`{"id":%q,"event_type":"agent.memory.%s","entity_id":"ana","payload":{%s}}`, id, ending, payload)
+	}
+	f := newFeed(t, 1)
+	f.put(0, claim("city", "observed", `"key":"city","value":"Oslo"`), claim("pet", "observed", `"key":"pet","value":"cat"`),
+		claim("job", "observed", `"key":"job","value":"cook"`), claim("dog", "corrected", `"key":"pet","value":"dog","supersedes":"pet"`))
+	s := open(t, f.follow(""))
+	s.syncSource()
+	must(s.Append(t.Context(), "", must(event.Parse([]byte(claim("moved", "corrected", `"key":"city","value":"Bergen","supersedes":"city"`))))(t)))(t)
+	f.follow("metadata.team=sales")(&s.options)
+	s.restart()
+	must(s.RereadSource(t.Context(), runtime.RereadRequest{Source: "in"}))(t)
+	s.syncSource()
+	f.put(0, claim("quit", "retracted", `"key":"job","supersedes":"job"`))
+	s.wantSourceOK()
+	answer := must(s.Query(t.Context(), runtime.QueryRequest{Plugin: "facts", Query: "current", Arguments: []byte(`{"entity_id":"ana"}`)}))(t)
+	for value, want := range map[string]bool{"Bergen": true, "dog": true, "Oslo": false, "cat": false, "cook": false} {
+		if strings.Contains(string(answer.Result), `"value":"`+value+`"`) != want {
+			t.Errorf("%s is wrong in %s", value, answer.Result)
+		}
 	}
 }
 

@@ -174,6 +174,56 @@ func TestASourceThatFailsIsWaitedForAndThenPassedOver(t *testing.T) {
 	eventually(t, "the source is followed again", func() bool { return len(s.admitted("")) == 4 })
 }
 
+func TestABacklogThatLandsAfterNewerRecordsIsReportedUntilItIsReadAgain(t *testing.T) {
+	t.Parallel()
+	orders, refunds := newFeed(t, 1), newFeed(t, 1)
+	proxy := orders.broker.Proxy(t)
+	orders.write(0, keyed("1", `{}`, 1))
+	s := open(t, orders.also("in", "type=placed"), refunds.also("refunds", "type=refunded"),
+		func(o *runtime.Options) { o.Sources[0].Address = proxy.Route(orders.Address()) })
+	s.wantSourceOK()
+
+	proxy.SetDown(true)
+	orders.write(0, keyed("2", `{}`, 2), keyed("3", `{}`, 3), keyed("2", `{"more":1}`, 4))
+	refunds.write(0, keyed("2", `{}`, 5))
+	s.wantStory("placed 1 {}", "refunded 2 {}")
+	proxy.SetDown(false)
+	eventually(t, "the backlog is stored", func() bool { return len(s.everything()) == 5 })
+	s.restart()
+	s.syncSource()
+	s.wantSourceLetters("late 0:1-3")
+	letter := must(s.SourceDeadLetters(t.Context(), allLetters))(t).Letters[0]
+	if page := must(s.Events(t.Context(), runtime.EventsRequest{}))(t); page.Status != runtime.Partial || letter.Records != 2 || !strings.Contains(letter.Reason, "memrt source reread in refunds") {
+		t.Errorf("got %s, and %+v", page.Status, letter)
+	}
+
+	// By itself, the source cannot get ahead of the other.
+	must(s.RereadSource(t.Context(), runtime.RereadRequest{Source: "in"}))(t)
+	s.syncSource()
+	s.wantSourceLetters("late 0:1-3")
+	must(s.RereadSource(t.Context(), runtime.RereadRequest{Source: "in", With: []string{"refunds"}}))(t)
+	want := []string{"placed 1 {}", "placed 3 {}", "placed 2 {}", `placed 2 {"more":1}`, "refunded 2 {}"}
+	s.wantStory(want...)
+	s.wantSourceOK()
+}
+
+func TestRecordsThatAreReadTwiceOrAfterARestartAreNotLate(t *testing.T) {
+	t.Parallel()
+	f := newFeed(t, 2)
+	f.write(0, keyed("a", `{"n":1}`, 1), keyed("a", `{"n":3}`, 3))
+	f.write(1, keyed("a", `{"n":2}`, 2))
+	s := open(t, f.follow("type=set"))
+	s.wantSourceOK()
+	s.close()
+	// A producer's clock steps back, and the positions are lost, as in a crash.
+	f.write(0, keyed("a", `{"n":4}`, 4))
+	f.write(1, keyed("b", `{"n":5}`, 5), keyed("a", `{"n":6}`, 0))
+	s.options.Sources[0].Name = "again"
+	s.restart()
+	s.wantAdmitted(numbered(1, 7)...)
+	s.wantSourceOK()
+}
+
 func TestKafkaOneDaemonFollowsAllOfATenantsSources(t *testing.T) {
 	t.Parallel()
 	orders, refunds := newFeed(t, 4), newFeed(t, 4)

@@ -130,7 +130,7 @@ func (r *ForgetRequest) names() bool { return len(r.IDs) > 0 || r.EntityID != ""
 func (r *ForgetRequest) cause() (string, error) {
 	var causes []string
 	for cause, given := range map[string]bool{
-		"event": len(r.IDs) > 0, "entity": r.EntityID != "", "session": r.SessionID != "", "project": r.Project != "", causeTenant: r.All,
+		"event": len(r.IDs) > 0, log.CauseEntity: r.EntityID != "", "session": r.SessionID != "", "project": r.Project != "", causeTenant: r.All,
 	} {
 		if given {
 			causes = append(causes, cause)

@@ -12,6 +12,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/eraser"
 	"github.com/memrt/memrt/runtime/internal/erasure"
 	"github.com/memrt/memrt/runtime/internal/ingest"
+	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/reads"
 	"github.com/memrt/memrt/runtime/internal/spooler"
 	"github.com/memrt/memrt/runtime/internal/storage"
@@ -32,7 +33,7 @@ type Service struct {
 }
 
 // The causes that receipts are read for.
-const causeTenant, causeUser, causeRetention = "tenant", "user", "retention"
+const causeTenant, causeUser, causeRetention = log.CauseTenant, "user", "retention"
 
 func (s *Service) newRequest(ctx context.Context, tenant, cause string, dryRun bool, selections ...erasure.Selection) eraser.Request {
 	if users.IsSpace(tenant) { // No hook writes to one.

@@ -65,6 +65,9 @@ func ReadKey(e *event.Event) (k Key, err error) {
 	return k, nil
 }
 
+// The causes of erasures that take a whole entity, and a whole tenant.
+const CauseEntity, CauseTenant = "entity", "tenant"
+
 // Receipt is the permanent record of an erasure, and holds no content. Once it is
 // in the log, its ids are acknowledged as forgotten duplicates, and [Log.Purge]
 // removes its events. Of several receipts that name an offset, the last decides.

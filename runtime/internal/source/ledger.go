@@ -24,6 +24,8 @@ const (
 	KindLost      = "lost"
 	KindRecreated = "recreated"
 	KindCompacted = "compacted"
+	// KindLate is for records that were admitted, but out of their order.
+	KindLate = "late"
 )
 
 // Letter is a dead letter: a run of one partition's records that were not
@@ -195,7 +197,7 @@ func (l *Ledger) rewind(reread Reread, at time.Time) {
 		l.Next[partition] = from
 	}
 	maps.DeleteFunc(l.Letters, func(_ Key, letter Letter) bool {
-		return letter.Kind == KindRefused && letter.TopicID == l.Topic.ID && letter.Offset >= l.Next[letter.Partition]
+		return (letter.Kind == KindRefused || letter.Kind == KindLate) && letter.TopicID == l.Topic.ID && letter.Offset >= l.Next[letter.Partition]
 	})
 }
 

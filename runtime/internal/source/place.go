@@ -18,6 +18,8 @@ type Place struct {
 	Offset    int64  `json:"offset"`
 	// Reread is the number of the source's reread that stored the event, or 0.
 	Reread int `json:"reread"`
+	// OvertakenMs is the time of a newer record of the entity that was stored before this one, or 0.
+	OvertakenMs int64 `json:"overtaken_ms"`
 }
 
 // PlaceOf returns a stored event's place, which has no topic if no source made the event.
@@ -50,7 +52,16 @@ func withPlace(metadata []byte, topic string, p Place) []byte {
 	if p.Reread > 0 {
 		out = strconv.AppendInt(append(out, `,"reread":`...), int64(p.Reread), 10)
 	}
+	if p.OvertakenMs != 0 {
+		out = strconv.AppendInt(append(out, `,"overtaken_ms":`...), p.OvertakenMs, 10)
+	}
 	return append(out, "}}"...)
+}
+
+// MarkOvertaken says in the event's metadata that it is stored after a newer record, of some time.
+func (e *Mapped) MarkOvertaken(topic Topic, ms int64) {
+	e.Place.OvertakenMs = ms
+	e.Metadata = withPlace(e.Metadata, topic.Name, e.Place)
 }
 
 // CameAs reports whether a stored event was made from this very record, under

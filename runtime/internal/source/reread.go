@@ -49,3 +49,8 @@ func (e *Mapped) MarkReread(topic Topic, number int) {
 	e.Place.Reread = number
 	e.Metadata = withPlace(e.Metadata, topic.Name, e.Place)
 }
+
+// Supersede has a correction or a retraction name another event.
+func (e *Mapped) Supersede(id string) {
+	e.Payload = withMember(e.Payload, "supersedes", quote(nil, id))
+}

@@ -41,6 +41,7 @@ func (s *Service) commit(ctx context.Context, b *batch) bool {
 		}
 		return false
 	}
+	addLateLetters(b.items)
 	for _, it := range b.items {
 		it.from.runs.Add(it.place(), it.refusal)
 	}

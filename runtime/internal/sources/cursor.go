@@ -30,6 +30,8 @@ type cursor struct {
 	// end is how far the partition is known to go.
 	end       int64
 	pageBytes int
+	// writtenAt is the latest time of the records that it has passed.
+	writtenAt time.Time
 	// deleted is the key of the last record, if that was one of Debezium's deletes.
 	deleted []byte
 }

@@ -33,7 +33,7 @@ type sourceFollower struct {
 	cleanup      cleanup
 	saveAfter    time.Duration
 
-	identifiedAt, savedAt, announcedAt, sitsOutUntil time.Time
+	identifiedAt, savedAt, announcedAt time.Time
 }
 
 func (s *Service) newFollower(ctx context.Context, options SourceOptions) (*sourceFollower, error) {

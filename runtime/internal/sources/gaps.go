@@ -66,14 +66,11 @@ func (f *sourceFollower) gapIn(ctx context.Context, topic source.Topic, partitio
 	if page.compacted == 0 || !f.mapping.ReadsDeletes() {
 		return nil, nil
 	}
-	var readNothing, told bool
+	var readNothing bool
 	f.ledger.look(func(state *source.Ledger) {
 		readNothing = from == state.FirstOf(partition) && state.Reread.Number == 0
-		for _, l := range state.Letters {
-			told = told || l.Kind == source.KindCompacted && l.TopicID == topic.ID && l.Partition == partition
-		}
 	})
-	if readNothing || told {
+	if readNothing || f.ledger.hasOpen(source.KindCompacted, topic, partition) {
 		return nil, nil
 	}
 	if time.Since(f.cleanup.readAt) > settingsLast {
@@ -111,7 +108,11 @@ func (f *sourceFollower) checkTruncation(ctx context.Context, p int) error {
 
 func (f *sourceFollower) logGaps(letters []source.Letter) {
 	for _, l := range letters {
-		f.service.Background.Logger.Warn("a source has lost records", "source", f.name, "partition", l.Partition,
+		message := "a source has lost records"
+		if l.Kind == source.KindLate {
+			message = "a source has stored records out of order"
+		}
+		f.service.Background.Logger.Warn(message, "source", f.name, "partition", l.Partition,
 			"first_offset", l.Offset, "last_offset", l.Last, "reason", l.Reason)
 	}
 }

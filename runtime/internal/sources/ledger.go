@@ -58,6 +58,16 @@ func (l *sourceLedger) letters() (letters []source.Letter) {
 	return letters
 }
 
+// hasOpen reports whether a partition has an open letter of a kind.
+func (l *sourceLedger) hasOpen(kind string, topic source.Topic, partition int) (has bool) {
+	l.look(func(state *source.Ledger) {
+		for key := range state.Letters {
+			has = has || key.Kind == kind && key.TopicID == topic.ID && key.Partition == partition
+		}
+	})
+	return has
+}
+
 // write appends an entry, and folds it with whatever came before.
 func (l *sourceLedger) write(ctx context.Context, topic source.Topic, entry source.Entry) error {
 	entry.Topic, entry.TopicID = topic.Name, topic.ID

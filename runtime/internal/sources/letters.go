@@ -31,7 +31,8 @@ type SourceDeadLetter struct {
 	LastOffset int64  `json:"last_offset"`
 	Records    uint64 `json:"records"`
 	// Kind is "refused", "lost" for offsets that the broker no longer has, "compacted"
-	// for a stretch that may have had deletes, or "recreated" for a whole topic.
+	// for a stretch that may have had deletes, "late" for records that were admitted after
+	// newer ones of their entities, or "recreated" for a whole topic.
 	Kind       string    `json:"kind"`
 	Reason     string    `json:"reason"`
 	RecordedAt time.Time `json:"recorded_at"`

@@ -30,6 +30,10 @@ type item struct {
 	refusal *source.Refusal
 	from    *stretch
 	offset  int64
+	// writtenAt is its time in Kafka, or that of an earlier record of the partition if that is later.
+	writtenAt time.Time
+	// mayBeLate means that its entity may have a newer record already, and retried that it was a dead letter.
+	mayBeLate, retried bool
 }
 
 // stretch is one partition's part of a batch.
@@ -37,7 +41,7 @@ type stretch struct {
 	*reading
 	turn      *turn
 	partition int
-	// next is the position after it, and gaps are the letters for records that it lacks.
+	// next is the position after it, and gaps are the letters for records that it lacks, or has late.
 	next int64
 	gaps []source.Letter
 	runs source.Runs
@@ -54,7 +58,11 @@ func (m *merger) admit(ctx context.Context, turns []*turn) {
 		merge.run(merging)
 	}()
 	for b := range batches {
-		if merging.Err() == nil && !m.service.commit(ctx, b) {
+		if merging.Err() != nil {
+			continue
+		}
+		m.markSuspects(ctx, b.items)
+		if !m.service.commit(ctx, b) {
 			stop()
 		}
 	}
@@ -151,7 +159,9 @@ func (m *merge) run(ctx context.Context) {
 
 // take maps a lane's next record into the batch. It reports false if that must be tried later.
 func (m *merge) take(ctx context.Context, l *lane) bool {
-	r, next := &l.records[0], item{from: m.stretchOf(l), offset: l.records[0].Offset}
+	r := &l.records[0]
+	l.writtenAt = later(l.writtenAt, r.Time)
+	next := item{from: m.stretchOf(l), offset: r.Offset, writtenAt: l.writtenAt}
 	if !l.repeatsDelete(r) {
 		var err error
 		if next.Mapped, next.refusal, err = l.mapRecord(ctx, l.topic, r); err != nil {
@@ -161,7 +171,7 @@ func (m *merge) take(ctx context.Context, l *lane) bool {
 	}
 	m.batch.items, m.batch.sizeBytes = append(m.batch.items, next), m.batch.sizeBytes+len(r.Value)
 	if next.Mapped != nil {
-		m.batch.sizeBytes += max(len(next.Payload)-len(r.Value), 0)
+		m.batch.sizeBytes += max(next.Size()-len(r.Value), 0)
 	}
 	l.pass(next.Mapped != nil && next.Deletes)
 	return true

@@ -26,12 +26,17 @@ type merger struct {
 	wake    chan struct{}
 	// owned is whether the last round was this daemon's to run.
 	owned bool
+	// sitOutUntil is when the sources that are passed over are next asked. They are
+	// asked together, so that those which failed together come back in order.
+	sitOutUntil time.Time
+	// newest has, for each tenant, a time that none of its records is after.
+	newest map[string]time.Time
 }
 
 // newMergers puts sources together that share a tenant, or are linked by one that does.
 func (s *Service) newMergers(followers []*sourceFollower) (mergers []*merger) {
 	for _, f := range followers {
-		joined := &merger{service: s, wake: make(chan struct{}, 1)}
+		joined := &merger{service: s, wake: make(chan struct{}, 1), newest: map[string]time.Time{}}
 		joined.askedAt.Store(new(time.Time))
 		var kept []*merger
 		for _, m := range mergers {
@@ -93,11 +98,21 @@ func (m *merger) nudge() {
 func (m *merger) round(ctx context.Context) (moved bool) {
 	owned := m.service.Background.Owns(m.duty())
 	handedOver, following := m.owned && !owned, owned || m.syncing.Load() > 0
+	if !m.owned {
+		clear(m.newest) // Another daemon may have stored more.
+	}
 	m.owned = owned
+	patience := sourcePatience
+	if !owned {
+		patience = sourceGraceShared
+	}
 	var turns []*turn
 	for _, f := range m.followers {
-		if v := f.view.Load(); time.Now().After(f.sitsOutUntil) || v.roundAt.Before(*m.askedAt.Load()) {
-			turns = append(turns, &turn{sourceFollower: f, at: time.Now(), following: following, shared: !owned, passedOver: v.passedOver()})
+		if v := f.view.Load(); !v.passedOver() || time.Now().After(m.sitOutUntil) || v.roundAt.Before(*m.askedAt.Load()) {
+			turns = append(turns, &turn{
+				sourceFollower: f, at: time.Now(), following: following, shared: !owned,
+				passedOver: v.passedOver(), delayed: time.Since(v.currentAt) > patience,
+			})
 		}
 	}
 	together(turns, func(t *turn) { t.survey(ctx) })
@@ -105,14 +120,21 @@ func (m *merger) round(ctx context.Context) (moved bool) {
 		m.admit(ctx, turns)
 	}
 	together(turns, func(t *turn) { t.finish(ctx, handedOver) })
+	m.planSitOut(turns)
+	return slices.ContainsFunc(turns, func(t *turn) bool { return t.moved })
+}
+
+// planSitOut keeps failing sources from slowing those that work, if any do.
+func (m *merger) planSitOut(turns []*turn) {
+	if !slices.ContainsFunc(m.followers, func(f *sourceFollower) bool { return f.view.Load().failure == nil }) {
+		m.sitOutUntil = time.Time{}
+		return
+	}
 	for _, t := range turns {
-		moved = moved || t.moved
-		t.sitsOutUntil = time.Time{}
-		if len(m.followers) > 1 && t.view.Load().passedOver() {
-			t.sitsOutUntil = time.Now().Add(min(max(5*t.wasted, minSitOut), maxSitOut))
+		if t.view.Load().passedOver() {
+			m.sitOutUntil = later(m.sitOutUntil, time.Now().Add(min(max(5*t.wasted, minSitOut), maxSitOut)))
 		}
 	}
-	return moved
 }
 
 // prepare sets how far the round is to get, and reports whether it may begin.

@@ -20,7 +20,8 @@ func (f *sourceFollower) tenants(ctx context.Context) ([]string, error) {
 	if !slices.Contains(f.mapping.Tenants, "*") {
 		return f.mapping.Tenants, nil
 	}
-	return f.service.Log.Tenants(ctx)
+	tenants, err := f.service.Log.Tenants(ctx)
+	return slices.DeleteFunc(tenants, func(tenant string) bool { return !f.mapping.Feeds(tenant) }), err
 }
 
 // finishReread erases what a reread has replaced, once it has met every record again.

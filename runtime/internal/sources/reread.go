@@ -112,7 +112,10 @@ func (r *resolver) meetAgain(ctx context.Context, it *item) (bool, error) {
 	case errors.Is(err, log.ErrForgotten):
 		return false, nil
 	case errors.Is(err, log.ErrNotFound):
-		forgotten, err := r.forgottenElsewhere(ctx, it)
+		forgotten, err := r.wasForgotten(ctx, it)
+		if !forgotten && err == nil {
+			forgotten, err = r.forgottenElsewhere(ctx, it)
+		}
 		return !forgotten, err
 	case err != nil:
 		return false, err
@@ -123,6 +126,9 @@ func (r *resolver) meetAgain(ctx context.Context, it *item) (bool, error) {
 		return false, nil
 	}
 	if stays, err := r.stays(ctx, it, &stored); stays || err != nil {
+		return false, err
+	}
+	if ended, err := r.endedByAnother(ctx, &stored); ended || err != nil {
 		return false, err
 	}
 	it.ID, r.replaced[id] = source.RereadID(id, number), true
@@ -140,36 +146,10 @@ func (s *Service) lastVersion(ctx context.Context, tenant, id string, number int
 	}
 }
 
-// forgottenElsewhere looks in the tenants that an earlier mapping may have given the record to.
-func (r *resolver) forgottenElsewhere(ctx context.Context, it *item) (bool, error) {
-	if it.ID != it.Place.ID() {
-		return false, nil // A producer's id means nothing in another tenant.
-	}
-	if r.erasing == nil {
-		tenants, err := r.Log.Tenants(ctx)
-		if err != nil {
-			return false, err
-		}
-		r.erasing = slices.DeleteFunc(append(tenants, r.tenant), func(tenant string) bool {
-			_, err := r.Log.ByID(ctx, tenant, log.KeyID)
-			return errors.Is(err, log.ErrNotFound)
-		})
-	}
-	for _, tenant := range r.erasing {
-		_, _, err := r.lastVersion(ctx, tenant, it.ID, it.from.reread.Number)
-		if errors.Is(err, log.ErrForgotten) {
-			return true, nil
-		} else if err != nil && !errors.Is(err, log.ErrNotFound) {
-			return false, err
-		}
-	}
-	return false, nil
-}
-
-// stays reports whether a record's stored event is what it gives now, and is still in its place. It is
-// not once a reread has stored an older record of the entity, which would otherwise have the last word.
+// stays reports whether a record's stored event is what it gives now, and is in its place. It is not if
+// it came late, or once a reread has stored an older record of the entity, which would otherwise have the last word.
 func (r *resolver) stays(ctx context.Context, it *item, stored *event.Event) (bool, error) {
-	if it.Type != stored.Type || it.EntityID != stored.EntityID {
+	if it.Type != stored.Type || it.EntityID != stored.EntityID || source.PlaceOf(stored).OvertakenMs != 0 {
 		return false, nil
 	}
 	for newest, err := range r.newestFirst(ctx, it.EntityID) {

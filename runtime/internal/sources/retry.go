@@ -57,6 +57,8 @@ func (s *Service) RetrySource(ctx context.Context, request SourceRequest) (Sourc
 			if err := r.retry(ctx, letter); err != nil {
 				return SourceRetried{}, err
 			}
+		case letter.Kind == source.KindLate:
+			r.explain(letter.Partition, letter.Offset, &source.Refusal{Reason: letter.Reason})
 		default:
 			r.result.Lost += letter.Records
 		}
@@ -193,7 +195,7 @@ func (r *sourceRetry) refetch(ctx context.Context, letter source.Letter) (items 
 		}
 		for ; len(r.page.records) > 0 && r.page.records[0].Offset <= letter.Last; r.page.records = r.page.records[1:] {
 			if record := &r.page.records[0]; record.Offset >= next {
-				it := item{from: from, offset: record.Offset}
+				it := item{from: from, offset: record.Offset, writtenAt: record.Time, retried: true}
 				if it.Mapped, it.refusal, err = r.mapRecord(ctx, r.topic, record); err != nil {
 					return nil, err
 				}

@@ -1,7 +1,7 @@
 // Package sources follows topics that other teams write, and admits their records as
 // events, in order of time. Package source maps a record, and has the format of a topic's positions.
 //
-// It may import the packages source, broker, ingest, eraser, plugins and storage.
+// It may import the packages source, broker, ingest, eraser, replay, plugins and storage.
 package sources
 
 import (

@@ -19,6 +19,8 @@ type turn struct {
 	following, shared bool
 	// passedOver means that the source has failed for too long to be waited for.
 	passedOver bool
+	// delayed means that it has not been current for as long, so the others may have got ahead.
+	delayed bool
 	// ends is how far each partition can be read, and goals how far the round is to get.
 	ends, goals []int64
 	moved       bool
