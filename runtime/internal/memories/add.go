@@ -63,12 +63,10 @@ func (s *Service) AddMemories(ctx context.Context, request AddMemoriesRequest) (
 	if err = cmp.Or(err, request.check(len(conversation.Turns))); err != nil {
 		return AddedMemories{}, err
 	}
-	a := addition{Service: s, request: &request, entity: "conversation:" + event.NewID()}
+	a := addition{Service: s, request: &request, plain: conversation.Plain, entity: "conversation:" + event.NewID()}
 	if request.SessionID != "" {
 		a.entity = redact.Entity("session:" + request.SessionID)
 	}
-	// With a key to tell a retry by, a plain string is always something newly said.
-	a.mayRepeat = !conversation.Plain || request.IdempotencyKey == ""
 	for _, turn := range conversation.Turns {
 		e, err := a.newEvent(ctx, turn)
 		if err != nil {
@@ -106,8 +104,8 @@ type addition struct {
 	entity  string
 	// turns are sanitised, and have neither ids nor marks.
 	turns []event.Event
-	// mayRepeat means that some may be in the session already.
-	mayRepeat bool
+	// plain means that they came as a string.
+	plain bool
 }
 
 // errOvertaken means that another call came between reading and writing.
@@ -190,7 +188,9 @@ func (a *addition) newTurns(ctx context.Context) (batch []event.Event, err error
 	for i := range a.turns {
 		contents[i] = digestOf(&a.turns[i])
 	}
-	first, isNew := session.place(contents, a.mayRepeat)
+	// With a key to tell a retry by, a lone turn is newly said, unless it is the whole conversation again.
+	isSaidNow := a.request.IdempotencyKey != "" && len(contents) == 1 && (a.plain || session.last > 0)
+	first, isNew := session.place(contents, !isSaidNow)
 	for i, e := range a.turns {
 		if isNew[i] {
 			batch = append(batch, a.marked(e, session.id(first+i, contents[i]), mark{Salt: session.salt, Turn: first + i}))

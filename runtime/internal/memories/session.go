@@ -48,6 +48,8 @@ type session struct {
 	salt string
 	// places has where each content is stored.
 	places map[digest][]int
+	// gaps are the places near the end that have no turn.
+	gaps []int
 	// last is the place of the turn that was stored last, or -1, and lastContent its content.
 	last        int
 	lastContent digest
@@ -65,7 +67,8 @@ func (a *addition) readSession(ctx context.Context) (*session, error) {
 		}
 		return err == nil || errors.Is(err, log.ErrForgotten)
 	}
-	left := len(a.turns) + lookBackTurns
+	reach := len(a.turns) + lookBackTurns
+	left, filled := reach, map[int]bool{}
 	filter := log.Filter{EntityID: a.entity, Types: []string{event.TypeMessageRecorded, event.TypeToolObserved}, Reverse: true}
 	for e, err := range access.View(ctx, a.Log, a.request.Tenant).Read(ctx, filter) {
 		if err != nil {
@@ -79,9 +82,15 @@ func (a *addition) readSession(ctx context.Context) (*session, error) {
 			s.salt, s.last, s.lastContent = m.Salt, m.Turn, content
 		}
 		s.places[content] = append(s.places[content], m.Turn)
+		filled[m.Turn] = true
 		left--
 		if left == 0 {
 			break
+		}
+	}
+	for place := max(0, s.last-reach+1); place < s.last; place++ {
+		if !filled[place] {
+			s.gaps = append(s.gaps, place)
 		}
 	}
 	s.salt = cmp.Or(s.salt, event.NewID())
@@ -98,7 +107,7 @@ func (s *session) place(sent []digest, mayRepeat bool) (first int, isNew []bool)
 	if mayRepeat {
 		for _, first := range s.alignments(sent) {
 			if known := s.known(sent, first); s.isResent(sent, first, known) {
-				return first, s.unseen(sent, known)
+				return s.pastDropped(sent, first, s.unseen(sent, known))
 			}
 		}
 	}
@@ -108,6 +117,20 @@ func (s *session) place(sent []digest, mayRepeat bool) (first int, isNew []bool)
 		first++
 	}
 	return first, slices.Repeat([]bool{true}, len(sent))
+}
+
+// pastDropped tells a conversation that has lost turns in its middle, such as a tool's, from one
+// that was edited there. It has the last stored turn too early, and nothing new before that.
+func (s *session) pastDropped(sent []digest, first int, isNew []bool) (int, []bool) {
+	for end := min(len(sent), s.last-first) - 1; end >= 0; end-- {
+		if sent[end] != s.lastContent || !isNew[end] {
+			continue
+		}
+		if later := s.unseen(sent, s.known(sent, s.last-end)); !slices.Contains(later[:end], true) {
+			return s.last - end, later
+		}
+	}
+	return first, isNew
 }
 
 // alignments returns places for the first turn, by how many turns each lays on their like.
@@ -149,12 +172,19 @@ func (s *session) isResent(sent []digest, first int, known []bool) bool {
 }
 
 // unseen says which turns of a resent conversation are new. Before the last known one,
-// a turn is out of place if others were dropped, so it is old if the session has it anywhere.
+// a turn is out of place if others were dropped, so it is old if the session has had it anywhere.
 func (s *session) unseen(sent []digest, known []bool) []bool {
 	isNew, isBefore := make([]bool, len(sent)), false
 	for i, content := range slices.Backward(sent) {
-		isNew[i] = !known[i] && (!isBefore || s.places[content] == nil)
+		isNew[i] = !known[i] && (!isBefore || !s.hasHad(content, i))
 		isBefore = isBefore || known[i]
 	}
 	return isNew
+}
+
+// hasHad reports whether a turn is stored, or was forgotten from a gap. Its index in the
+// call is tried too, for a conversation whose first turns are kept before a window.
+func (s *session) hasHad(content digest, index int) bool {
+	wasAt := func(place int) bool { return s.used(s.id(place, content)) }
+	return s.places[content] != nil || wasAt(index) || slices.ContainsFunc(s.gaps, wasAt)
 }

@@ -32,6 +32,10 @@ func TestOnlyTheNewTurnsOfASessionAreStored(t *testing.T) {
 		"a summary before a window":           {"a B c D, sum c D e", "a B c D sum e"},
 		"the head comes later":                {"c D, a B c D e", "c D a B e"},
 		"tools left out later":                {"a T B, a B c", "a T B c"},
+		"tools left out of each earlier turn": {"a T B, a B c T D, a B c D e T F, a B c D e F, a B c D e F g", "a T B c T D e T F g"},
+		"forgotten, and tools left out":       {"a T B, -a, a B c", "T B c"},
+		"forgotten, and kept before a window": {"a B c D e F, -a, -c, a c e F g", "B D e F g"},
+		"regenerated, after the same answer":  {"a OK b OK, a OK b X", "a OK b OK X"},
 		"regenerated":                         {"a B c D, a B c E, a B c E f, a B c D g", "a B c D E f g"},
 		"edited":                              {"a B c D, a B x Y, a B x Y z", "a B c D x Y z"},
 		"edited in place":                     {"a B c D, x B c D e", "a B c D x e"},
@@ -66,6 +70,26 @@ func TestOnlyTheNewTurnsOfASessionAreStored(t *testing.T) {
 	}
 	must(a.DeleteMemories(t.Context(), runtime.DeleteMemoriesRequest{Tenant: a.tenant, UserID: "ana", SessionID: "s1"}))(t)
 	a.wantStored("ana", "a B a B a B")
+}
+
+func TestTheFirstTurnOfALongSessionIsStoredOnce(t *testing.T) {
+	a, words := open(t, runtime.Options{}), "first"
+	for i := range 300 {
+		words += fmt.Sprint(" w", i)
+	}
+	a.add("ana", "s", words)
+	a.add("ana", "s", "first w298 w299 last")
+	a.wantStored("ana", words+" last")
+}
+
+func TestALoneTurnUnderANewKeyIsSaidAgain(t *testing.T) {
+	a := open(t, runtime.Options{})
+	for i, words := range []string{"a", "a", "yes", "yes"} {
+		must(a.AddMemories(t.Context(), runtime.AddMemoriesRequest{
+			Tenant: a.tenant, UserID: "ana", SessionID: "s", Messages: conversation(words), IdempotencyKey: fmt.Sprint(i),
+		}))(t)
+	}
+	a.wantStored("ana", "a yes yes")
 }
 
 func TestAGrowingConversationOfFewWordsIsStoredOnce(t *testing.T) {
