@@ -2,7 +2,7 @@
 // Responses items, and Anthropic's content blocks. It says who said what, so that a tool's
 // result in a user's message is not taken for the user's words.
 //
-// It does no I/O, and may import the packages fault and instant.
+// It does no I/O, and may import the packages event, fault and instant.
 package chat
 
 import (

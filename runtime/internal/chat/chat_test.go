@@ -20,6 +20,9 @@ func TestMessagesAreReadAsTheAPIsWriteThem(t *testing.T) {
 		"a string":    {`" I eat fish\n"`, []string{"user  I eat fish\n"}, 0},
 		"one message": {`{"role": "user", "content": "hi", "timestamp": "2024-05-08T15:56:00+02:00"}`, []string{"user hi at 13:56"}, 0},
 		"none":        {`[]`, nil, 0},
+		"arguments that no event may hold": {
+			`[{"type": "function_call", "name": "f", "arguments": "{\"a\":1,\"a\":2}"}, {"type": "function_call", "name": "f", "arguments": "{\"a\":\"\\ud83d\"}"}]`,
+			[]string{`assistant f "{\"a\":1,\"a\":2}"`, `assistant f "{\"a\":\"\\ud83d\"}"`}, 0},
 		"OpenAI's chat": {`[
 			{"role": "system", "content": "Be brief."}, {"role": "developer", "content": [{"type": "text", "text": "Very."}]},
 			{"role": "user", "name": "ana", "content": [{"type": "text", "text": "Where is this?"},

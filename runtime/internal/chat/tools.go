@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 	"time"
+
+	"github.com/memrt/memrt/runtime/event"
 )
 
 // toolFields are those of a call and of a result, in any of the APIs.
@@ -76,11 +79,17 @@ func (c *Conversation) call(id string, f function, at time.Time) {
 	}
 	input := firstGiven(f.Input, f.Arguments, json.RawMessage("{}"))
 	// Arguments are JSON inside a string, unless the model got them wrong.
-	if inner := []byte(textOf(f.Arguments)); json.Valid(inner) && bytes.HasPrefix(inner, []byte("{")) {
+	if inner := []byte(textOf(f.Arguments)); isStorable(inner) {
 		input = inner
 	}
 	c.tools[id] = f.Name
 	c.Turns = append(c.Turns, Turn{Role: Assistant, Tool: f.Name, Input: input, Time: at})
+}
+
+// isStorable reports whether an object may be a member of a payload. One that gives a name twice, say, may not.
+func isStorable(object []byte) bool {
+	e := event.Event{Type: event.TypeToolObserved, EntityID: Tool, Payload: slices.Concat([]byte(`{"input":`), object, []byte("}"))}
+	return bytes.HasPrefix(object, []byte("{")) && json.Valid(object) && e.Normalize() == nil
 }
 
 func (c *Conversation) readResult(it *item, at time.Time) {
