@@ -2,6 +2,7 @@ package server
 
 import (
 	"net/http"
+	"path"
 	"strings"
 
 	"github.com/memrt/memrt/runtime/internal/fault"
@@ -30,7 +31,16 @@ func (s *Server) buildRoutes() http.Handler {
 	r.mux.Handle(metricsRoute.Pattern, r.protect(metricsRoute, true, r.metricsHandler()))
 	r.mux.Handle(documentRoute.Pattern, r.protect(documentRoute, true, http.HandlerFunc(serveDocument)))
 	r.addMounts()
-	return r.mux
+	return r
+}
+
+// ServeHTTP does not let the mux redirect a deletion of the id "." to that of all the others.
+func (r *router) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+	if last := path.Base(request.URL.EscapedPath()); request.Method == http.MethodDelete && (last == "." || last == "..") {
+		refuse(w, fault.NotFound("there is no route %.200q: write the name %s as =%s", request.URL.Path, last, last))
+		return
+	}
+	r.mux.ServeHTTP(w, request)
 }
 
 // noRoute tells a wrong method from a wrong path.

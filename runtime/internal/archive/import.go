@@ -33,6 +33,9 @@ type ImportRequest struct {
 // stamps, and the runtime's own among them. The tenant must hold nothing but the
 // start of the same export, so an import that was cut short can be repeated.
 func (s *Service) Import(ctx context.Context, request ImportRequest) (ingest.Appended, error) {
+	if _, named := users.Of(ctx); named {
+		return ingest.Appended{}, fault.Invalid("an export says whose its events are, so its import takes no user: give the key of their space")
+	}
 	tenant, err := users.Keyed(request.Tenant, request.Space)
 	if err != nil {
 		return ingest.Appended{}, err

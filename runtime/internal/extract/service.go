@@ -169,12 +169,12 @@ func (s *Service) release(b *backlog, after progress, more bool) {
 	}
 }
 
-// spacesOf returns a space itself, or those of a tenant.
+// spacesOf returns a space itself, or those of a tenant that this daemon keeps.
 func (s *Service) spacesOf(ctx context.Context, name string) ([]string, error) {
 	if users.IsSpace(name) {
 		return []string{name}, nil
 	}
-	names, err := s.Log.Tenants(ctx)
+	names, err := s.Background.Tenants(ctx)
 	return slices.DeleteFunc(names, func(other string) bool { return !isIn(other, name) }), err
 }
 

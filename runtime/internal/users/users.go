@@ -45,6 +45,10 @@ func CheckID(id string) error {
 	if err := event.CheckName("user_id", id); err != nil {
 		return fault.New(errors.Unwrap(err), "%s", err.Error())
 	}
+	// Decoders put it in place of what they cannot read, so different ids could arrive as one.
+	if strings.Contains(id, "\uFFFD") {
+		return fault.Invalid("user_id has U+FFFD or half of a surrogate pair, so it was damaged on the way: check how it is decoded")
+	}
 	return nil
 }
 

@@ -22,6 +22,9 @@ type export struct {
 }
 
 func readExport(ctx context.Context, file io.ReaderAt, into string) (Import, error) {
+	if runtime.UserOf(ctx) != "" {
+		return nil, errors.New("an export says whose its events are: leave out --user, and each goes to its own user")
+	}
 	heads, ids := map[string]uint64{}, map[[16]byte]struct{}{}
 	for e, err := range exportfile.Read(fromStart(file)) {
 		if err = cmp.Or(err, ctx.Err()); err != nil {
