@@ -186,6 +186,16 @@ func TestAMemoryIsReadCorrectedTracedAndDeleted(t *testing.T) {
 	})
 }
 
+func TestACorrectionKeepsTheMetadataOfAMemoryThatIsNoMessage(t *testing.T) {
+	a := open(t, runtime.Options{})
+	imported := event.Event{ID: "m", Type: "mem0.memory.imported", EntityID: "mem0:m", Payload: []byte(`{"text": "Likes tea"}`), Metadata: []byte(`{"topic": "drinks"}`)}
+	must(a.Append(runtime.WithUser(t.Context(), "ana"), a.tenant, imported))(t)
+	for _, text := range []string{"Likes mate", "Likes cocoa"} {
+		m := must(a.CorrectMemory(t.Context(), runtime.CorrectMemoryRequest{Tenant: a.tenant, UserID: "ana", ID: "m", Text: text}))(t)
+		equal(t, []any{m.Text, m.Role, string(m.Metadata["topic"])}, []any{text, "", `"drinks"`})
+	}
+}
+
 func TestSecretsAreRemovedAndAToolIsNotTheUser(t *testing.T) {
 	a, secret := open(t, runtime.Options{}), "ghp_"+strings.Repeat("a1B2c3", 6)
 	added := must(a.AddMemories(t.Context(), runtime.AddMemoriesRequest{

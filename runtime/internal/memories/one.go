@@ -1,6 +1,7 @@
 package memories
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -126,17 +127,18 @@ func (s *Service) CorrectMemory(ctx context.Context, request CorrectMemoryReques
 	}
 }
 
-// carriedOver returns what the correction of a message keeps of its metadata, so that the same filters find it.
+// carriedOver returns what a correction keeps of a memory's metadata, so that the same filters find it.
+// That of a fact or a node says who made it and how, which is not true of its correction.
 func carriedOver(old *event.Event) map[string]any {
-	role, _ := said(old)
-	if role == "" {
+	if cmp.Or(bind.StringMember(old.Payload, "key"), event.TextKey) != event.TextKey || slices.Contains(bind.NodeTypes(), old.Type) {
 		return nil
 	}
+	role, _ := said(old)
 	carried := map[string]any{markKey: mark{Format: markFormat, Role: role}}
 	for key, value := range metadataOf(old) {
 		carried[key] = value
 	}
-	if origin := bind.StringMember(old.Metadata, "origin"); origin != "" {
+	if origin := bind.StringMember(old.Metadata, "origin"); origin != "" && role != "" {
 		carried["origin"] = origin
 	}
 	return carried
