@@ -37,6 +37,7 @@ func init() {
 
 		d.send("POST /api/v1/memories", `{"user_id": "a\ud800", "messages": "hi"}`).has(400, `{}`).says("surrogate")
 		d.send("DELETE /api/v1/memories/.?user_id=ana", "").has(404, `{}`)
+		d.send("POST /api/v1/import", `{"events": []}`, "Memrt-User", "ana").has(400, `{}`).says("takes no user")
 		for _, call := range []string{
 			`POST /api/v1/memories {"messages": "hi"}`, `POST /api/v1/memories {"user_id": "", "messages": "hi"}`,
 			`POST /api/v1/memories/search {"user_id": " ", "query": "hi"}`, `PATCH /api/v1/memories/x {"text": "hi"}`,
@@ -70,7 +71,6 @@ func TestOneTokenThatIsNoAdminsServesEveryUser(t *testing.T) {
 	d.send("GET /api/v1/events/query", "", as(app, "")...).has(400, `{}`).says("empty")
 	d.send("GET /api/v1/events/query", "", as(app, "100%")...).has(400, `{}`).says("percent-encoded")
 	d.send("GET /api/v1/events/query", "", as(app, "%FF")...).has(400, `{}`).says("UTF-8")
-	d.send("POST /api/v1/import", `{"events": []}`, as(stranger, "ana")...).has(400, `{}`).says("takes no user")
 	d.send("POST /api/v1/tokens", `{"name": "x", "rights": ["read"]}`, as(stranger, "ana")...).has(400, `{}`).says("takes no user")
 }
 
