@@ -324,6 +324,8 @@ func TestSinksThatMakeNoSenseAreRefused(t *testing.T) {
 		good + "&table=u":                              "takes one value",
 		good + "&tenant=":                              "takes one value",
 		good + "&env=x":                                "prefix",
+
+		good + "&tenant=a/memrt:user:" + strings.Repeat("0", 32): "a user's space",
 	} {
 		featuretest.FailsWith(t, featuretest.ErrOf(runtime.ParseSink(text)), runtime.ErrInvalid, says)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/topicurl"
+	"github.com/memrt/memrt/runtime/internal/users"
 	"github.com/memrt/memrt/runtime/kafka"
 )
 
@@ -54,5 +55,5 @@ func (o *SinkOptions) check() error {
 		return fault.Invalid("the sink %s needs a plugin and a table, as in 'kafka://BROKERS/TOPIC?plugin=P&table=T' (a shell needs the quotes)", o.Address.Topic)
 	}
 	_, err := fault.Tenant(o.Tenant)
-	return err
+	return cmp.Or(err, users.CheckTenant(o.Tenant))
 }

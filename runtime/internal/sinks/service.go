@@ -2,7 +2,7 @@
 // cannot be sure what its topic holds, it reads the topic and writes the difference.
 // docs/internals/sinks.md has the design.
 //
-// It may import the packages changes, broker, topicurl, erasure, access, setup, storage and background.
+// It may import the packages changes, broker, topicurl, erasure, access, setup, storage, users and background.
 package sinks
 
 import (
