@@ -273,3 +273,14 @@ func TestSourceDeadLettersConcernOnlyThePluginsThatReadIt(t *testing.T) {
 		}
 	}
 }
+
+func TestSourceDeadLettersConcernAPluginWhoseTypeHasOnlyBeenRefused(t *testing.T) {
+	t.Parallel()
+	f := newFeed(t, 1)
+	f.put(0, `{"kind":"order.placed","id":"o1"}`, `{"kind":"agent.run.started"}`)
+	s := open(t, f.follow("type={value.kind}&entity={value.id}"))
+	s.syncSource()
+	if answer := must(s.Query(t.Context(), runtime.QueryRequest{Plugin: "runs", Query: "incomplete"}))(t); answer.Status != runtime.Partial {
+		t.Errorf("got %+v", answer)
+	}
+}

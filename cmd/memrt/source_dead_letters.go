@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -24,7 +25,9 @@ func (a *app) showSourceDeadLetters(ctx context.Context, args []string) error {
 			return
 		}
 		printSourceLetters(p, letters)
-		a.notes.linef("To fetch them again, and see what is wrong with any that still fail: memrt source retry %s", args[0])
+		if slices.ContainsFunc(letters.Letters, func(l runtime.SourceDeadLetter) bool { return l.Kind == "refused" }) {
+			a.notes.linef("To fetch them again, and see what is wrong with any that still fail: memrt source retry %s", args[0])
+		}
 	})
 }
 

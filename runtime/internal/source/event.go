@@ -46,10 +46,14 @@ func (m *Mapping) Map(topic Topic, r *Record) (*Mapped, *Refusal) {
 	if m.IsTombstone(r) {
 		read = m.readTombstone
 	}
-	if wanted, refusal := read(mapped, in); !wanted || refusal != nil {
-		return nil, refusal
+	wanted, refusal := read(mapped, in)
+	if wanted && refusal == nil {
+		refusal = m.complete(mapped, in)
 	}
-	if refusal := m.complete(mapped, in); refusal != nil {
+	if refusal != nil {
+		refusal.Type = mapped.Type
+	}
+	if !wanted || refusal != nil {
 		return nil, refusal
 	}
 	return mapped, nil

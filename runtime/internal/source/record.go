@@ -62,6 +62,8 @@ type Refusal struct {
 	Reason string
 	// Detail may quote the record. It is shown, and never stored or logged.
 	Detail string
+	// Type is what the event's would have been, if the mapping got that far. It is never stored.
+	Type string
 }
 
 func refuse(format string, args ...any) *Refusal {

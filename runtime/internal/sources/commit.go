@@ -58,6 +58,17 @@ func (it *item) place() source.Place {
 	return source.Place{TopicID: it.from.topic.ID, Partition: it.from.partition, Offset: it.offset}
 }
 
+// eventType is that of a refused record too, where it is known.
+func (it *item) eventType() string {
+	switch {
+	case it.Mapped != nil:
+		return it.Type
+	case it.refusal != nil:
+		return it.refusal.Type
+	}
+	return ""
+}
+
 // pass writes dead letters together with the positions that pass them, so that a crash
 // neither loses nor repeats one. If another daemon was first, it reports false, and the
 // partition goes on from wherever that one got to.
@@ -86,15 +97,15 @@ func (t *turn) pass(ctx context.Context, stretches []*stretch, families []source
 	return whole, nil
 }
 
-// newFamilies returns those of a source's events that its ledger has yet to list.
+// newFamilies returns those of a source's records that its ledger has yet to list.
 func (f *sourceFollower) newFamilies(items []item) (families []source.Family) {
 	f.ledger.look(func(state *source.Ledger) {
 		last := ""
 		for _, it := range items {
-			if !state.ListsFamilies || it.Mapped == nil || it.from.sourceTopic != f.sourceTopic || it.Type == last {
+			if !state.ListsFamilies || it.from.sourceTopic != f.sourceTopic || it.eventType() == last || it.eventType() == "" {
 				continue
 			}
-			last = it.Type
+			last = it.eventType()
 			if family := source.FamilyOf(last); !state.Families[family] && !slices.Contains(families, family) {
 				families = append(families, family)
 			}
