@@ -92,10 +92,15 @@ func shakeHands(conn *protocol.Conn, mechanism string) error {
 	if response, err = conn.RoundTrip(&saslhandshake.Request{Mechanism: mechanism}); err != nil {
 		return err
 	}
-	if answer := response.(*saslhandshake.Response); answer.ErrorCode != 0 {
-		return fmt.Errorf("%w: the broker offers %v", kafkago.Error(answer.ErrorCode), answer.Mechanisms)
+	answer := response.(*saslhandshake.Response)
+	switch failure := errorOf(answer.ErrorCode); {
+	case failure == nil:
+		return nil
+	case len(answer.Mechanisms) == 0:
+		return fmt.Errorf("the broker takes no SASL at this port: %w", failure)
+	default:
+		return fmt.Errorf("%w: the broker offers %v", failure, answer.Mechanisms)
 	}
-	return nil
 }
 
 // bearer is OAUTHBEARER, of RFC 7628.

@@ -142,4 +142,8 @@ func TestTLSAndSASL(t *testing.T) {
 			t.Errorf("with %q: %v", change, err)
 		}
 	}
+	address.Brokers = []string{strings.Replace(address.Brokers[0], "127.0.0.1", "localhost", 1)}
+	if _, wrongName := errors.AsType[x509.HostnameError](roundTrip(nil)); !wrongName {
+		t.Error("a certificate for another name was not refused as such")
+	}
 }
