@@ -28,11 +28,11 @@ test:
 	$(GO) test -vet=off -count=1 -timeout 20m ./...
 
 # The race detector, which needs a C compiler, on the packages that start goroutines.
-RACY = agent delivery forget group inflight ingest log/kafka log/segment projection recall sources spooler tables vectors
+RACY = agent broker delivery extract forget group inflight ingest log/kafka log/segment projection recall sources spooler tables vectors
 race:
 	CGO_ENABLED=1 $(GO) test -race -vet=off -count=1 -timeout 20m $(RACY:%=./runtime/internal/%) \
 		./runtime/mcpserver ./runtime/owner ./runtime/provider/local ./runtime/provider/process ./runtime/server
-	CGO_ENABLED=1 $(GO) test -race -vet=off -count=1 -timeout 20m ./runtime -run 'Soak|Concurrent|During|While|KafkaDaemons|KafkaAStandby'
+	CGO_ENABLED=1 $(GO) test -race -vet=off -count=1 -timeout 20m ./runtime -run 'Soak|Concurrent|During|While|KafkaDaemons|KafkaAStandby|SinkWithTwoOwners|SinkIsPublishedBy'
 
 # Each fuzz target in turn. FUZZ narrows them, as in: make fuzz FUZZTIME=3m FUZZ=Rewritten
 fuzz:
