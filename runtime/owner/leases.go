@@ -27,9 +27,8 @@ var ErrLeased = errors.New("another process gives out the leases")
 // Its lock and its last lease are left for the exit of the process to close, which is
 // how the last holder knows that nothing is left running.
 type Leases struct {
-	path     string
 	lock     *flock.Flock
-	listener net.Listener
+	listener *wire.Socket
 
 	mu   sync.Mutex
 	held int
@@ -65,7 +64,7 @@ func ListenForLeases(ctx context.Context, dir string) (*Leases, error) {
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("making the socket %s: %w", path, err), lock.Close())
 	}
-	return &Leases{path: path, lock: lock, listener: listener}, nil
+	return &Leases{lock: lock, listener: listener}, nil
 }
 
 // Serve gives out leases until ctx ends or none is held. The first is that of the
@@ -73,7 +72,11 @@ func ListenForLeases(ctx context.Context, dir string) (*Leases, error) {
 func (l *Leases) Serve(ctx context.Context, memory Memory, first net.Conn) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	context.AfterFunc(ctx, func() { l.listener.Close() })
+	removed := make(chan error, 1)
+	context.AfterFunc(ctx, func() {
+		removed <- l.listener.Remove()
+		l.listener.Close()
+	})
 
 	grant := func(lease net.Conn) {
 		if !l.begin() {
@@ -94,10 +97,7 @@ func (l *Leases) Serve(ctx context.Context, memory Memory, first net.Conn) error
 			time.Sleep(longestPause) // Out of descriptors, which is no reason to fail the other holders.
 		}
 	}
-	if err := os.Remove(l.path); !errors.Is(err, os.ErrNotExist) {
-		return err
-	}
-	return nil
+	return <-removed
 }
 
 // hold sees to it that the directory has an owner, says so, and waits for the lease's end.

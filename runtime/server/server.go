@@ -12,11 +12,9 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
 	"net"
 	"net/http"
-	"os"
 	"runtime/debug"
 	"sync"
 	"time"
@@ -70,6 +68,7 @@ type Server struct {
 	http    *http.Server
 	// routes are built for the first request, which most commands never get.
 	routes     func() http.Handler
+	socket     *wire.Socket
 	dropSocket func() error
 
 	// stopping ends when Shutdown begins, and abort ends base, and so every request.
@@ -127,14 +126,14 @@ func (s *Server) listen() (listeners []net.Listener, err error) {
 		listeners = append(listeners, tcp)
 	}
 	if s.config.Dir != "" {
-		socket, err := wire.Listen(wire.SocketPath(s.config.Dir))
+		s.socket, err = wire.Listen(wire.SocketPath(s.config.Dir))
 		if err != nil {
 			for _, listener := range listeners {
 				listener.Close()
 			}
 			return nil, fmt.Errorf("making the socket %s: %w", wire.SocketPath(s.config.Dir), err)
 		}
-		listeners = append(listeners, socket)
+		listeners = append(listeners, s.socket)
 	}
 	return listeners, nil
 }
@@ -218,11 +217,8 @@ func (s *Server) Shutdown(ctx context.Context) error {
 }
 
 func (s *Server) removeSocket() error {
-	if s.config.Dir == "" {
+	if s.socket == nil {
 		return nil
 	}
-	if err := os.Remove(wire.SocketPath(s.config.Dir)); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
+	return s.socket.Remove()
 }

@@ -1,6 +1,7 @@
 import asyncio
 import multiprocessing
 import os
+import shutil
 import signal
 import stat
 import subprocess
@@ -125,6 +126,23 @@ def test_a_daemon_that_dies_is_replaced(tmp_path: Path, ending: int) -> None:
         m.add("after", user_id="ana")
         assert count(m) == 2
     eventually(lambda: not daemons(tmp_path))
+
+
+def test_the_daemon_of_a_deleted_directory_leaves_the_next_one_alone(tmp_path: Path) -> None:
+    with Memory(tmp_path) as old:
+        old.add("I live in Lisbon", user_id="ana")
+        old.search("Lisbon", user_id="ana")
+        shutil.rmtree(tmp_path)
+        new = Memory(tmp_path)
+        new.add("I live in Porto", user_id="ana")
+        new.add("I like tea", user_id="ana")
+    with new, Memory(tmp_path) as joined:
+        assert joined.api.health()["pid"] == new.api.health()["pid"]
+        os.kill(new.api.health()["pid"], signal.SIGKILL)  # A clean end would write over what the old one left.
+    with Memory(tmp_path) as later:
+        assert later.search("Lisbon", user_id="ana") == []
+        assert [hit.text for hit in later.search("Porto", user_id="ana")] == ["I live in Porto"]
+        assert memrt("verify", "--data", tmp_path)["ok"]
 
 
 def test_commands_join_it_and_serve_takes_over(tmp_path: Path) -> None:

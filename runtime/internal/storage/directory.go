@@ -48,6 +48,9 @@ func openDirectory(config Config) (_ *Directory, err error) {
 		if d.lock, err = LockDir(d.Path); err != nil {
 			return nil, err
 		}
+		if d.Disk.Files, err = whileHeld(d.Disk.Files, d.lock); err != nil {
+			return nil, errors.Join(err, d.lock.Unlock())
+		}
 	}
 	d.Disk.Relieve()
 	d.Files = d.Disk.ForData()

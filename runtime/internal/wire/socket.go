@@ -18,10 +18,30 @@ const maxSocketPathBytes = 103
 // spelling of the directory's path leads to it, whatever the environment.
 func SocketPath(dir string) string { return filepath.Join(dir, "run", "socket") }
 
+// Socket is a listener whose file stays until Remove.
+type Socket struct {
+	net.Listener
+	path string
+	file fs.FileInfo
+}
+
+// Remove takes the file away, and comes before Close. If the directory has been deleted
+// and made again, the file there is another process's, and stays.
+func (s *Socket) Remove() error {
+	now, err := os.Lstat(s.path)
+	if err == nil && os.SameFile(now, s.file) {
+		err = os.Remove(s.path)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
 // Listen binds a socket of a data directory. The caller holds the lock that guards
 // it, so a file that is there already is a dead process's. The caller removes the
 // socket before it gives up the lock.
-func Listen(path string) (net.Listener, error) {
+func Listen(path string) (*Socket, error) {
 	// A socket is born with the umask's mode: its directory keeps it private.
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
@@ -42,7 +62,11 @@ func Listen(path string) (net.Listener, error) {
 	if err := os.Chmod(path, 0o600); err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
-	return listener, nil
+	file, err := os.Lstat(path)
+	if err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
+	return &Socket{Listener: listener, path: path, file: file}, nil
 }
 
 // SocketTransport reaches whichever process owns a data directory at the time
