@@ -3,10 +3,11 @@
 import uuid
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime
+from types import EllipsisType
 from typing import Any, cast
 
 from . import types
-from ._client import Client, named_user
+from ._client import Client, named, named_user
 from .results import History, Hit, Record, Results, checked
 
 _PAGE = 1000
@@ -36,7 +37,7 @@ class Calls:
         The client's own retries store nothing twice. Give an `idempotency_key` to make yours as safe.
         """
         body = _given(
-            user_id=user_id,
+            user_id=named_user(user_id),
             messages=messages,
             session_id=session_id,
             metadata=metadata,
@@ -65,7 +66,7 @@ class Calls:
         """
         found = self._api.search_memories(
             _given(
-                user_id=user_id,
+                user_id=named_user(user_id),
                 query=query,
                 limit=limit,
                 filters=filters,
@@ -101,7 +102,7 @@ class Calls:
 
     def update(self, memory_id: str, text: str, *, user_id: str) -> Record:
         """Gives a memory new text. The old one leaves searches, and stays in the history."""
-        return Record.of(self._api.correct_memory(memory_id, {"user_id": user_id, "text": text}))
+        return Record.of(self._api.correct_memory(memory_id, {"user_id": named_user(user_id), "text": text}))
 
     def history(self, memory_id: str, *, user_id: str) -> History:
         """Traces a memory through its versions to its sources."""
@@ -113,9 +114,10 @@ class Calls:
         """Erases a memory for good, with all its versions and whatever was derived from them."""
         return self._api.delete_memory(memory_id, user_id=named_user(user_id))
 
-    def delete_all(self, *, user_id: str, session_id: str | None = None) -> types.Forgotten:
-        """Erases a user for good, or with `session_id` one of their conversations."""
-        return self._api.delete_memories(user_id=named_user(user_id), session_id=session_id)
+    def delete_all(self, *, user_id: str, session_id: str | EllipsisType = ...) -> types.Forgotten:
+        """Erases a user for good, or with `session_id` one of their conversations. A `session_id` of None is refused."""
+        session = None if session_id is ... else named("session_id", session_id)
+        return self._api.delete_memories(user_id=named_user(user_id), session_id=session)
 
     def users(self) -> list[str]:
         """Returns the ids of the users who have memories."""

@@ -77,8 +77,12 @@ def _new_threads() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(_MAX_ASYNC_CALLS, thread_name_prefix="memrt")
 
 
+def named(argument: str, name: object) -> str:
+    """Refuses None or an empty list, which would stand for every user or session. The server judges any string."""
+    if not isinstance(name, str):
+        raise InvalidError(f"{argument} must be a string, not {type(name).__name__}")
+    return name
+
+
 def named_user(user_id: str) -> str:
-    """Refuses None, which would otherwise stand for the whole tenant. The server judges any string."""
-    if not isinstance(user_id, str):
-        raise InvalidError(f"user_id is a {type(user_id).__name__}, and must be a string that says whose memory this is")
-    return user_id
+    return named("user_id", user_id)

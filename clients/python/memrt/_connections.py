@@ -30,7 +30,10 @@ class Server:
         if parts.scheme not in ("http", "https") or not parts.hostname or "@" in parts.netloc or parts.query:
             raise wrong
         self.name, self.prefix = url, parts.path.rstrip("/")
-        self._tls = ssl.create_default_context(cafile=ca_file) if parts.scheme == "https" else None
+        try:
+            self._tls = ssl.create_default_context(cafile=ca_file) if parts.scheme == "https" else None
+        except OSError as error:
+            raise InvalidError(f"cannot read the certificates in {ca_file}: {error}") from error
         self._host, self._port = parts.hostname, port or (443 if self._tls else 80)
 
     def open(self, timeout: float | None) -> http.client.HTTPConnection:

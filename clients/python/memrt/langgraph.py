@@ -36,6 +36,8 @@ from .results import checked
 Namespace = tuple[str, ...]
 
 _NODE, _LISTING = "prime.node.created", "langgraph.item.listed"
+# Not a name that a person could sign up with, and so read or erase the items of all the others.
+_OWN_USER = "memrt:langgraph store"
 _FORMAT = 1
 _MAX_HITS = 1000
 _PUTS_IN_A_BATCH = 200
@@ -48,7 +50,7 @@ class MemrtStore(BaseStore):
     exactly as they were put. Items do not expire.
     """
 
-    def __init__(self, memory: Memory | AsyncMemory, *, user_id: str = "langgraph", fields: Sequence[str] = ("$",)) -> None:
+    def __init__(self, memory: Memory | AsyncMemory, *, user_id: str = _OWN_USER, fields: Sequence[str] = ("$",)) -> None:
         self._client, self._user_id, self._fields = memory._client, named_user(user_id), fields
         self._api = self._client.api(user_id, repeatable=True)  # Every event that it appends has an id.
 

@@ -9,7 +9,7 @@ from agents import TResponseInputItem
 from agents.memory import SessionSettings, await_session_mutation, resolve_session_limit
 
 from . import types
-from ._client import named_user
+from ._client import named, named_user
 from ._events import newest_first
 from ._memory import AsyncMemory, Memory
 
@@ -29,7 +29,7 @@ class MemrtSession:
     def __init__(
         self, session_id: str, memory: Memory | AsyncMemory, *, user_id: str, session_settings: SessionSettings | None = None
     ) -> None:
-        self.session_id = session_id
+        self.session_id = named("session_id", session_id)
         self.session_settings = session_settings
         self._client, self._user_id = memory._client, named_user(user_id)
         self._entity = f"openai-agents:{session_id}"

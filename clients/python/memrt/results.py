@@ -1,5 +1,6 @@
 """What reading a user's memory gives. `raw` has every field of the server's answer."""
 
+import re
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -12,8 +13,8 @@ from .errors import PartialAnswerWarning, UnavailableError
 T = TypeVar("T")
 Status = Literal["ok", "partial", "unavailable"]
 
-# Whoever turned the model off needs no reminder.
-_MODEL_OFF = "vector: no embedder is set: see MEMRT_EMBEDDER, or Options.Embedder in Go"
+# Whoever turned a model off needs no reminder.
+_MODELS_OFF = re.compile(r"(\w+: no \w+ is set: [^;]*(; |$))+")
 
 
 class Results(list[T], Generic[T]):
@@ -34,7 +35,7 @@ def checked(items: Iterable[T], status: Status, reason: str) -> Results[T]:
     """Warns of a partial answer, and raises for one that says nothing."""
     if status == "unavailable":
         raise UnavailableError(f"memrt has no answer: {reason}")
-    if status == "partial" and reason != _MODEL_OFF:
+    if status == "partial" and not _MODELS_OFF.fullmatch(reason):
         warnings.warn(f"memrt's answer is partial: {reason}", PartialAnswerWarning, stacklevel=3)
     results = Results(items)
     results.status, results.reason = status, reason

@@ -68,6 +68,14 @@ def test_no_user_never_means_everyone(m: Memory, nobody: str) -> None:
             call()
 
 
+@pytest.mark.parametrize("nothing", ["", None, []])
+def test_no_session_never_erases_the_user(m: Memory, user: str, nothing: str) -> None:
+    m.add("I live in Lisbon", user_id=user, session_id="s")
+    with pytest.raises(InvalidError, match="session_id"):
+        m.delete_all(user_id=user, session_id=nothing)
+    assert m.delete_all(user_id=user, session_id="s")["events"] == 1
+
+
 def test_a_partial_answer_is_visible(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setenv("MEMRT_EMBEDDER", "local")
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
@@ -84,6 +92,7 @@ def test_a_model_that_is_turned_off_shows_without_a_warning(m: Memory, user: str
     m.add("I live in Lisbon", user_id=user)
     with warnings.catch_warnings(action="error"):
         assert m.search("Lisbon", user_id=user).partial
+        assert m.search("Lisbon", user_id=user, rerank=True).partial
         assert not m.get_all(user_id=user).partial
 
 

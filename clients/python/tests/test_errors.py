@@ -2,6 +2,7 @@ import datetime
 import pickle
 import socket
 import subprocess
+import traceback
 from pathlib import Path
 from typing import Any
 
@@ -49,6 +50,7 @@ def test_what_is_not_json_is_refused(m: Memory, value: object) -> None:
         {"path": "http://127.0.0.1:1"},
         {"path": "data", "url": "http://127.0.0.1:1"},
         {"url": "127.0.0.1:1"},
+        {"url": "https://127.0.0.1:1", "ca_file": "missing.pem"},
         {"url": "http://ana:hunter2@127.0.0.1:1"},
         {"url": "http://127.0.0.1:1", "token": "hunter2\n"},
     ],
@@ -57,6 +59,14 @@ def test_a_wrong_place_is_refused(arguments: dict[str, Any]) -> None:
     with pytest.raises(memrt.InvalidError) as caught:
         Memory(**arguments)
     assert "hunter2" not in str(caught.value)
+
+
+def test_the_token_is_never_shown(server: Server) -> None:
+    secret = server.token("read")
+    m = Memory(url=server.url, token=secret)
+    with pytest.raises(memrt.ForbiddenError) as caught:
+        m.add("x", user_id="ana")
+    assert secret not in repr((m, vars(m), caught.value, caught.value.problem, traceback.format_exception(caught.value)))
 
 
 def test_an_add_whose_answer_is_lost_is_stored_once(m: Memory, proxy: Proxy, token: str, user: str) -> None:

@@ -114,6 +114,14 @@ def test_it_works_async_and_a_retry_stores_one_version(proxy: Proxy, token: str,
     assert m.api_for(user).list_events(event_type=["prime.node.created"])["count"] == 1
 
 
+def test_a_user_called_langgraph_does_not_have_the_store(m: Memory) -> None:
+    store = MemrtStore(m)
+    store.put(("users", "ana"), "food", {"text": "likes sushi"})
+    assert m.search("sushi", user_id="langgraph") == []
+    m.delete_all(user_id="langgraph")
+    assert store.get(("users", "ana"), "food")
+
+
 def test_what_it_cannot_do_is_refused(store: MemrtStore) -> None:
     with pytest.raises(NotImplementedError):
         store.batch([PutOp(("a",), "k", {}, ttl=5)])

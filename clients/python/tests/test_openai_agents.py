@@ -9,7 +9,7 @@ from agents.memory import Session, SessionSettings
 from agents.testing import ScriptedModel, assistant_message, function_call
 from conftest import Proxy, Server, new_word, stored
 
-from memrt import Memory, OutcomeUnknownError
+from memrt import InvalidError, Memory, OutcomeUnknownError
 from memrt.openai_agents import MemrtSession
 
 
@@ -80,6 +80,11 @@ def test_no_item_is_popped_twice_or_lost_to_a_retry(proxy: Proxy, token: str, us
         assert await session.get_items() == items[:1]
 
     asyncio.run(main())
+
+
+def test_a_session_with_no_id_cannot_clear_the_user(m: Memory, user: str) -> None:
+    with pytest.raises(InvalidError, match="session_id"):
+        MemrtSession(None, m, user_id=user)  # type: ignore[arg-type]
 
 
 def test_the_example(tmp_path: Path, monkeypatch: pytest.MonkeyPatch, capsys: pytest.CaptureFixture[str]) -> None:

@@ -4,7 +4,7 @@ import { directory, type Place, server } from "./connections.js";
 import { InvalidError } from "./errors.js";
 import { routes } from "./generated/routes.js";
 import { checked, type Results } from "./results.js";
-import { type Request, Transport } from "./transport.js";
+import { type Request, requireString, Transport } from "./transport.js";
 
 /** Where a memory is: in a directory, or on a server. */
 export type Options = (
@@ -35,6 +35,11 @@ type User = { user_id: string };
 type Session = User & { session_id?: string };
 
 const pageSize = 1000;
+
+/** The types let one object with a session serve every call, and the server refuses a field that it does not take. */
+function only(user: User): User {
+  return { user_id: user?.user_id };
+}
 
 function placeOf(options: Options): Place {
   const { path, binary, url, ca } = options as Partial<Record<"path" | "binary" | "url" | "ca", string>>;
@@ -93,27 +98,28 @@ export class Memory {
 
   /** Returns the latest version of a memory, or rejects with NotFoundError. */
   get(id: string, user: User): Promise<UserMemory> {
-    return this.call("get-memory", { path: { id }, query: user });
+    return this.call("get-memory", { path: { id }, query: only(user) });
   }
 
   /** Gives a memory new text. The old one leaves searches, and stays in the history. */
   update(id: string, text: string, user: User): Promise<UserMemory> {
-    return this.call("correct-memory", { path: { id }, body: { ...user, text } });
+    return this.call("correct-memory", { path: { id }, body: { ...only(user), text } });
   }
 
   /** Traces a memory through its versions to its sources. */
   async history(id: string, user: User): Promise<{ versions: Results<UserMemory>; sources: UserMemory[] }> {
-    const past = await this.call("memory-history", { path: { id }, query: user });
+    const past = await this.call("memory-history", { path: { id }, query: only(user) });
     return { versions: checked(past.versions, past), sources: past.sources };
   }
 
   /** Erases a memory for good, with all its versions and whatever was derived from them. */
   delete(id: string, user: User): Promise<Schemas["Forgotten"]> {
-    return this.call("delete-memory", { path: { id }, query: user });
+    return this.call("delete-memory", { path: { id }, query: only(user) });
   }
 
-  /** Erases a user for good, or with `session_id` one of their conversations. */
-  deleteAll(options: Session): Promise<Schemas["Forgotten"]> {
+  /** Erases a user for good, or with `session_id` one of their conversations. A `session_id` that is undefined is refused. */
+  async deleteAll(options: Session): Promise<Schemas["Forgotten"]> {
+    requireString(options, "session_id");
     return this.call("delete-memories", { query: options });
   }
 

@@ -8,15 +8,15 @@ interface Judged {
   reason?: string;
 }
 
-/** Whoever turned the model off needs no reminder. */
-const modelOff = "vector: no embedder is set: see MEMRT_EMBEDDER, or Options.Embedder in Go";
+/** Whoever turned a model off needs no reminder. */
+const modelsOff = /^(\w+: no \w+ is set: [^;]*(; |$))+$/;
 let lastWarning = "";
 
 /** Warns of a partial answer, and throws for one that says nothing. */
 export function checked<Item>(items: Item[], { status, reason = "" }: Judged): Results<Item> {
   if (status === "unavailable") throw new UnavailableError(`memrt has no answer: ${reason}`);
   const partial = status === "partial";
-  if (partial && reason !== modelOff && reason !== lastWarning) {
+  if (partial && !modelsOff.test(reason) && reason !== lastWarning) {
     lastWarning = reason;
     process.emitWarning(`memrt's answer is partial: ${reason}`, "PartialAnswerWarning");
   }

@@ -72,18 +72,19 @@ export class Transport {
   }
 
   #encode(route: Route, request: Request): Encoded {
+    for (const part of [request, request.query]) requireString(part, "user_id");
     try {
       // The = keeps any name from being cleaned away, or taken for a route.
       const path = route.path.replace(/{(\w+)}/g, (_, name) => `=${encodeURIComponent(request.path?.[name] ?? "")}`);
-      const parameters = { ...request.query, ...(route.takesTenant && { tenant_id: this.settings.tenant }) };
+      const tenant = route.takesTenant && { tenant_id: request.query?.tenant_id ?? this.settings.tenant };
+      const parameters = { ...request.query, ...tenant };
       const query = Object.entries(parameters)
         .flatMap(([name, values]) => [values ?? []].flat().map((value) => `${name}=${encodeURIComponent(String(value))}`))
         .join("&");
       const given = request.body;
       const body = given === undefined || given instanceof Uint8Array ? given : Buffer.from(JSON.stringify(given));
       const headers = { ...this.#headers, "content-length": body?.length ?? 0 };
-      // A user who is named but undefined is refused, and never stands for the whole tenant.
-      const user = "user_id" in request && { "memrt-user": encodeURIComponent(request.user_id ?? "") };
+      const user = request.user_id !== undefined && { "memrt-user": encodeURIComponent(request.user_id) };
       return { target: query ? `${path}?${query}` : path, headers: { ...headers, ...user }, body };
     } catch (cause) {
       throw new InvalidError(`the request cannot be sent as JSON in UTF-8: ${(cause as Error).message}`, { cause });
@@ -118,6 +119,13 @@ export class Transport {
       })
       .finally(() => clearTimeout(timer));
     return decode(place, response, data);
+  }
+}
+
+/** A name that is there but undefined would stand for every user or session, and all objects would be one name. */
+export function requireString(holder: object | undefined, field: string): void {
+  if (holder && field in holder && typeof Reflect.get(holder, field) !== "string") {
+    throw new InvalidError(`${field} must be a string`);
   }
 }
 

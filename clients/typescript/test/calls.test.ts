@@ -6,6 +6,7 @@ import { readFileSync } from "node:fs";
 import http from "node:http";
 import type { AddressInfo } from "node:net";
 import { after, type TestContext, test } from "node:test";
+import { inspect } from "node:util";
 import * as memrt from "memrt";
 import { Memory } from "memrt";
 import { newToken, scratch, serve } from "./setup.js";
@@ -85,6 +86,7 @@ test("the whole API is in reach, with its types", async () => {
   }
   assert.equal((await local.call("list-events", { query: { event_type: ["tick", "tock"], limit: 3 } })).count, 3);
   assert.equal((await local.call("list-events", { user_id: "ana" })).count, 0);
+  assert.equal((await local.call("list-events", { query: { tenant_id: "another" } })).count, 0);
   assert.match(await local.call("metrics"), /memrt_/);
   // @ts-expect-error The body lacks a field.
   await assert.rejects(local.call("append-event", { body: { event_type: "tick" } }), memrt.InvalidError);
@@ -107,10 +109,31 @@ test("errors are typed", async () => {
 });
 
 test("no user never means everyone", async () => {
-  for (const user_id of ["", undefined as unknown as string]) {
+  for (const user_id of ["", undefined, {}] as string[]) {
     await assert.rejects(m.deleteAll({ user_id }), memrt.InvalidError);
     await assert.rejects(m.search("x", { user_id }), memrt.InvalidError);
     await assert.rejects(m.call("list-events", { user_id }), memrt.InvalidError);
+  }
+});
+
+test("no session never erases the user", async () => {
+  const chat = { ...newUser(), session_id: "s" };
+  const [id = ""] = (await m.add("I live in Lisbon", chat)).ids;
+  for (const session_id of ["", undefined, null, []] as string[]) {
+    await assert.rejects(m.deleteAll({ ...chat, session_id }), { name: "InvalidError", message: /session_id/ });
+  }
+  await assert.rejects(m.deleteAll({ user_id: chat.user_id, sessionId: "s" } as never), memrt.InvalidError);
+  assert.equal((await m.get(id, chat)).text, "I live in Lisbon");
+  assert.equal((await m.deleteAll(chat)).events, 1);
+});
+
+test("the token is never shown", async (t) => {
+  const secret = newToken(directory, "read");
+  for (const place of [{ url }, { url: await listen(t, () => {}), timeoutMs: 50 }]) {
+    const reader = new Memory({ ...place, token: secret });
+    const failure = await reader.add("x", newUser()).catch((error) => error);
+    assert.ok(failure instanceof memrt.MemrtError);
+    assert.ok(!inspect([reader, failure], { depth: null, showHidden: true }).includes(secret));
   }
 });
 
