@@ -22,7 +22,7 @@ import (
 // Engine compiles modules. It is safe for concurrent use.
 type Engine struct {
 	// MemoryDir is where guests' memory lies, in files that have no name, on a
-	// system with no files in RAM. That memory holds users' text. Without a
+	// system with no files in RAM, and idle guests' on any. That memory holds users' text. Without a
 	// directory, views there are copies. Set it before the first Compile.
 	MemoryDir string
 
@@ -31,6 +31,9 @@ type Engine struct {
 	// noRAMFiles makes Linux do as other systems must, in tests.
 	noRAMFiles bool
 	heldBytes  atomic.Uint64
+	overlays   overlayFile
+	// unfiledBytes is the constant, but in tests.
+	unfiledBytes uint64
 
 	mu      sync.Mutex
 	modules map[*Module]struct{} // nil once closed
@@ -44,7 +47,7 @@ type Engine struct {
 // are spread over the cores, since a panic in one of wazero's workers cannot be
 // recovered, and would end the process.
 func NewEngine(cacheDir string, proven ...string) *Engine {
-	return &Engine{cache: cache{dir: cacheDir}, proven: proven, modules: map[*Module]struct{}{}}
+	return &Engine{cache: cache{dir: cacheDir}, proven: proven, unfiledBytes: unfiledBytes, modules: map[*Module]struct{}{}}
 }
 
 // Compile checks, meters and compiles a module. A refusal wraps ErrRefused.

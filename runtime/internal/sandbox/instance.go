@@ -127,7 +127,7 @@ func (i *Instance) giveUpSlot() *slot {
 	if i.stale {
 		var small bool
 		s.changed, small = i.base.differences(s.memory, i.state.memoryBytes, s.changed[:0])
-		if !small || i.overlay.store(s.memory.bytes, s.changed) != nil {
+		if !small || i.overlay.store(i.module.engine, s.memory.bytes, s.changed) != nil {
 			i.base, s.changed = nil, nil
 			return nil
 		}

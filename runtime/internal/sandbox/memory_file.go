@@ -32,18 +32,23 @@ func (e *Engine) newMemoryFile() (*memoryFile, error) {
 	if e.MemoryDir == "" {
 		return nil, errors.ErrUnsupported
 	}
-	path := filepath.Join(e.MemoryDir, "memory-"+rand.Text()+vfs.TempSuffix)
-	fd, err := unix.Open(path, unix.O_RDWR|unix.O_CREAT|unix.O_EXCL|unix.O_CLOEXEC, 0o600)
+	fd, err := createUnnamed(e.MemoryDir)
 	if err != nil {
 		return nil, err
 	}
-	file := &memoryFile{fd: fd, dir: e.MemoryDir}
-	// The name goes before any byte is written, so that no crash leaves one behind.
-	if err := unix.Unlink(path); err != nil {
-		file.close()
-		return nil, err
+	return &memoryFile{fd: fd, dir: e.MemoryDir}, nil
+}
+
+// createUnnamed makes a file whose name goes before any byte is written, so that no crash leaves one behind.
+func createUnnamed(dir string) (fd int, err error) {
+	path := filepath.Join(dir, "memory-"+rand.Text()+vfs.TempSuffix)
+	if fd, err = unix.Open(path, unix.O_RDWR|unix.O_CREAT|unix.O_EXCL|unix.O_CLOEXEC, 0o600); err != nil {
+		return 0, err
 	}
-	return file, nil
+	if err := unix.Unlink(path); err != nil {
+		return 0, errors.Join(err, unix.Close(fd))
+	}
+	return fd, nil
 }
 
 func (f *memoryFile) inRAM() bool { return f != nil && f.dir == "" }

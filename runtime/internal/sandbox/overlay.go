@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
@@ -14,17 +15,27 @@ import (
 const wordBytes = 8
 
 // overlay is what a small instance has changed of the base's memory, compressed.
-// It never leaves the process. Before compression it is the number of spans, each
+// No other process reads it. Before compression it is the number of spans, each
 // span's gap and length in words, and then the content of them all.
-type overlay struct{ cellList }
+type overlay struct {
+	// One of these holds it, unless it is empty.
+	inRAM  cellList
+	onDisk filed
+}
+
+func (o *overlay) heldBytes() int { return o.inRAM.heldBytes() }
+
+func (o *overlay) free() {
+	o.inRAM.free()
+	o.onDisk.free()
+}
 
 // maxEncoders bounds the overlays that are made at once. Each encoder keeps about 2 MiB.
 const maxEncoders = 4
 
 var (
 	overlayEncoder = sync.OnceValues(func() (*zstd.Encoder, error) {
-		return zstd.NewWriter(nil, zstd.WithWindowSize(128<<10), zstd.WithLowerEncoderMem(true), zstd.WithEncoderConcurrency(min(cores(), maxEncoders)),
-			zstd.WithEncoderCRC(false))
+		return zstd.NewWriter(nil, zstd.WithWindowSize(128<<10), zstd.WithLowerEncoderMem(true), zstd.WithEncoderConcurrency(min(cores(), maxEncoders)))
 	})
 	overlayDecoder = sync.OnceValues(func() (*zstd.Decoder, error) { return zstd.NewReader(nil, zstd.WithDecoderConcurrency(0)) })
 	overlayBuffers = sync.Pool{New: func() any { return new(overlayBuffer) }}
@@ -63,7 +74,7 @@ func (b *base) differences(memory *instanceMemory, size int, spans []span) (_ []
 }
 
 // store fills an empty overlay with spans of memory.
-func (o *overlay) store(memory []byte, spans []span) error {
+func (o *overlay) store(e *Engine, memory []byte, spans []span) error {
 	encoder, err := overlayEncoder()
 	if err != nil {
 		return err
@@ -79,17 +90,29 @@ func (o *overlay) store(memory []byte, spans []span) error {
 		plain = append(plain, memory[s.start:s.end]...)
 	}
 	buffer.plain, buffer.compressed = plain, encoder.EncodeAll(plain, buffer.compressed[:0])
-	return o.fill(buffer.compressed)
+	if e.HeldBytes() >= e.unfiledBytes {
+		o.onDisk = e.overlays.put(e.MemoryDir, buffer.compressed)
+	}
+	if o.onDisk.size > 0 {
+		return nil
+	}
+	return o.inRAM.fill(buffer.compressed)
 }
 
 // apply writes the overlay to memory that equals the base's, and appends its spans.
 func (o *overlay) apply(memory []byte, spans []span) ([]span, error) {
-	if o.size == 0 {
+	if o.inRAM.size+o.onDisk.size == 0 {
 		return spans, nil
 	}
 	buffer := overlayBuffers.Get().(*overlayBuffer)
 	defer overlayBuffers.Put(buffer)
-	buffer.compressed = o.appendTo(buffer.compressed[:0])
+	buffer.compressed = o.inRAM.appendTo(buffer.compressed[:0])
+	if size := o.onDisk.size; size > 0 {
+		buffer.compressed = slices.Grow(buffer.compressed, size)[:size]
+		if err := o.onDisk.read(buffer.compressed); err != nil {
+			return spans, err
+		}
+	}
 	decoder, err := overlayDecoder()
 	if err == nil {
 		buffer.plain, err = decoder.DecodeAll(buffer.compressed, buffer.plain[:0])

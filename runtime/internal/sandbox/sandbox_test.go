@@ -103,6 +103,9 @@ const (
 // of puts a module that has no instance yet on the path.
 func (p path) of(t testing.TB, module *Module) *Module {
 	module.engine.noRAMFiles = p != inRAM
+	if p == onDisk {
+		module.engine.unfiledBytes = 0
+	}
 	if p != noFile {
 		module.engine.MemoryDir = t.TempDir()
 	}
