@@ -3,6 +3,7 @@ package runtime_test
 import (
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -153,7 +154,11 @@ func TestSinkMakesItsTopicAndFillsItAgain(t *testing.T) {
 			t.Errorf("the topic has %v", settings)
 		}
 		out := &outlet{Client: client, t: t, next: make([]int64, must(client.Identify(t.Context()))(t).Partitions), rows: map[string]string{}}
-		if out.poll(); !maps.Equal(out.rows, s.rows()) {
+		out.poll()
+		if os.Getenv(brokertest.Variable) != "" {
+			out.becomes(s.rows()) // A real broker shows a transaction a moment after it has acknowledged the commit.
+		}
+		if !maps.Equal(out.rows, s.rows()) {
 			t.Fatalf("after a sync the topic has %.50v", out.rows)
 		}
 		if turn == 0 {
@@ -248,7 +253,12 @@ func TestSinkPublishesNothingOnTheWayThroughAReread(t *testing.T) {
 
 	must(s.RereadSource(t.Context(), runtime.RereadRequest{Source: "in"}))(t)
 	s.awaitSink(runtime.OK, false)
-	published := out.poll()
+	// A real broker shows a transaction a moment after it has acknowledged the commit.
+	var published []broker.Record
+	eventually(t, "the row of the new entity comes", func() bool {
+		published = out.poll()
+		return len(published) > 0
+	})
 	if len(published) != 1 || !maps.Equal(out.rows, want) {
 		t.Errorf("%d records came, and the topic has %v", len(published), out.rows)
 	}

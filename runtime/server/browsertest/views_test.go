@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
@@ -91,7 +92,7 @@ func TestTheTimelineIsLiveFilteredAndPaged(t *testing.T) {
 
 	p.enter("#user", "zoë")
 	p.sees(".empty", "Nothing has been recorded")
-	p.enter("#user", "")
+	p.enter("#user", kb.Backspace)
 	p.await(`document.querySelector(".event") !== null`)
 	p.enter("#tenant", "other")
 	p.sees(".empty", "Nothing has been recorded")
