@@ -36,7 +36,7 @@ type counter struct {
 	failures int
 }
 
-func (c *counter) run(t *testing.T, stop context.Context) {
+func (c *counter) run(stop context.Context, t *testing.T) {
 	c.acked, c.doubtful = map[int]uint64{}, map[int]bool{}
 	for first := 0; stop.Err() == nil; first += failoverBatch {
 		batch := make([]event.Event, failoverBatch)
@@ -105,7 +105,7 @@ func numberOf(t *testing.T, e event.Event) int {
 }
 
 // produceNumbers is another team's idempotent producer. It returns how many records were acknowledged.
-func produceNumbers(t *testing.T, stop context.Context, topic kafka.Address) (count int) {
+func produceNumbers(stop context.Context, t *testing.T, topic kafka.Address) (count int) {
 	client, err := kgo.NewClient(kgo.SeedBrokers(topic.Brokers...), kgo.DefaultProduceTopic(topic.Topic), kgo.MetadataMinAge(200*time.Millisecond))
 	for ; err == nil && stop.Err() == nil; time.Sleep(10 * time.Millisecond) {
 		var records []*kgo.Record
@@ -159,10 +159,10 @@ func TestThreeBrokersLoseAndDoubleNothingWhenLeadersDie(t *testing.T) {
 	var load sync.WaitGroup
 	t.Cleanup(load.Wait)
 	for _, c := range counters {
-		load.Go(func() { c.run(t, loading) })
+		load.Go(func() { c.run(loading, t) })
 	}
 	var produced int
-	load.Go(func() { produced = produceNumbers(t, loading, orders) })
+	load.Go(func() { produced = produceNumbers(loading, t, orders) })
 	lastOrder := func() int {
 		page, err := a.Events(t.Context(), runtime.EventsRequest{EntityID: "orders", Reverse: true, Limit: 1})
 		if err != nil || len(page.Events) == 0 {

@@ -66,7 +66,10 @@ func ReadKey(e *event.Event) (k Key, err error) {
 }
 
 // The causes of erasures that take a whole entity, and a whole tenant.
-const CauseEntity, CauseTenant = "entity", "tenant"
+const (
+	CauseEntity = "entity"
+	CauseTenant = "tenant"
+)
 
 // Receipt is the permanent record of an erasure, and holds no content. Once it is
 // in the log, its ids are acknowledged as forgotten duplicates, and [Log.Purge]
