@@ -5,6 +5,9 @@ import { token } from "./token.js";
 
 /** A call that failed. Its status is 0 if no answer came. */
 export class Problem extends Error {
+  /** The refusal is that of memrt console, which takes none of the store's tokens. */
+  relayed = false;
+
   /**
    * @param {number} status
    * @param {string} detail
@@ -15,16 +18,22 @@ export class Problem extends Error {
   }
 }
 
+/** A number that JavaScript would write otherwise than it was stored, such as 1.10. As JSON it keeps its digits. */
+class Digits extends Number {
+  /** @param {string} source */
+  constructor(source) {
+    super(source);
+    this.toJSON = () => JSON.rawJSON(source);
+  }
+}
+
 /**
- * Keeps every digit of a long number, where the browser is able to.
  * @param {string} _key
  * @param {unknown} value
  * @param {{source?: string}} [context]
  */
-function exact(_key, value, context) {
-  const rounded = typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER;
-  return rounded && context?.source && JSON.rawJSON ? JSON.rawJSON(context.source) : value;
-}
+const exact = (_key, value, { source = "" } = {}) =>
+  typeof value === "number" && source !== String(value) ? new Digits(source) : value;
 
 /**
  * Reads JSON that a person typed, or gives undefined.
@@ -43,21 +52,19 @@ export function parse(text) {
 /**
  * @param {string} path
  * @param {Query} query
- * @param {AbortSignal} [signal]
- * @param {string} [body]
+ * @param {{method?: string, body?: string, signal?: AbortSignal, user?: string}} [options] An empty user means the tenant itself.
  */
-export async function request(path, query, signal, body) {
+export async function request(path, query, { body, method = body ? "POST" : "GET", signal, user = route().user } = {}) {
   const search = new URLSearchParams();
   for (const [name, values] of Object.entries(query)) {
     for (const value of [values].flat()) if (value !== undefined && value !== "") search.append(name, String(value));
   }
   const headers = new Headers(token() ? { Authorization: `Bearer ${token()}` } : undefined);
-  const { user } = route();
   if (user) headers.set("Memrt-User", encodeURIComponent(user));
   let response;
   let text;
   try {
-    response = await fetch(`api/v1/${path}?${search}`, { method: body ? "POST" : "GET", headers, body, signal });
+    response = await fetch(`api/v1/${path}?${search}`, { method, headers, body, signal });
     text = await response.text();
   } catch {
     signal?.throwIfAborted();
@@ -66,7 +73,9 @@ export async function request(path, query, signal, body) {
   signal?.throwIfAborted();
   if (response.ok) return JSON.parse(text, exact);
   const told = response.headers.get("Content-Type")?.includes("problem+json");
-  throw new Problem(response.status, told ? JSON.parse(text).detail : `The server answered ${response.status}.`);
+  const problem = new Problem(response.status, told ? JSON.parse(text).detail : `The server answered ${response.status}.`);
+  problem.relayed = response.headers.has("Memrt-Relay");
+  throw problem;
 }
 
 /**
@@ -80,7 +89,7 @@ export const segment = (name) => encodeURIComponent(`=${name}`);
  * @param {string} path
  * @param {AbortSignal} signal
  */
-export const get = (path, signal) => request(path, { tenant_id: route().tenant }, signal);
+export const get = (path, signal) => request(path, { tenant_id: route().tenant }, { signal });
 
 /**
  * @param {Query} filters
@@ -88,7 +97,7 @@ export const get = (path, signal) => request(path, { tenant_id: route().tenant }
  * @returns {Promise<EventsPage>}
  */
 export const events = (filters, signal) =>
-  request("events/query", { tenant_id: route().tenant, as_of: route().at, ...filters }, signal);
+  request("events/query", { tenant_id: route().tenant, as_of: route().at, ...filters }, { signal });
 
 /**
  * Calls recall, why or why-not.
@@ -97,7 +106,7 @@ export const events = (filters, signal) =>
  * @param {AbortSignal} signal
  */
 export const post = (path, body, signal) =>
-  request(path, { tenant_id: route().tenant }, signal, JSON.stringify({ ...body, as_of: route().at }));
+  request(path, { tenant_id: route().tenant }, { signal, body: JSON.stringify({ ...body, as_of: route().at }) });
 
 /**
  * Asks a plugin. An answer that is unavailable is a failure, so that it cannot be drawn as empty.
@@ -109,7 +118,7 @@ export const post = (path, body, signal) =>
 export async function ask(plugin, query, args, signal) {
   const path = `projections/${segment(plugin)}/${segment(query)}`;
   const body = typeof args === "string" ? args : JSON.stringify(args);
-  const answer = await request(path, { tenant_id: route().tenant, as_of: route().at }, signal, body);
+  const answer = await request(path, { tenant_id: route().tenant, as_of: route().at }, { signal, body });
   if (answer.status === "unavailable") throw new Problem(503, `${plugin} is unavailable: ${answer.reason}`);
   return answer;
 }

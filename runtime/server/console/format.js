@@ -51,10 +51,13 @@ const listed = (properties) =>
 /** @param {unknown} entity Such as node:service:ledger. */
 const bare = (entity) => plain(entity).replace(/^node:[^:]*:/, "");
 
+/** @param {unknown} given Why something was retracted. */
+export const reason = (given) => (given ? `Reason: ${plain(given)}` : "No reason was given.");
+
 /** @param {StoredEvent} event */
 function describe({ event_type: type, payload: p }) {
   if (type === "agent.message.recorded") return `${plain(p.speaker)}: ${plain(p.text)}`;
-  if (type === "agent.memory.retracted") return [p.key, p.reason].filter(Boolean).map(plain).join(": ");
+  if (type === "agent.memory.retracted") return `${plain(p.key) || "A memory"} was retracted. ${reason(p.reason)}`;
   if (type.startsWith("agent.memory.")) return `${plain(p.key)}: ${plain(p.value)}`;
   if (type === "agent.decision.recorded") return plain(p.action);
   if (type === "agent.tool.observed") return `${plain(p.tool)} ${plain(p.input)}`;

@@ -1,26 +1,31 @@
-/** @file Puts the page together, and draws it again when the URL changes or the log grows. */
+/** @file Puts the page together, and draws it again when the URL changes or the feed has news. */
 
-import { Problem, request } from "./api.js";
+import { Problem } from "./api.js";
+import { banner, drawBanner } from "./banner.js";
 import { fill, h } from "./dom.js";
-import { failure } from "./parts.js";
-import { go, here, route, there } from "./route.js";
+import { follow, poll, watch } from "./feed.js";
+import { tenantGate, tokenGate } from "./gate.js";
+import { go, route, there } from "./route.js";
+import { forgetCaller, identify } from "./session.js";
 import { applyTheme, chosenView, sidebar, views } from "./sidebar.js";
 import { Slider } from "./slider.js";
-import { follow } from "./tail.js";
-import { takeToken, token, tokenForm } from "./token.js";
+import { takeToken, token } from "./token.js";
+
+/** @import {News} from "./feed.js" */
+
+const retryMs = 3000;
 
 const side = sidebar();
 const slider = new Slider();
-const trouble = h("div", "trouble");
 const stage = h("div");
-const main = h("main", { tabindex: -1 }, trouble, stage);
+const main = h("main", { tabindex: -1 }, stage);
 
 /** @type {{name: string, view: import("./parts.js").View} | undefined} */
 let shown;
-/** @type {{key: string, identity: Identity, end: AbortController} | undefined} */
+/** @type {{key: string, news: News, end: AbortController} | undefined} */
 let session;
 let drawing = new AbortController();
-/** Events arrived during a drawing, so another is due. To abort it would starve a view under steady writes. */
+/** News came during a drawing, so another is due. To abort it would starve a view under steady writes. */
 let stale = false;
 
 async function draw() {
@@ -31,94 +36,120 @@ async function draw() {
   stale = false;
   main.ariaBusy = "true";
   try {
-    side.draw(session?.identity);
-    await connect(signal);
-    await Promise.all([drawView(signal), slider.draw(signal)]);
-    fill(trouble);
+    await drawPage(signal);
+    drawBanner(session?.news);
   } catch (error) {
-    if (!signal.aborted) report(error);
+    if (!signal.aborted) report(error, signal);
   }
   if (signal.aborted) return;
   main.ariaBusy = "false";
+  main.classList.remove("erased");
   if (stale) await draw();
 }
 
 /** @param {AbortSignal} signal */
-function drawView(signal) {
+async function drawPage(signal) {
+  side.draw();
+  const { tenant: own } = await identify(signal);
+  side.draw();
+  if (own && own !== route().tenant) return lock(tenantGate(own));
+  const { news } = await connect(signal);
   const { name, build } = chosenView();
+  document.title = [name, route().user, route().tenant, "memrt"].filter(Boolean).join(" · ");
   if (shown?.name !== name) {
     shown = { name, view: build() };
-    document.title = `${name} · memrt`;
     fill(stage, shown.view.element);
     main.scrollTo(0, 0);
   }
-  return shown.view.draw(route(), signal);
+  // Each part of the view must have had its turn, even if the slider fails.
+  const [view, time] = await Promise.allSettled([shown.view.draw(route(), signal), slider.draw(news.feed.cursor, signal)]);
+  if (view.status === "rejected" && !signal.aborted) clearStage();
+  for (const drawn of [view, time]) if (drawn.status === "rejected") throw drawn.reason;
 }
 
 /**
- * Learns who the caller is and follows the log, once for each token, tenant and user.
+ * Follows the feed, once for each token, tenant and user. It starts before the first drawing, which so misses nothing.
  * @param {AbortSignal} signal
  */
 async function connect(signal) {
   const key = JSON.stringify([token(), route().tenant, route().user]);
-  if (session?.key === key) return;
+  if (session?.key === key) return session;
   disconnect();
-  const identity = await request("whoami", {}, signal);
-  const end = new AbortController();
-  session = { key, identity, end };
+  const feed = await poll(signal);
+  session = { key, news: { feed, erased: false }, end: new AbortController() };
   document.body.classList.remove("locked");
-  side.draw(identity);
-  // The first drawing waits for the log's end, so that it misses no event and need not be repeated.
-  const first = Promise.withResolvers();
-  let following = false;
-  /** @param {number} head */
-  const grown = (head) => {
-    slider.grow(head, end.signal).catch((error) => end.signal.aborted || report(error));
-    first.resolve(undefined);
-    if (!following || (route().at && !trouble.hasChildNodes())) return;
-    if (main.ariaBusy === "true") stale = true;
-    else void draw();
-  };
-  void follow(end.signal, grown, (error) => (following ? report(error) : first.reject(error)));
-  await first.promise.finally(() => {
-    following = true;
-  });
-  signal.throwIfAborted();
+  slider.show(session.news);
+  void follow(feed, session.end.signal);
+  return session;
 }
 
 function disconnect() {
   session?.end.abort();
-  session = shown = undefined;
+  session = undefined;
+  slider.show();
+  clearStage();
+}
+
+function clearStage() {
+  shown = undefined;
   fill(stage);
 }
 
-/** @param {unknown} error */
-function report(error) {
+/** @param {HTMLElement} gate */
+function lock(gate) {
+  disconnect();
+  drawBanner();
+  document.title = "memrt";
+  document.body.classList.add("locked");
+  fill(stage, gate);
+  stage.querySelector("input")?.focus();
+}
+
+/** @param {News} news */
+function heed(news) {
+  if (!session) return;
+  session.news = news;
+  slider.show(news);
+  drawBanner(news);
+  if (news.lost) {
+    if (news.lost.problem.status === 401) report(news.lost.problem, drawing.signal);
+  } else if (news.erased) {
+    // What is being drawn was read before the erasure. If the next drawing is slow, the style hides the old one.
+    main.classList.add("erased");
+    void draw();
+  } else if (main.ariaBusy === "true") stale = true;
+  else void draw();
+}
+
+/**
+ * @param {unknown} error
+ * @param {AbortSignal} signal That of the drawing which failed.
+ */
+function report(error, signal) {
   if (!(error instanceof Problem)) {
     reportError(error);
-    fill(trouble, failure(new Problem(500, `The console has a bug: ${error}`)));
+    drawBanner(session?.news, new Problem(500, `The console has a bug: ${error}`));
   } else if (error.status === 401) {
-    disconnect();
-    document.body.classList.add("locked");
-    fill(trouble);
-    fill(stage, tokenForm(error.message));
-    stage.querySelector("input")?.focus();
+    forgetCaller();
+    lock(tokenGate(error));
   } else {
     // A view that failed in the same way has said so already.
-    fill(trouble, stage.textContent.includes(error.message) ? h("span") : failure(error));
+    drawBanner(session?.news, stage.textContent.includes(error.message) ? undefined : error);
+    // With no feed yet, nothing else would tell that the server is back.
+    if (!session && (error.status === 0 || error.status >= 429)) setTimeout(() => signal.aborted || draw(), retryMs);
   }
 }
 
 /** @param {KeyboardEvent} event */
 function shortcut(event) {
   const typing = event.target instanceof Element && event.target.matches("input:not([type=range]), select, textarea");
-  if (typing || event.ctrlKey || event.metaKey || !session) return;
+  if (typing || event.ctrlKey || event.metaKey || !session || document.querySelector("dialog[open]")) return;
   const view = !event.altKey && views[Number(event.key) - 1];
   if (view) {
     go(there(view.name.toLowerCase()));
     main.focus();
   } else if (event.key === "[" || event.key === "]") void slider.step(event.key === "[" ? -1 : 1);
-  else if (event.key === "n") go(here({ at: undefined }));
+  else if (event.key === "n") slider.goTo(undefined);
   else if (event.key === "t") slider.element.querySelector("input")?.focus();
   else if (event.key === "/") main.querySelector("input")?.focus();
   else return;
@@ -126,7 +157,10 @@ function shortcut(event) {
 }
 
 applyTheme();
-fill(document.body, side.element, main, slider.element);
-addEventListener("hashchange", draw);
-addEventListener("keydown", shortcut);
-void draw();
+if ("rawJSON" in JSON) {
+  fill(document.body, side.element, main, banner, slider.element);
+  watch(heed);
+  addEventListener("hashchange", draw);
+  addEventListener("keydown", shortcut);
+  void draw();
+} else fill(document.body, "This browser would round stored numbers. The console needs one from 2025 or later.");

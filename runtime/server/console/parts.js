@@ -2,14 +2,15 @@
 
 import { Problem } from "./api.js";
 import { h, refresh } from "./dom.js";
-import { clip, number, words } from "./format.js";
+import { words } from "./format.js";
 import { go, here, route } from "./route.js";
+import { isRelayed } from "./token.js";
 
 /** @import {Attributes, Child} from "./dom.js" */
 /** @import {Route} from "./route.js" */
 
 /**
- * A view is built once, and drawn again whenever the URL changes or an event arrives.
+ * A view is built once, and drawn again whenever the URL changes or the feed has news.
  * @typedef {{element: HTMLElement, draw: (now: Route, signal: AbortSignal) => Promise<unknown>}} View
  */
 
@@ -46,30 +47,67 @@ export const page = (title, lead, ...content) =>
 export const card = (title, aside, ...content) =>
   h("section", "card", h("header", {}, h("h2", {}, title), aside && h("span", "muted", aside)), ...content);
 
+/** @param {string} word */
+const forShell = (word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+
+/**
+ * Points a memrt command at a tenant and a user.
+ * @param {string} line
+ * @param {Route} scope
+ */
+function scoped(line, { tenant, user }) {
+  const flags = Object.entries({ "--tenant": tenant === "default" ? undefined : tenant, "--user": user });
+  const lacking = flags.flatMap(([flag, name]) => (name && !line.includes(flag) ? [flag, forShell(name)] : []));
+  return /^memrt (?!serve|console)/.test(line) ? [line, ...lacking].join(" ") : line;
+}
+
+/**
+ * A command to copy, for the tenant and the user that the page shows.
+ * @param {string} line
+ * @param {Route} [scope]
+ */
+export const command = (line, scope = route()) => h("code", "command", scoped(line, scope));
+
+/**
+ * A sentence of memrt's own, with what it has between backticks as code. Stored text never goes through it.
+ * @param {string} text
+ */
+export const prose = (text) => text.split(/`([^`]+)`/).map((part, i) => (i % 2 ? h("code", {}, scoped(part, route())) : part));
+
+/**
+ * Scrolls no further than it takes to bring an element into view.
+ * @param {Element} element
+ */
+export const reveal = (element) => element.scrollIntoView({ block: "nearest" });
+
 /**
  * Says that there is nothing, and what would change that.
  * @param {string} title
  * @param {string} advice
- * @param {string} [command]
+ * @param {string} [line] A command.
  */
-export function empty(title, advice, command) {
+export function empty(title, advice, line) {
   const past = route().at && h("p", {}, "You are looking at the past. ", link(here({ at: undefined }), "Return to now"));
-  return h("div", "empty", h("strong", {}, title), h("p", {}, advice), command && h("code", "command", command), past);
+  return h("div", "empty", h("strong", {}, title), h("p", {}, prose(advice)), line && command(line), past);
 }
 
 /**
  * Warns of an answer that is not whole.
- * @param {{status: Health, reason?: string}} answer
+ * @param {{status: string, reason?: string}} answer
  */
 export const caveat = ({ status, reason }) =>
-  status !== "ok" && h("p", "notice warn", `This answer may lack something: ${reason ?? status}`);
+  status !== "ok" && h("div", "notice warn", h("p", {}, prose(`This answer may lack something: ${reason ?? status}`)));
 
 const remedies = new Map([
-  [0, "Start memrt serve again, or run memrt console and open the new link."],
-  [403, "Sign out, and use a token that has the right to read this."],
+  [0, "Check that `memrt serve` is running and in reach. The page keeps trying."],
+  [403, "Sign out, and use a token that has the right to do this."],
   [429, "Wait a moment, or ask an admin to raise the tenant's rate."],
   [503, "The Plugins view shows what is behind or halted."],
 ]);
+
+/** @param {Problem} problem */
+export const remedy = ({ status }) =>
+  status === 0 && isRelayed() ? "Run `memrt console` again, and open the new link." : (remedies.get(status) ?? "");
 
 /**
  * Fills a part of a view with what an API call gives, or else with why it failed. A refused token is for the shell.
@@ -90,9 +128,24 @@ export function failure(problem) {
   return h(
     "div",
     { class: "notice bad", role: "alert" },
-    h("p", {}, h("strong", {}, problem.message), " ", remedies.get(problem.status)),
+    h("p", {}, h("strong", {}, prose(problem.message)), " ", prose(remedy(problem))),
     h("button", { type: "button", click: () => go(here({})) }, "Try again"),
   );
+}
+
+/**
+ * Reads a field without the blanks that come with pasting. A name that came from the URL stays exact.
+ * @param {HTMLInputElement} input
+ */
+export const typed = ({ value, defaultValue }) => (value === defaultValue ? value : value.trim());
+
+/**
+ * Gives a field the URL's value when that has changed, and otherwise leaves what is being typed.
+ * @param {HTMLInputElement} input
+ * @param {string} [value]
+ */
+export function offer(input, value = "") {
+  if (input.defaultValue !== value) input.value = input.defaultValue = value;
 }
 
 /**
@@ -109,17 +162,11 @@ export function filters(action, fields, resets) {
   /** @param {Event} event */
   const submit = (event) => {
     event.preventDefault();
-    go(here({ ...resets, ...Object.fromEntries(inputs.map(({ input }) => [input.name, input.value])) }));
+    go(here({ ...resets, ...Object.fromEntries(inputs.map(({ input }) => [input.name, typed(input)])) }));
   };
-  /**
-   * Leaves what is being typed, unless the URL's own value has changed.
-   * @param {Route} now
-   */
+  /** @param {Route} now */
   const show = (now) => {
-    for (const { input } of inputs) {
-      const value = now[input.name] ?? "";
-      if (input.defaultValue !== value) input.value = input.defaultValue = value;
-    }
+    for (const { input } of inputs) offer(input, now[input.name]);
   };
   const labels = inputs.map(({ field }) => field);
   return { element: h("form", { class: "filters", submit }, labels, h("button", "primary", action)), show };
@@ -129,15 +176,8 @@ export function filters(action, fields, resets) {
 export const properties = (rows) =>
   h("dl", "properties", ...rows.map(([name, value]) => (value ? [h("dt", {}, name), h("dd", {}, value)] : [])));
 
-const maxJsonLength = 50_000;
-
 /** @param {unknown} value */
-export function json(value) {
-  const text = JSON.stringify(value, null, 2) ?? "";
-  const cut =
-    text.length > maxJsonLength && `\nThese are the first ${number(maxJsonLength)} of ${number(text.length)} characters.`;
-  return h("pre", { tabindex: 0 }, clip(text, maxJsonLength), cut);
-}
+export const json = (value) => h("pre", { tabindex: 0 }, JSON.stringify(value, null, 2));
 
 /**
  * @param {string[]} headings

@@ -1,19 +1,23 @@
 /** @file The list of views, with the tenant, the user, the caller and the theme. */
 
 import { fill, h, icon } from "./dom.js";
+import { offer, typed } from "./parts.js";
 import { go, route, there } from "./route.js";
-import { signOut, token } from "./token.js";
+import { caller } from "./session.js";
+import { isRelayed, signOut, token } from "./token.js";
 import { entityView } from "./views/entity.js";
 import { graphView } from "./views/graph.js";
+import { memoriesView } from "./views/memories.js";
 import { pluginsView } from "./views/plugins.js";
 import { provenanceView } from "./views/provenance.js";
 import { recallView } from "./views/recall.js";
 import { timelineView } from "./views/timeline.js";
 
-const timeline = { name: "Timeline", build: timelineView, path: "M4 5h.1M4 10h.1M4 15h.1M8 5h8M8 10h6M8 15h8" };
+const memories = { name: "Memories", build: memoriesView, path: "M5 3h10v14l-5-3.5L5 17z" };
 
 export const views = [
-  timeline,
+  memories,
+  { name: "Timeline", build: timelineView, path: "M4 5h.1M4 10h.1M4 15h.1M8 5h8M8 10h6M8 15h8" },
   { name: "Entity", build: entityView, path: "M3 4h14v12H3zM6.5 8.5h3M6.5 12h7" },
   { name: "Recall", build: recallView, path: "M9 3.5a5.5 5.5 0 100 11 5.5 5.5 0 000-11zM13 13l4 4" },
   { name: "Graph", build: graphView, path: "M3 4h4v4H3zM13 3h4v4h-4zM9 13h4v4H9zM7 6l6-1M6 8l4 5M14.5 7L12 13" },
@@ -21,7 +25,7 @@ export const views = [
   { name: "Plugins", build: pluginsView, path: "M7 3v4M13 3v4M5 7h10v3a5 5 0 01-10 0zM10 15v3" },
 ];
 
-export const chosenView = () => views.find(({ name }) => name.toLowerCase() === route().view) ?? timeline;
+export const chosenView = () => views.find(({ name }) => name.toLowerCase() === route().view) ?? memories;
 
 const themeKey = "memrt-theme";
 
@@ -39,13 +43,13 @@ export function applyTheme() {
 
 export function sidebar() {
   const nav = h("nav", { "aria-label": "Views" });
-  const caller = h("div", "caller");
+  const who = h("div", "caller");
   const tenant = h("input", { id: "tenant", placeholder: "default", autocomplete: "off", spellcheck: "false" });
   const user = h("input", { id: "user", placeholder: "none", autocomplete: "off", spellcheck: "false" });
   /** @param {Event} event */
   const submit = (event) => {
     event.preventDefault();
-    go(there(chosenView().name.toLowerCase(), { tenant: tenant.value, user: user.value, at: undefined }));
+    go(there(chosenView().name.toLowerCase(), { tenant: typed(tenant), user: typed(user), at: undefined }));
   };
   const element = h(
     "aside",
@@ -54,7 +58,7 @@ export function sidebar() {
     nav,
     h("form", { submit }, h("label", "field", h("span", {}, "Tenant"), tenant)),
     h("form", { submit }, h("label", "field", h("span", {}, "User"), user)),
-    caller,
+    who,
   );
   const half = icon("M10 3a7 7 0 100 14 7 7 0 000-14zM10 3v14M10 7h6M10 10h7M10 13h6");
   const theme = h(
@@ -64,24 +68,28 @@ export function sidebar() {
   );
   const leave = h("button", { id: "sign-out", type: "button", class: "quiet", click: signOut }, "Sign out");
 
-  /** @param {Identity} [identity] */
-  const draw = (identity) => {
+  let place = "";
+  const draw = () => {
+    const identity = caller();
     fill(nav, views.map(viewLink));
-    if (document.activeElement !== tenant) tenant.value = route().tenant ?? identity?.tenant ?? "";
-    if (document.activeElement !== user) user.value = route().user ?? "";
-    tenant.readOnly = Boolean(identity?.tenant) && !route().tenant;
+    // A field must not name another tenant than the page shows, so a new address also undoes what was typed.
+    if (place !== location.hash) for (const form of element.querySelectorAll("form")) form.reset();
+    place = location.hash;
+    offer(tenant, route().tenant);
+    offer(user, route().user);
+    tenant.readOnly = Boolean(identity?.tenant);
     const name = identity && [identity.name ?? "Owner", ...(identity.projects ?? [])].join(" · ");
-    fill(caller, h("span", "muted", name), token() && leave, theme);
+    fill(who, h("span", "muted", name), token() && !isRelayed() && leave, theme);
   };
   return { element, draw };
 }
 
 /**
- * @param {typeof timeline} view
+ * @param {typeof memories} view
  * @param {number} index
  */
 function viewLink(view, index) {
   const current = view === chosenView() && "page";
-  const attributes = { href: there(view.name.toLowerCase()), "aria-current": current, "data-key": view.name };
-  return h("a", attributes, icon(view.path), view.name, h("kbd", { "aria-hidden": "true" }, String(index + 1)));
+  const attributes = { href: there(view.name.toLowerCase()), "aria-current": current, "data-key": view.name, title: view.name };
+  return h("a", attributes, icon(view.path), h("span", {}, view.name), h("kbd", { "aria-hidden": "true" }, String(index + 1)));
 }

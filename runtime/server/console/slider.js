@@ -3,22 +3,28 @@
 import { events } from "./api.js";
 import { fill, h, icon } from "./dom.js";
 import { moment, number } from "./format.js";
-import { go, here, route } from "./route.js";
+import { firstPages, go, here, route } from "./route.js";
 
 /** A question about the past replays the log from a checkpoint, so a drag asks only where it pauses. */
 const pauseMs = 120;
+/** Moves that follow each other this closely are one step for the back button. */
+const gestureMs = 1000;
 const maxMarks = 100;
 const endings = ["agent.memory.corrected", "agent.memory.retracted"];
 
 export class Slider {
   #head = 0;
   #timer = 0;
+  /** The feed's cursor when the head and the marks were read. */
+  #readAt = "";
+  #state = "Not live";
+  #lastMove = { link: "", time: 0 };
   #range = h("input", { id: "time", type: "range", min: 0, max: 0, "aria-label": "Time", input: () => this.#drag() });
   #marks = h("div", { class: "marks", "aria-hidden": "true" });
-  #title = h("strong", {}, "Now");
+  #title = h("strong", {}, this.#state);
   #detail = h("span", "muted");
   #date = h("input", { type: "datetime-local", step: 1, "aria-label": "Go to a time", change: () => this.#jump() });
-  #now = h("button", { id: "now", type: "button", click: () => this.#move(this.#head) }, "Now");
+  #now = h("button", { id: "now", type: "button", click: () => this.goTo(undefined) }, "Now");
 
   element = h(
     "footer",
@@ -41,11 +47,11 @@ export class Slider {
     return h("button", { type: "button", class: "quiet", title: label, "aria-label": label, click }, icon(path));
   }
 
-  #at = () => Number(route().at ?? this.#head);
+  #at = () => (route().at === undefined ? undefined : Number(route().at));
 
   #drag() {
     const offset = this.#range.valueAsNumber;
-    this.#place(offset);
+    this.#place(offset < this.#head ? offset : undefined);
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.#move(offset), pauseMs);
   }
@@ -53,7 +59,15 @@ export class Slider {
   /** @param {number} offset */
   #move(offset) {
     this.#timer = 0;
-    go(here({ at: offset < this.#head ? String(offset) : undefined, before: undefined }), true);
+    this.goTo(offset < this.#head ? offset : undefined);
+  }
+
+  /** @param {number | undefined} offset None means the present. */
+  goTo(offset) {
+    const link = here({ ...firstPages, at: offset?.toString() });
+    const continues = this.#lastMove.link === location.hash && performance.now() - this.#lastMove.time < gestureMs;
+    go(link, continues);
+    this.#lastMove = { link: location.hash, time: performance.now() };
   }
 
   /**
@@ -61,7 +75,7 @@ export class Slider {
    * @param {number} direction
    */
   async step(direction) {
-    const at = this.#at();
+    const at = this.#at() ?? this.#head;
     if (direction < 0 && at === 0) return;
     const page = await events({ as_of: undefined, cursor: at, reverse: direction < 0, limit: 1 }).catch(() => this.#lost());
     if (page) this.#move(page.events[0]?.offset ?? (direction < 0 ? 0 : this.#head));
@@ -80,39 +94,55 @@ export class Slider {
     go(here({}));
   }
 
-  /** @param {number} offset */
+  /** @param {number | undefined} offset None means the present. */
   #place(offset) {
-    const past = offset < this.#head;
-    this.#range.valueAsNumber = offset;
-    this.element.style.setProperty("--share", String(past ? offset / this.#head : 1));
-    this.#title.textContent = past ? `Offset ${number(offset)} of ${number(this.#head)}` : "Now";
+    this.#range.valueAsNumber = offset ?? this.#head;
+    this.element.style.setProperty("--share", String(offset !== undefined && offset < this.#head ? offset / this.#head : 1));
+    this.#title.textContent = offset === undefined ? this.#state : `Offset ${number(offset)} of ${number(this.#head)}`;
     this.#range.setAttribute("aria-valuetext", this.#title.textContent);
   }
 
   /**
-   * Stretches the slider to the newest event, and marks the latest corrections on it.
-   * @param {number} head
-   * @param {AbortSignal} signal
+   * Says Live only while the feed answers, and has no doubt of its own.
+   * @param {import("./feed.js").News} [news] There is none between two tenants.
    */
-  async grow(head, signal) {
-    this.#head = head;
-    this.#range.max = String(head);
-    if (!this.#timer) this.#place(this.#at());
-    const page = await events({ as_of: undefined, event_type: endings, reverse: true, limit: maxMarks }, signal);
-    fill(this.#marks, ...page.events.map(({ offset }) => h("i", { "--at": Math.min(1, offset / head) })));
+  show(news) {
+    this.#state = news && !news.lost && news.feed.status === "ok" ? "Live" : "Not live";
+    this.element.classList.toggle("live", this.#state === "Live");
+    if (!news || news.erased) this.#readAt = "";
+    if (!this.#timer && !Number.isNaN(this.#at())) this.#place(this.#at());
   }
 
-  /** @param {AbortSignal} signal */
-  async draw(signal) {
+  /**
+   * Stretches the slider to the newest event, and marks the latest corrections on it.
+   * @param {AbortSignal} signal
+   */
+  async #measure(signal) {
+    const [newest, marked] = await Promise.all([
+      events({ as_of: undefined, reverse: true, limit: 1 }, signal),
+      events({ as_of: undefined, event_type: endings, reverse: true, limit: maxMarks }, signal),
+    ]);
+    this.#head = newest.events[0]?.offset ?? 0;
+    this.#range.max = String(this.#head);
+    fill(this.#marks, ...marked.events.map(({ offset }) => h("i", { "--at": Math.min(1, offset / this.#head) })));
+  }
+
+  /**
+   * @param {string} cursor The feed's.
+   * @param {AbortSignal} signal
+   */
+  async draw(cursor, signal) {
     const past = route().at !== undefined;
     document.body.classList.toggle("past", past);
     this.#now.disabled = !past;
-    if (!this.#timer) this.#place(this.#at());
-    const [last] = (await events({ reverse: true, limit: 1 }, signal)).events;
+    const [page] = await Promise.all([events({ reverse: true, limit: 1 }, signal), cursor !== this.#readAt && this.#measure(signal)]);
+    this.#readAt = cursor;
+    const [last] = page.events;
     // A link may name its moment by a time, which the API takes too.
-    if (Number.isNaN(this.#at())) return this.#move(last?.offset ?? 0);
-    const live = `Live at offset ${number(last?.offset ?? 0)}`;
-    this.#detail.textContent = last ? (past ? moment(last.recorded_at) : live) : "Nothing recorded yet";
+    if (Number.isNaN(this.#at())) return go(here({ at: String(last?.offset ?? 0) }), true);
+    if (!this.#timer) this.#place(this.#at());
+    const detail = last && (past ? moment(last.recorded_at) : `Up to offset ${number(last.offset)}`);
+    this.#detail.textContent = detail ?? "Nothing recorded yet";
     if (document.activeElement !== this.#date) this.#date.value = last ? local(new Date(last.recorded_at)) : "";
   }
 }

@@ -5,30 +5,8 @@ type Api = import("../../../../clients/typescript/src/generated/openapi.ts").com
 type Health = "ok" | "partial" | "unavailable";
 type Json = Record<string, unknown>;
 
-interface Identity {
-  name?: string;
-  tenant?: string;
-  projects?: string[];
-}
-
-interface StoredEvent {
-  id: string;
-  event_type: string;
-  entity_id: string;
-  offset: number;
-  timestamp: string;
-  recorded_at: string;
-  payload: Json;
-  metadata?: Json;
-  stamp?: { standing?: string; source?: string; writer?: string; route?: string };
-}
-interface EventsPage {
-  events: StoredEvent[];
-  cursor: number;
-  more: boolean;
-  status: Health;
-  reason?: string;
-}
+type StoredEvent = Api["Event"] & { id: string; offset: number; timestamp: string; recorded_at: string; payload: Json };
+type EventsPage = Api["EventsReply"] & { events: StoredEvent[] };
 
 interface Answer<T> {
   result: T;
@@ -37,7 +15,7 @@ interface Answer<T> {
   reason?: string;
 }
 
-// Not yet in every browser, nor in TypeScript's own declarations.
+// Not yet in TypeScript's own declarations.
 interface JSON {
-  rawJSON?: (text: string) => unknown;
+  rawJSON: (text: string) => unknown;
 }
