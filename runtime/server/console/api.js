@@ -18,6 +18,16 @@ export class Problem extends Error {
   }
 }
 
+/**
+ * For `catch`: makes one kind of refusal a result, and lets every other failure pass.
+ * @param {number} status
+ * @returns {(error: unknown) => Problem}
+ */
+export const refusal = (status) => (error) => {
+  if (error instanceof Problem && error.status === status) return error;
+  throw error;
+};
+
 /** A number that JavaScript would write otherwise than it was stored, such as 1.10. As JSON it keeps its digits. */
 class Digits extends Number {
   /** @param {string} source */
@@ -59,7 +69,9 @@ export async function request(path, query, { body, method = body ? "POST" : "GET
   for (const [name, values] of Object.entries(query)) {
     for (const value of [values].flat()) if (value !== undefined && value !== "") search.append(name, String(value));
   }
-  const headers = new Headers(token() ? { Authorization: `Bearer ${token()}` } : undefined);
+  // The fuller answer to a read of events would count all that match.
+  const headers = new Headers({ Prefer: "return=minimal" });
+  if (token()) headers.set("Authorization", `Bearer ${token()}`);
   if (user) headers.set("Memrt-User", encodeURIComponent(user));
   let response;
   let text;

@@ -161,6 +161,7 @@ if ("rawJSON" in JSON) {
   fill(document.body, side.element, main, banner, slider.element);
   watch(heed);
   addEventListener("hashchange", draw);
+  addEventListener("storage", () => session || draw()); // Another tab may have been given the token.
   addEventListener("keydown", shortcut);
   void draw();
 } else fill(document.body, "This browser would round stored numbers. The console needs one from 2025 or later.");

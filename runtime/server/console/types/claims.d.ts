@@ -1,24 +1,24 @@
-interface Claim {
-  value: unknown;
-  event_id: string | null;
-  standing?: string;
-  vouched_source?: string;
-  support?: number;
-}
-interface Fact extends Claim {
+// What the plugin with the role claims answers.
+
+interface FactName {
   key: string;
   project?: string;
+}
+interface Fact extends FactName {
   status: string;
-  claims?: Claim[];
-  overruled?: Claim[];
+  value?: unknown;
+  claims?: { value: unknown }[];
 }
 interface FactEvent {
   event_id: string;
   kind: string;
-  offset: number;
   timestamp: string;
   standing: string;
   value?: unknown;
   reason?: string;
   status?: string;
+}
+interface FactHistory {
+  events: FactEvent[];
+  count: number;
 }

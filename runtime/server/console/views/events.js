@@ -1,10 +1,10 @@
 /** @file A page of events and one event in full, which the timeline and an entity's history share. */
 
-import { events, get, segment } from "../api.js";
+import { events, get, Problem, refusal, segment } from "../api.js";
 import { fill, h } from "../dom.js";
 import { clock, day, moment, number, summary } from "../format.js";
 import { card, caveat, json, link, load, properties } from "../parts.js";
-import { here, there } from "../route.js";
+import { firstPages, here, there } from "../route.js";
 
 /** @import {Route} from "../route.js" */
 
@@ -46,14 +46,37 @@ function row(event, now) {
 }
 
 /**
- * Lists events from the newest, or returns nothing if the first page is empty.
+ * Reads the page that lies before or above an offset. Where there is no such page, it reads the newest.
+ * @param {import("../api.js").Query} filters
+ * @param {Route} place
+ * @param {AbortSignal} signal
+ * @returns {Promise<{page: EventsPage, newer: boolean, older: boolean}>}
+ */
+async function readPage(filters, { before, above, at }, signal) {
+  const page = await events({ ...filters, reverse: !above, limit: pageEvents, cursor: above ?? before }, signal);
+  if (above ? !page.more : before && page.events.length === 0) return readPage(filters, {}, signal);
+  if (above) page.events.reverse();
+  return { page, newer: Boolean(above ?? before) && Number(above ?? before) <= Number(at ?? Infinity), older: Boolean(above) || page.more };
+}
+
+/**
+ * @param {string} text
+ * @param {Route} place
+ */
+function turn(text, place) {
+  const click = () => document.querySelector("main")?.scrollTo(0, 0);
+  return h("a", { href: here({ before: undefined, above: undefined, ...place }), "data-key": text, click }, text);
+}
+
+/**
+ * Lists events from the newest, or returns nothing if there are none.
  * @param {import("../api.js").Query} filters
  * @param {Route} now
  * @param {AbortSignal} signal
  */
 export async function eventList(filters, now, signal) {
-  const page = await events({ ...filters, reverse: true, limit: pageEvents, cursor: now.before }, signal);
-  if (page.events.length === 0 && !now.before) return caveat(page) || undefined;
+  const { page, newer, older } = await readPage(filters, now, signal);
+  if (page.events.length === 0) return caveat(page) || undefined;
   const list = h("div", "card events");
   let lastDay = "";
   for (const event of page.events) {
@@ -63,10 +86,12 @@ export async function eventList(filters, now, signal) {
     }
     list.append(row(event, now));
   }
-  const top = () => document.querySelector("main")?.scrollTo(0, 0);
-  const newest = now.before && h("a", { href: here({ before: undefined }), "data-key": "newest", click: top }, "← Newest");
-  const older = page.more && h("a", { href: here({ before: String(page.cursor) }), "data-key": "older", click: top }, "Older →");
-  if (newest || older) list.append(h("nav", { class: "pages", "aria-label": "Pages" }, newest || h("span"), older));
+  const first = String(page.events.at(0)?.offset);
+  const last = String(page.events.at(-1)?.offset);
+  const back = newer && h("span", "links", turn("Newest", {}), turn("← Newer", { above: first }));
+  if (newer || older) {
+    list.append(h("nav", { class: "pages", "aria-label": "Pages" }, back || h("span"), older && turn("Older →", { before: last })));
+  }
   return page.status === "ok" ? list : h("div", "stack", caveat(page), list);
 }
 
@@ -78,10 +103,11 @@ export async function eventList(filters, now, signal) {
  */
 export async function inspect(panel, { event: id, at }, signal) {
   if (!id) return fill(panel);
+  const close = link(here({ event: undefined }), "Close");
   await load(panel, async () => {
-    /** @type {StoredEvent} */
-    const event = await get(`events/${segment(id)}`, signal);
-    const close = link(here({ event: undefined }), "Close");
+    /** @type {StoredEvent | Problem} */
+    const event = await get(`events/${segment(id)}`, signal).catch(refusal(404));
+    if (event instanceof Problem) return card("Event", close, h("p", "muted", event.message));
     if (event.offset > Number(at ?? Infinity)) return card("Event", close, h("p", "muted", "It had not been recorded yet."));
     return card(event.event_type, close, details(event));
   });
@@ -107,7 +133,7 @@ function details(event) {
       "p",
       "links",
       link(there("provenance", { id: event.id }), "Provenance"),
-      link(here({ at: String(event.offset) }), "Go to this moment"),
+      link(here({ ...firstPages, at: String(event.offset) }), "Go to this moment"),
     ),
   ];
 }

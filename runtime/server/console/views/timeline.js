@@ -2,7 +2,7 @@
 
 import { fill, h } from "../dom.js";
 import { empty, filters, link, load, page } from "../parts.js";
-import { here } from "../route.js";
+import { firstPages, here } from "../route.js";
 import { eventList, inspect } from "./events.js";
 
 const kinds = {
@@ -16,12 +16,6 @@ const kinds = {
   Runtime: "memrt.*",
 };
 
-/**
- * Reads the reader's own clock time. What is no time goes to the server, which says so.
- * @param {string | undefined} local
- */
-const instant = (local) => local && (new Date(local).toJSON() ?? local);
-
 /** @returns {import("../parts.js").View} */
 export function timelineView() {
   const form = filters(
@@ -29,10 +23,10 @@ export function timelineView() {
     [
       { name: "type", label: "Type", placeholder: "agent.memory.*" },
       { name: "entity", label: "Entity", placeholder: "user:42" },
-      { name: "since", label: "Since", type: "datetime-local" },
-      { name: "until", label: "Until", type: "datetime-local" },
+      { name: "since", label: "From the day", type: "date" },
+      { name: "until", label: "To the day", type: "date" },
     ],
-    { before: undefined },
+    firstPages,
   );
   const chips = h("nav", { class: "chips", "aria-label": "Kinds of event" });
   const list = h("div");
@@ -51,8 +45,10 @@ export function timelineView() {
       const scope = {
         event_type: now.type?.split(/[\s,]+/),
         entity_id: now.entity,
-        since: instant(now.since),
-        until: instant(now.until),
+        since: now.since,
+        until: now.until,
+        // The server finds where the reader's days begin and end, as it does for the command line.
+        time_zone: (now.since ?? now.until) && Intl.DateTimeFormat().resolvedOptions().timeZone,
       };
       const nothing = () =>
         Object.values(scope).some(Boolean)
@@ -76,7 +72,7 @@ export function timelineView() {
  * @param {string} [chosen]
  */
 function chip(name, type, chosen = "") {
-  const element = link(here({ type, before: undefined }), name);
+  const element = link(here({ ...firstPages, type }), name);
   element.ariaCurrent = String(type === chosen);
   return element;
 }
