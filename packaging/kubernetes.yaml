@@ -1,4 +1,4 @@
-# Three memrt daemons on one log in Kafka. docs/cluster.md has the steps.
+# Three memrt daemons on one log in Kafka. docs/reference/deployment.md has the steps.
 # Set the image, in both places, and MEMRT_LOG.
 apiVersion: v1
 kind: ConfigMap
