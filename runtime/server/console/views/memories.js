@@ -5,6 +5,7 @@ import { fill, h, refresh } from "../dom.js";
 import { caveat, filters, link, load, page } from "../parts.js";
 import { firstPages, go, here } from "../route.js";
 import { caller } from "../session.js";
+import { userControls } from "./care.js";
 import { groups, isEmpty, memoryList } from "./memories_list.js";
 import { previewPanel } from "./memories_preview.js";
 import { hasUsers, userList } from "./memories_users.js";
@@ -104,5 +105,5 @@ const whose = (showsUsers) => [
  */
 function userTrail(user) {
   const all = here({ ...resets, show: "users", user: undefined, at: undefined, project: undefined, kind: undefined, q: undefined });
-  return [link(all, caller()?.projects?.length ? "← Projects" : "← All users"), h("strong", {}, `User ${user}`)];
+  return [link(all, caller()?.projects?.length ? "← Projects" : "← All users"), h("strong", {}, `User ${user}`), userControls()];
 }
