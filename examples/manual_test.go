@@ -133,3 +133,24 @@ func anchors(p page) (names []string) {
 	}
 	return names
 }
+
+// The manual stays short enough to read from start to end. What a reader
+// would only look up belongs in docs/reference.
+func TestManualIsShort(t *testing.T) {
+	t.Parallel()
+	const maxWords = 9_000
+	pages, err := fs.Glob(repository, "docs/*.md")
+	must(t, err)
+	words := 0
+	for _, name := range append(pages, "README.md") {
+		if name == "docs/figures.md" { // Its tables are for look-up.
+			continue
+		}
+		text, err := fs.ReadFile(repository, name)
+		must(t, err)
+		words += len(strings.Fields(string(text)))
+	}
+	if words > maxWords {
+		t.Errorf("the manual has %d words, and may have %d: move details to docs/reference", words, maxWords)
+	}
+}

@@ -24,7 +24,7 @@ var (
 // TestMakeFixture has this build write a store, a backup and their answers.
 func TestMakeFixture(t *testing.T) {
 	if *fixtureDir == "" {
-		t.Skip("docs/testing.md says how to make the fixture of a new format")
+		t.Skip("docs/internals/testing.md says how to make the fixture of a new format")
 	}
 	s := open(t, embedder(fixtureModel()))
 	s.writeMemories()

@@ -62,7 +62,7 @@ func (s *store) topicAnswers() map[string]any {
 
 func TestMakeTopicFixture(t *testing.T) {
 	if *topicFixtureFile == "" {
-		t.Skip("docs/testing.md says how to make the fixture of a new format")
+		t.Skip("docs/internals/testing.md says how to make the fixture of a new format")
 	}
 	f := fixtureFeed(t)
 	address := f.broker.Topic(t)

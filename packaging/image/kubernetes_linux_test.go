@@ -114,7 +114,7 @@ func (m manifest) pod(t *testing.T, spec core.Container, authority []byte) (*con
 	return c, args
 }
 
-// The steps are those of docs/cluster.md, with a broker that speaks TLS.
+// The steps are those of docs/reference/deployment.md, with a broker that speaks TLS.
 func TestTheManifestsPodsRunInTheImage(t *testing.T) {
 	certified := httptest.NewTLSServer(nil)
 	defer certified.Close()
