@@ -81,6 +81,11 @@ func (s operations) Deliver(ctx context.Context, request DeliverRequest) (Delive
 	return wire.Deliver.Call(ctx, s, request)
 }
 
+// PreviewStart returns what [Store.Deliver] would give a new session at its start. It records nothing.
+func (s operations) PreviewStart(ctx context.Context, r PreviewRequest) (Delivery, error) {
+	return wire.PreviewStart.Call(ctx, s, r)
+}
+
 // Changes follows a table: first its present rows, and then every change in the order of the log.
 // After an erasure, an upgrade, a rollback or a rebuild, an earlier cursor fails with [ErrExpired].
 // Drop your copy of the table then, and begin again.
@@ -147,8 +152,8 @@ func (s operations) Records(ctx context.Context, request RecordsRequest) (Record
 	return wire.Records.Call(ctx, s, request)
 }
 
-// List returns rules, records, notes, facts, sessions' summaries and whatever is
-// pinned. The steps of sessions, and messages, are left to [Store.Recall].
+// List returns rules, records, notes, facts, sessions' summaries and whatever is pinned.
+// The steps of sessions are left to [Store.Recall].
 func (s operations) List(ctx context.Context, request ListRequest) (Listed, error) {
 	return wire.List.Call(ctx, s, request)
 }

@@ -217,6 +217,9 @@ type Document = imports.Document
 // Drift is one way in which a [Trial]'s events miss a declaration.
 type Drift = plugins.Drift
 
+// EarlierVersion is what a memory said before it was corrected or edited.
+type EarlierVersion = curation.EarlierVersion
+
 // EmbeddingStatus says how far a tenant's events have been embedded.
 type EmbeddingStatus = vectors.EmbeddingStatus
 
@@ -405,6 +408,10 @@ const (
 	KindFact = curation.KindFact
 	// KindSession is a session's summary.
 	KindSession = curation.KindSession
+	// KindMessage is a turn of a conversation, and KindLesson a candidate that waits for approval.
+	// In a list that names no kinds, one that is pinned or corrected is a note.
+	KindMessage = curation.KindMessage
+	KindLesson  = curation.KindLesson
 )
 
 // MemoryLookup names one of a user's memories, by the id of any of its versions.
@@ -452,6 +459,9 @@ type PluginLog = plugins.PluginLog
 
 // PluginMetrics sums one plugin's projections that are in memory.
 type PluginMetrics = status.PluginMetrics
+
+// PreviewRequest asks what a project's next session would be told. Its fields are those of [DeliverRequest].
+type PreviewRequest = delivery.PreviewRequest
 
 // ProjectionRequest names one plugin's projection of one tenant.
 type ProjectionRequest = setup.ProjectionRequest

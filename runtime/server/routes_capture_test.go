@@ -7,6 +7,8 @@ func init() {
 		d.send("POST /api/v1/observations", said).has(200, `{"captured": 0, "duplicates": 1}`)
 		d.send("POST /api/v1/observations", `{"observations": [{"id": "o2", "kind": "prompt", "session": " ", "project": "shop"}]}`).
 			has(400, `{}`).says("session is missing")
+		d.send("GET /api/v1/start?project=shop&max_tokens=500&time_zone=Asia/Kolkata", "").has(200, `{"status": "ok", "cut": []}`).says("pager")
+		d.send("GET /api/v1/start", "").has(400, `{}`).says("project is missing")
 		d.send("POST /api/v1/deliver?wait=300", `{"project": "shop", "session": "s2", "prompt": "When does the pager rotate?"}`).
 			has(200, `{"status": "ok"}`).says(`"o1"`)
 	})

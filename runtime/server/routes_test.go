@@ -65,6 +65,9 @@ func walkFixedRoutes(d *daemon) {
 	d.send("POST /api/v1/remember", `{"text": "the pager rotates weekly", "domain": "ops", "id": "n1"}`).has(200, `{"id": "n1"}`)
 	d.send("POST /api/v1/pin", `{"id": "m2"}`).has(200, `{"id": "m2", "pinned": true}`)
 	d.send("GET /api/v1/list", "").has(200, `{"memories": [{"id": "n1", "kind": "note", "pinned": false}, {"id": "m2", "pinned": true}], "status": "ok"}`)
+	d.send("GET /api/v1/list?kind=message&kind=rule&query=lunch&details=true&as_of="+last, "").
+		has(200, `{"memories": [{"id": "m2", "kind": "message", "speaker": "Ana", "value": "lunch is at noon", "pinned": false}]}`)
+	d.send("GET /api/v1/list?kind=rules", "").has(400, `{}`).says("give rule, preference")
 	d.send("POST /api/v1/unpin", `{"id": "m2"}`).has(200, `{"id": "m2", "pinned": false}`)
 	d.send("GET /api/v1/projects", "").has(200, `{"projects": []}`)
 	d.send("POST /api/v1/projections/graph/stats", "").has(200, `{"result": {"nodes": 1}, "status": "ok", "lag": 0, "dead_letters": 0}`)

@@ -72,6 +72,7 @@ ROUTES = {
     "openapi": Route("GET", "/openapi.json", repeatable=False, takes_tenant=False),
     "pin": Route("POST", "/api/v1/pin", repeatable=True, takes_tenant=True),
     "plugin-log": Route("GET", "/api/v1/plugins/{plugin}/log", repeatable=True, takes_tenant=True),
+    "preview-start": Route("GET", "/api/v1/start", repeatable=True, takes_tenant=True),
     "propose": Route("POST", "/api/v1/propose", repeatable=False, takes_tenant=True),
     "query": Route("POST", "/api/v1/projections/{plugin}/{query}", repeatable=True, takes_tenant=True),
     "ready": Route("GET", "/readyz", repeatable=True, takes_tenant=False),
@@ -380,9 +381,31 @@ class Api:
         )
         return cast("types.EventsReply", self._send(request))
 
-    def list_memories(self, *, project: str | None = None, cursor: int | None = None, limit: int | None = None) -> types.Listed:
+    def list_memories(
+        self,
+        *,
+        project: str | None = None,
+        kind: Sequence[str] | None = None,
+        query: str | None = None,
+        details: bool | None = None,
+        as_of: str | None = None,
+        cursor: int | None = None,
+        limit: int | None = None,
+    ) -> types.Listed:
         """List the rules, records, notes, facts and sessions that are remembered."""
-        request = Request(ROUTES["list-memories"], {}, {"project": project, "cursor": cursor, "limit": limit})
+        request = Request(
+            ROUTES["list-memories"],
+            {},
+            {
+                "project": project,
+                "kind": kind,
+                "query": query,
+                "details": details,
+                "as_of": as_of,
+                "cursor": cursor,
+                "limit": limit,
+            },
+        )
         return cast("types.Listed", self._send(request))
 
     def list_plugins(self) -> types.PluginList:
@@ -390,9 +413,9 @@ class Api:
         request = Request(ROUTES["list-plugins"], {}, {})
         return cast("types.PluginList", self._send(request))
 
-    def list_projects(self) -> types.ListedProjects:
+    def list_projects(self, *, as_of: str | None = None, limit: int | None = None) -> types.ListedProjects:
         """List the projects that have memories."""
-        request = Request(ROUTES["list-projects"], {}, {})
+        request = Request(ROUTES["list-projects"], {}, {"as_of": as_of, "limit": limit})
         return cast("types.ListedProjects", self._send(request))
 
     def list_receipts(self) -> types.Receipts:
@@ -459,9 +482,9 @@ class Api:
         )
         return cast("types.UserMemories", self._send(request))
 
-    def list_users(self, *, cursor: str | None = None, limit: int | None = None) -> types.Users:
+    def list_users(self, *, contains: str | None = None, cursor: str | None = None, limit: int | None = None) -> types.Users:
         """List the users that have memories."""
-        request = Request(ROUTES["list-users"], {}, {"cursor": cursor, "limit": limit})
+        request = Request(ROUTES["list-users"], {}, {"contains": contains, "cursor": cursor, "limit": limit})
         return cast("types.Users", self._send(request))
 
     def memory_history(self, id: str, *, user_id: str) -> types.MemoryHistory:
@@ -498,6 +521,15 @@ class Api:
         """Show the end of what a plugin has printed."""
         request = Request(ROUTES["plugin-log"], {"plugin": plugin}, {})
         return cast("types.PluginLog", self._send(request))
+
+    def preview_start(
+        self, *, project: str | None = None, max_tokens: int | None = None, time_zone: str | None = None, as_of: str | None = None
+    ) -> types.Delivery:
+        """Show what a project's next session would be told, and record nothing."""
+        request = Request(
+            ROUTES["preview-start"], {}, {"project": project, "max_tokens": max_tokens, "time_zone": time_zone, "as_of": as_of}
+        )
+        return cast("types.Delivery", self._send(request))
 
     def propose(self, body: types.ProposeRequest) -> types.Claimed:
         """Store a candidate lesson."""
@@ -922,10 +954,30 @@ class AsyncApi:
         return cast("types.EventsReply", await self._send(request))
 
     async def list_memories(
-        self, *, project: str | None = None, cursor: int | None = None, limit: int | None = None
+        self,
+        *,
+        project: str | None = None,
+        kind: Sequence[str] | None = None,
+        query: str | None = None,
+        details: bool | None = None,
+        as_of: str | None = None,
+        cursor: int | None = None,
+        limit: int | None = None,
     ) -> types.Listed:
         """List the rules, records, notes, facts and sessions that are remembered."""
-        request = Request(ROUTES["list-memories"], {}, {"project": project, "cursor": cursor, "limit": limit})
+        request = Request(
+            ROUTES["list-memories"],
+            {},
+            {
+                "project": project,
+                "kind": kind,
+                "query": query,
+                "details": details,
+                "as_of": as_of,
+                "cursor": cursor,
+                "limit": limit,
+            },
+        )
         return cast("types.Listed", await self._send(request))
 
     async def list_plugins(self) -> types.PluginList:
@@ -933,9 +985,9 @@ class AsyncApi:
         request = Request(ROUTES["list-plugins"], {}, {})
         return cast("types.PluginList", await self._send(request))
 
-    async def list_projects(self) -> types.ListedProjects:
+    async def list_projects(self, *, as_of: str | None = None, limit: int | None = None) -> types.ListedProjects:
         """List the projects that have memories."""
-        request = Request(ROUTES["list-projects"], {}, {})
+        request = Request(ROUTES["list-projects"], {}, {"as_of": as_of, "limit": limit})
         return cast("types.ListedProjects", await self._send(request))
 
     async def list_receipts(self) -> types.Receipts:
@@ -1002,9 +1054,11 @@ class AsyncApi:
         )
         return cast("types.UserMemories", await self._send(request))
 
-    async def list_users(self, *, cursor: str | None = None, limit: int | None = None) -> types.Users:
+    async def list_users(
+        self, *, contains: str | None = None, cursor: str | None = None, limit: int | None = None
+    ) -> types.Users:
         """List the users that have memories."""
-        request = Request(ROUTES["list-users"], {}, {"cursor": cursor, "limit": limit})
+        request = Request(ROUTES["list-users"], {}, {"contains": contains, "cursor": cursor, "limit": limit})
         return cast("types.Users", await self._send(request))
 
     async def memory_history(self, id: str, *, user_id: str) -> types.MemoryHistory:
@@ -1041,6 +1095,15 @@ class AsyncApi:
         """Show the end of what a plugin has printed."""
         request = Request(ROUTES["plugin-log"], {"plugin": plugin}, {})
         return cast("types.PluginLog", await self._send(request))
+
+    async def preview_start(
+        self, *, project: str | None = None, max_tokens: int | None = None, time_zone: str | None = None, as_of: str | None = None
+    ) -> types.Delivery:
+        """Show what a project's next session would be told, and record nothing."""
+        request = Request(
+            ROUTES["preview-start"], {}, {"project": project, "max_tokens": max_tokens, "time_zone": time_zone, "as_of": as_of}
+        )
+        return cast("types.Delivery", await self._send(request))
 
     async def propose(self, body: types.ProposeRequest) -> types.Claimed:
         """Store a candidate lesson."""

@@ -211,8 +211,8 @@ class DeliverRequest(TypedDict):
 
 
 class Delivery(TypedDict):
-    cut: list[str] | None
-    delivered: list[str] | None
+    cut: list[str]
+    delivered: list[str]
     reason: NotRequired[str]
     status: Literal["ok", "partial", "unavailable"]
     text: str
@@ -239,6 +239,13 @@ class Document(TypedDict):
     name: NotRequired[str]
     path: NotRequired[str]
     text: str
+
+
+class EarlierVersion(TypedDict):
+    id: str
+    standing: str
+    timestamp: str
+    value: Any
 
 
 class EmbeddingStatus(TypedDict):
@@ -404,17 +411,6 @@ class Limits(TypedDict):
     table_bytes: NotRequired[int]
 
 
-class ListedMemory(TypedDict):
-    id: str
-    kind: Literal["rule", "preference", "decision", "record", "note", "fact", "session"]
-    original_id: NotRequired[str]
-    pinned: bool
-    project: NotRequired[str]
-    standing: str
-    text: str
-    timestamp: str
-
-
 class ListedProject(TypedDict):
     last_stored: str
     memories: int
@@ -422,7 +418,8 @@ class ListedProject(TypedDict):
 
 
 class ListedProjects(TypedDict):
-    projects: list[ListedProject] | None
+    more: NotRequired[bool]
+    projects: list[ListedProject]
     reason: NotRequired[str]
     status: Literal["ok", "partial", "unavailable"]
 
@@ -1351,11 +1348,37 @@ class Lesson(TypedDict):
     writer: NotRequired[str]
 
 
-class Listed(TypedDict):
-    cursor: NotRequired[int]
-    memories: list[ListedMemory] | None
-    reason: NotRequired[str]
-    status: Literal["ok", "partial", "unavailable"]
+class ListedMemory(TypedDict):
+    agent: NotRequired[str]
+    disputed: NotRequired[bool]
+    entity_id: str
+    file: NotRequired[str]
+    id: str
+    key: NotRequired[str]
+    kind: Literal[
+        "rule",
+        "preference",
+        "decision",
+        "record",
+        "note",
+        "fact",
+        "session",
+        "message",
+        "lesson",
+    ]
+    name: NotRequired[str]
+    original_id: NotRequired[str]
+    pinned: bool
+    project: NotRequired[str]
+    replaces: NotRequired[list[EarlierVersion] | None]
+    revision: NotRequired[int]
+    source: NotRequired[str]
+    speaker: NotRequired[str]
+    stamp: NotRequired[Stamp]
+    standing: str
+    text: str
+    timestamp: str
+    value: NotRequired[Any]
 
 
 class LogStatus(TypedDict):
@@ -1595,6 +1618,13 @@ class Inspection(TypedDict):
     tenants: NotRequired[list[str] | None]
     texts: NotRequired[list[str] | None]
     version: str
+
+
+class Listed(TypedDict):
+    cursor: NotRequired[int]
+    memories: list[ListedMemory]
+    reason: NotRequired[str]
+    status: Literal["ok", "partial", "unavailable"]
 
 
 class Trace(TypedDict):

@@ -27,6 +27,10 @@ const (
 	KindFact MemoryKind = "fact"
 	// KindSession is a session's summary.
 	KindSession MemoryKind = "session"
+	// KindMessage is a turn of a conversation, and KindLesson a candidate that waits for approval.
+	// In a list that names no kinds, one that is pinned or corrected is a note.
+	KindMessage MemoryKind = "message"
+	KindLesson  MemoryKind = "lesson"
 )
 
 // Lasting are the types of what someone chose to remember, and of summaries.

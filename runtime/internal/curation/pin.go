@@ -121,7 +121,7 @@ type pinReader struct {
 }
 
 func (s *Service) pinsOf(tenant string) *pinReader {
-	return &pinReader{Service: s, replay: replay.Reader{Log: s.Log, Tenant: tenant}}
+	return &pinReader{Service: s, replay: replay.Reader{Log: s.Log, Tenant: tenant, Through: s.through}}
 }
 
 // target returns what an id stands for now, if it can be pinned.
@@ -139,13 +139,13 @@ func (r *pinReader) target(ctx context.Context, id string) (e event.Event, memor
 	} else if !live {
 		return e, memory, fault.Invalid("the memory %.200q was withdrawn, so no session is told it", id)
 	}
-	e = captured.Attributed(e)
-	memory = ListedMemory{ID: e.ID, Kind: KindOf(&e), Timestamp: e.Timestamp, Standing: e.Standing()}
-	if memory.Text, err = r.Reads.Text(ctx, r.replay.Tenant, &e); err != nil {
+	text, err := r.Reads.Text(ctx, r.replay.Tenant, &e)
+	if err != nil {
 		return e, memory, err
-	} else if memory.Text == "" || e.Type == event.TypeMemoryRetracted {
+	} else if text == "" || e.Type == event.TypeMemoryRetracted {
 		return e, memory, fault.Invalid("%.200q is no memory: this %s has no text to tell a session", id, e.Type)
 	}
+	memory = memoryOf(&e, KindOf(&e), text)
 	memory.Project, err = view.Of(ctx, &e, rules.Project)
 	return e, memory, err
 }
@@ -154,7 +154,7 @@ func (r *pinReader) target(ctx context.Context, id string) (e event.Event, memor
 func (r *pinReader) held(ctx context.Context) (pins []pin, _ error) {
 	var ids []string
 	view := access.View(ctx, r.Log, r.replay.Tenant)
-	for e, err := range view.Read(ctx, log.Filter{EntityID: pinsEntity, Types: []string{typePin}}) {
+	for e, err := range view.Read(ctx, log.Filter{EntityID: pinsEntity, Types: []string{typePin}, Through: r.through}) {
 		if err != nil {
 			return nil, err
 		}

@@ -16,6 +16,9 @@ import (
 // ProjectsRequest asks which projects a tenant has.
 type ProjectsRequest struct {
 	Tenant string
+	AsOf   timeline.AsOf
+	// Limit, unless zero, keeps to so many of the last to be written.
+	Limit int
 }
 
 // ListedProject is a project that has memories.
@@ -29,14 +32,19 @@ type ListedProject struct {
 
 // ListedProjects has the projects that the caller may see, the last to be written first.
 type ListedProjects struct {
-	Projects []ListedProject `json:"projects"`
-	Status   health.Health   `json:"status"`
-	Reason   string          `json:"reason,omitempty"`
+	Projects []ListedProject `json:"projects" nullable:"false"`
+	// More means that the limit left some out.
+	More   bool          `json:"more,omitempty"`
+	Status health.Health `json:"status"`
+	Reason string        `json:"reason,omitempty"`
 }
 
 // Projects lists a tenant's projects. It reads one event of each.
 func (s *Service) Projects(ctx context.Context, request ProjectsRequest) (ListedProjects, error) {
-	at, err := s.Reads.Point(ctx, request.Tenant, timeline.AsOf{}, 0)
+	if request.Limit < 0 {
+		return ListedProjects{}, fault.Invalid("limit is %d, but it cannot be negative", request.Limit)
+	}
+	at, err := s.Reads.Point(ctx, request.Tenant, request.AsOf, 0)
 	if err != nil {
 		return ListedProjects{}, err
 	}
@@ -57,6 +65,10 @@ func (s *Service) Projects(ctx context.Context, request ProjectsRequest) (Listed
 		name, err := view.Of(ctx, &e, rules.Project)
 		if err != nil {
 			return list, err
+		}
+		if name != "" && request.Limit > 0 && len(list.Projects) == request.Limit {
+			list.More = true
+			break
 		}
 		own, err := s.Reads.Allow(ctx, left.Point, reads.Filter{Project: name, NoProject: name == "", OwnOnly: true})
 		if err != nil || own.Status == health.Unavailable {

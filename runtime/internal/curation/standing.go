@@ -33,15 +33,20 @@ func (s *Service) Rules(ctx context.Context, tenant, project string) (all []even
 
 // Approved returns the current records of a project and of none, the newest first.
 func (s *Service) Approved(ctx context.Context, tenant, project string) ([]event.Event, error) {
+	return s.approvedIn(ctx, tenant, func(own string) bool { return own == "" || own == project })
+}
+
+func (s *Service) approvedIn(ctx context.Context, tenant string, isWanted func(project string) bool) ([]event.Event, error) {
 	filter := log.Filter{EntityID: event.RecordsEntity, Types: []string{event.TypeMemoryObserved, event.TypeMemoryCorrected}}
 	return s.live(ctx, tenant, filter, func(e *event.Event) bool {
-		return cmp.Or(scope.Stated(e, rules.Project), project) == project && e.Standing() == event.StandingApproved
+		return isWanted(scope.Stated(e, rules.Project)) && e.Standing() == event.StandingApproved
 	})
 }
 
 // live returns the events of an entity that are wanted, and that nothing has ended.
 func (s *Service) live(ctx context.Context, tenant string, filter log.Filter, wanted func(*event.Event) bool) (events []event.Event, _ error) {
-	history := replay.Reader{Log: s.Log, Tenant: tenant}
+	history := replay.Reader{Log: s.Log, Tenant: tenant, Through: s.through}
+	filter.Through = s.through
 	for e, err := range log.Where(access.View(ctx, s.Log, tenant).Read(ctx, filter), wanted) {
 		live := false
 		if err == nil {

@@ -47,7 +47,7 @@ func (d *delivery) candidates(ctx context.Context) (c *candidates, err error) {
 	d.lacks(c.allow.Answer)
 	if c.allow.Status == health.Unavailable || c.allow.Lag > 0 {
 		// The log stands in for a catalog that is behind, as on a first start or during a rebuild.
-		c.replay = &replay.Reader{Log: d.Log, Tenant: d.at.Tenant, MaxEvents: 5 * startLogEvents}
+		c.replay = &replay.Reader{Log: d.Log, Tenant: d.at.Tenant, Through: reads.Through(d.at), MaxEvents: 5 * startLogEvents}
 		err = c.take(d.newestInLog(ctx))
 	} else {
 		err = d.takeAllowed(ctx, c)
@@ -64,7 +64,7 @@ func (d *delivery) takeAllowed(ctx context.Context, c *candidates) error {
 	// Most of that may have been the files and concepts of sessions, or an import.
 	for _, within := range []reads.Filter{
 		{NodeType: "note"}, {NodeType: "note", Metadata: metadata.Filters{"origin": "user"}}, {NodeType: "note", NoProject: true},
-		{NodeType: captured.SessionNode, Since: time.Now().Add(-lately)}, {NodeType: captured.SessionNode},
+		{NodeType: captured.SessionNode, Since: d.now.Add(-lately)}, {NodeType: captured.SessionNode},
 		{Types: []string{event.TypeMemoryObserved, event.TypeMemoryCorrected, event.TypeDecisionRecorded}},
 	} {
 		if !within.NoProject {
@@ -142,7 +142,7 @@ func (d *delivery) newestAllowed(ctx context.Context, allow *reads.Allowed) iter
 func (d *delivery) newestInLog(ctx context.Context) iter.Seq2[event.Event, error] {
 	return func(yield func(event.Event, error) bool) {
 		left := startLogEvents
-		for e, err := range d.Log.Read(ctx, d.at.Tenant, log.Filter{Types: curation.Lasting, Reverse: true}) {
+		for e, err := range d.Log.Read(ctx, d.at.Tenant, log.Filter{Types: curation.Lasting, Through: reads.Through(d.at), Reverse: true}) {
 			shown := false
 			if err == nil {
 				shown, err = d.belongsAtStart(ctx, &e)

@@ -49,8 +49,8 @@ type Delivery struct {
 	Text   string `json:"text"`
 	Tokens int    `json:"tokens"`
 	// Delivered has the ids of the memories in Text, and Cut those that the budget left out.
-	Delivered []string      `json:"delivered"`
-	Cut       []string      `json:"cut"`
+	Delivered []string      `json:"delivered" nullable:"false"`
+	Cut       []string      `json:"cut" nullable:"false"`
 	Status    health.Health `json:"status"`
 	Reason    string        `json:"reason,omitempty"`
 }
@@ -62,8 +62,10 @@ type delivery struct {
 	zone    *time.Location
 	session captured.Session
 	at      projection.Point
-	view    *scope.View
-	had     sessionContext
+	// now is the time of at.
+	now  time.Time
+	view *scope.View
+	had  sessionContext
 	// coverage gathers whatever the answer lacks.
 	coverage reads.Answer
 	// repeats has the memories that would have been offered, had the session not had them.
@@ -77,44 +79,74 @@ type delivery struct {
 // Deliver writes what a session must know at its start, or the memories that
 // bear on a prompt, less what the session has had since its last compaction.
 // It records what it delivered, and what the budget cut.
-func (s *Service) Deliver(ctx context.Context, request DeliverRequest) (_ Delivery, err error) {
-	if err := request.check(access.CallerOf(ctx)); err != nil {
+func (s *Service) Deliver(ctx context.Context, request DeliverRequest) (Delivery, error) {
+	ctx, d, err := s.begin(ctx, request, timeline.AsOf{})
+	if err != nil {
 		return Delivery{}, err
 	}
-	go tokens.Load()
-	d := &delivery{Service: s, request: request, coverage: reads.Answer{Status: health.OK}, chosen: map[string]bool{}, passages: map[string]string{}}
-	if d.zone, err = timeline.Zone(request.TimeZone); err != nil {
-		return Delivery{}, err
-	}
-	// A backlog in the spool must leave the projections some of the wait.
-	wait := cmp.Or(request.Wait, defaultDeliveryWait)
-	deadline := time.Now().Add(wait)
-	if d.at, err = s.Reads.Point(ctx, request.Tenant, timeline.AsOf{}, max(1, wait/2)); err != nil {
-		return Delivery{}, err
-	}
-	ctx, d.at.Deadline = reads.WithoutSpool(ctx), deadline
-	d.session = captured.Session{Tenant: d.at.Tenant, Project: request.Project, ID: request.Session}
-	d.view = access.View(ctx, s.Log, d.at.Tenant)
-	d.history = replay.Reader{Log: s.Log, Tenant: d.at.Tenant}
 	turn := &s.turns[crc32.ChecksumIEEE([]byte(request.Session))%uint32(len(s.turns))]
 	turn.Lock()
 	defer turn.Unlock()
 	if d.had, err = s.sessionContext(ctx, d.session); err != nil {
 		return Delivery{}, err
 	}
-	choose, maxTokens := d.relevant, cmp.Or(request.MaxTokens, defaultPromptTokens)
-	if request.Prompt == "" {
-		choose, maxTokens = d.start, cmp.Or(request.MaxTokens, defaultStartTokens)
-	}
-	sections, allow, err := choose(ctx)
+	page, err := d.write(ctx)
 	if err != nil {
 		return Delivery{}, err
 	}
-	page := prompt.Evidence(d.notice(&allow), sections, maxTokens)
-	result := Delivery{Text: page.Text, Tokens: tokens.Count(page.Text), Delivered: page.Quoted, Cut: page.Cut}
-	d.record(ctx, page, maxTokens)
-	result.Status, result.Reason = d.coverage.Status, d.coverage.Reason
-	return result, nil
+	d.record(ctx, page, d.maxTokens())
+	return d.result(page), nil
+}
+
+// begin returns a delivery to a session that has had nothing, and the context for its reads.
+func (s *Service) begin(ctx context.Context, request DeliverRequest, asOf timeline.AsOf) (_ context.Context, d *delivery, err error) {
+	if err := request.check(access.CallerOf(ctx)); err != nil {
+		return ctx, nil, err
+	}
+	go tokens.Load()
+	d = &delivery{Service: s, request: request, coverage: reads.Answer{Status: health.OK}, chosen: map[string]bool{}, passages: map[string]string{}}
+	if d.zone, err = timeline.Zone(request.TimeZone); err != nil {
+		return ctx, nil, err
+	}
+	// A backlog in the spool must leave the projections some of the wait.
+	wait := cmp.Or(request.Wait, defaultDeliveryWait)
+	deadline := time.Now().Add(wait)
+	if d.at, err = s.Reads.Point(ctx, request.Tenant, asOf, max(1, wait/2)); err != nil {
+		return ctx, nil, err
+	}
+	d.at.Deadline = deadline
+	d.session = captured.Session{Tenant: d.at.Tenant, Project: request.Project, ID: request.Session}
+	d.view = access.View(ctx, s.Log, d.at.Tenant)
+	d.history = replay.Reader{Log: s.Log, Tenant: d.at.Tenant, Through: reads.Through(d.at)}
+	d.now, err = timeline.Of(s.Log, d.at.Tenant).Time(ctx, asOf, d.at.Offset)
+	return reads.WithoutSpool(ctx), d, err
+}
+
+func (d *delivery) maxTokens() int {
+	if d.request.Prompt == "" {
+		return cmp.Or(d.request.MaxTokens, defaultStartTokens)
+	}
+	return cmp.Or(d.request.MaxTokens, defaultPromptTokens)
+}
+
+// write chooses the memories, and quotes those that fit.
+func (d *delivery) write(ctx context.Context) (prompt.Quotation, error) {
+	choose := d.relevant
+	if d.request.Prompt == "" {
+		choose = d.start
+	}
+	sections, allow, err := choose(ctx)
+	if err != nil {
+		return prompt.Quotation{}, err
+	}
+	return prompt.Evidence(d.notice(&allow), sections, d.maxTokens()), nil
+}
+
+func (d *delivery) result(page prompt.Quotation) Delivery {
+	return Delivery{
+		Text: page.Text, Tokens: tokens.Count(page.Text), Delivered: page.Quoted, Cut: page.Cut,
+		Status: d.coverage.Status, Reason: d.coverage.Reason,
+	}
 }
 
 func (r *DeliverRequest) check(caller access.Caller) error {

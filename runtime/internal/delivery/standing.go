@@ -20,15 +20,16 @@ const (
 
 // standing returns what holds for every session: the memories that are pinned or approved, and the rules.
 func (d *delivery) standing(ctx context.Context) (kept, rules []event.Event, err error) {
-	pinned, err := d.Curation.Pinned(ctx, d.at.Tenant, d.session.Project)
+	then := d.Curation.At(d.at)
+	pinned, err := then.Pinned(ctx, d.at.Tenant, d.session.Project)
 	if err != nil {
 		return nil, nil, err
 	}
-	approved, err := d.Curation.Approved(ctx, d.at.Tenant, d.session.Project)
+	approved, err := then.Approved(ctx, d.at.Tenant, d.session.Project)
 	if err != nil {
 		return nil, nil, err
 	}
-	rules, err = d.Curation.Rules(ctx, d.at.Tenant, d.session.Project)
+	rules, err = then.Rules(ctx, d.at.Tenant, d.session.Project)
 	return slices.Concat(pinned, approved), rules, err
 }
 

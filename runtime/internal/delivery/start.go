@@ -23,6 +23,9 @@ const (
 // start chooses what a session must know before it begins: what is pinned or approved,
 // the rules, unfinished work, and the latest sessions and notes.
 func (d *delivery) start(ctx context.Context) (sections []prompt.Section, allow reads.Allowed, err error) {
+	if reads.IsBeforeAll(d.at) {
+		return nil, allow, nil
+	}
 	found, err := d.candidates(ctx)
 	if err != nil {
 		return nil, allow, err
@@ -68,7 +71,7 @@ func (d *delivery) sessions(ctx context.Context, found *candidates) (unfinished,
 		}
 		summary := captured.SummaryOf(&e)
 		open := summary.StillOpen(later)
-		if time.Since(e.Timestamp) > unfinishedFor {
+		if d.now.Sub(e.Timestamp) > unfinishedFor {
 			open = nil
 		}
 		later = append(later, summary)

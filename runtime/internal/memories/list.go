@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
-	"time"
 
 	"github.com/memrt/memrt/runtime/internal/fate"
 	"github.com/memrt/memrt/runtime/internal/fault"
@@ -14,7 +12,6 @@ import (
 	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/reads"
 	"github.com/memrt/memrt/runtime/internal/timeline"
-	"github.com/memrt/memrt/runtime/internal/users"
 )
 
 // UserMemoriesRequest asks for a page of one user's memories.
@@ -87,63 +84,6 @@ func (s *Service) UserMemories(ctx context.Context, request UserMemoriesRequest)
 			return UserMemories{}, err
 		}
 		page.Memories, sizeBytes = append(page.Memories, m), sizeBytes+e.Size()
-	}
-	return page, nil
-}
-
-// UsersRequest asks for a page of a tenant's users.
-type UsersRequest struct {
-	Tenant string
-	// Limit is 100 by default and at most 10,000.
-	Limit int
-	// Cursor continues from an earlier page.
-	Cursor string
-}
-
-// User is someone who has memories.
-type User struct {
-	UserID    string    `json:"user_id"`
-	CreatedAt time.Time `json:"created_at"`
-	// Events leaves out the runtime's own, such as embeddings.
-	Events uint64 `json:"events"`
-}
-
-// Users is a page of users, in an order that means nothing and does not change.
-type Users struct {
-	Users []User `json:"users" nullable:"false"`
-	// Cursor, unless empty, asks for the next page.
-	Cursor string `json:"cursor,omitempty"`
-}
-
-// Users lists the users of a tenant that have memories.
-func (s *Service) Users(ctx context.Context, request UsersRequest) (Users, error) {
-	limit, err := pageSize(request.Limit)
-	from, cursorErr := users.Keyed(request.Tenant, request.Cursor)
-	if err = cmp.Or(err, cursorErr); err != nil {
-		return Users{}, err
-	}
-	spaces, err := s.Log.Spaces(ctx, users.Tenant(from))
-	if err != nil {
-		return Users{}, err
-	}
-	start, _ := slices.BinarySearch(spaces, from)
-	page := Users{Users: []User{}}
-	for _, space := range spaces[start:] {
-		if err := s.Reads.Eraser.Enforce(ctx, space); err != nil {
-			return Users{}, err
-		}
-		record, err := users.ReadRecord(ctx, s.Log, space)
-		events, countErr := s.Log.CountTypes(ctx, space, "*")
-		switch err = cmp.Or(err, countErr); {
-		case err != nil:
-			return Users{}, err
-		case record.ID == "":
-			continue
-		case len(page.Users) == limit:
-			_, page.Cursor = users.Split(space)
-			return page, nil
-		}
-		page.Users = append(page.Users, User{record.ID, record.Since, events})
 	}
 	return page, nil
 }

@@ -106,8 +106,13 @@ func (a app) search(user, query string) (texts []string) {
 
 func (a app) wantUsers(want ...string) {
 	a.t.Helper()
+	a.wantUsersWith("", want...)
+}
+
+func (a app) wantUsersWith(part string, want ...string) {
+	a.t.Helper()
 	var got []string
-	for request := (runtime.UsersRequest{Tenant: a.tenant, Limit: 2}); ; {
+	for request := (runtime.UsersRequest{Tenant: a.tenant, Contains: part, Limit: 2}); ; {
 		page := must(a.Users(a.t.Context(), request))(a.t)
 		for _, user := range page.Users {
 			got = append(got, user.UserID)

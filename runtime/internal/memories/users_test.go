@@ -69,6 +69,7 @@ func TestDeletingAUserLeavesNeitherWordsNorID(t *testing.T) {
 			equal(t, a.search(user, "cat"), []string{"kitten-of-" + user[:2]})
 		}
 		a.wantUsers("ana@example.com", "bo", "cy@example.com")
+		a.wantUsersWith("Example.", "ana@example.com", "cy@example.com")
 		if a.filesWith("ana@example.com") == nil {
 			t.Fatal("no file has the id to begin with")
 		}
@@ -79,6 +80,7 @@ func TestDeletingAUserLeavesNeitherWordsNorID(t *testing.T) {
 		must(a.DeleteMemory(ctx, a.lookup("cy@example.com", ids[0])))(t)
 
 		a.wantUsers("bo")
+		a.wantUsersWith("example")
 		equal(t, [][]string{a.search("ana@example.com", "cat"), a.search("bo", "cat")}, "[[] [kitten-of-bo]]")
 		equal(t, a.filesWith("example.com", "kitten-of-an", "kitten-of-cy"), "[]")
 		a.add("ana@example.com", "", "back")

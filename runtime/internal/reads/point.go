@@ -19,6 +19,17 @@ func Recurring(at projection.Point) projection.Point {
 	return at
 }
 
+// Through returns the last offset to read from the log for a point, which is 0, the head, unless it is in the past.
+func Through(at projection.Point) uint64 {
+	if at.Exact {
+		return at.Offset
+	}
+	return 0
+}
+
+// IsBeforeAll reports whether a point is in the past of the first event, which [Through] cannot say.
+func IsBeforeAll(at projection.Point) bool { return at.Exact && at.Offset == 0 }
+
 // Present moves a point to the head of the log. Embeddings are recorded after
 // their sources, so even a question about the past asks the vectors of today,
 // and its allow bitmap keeps them to the events of then.

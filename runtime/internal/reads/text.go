@@ -14,19 +14,25 @@ import (
 	"github.com/memrt/memrt/runtime/internal/textless"
 )
 
-// ReadText returns a stored event and its recall text. One that has none, which
-// only a plugin's own arm can have found, is shown as its payload.
+// ReadText returns a stored event and its [Service.TextOrPayload].
 func (s *Service) ReadText(ctx context.Context, tenant string, offset uint64) (event.Event, string, error) {
 	e, err := s.Log.ByOffset(ctx, tenant, offset)
 	if err != nil {
 		return e, "", err
 	}
-	text, err := s.Text(ctx, tenant, &e)
+	text, err := s.TextOrPayload(ctx, tenant, &e)
+	return captured.Attributed(e), text, err
+}
+
+// TextOrPayload returns an event's recall text. One that has none, which only a
+// plugin's own arm can have found, is shown as its payload.
+func (s *Service) TextOrPayload(ctx context.Context, tenant string, e *event.Event) (string, error) {
+	text, err := s.Text(ctx, tenant, e)
 	if err == nil && text == "" && textless.Covers(e.Type) {
 		cleaned, _, _ := redact.JSON(e.Payload, nil) // The log holds only JSON.
 		text = string(cleaned)
 	}
-	return captured.Attributed(e), text, err
+	return text, err
 }
 
 // Text returns an event's recall text, as a reader should be given it.

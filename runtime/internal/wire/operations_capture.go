@@ -19,4 +19,15 @@ var (
 	}, func(r *delivery.DeliverRequest) Layout {
 		return Layout{Tenant: &r.Tenant, Query: []Param{catchUp(&r.Wait)}, Body: &Body{Value: r, Limit: eventLimit}}
 	})
+	PreviewStart = declare((*delivery.Service).PreviewStart, Route{
+		ID: "preview-start", Pattern: "GET /api/v1/start", Summary: "Show what a project's next session would be told, and record nothing",
+		Needs: NeedRead, Scoped: true, Console: true,
+	}, func(r *delivery.PreviewRequest) Layout {
+		return Layout{Tenant: &r.Tenant, Query: []Param{
+			{"project", &r.Project, "The project that the session is in."},
+			{"max_tokens", &r.MaxTokens, "The budget of the text: 1,500 by default, as for a hook."},
+			{"time_zone", &r.TimeZone, "The zone of the days in the text: an IANA name, or an offset such as +05:30. UTC by default."},
+			asOf(&r.AsOf),
+		}}
+	})
 )

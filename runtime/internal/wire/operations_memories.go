@@ -59,6 +59,7 @@ var (
 		Needs: NeedRead, AllUsers: true, Console: true,
 	}, func(r *memories.UsersRequest) Layout {
 		return Layout{Tenant: &r.Tenant, Query: []Param{
+			{"contains", &r.Contains, "Only the users whose id holds this text, in any case."},
 			{"cursor", &r.Cursor, "The cursor of the page before."},
 			{"limit", &r.Limit, "The most in the page: 100 by default, and at most 10,000."},
 		}}

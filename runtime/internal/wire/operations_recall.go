@@ -34,7 +34,7 @@ var (
 	})
 	Context = declare((*recall.Service).Context, Route{
 		ID: "context", Pattern: "POST /api/v1/context", Summary: "Write what an agent should know, to fit a prompt",
-		Needs: NeedRead, Scoped: true,
+		Needs: NeedRead, Scoped: true, Console: true,
 	}, func(r *recall.ContextRequest) Layout {
 		return Layout{Tenant: &r.Tenant, Query: []Param{catchUp(&r.Wait)}, Body: &Body{Value: r, Optional: true, Dates: true, Limit: argumentsLimit}}
 	})

@@ -1082,6 +1082,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/start": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show what a project's next session would be told, and record nothing */
+        get: operations["preview-start"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/status": {
         parameters: {
             query?: never;
@@ -1752,8 +1769,8 @@ export interface components {
             time_zone?: string;
         };
         Delivery: {
-            cut: string[] | null;
-            delivered: string[] | null;
+            cut: string[];
+            delivered: string[];
             reason?: string;
             /** @enum {string} */
             status: "ok" | "partial" | "unavailable";
@@ -1834,6 +1851,15 @@ export interface components {
             name?: string;
             path?: string;
             text: string;
+        } & {
+            [key: string]: unknown;
+        };
+        EarlierVersion: {
+            id: string;
+            standing: string;
+            /** Format: date-time */
+            timestamp: string;
+            value: unknown;
         } & {
             [key: string]: unknown;
         };
@@ -2259,7 +2285,7 @@ export interface components {
         Listed: {
             /** Format: int64 */
             cursor?: number;
-            memories: components["schemas"]["ListedMemory"][] | null;
+            memories: components["schemas"]["ListedMemory"][];
             reason?: string;
             /** @enum {string} */
             status: "ok" | "partial" | "unavailable";
@@ -2267,16 +2293,29 @@ export interface components {
             [key: string]: unknown;
         };
         ListedMemory: {
+            agent?: string;
+            disputed?: boolean;
+            entity_id: string;
+            file?: string;
             id: string;
+            key?: string;
             /** @enum {string} */
-            kind: "rule" | "preference" | "decision" | "record" | "note" | "fact" | "session";
+            kind: "rule" | "preference" | "decision" | "record" | "note" | "fact" | "session" | "message" | "lesson";
+            name?: string;
             original_id?: string;
             pinned: boolean;
             project?: string;
+            replaces?: components["schemas"]["EarlierVersion"][] | null;
+            /** Format: int64 */
+            revision?: number;
+            source?: string;
+            speaker?: string;
+            stamp?: components["schemas"]["Stamp"];
             standing: string;
             text: string;
             /** Format: date-time */
             timestamp: string;
+            value?: unknown;
         } & {
             [key: string]: unknown;
         };
@@ -2290,7 +2329,8 @@ export interface components {
             [key: string]: unknown;
         };
         ListedProjects: {
-            projects: components["schemas"]["ListedProject"][] | null;
+            more?: boolean;
+            projects: components["schemas"]["ListedProject"][];
             reason?: string;
             /** @enum {string} */
             status: "ok" | "partial" | "unavailable";
@@ -4543,6 +4583,14 @@ export interface operations {
             query?: {
                 /** @description Only this project's memories, and the global ones. */
                 project?: string;
+                /** @description Only these kinds: rule, preference, decision, record, note, fact, session, message or lesson. By default, all but the last two. */
+                kind?: string[] | null;
+                /** @description Only the memories that have any of these words, the best match first. */
+                query?: string;
+                /** @description Also say which facts are disputed, and what each memory replaced. */
+                details?: boolean;
+                /** @description An offset or an RFC 3339 time: only what had been recorded by then. */
+                as_of?: string;
                 /** @description The cursor of the page before. */
                 cursor?: number;
                 /** @description The most in the page: 100 by default, and at most 10,000. */
@@ -5583,6 +5631,10 @@ export interface operations {
     "list-projects": {
         parameters: {
             query?: {
+                /** @description An offset or an RFC 3339 time: only what had been recorded by then. */
+                as_of?: string;
+                /** @description Only so many of the last to be written. By default, all. */
+                limit?: number;
                 /** @description The tenant, for a name that a header cannot hold. */
                 tenant_id?: string;
             };
@@ -6284,6 +6336,51 @@ export interface operations {
             };
         };
     };
+    "preview-start": {
+        parameters: {
+            query?: {
+                /** @description The project that the session is in. */
+                project?: string;
+                /** @description The budget of the text: 1,500 by default, as for a hook. */
+                max_tokens?: number;
+                /** @description The zone of the days in the text: an IANA name, or an offset such as +05:30. UTC by default. */
+                time_zone?: string;
+                /** @description An offset or an RFC 3339 time: only what had been recorded by then. */
+                as_of?: string;
+                /** @description The tenant, for a name that a header cannot hold. */
+                tenant_id?: string;
+            };
+            header?: {
+                /** @description The tenant, in UTF-8. By default it is that of the token, or else "default". */
+                "Memrt-Tenant"?: string;
+                /** @description Work in the space of this user of the tenant. The id is percent-encoded. */
+                "Memrt-User"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Delivery"];
+                };
+            };
+            /** @description A failure, as RFC 9457 problem details. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     status: {
         parameters: {
             query?: {
@@ -6549,6 +6646,8 @@ export interface operations {
     "list-users": {
         parameters: {
             query?: {
+                /** @description Only the users whose id holds this text, in any case. */
+                contains?: string;
                 /** @description The cursor of the page before. */
                 cursor?: string;
                 /** @description The most in the page: 100 by default, and at most 10,000. */

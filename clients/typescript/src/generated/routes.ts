@@ -63,6 +63,7 @@ export const routes = {
   "openapi": {"method": "GET", "path": "/openapi.json", "repeatable": false, "takesTenant": false},
   "pin": {"method": "POST", "path": "/api/v1/pin", "repeatable": true, "takesTenant": true},
   "plugin-log": {"method": "GET", "path": "/api/v1/plugins/{plugin}/log", "repeatable": true, "takesTenant": true},
+  "preview-start": {"method": "GET", "path": "/api/v1/start", "repeatable": true, "takesTenant": true},
   "propose": {"method": "POST", "path": "/api/v1/propose", "repeatable": false, "takesTenant": true},
   "query": {"method": "POST", "path": "/api/v1/projections/{plugin}/{query}", "repeatable": true, "takesTenant": true},
   "ready": {"method": "GET", "path": "/readyz", "repeatable": true, "takesTenant": false},
