@@ -111,11 +111,12 @@ func openEngine(ctx context.Context, o *Options, erased func(tenant string)) (*S
 // joinWriters makes the features that change the log, and those that follow it.
 // A feature is handed those below it, and a function for whatever it tells one above.
 func joinWriters(ctx context.Context, s *Store, o *Options) (err error) {
-	fold, grown := func(string) {}, func(string) {}
+	fold, grown := func(string) {}, s.userNews.Grown
 	if !o.Lazy {
 		fold = s.engine.Follow(s.setup.PluginsFor).Notify
 		grown = func(tenant string) {
 			fold(tenant)
+			s.userNews.Grown(tenant)
 			s.vectors.Notify(tenant)
 			s.extract.Notify(tenant)
 		}
@@ -130,7 +131,10 @@ func joinWriters(ctx context.Context, s *Store, o *Options) (err error) {
 	s.agent = agent.New(agent.Config{Log: s.log, Ingest: s.ingest, Background: s.background, Summariser: o.Capture.Summariser})
 	s.spooler = &spooler.Service{Directory: s.log.Directory, Log: s.log, Agent: s.agent, Eraser: s.eraser, Background: s.background}
 	s.reads = &reads.Service{Log: s.log, Engine: s.engine, Setup: s.setup, Eraser: s.eraser, Spool: s.spooler, Wait: cmp.Or(o.Wait, 30*time.Second)}
-	s.eraser.Purged = s.reads.DropIndexes
+	s.eraser.Purged = func(tenant string) {
+		s.reads.DropIndexes(tenant)
+		s.userNews.Purged(tenant)
+	}
 	s.trust = &trust.Service{Log: s.log, Ingest: s.ingest, Reads: s.reads}
 	s.ingest.Check, s.ingest.Appended = s.trust.CheckClaims, s.agent.FollowEndedSteps
 	s.vectors = vectors.New(vectors.Config{Log: s.log, Reads: s.reads, Eraser: s.eraser, Background: s.background, Embedder: o.Embedder, Embedded: fold})
@@ -186,6 +190,7 @@ func joinReaders(s *Store, o *Options) wire.Services {
 	s.status = &status.Service{
 		Log: s.log, Engine: s.engine, Setup: s.setup, Eraser: s.eraser, Ingest: s.ingest, Reads: s.reads, Vectors: s.vectors,
 		Agent: s.agent, Extract: s.extract, Spool: s.spooler, Sources: s.sources, Sinks: s.sinks, Cluster: s.cluster, Background: s.background,
+		UserNews: &s.userNews,
 	}
 	importer := &imports.Service{Log: s.log, Ingest: s.ingest, Spool: s.spooler, Curation: curator}
 	evaluator := &evaluate.Service{Recall: recaller, Reads: s.reads, Status: s.status, Background: s.background}

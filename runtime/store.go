@@ -68,6 +68,8 @@ type Store struct {
 	trust   *trust.Service
 	forget  *forget.Service
 	status  *status.Service
+
+	userNews status.UserNews
 }
 
 // Close checkpoints the projections, makes the log durable and lets go of the

@@ -18,8 +18,8 @@ func newConsole(a *app) *cobra.Command {
 	var noOpen bool
 	cmd := &cobra.Command{
 		Use:   "console",
-		Short: "Look at the memory in a browser, now or as it was",
-		Long: `Open the web console: the timeline, recall, the graph, provenance and plugins.
+		Short: "See and look after the memory in a browser",
+		Long: `Open the web console: memories, the timeline, recall, the graph, provenance and plugins.
 With --server, or a daemon that needs no token, it opens that daemon's page and exits.
 Otherwise it serves the console on loopback until Ctrl-C, to whoever has the printed link.`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.console(cmd.Context(), !noOpen) },
@@ -58,7 +58,7 @@ func (a *app) console(ctx context.Context, open bool) error {
 		}
 	}
 	if token != "" {
-		a.notes.linef("Serving the console of %s. Whoever has the link can read it, until Ctrl-C.", a.data)
+		a.notes.linef("Serving the console of %s. Whoever has the link can read and change it, until Ctrl-C.", a.data)
 		<-ctx.Done()
 	}
 	return nil

@@ -17,9 +17,12 @@ import (
 	"github.com/memrt/memrt/runtime/internal/wire"
 )
 
+// relayPrefix tells the page that a token dies with its command, and so may be shared among tabs.
+const relayPrefix = "console_"
+
 // Relay serves the console on loopback for a data directory, and passes the
 // page's calls to the directory's socket. There they count as the owner's, so
-// the relay takes only reads, and only with a token of its own.
+// the relay takes only the console's own calls, and only with a token of its own.
 type Relay struct {
 	// Address is the HOST:PORT that was bound.
 	Address string
@@ -38,7 +41,7 @@ func StartRelay(dir string, reach func(context.Context) error) (*Relay, error) {
 	if err != nil {
 		return nil, fmt.Errorf("listening for the console: %w", err)
 	}
-	relay := &Relay{Address: listener.Addr().String(), Token: rand.Text(), routes: http.NewServeMux(), room: inflight.NewRoom()}
+	relay := &Relay{Address: listener.Addr().String(), Token: relayPrefix + rand.Text(), routes: http.NewServeMux(), room: inflight.NewRoom()}
 	socket := socketProxy(dir)
 	pass := func(w http.ResponseWriter, r *http.Request) {
 		if err := reach(r.Context()); err != nil {
@@ -48,12 +51,12 @@ func StartRelay(dir string, reach func(context.Context) error) (*Relay, error) {
 		socket.ServeHTTP(w, r)
 	}
 	for _, endpoint := range wire.Endpoints {
-		if endpoint.Console && endpoint.Reads() {
+		if endpoint.Console {
 			relay.routes.HandleFunc(endpoint.Pattern, pass)
 		}
 	}
 	relay.routes.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
-		refuse(w, fault.Forbidden("memrt console passes on only the console's reads; run memrt serve for the whole API"))
+		refuse(w, fault.Forbidden("memrt console passes on only the console's own calls; run memrt serve for the whole API"))
 	})
 	relay.http = newHTTPServer(relay.serve)
 	go func() { _ = relay.http.Serve(listener) }() // It ends only with Close.
@@ -75,6 +78,7 @@ func (relay *Relay) serve(w http.ResponseWriter, r *http.Request) {
 	case r.Method == http.MethodGet && !strings.HasPrefix(r.URL.Path, "/api/"):
 		serveConsole(w, r)
 	case subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+relay.Token)) != 1:
+		w.Header().Set("Memrt-Relay", "1") // The page must not ask for a token of the store.
 		refuse(w, fault.New(runtime.ErrUnauthenticated, "this console takes only its own token; open the link that memrt console printed"))
 	default:
 		relay.routes.ServeHTTP(w, r)

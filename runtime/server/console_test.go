@@ -45,7 +45,7 @@ func TestTheConsoleIsServedUnderItsPolicy(t *testing.T) {
 	}
 }
 
-func TestTheRelayTakesOnlyReadsWithItsToken(t *testing.T) {
+func TestTheRelayTakesOnlyTheConsolesCallsWithItsToken(t *testing.T) {
 	dir := t.TempDir()
 	owner := start(t, server.Config{Dir: dir})
 	relay, err := server.StartRelay(dir, func(context.Context) error { return nil })

@@ -102,9 +102,16 @@ type Glance struct {
 }
 
 // Glances describes every projection that is in memory.
-func (e *Engine) Glances(ctx context.Context) ([]Glance, error) {
+func (e *Engine) Glances(ctx context.Context) ([]Glance, error) { return e.glances(ctx, e.resident()) }
+
+// GlancesAt describes those of one tenant, in no order.
+func (e *Engine) GlancesAt(ctx context.Context, tenant string) ([]Glance, error) {
+	return e.glances(ctx, slices.DeleteFunc(e.resident(), func(p *projection) bool { return p.tenant != tenant }))
+}
+
+func (e *Engine) glances(ctx context.Context, projections []*projection) ([]Glance, error) {
 	var glances []Glance
-	for _, p := range e.resident() {
+	for _, p := range projections {
 		p.mu.Lock()
 		f, running, origin, target := p.live, p.running, p.origin, p.target
 		p.mu.Unlock()

@@ -37,4 +37,5 @@ type Service struct {
 	Sinks      *sinks.Service
 	Cluster    *cluster.Member
 	Background *background.Group
+	UserNews   *UserNews
 }

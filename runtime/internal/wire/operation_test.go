@@ -28,8 +28,8 @@ func TestEveryDeclarationIsWhole(t *testing.T) {
 		if reflect.TypeOf(ReplyBody(endpoint.NewReply())).Elem().Kind() != reflect.Struct {
 			t.Errorf("%s must reply with a struct", endpoint.Pattern)
 		}
-		if endpoint.Console && !endpoint.Reads() {
-			t.Errorf("%s is not a read, so the console cannot have it", endpoint.Pattern)
+		if endpoint.Console && !endpoint.Idempotent {
+			t.Errorf("%s is not safe to send twice, so the console cannot have it", endpoint.Pattern)
 		}
 	}
 }

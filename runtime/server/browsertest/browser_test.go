@@ -37,6 +37,13 @@ func TestMain(m *testing.M) {
 	plugintest.Main(m)
 }
 
+func needBrowser(t *testing.T) {
+	t.Helper()
+	if browser == nil {
+		t.Skip("set MEMRT_TEST_BROWSER=1, with Chromium installed")
+	}
+}
+
 func startBrowser() (stop func(), err error) {
 	path, err := exec.LookPath("chromium")
 	if err != nil {
@@ -44,7 +51,7 @@ func startBrowser() (stop func(), err error) {
 	}
 	// The defaults turn background networking off. No name resolves either, so only loopback is in reach.
 	allocator, stop := chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WindowSize(1360, 860),
+		chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.IgnoreCertErrors, chromedp.WindowSize(1360, 860),
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("no-proxy-server", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))...)
 	browser, _ = chromedp.NewContext(allocator) // It ends with the allocator.
@@ -142,6 +149,12 @@ func (p *tab) lacks(selector, text string) {
 func (p *tab) counts(selector string, n int) {
 	p.t.Helper()
 	p.await(`document.querySelectorAll(%q).length === %d`, selector, n)
+}
+
+// loses waits until no element holds a text, whether it is shown or not.
+func (p *tab) loses(text string) {
+	p.t.Helper()
+	p.await(`!document.body.outerHTML.includes(%q)`, text)
 }
 
 // choose focuses the first element of a selector that holds a text, and presses Enter.

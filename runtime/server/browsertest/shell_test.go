@@ -63,16 +63,15 @@ func TestKeysThemeAndANarrowWindow(t *testing.T) {
 	d := newDaemon(t)
 	d.story()
 	p := openTab(t, d.url)
-	p.do(chromedp.EmulateViewport(390, 800))
 	p.sees(".reading", "Live")
 	p.await(`time.max > 0`)
 	p.press("[")
 	p.sees(".reading", "Offset")
 	link := eval[string](p, `new URLSearchParams(location.hash.slice(1)).get("at")`)
-	for i, name := range []string{"Timeline", "Entity", "Recall", "Graph", "Provenance", "Plugins"} {
+	for i, name := range []string{"Memories", "Timeline", "Entity", "Recall", "Graph", "Provenance", "Plugins"} {
 		p.press(fmt.Sprint(i + 1))
 		p.sees("h1", name)
-		p.await(`[document.documentElement, document.querySelector("main")].every((e) => e.scrollWidth <= e.clientWidth)`)
+		p.fitsAPhone("past-" + name)
 	}
 	light := eval[string](p, `getComputedStyle(document.body).backgroundColor`)
 	p.choose("#theme", "")
@@ -82,15 +81,32 @@ func TestKeysThemeAndANarrowWindow(t *testing.T) {
 	p.await(`getComputedStyle(document.body).backgroundColor !== %q`, light)
 }
 
-func TestThePageOutlivesItsServer(t *testing.T) {
+func TestAPinnedPageSaysSoAndBackUndoesTheSlider(t *testing.T) {
 	d := newDaemon(t)
+	d.observe("day", "team:ops", "deploy_day", "Tuesday")
+	d.observe("hour", "team:ops", "deploy_hour", "noon")
+	p := openTab(t, d.url+"#view=timeline&event=hour")
+	p.choose(".panel a", "Go to this moment")
+	p.sees(".reading strong", "Offset 2 of 2")
+	p.choose("#now", "Now")
+	p.sees(".reading strong", "Live")
+
+	p.visit("view=entity&entity=team:ops")
+	p.sees(".value", "noon")
+	p.press("[")
+	p.sees(".reading", "Offset 1 of 2")
+	eval[bool](p, `(history.back(), true)`)
+	p.sees(".value", "noon")
+	p.sees("h1", "Entity")
+}
+
+func TestACommandInAMessageIsShownAsCode(t *testing.T) {
+	d := newDaemon(t)
+	d.story()
+	d.token("reader")
 	p := openTab(t, d.url)
-	p.sees(".empty", "Nothing has been recorded")
-	p.expectLog("Failed to load resource")
-	d.stop()
-	p.sees("[role=alert]", "memrt does not answer", "memrt serve")
-	d.remember("later", "written meanwhile")
-	d.serve(d.front.Address())
-	p.sees(".event", "written meanwhile")
-	p.counts("[role=alert]", 0)
+	p.expectLog("401")
+	p.sees(".gate code", "--rights read,write")
+	p.lacks("body", "`")
+	p.fitsAPhone("token")
 }

@@ -2,6 +2,7 @@ package browsertest_test
 
 import (
 	"context"
+	"crypto/tls"
 	"encoding/json"
 	"testing"
 
@@ -17,17 +18,22 @@ type daemon struct {
 	*runtime.Store
 	t        *testing.T
 	dir, url string
+	secure   *tls.Config
 	front    *server.Server
 }
 
 func newDaemon(t *testing.T) *daemon {
 	t.Helper()
-	if browser == nil {
-		t.Skip("set MEMRT_TEST_BROWSER=1, with Chromium installed")
-	}
-	d := &daemon{t: t, dir: t.TempDir()}
+	needBrowser(t)
+	return startDaemon(t, runtime.Options{}, nil)
+}
+
+func startDaemon(t *testing.T, options runtime.Options, secure *tls.Config) *daemon {
+	t.Helper()
+	options.Dir = t.TempDir()
+	d := &daemon{t: t, dir: options.Dir, secure: secure}
 	var err error
-	d.Store, err = runtime.Open(t.Context(), runtime.Options{Dir: d.dir})
+	d.Store, err = runtime.Open(t.Context(), options)
 	check(t, err)
 	d.serve("127.0.0.1:0")
 	t.Cleanup(func() {
@@ -41,9 +47,12 @@ func newDaemon(t *testing.T) *daemon {
 
 func (d *daemon) serve(address string) {
 	var err error
-	d.front, err = server.Start(d.Store, server.Config{Dir: d.dir, Listen: address, Mounts: []server.Mount{server.Console()}})
+	d.front, err = server.Start(d.Store, server.Config{Dir: d.dir, Listen: address, TLS: d.secure, Mounts: []server.Mount{server.Console()}})
 	check(d.t, err)
 	d.url = "http://" + d.front.Address() + "/"
+	if d.secure != nil {
+		d.url = "https://" + d.front.Address() + "/"
+	}
 }
 
 func (d *daemon) stop() { check(d.t, d.front.Shutdown(context.Background())) }

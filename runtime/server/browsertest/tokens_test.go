@@ -1,15 +1,11 @@
 package browsertest_test
 
 import (
-	"context"
 	"encoding/json"
 	"testing"
 
-	"github.com/chromedp/chromedp"
-
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
-	"github.com/memrt/memrt/runtime/server"
 )
 
 func (d *daemon) token(name string, projects ...string) string {
@@ -54,35 +50,54 @@ func TestATokenForOneProjectSeesOnlyThat(t *testing.T) {
 	mine := d.event("chat:1", event.MessageRecorded{Speaker: "user", Text: "within the project"})
 	mine.Metadata = json.RawMessage(`{"project":"shop"}`)
 	d.write(mine)
-	p := openTab(t, d.url+"#token="+d.token("bot", "shop"))
+	p := openTab(t, d.url+"#view=timeline&token="+d.token("bot", "shop"))
 	p.sees(".event", "within the project")
 	p.counts(".event", 1)
 	p.expectLog("403", "401")
-	p.press("4")
+	p.press("7")
 	p.sees("[role=alert]", "use a token that has the right")
 	p.choose("#sign-out", "Sign out")
 	p.sees("h1", "needs a token")
 }
 
-func TestEveryViewWorksThroughTheRelay(t *testing.T) {
+func TestALinkNamesItsTenant(t *testing.T) {
+	d := newDaemon(t)
+	secrets := map[string]string{}
+	for _, tenant := range []string{"acme", "birch & co"} {
+		_, err := d.Remember(t.Context(), runtime.RememberRequest{Tenant: tenant, Text: "a note of " + tenant})
+		check(t, err)
+		made, err := d.CreateToken(t.Context(), runtime.TokenRequest{
+			Tenant: tenant, Name: "reader", Grant: runtime.Grant{Rights: []runtime.Right{"read"}},
+		})
+		check(t, err)
+		secrets[tenant] = made.Secret
+	}
+	first := openTab(t, d.url+"#view=timeline&token="+secrets["acme"])
+	first.sees(".event", "a note of acme")
+	first.await(`tenant.value === "acme" && document.title.includes("acme")`)
+
+	p := openTab(t, eval[string](first, "location.href"))
+	p.expectLog("401")
+	p.sees(".command", "--tenant acme")
+	p.enter("#token", secrets["birch & co"])
+	p.sees(".gate", "another tenant", "memory of acme", "is for birch & co")
+	p.lacks("body", "a note of")
+	p.fitsAPhone("other-tenant")
+	p.choose(".gate a", "Go to birch & co")
+	p.sees("main", "a note of birch & co")
+	p.visit("view=entity&user=zoë")
+	p.sees(".command", `--tenant 'birch & co' --user 'zoë'`)
+}
+
+func TestTheTenantFieldFollowsTheBackButton(t *testing.T) {
 	d := newDaemon(t)
 	d.story()
-	d.token("other") // The relay stands for the owner, who needs none.
-	relay, err := server.StartRelay(d.dir, func(context.Context) error { return nil })
-	check(t, err)
-	t.Cleanup(func() { check(t, relay.Close()) })
-	p := openTab(t, "http://"+relay.Address+"/#token="+relay.Token)
+	p := openTab(t, d.url+"#view=timeline")
 	p.sees(".event", "Thursday")
-	p.keepsSecret(relay.Token)
-	p.do(chromedp.Reload())
-	for _, view := range [][3]string{
-		{"view=entity&entity=team:ops&event=day", ".panel", "Tuesday"},
-		{"view=recall&q=deploy&expect=day", ".verdict", "superseded"},
-		{"view=graph", ".node", "Ledger"},
-		{"view=provenance", ".action", "ship the release"},
-		{"view=plugins&plugin=facts", ".reads", "payload.key"},
-	} {
-		p.visit(view[0])
-		p.sees(view[1], view[2])
-	}
+	p.enter("#tenant", " other ")
+	p.sees(".command", "--tenant other")
+	p.press("x")
+	eval[bool](p, `(history.back(), true)`)
+	p.sees(".event", "Thursday")
+	p.await(`document.activeElement === tenant && tenant.value === "default"`)
 }
