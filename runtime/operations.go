@@ -476,6 +476,11 @@ func (s operations) Status(ctx context.Context, request StatusRequest) (Status, 
 	return wire.Status.Call(ctx, s, request)
 }
 
+// Feed waits until a tenant has news for the holder of a cursor. It wakes no projection.
+func (s operations) Feed(ctx context.Context, request FeedRequest) (Feed, error) {
+	return wire.Feed.Call(ctx, s, request)
+}
+
 // Sync waits until a tenant's events are durable, read for facts and embedded, and its projections
 // and sinks have caught up, or until they can go no further. The status says which.
 func (s operations) Sync(ctx context.Context, request StatusRequest) (Status, error) {

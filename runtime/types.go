@@ -267,6 +267,12 @@ type ExtractionStatus = extract.ExtractionStatus
 // Feature is one feature of a candidate.
 type Feature = rank.Feature
 
+// Feed tells a reader when what it has read is out of date.
+type Feed = status.Feed
+
+// FeedRequest asks whether anything has changed in a tenant.
+type FeedRequest = status.FeedRequest
+
 // FieldArrivals counts the events that had one declared field, other than as null.
 type FieldArrivals = plugins.FieldArrivals
 

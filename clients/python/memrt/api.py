@@ -36,6 +36,7 @@ ROUTES = {
     "expire": Route("POST", "/api/v1/retention/run", repeatable=True, takes_tenant=True),
     "export": Route("GET", "/api/v1/export", repeatable=True, takes_tenant=True),
     "export-setup": Route("GET", "/api/v1/export/setup", repeatable=True, takes_tenant=False),
+    "feed": Route("GET", "/api/v1/feed", repeatable=True, takes_tenant=True),
     "forget": Route("POST", "/api/v1/forget", repeatable=True, takes_tenant=True),
     "get-event": Route("GET", "/api/v1/events/{id}", repeatable=True, takes_tenant=True),
     "get-limits": Route("GET", "/api/v1/limits", repeatable=True, takes_tenant=True),
@@ -250,6 +251,11 @@ class Api:
         """Read a page of the events that belong to no tenant."""
         request = Request(ROUTES["export-setup"], {}, {"cursor": cursor, "through": through, "receipts_only": receipts_only})
         return cast("types.ExportPage", self._send(request))
+
+    def feed(self, *, cursor: str | None = None, wait: str | None = None) -> types.Feed:
+        """Wait until what was read may be out of date."""
+        request = Request(ROUTES["feed"], {}, {"cursor": cursor, "wait": wait})
+        return cast("types.Feed", self._send(request))
 
     def forget(self, body: types.ForgetRequest) -> types.Forgotten:
         """Erase events for good, with all that was derived from them."""
@@ -820,6 +826,11 @@ class AsyncApi:
         """Read a page of the events that belong to no tenant."""
         request = Request(ROUTES["export-setup"], {}, {"cursor": cursor, "through": through, "receipts_only": receipts_only})
         return cast("types.ExportPage", await self._send(request))
+
+    async def feed(self, *, cursor: str | None = None, wait: str | None = None) -> types.Feed:
+        """Wait until what was read may be out of date."""
+        request = Request(ROUTES["feed"], {}, {"cursor": cursor, "wait": wait})
+        return cast("types.Feed", await self._send(request))
 
     async def forget(self, body: types.ForgetRequest) -> types.Forgotten:
         """Erase events for good, with all that was derived from them."""

@@ -320,6 +320,14 @@ class Feature(TypedDict):
     value: float
 
 
+class Feed(TypedDict):
+    cursor: str
+    erasures: str
+    reason: NotRequired[str]
+    status: Literal["ok", "partial", "unavailable"]
+    tenant: str
+
+
 class FieldArrivals(TypedDict):
     events: int
     path: str

@@ -308,6 +308,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/feed": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Wait until what was read may be out of date */
+        get: operations["feed"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/forget": {
         parameters: {
             query?: never;
@@ -2062,6 +2079,16 @@ export interface components {
             part: number;
             /** Format: double */
             value: number;
+        } & {
+            [key: string]: unknown;
+        };
+        Feed: {
+            cursor: string;
+            erasures: string;
+            reason?: string;
+            /** @enum {string} */
+            status: "ok" | "partial" | "unavailable";
+            tenant: string;
         } & {
             [key: string]: unknown;
         };
@@ -4224,6 +4251,47 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ExportPage"];
+                };
+            };
+            /** @description A failure, as RFC 9457 problem details. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    feed: {
+        parameters: {
+            query?: {
+                /** @description The cursor of the last answer. */
+                cursor?: string;
+                /** @description How long to hold the answer back for another cursor: seconds, or a duration such as 500ms. */
+                wait?: string;
+                /** @description The tenant, for a name that a header cannot hold. */
+                tenant_id?: string;
+            };
+            header?: {
+                /** @description The tenant, in UTF-8. By default it is that of the token, or else "default". */
+                "Memrt-Tenant"?: string;
+                /** @description Work in the space of this user of the tenant. The id is percent-encoded. */
+                "Memrt-User"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Feed"];
                 };
             };
             /** @description A failure, as RFC 9457 problem details. */

@@ -27,6 +27,7 @@ export const routes = {
   "expire": {"method": "POST", "path": "/api/v1/retention/run", "repeatable": true, "takesTenant": true},
   "export": {"method": "GET", "path": "/api/v1/export", "repeatable": true, "takesTenant": true},
   "export-setup": {"method": "GET", "path": "/api/v1/export/setup", "repeatable": true, "takesTenant": false},
+  "feed": {"method": "GET", "path": "/api/v1/feed", "repeatable": true, "takesTenant": true},
   "forget": {"method": "POST", "path": "/api/v1/forget", "repeatable": true, "takesTenant": true},
   "get-event": {"method": "GET", "path": "/api/v1/events/{id}", "repeatable": true, "takesTenant": true},
   "get-limits": {"method": "GET", "path": "/api/v1/limits", "repeatable": true, "takesTenant": true},
