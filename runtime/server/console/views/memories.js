@@ -48,10 +48,16 @@ export function memoriesView() {
       const offered = [...new Set([...names, ...(now.project ? [now.project] : [])])].sort();
       refresh(chooser, [h("option", { value: "" }, "All projects"), ...offered.map((value) => h("option", { value }, value))]);
       chooser.value = now.project ?? "";
-      place(toolbar, showsUsers ? [findUser.element] : [offered.length > 0 && chooserField, search.element, more && typedProject.element]);
+      place(
+        toolbar,
+        showsUsers ? [findUser.element] : [offered.length > 0 && chooserField, search.element, more && typedProject.element],
+      );
       chips.hidden = preview.element.hidden = showsUsers;
       if (showsUsers) return Promise.all([preview.clear(), load(list, () => userList(now, signal))]);
-      refresh(chips, [...groups].map(([kind, { title }]) => choice(title, { kind }, kind === (now.kind ?? ""))));
+      refresh(
+        chips,
+        [...groups].map(([kind, { title }]) => choice(title, { kind }, kind === (now.kind ?? ""))),
+      );
       const told = preview.draw(now.project ?? names[0] ?? caller()?.projects?.[0], now, signal);
       return Promise.all([told, load(list, () => memoryList(now, told, signal))]);
     },
@@ -82,7 +88,8 @@ async function survey(now, signal) {
  */
 function place(toolbar, fields) {
   const wanted = fields.filter(Boolean);
-  if (wanted.length !== toolbar.children.length || wanted.some((field, i) => field !== toolbar.children[i])) fill(toolbar, wanted);
+  if (wanted.length !== toolbar.children.length || wanted.some((field, i) => field !== toolbar.children[i]))
+    fill(toolbar, wanted);
 }
 
 /**
@@ -104,6 +111,14 @@ const whose = (showsUsers) => [
  * @param {string} user
  */
 function userTrail(user) {
-  const all = here({ ...resets, show: "users", user: undefined, at: undefined, project: undefined, kind: undefined, q: undefined });
+  const all = here({
+    ...resets,
+    show: "users",
+    user: undefined,
+    at: undefined,
+    project: undefined,
+    kind: undefined,
+    q: undefined,
+  });
   return [link(all, caller()?.projects?.length ? "← Projects" : "← All users"), h("strong", {}, `User ${user}`), userControls()];
 }

@@ -13,7 +13,11 @@ import { row } from "./memories_row.js";
 const pageMemories = 25;
 
 const named = {
-  rule: { title: "Rules", kinds: ["rule", "preference", "decision"], source: 'A rule is taken from a prompt, such as "From now on, use tabs".' },
+  rule: {
+    title: "Rules",
+    kinds: ["rule", "preference", "decision"],
+    source: 'A rule is taken from a prompt, such as "From now on, use tabs".',
+  },
   fact: { title: "Facts", kinds: ["fact"], source: "A fact is stated with `memrt observe`, or drawn from messages by a model." },
   note: { title: "Notes", kinds: ["note"], source: "A note is written with `memrt remember`, or by an agent." },
   session: { title: "Sessions", kinds: ["session"], source: "A connected agent leaves a summary of each session." },
@@ -53,7 +57,10 @@ export const isEmpty = async (now, signal) => (await list(now, { limit: 1 }, sig
  * @param {AbortSignal} signal
  */
 export async function memoryList(now, preview, signal) {
-  const [page, told] = await Promise.all([list(now, { details: true, cursor: cursor(now), limit: pageMemories }, signal), preview]);
+  const [page, told] = await Promise.all([
+    list(now, { details: true, cursor: cursor(now), limit: pageMemories }, signal),
+    preview,
+  ]);
   const rows = page.memories.map((memory) => row(memory, told, now));
   return h(
     "div",
@@ -66,7 +73,13 @@ export async function memoryList(now, preview, signal) {
       pager(now, page.cursor, now.q ? ["Better matches", "More matches"] : ["Newer", "Older"]),
     ),
     now.q &&
-      h("p", "muted", "This finds whole words. ", link(there("recall", { q: now.q, project: now.project }), "Recall also searches by meaning"), "."),
+      h(
+        "p",
+        "muted",
+        "This finds whole words. ",
+        link(there("recall", { q: now.q, project: now.project }), "Recall also searches by meaning"),
+        ".",
+      ),
   );
 }
 

@@ -27,6 +27,9 @@ export function pager(now, next, [back, on]) {
    */
   const turn = (text, cursors) =>
     h("a", { href: here({ before: cursors.slice(-maxCursors).join("."), open: undefined }), "data-key": text, click }, text);
-  const links = [now.before ? turn(`← ${back}`, trail(now).slice(0, -1)) : h("span"), next ? turn(`${on} →`, [...trail(now), next]) : undefined];
+  const links = [
+    now.before ? turn(`← ${back}`, trail(now).slice(0, -1)) : h("span"),
+    next ? turn(`${on} →`, [...trail(now), next]) : undefined,
+  ];
   return Boolean(now.before || next) && h("nav", { class: "pages", "aria-label": "Pages" }, links);
 }

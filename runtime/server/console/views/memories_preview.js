@@ -44,7 +44,8 @@ export function previewPanel() {
         return [
           h("p", "muted", answer.text ? answer.lead : "Nothing. There is no rule, note or session to tell it."),
           caveat(answer),
-          answer.text && h("pre", { tabindex: 0, "aria-label": "The text", "data-key": "preview" }, answer.text.split(/(?<=\n)/).map(line)),
+          answer.text &&
+            h("pre", { tabindex: 0, "aria-label": "The text", "data-key": "preview" }, answer.text.split(/(?<=\n)/).map(line)),
           answer.text && h("small", {}, size.join(" · ")),
         ];
       });

@@ -79,7 +79,8 @@ function subject({ key, name, entity_id: entity }) {
 /** @param {Memory} memory */
 function author({ kind, standing, speaker, revision, stamp, file }) {
   const who = authors.get(standing);
-  if (kind === "record") return `Approved by ${stamp?.writer ?? "the store's owner"}${Number(revision) > 1 ? `, revision ${revision}` : ""}`;
+  if (kind === "record")
+    return `Approved by ${stamp?.writer ?? "the store's owner"}${Number(revision) > 1 ? `, revision ${revision}` : ""}`;
   if (kind === "lesson") return `Proposed by ${who}`;
   if (kind === "session" && stamp?.route === "hook") return "Summed up by memrt";
   if (kind === "session" && stamp?.route === "provider") return "Summed up by a model";
