@@ -138,7 +138,7 @@ func anchors(p page) (names []string) {
 // would only look up belongs in docs/reference.
 func TestManualIsShort(t *testing.T) {
 	t.Parallel()
-	const maxWords = 9_000
+	const maxWords = 8_700
 	pages, err := fs.Glob(repository, "docs/*.md")
 	must(t, err)
 	words := 0
