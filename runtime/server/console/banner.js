@@ -12,7 +12,10 @@ export const banner = h("div", "banner");
  */
 export function drawBanner(news, problem) {
   document.body.classList.toggle("lost", Boolean(news?.lost));
-  refresh(banner, news?.lost ? lostNotice(news.lost) : [problem && failure(problem), news?.feed.reason && doubt(news.feed.reason)]);
+  refresh(
+    banner,
+    news?.lost ? lostNotice(news.lost) : [problem && failure(problem), news?.feed.reason && doubt(news.feed.reason)],
+  );
 }
 
 /** @param {NonNullable<import("./feed.js").News["lost"]>} lost */

@@ -135,7 +135,10 @@ export class Slider {
     const past = route().at !== undefined;
     document.body.classList.toggle("past", past);
     this.#now.disabled = !past;
-    const [page] = await Promise.all([events({ reverse: true, limit: 1 }, signal), cursor !== this.#readAt && this.#measure(signal)]);
+    const [page] = await Promise.all([
+      events({ reverse: true, limit: 1 }, signal),
+      cursor !== this.#readAt && this.#measure(signal),
+    ]);
     this.#readAt = cursor;
     const [last] = page.events;
     // A link may name its moment by a time, which the API takes too.

@@ -5,7 +5,14 @@ type Api = import("../../../../clients/typescript/src/generated/openapi.ts").com
 type Health = "ok" | "partial" | "unavailable";
 type Json = Record<string, unknown>;
 
-type StoredEvent = Api["Event"] & { id: string; offset: number; timestamp: string; recorded_at: string; payload: Json; metadata?: Json };
+type StoredEvent = Api["Event"] & {
+  id: string;
+  offset: number;
+  timestamp: string;
+  recorded_at: string;
+  payload: Json;
+  metadata?: Json;
+};
 type EventsPage = Pick<Api["EventsReply"], "cursor" | "more" | "status" | "reason"> & { events: StoredEvent[] };
 
 interface Answer<T> {

@@ -56,7 +56,11 @@ async function readPage(filters, { before, above, at }, signal) {
   const page = await events({ ...filters, reverse: !above, limit: pageEvents, cursor: above ?? before }, signal);
   if (above ? !page.more : before && page.events.length === 0) return readPage(filters, {}, signal);
   if (above) page.events.reverse();
-  return { page, newer: Boolean(above ?? before) && Number(above ?? before) <= Number(at ?? Infinity), older: Boolean(above) || page.more };
+  return {
+    page,
+    newer: Boolean(above ?? before) && Number(above ?? before) <= Number(at ?? Infinity),
+    older: Boolean(above) || page.more,
+  };
 }
 
 /**
@@ -90,7 +94,9 @@ export async function eventList(filters, now, signal) {
   const last = String(page.events.at(-1)?.offset);
   const back = newer && h("span", "links", turn("Newest", {}), turn("← Newer", { above: first }));
   if (newer || older) {
-    list.append(h("nav", { class: "pages", "aria-label": "Pages" }, back || h("span"), older && turn("Older →", { before: last })));
+    list.append(
+      h("nav", { class: "pages", "aria-label": "Pages" }, back || h("span"), older && turn("Older →", { before: last })),
+    );
   }
   return page.status === "ok" ? list : h("div", "stack", caveat(page), list);
 }

@@ -81,7 +81,9 @@ const history = async (entity, name, signal) =>
  * @param {FactHistory} past
  */
 function factCard(fact, past) {
-  const values = (fact.claims ?? [fact]).slice(0, maxHistory).map(({ value }) => h("p", "value", clip(plain(value), valueLength)));
+  const values = (fact.claims ?? [fact])
+    .slice(0, maxHistory)
+    .map(({ value }) => h("p", "value", clip(plain(value), valueLength)));
   const earlier = past.count - past.events.length;
   return h(
     "section",
