@@ -39,7 +39,7 @@ func TestARetractedFactIsShownAsEnded(t *testing.T) {
 
 	d.observe("again", "team:ops", "deploy_day", "Friday")
 	p.sees(".value", "Friday")
-	p.counts(".fact", 2)
+	p.counts(".card.fact", 2)
 }
 
 func TestALaterPageOfFactsGivesWayToThePast(t *testing.T) {
@@ -49,13 +49,13 @@ func TestALaterPageOfFactsGivesWayToThePast(t *testing.T) {
 	}
 	p := openTab(t, d.url+"#view=entity&entity=team:ops")
 	p.choose(".links a", "More facts")
-	p.counts(".fact", 6)
+	p.counts(".card.fact", 6)
 	later := eval[string](p, "location.hash")
 	eval[bool](p, `(time.value = 3, time.dispatchEvent(new Event("input")))`)
-	p.counts(".fact", 3)
+	p.counts(".card.fact", 3)
 
 	p.expectLog("400")
 	p.visit(later + "&at=2")
-	p.counts(".fact", 2)
+	p.counts(".card.fact", 2)
 	p.counts("[role=alert]", 0)
 }
