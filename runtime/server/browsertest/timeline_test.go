@@ -92,6 +92,7 @@ func TestOneDayHasTheCommandLinesRows(t *testing.T) {
 	p := openTab(t, d.url+"#view=timeline")
 	_, err = chromedp.Call(p.ctx, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: zone})
 	check(t, err)
+	p.do(chromedp.Reload())
 	p.counts(".event", 4)
 	eval[bool](p, `[...document.querySelectorAll("[type=date]")].every((field) => field.value = "2026-05-08")`)
 	p.choose(".filters button", "Filter")
