@@ -118,7 +118,7 @@ func (u speaker) wantFacts(want ...string) (ids []string) {
 
 func (u speaker) forget(id string) {
 	u.t.Helper()
-	must(u.DeleteMemory(u.ctx, runtime.MemoryLookup{UserID: u.id, ID: id}))(u.t)
+	must(u.DeleteMemory(u.ctx, runtime.DeleteMemoryRequest{UserID: u.id, ID: id}))(u.t)
 }
 
 func (u speaker) correct(id, text string) {

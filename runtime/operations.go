@@ -289,8 +289,8 @@ func (s operations) CorrectMemory(ctx context.Context, request CorrectMemoryRequ
 
 // DeleteMemory erases every version of one of a user's memories, and all that was
 // derived from them. One that was erased before is no error.
-func (s operations) DeleteMemory(ctx context.Context, lookup MemoryLookup) (Forgotten, error) {
-	return wire.DeleteMemory.Call(ctx, s, lookup)
+func (s operations) DeleteMemory(ctx context.Context, request DeleteMemoryRequest) (Forgotten, error) {
+	return wire.DeleteMemory.Call(ctx, s, request)
 }
 
 // Users lists the users of a tenant that have memories.

@@ -190,6 +190,9 @@ type Decided = provenance.Decided
 // DeleteMemoriesRequest names a user, or one of a user's conversations.
 type DeleteMemoriesRequest = memories.DeleteMemoriesRequest
 
+// DeleteMemoryRequest names one of a user's memories, by the id of any of its versions.
+type DeleteMemoryRequest = memories.DeleteMemoryRequest
+
 // DeliverRequest asks for what an agent should be told now.
 type DeliverRequest = delivery.DeliverRequest
 
@@ -287,6 +290,9 @@ type ForgetRequest = forget.ForgetRequest
 
 // Forgotten tells of an erasure.
 type Forgotten = eraser.Forgotten
+
+// ForgottenText is the text of an event that an erasure would take.
+type ForgottenText = eraser.ForgottenText
 
 // FoundMemories is the answer to a search, with the fields of [Recalled].
 type FoundMemories = memories.FoundMemories

@@ -74,6 +74,38 @@ func TestOneTokenThatIsNoAdminsServesEveryUser(t *testing.T) {
 	d.send("POST /api/v1/tokens", `{"name": "x", "rights": ["read"]}`, as(stranger, "ana")...).has(400, `{}`).says("takes no user")
 }
 
+func TestDeletingAUsersMemoriesCanBeTriedFirst(t *testing.T) {
+	d := newDaemon(t)
+	app, blind := d.bearer("shop", rights(runtime.RightRead, runtime.RightWrite)), d.bearer("shop", rights(runtime.RightWrite))
+	ana := slices.Concat(app, []string{"Memrt-User", "ana"})
+	d.send("POST /api/v1/events", message("m1", "I keep bees"), ana...).has(200, `{}`)
+	for i, call := range []string{"DELETE /api/v1/memories/m1?user_id=ana", "DELETE /api/v1/memories?user_id=ana"} {
+		tried := d.send(call+"&dry_run=true", "", app...).has(200, `{"dry_run": true, "texts": [{"id": "m`+fmt.Sprint(i+1)+`"}]}`)
+		if unread := d.send(call+"&dry_run=true", "", blind...).has(200, `{"events": 1}`); pick(unread.json, "texts") != nil {
+			t.Errorf("a token that may not read was told %v", unread.json)
+		}
+		d.send(call+"&dry_run", "", app...).has(400, `{}`).says("true or false")
+		d.send(call+"&expected_plan=", "", app...).has(400, `{}`).says("empty")
+		d.send(call+"&expected_plan=other", "", app...).has(409, `{}`).says("nothing was forgotten")
+		call += "&expected_plan=" + pick(tried.json, "plan").(string)
+		d.send(call, "", app...).has(200, `{"events": 1}`)
+		d.send(call, "", app...).has(200, `{"events": 0}`)
+		d.send("POST /api/v1/events", message(fmt.Sprint("m", i+2), "I keep goats"), ana...).has(200, `{}`)
+	}
+}
+
+func TestAUsersMemoryIsCorrectedOnlyFromTheVersionThatWasRead(t *testing.T) {
+	d := newDaemon(t)
+	added := d.send("POST /api/v1/memories", `{"user_id": "ana", "messages": [{"role": "assistant", "content": "You keep bees"}]}`).has(200, `{}`)
+	call := "PATCH /api/v1/memories/" + pick(added.json, "ids").([]any)[0].(string)
+	for range 2 {
+		d.send(call, `{"user_id": "ana", "text": "You keep goats", "origin": "user", "if_current": true}`).
+			has(200, `{"text": "You keep goats", "role": "assistant", "standing": "user"}`)
+	}
+	d.send(call, `{"user_id": "ana", "text": "You keep hens", "if_current": true}`).has(409, `{}`).says("replaced")
+	d.send(call, `{"user_id": "ana", "text": "You keep hens"}`).has(200, `{"text": "You keep hens"}`)
+}
+
 func TestAUsersCallIsAnsweredByTheDaemonThatHasTheUser(t *testing.T) {
 	topic := bareTopic(t)
 	a, b := join(t, topic, nil, ""), join(t, topic, nil, "")

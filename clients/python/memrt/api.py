@@ -186,14 +186,24 @@ class Api:
         request = Request(ROUTES["decide"], {}, {"wait": wait}, body)
         return cast("types.Decided", self._send(request))
 
-    def delete_memories(self, *, user_id: str, session_id: str | None = None) -> types.Forgotten:
+    def delete_memories(
+        self, *, user_id: str, session_id: str | None = None, dry_run: bool | None = None, expected_plan: str | None = None
+    ) -> types.Forgotten:
         """Erase a user for good, or one conversation."""
-        request = Request(ROUTES["delete-memories"], {}, {"user_id": user_id, "session_id": session_id})
+        request = Request(
+            ROUTES["delete-memories"],
+            {},
+            {"user_id": user_id, "session_id": session_id, "dry_run": dry_run, "expected_plan": expected_plan},
+        )
         return cast("types.Forgotten", self._send(request))
 
-    def delete_memory(self, id: str, *, user_id: str) -> types.Forgotten:
+    def delete_memory(
+        self, id: str, *, user_id: str, dry_run: bool | None = None, expected_plan: str | None = None
+    ) -> types.Forgotten:
         """Erase a user's memory for good, with all its versions."""
-        request = Request(ROUTES["delete-memory"], {"id": id}, {"user_id": user_id})
+        request = Request(
+            ROUTES["delete-memory"], {"id": id}, {"user_id": user_id, "dry_run": dry_run, "expected_plan": expected_plan}
+        )
         return cast("types.Forgotten", self._send(request))
 
     def deliver(self, body: types.DeliverRequest, *, wait: str | None = None) -> types.Delivery:
@@ -761,14 +771,24 @@ class AsyncApi:
         request = Request(ROUTES["decide"], {}, {"wait": wait}, body)
         return cast("types.Decided", await self._send(request))
 
-    async def delete_memories(self, *, user_id: str, session_id: str | None = None) -> types.Forgotten:
+    async def delete_memories(
+        self, *, user_id: str, session_id: str | None = None, dry_run: bool | None = None, expected_plan: str | None = None
+    ) -> types.Forgotten:
         """Erase a user for good, or one conversation."""
-        request = Request(ROUTES["delete-memories"], {}, {"user_id": user_id, "session_id": session_id})
+        request = Request(
+            ROUTES["delete-memories"],
+            {},
+            {"user_id": user_id, "session_id": session_id, "dry_run": dry_run, "expected_plan": expected_plan},
+        )
         return cast("types.Forgotten", await self._send(request))
 
-    async def delete_memory(self, id: str, *, user_id: str) -> types.Forgotten:
+    async def delete_memory(
+        self, id: str, *, user_id: str, dry_run: bool | None = None, expected_plan: str | None = None
+    ) -> types.Forgotten:
         """Erase a user's memory for good, with all its versions."""
-        request = Request(ROUTES["delete-memory"], {"id": id}, {"user_id": user_id})
+        request = Request(
+            ROUTES["delete-memory"], {"id": id}, {"user_id": user_id, "dry_run": dry_run, "expected_plan": expected_plan}
+        )
         return cast("types.Forgotten", await self._send(request))
 
     async def deliver(self, body: types.DeliverRequest, *, wait: str | None = None) -> types.Delivery:

@@ -153,6 +153,8 @@ class ContextRequest(TypedDict):
 
 
 class CorrectMemoryRequest(TypedDict):
+    if_current: NotRequired[bool]
+    origin: NotRequired[str]
     text: str
     user_id: str
 
@@ -161,6 +163,7 @@ class CorrectRequest(TypedDict):
     agent: NotRequired[str]
     expected_offset: NotRequired[int]
     id: NotRequired[str]
+    if_current: NotRequired[bool]
     origin: NotRequired[str]
     project: NotRequired[str]
     session_id: NotRequired[str]
@@ -340,18 +343,20 @@ class ForgetRequest(TypedDict):
     all: NotRequired[bool]
     dry_run: NotRequired[bool]
     entity_id: NotRequired[str]
+    expected_plan: NotRequired[str]
     ids: NotRequired[list[str] | None]
     project: NotRequired[str]
     session_id: NotRequired[str]
+    versions: NotRequired[bool]
 
 
-class Forgotten(TypedDict):
-    derived: int
-    dry_run: NotRequired[bool]
-    events: int
-    receipt: NotRequired[str]
-    types: dict[str, int]
-    users: NotRequired[int]
+class ForgottenText(TypedDict):
+    derived: NotRequired[bool]
+    entity_id: str
+    event_type: str
+    id: str
+    text: str
+    truncated: NotRequired[bool]
 
 
 class GraphChanged(TypedDict):
@@ -823,6 +828,7 @@ class RetractRequest(TypedDict):
     agent: NotRequired[str]
     expected_offset: NotRequired[int]
     id: NotRequired[str]
+    if_current: NotRequired[bool]
     origin: NotRequired[str]
     project: NotRequired[str]
     reason: NotRequired[str]
@@ -1299,6 +1305,18 @@ class Exported(TypedDict):
     """
     dry_run: NotRequired[bool]
     events: list[NewEvent] | None
+
+
+class Forgotten(TypedDict):
+    derived: int
+    dry_run: NotRequired[bool]
+    events: int
+    more_texts: NotRequired[bool]
+    plan: NotRequired[str]
+    receipt: NotRequired[str]
+    texts: NotRequired[list[ForgottenText] | None]
+    types: dict[str, int]
+    users: NotRequired[int]
 
 
 class GraphChange(TypedDict):

@@ -23,6 +23,8 @@ type Request struct {
 	Cause      string
 	Selections []erasure.Selection
 	DryRun     bool
+	// Review, unless nil, sees every plan, even a dry run's, and may refuse it.
+	Review func(*erasure.Plan) error
 	// Planned is called with what is about to go. If it fails, nothing does.
 	Planned func(*erasure.Plan) error
 }
@@ -85,6 +87,9 @@ func (s *Service) record(ctx context.Context, request Request) (recorded, error)
 		return recorded{}, err
 	}
 	plan, err := erasure.Make(ctx, s.Log, tenant, key, request.Selections)
+	if err == nil && request.Review != nil {
+		err = request.Review(plan)
+	}
 	if err != nil {
 		return recorded{}, err
 	}
@@ -130,6 +135,25 @@ type Forgotten struct {
 	DryRun bool           `json:"dry_run,omitempty"`
 	// Users counts the users that a tenant's erasure reached. Each has a receipt of its own.
 	Users int `json:"users,omitempty"`
+	// Plan names what a dry run found, for a later request's ExpectedPlan. An erasure that
+	// reaches a tenant's users has none, and no Texts.
+	Plan string `json:"plan,omitempty"`
+	// Texts is what a dry run found in words, for a caller that may read: up to 20 of the
+	// selected events and 20 of the derived, the newest first. MoreTexts means that it is not all.
+	Texts     []ForgottenText `json:"texts,omitempty"`
+	MoreTexts bool            `json:"more_texts,omitempty"`
+}
+
+// ForgottenText is the text of an event that an erasure would take.
+type ForgottenText struct {
+	ID        string `json:"id"`
+	EntityID  string `json:"entity_id"`
+	EventType string `json:"event_type"`
+	// Text is the start of its recall text, and Truncated means that there is more.
+	Text      string `json:"text"`
+	Truncated bool   `json:"truncated,omitempty"`
+	// Derived means that it was not asked for, and goes with one that was.
+	Derived bool `json:"derived,omitempty"`
 }
 
 // recorded is an erasure whose receipts are stored, if it has any.

@@ -54,6 +54,7 @@ type Plan struct {
 	view   *scope.View
 
 	gone     map[uint64]log.Erased
+	written  []Written
 	ids      map[string]bool
 	entities map[string]bool
 	patches  map[uint64]log.Patch
@@ -120,6 +121,7 @@ func (p *Plan) take(e *event.Event) {
 	if !p.Erases(e.Offset) {
 		p.gone[e.Offset], p.ids[e.ID], p.entities[e.EntityID] = p.key.Erased(e), true, true
 		p.Types[e.Type]++
+		p.note(e)
 		p.Projects[scope.Stated(e, rules.Project)] = true
 		if p.copies != nil {
 			if name, copies := p.copies(e); copies != nil && !p.named[name] {

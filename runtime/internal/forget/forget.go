@@ -15,6 +15,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/reads"
+	"github.com/memrt/memrt/runtime/internal/replay"
 	"github.com/memrt/memrt/runtime/internal/scope"
 	"github.com/memrt/memrt/runtime/internal/users"
 )
@@ -29,8 +30,13 @@ type ForgetRequest struct {
 	Project   string `json:"project,omitempty"`
 	// All selects the whole tenant. It and Project also reach the tenant's users.
 	All bool `json:"all,omitempty"`
+	// Versions adds to IDs what they corrected, and what has corrected or retracted them.
+	Versions bool `json:"versions,omitempty"`
 	// DryRun only says what would go.
 	DryRun bool `json:"dry_run,omitempty"`
+	// ExpectedPlan is the plan of a dry run. If other events would go by now, nothing does, and that is a
+	// conflict. The runtime's own events do not count, and it is no error if nothing is left.
+	ExpectedPlan string `json:"expected_plan,omitempty"`
 }
 
 // Forget erases events for good, with all that was derived from them. Once it
@@ -49,6 +55,9 @@ func (s *Service) Forget(ctx context.Context, request ForgetRequest) (eraser.For
 	if request.All && users.IsSpace(tenant) {
 		cause = causeUser
 	}
+	if request.ExpectedPlan != "" && request.reachesUsers(tenant) {
+		return eraser.Forgotten{}, fault.Invalid("expected_plan cannot be given with project or all, which reach the tenant's users: their dry run has no plan")
+	}
 	if access.IsBound(ctx) {
 		return eraser.Forgotten{}, fault.Forbidden("a caller that is bound to projects cannot forget, since what is derived may lie outside them")
 	}
@@ -59,9 +68,27 @@ func (s *Service) Forget(ctx context.Context, request ForgetRequest) (eraser.For
 	if request.IDs, err = s.resolve(ctx, tenant, request.IDs, spooled); err != nil {
 		return eraser.Forgotten{}, err
 	}
-	selected := s.selected(ctx, tenant, &request, spooled)
+	if request.Versions {
+		if request.IDs, err = s.withVersions(ctx, tenant, request.IDs); err != nil {
+			return eraser.Forgotten{}, err
+		}
+	}
+	if request.DryRun || request.ExpectedPlan == "" {
+		return s.erase(ctx, tenant, cause, &request, spooled)
+	}
+	// Preparing to forget changes things, so a plan that no longer holds is refused before that too.
+	trial := request
+	trial.DryRun = true
+	if _, err := s.erase(ctx, tenant, cause, &trial, spooled); err != nil {
+		return eraser.Forgotten{}, err
+	}
+	return s.erase(ctx, tenant, cause, &request, spooled)
+}
+
+// erase is given a request whose ids are whole.
+func (s *Service) erase(ctx context.Context, tenant, cause string, request *ForgetRequest, spooled map[string]bool) (forgotten eraser.Forgotten, err error) {
 	if !request.DryRun {
-		if err := s.prepareToForget(ctx, tenant, &request, selected); err != nil {
+		if err := s.prepareToForget(ctx, tenant, request, s.selected(ctx, tenant, request, spooled)); err != nil {
 			return eraser.Forgotten{}, err
 		}
 	}
@@ -72,16 +99,14 @@ func (s *Service) Forget(ctx context.Context, request ForgetRequest) (eraser.For
 			found = &copyFinder{Service: s, tenant: name, sessions: map[captured.Session]bool{}}
 		}
 		return s.newRequest(ctx, name, cause, request.DryRun, erasure.Selection{
-			Events: s.selected(ctx, name, &request, spooled), Entity: request.EntityID,
+			Events: s.selected(ctx, name, request, spooled), Entity: request.EntityID,
 			Copies: func(e *event.Event) (string, iter.Seq2[event.Event, error]) { return found.of(ctx, e) },
 		})
 	}
-	var forgotten eraser.Forgotten
-	// An id, an entity or a session means something else in each user's space.
-	if request.All || request.Project != "" {
+	if request.reachesUsers(tenant) {
 		forgotten, err = s.eraseWithUsers(ctx, tenant, requestFor)
 	} else {
-		forgotten, err = s.Eraser.Erase(ctx, requestFor(tenant))
+		forgotten, err = s.eraseAsExpected(ctx, requestFor(tenant), request.ExpectedPlan)
 	}
 	if err == nil && !request.DryRun && !request.All {
 		for n := range copies.sessions {
@@ -109,6 +134,34 @@ func (s *Service) resolve(ctx context.Context, tenant string, given []string, sp
 	return append(whole, resolved...), err
 }
 
+// withVersions leaves an id that names no stored event as it is.
+func (s *Service) withVersions(ctx context.Context, tenant string, ids []string) (all []string, _ error) {
+	view := access.View(ctx, s.Log, tenant)
+	for _, id := range ids {
+		e, err := view.ByID(ctx, id)
+		if errors.Is(err, fault.ErrNotFound) {
+			all = append(all, id)
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		versions, err := replay.Versions(ctx, view, e)
+		if err != nil {
+			return nil, err
+		}
+		for i := range versions {
+			if !log.IsStandIn(&versions[i]) {
+				all = append(all, versions[i].ID)
+			}
+		}
+	}
+	// With no ids left, the request would select every event.
+	if len(all) == 0 {
+		return ids, nil
+	}
+	return all, nil
+}
+
 // prepareToForget stops whatever would bring the events, or their words, in again.
 func (s *Service) prepareToForget(ctx context.Context, tenant string, request *ForgetRequest, selected iter.Seq2[event.Event, error]) error {
 	// What a repair lost may be all there is of the selection.
@@ -126,6 +179,11 @@ func (s *Service) prepareToForget(ctx context.Context, tenant string, request *F
 // names reports whether the request is about certain memories, and not a scope.
 func (r *ForgetRequest) names() bool { return len(r.IDs) > 0 || r.EntityID != "" }
 
+// reachesUsers is false for an id, an entity or a session, which mean something else in each user's space.
+func (r *ForgetRequest) reachesUsers(tenant string) bool {
+	return (r.All || r.Project != "") && !users.IsSpace(tenant)
+}
+
 // cause names the way that the request selects.
 func (r *ForgetRequest) cause() (string, error) {
 	var causes []string
@@ -138,6 +196,9 @@ func (r *ForgetRequest) cause() (string, error) {
 	}
 	if len(causes) != 1 {
 		return "", fault.Invalid("say what to forget with exactly one of ids, entity_id, session_id, project and all")
+	}
+	if r.Versions && len(r.IDs) == 0 {
+		return "", fault.Invalid("versions adds to ids, so give those")
 	}
 	if len(r.IDs) > event.MaxBatchEvents {
 		return "", fault.TooLarge("there are %d ids, past the limit of %d: split them", len(r.IDs), event.MaxBatchEvents)
@@ -190,40 +251,5 @@ func (s *Service) selected(ctx context.Context, tenant string, r *ForgetRequest,
 				return
 			}
 		}
-	}
-}
-
-// copyFinder knows where the runtime has repeated an event's words in others
-// that are not derived from it.
-type copyFinder struct {
-	*Service
-	tenant string
-	// named means that the request names memories. One for a scope stays within it.
-	named bool
-	// sessions has those whose summaries go.
-	sessions map[captured.Session]bool
-}
-
-func (f *copyFinder) of(ctx context.Context, e *event.Event) (name string, _ iter.Seq2[event.Event, error]) {
-	switch {
-	case captured.IsSummary(e):
-		// Versions share most of their text, and one that was left would come back into recall.
-		f.sessions[captured.SessionOf(f.tenant, e)] = true
-		return "versions of " + e.EntityID, log.Where(f.Log.Read(ctx, f.tenant, log.Filter{EntityID: e.EntityID}), captured.IsSummary)
-	case f.named && captured.IsImportedNote(e):
-		// The versions are the wordings of one section.
-		return "versions of " + e.EntityID, f.Log.Read(ctx, f.tenant, log.Filter{EntityID: e.EntityID})
-	case f.named && (e.Stamp.Route == event.RouteApproval || captured.IsRule(e)):
-		// A record is derived only from the lesson or the revision whose text it has, and a rule from its prompt.
-		sources := erasure.Sources(e)
-		return "sources of " + e.ID, func(yield func(event.Event, error) bool) {
-			for _, id := range sources {
-				if source, err := f.Log.ByID(ctx, f.tenant, id); !errors.Is(err, fault.ErrNotFound) && !yield(source, err) {
-					return
-				}
-			}
-		}
-	default:
-		return "", nil
 	}
 }

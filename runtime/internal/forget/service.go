@@ -1,7 +1,7 @@
 // Package forget selects what is to be erased, on request or by a tenant's retention
 // rules, and lists the receipts. Package eraser carries the erasure out.
 //
-// It may import the packages eraser, reads, ingest, agent and spooler.
+// It may import the packages eraser, reads, replay, rank, ingest, agent and spooler.
 package forget
 
 import (

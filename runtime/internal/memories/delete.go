@@ -16,12 +16,25 @@ type DeleteMemoriesRequest struct {
 	Tenant, UserID string
 	// SessionID keeps to one conversation.
 	SessionID string
+	// DryRun and ExpectedPlan are as in [ForgetRequest].
+	DryRun       bool
+	ExpectedPlan string
+}
+
+// DeleteMemoryRequest names one of a user's memories, by the id of any of its versions.
+type DeleteMemoryRequest struct {
+	Tenant, UserID, ID string
+	// DryRun and ExpectedPlan are as in [ForgetRequest].
+	DryRun       bool
+	ExpectedPlan string
 }
 
 // DeleteMemories erases a user for good, as [Service.Forget] does: every memory, all
 // that was derived from them, and the user's id. A user with none is no error.
 func (s *Service) DeleteMemories(ctx context.Context, request DeleteMemoriesRequest) (eraser.Forgotten, error) {
-	forgotten, err := s.Forget.Forget(ctx, forget.ForgetRequest{Tenant: request.Tenant, SessionID: request.SessionID, All: request.SessionID == ""})
+	forgotten, err := s.Forget.Forget(ctx, forget.ForgetRequest{
+		Tenant: request.Tenant, SessionID: request.SessionID, All: request.SessionID == "", DryRun: request.DryRun, ExpectedPlan: request.ExpectedPlan,
+	})
 	// The runtime's own events were selected too, but to an application they only went with the memories.
 	forgotten.Events, forgotten.Derived = 0, 0
 	for eventType, count := range forgotten.Types {
@@ -36,19 +49,14 @@ func (s *Service) DeleteMemories(ctx context.Context, request DeleteMemoriesRequ
 
 // DeleteMemory erases every version of one of a user's memories, and all that was
 // derived from them. One that was erased before is no error.
-func (s *Service) DeleteMemory(ctx context.Context, lookup MemoryLookup) (eraser.Forgotten, error) {
-	request := forget.ForgetRequest{Tenant: lookup.Tenant}
-	versions, err := s.versions(ctx, lookup)
-	if err != nil {
-		if _, missing := s.Log.ByID(ctx, lookup.Tenant, lookup.ID); !errors.Is(missing, log.ErrForgotten) {
+func (s *Service) DeleteMemory(ctx context.Context, request DeleteMemoryRequest) (eraser.Forgotten, error) {
+	// Unlike Forget, it takes neither the start of an id nor one of the runtime's own events.
+	if _, err := s.find(ctx, MemoryLookup{request.Tenant, request.UserID, request.ID}); err != nil {
+		if _, missing := s.Log.ByID(ctx, request.Tenant, request.ID); !errors.Is(missing, log.ErrForgotten) {
 			return eraser.Forgotten{}, err
 		}
-		request.IDs = []string{lookup.ID}
 	}
-	for i := range versions {
-		if !log.IsStandIn(&versions[i]) {
-			request.IDs = append(request.IDs, versions[i].ID)
-		}
-	}
-	return s.Forget.Forget(ctx, request)
+	return s.Forget.Forget(ctx, forget.ForgetRequest{
+		Tenant: request.Tenant, IDs: []string{request.ID}, Versions: true, DryRun: request.DryRun, ExpectedPlan: request.ExpectedPlan,
+	})
 }

@@ -131,6 +131,10 @@ func (a app) filesWith(texts ...string) []string {
 	return datatest.Paths(must(datatest.Find(vfs.OS(), a.dir, texts...))(a.t))
 }
 
+func (a app) deletion(user, id string) runtime.DeleteMemoryRequest {
+	return runtime.DeleteMemoryRequest{Tenant: a.tenant, UserID: user, ID: id}
+}
+
 func (a app) lookup(user, id string) runtime.MemoryLookup {
 	return runtime.MemoryLookup{Tenant: a.tenant, UserID: user, ID: id}
 }
@@ -182,8 +186,8 @@ func TestAMemoryIsReadCorrectedTracedAndDeleted(t *testing.T) {
 		rest := must(a.UserMemories(ctx, runtime.UserMemoriesRequest{Tenant: a.tenant, UserID: "ana", Cursor: page.Cursor}))(t)
 		equal(t, []any{page.Memories[0].Text, page.Memories[1].Text, len(rest.Memories), rest.Memories[0].ID, rest.Cursor}, []any{"boat", "pet: Zorblat", 1, found.Hits[0].ID, 0})
 
-		equal(t, must(a.DeleteMemory(ctx, a.lookup("ana", found.Hits[0].ID)))(t).Events, 3)
-		equal(t, must(a.DeleteMemory(ctx, a.lookup("ana", id)))(t).Events, 0)
+		equal(t, must(a.DeleteMemory(ctx, a.deletion("ana", found.Hits[0].ID)))(t).Events, 3)
+		equal(t, must(a.DeleteMemory(ctx, a.deletion("ana", id)))(t).Events, 0)
 		_, err := a.Memory(ctx, a.lookup("ana", id))
 		refused(t, err, runtime.ErrNotFound, "no memory")
 		equal(t, a.filesWith("Zorblat", "Quuxy", "Wibble"), "[]")

@@ -8,15 +8,14 @@ import (
 	"strings"
 
 	"github.com/memrt/memrt/internal/bind"
-	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/access"
 	"github.com/memrt/memrt/runtime/internal/fate"
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/health"
-	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/plainjson"
 	"github.com/memrt/memrt/runtime/internal/redact"
+	"github.com/memrt/memrt/runtime/internal/replay"
 	"github.com/memrt/memrt/runtime/internal/timeline"
 	"github.com/memrt/memrt/runtime/internal/trust"
 	"github.com/memrt/memrt/sdk/abi"
@@ -43,6 +42,10 @@ type CorrectMemoryRequest struct {
 	UserID string `json:"user_id"`
 	ID     string `json:"-"`
 	Text   string `json:"text"`
+	// Origin is whose word the new text is: "user", "tool" or "agent". A message keeps its own by default.
+	Origin string `json:"origin,omitempty"`
+	// IfCurrent refuses the correction if the version that ID names has been replaced or withdrawn.
+	IfCurrent bool `json:"if_current,omitempty"`
 }
 
 // Memory returns the latest version of one of a user's memories.
@@ -116,7 +119,13 @@ func (s *Service) CorrectMemory(ctx context.Context, request CorrectMemoryReques
 		}
 		old := latest(versions)
 		if old.Type != event.TypeMemoryCorrected || old.Standing() == event.StandingModel || bind.StringMember(old.Payload, "value") != text {
-			correction := trust.CorrectRequest{Tenant: request.Tenant, Supersedes: old.ID, Value: plainjson.Of(request.Text), ExpectedOffset: &head}
+			correction := trust.CorrectRequest{
+				Tenant: request.Tenant, Supersedes: old.ID, Value: plainjson.Of(request.Text), ExpectedOffset: &head,
+				Attribution: trust.Attribution{Origin: request.Origin},
+			}
+			if request.IfCurrent {
+				correction.Supersedes, correction.IfCurrent = request.ID, true
+			}
 			_, err = s.Trust.CorrectWith(ctx, correction, carriedOver(old))
 		}
 		if err == nil {
@@ -153,37 +162,27 @@ func (s *Service) wasOvertaken(ctx context.Context, space string, head uint64, f
 	return err == nil && now > head
 }
 
-// versions returns, oldest first, the events that are linked to one by corrections and retractions.
-func (s *Service) versions(ctx context.Context, lookup MemoryLookup) (versions []event.Event, _ error) {
+// find returns the very version that a lookup names.
+func (s *Service) find(ctx context.Context, lookup MemoryLookup) (event.Event, error) {
 	if err := s.Reads.Eraser.Enforce(ctx, lookup.Tenant); err != nil {
+		return event.Event{}, err
+	}
+	e, err := access.View(ctx, s.Log, lookup.Tenant).ByID(ctx, lookup.ID)
+	if errors.Is(err, fault.ErrNotFound) || err == nil && strings.HasPrefix(e.Type, abi.ReservedPrefix) {
+		return event.Event{}, fault.NotFound("this user has no memory %.200q", lookup.ID)
+	}
+	return e, err
+}
+
+// versions returns those of a memory, oldest first.
+func (s *Service) versions(ctx context.Context, lookup MemoryLookup) ([]event.Event, error) {
+	e, err := s.find(ctx, lookup)
+	if err != nil {
 		return nil, err
 	}
-	view := access.View(ctx, s.Log, lookup.Tenant)
-	first, err := view.ByID(ctx, lookup.ID)
-	if errors.Is(err, fault.ErrNotFound) || err == nil && strings.HasPrefix(first.Type, abi.ReservedPrefix) {
-		return nil, fault.NotFound("this user has no memory %.200q", lookup.ID)
-	} else if err != nil {
+	versions, err := replay.Versions(ctx, access.View(ctx, s.Log, lookup.Tenant), e)
+	if err != nil {
 		return nil, err
-	}
-	for id, ends := log.Supersedes(&first); ends; id, ends = log.Supersedes(&first) {
-		earlier, err := view.ByID(ctx, id)
-		if errors.Is(err, fault.ErrNotFound) || err == nil && earlier.Offset >= first.Offset {
-			break
-		} else if err != nil {
-			return nil, err
-		}
-		first = earlier
-	}
-	// Each version of a node repeats what the earlier ones said.
-	isNode := slices.Contains(bind.NodeTypes(), first.Type)
-	linked := map[string]bool{}
-	for e, err := range view.Read(ctx, log.Filter{EntityID: first.EntityID}) {
-		if err != nil {
-			return nil, err
-		}
-		if id, _ := log.Supersedes(&e); e.ID == first.ID || linked[id] || isNode && slices.Contains(rules.Versions, e.Type) {
-			versions, linked[e.ID] = append(versions, e), true
-		}
 	}
 	if len(versions) == 0 {
 		return nil, fault.NotFound("this user has no memory %.200q", lookup.ID) // It has just been forgotten.

@@ -1,7 +1,7 @@
 // Package memories is the memory of an application's users: add a conversation, search it, and read,
 // correct or delete what was kept. It is a thin layer over events, recall and forget, in a user's space.
 //
-// It may import the packages users, chat, ingest, reads, recall, trust, fate and forget.
+// It may import the packages users, chat, ingest, reads, recall, trust, fate, replay and forget.
 package memories
 
 import (

@@ -59,7 +59,7 @@ func TestOnlyTheNewTurnsOfASessionAreStored(t *testing.T) {
 			case word == "":
 				must(a.DeleteMemories(t.Context(), runtime.DeleteMemoriesRequest{Tenant: a.tenant, UserID: name}))(t)
 			default:
-				must(a.DeleteMemory(t.Context(), a.lookup(name, ids[slices.Index(texts, word)])))(t)
+				must(a.DeleteMemory(t.Context(), a.deletion(name, ids[slices.Index(texts, word)])))(t)
 			}
 		}
 		a.wantStored(name, test[1])

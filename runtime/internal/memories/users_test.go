@@ -30,7 +30,7 @@ func TestAUserReachesNothingOfAnother(t *testing.T) {
 		_, errRead := a.Memory(ctx, a.lookup("Ana", anas))
 		_, errTrace := a.MemoryHistory(ctx, a.lookup("Ana", anas))
 		_, errCorrect := a.CorrectMemory(ctx, runtime.CorrectMemoryRequest{Tenant: a.tenant, UserID: "Ana", ID: anas, Text: "dog"})
-		_, errDelete := a.DeleteMemory(ctx, a.lookup("Ana", anas))
+		_, errDelete := a.DeleteMemory(ctx, a.deletion("Ana", anas))
 		_, errRetract := a.Retract(runtime.WithUser(ctx, "Ana"), runtime.RetractRequest{Tenant: a.tenant, Supersedes: anas})
 		for _, err := range []error{errRead, errTrace, errCorrect, errDelete, errRetract} {
 			refused(t, err, runtime.ErrNotFound, "")
@@ -42,7 +42,7 @@ func TestAUserReachesNothingOfAnother(t *testing.T) {
 		}
 		m := must(a.Memory(ctx, a.lookup("ana", "f")))(t)
 		equal(t, []any{m.Text, m.State}, "[name: ana current]")
-		must(a.DeleteMemory(ctx, a.lookup("ana", "f")))(t)
+		must(a.DeleteMemory(ctx, a.deletion("ana", "f")))(t)
 		equal(t, must(a.Memory(ctx, a.lookup("Ana", "f")))(t).Text, "name: Ana")
 
 		// A space's stored name leads nowhere.
@@ -77,7 +77,7 @@ func TestDeletingAUserLeavesNeitherWordsNorID(t *testing.T) {
 		receipt := must(a.Receipts(runtime.WithUser(ctx, "ana@example.com"), a.tenant))(t).Receipts[0]
 		equal(t, []any{forgotten.Events, forgotten.Derived, receipt.ID, receipt.Cause}, []any{1, 2, forgotten.Receipt, "user"})
 		ids, _ := a.stored("cy@example.com")
-		must(a.DeleteMemory(ctx, a.lookup("cy@example.com", ids[0])))(t)
+		must(a.DeleteMemory(ctx, a.deletion("cy@example.com", ids[0])))(t)
 
 		a.wantUsers("bo")
 		a.wantUsersWith("example")

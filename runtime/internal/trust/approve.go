@@ -41,9 +41,6 @@ type ApproveRequest struct {
 	ID string `json:"id,omitempty"`
 }
 
-// approvalAttempts bounds the retries of an approval that others overtake.
-const approvalAttempts = 20
-
 // Approve stores an approved decision or procedure, and ends its revision before.
 // It is the only way to the standing "approved". Whoever authenticates a caller
 // must check its right to approve, as package server does.
@@ -64,13 +61,13 @@ func (s *Service) Approve(ctx context.Context, request ApproveRequest) (record R
 	if request.Lesson, err = s.Reads.ResolveID(ctx, request.Tenant, request.Lesson, reads.ToEnd); err != nil {
 		return Record{}, err
 	}
-	for range approvalAttempts {
+	for range maxAttempts {
 		record, err = s.approve(ctx, request)
-		if refusal, ok := errors.AsType[*event.Error](err); !ok || refusal.Field != "expected_offset" {
+		if !wasOvertaken(err) {
 			return record, err
 		}
 	}
-	return Record{}, fault.Conflict("other writes to %s overtook this approval %d times: try again", event.RecordsEntity, approvalAttempts)
+	return Record{}, fault.Conflict("other writes to %s overtook this approval %d times: try again", event.RecordsEntity, maxAttempts)
 }
 
 func (r *ApproveRequest) check() error {

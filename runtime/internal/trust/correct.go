@@ -37,6 +37,9 @@ type CorrectRequest struct {
 	ID string `json:"id,omitempty"`
 	// ExpectedOffset refuses the correction if the entity has an event after this offset.
 	ExpectedOffset *uint64 `json:"expected_offset,omitempty"`
+	// IfCurrent refuses the correction if the memory has been replaced or withdrawn.
+	// The entity's other events do not count.
+	IfCurrent bool `json:"if_current,omitempty"`
 }
 
 // RetractRequest withdraws a memory. Its other fields are those of [CorrectRequest].
@@ -47,6 +50,7 @@ type RetractRequest struct {
 	Attribution
 	ID             string  `json:"id,omitempty"`
 	ExpectedOffset *uint64 `json:"expected_offset,omitempty"`
+	IfCurrent      bool    `json:"if_current,omitempty"`
 }
 
 // Correct ends a memory and puts a value in its place. The old one leaves recall,
@@ -62,7 +66,7 @@ func (s *Service) CorrectWith(ctx context.Context, request CorrectRequest, metad
 	}
 	ending := RetractRequest{
 		Tenant: request.Tenant, Supersedes: request.Supersedes, Attribution: request.Attribution,
-		ID: request.ID, ExpectedOffset: request.ExpectedOffset,
+		ID: request.ID, ExpectedOffset: request.ExpectedOffset, IfCurrent: request.IfCurrent,
 	}
 	return s.supersede(ctx, ending, request.Value, metadata)
 }
@@ -86,6 +90,14 @@ func (s *Service) supersede(ctx context.Context, request RetractRequest, value j
 	if request.Supersedes, err = s.resolveTarget(ctx, tenant, request.Supersedes, request.ID); err != nil {
 		return Claimed{}, err
 	}
+	if request.IfCurrent {
+		return s.endIfCurrent(ctx, tenant, request, value, metadata)
+	}
+	return s.end(ctx, tenant, request, value, metadata)
+}
+
+// end is given a request whose ids are whole.
+func (s *Service) end(ctx context.Context, tenant string, request RetractRequest, value json.RawMessage, metadata map[string]any) (Claimed, error) {
 	t, err := s.findTarget(ctx, tenant, request.Supersedes, request.ID)
 	if err != nil {
 		return Claimed{}, err

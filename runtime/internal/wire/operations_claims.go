@@ -14,13 +14,13 @@ var (
 	})
 	Correct = declare((*trust.Service).Correct, Route{
 		ID: "correct", Pattern: "POST /api/v1/correct", Summary: "Replace a memory, by its id",
-		Needs: NeedWrite, Scoped: true, Appends: true,
+		Needs: NeedWrite, Scoped: true, Appends: true, Console: true,
 	}, func(r *trust.CorrectRequest) Layout {
 		return Layout{Tenant: &r.Tenant, NewID: &r.ID, Body: &Body{Value: r, Limit: eventLimit}}
 	})
 	Retract = declare((*trust.Service).Retract, Route{
 		ID: "retract", Pattern: "POST /api/v1/retract", Summary: "Withdraw a memory, by its id",
-		Needs: NeedWrite, Scoped: true, Appends: true,
+		Needs: NeedWrite, Scoped: true, Appends: true, Console: true,
 	}, func(r *trust.RetractRequest) Layout {
 		return Layout{Tenant: &r.Tenant, NewID: &r.ID, Body: &Body{Value: r, Limit: eventLimit}}
 	})
@@ -62,7 +62,7 @@ var (
 	})
 	Approve = declare((*trust.Service).Approve, Route{
 		ID: "approve", Pattern: "POST /api/v1/approve", Summary: "Approve, revise or withdraw a decision or a procedure",
-		Needs: NeedApprove, Scoped: true, Appends: true,
+		Needs: NeedApprove, Scoped: true, Appends: true, Console: true,
 	}, func(r *trust.ApproveRequest) Layout {
 		return Layout{Tenant: &r.Tenant, NewID: &r.ID, Body: &Body{Value: r, Limit: eventLimit}}
 	})

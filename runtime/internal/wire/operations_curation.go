@@ -28,11 +28,11 @@ var (
 	})
 	Pin = declare((*curation.Service).Pin, Route{
 		ID: "pin", Pattern: "POST /api/v1/pin", Summary: "Put a memory at the start of every session",
-		Needs: NeedWrite, Scoped: true, Idempotent: true,
+		Needs: NeedWrite, Scoped: true, Idempotent: true, Console: true,
 	}, pinLayout)
 	Unpin = declare((*curation.Service).Unpin, Route{
 		ID: "unpin", Pattern: "POST /api/v1/unpin", Summary: "Take a memory's pin away",
-		Needs: NeedWrite, Scoped: true, Idempotent: true,
+		Needs: NeedWrite, Scoped: true, Idempotent: true, Console: true,
 	}, pinLayout)
 )
 

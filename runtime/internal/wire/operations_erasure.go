@@ -8,7 +8,7 @@ import (
 var (
 	Forget = declare((*forget.Service).Forget, Route{
 		ID: "forget", Pattern: "POST /api/v1/forget", Summary: "Erase events for good, with all that was derived from them",
-		Needs: NeedAdmin, Idempotent: true,
+		Needs: NeedAdmin, Idempotent: true, Console: true,
 	}, func(r *forget.ForgetRequest) Layout {
 		return Layout{Tenant: &r.Tenant, Body: &Body{Value: r, Limit: argumentsLimit}}
 	})

@@ -32,9 +32,11 @@ var (
 	})
 	DeleteMemories = declare((*memories.Service).DeleteMemories, Route{
 		ID: "delete-memories", Pattern: "DELETE /api/v1/memories", Summary: "Erase a user for good, or one conversation",
-		Needs: NeedWrite, Idempotent: true,
+		Needs: NeedWrite, Idempotent: true, Console: true,
 	}, func(r *memories.DeleteMemoriesRequest) Layout {
-		return Layout{Tenant: &r.Tenant, User: &r.UserID, Query: []Param{userID(&r.UserID), {"session_id", &r.SessionID, "Only this conversation."}}}
+		return Layout{Tenant: &r.Tenant, User: &r.UserID, Query: []Param{
+			userID(&r.UserID), {"session_id", &r.SessionID, "Only this conversation."}, dryRun(&r.DryRun), expectedPlan(&r.ExpectedPlan),
+		}}
 	})
 	Memory = declare((*memories.Service).Memory, Route{
 		ID: "get-memory", Pattern: "GET /api/v1/memories/{id}", Summary: "Read the latest version of a user's memory",
@@ -46,14 +48,18 @@ var (
 	}, memoryLayout)
 	CorrectMemory = declare((*memories.Service).CorrectMemory, Route{
 		ID: "correct-memory", Pattern: "PATCH /api/v1/memories/{id}", Summary: "Give a user's memory new text",
-		Needs: NeedWrite, Scoped: true, Appends: true, Idempotent: true,
+		Needs: NeedWrite, Scoped: true, Appends: true, Idempotent: true, Console: true,
 	}, func(r *memories.CorrectMemoryRequest) Layout {
 		return Layout{Tenant: &r.Tenant, User: &r.UserID, Path: memoryID(&r.ID), Body: &Body{Value: r, Limit: eventLimit}}
 	})
 	DeleteMemory = declare((*memories.Service).DeleteMemory, Route{
 		ID: "delete-memory", Pattern: "DELETE /api/v1/memories/{id}", Summary: "Erase a user's memory for good, with all its versions",
-		Needs: NeedWrite, Idempotent: true,
-	}, memoryLayout)
+		Needs: NeedWrite, Idempotent: true, Console: true,
+	}, func(r *memories.DeleteMemoryRequest) Layout {
+		return Layout{Tenant: &r.Tenant, User: &r.UserID, Path: memoryID(&r.ID), Query: []Param{
+			userID(&r.UserID), dryRun(&r.DryRun), expectedPlan(&r.ExpectedPlan),
+		}}
+	})
 	Users = declare((*memories.Service).Users, Route{
 		ID: "list-users", Pattern: "GET /api/v1/users", Summary: "List the users that have memories",
 		Needs: NeedRead, AllUsers: true, Console: true,
@@ -67,6 +73,10 @@ var (
 )
 
 func userID(id *string) Param { return Param{UserParam, id, "Whose memory it is."} }
+
+func expectedPlan(plan *string) Param {
+	return Param{"expected_plan", plan, "The plan of a dry run. If other events would go by now, nothing does."}
+}
 
 func memoryID(id *string) []Param {
 	return []Param{{"id", id, "The id of any version of the memory."}}

@@ -64,7 +64,7 @@ func unless(zero bool, text string) []string {
 }
 
 // Parse sets the field from its values in a query. Outside a list, an empty
-// value is an absent one, unless it would widen the scope.
+// value is an absent one, unless it would widen the scope or make a dry run real.
 func (p Param) Parse(values []string) error {
 	switch list := p.Value.(type) {
 	case *[]string:
@@ -81,6 +81,9 @@ func (p Param) Parse(values []string) error {
 	}
 	if len(values) == 1 && values[0] == "" && slices.Contains(scopeNames, p.Name) {
 		return RefuseEmpty("the parameter " + p.Name)
+	}
+	if len(values) == 1 && values[0] == "" && p.Name == dryRunParam {
+		return fault.Invalid("the parameter %s has no value; give true or false", p.Name)
 	}
 	if len(values) == 0 || values[0] == "" {
 		return nil
@@ -155,5 +158,9 @@ func asOf(value *timeline.AsOf) Param {
 func catchUp(value *time.Duration) Param {
 	return Param{"wait", value, "How long to wait for projections to catch up: seconds, or a duration such as 500ms."}
 }
+
+const dryRunParam = "dry_run"
+
+func dryRun(value *bool) Param { return Param{dryRunParam, value, "Only say what would go."} }
 
 func tenantAlone(tenant *string) Layout { return Layout{Tenant: tenant} }

@@ -11,7 +11,7 @@ import (
 // scopeNames are the fields and parameters that keep a request to some of a
 // tenant's memories. An empty one is most often a variable that was never set,
 // and must not quietly stand for them all.
-var scopeNames = []string{"project", "projects", "agent", "session_id", "session", "entity_id", "node_type", TenantParam}
+var scopeNames = []string{"project", "projects", "agent", "session_id", "session", "entity_id", "node_type", "expected_plan", TenantParam}
 
 // RefuseEmpty is the answer to a request in which one of those is empty.
 func RefuseEmpty(name string) error {

@@ -1699,6 +1699,8 @@ export interface components {
             until?: string;
         };
         CorrectMemoryRequest: {
+            if_current?: boolean;
+            origin?: string;
             text: string;
             user_id: string;
         };
@@ -1707,6 +1709,7 @@ export interface components {
             /** Format: int64 */
             expected_offset?: number;
             id?: string;
+            if_current?: boolean;
             origin?: string;
             project?: string;
             session_id?: string;
@@ -2106,9 +2109,11 @@ export interface components {
             all?: boolean;
             dry_run?: boolean;
             entity_id?: string;
+            expected_plan?: string;
             ids?: string[] | null;
             project?: string;
             session_id?: string;
+            versions?: boolean;
         };
         Forgotten: {
             /** Format: int64 */
@@ -2116,12 +2121,25 @@ export interface components {
             dry_run?: boolean;
             /** Format: int64 */
             events: number;
+            more_texts?: boolean;
+            plan?: string;
             receipt?: string;
+            texts?: components["schemas"]["ForgottenText"][] | null;
             types: {
                 [key: string]: number;
             };
             /** Format: int64 */
             users?: number;
+        } & {
+            [key: string]: unknown;
+        };
+        ForgottenText: {
+            derived?: boolean;
+            entity_id: string;
+            event_type: string;
+            id: string;
+            text: string;
+            truncated?: boolean;
         } & {
             [key: string]: unknown;
         };
@@ -3010,6 +3028,7 @@ export interface components {
             /** Format: int64 */
             expected_offset?: number;
             id?: string;
+            if_current?: boolean;
             origin?: string;
             project?: string;
             reason?: string;
@@ -4829,6 +4848,10 @@ export interface operations {
                 user_id: string;
                 /** @description Only this conversation. */
                 session_id?: string;
+                /** @description Only say what would go. */
+                dry_run?: boolean;
+                /** @description The plan of a dry run. If other events would go by now, nothing does. */
+                expected_plan?: string;
                 /** @description The tenant, for a name that a header cannot hold. */
                 tenant_id?: string;
             };
@@ -4947,6 +4970,10 @@ export interface operations {
             query: {
                 /** @description Whose memory it is. */
                 user_id: string;
+                /** @description Only say what would go. */
+                dry_run?: boolean;
+                /** @description The plan of a dry run. If other events would go by now, nothing does. */
+                expected_plan?: string;
                 /** @description The tenant, for a name that a header cannot hold. */
                 tenant_id?: string;
             };
