@@ -27,7 +27,7 @@ func TestMemoriesAreListedInPlainWordsBesideTheNextStart(t *testing.T) {
 	p.await(`location.hash.includes("project=checkout")`)
 	p.loses("Drafts live under")
 
-	p.sees(".memory.rule", "Never log card numbers.", "Said by the user in a session with claude-code", "In the next start")
+	p.sees(".memory.rule", "Never log card numbers.", "Said by the user in a session with claude-code", "Told at the next start")
 	p.sees(".memory.session", "rate limiting", "Summed up by memrt")
 	p.sees(".memory.record", "migrations: Run a migration", "Approved by the store's owner")
 	p.sees(".memory.lesson", "Freeze the clock", "Proposed by an agent", "Waits for approval")
@@ -37,6 +37,8 @@ func TestMemoriesAreListedInPlainWordsBesideTheNextStart(t *testing.T) {
 	p.sees("[data-id=eu]", "Disputed", "Reported by a tool")
 	p.counts(".memory .origin time", 9)
 	p.fitsAPhone("memories")
+	p.choose(".preview summary", "next start")
+	p.fitsAPhone("memories-list")
 
 	if after := d.newestOffset(); after != before {
 		t.Errorf("looking took the log from %d to %d", before, after)
@@ -64,8 +66,8 @@ func TestMemoriesPageBothWaysAndSayWhatTheStartHasNoRoomFor(t *testing.T) {
 		d.noteIn("shop", fmt.Sprint("n", i), fmt.Sprintf("Note %d. %s The end of %d.", i, strings.Repeat("It goes on at length. ", 40), i))
 	}
 	p := openTab(t, d.url+"#project=shop")
-	p.sees("[data-id=n52]", "In the next start")
-	p.sees("[data-id=n45]", "No room in the next start")
+	p.sees("[data-id=n52]", "Told at the next start")
+	p.sees("[data-id=n45]", "No room at the next start")
 	p.lacks("[data-id=n40]", "next start")
 	p.lacks(".memory", "The end of 52.")
 	p.choose("[data-id=n52] a", "Show all")
@@ -161,7 +163,7 @@ func TestATenantWithOnlyUsersOpensOnThem(t *testing.T) {
 	p.enter("[name=who]", "R-07")
 	p.counts(".users li", 1)
 	p.choose(".users a", "customer-07")
-	p.sees(".memory.message", "I am allergic to shellfish", "Said by the user", "Said by assistant", "In the context")
+	p.sees(".memory.message", "I am allergic to shellfish", "Said by the user", "Said by the assistant", "Told as context")
 	p.sees(".memory.fact", "food allergy: shellfish")
 	p.sees(".preview", "about this user", "no start of a session", "allergic to shellfish")
 	p.fitsAPhone("memories-user")

@@ -94,9 +94,10 @@ function nothing(now, hasMore) {
   if (now.q) return empty("No memory has these words", "Try other words, or look among all kinds and projects.");
   if (source) return empty("There are none of this kind", source);
   if (now.user) return empty("Nothing is remembered for this user", "Check the id, which must be given in full.");
+  const outsideUsers = now.show ? "Nothing is remembered for any project" : "Nothing is remembered yet";
   return empty(
-    now.project ? "Nothing is remembered for this project" : "Nothing is remembered yet",
-    "Connect a coding agent with `memrt connect`, or write a note. It appears here at once.",
+    now.project ? "Nothing is remembered for this project" : outsideUsers,
+    "Connect a coding agent with `memrt connect`, or write a note. Events of other kinds are in the Timeline.",
     'memrt remember "Deploys are frozen on Fridays"',
   );
 }

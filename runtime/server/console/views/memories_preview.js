@@ -9,7 +9,7 @@ import { caveat, load } from "../parts.js";
 
 /**
  * The ids of the memories that are in the text, and of those that its budget cut.
- * @typedef {{name: string, given: string[], cut: string[]}} Told
+ * @typedef {{when: string, given: string[], cut: string[]}} Told
  */
 
 /** Where there are no projects, any name gives what the first one would be told. */
@@ -62,9 +62,9 @@ export function previewPanel() {
 async function start(project, now, signal) {
   /** @type {Api["Delivery"]} */
   const answer = await request("start", { tenant_id: now.tenant, as_of: now.at, project, time_zone: zone() }, { signal });
-  const name = now.project || project === firstProject ? "the next start" : `the next start in ${project}`;
+  const when = now.project || project === firstProject ? "at the next start" : `at the next start in ${project}`;
   const lead = "Word for word. It is told other memories later, when a prompt bears on them.";
-  return { ...answer, lead, leftOut: answer.cut.length, told: { name, given: answer.delivered, cut: answer.cut } };
+  return { ...answer, lead, leftOut: answer.cut.length, told: { when, given: answer.delivered, cut: answer.cut } };
 }
 
 /**
@@ -77,7 +77,7 @@ async function context(now, signal) {
   const lead =
     "A user has no start of a session. This is what an application gets if it asks for context with no question: the latest memories that fit.";
   const given = (answer.recent ?? []).map(({ id }) => id);
-  return { ...answer, lead, leftOut: answer.over_budget ?? 0, told: { name: "the context", given, cut: [] } };
+  return { ...answer, lead, leftOut: answer.over_budget ?? 0, told: { when: "as context", given, cut: [] } };
 }
 
 /**

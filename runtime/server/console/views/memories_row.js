@@ -54,11 +54,11 @@ export function row(memory, told, now) {
       "div",
       "said",
       h("p", "words", subject(memory), shown(memory.value)),
+      h("p", "origin", h("a", trace, source(memory)), " · ", date(memory.timestamp), home(memory, now)),
       earlier.map(({ value, standing, timestamp }) =>
         h("p", "replaced", "Replaces ", h("del", {}, shown(value)), ` from ${authors.get(standing)}, `, date(timestamp)),
       ),
       isLong && h("a", toggle, isOpen ? "Show less" : "Show all"),
-      h("p", "origin", h("a", trace, source(memory)), " · ", date(memory.timestamp), home(memory, now)),
       h("footer", {}, h("p", "marks-of", marks(memory, told)), controls(memory)),
     ),
   );
@@ -85,7 +85,7 @@ function author({ kind, standing, speaker, revision, stamp, file }) {
   if (kind === "session" && stamp?.route === "hook") return "Summed up by memrt";
   if (kind === "session" && stamp?.route === "provider") return "Summed up by a model";
   if (file && standing === "agent") return `Imported from ${file}`;
-  if (speaker && standing !== "user") return `Said by ${speaker}`;
+  if (speaker && standing !== "user") return `Said by ${speaker === "assistant" ? "the assistant" : speaker}`;
   return `${standing === "user" ? "Said" : "Reported"} by ${who}`;
 }
 
@@ -97,7 +97,7 @@ function source(memory) {
   const { stamp, agent, file, kind } = memory;
   const inSession = stamp?.route === "hook" || kind === "session";
   const parts = [
-    inSession ? `in a session${agent ? ` with ${agent}` : ""}` : agent && `as ${agent}`,
+    inSession ? `${kind === "session" ? "from" : "in"} a session${agent ? ` with ${agent}` : ""}` : agent && `as ${agent}`,
     stamp?.route === "mcp" && "through MCP",
     stamp?.route === "provider" && kind === "fact" && "from a message",
     memory.source && !file && (stamp?.source ? `from ${stamp.source}` : `citing ${memory.source}`),
@@ -125,7 +125,7 @@ function marks({ id, kind, pinned, disputed }, told) {
     pinned && h("span", "badge good", "Pinned"),
     disputed && h("span", "badge bad", "Disputed by another value"),
     kind === "lesson" && h("span", "badge warn", "Waits for approval"),
-    told?.given.includes(id) && h("span", "told", `In ${told.name}`),
-    told?.cut.includes(id) && h("span", "told no-room", `No room in ${told.name}`),
+    told?.given.includes(id) && h("span", "told", `Told ${told.when}`),
+    told?.cut.includes(id) && h("span", "told no-room", `No room ${told.when}`),
   ];
 }

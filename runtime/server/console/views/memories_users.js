@@ -37,6 +37,8 @@ export async function userList(now, signal) {
   const query = { tenant_id: now.tenant, contains: now.who, cursor: cursor(now), limit: pageUsers };
   /** @type {Api["Users"]} */
   const page = await request("users", query, { signal });
+  // Pages come in no order, so to sort one of several would suggest that a user is missing.
+  if (!page.cursor && !now.before) page.users.sort((a, b) => a.user_id.localeCompare(b.user_id, "en", { numeric: true }));
   const rows = page.users.map(({ user_id: user, created_at: since }) =>
     h("li", {}, link(there("memories", { user, at: undefined }), user), h("small", {}, `since ${day(since)}`)),
   );
