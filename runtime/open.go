@@ -188,7 +188,7 @@ func joinReaders(s *Store, o *Options) wire.Services {
 	s.reads.ExpiredBefore = s.forget.ExpiredBefore
 	archiver := &archive.Service{Log: s.log, Eraser: s.eraser, Ingest: s.ingest, Spool: s.spooler}
 	s.status = &status.Service{
-		Log: s.log, Engine: s.engine, Setup: s.setup, Eraser: s.eraser, Ingest: s.ingest, Reads: s.reads, Vectors: s.vectors,
+		Log: s.log, Engine: s.engine, Setup: s.setup, Plugins: installer, Eraser: s.eraser, Ingest: s.ingest, Reads: s.reads, Vectors: s.vectors,
 		Agent: s.agent, Extract: s.extract, Spool: s.spooler, Sources: s.sources, Sinks: s.sinks, Cluster: s.cluster, Background: s.background,
 		UserNews: &s.userNews,
 	}

@@ -341,7 +341,8 @@ func (s operations) PluginLog(ctx context.Context, request ProjectionRequest) (P
 	return wire.PluginLog.Call(ctx, s, request)
 }
 
-// DeadLetters lists the events that a projection could not fold.
+// DeadLetters lists the events that a projection could not fold. It fails if the projection does
+// not catch up, unless the request has a Wait of its own: it then lists those so far.
 func (s operations) DeadLetters(ctx context.Context, request ProjectionRequest) (DeadLetters, error) {
 	return wire.DeadLetters.Call(ctx, s, request)
 }

@@ -364,6 +364,10 @@ type InstallRequest = plugins.InstallRequest
 // Installed is the outcome of an install, a rollback or a rebuild.
 type Installed = plugins.Installed
 
+// Installing is how far an install, a rollback or a rebuild has got with one tenant. The
+// plugin answers nothing until it has folded every tenant's log.
+type Installing = plugins.Installing
+
 // LabelledQuestion is a question with the ids of the events that answer it.
 type LabelledQuestion = evaluate.LabelledQuestion
 

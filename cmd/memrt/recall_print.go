@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -17,6 +18,9 @@ func printRecalled(p *printer, recalled runtime.Recalled) {
 	if x := recalled.Explanation; x != nil && len(x.Fused) > 0 {
 		p.linef("\n%s", bold("Ranks of "+count(x.Candidates, "candidate")))
 		printRanks(p, x)
+		if x.Irrelevant > 0 {
+			p.linef("\nLeft out for a relevance below %.2f: %s. --min-relevance lowers that.", x.MinRelevance, count(x.Irrelevant, "candidate"))
+		}
 	}
 }
 
@@ -50,24 +54,31 @@ func printHits(p *printer, hits []runtime.Hit, x *runtime.Explanation) {
 		if hit.Replaces != "" {
 			p.linef("    %s", dim(fmt.Sprintf("seems to replace %s, of %s", hit.Replaces, hit.ReplacesFrom.Local().Format(time.DateOnly))))
 		}
-		if x != nil {
-			p.linef("    %s", dim(describeScore(hit, x)))
+		if x == nil {
+			continue
+		}
+		if at := slices.IndexFunc(x.Fused, func(ranked runtime.Ranked) bool { return ranked.ID == hit.ID }); at >= 0 {
+			printParts(p, x.Fused[at])
 		}
 	}
 }
 
-// describeScore lists the parts of a hit's score, the largest first.
-func describeScore(hit runtime.Hit, x *runtime.Explanation) string {
-	var parts []string
-	if i := slices.IndexFunc(x.Fused, func(ranked runtime.Ranked) bool { return ranked.ID == hit.ID }); i >= 0 {
-		features := x.Fused[i].Features
-		names := slices.Sorted(maps.Keys(features))
-		slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(features[b].Part, features[a].Part) })
-		for _, name := range names {
-			parts = append(parts, fmt.Sprintf("%s %+.2f", name, features[name].Part))
-		}
+// printParts lists what gave a hit its score, the largest part first.
+func printParts(p *printer, ranked runtime.Ranked) {
+	features := ranked.Features
+	names := slices.Sorted(maps.Keys(features))
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(features[b].Part, features[a].Part) })
+	var rows [][]any
+	var sum, shown float64
+	for _, name := range names {
+		// The running sum is what is rounded, so that the parts add up as they are printed.
+		sum += features[name].Part
+		rounded := math.Round(100*sum) / 100
+		rows = append(rows, []any{fmt.Sprintf("%+10.2f", rounded-shown), features[name].Signal, features[name].Description, dim(name)})
+		shown = rounded
 	}
-	return fmt.Sprintf("score %.2f from %s", hit.Score, strings.Join(parts, ", "))
+	p.table(nil, rows)
+	p.linef("%10.2f  points, for a score of %.2f", shown, ranked.Score)
 }
 
 // printRanks sets each arm's rank beside the fused one.

@@ -312,9 +312,9 @@ class Api:
         request = Request(ROUTES["import-markdown"], {}, {}, body)
         return cast("types.MarkdownImported", self._send(request))
 
-    def inspect_plugin(self, plugin: str) -> types.Inspection:
+    def inspect_plugin(self, plugin: str, *, wait: str | None = None) -> types.Inspection:
         """Show what a plugin may read, and what it has been getting."""
-        request = Request(ROUTES["inspect-plugin"], {"plugin": plugin}, {})
+        request = Request(ROUTES["inspect-plugin"], {"plugin": plugin}, {"wait": wait})
         return cast("types.Inspection", self._send(request))
 
     def install_plugin(
@@ -340,14 +340,18 @@ class Api:
         request = Request(ROUTES["list-authorities"], {}, {"as_of": as_of})
         return cast("types.Authorities", self._send(request))
 
-    def list_changes(self, plugin: str, table: str, *, cursor: str | None = None, wait: str | None = None) -> types.ChangesPage:
+    def list_changes(
+        self, plugin: str, table: str, *, cursor: str | None = None, wait: str | None = None, limit: int | None = None
+    ) -> types.ChangesPage:
         """Read a table's rows, and then follow its changes."""
-        request = Request(ROUTES["list-changes"], {"plugin": plugin, "table": table}, {"cursor": cursor, "wait": wait})
+        request = Request(
+            ROUTES["list-changes"], {"plugin": plugin, "table": table}, {"cursor": cursor, "wait": wait, "limit": limit}
+        )
         return cast("types.ChangesPage", self._send(request))
 
-    def list_dead_letters(self, plugin: str) -> types.DeadLetters:
+    def list_dead_letters(self, plugin: str, *, wait: str | None = None) -> types.DeadLetters:
         """List the events that a plugin could not fold."""
-        request = Request(ROUTES["list-dead-letters"], {"plugin": plugin}, {})
+        request = Request(ROUTES["list-dead-letters"], {"plugin": plugin}, {"wait": wait})
         return cast("types.DeadLetters", self._send(request))
 
     def list_events(
@@ -533,9 +537,9 @@ class Api:
         request = Request(ROUTES["pin"], {}, {}, body)
         return cast("types.ListedMemory", self._send(request))
 
-    def plugin_log(self, plugin: str) -> types.PluginLog:
+    def plugin_log(self, plugin: str, *, wait: str | None = None) -> types.PluginLog:
         """Show the end of what a plugin has printed."""
-        request = Request(ROUTES["plugin-log"], {"plugin": plugin}, {})
+        request = Request(ROUTES["plugin-log"], {"plugin": plugin}, {"wait": wait})
         return cast("types.PluginLog", self._send(request))
 
     def preview_start(
@@ -654,14 +658,14 @@ class Api:
         request = Request(ROUTES["skip-dead-letter"], {"plugin": plugin}, {"offset": offset})
         return cast("types.ProjectionStatus", self._send(request))
 
-    def status(self, *, wait: str | None = None) -> types.Status:
+    def status(self, *, wait: str | None = None, brief: bool | None = None) -> types.Status:
         """Show offsets, lag and dead letters."""
-        request = Request(ROUTES["status"], {}, {"wait": wait})
+        request = Request(ROUTES["status"], {}, {"wait": wait, "brief": brief})
         return cast("types.Status", self._send(request))
 
-    def sync(self, *, wait: str | None = None) -> types.Status:
+    def sync(self, *, wait: str | None = None, brief: bool | None = None) -> types.Status:
         """Wait until every projection has caught up."""
-        request = Request(ROUTES["sync"], {}, {"wait": wait})
+        request = Request(ROUTES["sync"], {}, {"wait": wait, "brief": brief})
         return cast("types.Status", self._send(request))
 
     def unpin(self, body: types.PinRequest) -> types.ListedMemory:
@@ -897,9 +901,9 @@ class AsyncApi:
         request = Request(ROUTES["import-markdown"], {}, {}, body)
         return cast("types.MarkdownImported", await self._send(request))
 
-    async def inspect_plugin(self, plugin: str) -> types.Inspection:
+    async def inspect_plugin(self, plugin: str, *, wait: str | None = None) -> types.Inspection:
         """Show what a plugin may read, and what it has been getting."""
-        request = Request(ROUTES["inspect-plugin"], {"plugin": plugin}, {})
+        request = Request(ROUTES["inspect-plugin"], {"plugin": plugin}, {"wait": wait})
         return cast("types.Inspection", await self._send(request))
 
     async def install_plugin(
@@ -926,15 +930,17 @@ class AsyncApi:
         return cast("types.Authorities", await self._send(request))
 
     async def list_changes(
-        self, plugin: str, table: str, *, cursor: str | None = None, wait: str | None = None
+        self, plugin: str, table: str, *, cursor: str | None = None, wait: str | None = None, limit: int | None = None
     ) -> types.ChangesPage:
         """Read a table's rows, and then follow its changes."""
-        request = Request(ROUTES["list-changes"], {"plugin": plugin, "table": table}, {"cursor": cursor, "wait": wait})
+        request = Request(
+            ROUTES["list-changes"], {"plugin": plugin, "table": table}, {"cursor": cursor, "wait": wait, "limit": limit}
+        )
         return cast("types.ChangesPage", await self._send(request))
 
-    async def list_dead_letters(self, plugin: str) -> types.DeadLetters:
+    async def list_dead_letters(self, plugin: str, *, wait: str | None = None) -> types.DeadLetters:
         """List the events that a plugin could not fold."""
-        request = Request(ROUTES["list-dead-letters"], {"plugin": plugin}, {})
+        request = Request(ROUTES["list-dead-letters"], {"plugin": plugin}, {"wait": wait})
         return cast("types.DeadLetters", await self._send(request))
 
     async def list_events(
@@ -1122,9 +1128,9 @@ class AsyncApi:
         request = Request(ROUTES["pin"], {}, {}, body)
         return cast("types.ListedMemory", await self._send(request))
 
-    async def plugin_log(self, plugin: str) -> types.PluginLog:
+    async def plugin_log(self, plugin: str, *, wait: str | None = None) -> types.PluginLog:
         """Show the end of what a plugin has printed."""
-        request = Request(ROUTES["plugin-log"], {"plugin": plugin}, {})
+        request = Request(ROUTES["plugin-log"], {"plugin": plugin}, {"wait": wait})
         return cast("types.PluginLog", await self._send(request))
 
     async def preview_start(
@@ -1243,14 +1249,14 @@ class AsyncApi:
         request = Request(ROUTES["skip-dead-letter"], {"plugin": plugin}, {"offset": offset})
         return cast("types.ProjectionStatus", await self._send(request))
 
-    async def status(self, *, wait: str | None = None) -> types.Status:
+    async def status(self, *, wait: str | None = None, brief: bool | None = None) -> types.Status:
         """Show offsets, lag and dead letters."""
-        request = Request(ROUTES["status"], {}, {"wait": wait})
+        request = Request(ROUTES["status"], {}, {"wait": wait, "brief": brief})
         return cast("types.Status", await self._send(request))
 
-    async def sync(self, *, wait: str | None = None) -> types.Status:
+    async def sync(self, *, wait: str | None = None, brief: bool | None = None) -> types.Status:
         """Wait until every projection has caught up."""
-        request = Request(ROUTES["sync"], {}, {"wait": wait})
+        request = Request(ROUTES["sync"], {}, {"wait": wait, "brief": brief})
         return cast("types.Status", await self._send(request))
 
     async def unpin(self, body: types.PinRequest) -> types.ListedMemory:

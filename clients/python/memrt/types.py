@@ -201,6 +201,7 @@ class DeadLetter(TypedDict):
 
 class DeadLetters(TypedDict):
     dead_letters: list[DeadLetter] | None
+    reason: NotRequired[str]
     total: int
 
 
@@ -319,7 +320,9 @@ class Fault(TypedDict):
 
 
 class Feature(TypedDict):
+    description: str
     part: float
+    signal: str
     value: float
 
 
@@ -409,6 +412,14 @@ class Installed(TypedDict):
     unchanged: NotRequired[bool]
     version: str
     warnings: NotRequired[list[str] | None]
+
+
+class Installing(TypedDict):
+    dead_letters: int
+    lag: int
+    plugin: NotRequired[str]
+    stage: Literal["compiling", "waiting", "folding", "folded"]
+    version: NotRequired[str]
 
 
 class LabelledQuestion(TypedDict):
@@ -1288,6 +1299,8 @@ class Explanation(TypedDict):
     arms: dict[str, list[Ranked] | None]
     candidates: int
     fused: list[Ranked] | None
+    irrelevant: int
+    left_out: list[Ranked] | None
     min_relevance: float
 
 
@@ -1544,6 +1557,7 @@ class Status(TypedDict):
     events: int
     extraction: NotRequired[ExtractionStatus]
     hooks: NotRequired[HookStatus]
+    installing: NotRequired[Installing]
     log: NotRequired[LogStatus]
     offset: int
     projections: list[ProjectionStatus] | None

@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/health"
 	"github.com/memrt/memrt/runtime/internal/meter"
 	"github.com/memrt/memrt/runtime/internal/reads"
@@ -24,6 +25,8 @@ type ChangesRequest struct {
 	Cursor string
 	// Wait holds an empty page back for a change, for at most five minutes.
 	Wait time.Duration
+	// Limit ends a page at about so many changes: 1,000 by default, and at most.
+	Limit int
 }
 
 // Change is what a key of a table came to hold.
@@ -58,10 +61,14 @@ func (s *Service) Changes(ctx context.Context, request ChangesRequest) (ChangesP
 	if err != nil {
 		return ChangesPage{}, err
 	}
+	if request.Limit < 0 || request.Limit > followerPage.Rows {
+		return ChangesPage{}, fault.Invalid("limit is %d, but it must be from 1 to %d", request.Limit, followerPage.Rows)
+	}
+	size := tables.PageSize{Rows: cmp.Or(request.Limit, followerPage.Rows), Bytes: followerPage.Bytes}
 	waiting, cancel := context.WithTimeout(ctx, min(request.Wait, reads.MaxFollowWait))
 	defer cancel()
 	for {
-		page, err := s.Read(ctx, Table{request.Tenant, request.Plugin, request.Table}, cursor, followerPage, 0)
+		page, err := s.Read(ctx, Table{request.Tenant, request.Plugin, request.Table}, cursor, size, 0)
 		if err != nil {
 			return ChangesPage{}, err
 		}

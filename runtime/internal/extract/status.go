@@ -130,3 +130,12 @@ func messagesAre(count uint64) string {
 	}
 	return fmt.Sprintf("%d messages are", count)
 }
+
+// IsDown reports whether the extractor has stopped answering.
+func (s *Service) IsDown() bool {
+	if s.Extractor == nil {
+		return false
+	}
+	_, outage := s.model.state()
+	return outage != nil
+}

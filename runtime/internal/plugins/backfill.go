@@ -52,6 +52,7 @@ func (s *Service) backfill(ctx context.Context, p *setup.Installed) (*backfill, 
 			return b, fmt.Errorf("%s failed on the tenant %q: %w", p.Name(), tenant, report.Failure)
 		}
 		b.add(tenant, &report)
+		s.noteBackfilled(p, tenant, &report)
 	}
 	return b, nil
 }

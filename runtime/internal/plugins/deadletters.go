@@ -37,6 +37,8 @@ type DeadLetters struct {
 	// Total may exceed the length of Letters, which holds the latest thousand.
 	Total   uint64       `json:"total"`
 	Letters []DeadLetter `json:"dead_letters"`
+	// Reason says why the projection has not got to the end of the log, so that there may be more.
+	Reason string `json:"reason,omitempty"`
 }
 
 // DeadLetterRequest names a dead letter to skip, retry or dismiss.
@@ -47,20 +49,25 @@ type DeadLetterRequest struct {
 	Offset uint64
 }
 
-// DeadLetters lists the events that a projection could not fold.
+// DeadLetters lists the events that a projection could not fold. It fails if the projection does
+// not catch up, unless the request has a Wait of its own: it then lists those so far.
 func (s *Service) DeadLetters(ctx context.Context, request setup.ProjectionRequest) (DeadLetters, error) {
-	p, report, err := s.Setup.Report(ctx, request, s.Reads.Deadline())
+	p, report, err := s.report(ctx, request)
 	if err != nil {
 		return DeadLetters{}, err
 	}
+	var reason string
 	if report.Failure != nil || report.Lag > 0 && !report.Halted {
-		return DeadLetters{}, fmt.Errorf("the list would not be whole: %s", report.Reason)
+		if request.Wait == 0 {
+			return DeadLetters{}, fmt.Errorf("the list would not be whole: %s", report.Reason)
+		}
+		reason = report.Reason
 	}
 	letters, dismissed := deadLetters(p.Name(), &report.State), p.Dismissed(cmp.Or(request.Tenant, event.DefaultTenant))
 	for i := range letters {
 		letters[i].Dismissed = !letters[i].Halts && dismissed.Has(letters[i].Offset)
 	}
-	return DeadLetters{Total: report.State.DeadLetters(), Letters: letters}, nil
+	return DeadLetters{Total: report.State.DeadLetters(), Letters: letters, Reason: reason}, nil
 }
 
 func deadLetters(plugin string, state *projection.State) []DeadLetter {

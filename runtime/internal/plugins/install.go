@@ -59,6 +59,7 @@ func (s *Service) Install(ctx context.Context, request InstallRequest) (Installe
 		return Installed{}, err
 	}
 	defer done()
+	defer s.announce(nil)()
 	next, err := s.candidate(ctx, request)
 	if err != nil {
 		return Installed{}, err
@@ -131,6 +132,7 @@ func (s *Service) Rebuild(ctx context.Context, name string) (Installed, error) {
 // takeOver backfills a plugin, has commit judge and record it, and then puts it
 // in the place of any other of its name.
 func (s *Service) takeOver(ctx context.Context, next *setup.Installed, commit func(*backfill) (warnings []string, err error)) (Installed, error) {
+	defer s.announce(next)()
 	s.Setup.Current().Instruct(next.Plugin)
 	var warnings []string
 	var b *backfill

@@ -119,7 +119,7 @@ func (s *Service) Remove(ctx context.Context, name string) (Plugin, error) {
 
 // Inspect says what a plugin may read, and how often each field has arrived.
 func (s *Service) Inspect(ctx context.Context, request setup.ProjectionRequest) (Inspection, error) {
-	p, report, err := s.Setup.Report(ctx, request, s.Reads.Deadline())
+	p, report, err := s.report(ctx, request)
 	if err != nil {
 		return Inspection{}, err
 	}
@@ -131,8 +131,12 @@ func (s *Service) Inspect(ctx context.Context, request setup.ProjectionRequest) 
 
 // PluginLog returns the end of what a projection has printed while folding.
 func (s *Service) PluginLog(ctx context.Context, request setup.ProjectionRequest) (PluginLog, error) {
-	_, report, err := s.Setup.Report(ctx, request, s.Reads.Deadline())
+	_, report, err := s.report(ctx, request)
 	return PluginLog{report.Output}, err
+}
+
+func (s *Service) report(ctx context.Context, request setup.ProjectionRequest) (*setup.Installed, projection.Report, error) {
+	return s.Setup.Report(ctx, request, time.Now().Add(cmp.Or(request.Wait, s.Reads.Wait)))
 }
 
 func arrivals(binder *bind.Binder, state *projection.State) []Arrivals {

@@ -5,6 +5,8 @@
 package plugins
 
 import (
+	"sync/atomic"
+
 	"github.com/memrt/memrt/runtime/internal/background"
 	"github.com/memrt/memrt/runtime/internal/eraser"
 	"github.com/memrt/memrt/runtime/internal/log"
@@ -23,4 +25,7 @@ type Service struct {
 	Background *background.Group
 	// MemoryBytes bounds a module while it is asked for its manifest.
 	MemoryBytes uint64
+
+	// underWay is the install that has the admin turn, if any.
+	underWay atomic.Pointer[underWay]
 }

@@ -58,7 +58,7 @@ func (in *inquiry) judgeCaptured(ctx context.Context, e *event.Event, deliveredT
 			reason = in.service.Agent.NotEnrichedReason(in.then.At.Tenant)
 		}
 		in.conclude(AbsenceNotEnriched, "Run `memrt sync`, which asks the summariser again, or use words that the plain summary has.",
-			"No arm finds this plain summary for the query, and there is no richer one: %s", reason)
+			"No search finds this plain summary for the query, and there is no richer one: %s", reason)
 	}
 	if !in.q.Request.AsOf.IsZero() {
 		return nil

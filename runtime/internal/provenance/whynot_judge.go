@@ -63,7 +63,7 @@ func (in *inquiry) judgeDisallowed(ctx context.Context, e *event.Event) (err err
 		in.conclude(AbsenceNotIndexed, "Ask again.", "It was recorded while the recall ran.")
 	case memory.Event != nil && memory.Event.Text == "":
 		in.conclude(AbsenceNotIndexed, "Put what should be found in payload.text, have a plugin give this type its text, or use a built-in type that has text.",
-			"This %q event has no recall text, so no arm reads it.", e.Type)
+			"This %q event has no recall text, so no search reads it.", e.Type)
 	case in.q.Allowed.Status == health.Unavailable || !in.then.Known.Offsets.Contains(e.Offset) && in.then.Known.Status != health.OK:
 		in.conclude(AbsenceNotIndexed, remedyIndex, "The index of memories does not have it: %s", in.q.Allowed.LimitedBy(in.then.Known.Answer).Reason)
 	case !in.then.Known.Offsets.Contains(e.Offset):
@@ -160,7 +160,7 @@ func (in *inquiry) judgeRanking() {
 		in.conclude(AbsenceNotIndexed, remedyIndex, "It is in the log, but %s.", unindexed)
 	case unembedded != "" && !matched:
 		in.conclude(AbsenceNotEnriched, "Run `memrt sync`, which embeds what is left. `memrt provider check` tries the model.",
-			"No other arm finds it, and it cannot be found by meaning yet: %s", unembedded)
+			"No other search finds it, and it cannot be found by meaning yet: %s", unembedded)
 	case in.Rank > 0 && in.q.Cuts[in.q.Ranked[in.Rank-1].Offset] == recall.CutByRelevance:
 		relevance := in.q.Ranked[in.Rank-1].Relevance
 		in.conclude(AbsenceBelowRelevance, fmt.Sprintf("Use more of its words, or lower min_relevance to %.2f.", math.Floor(100*relevance)/100),
@@ -172,8 +172,8 @@ func (in *inquiry) judgeRanking() {
 		in.conclude(AbsenceBelowLimit, "Narrow the scope, or use more of its words.",
 			"It matches, but at least %d events match better, and the limit is %d.", in.q.Depth(), in.q.Limit())
 	case in.q.Vectors.Worker == nil && in.q.Request.Vector == nil:
-		in.conclude(AbsenceNoMatch, "Use words that it has, or set an embedder to search by meaning.", "It is live and in scope, but no arm finds it for this query.")
+		in.conclude(AbsenceNoMatch, "Use words that it has, or set an embedder to search by meaning.", "It is live and in scope, but no search finds it for this query.")
 	default:
-		in.conclude(AbsenceNoMatch, "Use words that it has, ask every arm, or narrow the scope.", "It is live and in scope, but no arm finds it for this query.")
+		in.conclude(AbsenceNoMatch, "Use words that it has, leave no search out, or narrow the scope.", "It is live and in scope, but no search finds it for this query.")
 	}
 }

@@ -75,24 +75,6 @@ func scoreOf(logit float64) float64 {
 
 func logistic(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
 
-// Feature is one feature of a candidate.
-type Feature struct {
-	Value float64 `json:"value"`
-	// Part is the value times its weight. The sum of the parts gives the order.
-	Part float64 `json:"part"`
-}
-
-// Features returns those that a candidate has, by name.
-func (p *Pool) Features(c *Candidate) map[string]Feature {
-	named := map[string]Feature{}
-	for f, value := range c.values {
-		if value != 0 {
-			named[featureNames[f]] = Feature{value, value * p.weights[f]}
-		}
-	}
-	return named
-}
-
 // Shares splits a candidate's score among the arms, the events around it and the reranker.
 func (p *Pool) Shares(c *Candidate) map[string]float64 {
 	shares, total := map[string]float64{}, 0.0

@@ -12,6 +12,8 @@ import (
 const (
 	// runnersUp is how far past the limit an explanation's lists go.
 	runnersUp = 20
+	// shownIrrelevant is how many of the candidates below the bar it lists apart.
+	shownIrrelevant = 10
 	// previewTokens bounds the text of each of their entries.
 	previewTokens = 40
 )
@@ -41,6 +43,10 @@ type Explanation struct {
 	Candidates int `json:"candidates"`
 	// MinRelevance is the bar that the hits were held to.
 	MinRelevance float64 `json:"min_relevance"`
+	// Irrelevant counts the candidates below that bar. LeftOut has the ten of them that score best,
+	// which Fused has only if few are relevant.
+	Irrelevant int      `json:"irrelevant"`
+	LeftOut    []Ranked `json:"left_out"`
 }
 
 // Ranked is an event's place in one ranking.
@@ -53,10 +59,10 @@ type Ranked struct {
 	// Preview is the start of the hit's text.
 	Preview string `json:"preview"`
 	// Ranks gives its rank in each arm that has it, and Shares splits Score as a
-	// hit's does. Only the fused ranking has them.
+	// hit's does. An arm's own ranking has neither.
 	Ranks  map[string]int     `json:"ranks,omitempty"`
 	Shares map[string]float64 `json:"shares,omitempty"`
-	// Relevance is as a hit's, and Features has what gave it its score, by name. Only the fused ranking has these too.
+	// Relevance is as a hit's, and Features has what gave it its score, by name. Nor has it these.
 	Relevance float64                 `json:"relevance,omitempty"`
 	Features  map[string]rank.Feature `json:"features,omitempty"`
 	// Cut is empty for an event that is among the hits.
@@ -72,19 +78,31 @@ func (q *Search) explain(ctx context.Context) (*Explanation, error) {
 			return nil, err
 		}
 	}
-	var fused []rank.Scored
-	for _, c := range q.Ranked {
-		fused = append(fused, c.Scored)
-	}
-	if x.Fused, err = q.list(ctx, fused, shown); err != nil {
+	if x.Fused, err = q.listCandidates(ctx, 0, shown); err != nil {
 		return nil, err
 	}
-	ranks := q.armRanks()
-	for i := range x.Fused {
-		entry, c := &x.Fused[i], q.Candidates[x.Fused[i].Offset]
-		entry.Ranks, entry.Shares, entry.Relevance, entry.Features = ranks[c.Offset], q.Shares(c), c.Relevance, q.Features(c)
+	relevant := len(q.Relevant())
+	x.Irrelevant = len(q.Ranked) - relevant
+	if x.LeftOut, err = q.listCandidates(ctx, relevant, shownIrrelevant); err != nil {
+		return nil, err
 	}
 	return x, nil
+}
+
+// listCandidates reads back n of the final ranking from an index on, each with its working.
+func (q *Search) listCandidates(ctx context.Context, from, n int) ([]Ranked, error) {
+	var ranking []rank.Scored
+	for _, c := range q.Ranked[from:] {
+		ranking = append(ranking, c.Scored)
+	}
+	list, err := q.list(ctx, ranking, n)
+	ranks := q.armRanks()
+	for i := range list {
+		entry, c := &list[i], q.Candidates[list[i].Offset]
+		entry.Rank += from
+		entry.Ranks, entry.Shares, entry.Relevance, entry.Features = ranks[c.Offset], q.Shares(c), c.Relevance, q.Features(c)
+	}
+	return list, err
 }
 
 // list reads back the first n of a ranking.

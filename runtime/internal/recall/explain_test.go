@@ -85,3 +85,19 @@ func TestAnExplanationShowsRanksAndCuts(t *testing.T) {
 		t.Errorf("got %q of %d, want %q", got, x.Candidates, want)
 	}
 }
+
+func TestAnExplanationListsTheIrrelevantBehindManyHits(t *testing.T) {
+	t.Parallel()
+	s := open(t, nil)
+	for i := range 25 {
+		s.Say(fmt.Sprint("hit", i), fmt.Sprint("river otter holt ", i))
+	}
+	s.Say("faint", "a river of traffic")
+	x := featuretest.Must(s.Recall(t.Context(), recall.RecallRequest{Query: "river otter holt", Limit: 1, Explain: true}))(t).Explanation
+	if len(x.Fused) != 21 || x.Irrelevant != 1 || len(x.LeftOut) != 1 {
+		t.Fatalf("got %d ranked, and %d irrelevant: %+v", len(x.Fused), x.Irrelevant, x.LeftOut)
+	}
+	if got := x.LeftOut[0]; got.ID != "faint" || got.Rank != 26 || got.Cut != recall.CutByRelevance || got.Relevance >= x.MinRelevance || len(got.Features) == 0 {
+		t.Errorf("got %+v", got)
+	}
+}

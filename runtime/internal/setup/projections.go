@@ -13,6 +13,8 @@ import (
 // ProjectionRequest names one plugin's projection of one tenant.
 type ProjectionRequest struct {
 	Tenant, Plugin string
+	// Wait bounds the wait for it to catch up. Zero means Options.Wait.
+	Wait time.Duration
 }
 
 // ProjectionStatus is the state of one plugin for one tenant.

@@ -92,7 +92,7 @@ func (s *Service) writeProgress(ctx context.Context, to io.Writer, tenant string
 	glances, err := s.Engine.GlancesAt(ctx, tenant)
 	var lines []string
 	for _, g := range glances {
-		lines = append(lines, fmt.Sprintln(g.Plugin.Name(), g.Compiling, g.Lag, g.DeadLetters, g.Halted))
+		lines = append(lines, fmt.Sprintln(g.Plugin.Name(), g.Compiling, g.Loaded, g.Lag, g.DeadLetters, g.Halted))
 	}
 	slices.Sort(lines)
 	fmt.Fprintln(to, lines)
@@ -105,5 +105,7 @@ func (s *Service) writeProgress(ctx context.Context, to io.Writer, tenant string
 	for _, sink := range s.Sinks.Status(ctx, tenant) {
 		fmt.Fprintln(to, sink.Status, sink.Standby, sink.Lag)
 	}
-	return err
+	installing, installErr := s.Plugins.Installing(ctx, tenant)
+	fmt.Fprintln(to, installing, s.Vectors.IsTroubled(tenant), s.Extract.IsDown())
+	return cmp.Or(err, installErr)
 }

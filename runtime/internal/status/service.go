@@ -11,6 +11,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/eraser"
 	"github.com/memrt/memrt/runtime/internal/extract"
 	"github.com/memrt/memrt/runtime/internal/ingest"
+	"github.com/memrt/memrt/runtime/internal/plugins"
 	"github.com/memrt/memrt/runtime/internal/projection"
 	"github.com/memrt/memrt/runtime/internal/reads"
 	"github.com/memrt/memrt/runtime/internal/setup"
@@ -26,6 +27,7 @@ type Service struct {
 	Log        *storage.Log
 	Engine     *projection.Engine
 	Setup      *setup.Service
+	Plugins    *plugins.Service
 	Eraser     *eraser.Service
 	Ingest     *ingest.Service
 	Reads      *reads.Service

@@ -18,6 +18,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/extract"
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/health"
+	"github.com/memrt/memrt/runtime/internal/plugins"
 	"github.com/memrt/memrt/runtime/internal/projection"
 	"github.com/memrt/memrt/runtime/internal/room"
 	"github.com/memrt/memrt/runtime/internal/sandbox"
@@ -36,6 +37,8 @@ type StatusRequest struct {
 	// Wait bounds the wait for projections to catch up. Zero means half an hour
 	// for Sync. For Status it means a second, or Options.Wait in a lazy store.
 	Wait time.Duration
+	// Brief leaves Tenants and Users at zero, since counting them takes longer the more there are.
+	Brief bool
 }
 
 // Status is the state of a tenant's log and projections.
@@ -55,6 +58,8 @@ type Status struct {
 	// Users counts the tenant's users in the same way. Each has projections of its own, which are not in this status.
 	Users       int                      `json:"users,omitempty"`
 	Projections []setup.ProjectionStatus `json:"projections"`
+	// Installing is a plugin that has yet to take its place among those, if there is one.
+	Installing *plugins.Installing `json:"installing,omitempty"`
 	// Embedding is absent if no embedder is set.
 	Embedding *vectors.EmbeddingStatus `json:"embedding,omitempty"`
 	// Extraction is absent if no extractor is set. A tenant's covers its users.
@@ -81,7 +86,7 @@ func (s *Service) Status(ctx context.Context, request StatusRequest) (Status, er
 	if s.Background.Lazy {
 		wait = s.Reads.Wait // Nothing else would ever catch them up.
 	}
-	status, err := s.status(ctx, request.Tenant, time.Now().Add(cmp.Or(request.Wait, wait)))
+	status, err := s.status(ctx, request, time.Now().Add(cmp.Or(request.Wait, wait)))
 	if eraser.IsHeldUp(err) {
 		return s.heldStatus(ctx, cmp.Or(request.Tenant, event.DefaultTenant), err)
 	}
@@ -129,7 +134,7 @@ func (s *Service) Sync(ctx context.Context, request StatusRequest) (Status, erro
 		return Status{}, err
 	}
 	if s.Vectors.Worker != nil {
-		if _, err := s.status(ctx, tenant, deadline); err != nil {
+		if _, err := s.status(ctx, request, deadline); err != nil {
 			return Status{}, err
 		}
 		if err := s.embed(ctx, tenant, deadline); err != nil {
@@ -139,7 +144,7 @@ func (s *Service) Sync(ctx context.Context, request StatusRequest) (Status, erro
 	if err := errors.Join(s.Log.Sync(ctx), s.Sinks.Sync(ctx, tenant, deadline)); err != nil {
 		return Status{}, err
 	}
-	return s.status(ctx, tenant, deadline)
+	return s.status(ctx, request, deadline)
 }
 
 // embed waits for the vectors of a tenant, and of those of its users that this daemon keeps.
@@ -171,8 +176,8 @@ func (s *Service) embed(ctx context.Context, tenant string, deadline time.Time) 
 	return nil
 }
 
-func (s *Service) status(ctx context.Context, tenant string, deadline time.Time) (Status, error) {
-	at, err := s.Reads.Point(ctx, tenant, timeline.AsOf{}, 0)
+func (s *Service) status(ctx context.Context, request StatusRequest, deadline time.Time) (Status, error) {
+	at, err := s.Reads.Point(ctx, request.Tenant, timeline.AsOf{}, 0)
 	if err != nil {
 		return Status{}, err
 	}
@@ -180,16 +185,21 @@ func (s *Service) status(ctx context.Context, tenant string, deadline time.Time)
 	if sandbox.Interpreted() {
 		status.Sandbox = "plugins are interpreted, which is about seven times slower: the processor is not supported, or memory may not be made executable"
 	}
-	if err := s.count(ctx, &status); err != nil {
-		return Status{}, err
+	if !request.Brief {
+		if err := s.count(ctx, &status); err != nil {
+			return Status{}, err
+		}
 	}
 	if status.Events, err = s.Log.CountTypes(ctx, at.Tenant, "*"); err != nil {
 		return Status{}, err
 	}
-	plugins := s.Setup.Current().Serving(at.Tenant)
-	found := make([]setup.ProjectionStatus, len(plugins))
+	if status.Installing, err = s.Plugins.Installing(ctx, at.Tenant); err != nil {
+		return Status{}, err
+	}
+	serving := s.Setup.Current().Serving(at.Tenant)
+	found := make([]setup.ProjectionStatus, len(serving))
 	var group errgroup.Group
-	for i, p := range plugins {
+	for i, p := range serving {
 		group.Go(func() error {
 			p, report, err := s.Setup.Report(ctx, setup.ProjectionRequest{Tenant: at.Tenant, Plugin: p.Name()}, deadline)
 			if err == nil {

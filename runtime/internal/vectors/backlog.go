@@ -3,6 +3,7 @@ package vectors
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/memrt/memrt/runtime/internal/access"
@@ -162,4 +163,12 @@ func ModelFailure(ctx context.Context, role string, err error) string {
 		return err.Error()
 	}
 	return access.WithCause(ctx, "the "+role+" failed", nil)
+}
+
+// IsTroubled reports whether a model has failed on a tenant's events, or refused one.
+func (s *Service) IsTroubled(tenant string) bool {
+	return slices.ContainsFunc(s.spaces, func(sp *Space) bool {
+		progress, _ := sp.Watch(tenant)
+		return progress.Failure != nil || progress.Refusal != nil
+	})
 }

@@ -9,7 +9,7 @@ import (
 var (
 	Changes = declare((*changes.Service).Changes, Route{
 		ID: "list-changes", Pattern: "GET /api/v1/projections/{plugin}/tables/{table}/changes", Summary: "Read a table's rows, and then follow its changes",
-		Needs: NeedRead, Waits: true,
+		Needs: NeedRead, Waits: true, Console: true,
 	}, func(r *changes.ChangesRequest) Layout {
 		return Layout{
 			Tenant: &r.Tenant, Follow: &r.Wait,
@@ -17,6 +17,7 @@ var (
 			Query: []Param{
 				{"cursor", &r.Cursor, "The cursor of the page before. With none, the changes begin with the table's present rows."},
 				{"wait", &r.Wait, "How long to hold an empty page back for a change: seconds, or a duration such as 500ms."},
+				{"limit", &r.Limit, "About how many changes a page may have: 1,000 by default, and at most."},
 			},
 		}
 	})

@@ -112,7 +112,7 @@ func eventType(name *string) []Param { return []Param{{"event_type", name, "An e
 func named(name *string) Layout { return Layout{Path: plugin(name)} }
 
 func projection(r *setup.ProjectionRequest) Layout {
-	return Layout{Tenant: &r.Tenant, Path: plugin(&r.Plugin)}
+	return Layout{Tenant: &r.Tenant, Path: plugin(&r.Plugin), Query: []Param{catchUp(&r.Wait)}}
 }
 
 func deadLetter(r *plugins.DeadLetterRequest) Layout {

@@ -8,12 +8,12 @@ import (
 var (
 	Sources = declareBare((*sources.Service).Sources, Route{
 		ID: "list-sources", Pattern: "GET /api/v1/sources", Summary: "List the topics that are followed, with each partition's lag",
-		Needs: NeedStoreAdmin,
+		Needs: NeedStoreAdmin, Console: true,
 	})
 	SourceDeadLetters = declare((*sources.Service).SourceDeadLetters, Route{
 		ID: "list-source-dead-letters", Pattern: "GET /api/v1/sources/{source}/dead-letters",
 		Summary: "List the records that a source has not admitted",
-		Needs:   NeedStoreAdmin,
+		Needs:   NeedStoreAdmin, Console: true,
 	}, sourceLetters)
 	RetrySource = declare((*sources.Service).RetrySource, Route{
 		ID: "retry-source", Pattern: "POST /api/v1/sources/{source}/dead-letters/retry",

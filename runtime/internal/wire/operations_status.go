@@ -34,5 +34,5 @@ var (
 )
 
 func statusLayout(r *status.StatusRequest) Layout {
-	return Layout{Tenant: &r.Tenant, Query: []Param{catchUp(&r.Wait)}}
+	return Layout{Tenant: &r.Tenant, Query: []Param{catchUp(&r.Wait), {"brief", &r.Brief, "Do not count the tenants and the users."}}}
 }

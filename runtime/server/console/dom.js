@@ -46,14 +46,20 @@ export function svg(tag, attributes = {}, ...children) {
 }
 
 /**
- * Replaces an element's content. The keyboard's focus stays on whatever has the same `data-key`.
+ * Replaces an element's content. The keyboard's focus, and how far a box is scrolled, pass to whatever has the same `data-key`.
  * @param {Element} element
  * @param {(Child | Child[])[]} children
  */
 export function fill(element, ...children) {
-  const key = element.contains(document.activeElement) && document.activeElement?.getAttribute("data-key");
+  /** @param {Element} old */
+  const heirOf = (old) => element.querySelector(`[data-key="${CSS.escape(old.getAttribute("data-key") ?? "")}"]`);
+  const focused = element.contains(document.activeElement) && document.activeElement;
+  const scrolled = [...element.querySelectorAll("[data-key]")]
+    .map((box) => ({ box, left: box.scrollLeft, top: box.scrollTop }))
+    .filter(({ left, top }) => left || top);
   element.replaceChildren(...present(children));
-  const heir = key && element.querySelector(`[data-key="${CSS.escape(key)}"]`);
+  for (const { box, left, top } of scrolled) heirOf(box)?.scrollTo(left, top);
+  const heir = focused && heirOf(focused);
   if (heir instanceof HTMLElement || heir instanceof SVGElement) heir.focus({ preventScroll: true });
 }
 

@@ -19,7 +19,7 @@ export const roughly = (n) => compact.format(n);
 export const count = (n, one, many = `${one}s`) => `${number(n)} ${n === 1 ? one : many}`;
 
 /** @param {number} bytes */
-export const size = (bytes) => `${(bytes / 2 ** 20).toFixed(1)} MiB`;
+export const size = (bytes) => (bytes < 2 ** 20 ? `${Math.ceil(bytes / 2 ** 10)} KiB` : `${(bytes / 2 ** 20).toFixed(1)} MiB`);
 
 /** @param {string} time */
 export const day = (time) => days.format(new Date(time));

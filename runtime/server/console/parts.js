@@ -185,7 +185,7 @@ export const json = (value) => h("pre", { tabindex: 0 }, JSON.stringify(value, n
  */
 export function table(headings, rows) {
   const head = h("tr", {}, ...headings.map((text) => h("th", { scope: "col" }, text)));
-  return h("div", "scroll", h("table", {}, h("thead", {}, head), h("tbody", {}, rows)));
+  return h("div", { class: "scroll", "data-key": headings.join() }, h("table", {}, h("thead", {}, head), h("tbody", {}, rows)));
 }
 
 /** @param {number} share From 0 to 1. */

@@ -1752,6 +1752,7 @@ export interface components {
         };
         DeadLetters: {
             dead_letters: components["schemas"]["DeadLetter"][] | null;
+            reason?: string;
             /** Format: int64 */
             total: number;
         } & {
@@ -2035,6 +2036,9 @@ export interface components {
             /** Format: int64 */
             candidates: number;
             fused: components["schemas"]["Ranked"][] | null;
+            /** Format: int64 */
+            irrelevant: number;
+            left_out: components["schemas"]["Ranked"][] | null;
             /** Format: double */
             min_relevance: number;
         } & {
@@ -2078,8 +2082,10 @@ export interface components {
             [key: string]: unknown;
         };
         Feature: {
+            description: string;
             /** Format: double */
             part: number;
+            signal: string;
             /** Format: double */
             value: number;
         } & {
@@ -2295,6 +2301,18 @@ export interface components {
             unchanged?: boolean;
             version: string;
             warnings?: string[] | null;
+        } & {
+            [key: string]: unknown;
+        };
+        Installing: {
+            /** Format: int64 */
+            dead_letters: number;
+            /** Format: int64 */
+            lag: number;
+            plugin?: string;
+            /** @enum {string} */
+            stage: "compiling" | "waiting" | "folding" | "folded";
+            version?: string;
         } & {
             [key: string]: unknown;
         };
@@ -3210,6 +3228,7 @@ export interface components {
             events: number;
             extraction?: components["schemas"]["ExtractionStatus"];
             hooks?: components["schemas"]["HookStatus"];
+            installing?: components["schemas"]["Installing"];
             log?: components["schemas"]["LogStatus"];
             /** Format: int64 */
             offset: number;
@@ -5288,6 +5307,8 @@ export interface operations {
     "inspect-plugin": {
         parameters: {
             query?: {
+                /** @description How long to wait for projections to catch up: seconds, or a duration such as 500ms. */
+                wait?: string;
                 /** @description The tenant, for a name that a header cannot hold. */
                 tenant_id?: string;
             };
@@ -5360,6 +5381,8 @@ export interface operations {
     "list-dead-letters": {
         parameters: {
             query?: {
+                /** @description How long to wait for projections to catch up: seconds, or a duration such as 500ms. */
+                wait?: string;
                 /** @description The tenant, for a name that a header cannot hold. */
                 tenant_id?: string;
             };
@@ -5526,6 +5549,8 @@ export interface operations {
     "plugin-log": {
         parameters: {
             query?: {
+                /** @description How long to wait for projections to catch up: seconds, or a duration such as 500ms. */
+                wait?: string;
                 /** @description The tenant, for a name that a header cannot hold. */
                 tenant_id?: string;
             };
@@ -5634,6 +5659,8 @@ export interface operations {
                 cursor?: string;
                 /** @description How long to hold an empty page back for a change: seconds, or a duration such as 500ms. */
                 wait?: string;
+                /** @description About how many changes a page may have: 1,000 by default, and at most. */
+                limit?: number;
                 /** @description The tenant, for a name that a header cannot hold. */
                 tenant_id?: string;
             };
@@ -6481,6 +6508,8 @@ export interface operations {
             query?: {
                 /** @description How long to wait for projections to catch up: seconds, or a duration such as 500ms. */
                 wait?: string;
+                /** @description Do not count the tenants and the users. */
+                brief?: boolean;
                 /** @description The tenant, for a name that a header cannot hold. */
                 tenant_id?: string;
             };
@@ -6520,6 +6549,8 @@ export interface operations {
             query?: {
                 /** @description How long to wait for projections to catch up: seconds, or a duration such as 500ms. */
                 wait?: string;
+                /** @description Do not count the tenants and the users. */
+                brief?: boolean;
                 /** @description The tenant, for a name that a header cannot hold. */
                 tenant_id?: string;
             };

@@ -1,47 +1,8 @@
-interface Projection {
-  plugin: string;
-  version: string;
-  status: Health;
-  reason?: string;
-  lag: number;
-  dead_letters: number;
-  halted?: boolean;
-  folded: number;
-  fuel: number;
-  memory_bytes: number;
-  warnings?: string[];
-}
-interface Schema {
+/** As much of JSON Schema as the form for a query reads. */
+interface ArgumentSchema {
   type?: string | string[];
   description?: string;
   enum?: string[];
-  properties?: Record<string, Schema>;
+  properties?: Record<string, ArgumentSchema>;
   required?: string[];
-}
-interface Query {
-  name: string;
-  description?: string;
-  arguments?: Schema;
-  examples?: Json[];
-}
-interface Arrivals {
-  event_type: string;
-  events: number;
-  misfits: number;
-  fields: { path: string; type: string; required: boolean; rare?: string; events: number }[] | null;
-}
-interface Inspection {
-  name: string;
-  description?: string;
-  manifest: { queries: Query[] | null };
-  projection: Projection;
-  arrivals: Arrivals[] | null;
-}
-interface DeadLetter {
-  offset: number;
-  event_id: string;
-  event_type: string;
-  kind: string;
-  reason: string;
-  remedy?: string;
 }

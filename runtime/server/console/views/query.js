@@ -1,42 +1,48 @@
 /** @file A form for any plugin's query, made from the schema of its arguments. */
 
 import { ask, parse } from "../api.js";
-import { fill, h } from "../dom.js";
+import { fill, h, refresh } from "../dom.js";
 import { number, plain } from "../format.js";
-import { caveat, json, link, load } from "../parts.js";
+import { caveat, json, link, typed } from "../parts.js";
 import { go, here } from "../route.js";
+import { Costly } from "./costly.js";
 
-/** @typedef {{name: string, isText: boolean, input: HTMLInputElement | HTMLSelectElement}} Control */
+/** @typedef {{name: string, isText: boolean, read: () => string}} Control */
 
 export function queryForm() {
   const tabs = h("nav", { class: "chips", "aria-label": "Queries" });
+  const result = new Costly();
   const holder = h("div");
-  const result = h("div", "answer");
-  const element = h("section", "card query", h("header", {}, h("h2", {}, "Ask it")), tabs, holder, result);
+  const element = h("section", "card query", h("header", {}, h("h2", {}, "Ask it")), tabs, holder, result.element);
+  result.element.classList.add("answer");
+  element.addEventListener("submit", () => result.expire(), { capture: true });
   let built = "";
 
   /**
-   * @param {Inspection} plugin
+   * @param {Api["Inspection"] | undefined} plugin
    * @param {import("../route.js").Route} now
-   * @param {AbortSignal} signal
+   * @param {string} [version] As for Costly.
    */
-  async function draw(plugin, now, signal) {
+  function draw(plugin, now, version) {
+    element.hidden = !plugin;
+    if (!plugin) return result.clear();
     const queries = plugin.manifest.queries ?? [];
     const query = queries.find(({ name }) => name === now.query) ?? queries[0];
-    fill(
+    refresh(
       tabs,
-      ...queries.map(({ name }) =>
+      queries.map(({ name }) =>
         Object.assign(link(here({ query: name, args: undefined }), name), { ariaCurrent: String(name === query?.name) }),
       ),
     );
     // The form is kept while the slider moves, with whatever is being typed.
-    const key = JSON.stringify([plugin.name, query, now.args]);
-    if (key !== built) fill(holder, query ? form(query, now.args) : h("p", "muted", "It has no queries."));
+    const { args } = now;
+    const key = JSON.stringify([plugin.name, query, args]);
+    if (key !== built) fill(holder, query ? form(query, args) : h("p", "muted", "It has no queries."));
     built = key;
-    await load(result, async () => {
-      if (!query || !now.args) return undefined;
+    if (!query || !args) return result.clear();
+    result.show([key, plugin.hash, now.at], version, async (signal) => {
       /** @type {Answer<unknown>} */
-      const answer = await ask(plugin.name, query.name, now.args, signal);
+      const answer = await ask(plugin.name, query.name, args, signal);
       return [h("h3", {}, `The answer at offset ${number(answer.offset)}`), caveat(answer), json(answer.result)];
     });
   }
@@ -44,15 +50,16 @@ export function queryForm() {
 }
 
 /**
- * @param {Query} query
+ * @param {Api["ManifestQuery"]} query
  * @param {string} [args]
  */
 function form(query, args) {
   const given = parse(args ?? "{}") ?? {};
-  const required = query.arguments?.required ?? [];
-  const fields = Object.entries(query.arguments?.properties ?? {})
+  const { required = [], properties = {} } = /** @type {ArgumentSchema} */ (query.arguments ?? {});
+  const example = /** @type {Json | undefined} */ (query.examples?.[0]);
+  const fields = Object.entries(properties)
     .toSorted(([a], [b]) => Number(required.includes(b)) - Number(required.includes(a)))
-    .map(([name, schema]) => field(name, schema, required.includes(name), given[name], query.examples?.[0]?.[name]));
+    .map(([name, schema]) => field(name, schema, required.includes(name), given[name], example?.[name]));
   /** @param {Event} event */
   const submit = (event) => {
     event.preventDefault();
@@ -70,7 +77,7 @@ function form(query, args) {
 
 /**
  * @param {string} name
- * @param {Schema} schema
+ * @param {ArgumentSchema} schema
  * @param {boolean} required
  * @param {unknown} value
  * @param {unknown} example
@@ -89,15 +96,17 @@ function field(name, schema, required, value, example) {
         spellcheck: "false",
       });
   input.value = isText ? plain(value) : (JSON.stringify(value) ?? "");
+  if (input instanceof HTMLInputElement) input.defaultValue = input.value;
+  const read = () => (input instanceof HTMLInputElement ? typed(input) : input.value);
   input.addEventListener("input", () => {
-    const bad = !isText && input.value !== "" && parse(input.value) === undefined;
+    const bad = !isText && read() !== "" && parse(read()) === undefined;
     input.setCustomValidity(bad ? `Write ${name} as JSON, of type ${types.join(" or ")}.` : "");
   });
   const title = h("span", {}, name, " ", h("small", {}, `${types.join(" or ")}${required ? "" : ", optional"}`));
   return {
     name,
     isText,
-    input,
+    read,
     label: h("label", "field", title, input, schema.description && h("small", {}, schema.description)),
   };
 }
@@ -108,7 +117,7 @@ function field(name, schema, required, value, example) {
  */
 function write(controls) {
   const members = controls
-    .filter(({ input }) => input.value !== "")
-    .map(({ name, isText, input }) => `${JSON.stringify(name)}:${isText ? JSON.stringify(input.value) : input.value}`);
+    .filter(({ read }) => read() !== "")
+    .map(({ name, isText, read }) => `${JSON.stringify(name)}:${isText ? JSON.stringify(read()) : read()}`);
   return `{${members.join(",")}}`;
 }

@@ -1,74 +1,100 @@
-/** @file The recall workbench: each arm's ranking beside the fused one, and where that was cut. */
+/** @file The Recall view: a question, what an agent would be given for it, and why. */
 
 import { parse, post } from "../api.js";
-import { fill, h } from "../dom.js";
-import { count, day, number } from "../format.js";
-import { badge, caveat, empty, filters, link, load, page } from "../parts.js";
-import { here, there } from "../route.js";
+import { fill, h, refresh } from "../dom.js";
+import { empty, filters, link, load, page, reveal } from "../parts.js";
+import { here } from "../route.js";
+import { leftOut } from "./recall_left_out.js";
+import { defaultLimit, ranking } from "./recall_ranking.js";
+import { searches } from "./recall_searches.js";
 import { whyNot } from "./whynot.js";
 
 /** @import {Route} from "../route.js" */
 
-const defaultLimit = 10;
-const roleColours = new Map(Object.entries({ keywords: "--c1", meaning: "--c2", links: "--c3" }));
-/** @type {Map<string, string | undefined>} By signal. Each answer adds its arms. */
-const colours = new Map([["context", "--faint"]]);
-
-/** @param {string} signal */
-const colour = (signal) => `var(${colours.get(signal) ?? "--c5"})`;
+/** @param {string} [text] */
+const numberOf = (text) => (text ? Number(text) : undefined);
 
 /** @param {Route} now */
 const requestOf = (now) => ({
+  time_zone: Intl.DateTimeFormat().resolvedOptions().timeZone,
   ...parse(now.options ?? "{}"),
+  ...(now.relevance && { min_relevance: Number(now.relevance) }),
   query: now.q,
-  limit: now.limit ? Number(now.limit) : undefined,
-  max_tokens: now.budget ? Number(now.budget) : undefined,
+  limit: numberOf(now.limit),
+  max_tokens: numberOf(now.budget),
   project: now.project,
 });
 
 /** @returns {import("../parts.js").View} */
 export function recallView() {
-  const form = filters("Recall", [
-    { name: "q", label: "Question", type: "search", placeholder: "What would an agent ask?", required: true },
-    { name: "project", label: "Project", placeholder: "any" },
-    { name: "limit", label: "Limit", type: "number", min: 1, max: 1000, placeholder: defaultLimit },
-    { name: "budget", label: "Tokens", type: "number", min: 1, placeholder: "any" },
-  ]);
-  const expecting = filters("Why not?", [
-    { name: "expect", label: "Missing a memory?", placeholder: "Its id, or a phrase from it" },
-  ]);
-  expecting.element.classList.add("aside");
+  const form = questionForm();
   const options = h("div");
-  const verdict = h("div");
+  const verdict = h("div", { tabindex: -1, class: "verdicts" });
   const results = h("div", { pointerover: trace, focusin: trace });
-  const element = page(
-    "Recall",
-    "How each arm ranks the memory, and what an agent would be given.",
-    form.element,
-    options,
-    expecting.element,
-    verdict,
-    results,
-  );
+  /** @type {import("./recall_ranking.js").Rows} */
+  const rows = { opened: new Map(), askWhyNot: form.askWhyNot };
+  const lead = "What an agent would be given for a question, and why.";
   return {
-    element,
+    element: page("Recall", lead, form.element, options, verdict, results),
     async draw(now, signal) {
       form.show(now);
-      expecting.show(now);
-      expecting.element.hidden = !now.q;
-      fill(
-        options,
-        now.options &&
-          h("p", "notice", "Also asked with", h("code", {}, now.options), link(here({ options: undefined }), "Drop")),
-      );
+      const drop = link(here({ options: undefined }), "Drop");
+      refresh(options, now.options && h("p", "notice", "Also asked with", h("code", {}, now.options), drop));
       if (!now.q) {
         fill(verdict);
         return fill(results, empty("Ask a question", "The answer is the one that an agent would get, with the working shown."));
       }
+      const request = requestOf(now);
       await Promise.all([
-        load(results, async () => workbench(await post("recall", { ...requestOf(now), explain: true }, signal), now)),
-        load(verdict, async () => now.expect && whyNot(await post("why-not", { ...requestOf(now), expect: now.expect }, signal))),
+        load(results, async () => workbench(await post("recall", { ...request, explain: true }, signal), now, rows)),
+        load(verdict, async () => now.expect && whyNot(await post("why-not", { ...request, expect: now.expect }, signal), now)),
       ]);
+      const asked = form.takeAsked();
+      if (asked && now.expect) {
+        verdict.focus({ preventScroll: true });
+        reveal(verdict);
+      }
+    },
+  };
+}
+
+/** "Why not?" is a part of the question's form, so it is always asked of what is typed there. */
+function questionForm() {
+  const { element, show } = filters("Recall", [
+    { name: "q", label: "Question", type: "search", placeholder: "What would an agent ask?", required: true },
+    { name: "project", label: "Project", placeholder: "any" },
+    { name: "limit", label: "Limit", type: "number", min: 1, max: 1000, placeholder: defaultLimit },
+    { name: "budget", label: "Max tokens", type: "number", min: 1, placeholder: "any" },
+    { name: "relevance", label: "Min relevance", type: "number", min: 0, max: 1, step: "any", placeholder: "auto" },
+    { name: "expect", label: "Missing a memory?", placeholder: "Its id, or a phrase from it" },
+  ]);
+  const expect = /** @type {HTMLInputElement} */ (element.elements.namedItem("expect"));
+  const button = h("button", {}, "Why not?");
+  const aside = h("div", "missing", expect.parentElement, button);
+  element.append(aside);
+  element.classList.add("question");
+  let asked = false;
+  element.addEventListener("submit", ({ submitter }) => {
+    asked = submitter === button || document.activeElement === expect;
+  });
+  return {
+    element,
+    /** @param {Route} now */
+    show(now) {
+      show(now);
+      aside.hidden = !now.q;
+    },
+    /** @param {string} id */
+    askWhyNot(id) {
+      // An id is exact, and a field's default is not trimmed.
+      expect.value = expect.defaultValue = id;
+      element.requestSubmit(button);
+    },
+    /** Tells once that a person has just asked why not. */
+    takeAsked() {
+      const was = asked;
+      asked = false;
+      return was;
     },
   };
 }
@@ -85,108 +111,13 @@ function trace({ target, currentTarget }) {
 }
 
 /**
- * @param {Recalled} recalled
+ * @param {Api["Recalled"]} recalled
  * @param {Route} now
+ * @param {import("./recall_ranking.js").Rows} rows
  */
-function workbench(recalled, now) {
-  for (const [name, { role = "" }] of Object.entries(recalled.arms)) colours.set(name, roleColours.get(role));
-  const hits = new Map(recalled.hits.map((hit) => [hit.id, hit]));
-  const fused = recalled.explanation?.fused ?? [];
-  const best = Math.max(...fused.map(({ score }) => score));
-  const rows = fused.flatMap((entry, i) => [
-    entry.cut !== fused[i - 1]?.cut && cutLine(entry.cut ?? "none", now),
-    fusedRow(entry, hits.get(entry.id), best),
-  ]);
-  const total = `${number(hits.size)} of ${count(recalled.explanation?.candidates ?? 0, "candidate")} · ${count(recalled.tokens, "token")}`;
-  const answered = Object.values(recalled.arms).some(({ status }) => status !== "unavailable");
-  const nothing = answered
-    ? empty("Nothing matches", "Try other words, or ask why not of a memory that you expected.")
-    : empty("No arm could answer", "Each arm gives its reason here.");
-  const arms = Object.entries(recalled.arms).map(([name, arm]) =>
-    armColumn(name, arm, recalled.explanation?.arms[name] ?? [], hits),
-  );
-  return h(
-    "div",
-    "workbench",
-    h(
-      "section",
-      "card fused",
-      h("header", {}, h("h2", {}, "Fused"), h("span", "muted", total)),
-      legend(fused),
-      fused.length > 0 ? h("ol", {}, rows) : nothing,
-    ),
-    h("div", "arms", arms),
-  );
-}
-
-/** @param {Ranked[]} fused */
-function legend(fused) {
-  const signals = new Set(fused.flatMap(({ shares }) => Object.keys(shares ?? {})));
-  return h("p", "legend", ...[...signals].map((signal) => h("span", { "--colour": colour(signal) }, signal)));
-}
-
-/**
- * @param {NonNullable<Ranked["cut"]> | "none"} cut
- * @param {Route} now
- */
-function cutLine(cut, now) {
-  const reasons = {
-    none: "Still given",
-    relevance: "Not relevant",
-    copy: "Another event has the same text",
-    limit: `Past the limit of ${now.limit ?? defaultLimit}`,
-    budget: `Over the budget of ${now.budget} tokens`,
-    duplicate: "Another event stands for this one",
-  };
-  return h("li", `cut-line ${cut}`, reasons[cut]);
-}
-
-/**
- * @param {Ranked} entry
- * @param {Hit | undefined} hit
- * @param {number} best
- */
-function fusedRow(entry, hit, best) {
-  const shares = Object.entries(entry.shares ?? {}).map(([signal, share]) =>
-    h("i", { title: `${signal} ${share.toFixed(3)}`, "--colour": colour(signal), "--share": Math.max(0, share / best) }),
-  );
-  const about = hit
-    ? [
-        link(there("entity", { entity: hit.entity_id }), hit.entity_id),
-        ` · ${hit.standing} · ${day(hit.timestamp)} · relevance ${(hit.relevance ?? 0).toFixed(2)}`,
-        hit.outdated_at ? ` · seems outdated by a memory of ${day(hit.outdated_at)}` : "",
-      ]
-    : link(here({ expect: entry.id }), "Why not?");
-  return h(
-    "li",
-    { class: hit ? "hit" : "cut", "data-id": entry.id },
-    h("span", "rank", String(entry.rank)),
-    h("div", {}, h("p", "text", link(there("provenance", { id: entry.id }), hit?.text ?? entry.preview)), h("small", {}, about)),
-    h("div", "score", entry.score.toFixed(2), h("span", "shares", shares)),
-  );
-}
-
-/**
- * @param {string} name
- * @param {Arm} arm
- * @param {Ranked[]} ranking
- * @param {Map<string, Hit>} hits
- */
-function armColumn(name, arm, ranking, hits) {
-  const rows = ranking.map((entry) =>
-    h(
-      "li",
-      { class: hits.has(entry.id) ? "kept" : "cut", "data-id": entry.id, title: entry.preview },
-      h("span", "rank", String(entry.rank)),
-      h("p", "text", entry.preview),
-      h("span", "score", entry.score.toFixed(2)),
-    ),
-  );
-  return h(
-    "section",
-    { class: `card arm ${rows.length === 0 ? "silent" : ""}`, "--colour": colour(name) },
-    h("header", {}, h("h2", {}, name), arm.status === "ok" ? h("span", "muted", count(arm.hits, "hit")) : badge(arm.status)),
-    arm.status === "unavailable" ? h("p", "muted", arm.reason) : caveat(arm),
-    rows.length > 0 && h("ol", { tabindex: 0, "aria-label": `The ranking of ${name}` }, rows),
-  );
+function workbench(recalled, now, rows) {
+  const { explanation } = recalled;
+  if (!explanation) return undefined;
+  const side = h("div", "stack", leftOut(explanation, now, rows), searches(recalled, explanation));
+  return h("div", "workbench", ranking(recalled, explanation, now, rows), side);
 }

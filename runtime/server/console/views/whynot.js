@@ -2,28 +2,37 @@
 
 import { h } from "../dom.js";
 import { number } from "../format.js";
-import { badge, link, properties } from "../parts.js";
-import { there } from "../route.js";
+import { badge, caveat, link, properties, prose } from "../parts.js";
+import { here, there } from "../route.js";
+import { searchName } from "./recall_searches.js";
 
-/** @param {Diagnosis} diagnosis */
-export function whyNot({ reason, detail, remedy, caveat, memory, arms }) {
-  const findings = Object.entries(arms ?? {}).map(([name, arm]) => {
-    const silence = arm.status === "unavailable" ? "is unavailable" : "does not rank it";
-    return `${name} ${arm.rank ? `ranks it ${number(arm.rank)} of ${number(arm.hits)}` : arm.lacks ? `lacks it: ${arm.lacks}` : silence}`;
-  });
+/** @param {Api["ArmFinding"]} arm */
+function finding({ rank, hits, lacks, status }) {
+  if (rank) return `ranks it ${number(rank)} of ${number(hits)}`;
+  return lacks ?? (status === "unavailable" ? "is unavailable" : "does not rank it");
+}
+
+/**
+ * @param {Api["Diagnosis"]} diagnosis
+ * @param {import("../route.js").Route} now
+ */
+export function whyNot({ reason, detail, remedy, status, caveat: lack, memory, arms }, now) {
+  const findings = Object.entries(arms ?? {}).map(([plugin, arm]) =>
+    h("li", {}, searchName(plugin, arm), " ", prose(finding(arm))),
+  );
+  const ender = memory?.ended_by;
   return h(
     "section",
     "card verdict",
-    h("header", {}, h("h2", {}, detail), badge(reason)),
+    h("header", {}, h("h2", {}, prose(detail)), badge(reason)),
     properties([
-      ["Memory", memory?.event && link(there("provenance", { id: memory.id }), memory.event.text || memory.id)],
-      [
-        "Ended by",
-        memory?.ended_by && link(there("provenance", { id: memory.ended_by.id }), memory.ended_by.text || memory.ended_by.id),
-      ],
-      ["Arms", findings.join(" · ")],
-      ["What to do", remedy],
+      ["Question", now.q],
+      ["Memory", memory?.event ? link(there("provenance", { id: memory.id }), memory.event.text || memory.id) : now.expect],
+      ["Ended by", ender && link(there("provenance", { id: ender.id }), ender.text || ender.id)],
+      ["Searches", findings.length > 0 && h("ul", {}, findings)],
+      ["What to do", h("span", {}, prose(remedy))],
     ]),
-    caveat && h("p", "notice warn", caveat),
+    caveat({ status, reason: lack }),
+    h("p", "links", link(here({ expect: undefined }), "Close")),
   );
 }
