@@ -175,9 +175,9 @@ func TestAListedValueHasNoSecret(t *testing.T) {
 	t.Parallel()
 	s := open(t)
 	secret := "ghp_" + strings.Repeat("a1B2", 9)
-	must(s.Append(t.Context(), "", must(event.New("service:api", event.MemoryObserved{Key: "login", Value: map[string]string{"token": secret}}))(t)))(t)
+	must(s.Append(t.Context(), "", must(event.New("service:api", event.MemoryObserved{Key: "login with " + secret, Value: map[string]string{"token": secret}}))(t)))(t)
 	listed := string(must(json.Marshal(s.listAll(runtime.ListRequest{})))(t))
-	inOrder(t, listed, `"value":{"token":`)
+	inOrder(t, listed, `"key":"login with`, `"value":`)
 	lacks(t, listed, secret)
 }
 

@@ -69,7 +69,7 @@ func memoryOf(e *event.Event, kind MemoryKind, text string) ListedMemory {
 	}
 	switch key, _ := log.ClaimedKey(e); kind {
 	case KindFact:
-		m.Key = key
+		m.Key = redact.Text(key)
 	case KindRecord:
 		m.Name = key
 		_ = json.Unmarshal(bind.Member(e.Payload, "revision"), &m.Revision) // Every approval has one.
