@@ -20,6 +20,7 @@ func newConsole(a *app) *cobra.Command {
 		Use:   "console",
 		Short: "See and look after the memory in a browser",
 		Long: `Open the web console: memories, the timeline, recall, the graph, provenance and plugins.
+In a repository that has memories, it opens on those.
 With --server, or a daemon that needs no token, it opens that daemon's page and exits.
 Otherwise it serves the console on loopback until Ctrl-C, to whoever has the printed link.`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.console(cmd.Context(), !noOpen) },
@@ -34,9 +35,15 @@ func (a *app) console(ctx context.Context, open bool) error {
 	if err != nil {
 		return err
 	}
-	base, token := a.server, ""
+	base, token, project := a.server, "", ""
 	if base == "" {
 		base = owner.OpenDaemon(ctx, a.data)
+		if err := (&place{project: &project}).find(ctx, a); err != nil {
+			return err
+		}
+		if project != "" && !a.storeHasProject(ctx, project) {
+			project = "" // An empty list would be a poor first screen.
+		}
 	}
 	if base == "" {
 		relay, err := owner.RelayConsole(a.data, memory)
@@ -46,7 +53,7 @@ func (a *app) console(ctx context.Context, open bool) error {
 		defer relay.Close()
 		base, token = relay.Address, relay.Token
 	}
-	link := consoleLink(base, a.tenant, a.user, token)
+	link := consoleLink(base, map[string]string{"tenant": a.tenant, "user": a.user, "project": project, "token": token})
 	if err := a.print(map[string]string{"url": link}, func(p *printer) { p.linef("%s", link) }); err != nil {
 		return err
 	}
@@ -65,12 +72,12 @@ func (a *app) console(ctx context.Context, open bool) error {
 }
 
 // consoleLink puts everything in the fragment, which a browser sends to no server.
-func consoleLink(base, tenant, user, token string) string {
+func consoleLink(base string, parameters map[string]string) string {
 	if !strings.Contains(base, "://") {
 		base = "http://" + base
 	}
 	fragment := url.Values{}
-	for name, value := range map[string]string{"tenant": tenant, "user": user, "token": token} {
+	for name, value := range parameters {
 		if value != "" {
 			fragment.Set(name, value)
 		}

@@ -29,6 +29,7 @@ func program(t *testing.T, dir string, arguments ...string) *exec.Cmd {
 	binary, err := installed()
 	check(t, err)
 	command := exec.CommandContext(t.Context(), binary, arguments...)
+	command.Dir = dir // It is in no repository.
 	command.Env = append(os.Environ(), "MEMRT_DATA="+dir, "MEMRT_EMBEDDER=none", "MEMRT_AUTOSTART=0", "MEMRT_SERVER=", "MEMRT_TOKEN=",
 		"XDG_CACHE_HOME="+plugintest.CacheHome(), "XDG_STATE_HOME="+xdg.StateHome)
 	return command
