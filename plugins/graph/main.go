@@ -16,7 +16,7 @@ func main() {}
 func newPlugin() *sdk.Plugin {
 	const from, to = "node:service:gateway", "node:service:ledger"
 	g := new(graph)
-	p := sdk.New("graph", "1.1.0", sdk.Role(abi.RoleLinks), sdk.Doc("Nodes and the typed, weighted edges between them."))
+	p := sdk.New("graph", "1.2.0", sdk.Role(abi.RoleLinks), sdk.Doc("Nodes and the typed, weighted edges between them."))
 	sdk.On(p, "prime.node.created", g.createNode)
 	sdk.On(p, "prime.node.updated", g.updateNode)
 	sdk.On(p, "prime.node.deleted", g.deleteNode)
@@ -31,6 +31,9 @@ func newPlugin() *sdk.Plugin {
 	sdk.Query(p, "neighbors", g.neighbors,
 		sdk.Doc("Lists the nodes within some hops of a node, nearest first."),
 		sdk.Example(neighborsArguments{ID: from, Depth: new(2)}))
+	sdk.Query(p, "edges", g.edgesAt,
+		sdk.Doc("Lists a node's edges a page at a time, each with its relation, its direction and the node at its other end."),
+		sdk.Example(edgesArguments{ID: from}))
 	sdk.Query(p, "path", g.path,
 		sdk.Doc("Finds a shortest path: along the edges' directions if there is one, and otherwise in any."),
 		sdk.Example(pathArguments{From: from, To: to}))

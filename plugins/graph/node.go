@@ -26,6 +26,7 @@ type nodeArguments struct {
 type nodeResult struct {
 	nodeSummary
 	ID         string                     `json:"id"`
+	Name       string                     `json:"name"`
 	Degree     int                        `json:"degree"`
 	Properties map[string]json.RawMessage `json:"properties"`
 }
@@ -35,7 +36,7 @@ func (g *graph) node(a nodeArguments) (nodeResult, error) {
 	if err != nil {
 		return nodeResult{}, err
 	}
-	return nodeResult{g.summary(n), g.bareIDs.Name(g.nodes.At(n).bareID), g.topology.Degree(n), g.properties.At(n).values()}, nil
+	return nodeResult{g.summary(n), g.bareIDs.Name(g.nodes.At(n).bareID), clip(g.name(n)), g.topology.Degree(n), g.properties.At(n).values()}, nil
 }
 
 // resolve finds the node that an argument names, by entity id or else bare id.

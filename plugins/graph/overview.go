@@ -2,7 +2,7 @@ package main
 
 import (
 	"cmp"
-	"errors"
+	"iter"
 	"slices"
 	"strings"
 
@@ -16,7 +16,8 @@ const (
 	companions = 4
 	// drawnEdgesPerNode bounds an overview's edges, by its limit on nodes.
 	drawnEdgesPerNode = 8
-	nameRunes         = 80
+	// nameRunes leaves room for the end of a path or a sentence, where like names differ.
+	nameRunes = 240
 )
 
 var overviewRange = argument.Range{Name: "limit", Min: 1, Max: 1000, Default: 100}
@@ -24,7 +25,7 @@ var overviewRange = argument.Range{Name: "limit", Min: 1, Max: 1000, Default: 10
 type overviewArguments struct {
 	Domain *string `json:"domain,omitempty" doc:"Keep to this domain; empty for the nodes that have none."`
 	Match  *string `json:"match,omitempty" doc:"Keep to the nodes whose name or entity id holds this text, in any case."`
-	Around *string `json:"around,omitempty" doc:"Take this node and those within two hops, nearest first. It goes with neither domain nor match."`
+	Around *string `json:"around,omitempty" doc:"Take this node and those within two hops, nearest first. Domain and match then choose among the others."`
 	Limit  *int    `json:"limit,omitempty" doc:"The most nodes to return; 100 by default."`
 }
 
@@ -54,48 +55,60 @@ func (g *graph) overview(a overviewArguments) (overviewResult, error) {
 		return overviewResult{}, err
 	}
 	var candidates, chosen []topology.Node
-	switch {
-	case a.Around == nil:
-		candidates = g.matching(a)
+	if a.Around == nil {
+		candidates = g.matching(g.topology.Nodes(), a)
 		chosen = g.bestConnected(candidates, limit)
-	case a.Domain != nil || a.Match != nil:
-		return overviewResult{}, errors.New("give around, or else domain and match")
-	default:
-		if candidates, err = g.around(*a.Around); err != nil {
+	} else {
+		start, err := g.resolve("around", *a.Around)
+		if err != nil {
 			return overviewResult{}, err
 		}
+		candidates = append([]topology.Node{start}, g.matching(g.around(start), a)...)
 		chosen = candidates[:min(limit, len(candidates))]
 	}
 	result := overviewResult{Nodes: []overviewNode{}, Matching: len(candidates)}
 	for _, n := range chosen {
-		result.Nodes = append(result.Nodes, overviewNode{g.summary(n), clip(g.name(n)), g.domain(n), g.topology.Degree(n)})
+		result.Nodes = append(result.Nodes, g.named(n))
 	}
 	result.Edges, result.Truncated = g.edgesAmong(chosen, limit*drawnEdgesPerNode)
 	result.Truncated = result.Truncated || len(chosen) < len(candidates)
 	return result, nil
 }
 
-func (g *graph) matching(a overviewArguments) (nodes []topology.Node) {
-	match := strings.ToLower(argument.Given(a.Match))
-	holds := func(text string) bool { return strings.Contains(strings.ToLower(text), match) }
-	for n := range g.topology.Nodes() {
-		if (a.Domain == nil || g.domain(n) == *a.Domain) && (match == "" || holds(g.name(n)) || holds(g.topology.NodeEntity(n))) {
+func (g *graph) named(n topology.Node) overviewNode {
+	return overviewNode{g.summary(n), clip(g.name(n)), g.domain(n), g.topology.Degree(n)}
+}
+
+// phrase is a text to look for, in lower case. The empty one is in everything.
+type phrase string
+
+func newPhrase(text *string) phrase { return phrase(strings.ToLower(argument.Given(text))) }
+
+func (p phrase) in(text string) bool { return strings.Contains(strings.ToLower(text), string(p)) }
+
+func (g *graph) fits(n topology.Node, p phrase) bool {
+	return p == "" || p.in(g.name(n)) || p.in(g.topology.NodeEntity(n))
+}
+
+func (g *graph) matching(among iter.Seq[topology.Node], a overviewArguments) (nodes []topology.Node) {
+	match := newPhrase(a.Match)
+	for n := range among {
+		if (a.Domain == nil || g.domain(n) == *a.Domain) && g.fits(n, match) {
 			nodes = append(nodes, n)
 		}
 	}
 	return nodes
 }
 
-func (g *graph) around(id string) ([]topology.Node, error) {
-	start, err := g.resolve("around", id)
-	if err != nil {
-		return nil, err
+// around yields the other nodes within two hops, nearest first.
+func (g *graph) around(start topology.Node) iter.Seq[topology.Node] {
+	return func(yield func(topology.Node) bool) {
+		for s := range g.spread(start, anyRoute, 2, map[topology.Node]step{}) {
+			if !yield(s.to) {
+				return
+			}
+		}
 	}
-	nodes := []topology.Node{start}
-	for s := range g.spread(start, route{sides: both, anyRelation: true}, 2, map[topology.Node]step{}) {
-		nodes = append(nodes, s.to)
-	}
-	return nodes, nil
 }
 
 // bestConnected takes candidates by falling degree, each with a few of its neighbours.
@@ -118,7 +131,7 @@ func (g *graph) bestConnected(candidates []topology.Node, limit int) (chosen []t
 		}
 		take(topology.Node(key))
 		enough := len(chosen) + companions
-		for s := range g.stepsFrom(step{to: topology.Node(key)}, route{sides: both, anyRelation: true}) {
+		for s := range g.stepsFrom(step{to: topology.Node(key)}, anyRoute) {
 			take(s.to)
 			if len(chosen) == enough {
 				break

@@ -87,7 +87,7 @@ func checkOverview(t *testing.T, p *sdktest.Projection, m *plugintest.Model, dom
 
 func TestOverviewStartsFromTheHubAndIsBounded(t *testing.T) {
 	p := sdktest.New(t, newPlugin())
-	p.Apply(plugintest.Node("hub", plugintest.Properties{"name": " ", "title": `"Zürich" ` + strings.Repeat("é", 100)}))
+	p.Apply(plugintest.Node("hub", plugintest.Properties{"name": " ", "title": `"Zürich" ` + strings.Repeat("é", 300)}))
 	for i := range 30 {
 		loop := plugintest.Edge("hub", "self", "hub")
 		loop.EntityID += fmt.Sprint(i)
@@ -97,7 +97,7 @@ func TestOverviewStartsFromTheHubAndIsBounded(t *testing.T) {
 
 	var result overviewResult
 	p.Query("overview", object{"match": `"zÜrich"`, "limit": 1}, &result)
-	if name := result.Nodes[0].Name; name != `"Zürich" `+strings.Repeat("é", 71)+"…" || len(result.Edges) != drawnEdgesPerNode || !result.Truncated {
+	if name := result.Nodes[0].Name; name != `"Zürich" `+strings.Repeat("é", 231)+"…" || len(result.Edges) != drawnEdgesPerNode || !result.Truncated {
 		t.Errorf("got %+v", result)
 	}
 	p.Query("overview", object{"limit": 31}, &result)
@@ -108,7 +108,8 @@ func TestOverviewStartsFromTheHubAndIsBounded(t *testing.T) {
 	if result.Nodes[0].Name != "7" || result.Nodes[1].EntityID != plugintest.Entity("hub") || result.Matching != 31 {
 		t.Errorf("got %+v", result)
 	}
-	if err := p.TryQuery("overview", object{"around": "7", "domain": "x"}, nil, &result); err == nil {
-		t.Error("around and domain were taken together")
+	p.Query("overview", object{"around": "hub", "match": "29"}, &result)
+	if result.Matching != 2 || result.Nodes[0].EntityID != plugintest.Entity("hub") || result.Nodes[1].Name != "29" {
+		t.Errorf("got %+v", result)
 	}
 }

@@ -12,6 +12,10 @@ var (
 	outgoing = []topology.Side{topology.Source}
 	incoming = []topology.Side{topology.Target}
 	both     = []topology.Side{topology.Source, topology.Target}
+
+	anyRoute = route{sides: both, anyRelation: true}
+	// directions names an edge by the side that a walk leaves it from.
+	directions = [...]string{topology.Source: "outgoing", topology.Target: "incoming"}
 )
 
 // route says which edges a walk may follow.
@@ -112,7 +116,7 @@ func (g *graph) describe(s step) reached {
 		From:        g.topology.NodeEntity(g.topology.End(s.edge, s.side)),
 		Edge:        g.topology.EdgeEntity(s.edge),
 		Relation:    g.labels.Name(record.relation),
-		Direction:   [...]string{topology.Source: "outgoing", topology.Target: "incoming"}[s.side],
+		Direction:   directions[s.side],
 		Weight:      &record.weight,
 	}
 }
