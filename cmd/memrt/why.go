@@ -48,7 +48,7 @@ func printProvenance(p *printer, found runtime.Provenance) {
 	}
 	p.linef("\n%s", bold("Used by "+count(found.DecisionCount, "decision")))
 	for _, reliance := range found.Decisions {
-		printEvidence(p, "  ", "", &reliance.Decision)
+		printState(p, "  ", "", reliance.Decision.ID, reliance.State, &reliance.Decision)
 		if reliance.Ended != "" {
 			p.linef("      The memory was %s %s.", found.Subject.State, timingWords(reliance.Ended))
 		}

@@ -1114,6 +1114,7 @@ class WhyRequest(TypedDict):
     """
     An offset or an RFC 3339 time: only what had been recorded by then.
     """
+    brief: NotRequired[bool]
     id: str
     limit: NotRequired[int]
 
@@ -1536,6 +1537,16 @@ class Records(TypedDict):
 class Reliance(TypedDict):
     decision: Evidence
     ended: NotRequired[Literal["before_decision", "after_decision"]]
+    state: Literal[
+        "current",
+        "disputed",
+        "overruled",
+        "superseded",
+        "retracted",
+        "deleted",
+        "forgotten",
+        "unknown",
+    ]
 
 
 class Retention(TypedDict):

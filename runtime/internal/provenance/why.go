@@ -28,7 +28,9 @@ type WhyRequest struct {
 	Tenant string `json:"-"`
 	ID     string `json:"id"`
 	// Limit bounds Decisions: 100 by default, at most 1,000.
-	Limit int           `json:"limit,omitempty"`
+	Limit int `json:"limit,omitempty"`
+	// Brief asks for the subject's trace alone: no memories, recall or decisions.
+	Brief bool          `json:"brief,omitempty"`
 	AsOf  timeline.AsOf `json:"as_of,omitzero"`
 	Wait  time.Duration `json:"-"`
 }
@@ -57,6 +59,8 @@ type Provenance struct {
 // Reliance is a decision that relied on a memory.
 type Reliance struct {
 	Decision Evidence `json:"decision"`
+	// State is what has become of the decision itself.
+	State fate.State `json:"state" enum:"current,disputed,overruled,superseded,retracted,deleted,forgotten,unknown"`
 	// Ended is absent while the memory stands.
 	Ended Timing `json:"ended,omitempty" enum:"before_decision,after_decision"`
 }
@@ -97,13 +101,17 @@ func (s *Service) Why(ctx context.Context, request WhyRequest) (Provenance, erro
 		return Provenance{}, t.noSuchEvent(request)
 	}
 	if e := p.Subject.stored; e != nil && e.Type == event.TypeDecisionRecorded {
-		if err := t.grounds(ctx, e, request.Wait, &p); err != nil {
+		p.Kind = "decision"
+	}
+	if !request.Brief {
+		if err := t.grounds(ctx, request.Wait, &p); err != nil {
+			return Provenance{}, err
+		}
+		if err := t.reliances(ctx, cmp.Or(request.Limit, defaultDecisions), &p); err != nil {
 			return Provenance{}, err
 		}
 	}
-	if err := t.reliances(ctx, cmp.Or(request.Limit, defaultDecisions), &p); err != nil {
-		return Provenance{}, err
-	}
+	p.Subject.stored = nil
 	p.Status, p.Reason = t.Coverage.Status, t.Coverage.Reason
 	return p, nil
 }
@@ -115,10 +123,14 @@ func (t *tracer) noSuchEvent(request WhyRequest) error {
 	return fault.NotFound("the tenant %q has no event %.200q", t.At.Tenant, request.ID)
 }
 
-// grounds adds what led to a decision.
-func (t *tracer) grounds(ctx context.Context, decision *event.Event, wait time.Duration, p *Provenance) (err error) {
+// grounds adds what led to the subject, if that is a decision.
+func (t *tracer) grounds(ctx context.Context, wait time.Duration, p *Provenance) (err error) {
+	if p.Kind != "decision" {
+		return nil
+	}
+	decision := p.Subject.stored
 	ids := listedIDs(decision.Payload, "memory_event_ids")
-	p.Kind, p.MemoryCount = "decision", len(ids)
+	p.MemoryCount = len(ids)
 	for _, id := range ids[:min(len(ids), 2*recall.MaxHits)] {
 		memory, err := t.follow(ctx, id)
 		if err != nil {
@@ -177,9 +189,12 @@ func (t *tracer) reliances(ctx context.Context, limit int, p *Provenance) error 
 		if err != nil {
 			return err
 		}
-		p.Decisions = append(p.Decisions, Reliance{Decision: *decision, Ended: p.Subject.endedAgainst(offset)})
+		state, _, err := t.Fate(ctx, &e)
+		if err != nil {
+			return err
+		}
+		p.Decisions = append(p.Decisions, Reliance{Decision: *decision, State: state, Ended: p.Subject.endedAgainst(offset)})
 	}
-	p.Subject.stored = nil
 	return nil
 }
 

@@ -147,6 +147,22 @@ func TestWhyTellsEveryFateOfAPlainWritersDecision(t *testing.T) {
 	}
 }
 
+func TestWhyTellsWhatBecameOfADecision(t *testing.T) {
+	t.Parallel()
+	s := open(t)
+	s.Say("said", "act now")
+	s.decideOn("kept", "now")
+	withdrawn := s.decideOn("withdrawn", "now")
+	s.Write("undo", withdrawn.EntityID, event.MemoryRetracted{Key: event.TextKey, Supersedes: "withdrawn"})
+	if used := s.why("said").Decisions; len(used) != 2 || used[0].State != fate.StateRetracted || used[1].State != fate.StateCurrent {
+		t.Errorf("got %+v", used)
+	}
+	p := featuretest.Must(s.provenance.Why(t.Context(), provenance.WhyRequest{ID: "withdrawn", Brief: true}))(t)
+	if p.Kind != "decision" || fates(p.Subject) != "withdrawn:retracted>undo" || len(p.Memories) > 0 || p.Recall != nil {
+		t.Errorf("in brief, got %+v", p)
+	}
+}
+
 func TestWhyFollowsDerivationThroughACycle(t *testing.T) {
 	t.Parallel()
 	s := open(t)

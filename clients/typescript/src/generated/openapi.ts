@@ -2991,6 +2991,8 @@ export interface components {
             decision: components["schemas"]["Evidence"];
             /** @enum {string} */
             ended?: "before_decision" | "after_decision";
+            /** @enum {string} */
+            state: "current" | "disputed" | "overruled" | "superseded" | "retracted" | "deleted" | "forgotten" | "unknown";
         } & {
             [key: string]: unknown;
         };
@@ -3464,6 +3466,7 @@ export interface components {
         WhyRequest: {
             /** @description An offset or an RFC 3339 time: only what had been recorded by then. */
             as_of?: number | (string | null);
+            brief?: boolean;
             id: string;
             /** Format: int64 */
             limit?: number;
