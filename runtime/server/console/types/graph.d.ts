@@ -21,3 +21,16 @@ interface Domains {
   links: { from: string; to: string; edges: number }[];
   count: number;
 }
+interface NodeInFull extends GraphNode {
+  properties: Json;
+}
+interface EdgeAtNode {
+  entity_id: string;
+  relation: string;
+  direction: "outgoing" | "incoming";
+  neighbor: GraphNode;
+}
+interface NodeEdges {
+  edges: EdgeAtNode[];
+  count: number;
+}

@@ -56,7 +56,13 @@ export function domainMap({ result }, now) {
     ),
   );
   const shown = result.count > rows.length && `the largest ${rows.length} of ${number(result.count)}`;
-  return card("Domains", shown, rows.length > 1 && ring(result), h("nav", { class: "domains", "aria-label": "Domains" }, rows));
+  return card(
+    "Domains",
+    shown,
+    h("small", {}, "The subjects that nodes are filed under, and the edges from one to another."),
+    rows.length > 1 && ring(result),
+    h("nav", { class: "domains", "aria-label": "Domains" }, rows),
+  );
 }
 
 /** @param {Domains} map */

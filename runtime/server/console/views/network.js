@@ -1,39 +1,43 @@
 /** @file Draws nodes and edges. Zooming spreads them out at the same size, which makes room for more names. */
 
-import { fill, h, icon, svg } from "../dom.js";
-import { clip, words } from "../format.js";
-import { here } from "../route.js";
-import { domainColour } from "./domains.js";
+import { h, icon, refresh, svg } from "../dom.js";
+import { Camera, within } from "./camera.js";
+import { labelsOf } from "./labels.js";
 import { layOut } from "./layout.js";
+import { arrow, mark, roomForNames, widthOf } from "./marks.js";
 
 /** @import {Point} from "./layout.js" */
-/** @typedef {Point & {node: GraphNode, radius: number}} Spot */
+/** @import {Spot} from "./marks.js" */
 
-const margin = { x: 60, y: 40 };
-const letterWidth = 6.4;
-const lineHeight = 14;
-const maxZoom = 8;
-const alwaysNamed = 8;
-/** A shorter edge has no room for its relation, until the picture is zoomed. */
-const minNamedEdge = 100;
+const margin = 36;
+const labelLength = 26;
+const steps = new Map(Object.entries({ ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 }));
 
+/** All that it keeps of the graph is replaced by each `draw`. */
 export class Network {
+  #subject = "";
   /** @type {Overview | undefined} */
   #part;
   /** @type {Map<string, Point>} */
   #places = new Map();
+  /** @type {Map<string, string>} */
+  #labels = new Map();
   /** @type {string | undefined} */
   #chosen;
-  #camera = { x: 0, y: 0, zoom: 1 };
-  #picture = svg("svg", { role: "group", "aria-label": "Nodes and edges", pointermove: (event) => this.#drag(event) });
+  /** Which of the nodes the keyboard is at. */
+  #stop = 0;
+  #scene = svg("g");
+  #picture = svg("svg", { role: "group", "aria-label": "Nodes and edges" }, this.#scene);
+  #camera = new Camera(this.#picture, (zoomed) => (zoomed ? this.#paint() : this.#aim()));
 
   element = h(
     "div",
     "network",
     this.#picture,
     h(
-      "div",
-      "zoom",
+      "footer",
+      {},
+      h("small", {}, "Choose a node to list its neighbours. Zoom in for more names."),
       this.#zoomer("Zoom in", "M10 5v10M5 10h10", 1.5),
       this.#zoomer("Zoom out", "M5 10h10", 1 / 1.5),
       this.#zoomer("Fit", "M4 8V4h4M16 8V4h-4M4 12v4h4M16 12v4h-4", 0),
@@ -41,18 +45,30 @@ export class Network {
   );
 
   constructor() {
-    new ResizeObserver(() => this.#paint()).observe(this.element);
+    new ResizeObserver(() => this.#camera.zoomBy(1)).observe(this.element);
+    this.#picture.addEventListener("keydown", (event) => this.#step(event));
+    // After Tab too, the node that has the focus is in the frame.
+    this.#picture.addEventListener("keyup", () => this.#showStop());
   }
 
   /**
+   * @param {string} subject What was asked for. A new one is laid out afresh and shown whole, and the same keeps its zoom.
    * @param {Overview | undefined} part
    * @param {string | undefined} chosen
    */
-  draw(part, chosen) {
-    if (part && JSON.stringify(part) !== JSON.stringify(this.#part)) this.#places = layOut(part, this.#places);
+  draw(subject, part, chosen) {
+    const isNew = subject !== this.#subject;
+    const changed = isNew || JSON.stringify(part) !== JSON.stringify(this.#part);
+    if (changed) {
+      this.#places = part ? layOut(part, isNew ? new Map() : this.#places) : new Map();
+      this.#labels = labelsOf(part?.nodes ?? [], labelLength);
+    }
+    this.#subject = subject;
     this.#part = part;
     this.#chosen = chosen;
     this.element.hidden = !part?.nodes.length;
+    if (isNew || this.#stop >= this.#places.size) this.#stop = 0;
+    if (isNew || (changed && !this.#spots().some(this.#camera.sees))) this.#camera.reset();
     this.#paint();
   }
 
@@ -62,31 +78,38 @@ export class Network {
    * @param {number} factor
    */
   #zoomer(label, path, factor) {
-    const click = () => {
-      const { x, y, zoom } = this.#camera;
-      const next = Math.min(maxZoom, Math.max(1, zoom * factor));
-      const keep = next === 1 ? 0 : next / zoom;
-      this.#camera = { x: x * keep, y: y * keep, zoom: next };
-      this.#paint();
-    };
-    return h("button", { type: "button", "aria-label": label, title: label, click }, icon(path));
+    return h(
+      "button",
+      { type: "button", "aria-label": label, title: label, click: () => this.#camera.zoomBy(factor) },
+      icon(path),
+    );
   }
 
-  /** @param {Event} event */
-  #drag(event) {
-    if (!(event instanceof PointerEvent) || event.buttons !== 1 || event.target !== this.#picture) return;
-    this.#picture.setPointerCapture(event.pointerId);
-    this.#camera.x += event.movementX;
-    this.#camera.y += event.movementY;
-    this.#picture.firstElementChild?.setAttribute("transform", this.#transform());
+  /**
+   * The arrow keys go from node to node.
+   * @param {KeyboardEvent} event
+   */
+  #step(event) {
+    const step = steps.get(event.key);
+    if (!step || event.altKey) return;
+    event.preventDefault();
+    this.#stop = (this.#stop + step + this.#places.size) % this.#places.size;
+    this.#paint();
+    /** @type {SVGElement | null} */ (this.#scene.querySelector('[tabindex="0"]'))?.focus({ preventScroll: true });
+    this.#showStop();
   }
 
-  #transform = () =>
-    `translate(${this.#camera.x + this.element.clientWidth / 2} ${this.#camera.y + this.element.clientHeight / 2})`;
+  #showStop() {
+    const spot = this.#spots()[this.#stop];
+    if (spot) this.#camera.show(spot);
+  }
 
-  /** @param {GraphNode[]} nodes */
-  #spots(nodes) {
+  /** @returns {Spot[]} */
+  #spots() {
+    const nodes = this.#part?.nodes ?? [];
     const most = Math.max(4, ...nodes.map(({ degree }) => degree));
+    const { zoom } = this.#camera;
+    const { clientWidth: width, clientHeight: height } = this.#picture;
     /**
      * @param {"x" | "y"} axis
      * @param {number} room
@@ -94,103 +117,43 @@ export class Network {
     const fit = (axis, room) => {
       const values = [...this.#places.values()].map((place) => place[axis]);
       const [low, high] = [Math.min(...values), Math.max(...values)];
-      const scale = Math.min(2.2, (room - 2 * margin[axis]) / (high - low || 1)) * this.#camera.zoom;
+      const scale = Math.min(2.2, (room - 2 * margin) / (high - low || 1)) * zoom;
       return (/** @type {string} */ id) => ((this.#places.get(id)?.[axis] ?? 0) - (low + high) / 2) * scale;
     };
-    const [x, y] = [fit("x", this.element.clientWidth), fit("y", this.element.clientHeight)];
-    return new Map(
-      nodes.map((node) => [
-        node.entity_id,
-        { node, x: x(node.entity_id), y: y(node.entity_id), radius: 4 + 9 * Math.sqrt(node.degree / most) },
-      ]),
-    );
+    const [across, down] = [fit("x", width), fit("y", height)];
+    return nodes.map((node) => {
+      const [x, y, label] = [across(node.entity_id), down(node.entity_id), this.#labels.get(node.entity_id) ?? ""];
+      const labelX = within(x, Math.max(0, (width * zoom - widthOf(label)) / 2 - 8));
+      return { node, x, y, label, labelX, radius: 4 + 9 * Math.sqrt(node.degree / most) };
+    });
+  }
+
+  #aim() {
+    this.#scene.setAttribute("transform", this.#camera.transform);
+    this.#picture.classList.toggle("zoomed", this.#camera.zoom > 1);
   }
 
   #paint() {
-    const { nodes = [], edges = [] } = this.#part ?? {};
-    const spots = this.#spots(nodes);
-    const chosen = this.#chosen !== undefined && spots.has(this.#chosen) ? this.#chosen : undefined;
+    const spots = this.#spots();
+    const byID = new Map(spots.map((spot) => [spot.node.entity_id, spot]));
+    const edges = this.#part?.edges ?? [];
+    const chosen = byID.get(this.#chosen ?? "")?.node.entity_id;
     const touches = (/** @type {GraphEdge} */ edge) => edge.source === chosen || edge.target === chosen;
     const near = new Set([chosen, ...edges.filter(touches).flatMap(({ source, target }) => [source, target])]);
     const lines = edges.map((edge) =>
-      arrow(spots.get(edge.source), spots.get(edge.target), edge.relation, touches(edge), near.size <= 12),
+      arrow(byID.get(edge.source), byID.get(edge.target), edge.relation, touches(edge), near.size <= 12),
     );
-    const rank = (/** @type {Spot} */ { node }) => Number(near.has(node.entity_id)) * 1e9 + node.degree;
-    const ordered = [...spots.values()].sort((a, b) => rank(b) - rank(a));
-    const named = roomForNames(ordered);
-    const marks = ordered.map((spot) =>
-      mark(spot, named.has(spot), spot.node.entity_id === chosen, near.has(spot.node.entity_id)),
-    );
-    fill(this.#picture, svg("g", { transform: this.#transform(), class: chosen && "focused" }, lines, marks));
+    const rank = (/** @type {Spot} */ { node: { entity_id: id, degree } }) =>
+      (Number(id === chosen) + Number(near.has(id))) * 1e9 + degree;
+    const named = roomForNames(spots.toSorted((a, b) => rank(b) - rank(a)));
+    // The named ones are painted last, so that no other dot covers a name.
+    const layered = [...spots.filter((spot) => !named.has(spot)), ...[...named].reverse()];
+    const marks = layered.map((spot) => {
+      const id = spot.node.entity_id;
+      return mark(spot, { named: named.has(spot), chosen: id === chosen, near: near.has(id), stop: spot === spots[this.#stop] });
+    });
+    this.#scene.classList.toggle("focused", chosen !== undefined);
+    refresh(this.#scene, [...lines, ...marks]);
+    this.#aim();
   }
-}
-
-/** @param {Spot} spot */
-const nameOf = ({ node }) => clip(node.name, 26);
-
-/**
- * Picks the spots whose names cover no earlier name, and no node unless they are among the first few.
- * @param {Spot[]} spots
- */
-function roomForNames(spots) {
-  const discs = spots.map(({ x, y, radius }) => ({ x, y, width: radius, height: radius }));
-  /** @type {typeof discs} */
-  const taken = [];
-  const named = new Set();
-  for (const [i, spot] of spots.entries()) {
-    if (i === alwaysNamed) taken.push(...discs);
-    const box = { x: spot.x, y: spot.y + spot.radius + 9, width: nameOf(spot).length * letterWidth, height: lineHeight };
-    if (
-      taken.some(
-        (other) =>
-          Math.abs(other.x - box.x) * 2 < other.width + box.width && Math.abs(other.y - box.y) * 2 < other.height + box.height,
-      )
-    )
-      continue;
-    taken.push(box);
-    named.add(spot);
-  }
-  return named;
-}
-
-/**
- * @param {Spot} spot
- * @param {boolean} named
- * @param {boolean} chosen
- * @param {boolean} near
- */
-function mark(spot, named, chosen, near) {
-  const { node, x, y, radius } = spot;
-  const attributes = {
-    class: ["node", named && "named", near && "near"].filter(Boolean).join(" "),
-    href: here({ node: chosen ? undefined : node.entity_id }),
-    "aria-current": chosen && "true",
-    "aria-label": node.name,
-    "data-key": node.entity_id,
-    "--colour": domainColour(node.domain),
-  };
-  return svg("a", attributes, svg("circle", { cx: x, cy: y, r: radius }), svg("text", { x, y: y + radius + 13 }, nameOf(spot)));
-}
-
-/**
- * @param {Spot | undefined} from
- * @param {Spot | undefined} to
- * @param {string} relation
- * @param {boolean} near
- * @param {boolean} roomy There are few enough near edges to name each.
- */
-function arrow(from, to, relation, near, roomy) {
-  if (!from || !to || from === to) return undefined;
-  const angle = Math.atan2(to.y - from.y, to.x - from.x);
-  const [x, y] = [to.x - (to.radius + 2) * Math.cos(angle), to.y - (to.radius + 2) * Math.sin(angle)];
-  const barb = (/** @type {number} */ turn) => `M${x} ${y}l${-5 * Math.cos(angle + turn)} ${-5 * Math.sin(angle + turn)}`;
-  return svg(
-    "g",
-    { class: near ? "edge near" : "edge", "--colour": domainColour(from.node.domain === to.node.domain ? to.node.domain : "") },
-    svg("path", { d: `M${from.x} ${from.y}L${x} ${y}${barb(0.5)}${barb(-0.5)}` }, svg("title", {}, relation)),
-    near &&
-      roomy &&
-      Math.hypot(to.x - from.x, to.y - from.y) > minNamedEdge &&
-      svg("text", { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2 + 3 }, clip(words(relation), 24)),
-  );
 }

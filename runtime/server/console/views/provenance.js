@@ -1,158 +1,168 @@
-/** @file Provenance as a picture: sources, then memories, then the actions that rested on them. */
+/** @file What `memrt why` says, as a tree: a decision, the memories that it relied on, and what each was made from. */
 
-import { events, Problem, post } from "../api.js";
+import { events, Problem, post, refusal } from "../api.js";
 import { h } from "../dom.js";
-import { clip, count, moment, number, summary, words } from "../format.js";
-import { badge, card, caveat, empty, filters, link, load, page, properties } from "../parts.js";
-import { here, there } from "../route.js";
-import { Flow } from "./flow.js";
+import { count, moment, number, summary, words } from "../format.js";
+import { badge, card, caveat, empty, filters, link, load, page, reveal } from "../parts.js";
+import { there } from "../route.js";
+import { pager, pageStart } from "./pager.js";
+import { recallCard } from "./replay.js";
+import { box, endings, hasEnded, hasEndedSource, origin, sources, tracing } from "./trace.js";
 
-const maxDrawn = 30;
+/** @import {Route} from "../route.js" */
+/** @import {Trace} from "./trace.js" */
+/** @typedef {Api["Provenance"]} Provenance */
+
+const pageBoxes = 30;
+/** The most that the API lists of the decisions that relied on a memory. */
+const maxDecisions = 1000;
 const recentDecisions = 8;
 
 /** @returns {import("../parts.js").View} */
 export function provenanceView() {
-  const form = filters("Trace", [{ name: "id", label: "Decision or memory", placeholder: "An event's id" }]);
+  const form = filters("Trace", [{ name: "id", label: "Decision or memory", placeholder: "Its id, or the start of it" }], {
+    page: undefined,
+  });
   const picture = h("div", "stack");
   const list = h("div");
+  /** @type {Route | undefined} */
+  let before;
   return {
     element: page(
       "Provenance",
-      "From source to action: what a decision rested on, and whether that still stands.",
+      "What a decision relied on, where that came from, and whether it still stands.",
       form.element,
-      picture,
-      list,
+      h("div", "atlas", picture, list),
     ),
     async draw(now, signal) {
       form.show(now);
       const decisions = events({ event_type: "agent.decision.recorded", reverse: true, limit: recentDecisions }, signal);
       await Promise.all([
-        load(list, async () => recent((await decisions).events)),
+        load(list, async () => recent((await decisions).events, signal)),
         load(picture, async () => {
           const id = now.id ?? (await decisions).events[0]?.id;
-          if (id) return post("why", { id, limit: maxDrawn }, signal).then(traced, absent);
-          return empty(
-            "No decision has been recorded",
-            "Record one with the recall that led to it.",
-            'memrt decide "hold the release" --recall "deploy freeze"',
-          );
+          if (!id) return noDecision();
+          const why = await trace({ id, limit: Math.min(maxDecisions, pageStart(now, pageBoxes) + pageBoxes) }, signal);
+          return why instanceof Problem ? noEvent() : traced(why, now);
         }),
       ]);
+      if (before && (now.id !== before.id || now.page !== before.page)) reveal(picture.querySelector(".box") ?? picture);
+      before = now;
     },
   };
 }
 
-/** @param {unknown} error */
-function absent(error) {
-  if (!(error instanceof Problem) || error.status !== 404) throw error;
-  return empty("No event has this id", "Choose one in the timeline, and follow its link to Provenance.");
-}
+const noEvent = () => empty("No event has this id", "Choose one in the timeline, and follow its link to Provenance.");
 
-/** @param {StoredEvent[]} decisions */
-function recent(decisions) {
-  const rows = decisions.map((event) =>
-    h("li", {}, link(here({ id: event.id }), summary(event)), h("small", {}, moment(event.timestamp))),
+const noDecision = () =>
+  empty(
+    "No decision has been recorded",
+    "Record one with the recall that led to it.",
+    'memrt decide "hold the release" --recall "deploy freeze"',
   );
-  return rows.length > 0 && card("Recent decisions", "", h("ul", "rows", rows));
-}
-
-/** @param {Provenance} why */
-function traced(why) {
-  const flow = new Flow(["Sources", "Memories", "Actions"]);
-  const isDecision = why.kind === "decision";
-  const memories = (isDecision ? why.memories : [why.subject])
-    .slice(0, maxDrawn)
-    .map((trace) => ({ trace, box: addMemory(flow, trace) }));
-  const actions = isDecision ? [{ decision: why.subject.event, ended: undefined }] : why.decisions;
-  for (const { decision, ended } of actions) {
-    const action = flow.add(
-      2,
-      box("action", decision, ended && h("p", "ended", `The memory ended ${words(ended).replace(" ", " this ")}`)),
-    );
-    for (const { trace, box } of memories) flow.join(box, action, Boolean(ended ?? trace.ended));
-  }
-  if (memories.length === 0) flow.add(1, h("p", "muted", "It names no memory."));
-  if (actions.length === 0) flow.add(2, h("p", "muted", "No decision has relied on it."));
-  const leftOut = isDecision ? why.memory_count - memories.length : why.decision_count - actions.length;
-  const rest = leftOut > 0 && h("p", "notice", `${number(leftOut)} more are not drawn. The command memrt why lists them.`);
-  return [caveat(why), flow.element, rest, why.recall && recallCard(why.recall)];
-}
 
 /**
- * @param {string} kind
- * @param {Evidence | undefined} event
- * @param {import("../dom.js").Child[]} notes
+ * @param {Api["WhyRequest"]} request
+ * @param {AbortSignal} signal
+ * @returns {Promise<Provenance | Problem>}
  */
-function box(kind, event, ...notes) {
-  const text = event
-    ? link(here({ id: event.id }), clip(event.text, 240) || event.id)
-    : "The log does not hold it at this moment.";
-  const about = event && h("small", {}, `${event.standing} · ${moment(event.timestamp)}  · offset\u00a0${number(event.offset)}`);
-  return h("div", `box ${kind}`, h("p", "text", text), about, notes);
-}
+const trace = (request, signal) => post("why", request, signal).catch(refusal(404));
 
 /**
- * @param {Flow} flow
- * @param {Trace} trace
+ * @param {StoredEvent[]} decisions
+ * @param {AbortSignal} signal
  */
-function addMemory(flow, trace) {
-  const ender = trace.ended_by;
-  const when = trace.ended ? `Ended ${words(trace.ended).replace(" ", " the ")}, by ` : "Ended by ";
-  const ending = ender && h("p", "ended", when, link(here({ id: ender.id }), clip(ender.text, 120) || ender.id));
-  const memory = flow.add(1, box("memory", trace.event, badge(trace.state), ending));
-  for (const { id, event, state } of trace.derived_from ?? []) {
-    flow.join(flow.add(0, box("source", event, state !== "current" && badge(state)), `event ${id}`), memory);
-  }
-  if (trace.more_sources) flow.join(flow.add(0, h("div", "box source", h("small", {}, "And more, further back"))), memory);
-  if (trace.event && (trace.event.source?.name || !trace.derived_from)) flow.join(addOrigin(flow, trace.event), memory);
-  return memory;
-}
-
-const standings = new Map([
-  ["user", "A user's statement"],
-  ["tool", "A tool's result"],
-  ["agent", "An agent's report"],
-  ["model", "A model's inference"],
-  ["approved", "An approved record"],
-]);
-
-/**
- * Keeps what the runtime vouches for apart from what a writer only claims.
- * @param {Flow} flow
- * @param {Evidence} event
- */
-function addOrigin(flow, { standing, stamp, source }) {
-  const from = stamp?.source ? `from ${stamp.source}` : source?.name ? `claims to be from ${source.name}` : "names no source";
-  const about = [from, source?.event_id && `cites ${source.event_id}`].filter(Boolean).join(" · ");
-  return flow.add(
-    0,
-    h("div", "box source", h("p", "text", standings.get(standing) ?? standing), h("small", {}, about)),
-    `${standing} ${about}`,
-  );
-}
-
-/** @param {RecordedRecall} recall */
-function recallCard({ forgotten, request, offset, replay }) {
-  if (forgotten || !request) return h("p", "notice", "The recall behind this decision was erased with one of its memories.");
-  const { query: q, project, limit, max_tokens: budget, ...rest } = request;
-  const options = JSON.stringify({ ...rest, as_of: undefined }).replace(/^\{\}$/, "");
-  const again = there("recall", {
-    q,
-    project,
-    options,
-    limit: limit?.toString(),
-    budget: budget?.toString(),
-    at: String(offset),
+async function recent(decisions, signal) {
+  const rows = decisions.map(async (event) => {
+    const why = await trace({ id: event.id, brief: true }, signal);
+    if (why instanceof Problem || !why.subject.event) return undefined; // It has just been forgotten.
+    const mark = why.subject.state !== "current" && badge(why.subject.state);
+    return h("li", {}, tracing(event.id, summary(event)), h("small", {}, moment(event.timestamp)), mark);
   });
-  const differs = `Differs: ${count(replay?.missing?.length ?? 0, "memory", "memories")} missing, ${replay?.added?.length ?? 0} added`;
-  return card(
-    "The recall behind it",
-    link(again, "Open it as it was"),
-    properties([
-      ["Question", q],
-      ["Asked at", `offset ${number(offset)}`],
-      ["Replay", replay && replay.status !== "unavailable" && (replay.same ? "Selects the same memories" : differs)],
-    ]),
-    replay && caveat(replay),
+  return rows.length > 0 && card("Recent decisions", "", h("ul", "rows decisions", await Promise.all(rows)));
+}
+
+/**
+ * @param {Provenance} why
+ * @param {Route} now
+ */
+function traced(why, now) {
+  const isDecision = why.kind === "decision";
+  const subject = isDecision
+    ? [box("action", why.subject, { role: "Decision" }, endings(why.subject)), sources(why.subject)]
+    : [strand(why.subject)];
+  const used = (!isDecision || why.decision_count > 0) && usedBy(why, now);
+  const tree = h("div", "card flow", h("section", {}, subject), isDecision && reliedOn(why, now), used);
+  return [caveat(why), tree, isDecision && recallCard(why.recall)];
+}
+
+/**
+ * A memory, and beside it where it came from.
+ * @param {Trace} memory
+ */
+function strand(memory) {
+  const made = sources(memory);
+  const warning = hasEndedSource(memory) && h("p", "ended", "It was made from something that no longer stands.");
+  const stated = !made && memory.event && origin(memory.event);
+  return h("div", "strand", box("memory", memory, { unsigned: !made }, endings(memory), warning), made || stated);
+}
+
+/**
+ * What has ended comes first, then what is in doubt.
+ * @param {Trace} memory
+ */
+const urgency = (memory) => (hasEnded(memory) ? 2 : Number(hasEndedSource(memory) || memory.state === "disputed"));
+
+/**
+ * @param {Provenance} why
+ * @param {Route} now
+ */
+function reliedOn({ subject, memories, memory_count: total }, now) {
+  const ordered = (memories ?? []).toSorted((a, b) => urgency(b) - urgency(a));
+  const start = pageStart(now, pageBoxes, ordered.length);
+  const states = [...Map.groupBy(ordered, ({ state }) => state)].map(([state, all]) => `${number(all.length)} ${state}`);
+  const branches = ordered
+    .slice(start, start + pageBoxes)
+    .map((memory) => h("li", { class: hasEnded(memory) && "broken" }, strand(memory)));
+  const untraced =
+    total > ordered.length &&
+    h(
+      "p",
+      "notice warn",
+      `Only the first ${number(ordered.length)} are traced. `,
+      link(there("timeline", { event: subject.id }), "The decision names them all"),
+    );
+  return h(
+    "section",
+    {},
+    h("header", {}, h("h2", {}, `Relied on ${count(total, "memory", "memories")}`), h("span", "muted", states.join(" · "))),
+    untraced,
+    h("ul", "branches", branches),
+    pager(start, pageBoxes, ordered.length, { id: subject.id }),
+  );
+}
+
+/**
+ * @param {Provenance} why
+ * @param {Route} now
+ */
+function usedBy({ subject, decisions, decision_count: total }, now) {
+  const listed = Math.min(total, maxDecisions);
+  const start = pageStart(now, pageBoxes, listed);
+  const branches = (decisions ?? []).slice(start, start + pageBoxes).map(({ decision: event, state, ended }) => {
+    const note = ended && h("p", "ended", `The memory was ${subject.state} ${words(ended).replace(" ", " this ")}.`);
+    return h("li", { class: hasEnded(subject) && "broken" }, box("action", { id: event.id, state, event }, {}, note));
+  });
+  return h(
+    "section",
+    {},
+    h(
+      "header",
+      {},
+      h("h2", {}, total > 0 ? `Used by ${count(total, "decision")}` : "No decision has relied on it"),
+      total > listed && h("span", "muted", `the newest ${number(listed)} are listed`),
+    ),
+    h("ul", "branches", branches),
+    pager(start, pageBoxes, listed, { id: subject.id }),
   );
 }
