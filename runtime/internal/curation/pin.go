@@ -24,6 +24,8 @@ const (
 	typePin    = "memrt.pin.set"
 	pinsEntity = ingest.ReservedName + "pins"
 	pinFormat  = 1
+	// maxPinWrites bounds the tries of one call.
+	maxPinWrites = 100
 )
 
 // pinPayload is derived from its memory, and so is erased with it.
@@ -61,31 +63,17 @@ func (s *Service) setPin(ctx context.Context, request PinRequest, pinned bool) (
 	if request.ID, err = s.Reads.ResolveID(ctx, at.Tenant, request.ID, reads.ToEnd); err != nil {
 		return memory, err
 	}
-	pins := s.pinsOf(at.Tenant)
-	e, memory, err := pins.target(ctx, request.ID)
-	if err != nil {
-		return memory, err
-	}
-	held, err := pins.held(ctx)
-	if err != nil {
-		return memory, err
-	}
-	// It may have been pinned as an earlier version.
-	held = slices.DeleteFunc(held, func(p pin) bool { return p.now.ID != e.ID })
-	if pinned && len(held) > 0 {
-		held = nil
-	} else if pinned {
-		held = []pin{{id: e.ID}}
-	}
-	for _, p := range held {
-		set := captured.Metadata{Project: memory.Project}.From(p.id).Event(event.NewID(), typePin, pinsEntity, time.Time{}, pinPayload{pinFormat, p.id, pinned})
-		set.TenantID, set.Stamp = at.Tenant, event.Stamp{Writer: access.CallerOf(ctx).Name}
-		if err := s.Ingest.StoreDerived(ctx, at.Tenant, set); err != nil {
+	// A write that another has overtaken is dropped, so the pins are read again until none is due.
+	for range maxPinWrites {
+		memory, due, err := s.pinsOf(at.Tenant).nextWrite(ctx, request.ID, pinned)
+		if err != nil || due == nil {
+			return memory, err
+		}
+		if err := s.Ingest.StoreDerived(ctx, at.Tenant, *due); err != nil {
 			return memory, err
 		}
 	}
-	memory.Pinned = pinned
-	return memory, nil
+	return memory, fault.Conflict("other pins overtook this one %d times: try again", maxPinWrites)
 }
 
 // Pinned returns the pinned memories of a project and of none, the last to be pinned first.
@@ -122,6 +110,33 @@ type pinReader struct {
 
 func (s *Service) pinsOf(tenant string) *pinReader {
 	return &pinReader{Service: s, replay: replay.Reader{Log: s.Log, Tenant: tenant, Through: s.through}}
+}
+
+// nextWrite returns a memory as it is to be, and an event that is still needed for that. The
+// event holds only while the pins are as they were read, so the same request twice stores one.
+func (r *pinReader) nextWrite(ctx context.Context, id string, pinned bool) (ListedMemory, *event.Event, error) {
+	head, err := r.Log.Head(ctx, r.replay.Tenant)
+	if err != nil {
+		return ListedMemory{}, nil, err
+	}
+	e, memory, err := r.target(ctx, id)
+	if err != nil {
+		return memory, nil, err
+	}
+	held, err := r.held(ctx)
+	// It may have been pinned as an earlier version.
+	i := slices.IndexFunc(held, func(p pin) bool { return p.now.ID == e.ID })
+	memory.Pinned = pinned
+	if err != nil || pinned == (i >= 0) {
+		return memory, nil, err
+	}
+	id = e.ID
+	if !pinned {
+		id = held[i].id
+	}
+	set := captured.Metadata{Project: memory.Project}.From(id).Event(event.NewID(), typePin, pinsEntity, time.Time{}, pinPayload{pinFormat, id, pinned})
+	set.TenantID, set.ExpectedOffset, set.Stamp = r.replay.Tenant, &head, event.Stamp{Writer: access.CallerOf(ctx).Name}
+	return memory, &set, nil
 }
 
 // target returns what an id stands for now, if it can be pinned.
