@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/memrt/memrt/runtime/internal/access"
+	"github.com/memrt/memrt/runtime/internal/captured"
 	"github.com/memrt/memrt/runtime/internal/eraser"
 	"github.com/memrt/memrt/runtime/internal/erasure"
 	"github.com/memrt/memrt/runtime/internal/fault"
@@ -54,7 +55,8 @@ func (s *Service) newestTexts(ctx context.Context, tenant string, events []erasu
 		}
 		e, err := s.Log.ByOffset(ctx, tenant, written.Offset)
 		text := ""
-		if err == nil {
+		// A session leaves many keywords and file names in the graph, which would crowd out what was said.
+		if err == nil && (!written.Derived || !captured.IsLandmark(&e)) {
 			text, err = s.Reads.Text(ctx, tenant, &e)
 		}
 		if err != nil && !errors.Is(err, fault.ErrNotFound) { // Another erasure may have taken it.

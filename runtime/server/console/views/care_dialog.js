@@ -39,6 +39,12 @@ export function ignoreRepeats(element) {
     event.stopPropagation();
   };
   element.addEventListener("click", (event) => event.detail > 1 && drop(event), { capture: true });
+  // A double click that began elsewhere would take the focus away. One that began here may select a word.
+  let begunHere = false;
+  element.addEventListener("mousedown", (event) => {
+    begunHere ||= event.detail === 1;
+    if (!begunHere) event.preventDefault();
+  });
   element.addEventListener("keydown", (event) => {
     if (event.repeat && event.key === "Enter" && !(event.target instanceof HTMLTextAreaElement)) drop(event);
   });
@@ -117,7 +123,9 @@ export class Dialog {
     if (!(error instanceof Problem)) throw error;
     if (error.status === 401) return this.#leaveToShell();
     const unsure = error.status === 0 || error.status >= 500;
-    const advice = unsure ? "It may have been done all the same. Trying again is safe, and does nothing twice." : "Nothing was changed.";
+    const advice = unsure
+      ? "It may have been done all the same. Trying again is safe, and does nothing twice."
+      : "Nothing was changed.";
     this.tell("bad", h("p", {}, h("strong", {}, prose(error.message))), h("p", {}, advice));
     if (unsure) this.#confirm.textContent = "Try again";
   }

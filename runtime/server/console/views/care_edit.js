@@ -41,7 +41,9 @@ export async function togglePin(memory, opener) {
   } catch (error) {
     if (from !== place() || document.querySelector("dialog[open]")) return await back.done(`${verb} may not have worked.`);
     const target = new Target(memory);
-    new Dialog(opener, { title: `${verb} this memory`, verb, content: [target.quote()], review: target.review, write }).fail(error);
+    new Dialog(opener, { title: `${verb} this memory`, verb, content: [target.quote()], review: target.review, write }).fail(
+      error,
+    );
   } finally {
     pinning.delete(memory.id);
   }
@@ -59,7 +61,9 @@ function editor(stored) {
   const read = () => {
     if (!input.value.trim()) return { complaint: "There is no text. To take a memory away, retract it." };
     const value = isText ? input.value : parse(input.value);
-    return value === undefined ? { complaint: "This is not JSON, as the stored value is. Put text in double quotes." } : { value };
+    return value === undefined
+      ? { complaint: "This is not JSON, as the stored value is. Put text in double quotes." }
+      : { value };
   };
   return { input, isText, read };
 }
@@ -148,7 +152,9 @@ export function approve(lesson, opener) {
       field("Text", text),
       h("div", "pair", field("A short name for it", name), field("Who answers for it", owner)),
       field("Kind", kind),
-      note(`Every session ${lesson.project ? `in ${lesson.project} ` : ""}is then told it, as approved. Only an approver can change it.`),
+      note(
+        `Every session ${lesson.project ? `in ${lesson.project} ` : ""}is then told it, as approved. Only an approver can change it.`,
+      ),
     ],
     review: target.review,
     async write(dialog) {

@@ -1,10 +1,11 @@
 /** @file What a dry run of an erasure found, in words. */
 
 import { h } from "../dom.js";
-import { count } from "../format.js";
+import { clip, count } from "../format.js";
 
 /** @typedef {Api["ForgottenText"]} Text */
 
+const quoteLength = 400;
 const list = new Intl.ListFormat("en");
 
 /** @type {Map<string, string[]>} For one, and for many if that takes more than an s. */
@@ -19,8 +20,8 @@ const names = new Map(
     "agent.rule.stated": ["rule"],
     "agent.tool.observed": ["tool call"],
     "agent.observation.shaped": ["step of a session", "steps of a session"],
-    "prime.node.created": ["note or summary", "notes or summaries"],
-    "prime.node.updated": ["update of a note", "updates of a note"],
+    "prime.node.created": ["entry in the graph", "entries in the graph"],
+    "prime.node.updated": ["update of the graph", "updates of the graph"],
     "prime.edge.created": ["link in the graph", "links in the graph"],
   }),
 );
@@ -36,11 +37,15 @@ const bookkeeping = new Map(
   }),
 );
 
+/** @param {string} type */
+const nameOfType = (type) => names.get(type) ?? [`${type} event`];
+
 /** @param {Text} text */
 function nameOf({ event_type: type, entity_id: entity }) {
-  if (entity.startsWith("node:session:")) return "session's summary";
-  if (entity === "memrt:records") return "approved record";
-  return type.startsWith("prime.node.") ? "note" : (names.get(type)?.[0] ?? type);
+  if (entity === "memrt:records") return ["approved record"];
+  if (type !== "prime.node.created") return nameOfType(type);
+  if (entity.startsWith("node:session:")) return ["session's summary", "versions of a session's summary"];
+  return entity.startsWith("node:note:") ? ["note"] : nameOfType(type);
 }
 
 /**
@@ -51,23 +56,35 @@ function nameOf({ event_type: type, entity_id: entity }) {
 function section(title, texts, named) {
   const items = texts
     .filter(({ text }, i) => texts.findIndex((other) => other.text === text) === i)
-    .map((text) => h("li", {}, named && h("small", {}, nameOf(text)), h("blockquote", {}, text.text)));
+    .map((text) => h("li", {}, named && h("small", {}, nameOf(text)[0]), h("blockquote", {}, clip(text.text, quoteLength))));
   return items.length > 0 && h("section", "going", h("h3", {}, title), h("ul", {}, items));
 }
 
-/** @param {Record<string, number>} types */
-function total(types) {
-  const [own, written] = [true, false].map((is) => Object.entries(types).filter(([type]) => type.startsWith("memrt.") === is));
-  const counted = (written ?? []).map(([type, n]) => {
-    const [one = `${type} event`, many] = names.get(type) ?? [];
-    return count(n, one, many);
-  });
-  const kept = new Set(own?.map(([type]) => bookkeeping.get(type) ?? "its own bookkeeping"));
+/**
+ * @param {Record<string, number>} types
+ * @param {Text[]} texts These tell apart what has one type, such as a note and a summary.
+ */
+function total(types, texts) {
+  const own = Object.keys(types).filter((type) => type.startsWith("memrt."));
+  const others = Object.entries(types)
+    .filter(([type]) => !own.includes(type))
+    .map(([type, n]) => ({ name: nameOfType(type), n: n - texts.filter((text) => text.event_type === type).length }));
+  const parts = [...texts.map((text) => ({ name: nameOf(text), n: 1 })), ...others].filter(({ n }) => n > 0);
+  const counted = Array.from(
+    Map.groupBy(parts, ({ name }) => name[0] ?? ""),
+    ([one, alike]) =>
+      count(
+        alike.reduce((sum, { n }) => sum + n, 0),
+        one,
+        alike[0]?.name[1],
+      ),
+  );
+  const kept = new Set(own.map((type) => bookkeeping.get(type) ?? "other bookkeeping"));
   return h(
     "p",
     "total",
     counted.length > 0 && h("strong", {}, `In all, ${list.format(counted)} would go.`),
-    kept.size > 0 && ` memrt also drops what it keeps about that: ${list.format(kept)}.`,
+    kept.size > 0 && ` So would memrt's own records: ${list.format(kept)}.`,
   );
 }
 
@@ -77,14 +94,16 @@ function total(types) {
  */
 export function erasureInWords({ texts: found, types, more_texts: more }, id) {
   const texts = found ?? [];
-  const selected = texts.filter(({ derived }) => !derived);
+  const [selected, derived] = [texts.filter((text) => !text.derived), texts.filter((text) => text.derived)];
   const itself = selected.filter((text) => text.id === id);
   const versions = selected.filter(({ text }) => text !== itself[0]?.text);
+  const hasSummary = derived.some(({ entity_id: entity }) => entity.startsWith("node:session:"));
   return [
-    total(types ?? {}),
+    total(types ?? {}, texts),
+    more && h("p", "muted", "Only the newest are shown here. The rest would go too."),
     section("This memory", itself),
     section(id ? "Its other versions" : "The user's memories", versions, !id),
-    section("What was made from it, or holds the same words", texts.filter(({ derived }) => derived), true),
-    more && h("p", "muted", "Only the newest are shown here. The rest would go too."),
+    section("What was made from it, or holds the same words", derived, true),
+    hasSummary && h("p", "muted", "The session's summary is then written again, from the steps that are left."),
   ];
 }

@@ -40,7 +40,10 @@ function confirmErasure(opener, title, memory) {
       return dialog.empty(memory ? "This memory has been forgotten." : "Nothing is stored for this user now.");
     }
     if (plan && plan !== trial.plan) {
-      dialog.tell("warn", h("p", {}, h("strong", {}, "What would go has changed."), " Nothing was erased. Look again before you go on."));
+      dialog.tell(
+        "warn",
+        h("p", {}, h("strong", {}, "What would go has changed."), " Nothing was erased. Look again before you go on."),
+      );
     }
     plan = trial.plan ?? "";
     fill(found, erasureInWords(trial, memory?.id));
@@ -53,12 +56,23 @@ function confirmErasure(opener, title, memory) {
     if (erased instanceof Error) return void (await dialog.review());
     // The address holds the user's id, so it is replaced.
     if (!memory && from === place()) go(here({ user: undefined, show: "users", project: undefined, before: undefined }), true);
-    return { said: erased.receipt ? `Forgotten for good: ${count(erased.events + erased.derived, "stored event")}.` : "Forgotten for good." };
+    return {
+      said: erased.receipt
+        ? `Forgotten for good: ${count(erased.events + erased.derived, "stored event")}.`
+        : "Forgotten for good.",
+    };
   }
 
   const warning = [
-    "This cannot be undone. It is erased from every file and from the past, but not from older backups.",
+    "This cannot be undone. It erases from every file and from the past, but not from older backups.",
     memory && " To hide a memory and keep its history, retract it instead.",
   ];
-  return new Dialog(opener, { title, verb: "Forget for good", grave: true, content: [found, h("p", "muted", warning)], review, write });
+  return new Dialog(opener, {
+    title,
+    verb: "Forget for good",
+    grave: true,
+    content: [h("p", "muted", warning), found],
+    review,
+    write,
+  });
 }

@@ -85,7 +85,11 @@ export const writeApproval = (lesson, record, id) =>
 export function writeErasure(memory, how, signal) {
   const { tenant, user } = route();
   if (memory && !user) {
-    return request("forget", { tenant_id: tenant }, { body: JSON.stringify({ ids: [memory.id], versions: true, ...how }), signal });
+    return request(
+      "forget",
+      { tenant_id: tenant },
+      { body: JSON.stringify({ ids: [memory.id], versions: true, ...how }), signal },
+    );
   }
   const path = memory ? `memories/${segment(memory.id)}` : "memories";
   return request(path, { tenant_id: tenant, user_id: user, ...how }, { method: "DELETE", signal });
