@@ -104,6 +104,11 @@ func (u speaker) sync() runtime.ExtractionStatus {
 func (u speaker) wantFacts(want ...string) (ids []string) {
 	u.t.Helper()
 	u.sync()
+	return u.hasFacts(want...)
+}
+
+func (u speaker) hasFacts(want ...string) (ids []string) {
+	u.t.Helper()
 	var got []string
 	for _, m := range must(u.UserMemories(u.ctx, runtime.UserMemoriesRequest{UserID: u.id}))(u.t).Memories {
 		if m.Role == "" {
@@ -209,6 +214,70 @@ func TestFactsFollowTheirMessage(t *testing.T) {
 	f.wantShown("city=Oslo pet=axolotl", "job=baker car=Volvo", "sport=curling", "job=cook")
 	if files := s.filesWith("axolotl"); files != nil {
 		t.Errorf("a fact of a forgotten message is in %q", files)
+	}
+}
+
+func TestFactsEndWithTheirMessageWithoutTheModel(t *testing.T) {
+	t.Parallel()
+	for name, stop := range map[string]func(*store, *factFinder){
+		"down": func(s *store, f *factFinder) {
+			f.set(func(context.Context, string) (string, error) { return "", errors.New("connection refused") })
+			s.speaker("ana").says("sport=curling")
+			s.speaker("ana").sync()
+		},
+		"switched off": func(s *store, _ *factFinder) {
+			s.options.Extractor = nil
+			s.restart()
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			f := &factFinder{t: t}
+			s := open(t, f.option)
+			ana := s.speaker("ana")
+			first, second := ana.says("city=Oslo car=Volvo pet=cat"), ana.says("pet=cat")
+			inProject := must(s.AddMemories(t.Context(), runtime.AddMemoriesRequest{
+				UserID: "ana", Messages: runtime.ChatMessages(`"job=baker"`), Metadata: runtime.MemoryMetadata{"project": []byte(`"work"`)},
+			}))(t).IDs[0]
+			ana.sync()
+			stop(s, f)
+
+			ana.correct(first, "city=Bergen")
+			must(s.Retract(ana.ctx, runtime.RetractRequest{Supersedes: inProject, Attribution: runtime.Attribution{Project: "other"}}))(t)
+			ana.hasFacts("pet: cat (model, current)", "pet: cat (model, current)")
+			must(s.Retract(ana.ctx, runtime.RetractRequest{Supersedes: second}))(t)
+			ana.hasFacts()
+			for _, hit := range must(s.SearchMemories(t.Context(), runtime.SearchMemoriesRequest{UserID: "ana", Query: "city Oslo"}))(t).Hits {
+				if strings.Contains(hit.Text, "Oslo") {
+					t.Errorf("a search finds %+v", hit)
+				}
+			}
+
+			f.set(func(_ context.Context, message string) (string, error) {
+				return map[string]string{"sport=curling": `{"facts": []}`}[message], nil
+			})
+			s.options.Extractor = f
+			s.restart()
+			ana.wantFacts("city: Bergen (model, current)")
+		})
+	}
+}
+
+func TestAMessageThatEndsWhileTheModelReadsItGivesNoFact(t *testing.T) {
+	t.Parallel()
+	f := &factFinder{t: t}
+	ana := open(t, f.option).speaker("ana")
+	message := ana.says("city=Oslo")
+	f.set(func(_ context.Context, text string) (string, error) {
+		if text != "city=Oslo" {
+			return "", errors.New("connection refused")
+		}
+		_, err := ana.CorrectMemory(ana.ctx, runtime.CorrectMemoryRequest{UserID: "ana", ID: message, Text: "city=Bergen"})
+		return "", err
+	})
+	ana.wantFacts()
+	for _, e := range must(ana.Events(ana.ctx, runtime.EventsRequest{EntityID: "user"}))(t).Events {
+		t.Errorf("it stored %s", e.Payload)
 	}
 }
 

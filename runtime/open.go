@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/memrt/memrt/internal/bind"
+	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/access"
 	"github.com/memrt/memrt/runtime/internal/agent"
 	"github.com/memrt/memrt/runtime/internal/allsource"
@@ -136,12 +137,16 @@ func joinWriters(ctx context.Context, s *Store, o *Options) (err error) {
 		s.userNews.Purged(tenant)
 	}
 	s.trust = &trust.Service{Log: s.log, Ingest: s.ingest, Reads: s.reads}
-	s.ingest.Check, s.ingest.Appended = s.trust.CheckClaims, s.agent.FollowEndedSteps
+	s.ingest.Check = s.trust.CheckClaims
+	s.ingest.Appended = func(tenant string, batch []event.Event) {
+		s.agent.FollowEndedSteps(tenant, batch)
+		s.extract.FollowEndedMessages(tenant, batch)
+	}
 	s.vectors = vectors.New(vectors.Config{Log: s.log, Reads: s.reads, Eraser: s.eraser, Background: s.background, Embedder: o.Embedder, Embedded: fold})
 	s.extract = extract.New(extract.Config{Log: s.log, Ingest: s.ingest, Background: s.background, Extractor: o.Extractor})
 	gained := func(tenant string) {
 		s.vectors.ResumeTenant(tenant)
-		s.extract.Notify(tenant)
+		s.extract.Resume(tenant)
 	}
 	s.cluster, err = cluster.New(cluster.Config{
 		Log: s.log, Engine: s.engine, Setup: s.setup, Background: s.background, Grown: grown, Gained: gained,

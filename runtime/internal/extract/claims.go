@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"maps"
 	"slices"
 	"time"
 
@@ -30,26 +29,27 @@ const (
 type claims struct {
 	space
 	message *event.Event
+	project string
 	reader  *replay.Reader
-	// records are those of the message's project, and of none.
+	// records are those of that project, and of none.
 	records []*replay.Record
 }
 
-func readClaims(ctx context.Context, sp space, message *event.Event) (*claims, error) {
-	c := &claims{space: sp, message: message, reader: &replay.Reader{Log: sp.log, Tenant: sp.name}}
+func readClaims(ctx context.Context, sp space, message *event.Event, project string) (*claims, error) {
+	c := &claims{space: sp, message: message, project: project, reader: &replay.Reader{Log: sp.log, Tenant: sp.name}}
 	history, err := c.reader.Entity(ctx, entity)
 	if err != nil {
 		return nil, err
 	}
 	for _, r := range history.Records {
-		if project := rules.Name(r.Project); r.Key != "" && (project == "" || project == c.project()) {
+		if its := rules.Name(r.Project); r.Key != "" && (its == "" || its == project) {
 			c.records = append(c.records, r)
 		}
 	}
 	return c, nil
 }
 
-func (c *claims) project() string { return scope.Stated(c.message, rules.Project) }
+func projectOf(message *event.Event) string { return scope.Stated(message, rules.Project) }
 
 func isModels(r *replay.Record) bool { return r.Stamp.Standing == string(event.StandingModel) }
 
@@ -84,7 +84,7 @@ func (c *claims) ownClaims(key string) (own []*replay.Record) {
 			continue
 		}
 		support := c.supportOf(key, r.Value)
-		shared := slices.ContainsFunc(support, func(other *replay.Record) bool { return !isModels(other) || rules.Name(other.Project) != c.project() })
+		shared := slices.ContainsFunc(support, func(other *replay.Record) bool { return !isModels(other) || rules.Name(other.Project) != c.project })
 		if !shared && r == support[len(support)-1] {
 			own = append(own, r)
 		}
@@ -92,31 +92,26 @@ func (c *claims) ownClaims(key string) (own []*replay.Record) {
 	return own
 }
 
-// changes returns the events that store some findings, and that withdraw the facts of a message which this one ends.
+// changes returns the events that store some findings, unless the message has ended since the model was asked.
 func (c *claims) changes(ctx context.Context, found *findings) ([]event.Event, error) {
+	if live, err := c.reader.IsLive(ctx, c.message); err != nil || !live {
+		return nil, err
+	}
 	said, err := c.momentOf(ctx, *c.message)
 	if err != nil {
 		return nil, err
 	}
 	var payloads []event.Payload
-	settled := map[string]bool{}
 	for _, f := range found.facts {
 		stated, err := c.state(ctx, f, said)
 		if err != nil {
 			return nil, err
 		}
-		payloads, settled[f.key] = append(payloads, stated...), len(stated) > 0
-	}
-	if endsText(c.message) {
-		withdrawn, err := c.withdrawals(ctx, settled)
-		if err != nil {
-			return nil, err
-		}
-		payloads = append(payloads, withdrawn...)
+		payloads = append(payloads, stated...)
 	}
 	events := make([]event.Event, len(payloads))
 	for i, payload := range payloads {
-		if events[i], err = c.newEvent(payload, found.model, said.at); err != nil {
+		if events[i], err = c.newEvent(payload, sharedMetadata(c.message), found.model, said.at); err != nil {
 			return nil, err
 		}
 	}
@@ -167,26 +162,6 @@ func (c *claims) wouldInherit(ctx context.Context, claim *replay.Record) (bool, 
 		}
 	}
 	return false, nil
-}
-
-// withdrawals retracts the model's values whose messages have all been corrected or retracted.
-func (c *claims) withdrawals(ctx context.Context, settled map[string]bool) (payloads []event.Payload, _ error) {
-	keys := map[string]bool{}
-	for _, r := range c.records {
-		keys[r.Key] = true
-	}
-	for _, key := range slices.Sorted(maps.Keys(keys)) {
-		for _, r := range c.ownClaims(key) {
-			grounded, _, err := c.grounds(ctx, r)
-			if err != nil {
-				return nil, err
-			}
-			if !grounded && !settled[key] {
-				payloads = append(payloads, event.MemoryRetracted{Key: key, Supersedes: r.ID, Reason: "its message was corrected or retracted"})
-			}
-		}
-	}
-	return payloads, nil
 }
 
 // grounds reports whether any message behind a value of the model's is live, and when the latest of those was said.
@@ -246,7 +221,7 @@ func (c *claims) momentOf(ctx context.Context, message event.Event) (moment, err
 	}
 }
 
-// sharedMetadata returns the part of its metadata that a message shares with its facts.
+// sharedMetadata returns the part of its metadata that a message shares with its facts, so that the same filters find them.
 func sharedMetadata(e *event.Event) map[string]json.RawMessage {
 	metadata := map[string]json.RawMessage{}
 	_ = json.Unmarshal(e.Metadata, &metadata) // It is an object, or absent.
@@ -256,9 +231,8 @@ func sharedMetadata(e *event.Event) map[string]json.RawMessage {
 	return metadata
 }
 
-// newEvent gives a claim the metadata of its message, so that the same filters find it.
-func (c *claims) newEvent(payload event.Payload, model string, at time.Time) (event.Event, error) {
-	metadata := sharedMetadata(c.message)
+// newEvent returns an event of the model's that is derived from the message, and adds that to its metadata.
+func (c *claims) newEvent(payload event.Payload, metadata map[string]json.RawMessage, model string, at time.Time) (event.Event, error) {
 	metadata["source_event_id"], metadata[event.DerivedFrom] = plainjson.Of(c.message.ID), plainjson.Of([]string{c.message.ID})
 	if model != "" {
 		metadata["model"], metadata["prompt_version"] = plainjson.Of(model), plainjson.Of(promptVersion)

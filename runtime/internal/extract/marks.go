@@ -96,7 +96,7 @@ func endsText(e *event.Event) bool {
 }
 
 // unread yields the messages after an offset that have no mark. The end of a
-// message counts as one, since its facts must end too.
+// message counts as one, so that its mark says that its facts have ended too.
 func (sp space) unread(ctx context.Context, after uint64) iter.Seq2[event.Event, error] {
 	filter := log.Filter{After: after, Types: []string{event.TypeMessageRecorded, event.TypeMemoryCorrected, event.TypeMemoryRetracted}}
 	return func(yield func(event.Event, error) bool) {

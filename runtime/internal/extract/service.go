@@ -35,6 +35,8 @@ type Config struct {
 type Service struct {
 	Config
 	model *model
+	// writing has the lock of each space: see [Service.lock].
+	writing [64]sync.Mutex
 
 	mu sync.Mutex
 	// backlogs has the spaces that are to be looked at, or that have something to tell in status.
@@ -65,9 +67,16 @@ func New(config Config) *Service {
 	return s
 }
 
-// Start runs the workers until the store closes. Unless the store is lazy, they
-// look once at every space, since the last process may have left messages unread.
+// Start runs the workers until the store closes. Unless the store is lazy, it resumes every space.
 func (s *Service) Start() {
+	if !s.Background.Lazy {
+		s.Background.Go(func() {
+			names, _ := s.Background.Tenants(s.Background.Closing) // A daemon that has yet to join its group is told of each partition that it gains.
+			for _, name := range names {
+				s.Resume(name)
+			}
+		})
+	}
 	if s.Extractor == nil {
 		return
 	}
@@ -78,14 +87,6 @@ func (s *Service) Start() {
 	})
 	for range workers {
 		s.Background.Go(s.work)
-	}
-	if !s.Background.Lazy {
-		s.Background.Go(func() {
-			names, _ := s.Background.Tenants(s.Background.Closing) // A daemon that has yet to join its group is told of each partition that it gains.
-			for _, name := range names {
-				s.Notify(name)
-			}
-		})
 	}
 }
 
@@ -186,10 +187,13 @@ func isIn(space, name string) bool {
 // Sync has the messages of a space, or of a tenant's spaces, read, with those that were
 // skipped. It returns when they are, or the model is found to be down, or at the deadline.
 func (s *Service) Sync(ctx context.Context, name string, deadline time.Time) error {
+	spaces, err := s.spacesOf(ctx, name)
+	for _, space := range spaces {
+		s.finishWithdrawals(space)
+	}
 	if s.Extractor == nil {
 		return nil
 	}
-	spaces, err := s.spacesOf(ctx, name)
 	if err != nil || len(spaces) == 0 {
 		return err
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/background"
 	"github.com/memrt/memrt/runtime/internal/featuretest"
 	"github.com/memrt/memrt/runtime/internal/storage"
+	"github.com/memrt/memrt/runtime/internal/trust"
 	"github.com/memrt/memrt/runtime/internal/users"
 	"github.com/memrt/memrt/runtime/provider"
 )
@@ -64,4 +65,36 @@ func TestAModelThatStaysDownIsLeftUntilThereIsAWrite(t *testing.T) {
 		}
 		group.Stop()
 	})
+}
+
+type oneFact struct{}
+
+func (oneFact) Extract(context.Context, string, string, json.RawMessage) (provider.Extraction, error) {
+	return provider.Extraction{Text: `{"facts": [{"quote": "Oslo", "key": "city", "value": "Oslo"}]}`}, nil
+}
+
+func TestFactsThatAStopLeftStandingAreRetractedWithNoModel(t *testing.T) {
+	for way, takeUp := range map[string]func(s *Service, space string){
+		"a resume": (*Service).Resume,
+		"a sync":   func(s *Service, _ string) { featuretest.Check(t, s.Sync(t.Context(), event.DefaultTenant, time.Now())) },
+	} {
+		base, space := featuretest.New(t, storage.Config{InMemory: true}), featuretest.Must(users.Space("", "ana"))(t)
+		config := Config{Log: base.Log, Ingest: base.Ingest, Background: base.Background, Extractor: oneFact{}}
+		e := featuretest.Must(event.New("chat", event.MessageRecorded{Speaker: "user", Text: "I live in Oslo"}))(t)
+		e.ID, e.Metadata = "message", []byte(`{"origin":"user"}`)
+		featuretest.Must(base.Append(t.Context(), space, e))(t)
+		reader := New(config)
+		reader.Start()
+		featuretest.Check(t, reader.Sync(t.Context(), space, time.Now().Add(time.Minute)))
+		// This store tells no service of the retraction, as if it had stopped just then.
+		featuretest.Must(base.Trust.Retract(t.Context(), trust.RetractRequest{Tenant: space, Supersedes: "message"}))(t)
+
+		config.Extractor = nil
+		for range 2 {
+			takeUp(New(config), space)
+			if events := featuretest.Must(base.Log.Version(t.Context(), space, entity))(t); events != 2 {
+				t.Errorf("after %s, the user has %d events, want a fact and its retraction", way, events)
+			}
+		}
+	}
 }

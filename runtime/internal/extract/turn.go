@@ -76,6 +76,11 @@ func (p *progress) next(ctx context.Context, sp space) (event.Event, error) {
 
 // read makes one attempt at a message. Its error is the log's, and never the model's.
 func (s *Service) read(ctx context.Context, sp space, message *event.Event, p *progress) error {
+	if endsText(message) {
+		if err := s.withdraw(ctx, sp); err != nil {
+			return err
+		}
+	}
 	live, err := (&replay.Reader{Log: s.Log, Tenant: sp.name}).IsLive(ctx, message)
 	if err != nil {
 		return err
@@ -84,7 +89,7 @@ func (s *Service) read(ctx context.Context, sp space, message *event.Event, p *p
 	if !live || folded(text) == "" {
 		return s.store(ctx, sp, message, typeRead, &findings{})
 	}
-	known, err := readClaims(ctx, sp, message)
+	known, err := readClaims(ctx, sp, message, projectOf(message))
 	if err != nil {
 		return err
 	}
@@ -109,24 +114,34 @@ func (s *Service) read(ctx context.Context, sp space, message *event.Event, p *p
 
 // store appends a message's facts with its mark, unless it has that mark or has been forgotten.
 // The eraser refuses the batch if a forget comes between the look and the append.
-func (s *Service) store(ctx context.Context, sp space, message *event.Event, markType string, found *findings) (err error) {
-	for range maxPlans {
-		var batch []event.Event
-		if batch, err = s.plan(ctx, sp, message, markType, found); err == nil {
-			_, err = s.Ingest.Store(ctx, sp.name, batch)
+func (s *Service) store(ctx context.Context, sp space, message *event.Event, markType string, found *findings) error {
+	defer s.lock(sp)()
+	return s.storePlanned(ctx, sp, func() ([]event.Event, error) { return s.plan(ctx, sp, message, markType, found) })
+}
+
+// storePlanned appends what plan returns, and plans again if another writer came first.
+func (s *Service) storePlanned(ctx context.Context, sp space, plan func() ([]event.Event, error)) error {
+	for plans := 1; ; plans++ {
+		head, err := s.Log.Basis(ctx, sp.name)
+		if err != nil {
+			return err
 		}
-		if _, overtaken := errors.AsType[*event.Error](err); !overtaken {
-			break
+		batch, err := plan()
+		if err != nil || len(batch) == 0 {
+			return err
+		}
+		batch[0].ExpectedOffset = &head // It holds the facts' entity to what was read.
+		if last := &batch[len(batch)-1]; last.EntityID == markEntity {
+			last.ExpectedOffset = &head // It keeps out another daemon's mark.
+		}
+		_, err = s.Ingest.Store(ctx, sp.name, batch)
+		if _, overtaken := errors.AsType[*event.Error](err); !overtaken || plans == maxPlans {
+			return err
 		}
 	}
-	return err
 }
 
 func (s *Service) plan(ctx context.Context, sp space, message *event.Event, markType string, found *findings) ([]event.Event, error) {
-	head, err := s.Log.Basis(ctx, sp.name)
-	if err != nil {
-		return nil, err
-	}
 	if _, err := s.Log.ByID(ctx, sp.name, message.ID); errors.Is(err, log.ErrNotFound) {
 		return nil, nil
 	} else if err != nil {
@@ -139,7 +154,7 @@ func (s *Service) plan(ctx context.Context, sp space, message *event.Event, mark
 	if err != nil {
 		return nil, err
 	}
-	known, err := readClaims(ctx, sp, message)
+	known, err := readClaims(ctx, sp, message, projectOf(message))
 	if err != nil {
 		return nil, err
 	}
@@ -147,8 +162,5 @@ func (s *Service) plan(ctx context.Context, sp space, message *event.Event, mark
 	if err != nil {
 		return nil, err
 	}
-	batch = append(batch, newMark(markType, message.ID, max(through, message.Offset), found))
-	// The first holds the facts' entity to what was read, and the last keeps out another daemon's mark.
-	batch[0].ExpectedOffset, batch[len(batch)-1].ExpectedOffset = &head, &head
-	return batch, nil
+	return append(batch, newMark(markType, message.ID, max(through, message.Offset), found)), nil
 }
