@@ -189,6 +189,29 @@ func TestAForgetFoldsOnlyOneSegmentOrEntityAgain(t *testing.T) {
 	}
 }
 
+func TestArrivalsLeaveOutWhatWasForgotten(t *testing.T) {
+	t.Parallel()
+	l := openLedger(t, "entities")
+	counts := func() string {
+		inspection := must(l.Inspect(t.Context(), runtime.ProjectionRequest{Plugin: "ledger"}))(t)
+		return fmt.Sprintf("%d folded of %+v", inspection.Projection.Folded, inspection.Arrivals)
+	}
+	l.payMany(rand.New(rand.NewPCG(15, 16)), 300, "reject")
+	l.pay(payment{entity: "a", do: "print"}, payment{entity: "a", do: "reject"}, payment{entity: "a"}, payment{entity: "b", do: "reject"})
+	l.Add(event.Event{Type: "test.paid", EntityID: "a", Payload: []byte(`{"cents":"one"}`)}, event.Event{Type: "test.paid", EntityID: "b", Payload: []byte(`{"cents":1}`)})
+	for _, request := range []runtime.ForgetRequest{{IDs: []string{"paid-301"}}, {EntityID: "a"}, {EntityID: "b"}} {
+		before := counts()
+		must(l.Forget(t.Context(), request))(t)
+		after := counts()
+		l.restart()
+		restarted := counts()
+		must(l.Rebuild(t.Context(), "ledger"))(t)
+		if rebuilt := counts(); after == before || after != rebuilt || restarted != rebuilt {
+			t.Errorf("before %+v: %s\nafter it: %s\nrestarted: %s\nrebuilt: %s", request, before, after, restarted, rebuilt)
+		}
+	}
+}
+
 func TestAPluginThatFailsOnSegmentsIsGivenEvents(t *testing.T) {
 	t.Parallel()
 	for variant, reason := range map[string]string{"unsealable": "told not to seal", "unloadable": "told not to load"} {

@@ -120,6 +120,11 @@ func (s *Service) Remove(ctx context.Context, name string) (Plugin, error) {
 // Inspect says what a plugin may read, and how often each field has arrived.
 func (s *Service) Inspect(ctx context.Context, request setup.ProjectionRequest) (Inspection, error) {
 	p, report, err := s.report(ctx, request)
+	if err == nil && report.State.Overcounted {
+		if err = s.Setup.Recount(ctx, request); err == nil {
+			p, report, err = s.report(ctx, request)
+		}
+	}
 	if err != nil {
 		return Inspection{}, err
 	}

@@ -93,7 +93,7 @@ func (x *erasing) clearEntities(ctx context.Context, space *tables.Space, h *hea
 	if tooMany, err := space.HasMoreRows(entities, maxClearedRows); tooMany || err != nil {
 		return false, err
 	}
-	h.Receipt, h.Output, h.Cleared = changes.Receipt, "", nil
+	h.Receipt, h.Output, h.Cleared, h.State.Overcounted = changes.Receipt, "", nil, true
 	h.State.dropLetters(changes.Has)
 	for _, entity := range entities {
 		offsets, err := x.engine.offsetsOf(ctx, x.tenant, []string{entity}, h.State.Offset)

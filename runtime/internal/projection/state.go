@@ -98,6 +98,8 @@ type State struct {
 	Careful bool `json:"careful,omitempty"`
 	// Tallies follow the manifest's reads.
 	Tallies []Tally `json:"tallies"`
+	// Overcounted means that they and Folded may still count erased events: see [Engine.Recount].
+	Overcounted bool `json:"overcounted,omitempty"`
 	// Met follows them too, once a declaration that [bind.Read.Watches] types has met one. It is never changed in place.
 	Met []MetTypes `json:"met,omitempty"`
 }

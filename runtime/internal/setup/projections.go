@@ -58,6 +58,15 @@ func (s *Service) Report(ctx context.Context, request ProjectionRequest, deadlin
 	return plugin, report, err
 }
 
+// Recount takes forgotten events out of a projection's counts.
+func (s *Service) Recount(ctx context.Context, request ProjectionRequest) error {
+	tenant, err := fault.Tenant(request.Tenant)
+	if err != nil {
+		return err
+	}
+	return s.Use(request.Plugin, tenant, func(p *Installed) error { return s.Engine.Recount(ctx, p.Plugin, tenant) })
+}
+
 // StatusOf sums a projection's report up.
 func StatusOf(plugin *projection.Plugin, r *projection.Report) ProjectionStatus {
 	var drift []string
