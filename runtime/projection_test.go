@@ -102,6 +102,39 @@ func TestIdleTenantsAreEvictedAndComeBack(t *testing.T) {
 	s.Expect(model, runtime.OK, 0)
 }
 
+func TestMetricsKeepAnIdleTenantsTroubleUntilItIsMended(t *testing.T) {
+	t.Parallel()
+	s := open(t, func(o *runtime.Options) { o.IdleAfter, o.PluginMemoryBytes = 50*time.Millisecond, 64<<20 })
+	s.install("plain")
+	onceIdle := func(want string) {
+		t.Helper()
+		var got string
+		defer func() { t.Logf("the metrics have %s, want %s", got, want) }()
+		eventually(t, want, func() bool {
+			var sum runtime.PluginMetrics
+			for _, p := range must(s.Metrics(t.Context()))(t).Plugins {
+				sum.Resident, sum.Halted, sum.DeadLetters, sum.Drift = sum.Resident+p.Resident, sum.Halted+p.Halted, sum.DeadLetters+p.DeadLetters, sum.Drift+p.Drift
+			}
+			got = fmt.Sprintf("%d halted, %d dead, %d drift", sum.Halted, sum.DeadLetters, sum.Drift)
+			return sum.Resident == 0 && got == want
+		})
+	}
+	renamed := event.Event{Type: "test.items", EntityID: "items", Payload: []byte(`{"n":1}`)}
+	must(s.Append(t.Context(), "drifting", renamed))(t)
+	must(s.Append(t.Context(), "halting", misfit, featuretest.Item(1, "large")))(t)
+	for _, tenant := range []string{"drifting", "halting"} {
+		s.Tally(runtime.QueryRequest{Tenant: tenant})
+	}
+	onceIdle("1 halted, 2 dead, 1 drift")
+
+	must(s.SetLimits(t.Context(), runtime.TenantLimits{Tenant: "halting", Limits: runtime.Limits{PluginMemoryBytes: 512 << 20}}))(t)
+	onceIdle("0 halted, 1 dead, 1 drift")
+	must(s.Dismiss(t.Context(), runtime.DeadLetterRequest{Tenant: "drifting", Plugin: "probe"}))(t)
+	onceIdle("0 halted, 1 dead, 0 drift")
+	must(s.Forget(t.Context(), runtime.ForgetRequest{Tenant: "halting", EntityID: "items"}))(t)
+	onceIdle("0 halted, 0 dead, 0 drift")
+}
+
 func TestTheMemoryBudgetEvictsAllButTheTenantInUse(t *testing.T) {
 	t.Parallel()
 	s := open(t, func(o *runtime.Options) { o.ResidentBytes = 1 })

@@ -117,10 +117,10 @@ func (c collector) collectStore(ctx context.Context, all series) error {
 	for _, p := range metrics.Plugins {
 		one := all.with("plugin", p.Plugin)
 		one.gauge("memrt_projections_resident", "Projections in memory.", float64(p.Resident))
-		one.gauge("memrt_projections_halted", "Projections in memory that have halted.", float64(p.Halted))
+		one.gauge("memrt_projections_halted", "Projections that have halted.", float64(p.Halted))
 		one.gauge("memrt_projection_lag_events", "Events that projections in memory have yet to fold.", float64(p.Lag))
-		one.gauge("memrt_projection_dead_letters", "Dead letters of projections in memory, less those dismissed.", float64(p.DeadLetters))
-		one.gauge("memrt_projection_drift", "Declared types and fields that writers have moved from, in projections in memory, less those dismissed.", float64(p.Drift))
+		one.gauge("memrt_projection_dead_letters", "Dead letters of projections, less those dismissed.", float64(p.DeadLetters))
+		one.gauge("memrt_projection_drift", "Declared types and fields that writers have moved from, less those dismissed.", float64(p.Drift))
 		one.gauge("memrt_projection_memory_bytes", "Memory of projections in memory.", float64(p.MemoryBytes))
 		one.gauge("memrt_projection_fuel", "Fuel spent by projections in memory.", float64(p.Fuel))
 	}

@@ -202,7 +202,10 @@ func TestDriftThatLosesNoEventIsCountedAndLeavesAnswersOK(t *testing.T) {
 	s := openShop(t, "plain")
 	drifts := func(parts ...string) {
 		t.Helper()
-		found, counted := s.projection("shop").Drift, s.Engine.CountDrift(t.Context())[s.Setup.Current().Plugins["shop"].Plugin]
+		found, counted := s.projection("shop").Drift, 0
+		for _, trouble := range s.Engine.Troubles(t.Context()) {
+			counted += trouble.Drift
+		}
 		if len(found) != len(parts) || counted != len(parts) {
 			t.Errorf("got %q, counted as %d, want %q", found, counted, parts)
 		}

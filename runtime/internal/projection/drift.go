@@ -96,15 +96,6 @@ func (w watch) appendPassedOver(ctx context.Context, found []Drift, read *bind.R
 	return found, nil
 }
 
-// CountDrift counts, by plugin, the drift of the projections in memory that is not dismissed. It wakes none.
-func (e *Engine) CountDrift(ctx context.Context) map[*Plugin]int {
-	counts := map[*Plugin]int{}
-	for _, p := range e.resident() {
-		counts[p.plugin] += len(p.watch().standing(slices.Clone(p.latestDrift(ctx))))
-	}
-	return counts
-}
-
 // driftAt is all the drift that a projection had at an offset.
 type driftAt struct {
 	offset uint64

@@ -16,6 +16,7 @@ func (e *Engine) DropTenants(ctx context.Context, tenants []string) error {
 		chosen[tenant] = true
 	}
 	e.end(func(p *projection) bool { return chosen[p.tenant] })
+	e.forgetTroubles(func(k key) bool { return chosen[k.tenant] })
 	e.shown.Store(newNodeCache())
 	// The files go first, since those that say how far rows go would report them as lost.
 	for _, tenant := range tenants {

@@ -68,6 +68,7 @@ type Engine struct {
 	released    *sync.Cond // signalled when a projection loses its last user
 	projections map[key]*projection
 	order       useOrder
+	troubles    map[key]*knownTrouble
 }
 
 type key struct {
@@ -80,7 +81,7 @@ func New(config Config) *Engine {
 	if config.TablesFS == nil {
 		config.TablesFS = config.FS
 	}
-	e := &Engine{Config: config, tables: newTableStore(&config), projections: map[key]*projection{}}
+	e := &Engine{Config: config, tables: newTableStore(&config), projections: map[key]*projection{}, troubles: map[key]*knownTrouble{}}
 	e.shown.Store(newNodeCache())
 	e.released = sync.NewCond(&e.mu)
 	e.ctx, e.cancel = context.WithCancel(context.Background())
@@ -170,6 +171,7 @@ func (e *Engine) Retire(plugin *Plugin) {
 	plugin.retired = true
 	e.mu.Unlock()
 	e.end(func(p *projection) bool { return p.plugin == plugin })
+	e.forgetTroubles(func(k key) bool { return k.plugin == plugin })
 	plugin.code.close()
 	if err := e.releaseRows(plugin); err != nil {
 		e.Logger.Warn("could not remove old tables", "plugin", plugin.Name(), "error", err)
@@ -179,6 +181,7 @@ func (e *Engine) Retire(plugin *Plugin) {
 // Reload makes a projection fold again from before an offset.
 func (e *Engine) Reload(plugin *Plugin, tenant string, offset uint64) error {
 	e.end(func(p *projection) bool { return p.key == key{plugin, tenant} })
+	defer e.retryTroubled(func(k key) bool { return k == key{plugin, tenant} })
 	if plugin.hasTables() && offset < math.MaxUint64 {
 		return e.rewindRows(plugin, tenant, offset)
 	}
@@ -188,6 +191,7 @@ func (e *Engine) Reload(plugin *Plugin, tenant string, offset uint64) error {
 // Unload ends the projections of some tenants. Their checkpoints stay.
 func (e *Engine) Unload(chosen func(tenant string) bool) {
 	e.end(func(p *projection) bool { return chosen(p.tenant) })
+	e.retryTroubled(func(k key) bool { return chosen(k.tenant) })
 }
 
 // Close checkpoints and ends every projection.

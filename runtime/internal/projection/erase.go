@@ -37,6 +37,7 @@ func (e *Engine) erasedSince(ctx context.Context, tenant string, receipt uint64)
 // an erased event. The next user folds again what is missing.
 func (e *Engine) Erase(ctx context.Context, tenant string) error {
 	e.end(func(p *projection) bool { return p.tenant == tenant })
+	defer e.retryTroubled(func(k key) bool { return k.tenant == tenant })
 	e.shown.Store(newNodeCache())
 	// A projection that was detached earlier may be committing rows. Its next commit sees the receipt.
 	e.saving.Lock()

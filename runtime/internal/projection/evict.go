@@ -95,8 +95,10 @@ func (e *Engine) tend() {
 	}
 }
 
+// closeAll closes projections that have been evicted.
 func closeAll(projections []*projection) {
 	for _, p := range projections {
+		p.noteTrouble(p.ctx)
 		p.close()
 	}
 }

@@ -2,7 +2,9 @@ package status
 
 import (
 	"context"
+	"slices"
 
+	"github.com/memrt/memrt/runtime/internal/projection"
 	"github.com/memrt/memrt/runtime/internal/storage"
 )
 
@@ -15,11 +17,12 @@ type Metrics struct {
 	Users int
 	// Log is nil for a local log.
 	Log *storage.LogStatus
-	// Plugins sums each plugin's projections that are in memory.
+	// Plugins sums each plugin's projections.
 	Plugins []PluginMetrics
 }
 
-// PluginMetrics sums one plugin's projections that are in memory.
+// PluginMetrics sums one plugin's projections that are in memory. Halted, Drift and DeadLetters
+// also count those that have left it since the store was opened.
 type PluginMetrics struct {
 	Plugin                              string
 	Resident, Halted, Drift             int
@@ -38,16 +41,23 @@ func (s *Service) Metrics(ctx context.Context) (Metrics, error) {
 	if err != nil {
 		return Metrics{}, err
 	}
-	drift := s.Engine.CountDrift(ctx)
+	// Another daemon may have mended what this one no longer folds.
+	troubles := slices.DeleteFunc(s.Engine.Troubles(ctx), func(t projection.Trouble) bool { return !t.Resident && !s.Background.Owns(t.Tenant) })
 	for _, p := range s.Setup.Current().Sorted() {
-		m := PluginMetrics{Plugin: p.Name(), Drift: drift[p.Plugin]}
+		m := PluginMetrics{Plugin: p.Name()}
 		for _, g := range glances {
 			if g.Plugin != p.Plugin || !g.Loaded {
 				continue
 			}
 			m.Resident++
-			m.Lag, m.DeadLetters, m.MemoryBytes, m.Fuel = m.Lag+g.Lag, m.DeadLetters+g.DeadLetters, m.MemoryBytes+g.MemoryBytes, m.Fuel+g.Fuel
-			if g.Halted {
+			m.Lag, m.MemoryBytes, m.Fuel = m.Lag+g.Lag, m.MemoryBytes+g.MemoryBytes, m.Fuel+g.Fuel
+		}
+		for _, t := range troubles {
+			if t.Plugin != p.Plugin || !p.Release.Serves(t.Tenant) {
+				continue
+			}
+			m.DeadLetters, m.Drift = m.DeadLetters+t.DeadLetters, m.Drift+t.Drift
+			if t.Halted {
 				m.Halted++
 			}
 		}
