@@ -47,6 +47,13 @@ import (
 	"github.com/memrt/memrt/runtime/internal/wire"
 )
 
+const (
+	defaultWait = 30 * time.Second
+	// waitWhileCompiling lets a busy machine compile the plugins for a first query. It ends before
+	// the two minutes after which the Python and TypeScript clients give up, so that they get the reason.
+	waitWhileCompiling = 110 * time.Second
+)
+
 // Open opens a store, and creates it if there is none. It fails at once with
 // [ErrOwned] if the directory is open elsewhere; package client reaches the
 // process that has it.
@@ -63,7 +70,7 @@ func Open(ctx context.Context, options Options) (_ *Store, err error) {
 	var services wire.Services
 	if err = joinWriters(ctx, s, &options); err == nil {
 		services = joinReaders(s, &options)
-		err = start(ctx, s, erasedElsewhere)
+		err = start(ctx, s, &options, erasedElsewhere)
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
@@ -131,7 +138,7 @@ func joinWriters(ctx context.Context, s *Store, o *Options) (err error) {
 	s.ingest = &ingest.Service{Log: s.log, Setup: s.setup, Eraser: s.eraser, RedactAll: o.Capture.RedactAppends, Grown: grown}
 	s.agent = agent.New(agent.Config{Log: s.log, Ingest: s.ingest, Background: s.background, Summariser: o.Capture.Summariser})
 	s.spooler = &spooler.Service{Directory: s.log.Directory, Log: s.log, Agent: s.agent, Eraser: s.eraser, Background: s.background}
-	s.reads = &reads.Service{Log: s.log, Engine: s.engine, Setup: s.setup, Eraser: s.eraser, Spool: s.spooler, Wait: cmp.Or(o.Wait, 30*time.Second)}
+	s.reads = &reads.Service{Log: s.log, Engine: s.engine, Setup: s.setup, Eraser: s.eraser, Spool: s.spooler, Wait: cmp.Or(o.Wait, defaultWait)}
 	s.eraser.Purged = func(tenant string) {
 		s.reads.DropIndexes(tenant)
 		s.userNews.Purged(tenant)
@@ -210,7 +217,7 @@ func joinReaders(s *Store, o *Options) wire.Services {
 }
 
 // start finishes what the last process left, and sets the background work going.
-func start(ctx context.Context, s *Store, erasedElsewhere *eraser.Notices) error {
+func start(ctx context.Context, s *Store, o *Options, erasedElsewhere *eraser.Notices) error {
 	if err := s.setup.Load(ctx); err != nil {
 		return err
 	}
@@ -220,8 +227,10 @@ func start(ctx context.Context, s *Store, erasedElsewhere *eraser.Notices) error
 	s.background.Go(func() { s.eraser.Follow(erasedElsewhere) })
 	s.vectors.Start()
 	if !s.background.Lazy {
+		compiled := s.reads.WaitLonger(cmp.Or(o.Wait, waitWhileCompiling))
 		s.background.Go(func() {
 			s.setup.Compile()
+			compiled()
 			s.vectors.Resume()
 		})
 	}

@@ -26,7 +26,8 @@ type Options struct {
 	// power failure can lose that much. Zero syncs before every acknowledgement.
 	SyncInterval time.Duration
 	// Wait is how long a query waits for a projection to catch up before it
-	// answers as partial. The default is 30 seconds.
+	// answers as partial. The default is 30 seconds, and 110 while a store that
+	// is not lazy compiles its plugins, as it does when first opened on a machine.
 	Wait time.Duration
 	// Lazy leaves projections and embeddings alone until they are asked for, which
 	// suits a process that is about to exit. By default they follow the log in the

@@ -1,7 +1,6 @@
 package reads
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -68,7 +67,7 @@ func (s *Service) WakeNamed(name string, at projection.Point) {
 
 // Point resolves which state of a tenant a request is about.
 func (s *Service) Point(ctx context.Context, tenant string, asOf timeline.AsOf, wait time.Duration) (at projection.Point, err error) {
-	at.Exact, at.Deadline = !asOf.IsZero(), time.Now().Add(cmp.Or(wait, s.Wait))
+	at.Exact, at.Deadline = !asOf.IsZero(), s.deadlineAfter(wait)
 	if at.Tenant, err = fault.Tenant(tenant); err != nil {
 		return at, err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/featuretest"
+	"github.com/memrt/memrt/runtime/internal/health"
 	"github.com/memrt/memrt/runtime/internal/reads"
 	"github.com/memrt/memrt/runtime/internal/storage"
 	"github.com/memrt/memrt/runtime/internal/timeline"
@@ -68,4 +69,25 @@ func TestBadQuestionsAreNamed(t *testing.T) {
 	featuretest.FailsWith(t, ask("graph", "neighbors", `{"id":"a","dept":2}`), fault.ErrInvalid, "dept", "depth")
 	featuretest.FailsWith(t, ask("graph", "neighbors", `{"id":`), fault.ErrInvalid, "not JSON")
 	featuretest.FailsWith(t, ask("graph", "neighbors", `{"id":"nobody"}`), fault.ErrInvalid, "nobody")
+}
+
+func TestAReadWaitsLongerWhilePluginsAreCompiledUnlessItSays(t *testing.T) {
+	t.Parallel()
+	s := featuretest.New(t, storage.Config{})
+	s.Say("said", "The staging host is alder")
+	s.Reads.Wait = time.Nanosecond
+	waits := func(given time.Duration) bool {
+		return time.Until(featuretest.Must(s.Reads.Point(t.Context(), "", timeline.AsOf{}, given))(t).Deadline) > 0
+	}
+	compiled := s.Reads.WaitLonger(time.Hour)
+	if answer := featuretest.Must(s.Query(t.Context(), reads.QueryRequest{Plugin: "catalog", Query: "allow"}))(t); answer.Status != health.OK {
+		t.Errorf("the first answer is %s: %s", answer.Status, answer.Reason)
+	}
+	if !waits(0) || waits(time.Nanosecond) {
+		t.Error("the longer wait does not hold for just the reads that give none")
+	}
+	compiled()
+	if waits(0) {
+		t.Error("the longer wait outlasts the compiling")
+	}
 }

@@ -6,7 +6,9 @@
 package reads
 
 import (
+	"cmp"
 	"context"
+	"sync/atomic"
 	"time"
 
 	"github.com/memrt/memrt/runtime/internal/eraser"
@@ -49,6 +51,9 @@ type Service struct {
 	Textless textless.Index
 	// ExpiredBefore returns the time before which retention has erased events of some types, or zero.
 	ExpiredBefore func(ctx context.Context, tenant string, through uint64, patterns []string) (time.Time, error)
+
+	// longerWait replaces Wait unless it is zero.
+	longerWait atomic.Int64
 }
 
 // DropIndexes must follow each erasure in a tenant.
@@ -58,7 +63,17 @@ func (s *Service) DropIndexes(tenant string) {
 }
 
 // Deadline is that of a read which begins now.
-func (s *Service) Deadline() time.Time { return time.Now().Add(s.Wait) }
+func (s *Service) Deadline() time.Time { return s.deadlineAfter(0) }
+
+func (s *Service) deadlineAfter(wait time.Duration) time.Time {
+	return time.Now().Add(cmp.Or(wait, time.Duration(s.longerWait.Load()), s.Wait))
+}
+
+// WaitLonger replaces Wait for the reads that begin before done is called.
+func (s *Service) WaitLonger(wait time.Duration) (done func()) {
+	s.longerWait.Store(int64(wait))
+	return func() { s.longerWait.Store(0) }
+}
 
 type skipSpoolKey struct{}
 
