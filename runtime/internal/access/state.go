@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"sync"
 	"time"
 
@@ -104,8 +103,8 @@ func (s *Service) Refresh(ctx context.Context) error {
 			return err
 		}
 		var r record
-		if err := json.Unmarshal(e.Payload, &r); err != nil || r.Format != recordFormat || !a.fold(&e, &r) {
-			return fmt.Errorf("the log's %s at offset %d is in a format that this memrt does not know: upgrade memrt", e.Type, e.Offset)
+		if log.Decode(&e, &r, recordFormat) != nil || !a.fold(&e, &r) {
+			return log.UnknownFormat(&e)
 		}
 	}
 	return nil

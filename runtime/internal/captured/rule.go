@@ -2,13 +2,13 @@ package captured
 
 import (
 	"cmp"
-	"encoding/json"
 	"strings"
 	"time"
 
 	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/runtime/event"
 	"github.com/memrt/memrt/runtime/internal/directive"
+	"github.com/memrt/memrt/runtime/internal/log"
 )
 
 const (
@@ -54,6 +54,6 @@ func Wording(e *event.Event) string {
 
 // RuleOf reads a rule. It reports false for any other event.
 func RuleOf(e *event.Event) (r Rule, ok bool) {
-	ok = IsRule(e) && json.Unmarshal(e.Payload, &r) == nil && r.Format == Format
+	ok = IsRule(e) && log.Decode(e, &r, Format) == nil
 	return r, ok
 }

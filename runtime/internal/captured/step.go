@@ -1,12 +1,12 @@
 package captured
 
 import (
-	"encoding/json"
 	"strings"
 
 	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/runtime/capture"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/shape"
 )
 
@@ -29,7 +29,7 @@ type MarkedPayload struct {
 // StepOf reads a shaped event. It reports false for any other.
 func StepOf(e *event.Event) (shape.Step, bool) {
 	var payload ShapedPayload
-	ok := e.Type == TypeShaped && json.Unmarshal(e.Payload, &payload) == nil && payload.Format == Format
+	ok := e.Type == TypeShaped && log.Decode(e, &payload, Format) == nil
 	if parts, mixed := misattributed(e); mixed && parts.Request != "" {
 		payload.Shape = shape.Of(&capture.Observation{Kind: capture.Prompt, Text: parts.Request})
 	} else if mixed {

@@ -2,9 +2,7 @@ package curation
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -174,8 +172,8 @@ func (r *pinReader) held(ctx context.Context) (pins []pin, _ error) {
 			return nil, err
 		}
 		var set pinPayload
-		if json.Unmarshal(e.Payload, &set) != nil || set.Format != pinFormat {
-			return nil, fmt.Errorf("the pin at offset %d is in a format that this memrt does not know: upgrade memrt", e.Offset)
+		if err := log.Decode(&e, &set, pinFormat); err != nil {
+			return nil, err
 		}
 		ids = slices.DeleteFunc(ids, func(id string) bool { return id == set.ID })
 		if set.Pinned {

@@ -49,7 +49,7 @@ type Record struct {
 
 // deliveryOf reads a delivery's record. It reports false for any other event.
 func deliveryOf(e *event.Event) (record Record, ok bool) {
-	ok = e.Type == typeDelivered && json.Unmarshal(e.Payload, &record) == nil && record.Format == deliveryFormat
+	ok = e.Type == typeDelivered && log.Decode(e, &record, deliveryFormat) == nil
 	record.Event = *e
 	return record, ok
 }

@@ -5,9 +5,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
+	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/internal/samejson"
 	"github.com/memrt/memrt/runtime/event"
@@ -16,6 +18,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/plainjson"
 	"github.com/memrt/memrt/runtime/internal/replay"
 	"github.com/memrt/memrt/runtime/internal/scope"
+	"github.com/memrt/memrt/runtime/internal/users"
 )
 
 const (
@@ -206,26 +209,18 @@ func (m moment) compare(other moment) int {
 
 // momentOf gives a correction the moment of the message that it corrects.
 func (c *claims) momentOf(ctx context.Context, message event.Event) (moment, error) {
-	for {
-		said := moment{message.Timestamp, message.Offset}
-		id, corrects := log.Supersedes(&message)
-		if !corrects {
-			return said, nil
-		}
-		var err error
-		if message, err = c.log.ByID(ctx, c.name, id); errors.Is(err, log.ErrNotFound) || err == nil && message.Offset >= said.offset {
-			return said, nil
-		} else if err != nil {
-			return moment{}, err
-		}
-	}
+	original, err := log.Original(message, func(id string) (event.Event, error) { return c.log.ByID(ctx, c.name, id) })
+	return moment{original.Timestamp, original.Offset}, err
 }
 
 // sharedMetadata returns the part of its metadata that a message shares with its facts, so that the same filters find them.
 func sharedMetadata(e *event.Event) map[string]json.RawMessage {
 	metadata := map[string]json.RawMessage{}
-	_ = json.Unmarshal(e.Metadata, &metadata) // It is an object, or absent.
-	for _, key := range []string{"origin", "redacted", "memrt", "source_event_id", event.DerivedFrom, "model", "prompt_version"} {
+	maps.Copy(metadata, users.Metadata(e))
+	if session := bind.Member(e.Metadata, "session_id"); session != nil {
+		metadata["session_id"] = session
+	}
+	for _, key := range []string{"source_event_id", "model", "prompt_version"} {
 		delete(metadata, key)
 	}
 	return metadata

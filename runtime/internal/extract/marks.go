@@ -3,7 +3,6 @@ package extract
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
@@ -56,8 +55,8 @@ type space struct {
 func (sp space) through(ctx context.Context) (uint64, error) {
 	for e, err := range sp.log.Read(ctx, sp.name, log.Filter{Types: []string{typeRead, typeSkipped}, Reverse: true}) {
 		var m mark
-		if err == nil && (json.Unmarshal(e.Payload, &m) != nil || m.Format != markFormat) {
-			err = fmt.Errorf("the log's %s at offset %d is in a format that this memrt does not know: upgrade memrt", e.Type, e.Offset)
+		if err == nil {
+			err = log.Decode(&e, &m, markFormat)
 		}
 		return m.Through, err
 	}

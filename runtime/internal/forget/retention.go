@@ -94,8 +94,8 @@ func initialRetention() Retention { return Retention{Rules: []RetentionRule{rawT
 
 func (r *Retention) fold(e *event.Event) error {
 	var stored storedRule
-	if json.Unmarshal(e.Payload, &stored) != nil || stored.Format != retentionFormat {
-		return fmt.Errorf("the retention rule at offset %d is in a format that this memrt does not know: upgrade memrt", e.Offset)
+	if err := log.Decode(e, &stored, retentionFormat); err != nil {
+		return err
 	}
 	r.set(stored.RetentionRule)
 	return nil

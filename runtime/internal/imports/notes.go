@@ -100,7 +100,7 @@ func (p *plan) readStored(ctx context.Context) error {
 		case metadata.Source != source || !caller.Has(metadata.Project):
 			continue
 		case metadata.Format > noteFormat:
-			return fmt.Errorf("the note at offset %d is in a format that this memrt does not know: upgrade memrt", e.Offset)
+			return log.UnknownFormat(&e)
 		case n == nil:
 			n = new(note)
 			file := home{metadata.Project, metadata.File}

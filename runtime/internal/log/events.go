@@ -1,6 +1,7 @@
 package log
 
 import (
+	"errors"
 	"iter"
 
 	"github.com/memrt/memrt/internal/bind"
@@ -13,6 +14,20 @@ func Supersedes(e *event.Event) (id string, ok bool) {
 		return "", false
 	}
 	return bind.StringMember(e.Payload, "supersedes"), true
+}
+
+// Original follows corrections and retractions back from an event, to the first that byID still finds.
+func Original(e event.Event, byID func(id string) (event.Event, error)) (event.Event, error) {
+	for id, ends := Supersedes(&e); ends; id, ends = Supersedes(&e) {
+		earlier, err := byID(id)
+		if errors.Is(err, ErrNotFound) || err == nil && earlier.Offset >= e.Offset {
+			break
+		} else if err != nil {
+			return event.Event{}, err
+		}
+		e = earlier
+	}
+	return e, nil
 }
 
 // Where yields the events to keep, and any error.

@@ -59,8 +59,8 @@ func NewKey() event.Event {
 
 // ReadKey reads an event of [TypeKey].
 func ReadKey(e *event.Event) (k Key, err error) {
-	if json.Unmarshal(e.Payload, &k) != nil || k.Format != receiptFormat || len(k.Secret) == 0 {
-		return k, unknownFormat(e)
+	if Decode(e, &k, receiptFormat) != nil || len(k.Secret) == 0 {
+		return k, UnknownFormat(e)
 	}
 	return k, nil
 }
@@ -133,12 +133,6 @@ func (r Receipt) Event(id, erasureEntity string) (event.Event, error) {
 
 // ReadReceipt reads an event of [TypeReceipt].
 func ReadReceipt(e *event.Event) (r Receipt, err error) {
-	if json.Unmarshal(e.Payload, &r) != nil || r.Format != receiptFormat {
-		return r, unknownFormat(e)
-	}
-	return r, nil
-}
-
-func unknownFormat(e *event.Event) error {
-	return fmt.Errorf("the log's %s at offset %d is in a format that this memrt does not know: upgrade memrt", e.Type, e.Offset)
+	err = Decode(e, &r, receiptFormat)
+	return r, err
 }

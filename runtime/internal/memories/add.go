@@ -14,6 +14,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/ingest"
 	"github.com/memrt/memrt/runtime/internal/plainjson"
 	"github.com/memrt/memrt/runtime/internal/redact"
+	"github.com/memrt/memrt/runtime/internal/users"
 )
 
 const (
@@ -83,7 +84,7 @@ func (s *Service) AddMemories(ctx context.Context, request AddMemoriesRequest) (
 }
 
 func (r *AddMemoriesRequest) check(turns int) error {
-	for _, key := range ownKeys {
+	for _, key := range users.OwnKeys {
 		if _, given := r.Metadata[key]; given {
 			return fault.Invalid("metadata has the key %q, which memrt sets itself: choose another", key)
 		}
@@ -204,7 +205,7 @@ func (a *addition) marked(e event.Event, id string, m mark) event.Event {
 	var metadata MemoryMetadata
 	_ = json.Unmarshal(e.Metadata, &metadata) // It was written from one.
 	m.Format = markFormat
-	metadata[markKey] = plainjson.Of(m)
+	metadata[users.MarkKey] = plainjson.Of(m)
 	if a.request.SessionID != "" {
 		metadata["session_id"] = plainjson.Of(a.request.SessionID)
 	}

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
@@ -15,6 +13,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/chat"
 	"github.com/memrt/memrt/runtime/internal/fate"
 	"github.com/memrt/memrt/runtime/internal/scope"
+	"github.com/memrt/memrt/runtime/internal/users"
 )
 
 // UserMemory is one thing that is remembered of a user: a message, a fact or a note.
@@ -42,16 +41,9 @@ type UserMemory struct {
 // MemoryMetadata is an application's own notes on a memory, which a search can filter by.
 type MemoryMetadata map[string]json.RawMessage
 
-const (
-	// markKey is where an event's metadata has its [mark].
-	markKey    = "memrt"
-	markFormat = 1
-)
+const markFormat = 1
 
-// ownKeys are the keys of metadata that an application cannot set, and is not shown.
-var ownKeys = []string{markKey, "origin", "session_id", "redacted", event.DerivedFrom}
-
-// mark is what this package notes on an event.
+// mark is what this package notes on an event, under [users.MarkKey].
 type mark struct {
 	Format int `json:"format"`
 	// Role is that of the message that a correction replaces.
@@ -63,7 +55,7 @@ type mark struct {
 
 // markOf returns the zero mark for an event that came by another route.
 func markOf(e *event.Event) (m mark) {
-	if json.Unmarshal(bind.Member(e.Metadata, markKey), &m) != nil || m.Format != markFormat {
+	if json.Unmarshal(bind.Member(e.Metadata, users.MarkKey), &m) != nil || m.Format != markFormat {
 		return mark{}
 	}
 	return m
@@ -89,7 +81,7 @@ func said(e *event.Event) (role, content string) {
 // describe takes a memory to be current.
 func (s *Service) describe(ctx context.Context, space string, e *event.Event) (m UserMemory, err error) {
 	m = UserMemory{
-		ID: e.ID, SessionID: scope.Stated(e, rules.Session), Metadata: metadataOf(e), EventType: e.Type, Timestamp: e.Timestamp, RecordedAt: e.RecordedAt,
+		ID: e.ID, SessionID: scope.Stated(e, rules.Session), Metadata: users.Metadata(e), EventType: e.Type, Timestamp: e.Timestamp, RecordedAt: e.RecordedAt,
 		Standing: e.Standing(), State: fate.StateCurrent, Redacted: string(bind.Member(e.Metadata, "redacted")) == "true",
 	}
 	_ = json.Unmarshal(bind.Member(e.Metadata, event.DerivedFrom), &m.DerivedFrom) // Most have none.
@@ -100,11 +92,4 @@ func (s *Service) describe(ctx context.Context, space string, e *event.Event) (m
 		m.Text = strings.TrimPrefix(m.Text, m.Role+": ")
 	}
 	return m, err
-}
-
-// metadataOf returns the application's part of an event's metadata.
-func metadataOf(e *event.Event) (metadata MemoryMetadata) {
-	_ = json.Unmarshal(e.Metadata, &metadata) // It is an object, or absent.
-	maps.DeleteFunc(metadata, func(key string, _ json.RawMessage) bool { return slices.Contains(ownKeys, key) })
-	return metadata
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/replay"
 	"github.com/memrt/memrt/runtime/internal/timeline"
 	"github.com/memrt/memrt/runtime/internal/trust"
+	"github.com/memrt/memrt/runtime/internal/users"
 	"github.com/memrt/memrt/sdk/abi"
 )
 
@@ -143,8 +144,8 @@ func carriedOver(old *event.Event) map[string]any {
 		return nil
 	}
 	role, _ := said(old)
-	carried := map[string]any{markKey: mark{Format: markFormat, Role: role}}
-	for key, value := range metadataOf(old) {
+	carried := map[string]any{users.MarkKey: mark{Format: markFormat, Role: role}}
+	for key, value := range users.Metadata(old) {
 		carried[key] = value
 	}
 	if origin := bind.StringMember(old.Metadata, "origin"); origin != "" && role != "" {

@@ -3,7 +3,6 @@ package memories
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -56,8 +55,8 @@ func (a *addition) earlierTry(ctx context.Context) (ids []string, found bool, _ 
 		return nil, false, err
 	}
 	var earlier call
-	if json.Unmarshal(e.Payload, &earlier) != nil || earlier.Format != callFormat {
-		return nil, false, fmt.Errorf("the log's %s at offset %d is in a format that this memrt does not know: upgrade memrt", e.Type, e.Offset)
+	if err := log.Decode(&e, &earlier, callFormat); err != nil {
+		return nil, false, err
 	}
 	sent := map[digest]bool{}
 	for i := range a.turns {

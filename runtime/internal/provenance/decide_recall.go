@@ -113,8 +113,8 @@ func (s *Service) recordedRecall(ctx context.Context, tenant, decisionID string)
 		return nil, false, nil
 	}
 	record = &recallRecord{stored: true}
-	if json.Unmarshal(e.Payload, record) != nil || record.Format != recallRecordFormat {
-		return nil, false, fmt.Errorf("the %s at offset %d is in a format that this memrt does not know: upgrade memrt", e.Type, e.Offset)
+	if err := log.Decode(&e, record, recallRecordFormat); err != nil {
+		return nil, false, err
 	}
 	return record, false, nil
 }

@@ -7,7 +7,6 @@ package registry
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -128,8 +127,8 @@ func (s *State) Refreshed(ctx context.Context, l log.Log) (*State, error) {
 			return nil, err
 		}
 		var r record
-		if err := json.Unmarshal(e.Payload, &r); err != nil || r.Format != format || !next.fold(&e, &r) {
-			return nil, fmt.Errorf("the log's %s at offset %d is in a format that this memrt does not know: upgrade memrt", e.Type, e.Offset)
+		if log.Decode(&e, &r, format) != nil || !next.fold(&e, &r) {
+			return nil, log.UnknownFormat(&e)
 		}
 		next.offset = e.Offset
 	}

@@ -2,7 +2,6 @@ package replay
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/memrt/memrt/internal/bind"
@@ -15,15 +14,9 @@ import (
 // Versions returns, oldest first, an event and those that are linked to it by corrections
 // and retractions, or are versions of the same node.
 func Versions(ctx context.Context, view *scope.View, of event.Event) (versions []event.Event, _ error) {
-	first := of
-	for id, ends := log.Supersedes(&first); ends; id, ends = log.Supersedes(&first) {
-		earlier, err := view.ByID(ctx, id)
-		if errors.Is(err, log.ErrNotFound) || err == nil && earlier.Offset >= first.Offset {
-			break
-		} else if err != nil {
-			return nil, err
-		}
-		first = earlier
+	first, err := log.Original(of, func(id string) (event.Event, error) { return view.ByID(ctx, id) })
+	if err != nil {
+		return nil, err
 	}
 	// Each version of a node repeats what the earlier ones said.
 	isNode := slices.Contains(bind.NodeTypes(), first.Type)

@@ -3,12 +3,12 @@ package source
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
 
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/log"
 )
 
 // TypeEntry is the type of an [Entry], in the system tenant.
@@ -135,8 +135,8 @@ type Ledger struct {
 // Fold applies the next entry.
 func (l *Ledger) Fold(e *event.Event) error {
 	var entry Entry
-	if json.Unmarshal(e.Payload, &entry) != nil || entry.Format != plainFormat && entry.Format != rereadFormat {
-		return fmt.Errorf("the log's %s at offset %d is in a format that this memrt does not know: upgrade memrt", e.Type, e.Offset)
+	if err := log.Decode(e, &entry, plainFormat, rereadFormat); err != nil {
+		return err
 	}
 	l.Through = e.Offset
 	if entry.Begin != nil && !l.begun[entry.TopicID] {

@@ -1,7 +1,7 @@
 // Package source turns the records of a topic that others write into events,
 // and folds the account of how far each topic has been admitted. It does no I/O.
 //
-// It may import runtime/event, sdk/abi, the binder and package logical.
+// It may import the log, runtime/event, sdk/abi, the binder and package logical.
 package source
 
 import (

@@ -79,8 +79,8 @@ func (t Tenant) reachedBy(ctx context.Context, at time.Time) (uint64, error) {
 			return 0, err
 		}
 		var seen sighting
-		if json.Unmarshal(e.Payload, &seen) != nil || seen.Format != sightingFormat {
-			return 0, fmt.Errorf("the log's %s at offset %d is in a format that this memrt does not know: upgrade memrt", e.Type, e.Offset)
+		if err := log.Decode(&e, &seen, sightingFormat); err != nil {
+			return 0, err
 		}
 		if !e.RecordedAt.After(at) {
 			offset = max(offset, seen.Offset)

@@ -3,8 +3,6 @@ package trust
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
 	"slices"
 	"time"
 
@@ -72,8 +70,8 @@ func (p recordPayload) EventType() string {
 // recordOf reads an observation or a correction that is stamped as approved.
 func recordOf(e *event.Event) (Record, error) {
 	var p recordPayload
-	if json.Unmarshal(e.Payload, &p) != nil || p.Format != recordFormat {
-		return Record{}, fmt.Errorf("the approved record at offset %d is in a format that this memrt does not know: upgrade memrt", e.Offset)
+	if err := log.Decode(e, &p, recordFormat); err != nil {
+		return Record{}, err
 	}
 	return Record{
 		Name: p.Key, Kind: p.Kind, Text: p.Value, Owner: p.Owner, Revision: p.Revision, Evidence: p.Evidence, Lesson: p.Lesson,

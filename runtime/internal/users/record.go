@@ -3,7 +3,6 @@ package users
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"time"
 
@@ -31,8 +30,8 @@ func ReadRecord(ctx context.Context, l log.Log, space string) (r Record, _ error
 		if err != nil {
 			return r, err
 		}
-		if json.Unmarshal(e.Payload, &r) != nil || r.Format != recordFormat {
-			return Record{}, fmt.Errorf("the log's %s at offset %d is in a format that this memrt does not know: upgrade memrt", e.Type, e.Offset)
+		if err := log.Decode(&e, &r, recordFormat); err != nil {
+			return Record{}, err
 		}
 		r.Since = e.RecordedAt
 		break
