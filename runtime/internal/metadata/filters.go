@@ -1,7 +1,7 @@
 // Package metadata finds the events whose metadata fits some filters. It reads the log
 // when a key is first asked about, so whoever never filters pays nothing.
 //
-// It may import the log, the binder, and the packages scope, rules, days and fault.
+// It may import the log, the binder, and the packages scope, rules, days, lastused and fault.
 package metadata
 
 import (

@@ -14,6 +14,7 @@ import (
 	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/lastused"
 	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/scope"
 )
@@ -23,8 +24,7 @@ const maxColumns = 64
 
 // Index keeps in memory the values of the keys last asked about. The zero value is ready.
 type Index struct {
-	mu      sync.Mutex
-	columns []*column // the most recently used last
+	columns lastused.List[*column]
 }
 
 // column is one key's values in one tenant, as far as the log has been read.
@@ -57,24 +57,11 @@ func (x *Index) Keep(ctx context.Context, l log.Log, tenant string, conditions [
 }
 
 // Drop forgets what was read of a tenant. It must follow every erasure.
-func (x *Index) Drop(tenant string) {
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	x.columns = slices.DeleteFunc(x.columns, func(c *column) bool { return c.tenant == tenant })
-}
+func (x *Index) Drop(tenant string) { x.columns.Drop(tenant) }
 
 func (x *Index) column(tenant, key string) *column {
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	c := &column{tenant: tenant, key: key, values: make([][]scalar, 1), numbers: map[uint64]uint32{}, nodes: map[uint64]uint32{}}
-	if i := slices.IndexFunc(x.columns, func(c *column) bool { return c.tenant == tenant && c.key == key }); i >= 0 {
-		c = x.columns[i]
-		x.columns = slices.Delete(x.columns, i, i+1)
-	} else if len(x.columns) == maxColumns {
-		x.columns = slices.Delete(x.columns, 0, 1)
-	}
-	x.columns = append(x.columns, c)
-	return c
+	blank := &column{tenant: tenant, key: key, values: make([][]scalar, 1), numbers: map[uint64]uint32{}, nodes: map[uint64]uint32{}}
+	return x.columns.Use(tenant, key, blank, maxColumns)
 }
 
 func (c *column) fitting(ctx context.Context, l log.Log, condition *Condition, through uint64) (*roaring64.Bitmap, error) {

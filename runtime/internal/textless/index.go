@@ -1,7 +1,7 @@
 // Package textless knows the scope of the events that have no recall text, for the plugins that
 // read them. The holder of the role scope leaves those out, since most are never searched.
 //
-// It may import the log, the binder, packages scope and rules, runtime/event and sdk/abi.
+// It may import the log, the binder, packages scope, rules and lastused, runtime/event and sdk/abi.
 package textless
 
 import (
@@ -18,6 +18,7 @@ import (
 	"github.com/memrt/memrt/internal/bind"
 	"github.com/memrt/memrt/internal/rules"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/lastused"
 	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/scope"
 	"github.com/memrt/memrt/sdk/abi"
@@ -50,13 +51,12 @@ type Request struct {
 
 // Index keeps in memory what was last asked about. The zero value is ready.
 type Index struct {
-	mu   sync.Mutex
-	sets []*set // the most recently used last
+	sets lastused.List[*set]
 }
 
 // set is one plugin's events with no text in one tenant, as far as the log has been read.
 type set struct {
-	tenant, edition string
+	tenant string
 
 	mu      sync.Mutex
 	through uint64
@@ -97,24 +97,10 @@ func (x *Index) Find(ctx context.Context, l log.Log, r *Request) (*roaring64.Bit
 }
 
 // Drop forgets what was read of a tenant. It must follow every erasure.
-func (x *Index) Drop(tenant string) {
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	x.sets = slices.DeleteFunc(x.sets, func(s *set) bool { return s.tenant == tenant })
-}
+func (x *Index) Drop(tenant string) { x.sets.Drop(tenant) }
 
 func (x *Index) set(tenant, edition string) *set {
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	s := &set{tenant: tenant, edition: edition, endedAt: map[uint64]uint64{}}
-	if i := slices.IndexFunc(x.sets, func(s *set) bool { return s.tenant == tenant && s.edition == edition }); i >= 0 {
-		s = x.sets[i]
-		x.sets = slices.Delete(x.sets, i, i+1)
-	} else if len(x.sets) == maxSets {
-		x.sets = slices.Delete(x.sets, 0, 1)
-	}
-	x.sets = append(x.sets, s)
-	return s
+	return x.sets.Use(tenant, edition, &set{tenant: tenant, endedAt: map[uint64]uint64{}}, maxSets)
 }
 
 func (s *set) find(ctx context.Context, l log.Log, r *Request) (*roaring64.Bitmap, error) {
