@@ -473,7 +473,8 @@ type Plugin = plugins.Plugin
 // PluginLog is the end of what a projection has printed.
 type PluginLog = plugins.PluginLog
 
-// PluginMetrics sums one plugin's projections that are in memory.
+// PluginMetrics sums one plugin's projections that are in memory. Halted, Drift and DeadLetters
+// also count those that have left it since the store was opened.
 type PluginMetrics = status.PluginMetrics
 
 // PreviewRequest asks what a project's next session would be told. Its fields are those of [DeliverRequest].
