@@ -25,6 +25,8 @@ func init() {
 			has(200, `{"hits": [{"text": "I am allergic to shellfish", "role": "user", "metadata": {"topic": "food"}}]}`)
 		d.send("POST /api/v1/recall", `{"query": "shellfish"}`, "Memrt-User", "bo%20b%2F%C3%BC%25").has(200, `{"hits": [{"text": "user: I love shellfish"}]}`)
 		d.send("POST /api/v1/recall", `{"query": "shellfish"}`).has(200, `{"hits": []}`)
+		d.send("GET /api/v1/status", "").has(200, `{"tenants": 1, "users": 2}`)
+		d.send("GET /api/v1/status?brief=true", "").has(200, `{"tenants": 0}`)
 		d.send("GET /api/v1/users", "").has(200, `{"users": [{"events": 1}, {"events": 1}]}`).says(`"ana"`, `"bo b/ü%"`)
 
 		d.send("PATCH "+one, `{"user_id": "ana", "text": "I am allergic to peanuts"}`).has(200, `{"text": "I am allergic to peanuts", "role": "user", "session_id": "s1"}`)

@@ -6,7 +6,7 @@ type Feature struct {
 	// Part is the value times its weight, in points. The sum of the parts gives the order.
 	Part float64 `json:"part"`
 	// Signal is what it goes by, with others: words, meaning, overall match, conversation,
-	// speaker, date, kind, links, reranker or other searches.
+	// speaker, date, kind of text, links, reranker or other searches.
 	Signal string `json:"signal"`
 	// Description says what holds of the candidate. It and Signal are for people to read.
 	Description string `json:"description"`
@@ -19,7 +19,7 @@ const (
 	ofConversation = "conversation"
 	ofSpeaker      = "speaker"
 	ofDate         = "date"
-	ofKind         = "kind"
+	ofKind         = "kind of text"
 )
 
 var wordings = [features]wording{

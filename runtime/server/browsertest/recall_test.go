@@ -8,6 +8,7 @@ import (
 
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/event"
+	"github.com/memrt/memrt/runtime/internal/featuretest"
 )
 
 func TestRecallShowsItsCutsAndWhyNot(t *testing.T) {
@@ -91,6 +92,16 @@ func TestRecallShowsWhatIsIrrelevantAndWhatSeemsOutdated(t *testing.T) {
 	p.choose(".left-out a", "Lower it to 0.")
 	p.sees(".hit", "glass of port")
 	p.sees(".left-out", "Every candidate reaches")
+}
+
+func TestRecallWarnsThatASearchIsBehind(t *testing.T) {
+	needBrowser(t)
+	model := featuretest.NewModel("topics", 4)
+	d := startDaemon(t, runtime.Options{Embedder: model}, nil)
+	d.remember("refused", "A note with poison in it")
+	p := openTab(t, d.url+"#view=recall&q=kitten")
+	p.sees(".notice", "may lack something: 1 event is not embedded")
+	p.sees(".notice code", "memrt sync")
 }
 
 func TestWhyNotIsInViewAndAnswersWhatIsTyped(t *testing.T) {

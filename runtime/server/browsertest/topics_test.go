@@ -1,12 +1,14 @@
 package browsertest_test
 
 import (
+	"context"
 	"testing"
 
 	"github.com/memrt/memrt/internal/plugintest"
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/internal/broker"
 	"github.com/memrt/memrt/runtime/internal/broker/brokertest"
+	"github.com/memrt/memrt/runtime/server"
 )
 
 func TestPluginsShowKafkaSourcesAndSinks(t *testing.T) {
@@ -24,10 +26,14 @@ func TestPluginsShowKafkaSourcesAndSinks(t *testing.T) {
 		check(t, err)
 	}
 	const order = `{"event_type": "order.placed", "entity_id": "ana", "payload": {"cents": 5, "note": "tea"}}`
-	p := openTab(t, d.url+"#view=plugins")
+	relay, err := server.StartRelay(d.dir, func(context.Context) error { return nil })
+	check(t, err)
+	t.Cleanup(func() { check(t, relay.Close()) })
+	p := openTab(t, "http://"+relay.Address+"/#view=plugins&plugin=totals&token="+relay.Token)
 	produce(order)
 	p.sees(".sources tbody", "ordersok00"+in.Address().Topic)
 	p.sees(".sinks tbody", out.Topic+"ok001totals of totals")
+	p.sees(".tables", `ana{"cents":5`)
 
 	toSink.SetDown(true)
 	produce(order)
@@ -44,7 +50,7 @@ func TestPluginsShowKafkaSourcesAndSinks(t *testing.T) {
 	p.fitsAPhone("plugins-topics")
 
 	// A tenant's reader sees how they are doing, and nothing of the brokers.
-	p.visit("view=plugins&source=orders&token=" + d.token("reader"))
+	p = openTab(t, d.url+"#view=plugins&source=orders&token="+d.token("reader"))
 	p.sees(".caller", "reader")
 	p.sees(".sources", "ordersunavailable")
 	p.sees(".sinks", out.Topic)

@@ -30,6 +30,17 @@ export const clock = (time) => clocks.format(new Date(time));
 /** @param {string} time */
 export const moment = (time) => `${day(time)}, ${clock(time)}`;
 
+const standings = new Map([
+  ["user", "A user's statement"],
+  ["tool", "A tool's result"],
+  ["agent", "An agent's report"],
+  ["model", "A model's extraction"],
+  ["approved", "An approved record"],
+]);
+
+/** @param {string} standing Whose word a memory is. */
+export const standingWords = (standing) => standings.get(standing) ?? standing;
+
 /** @param {string} name Such as below_limit. */
 export const words = (name) => name.replaceAll("_", " ");
 

@@ -69,7 +69,8 @@ function insideOfOne() {
     "div",
     "stack inside",
     title,
-    h("div", "halves", h("div", "stack", asking.element, tables.element, letters), reads),
+    h("div", "halves", h("div", "stack", asking.element, letters), reads),
+    tables.element,
   );
 
   /**

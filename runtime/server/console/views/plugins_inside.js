@@ -7,6 +7,12 @@ import { there } from "../route.js";
 
 export const maxLetters = 20;
 
+/**
+ * Most events have little metadata, so only a field of the payload is missed.
+ * @param {Api["FieldArrivals"]} field
+ */
+const isMissed = ({ path, events, rare }) => events === 0 && !rare && path.startsWith("payload.");
+
 /** @param {Api["Inspection"]} inspection */
 export function fields({ name, description, arrivals }) {
   const types = (arrivals ?? []).map(({ event_type, events, misfits, fields }) => {
@@ -18,7 +24,7 @@ export function fields({ name, description, arrivals }) {
         meter(events && field.events / events),
         h(
           "span",
-          { class: events && !field.events && !field.rare ? "alarm" : "muted", title: count(field.events, "event") },
+          { class: events && isMissed(field) ? "alarm" : "muted", title: count(field.events, "event") },
           percent(field.events, events),
         ),
       ),

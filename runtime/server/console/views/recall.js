@@ -6,7 +6,7 @@ import { empty, filters, link, load, page, reveal } from "../parts.js";
 import { here } from "../route.js";
 import { leftOut } from "./recall_left_out.js";
 import { defaultLimit, ranking } from "./recall_ranking.js";
-import { searches } from "./recall_searches.js";
+import { searches, shortfalls } from "./recall_searches.js";
 import { whyNot } from "./whynot.js";
 
 /** @import {Route} from "../route.js" */
@@ -30,7 +30,7 @@ export function recallView() {
   const form = questionForm();
   const options = h("div");
   const verdict = h("div", { tabindex: -1, class: "verdicts" });
-  const results = h("div", { pointerover: trace, focusin: trace });
+  const results = h("div", { class: "stack", pointerover: trace, focusin: trace });
   /** @type {import("./recall_ranking.js").Rows} */
   const rows = { opened: new Map(), askWhyNot: form.askWhyNot };
   const lead = "What an agent would be given for a question, and why.";
@@ -119,5 +119,5 @@ function workbench(recalled, now, rows) {
   const { explanation } = recalled;
   if (!explanation) return undefined;
   const side = h("div", "stack", leftOut(explanation, now, rows), searches(recalled, explanation));
-  return h("div", "workbench", ranking(recalled, explanation, now, rows), side);
+  return [...shortfalls(recalled), h("div", "workbench", ranking(recalled, explanation, now, rows), side)];
 }

@@ -15,9 +15,9 @@ export function leftOut({ candidates, irrelevant, left_out, min_relevance }, now
   if (candidates === 0) return undefined;
   const nearest = left_out ?? [];
   const threshold = min_relevance.toFixed(2);
-  const lower = (Math.floor(100 * Math.max(0, ...nearest.map(({ relevance = 0 }) => relevance))) / 100).toFixed(2);
+  const lower = (Math.floor(100 * Math.min(1, ...nearest.map(({ relevance = 0 }) => relevance))) / 100).toFixed(2);
   const ways = [
-    Number(lower) > 0 && link(here({ relevance: lower }), `Lower it to ${lower}`),
+    nearest.length > 0 && Number(lower) > 0 && link(here({ relevance: lower }), `Lower it to ${lower}`),
     irrelevant > 0 && link(here({ relevance: "0" }), "Leave nothing out"),
     now.relevance && link(here({ relevance: undefined }), "Use the usual threshold"),
   ];

@@ -1,7 +1,7 @@
 /** @file The relevant memories in their order: those that an agent is given, and those that just miss. */
 
 import { h } from "../dom.js";
-import { count, day, number } from "../format.js";
+import { count, day, number, standingWords } from "../format.js";
 import { badge, empty, link, meter } from "../parts.js";
 import { there } from "../route.js";
 import { points } from "./recall_points.js";
@@ -16,16 +16,6 @@ import { points } from "./recall_points.js";
  */
 
 export const defaultLimit = 10;
-
-const speakers = new Map(
-  Object.entries({
-    user: "a user's statement",
-    tool: "a tool's result",
-    agent: "an agent's report",
-    model: "a model's extraction",
-    approved: "an approved record",
-  }),
-);
 
 /**
  * @param {Api["Recalled"]} recalled
@@ -106,7 +96,7 @@ export function row(entry, rows, hit) {
 /** @param {Api["Hit"]} hit */
 const origin = (hit) => [
   h("span", {}, day(hit.timestamp)),
-  h("span", {}, speakers.get(hit.standing) ?? hit.standing),
+  h("span", {}, standingWords(hit.standing)),
   link(there("entity", { entity: hit.entity_id }), hit.entity_id),
   hit.truncated && h("span", {}, "an excerpt"),
   hit.copies && h("span", {}, `stored ${number(hit.copies.length + 1)} times`),

@@ -25,6 +25,15 @@ export function searches({ arms, hits }, explanation) {
 }
 
 /**
+ * Warns, once for each reason, that a search did not see everything.
+ * @param {Api["Recalled"]} recalled
+ */
+export function shortfalls({ arms }) {
+  const partial = Object.values(arms).filter(({ status }) => status === "partial");
+  return [...new Set(partial.map(({ reason }) => reason))].map((reason) => caveat({ status: "partial", reason }));
+}
+
+/**
  * @param {string} plugin
  * @param {Api["Arm"]} arm
  * @param {Api["Ranked"][]} ranking
@@ -46,7 +55,7 @@ function search(plugin, arm, ranking, given) {
     "section",
     "card arm",
     h("header", {}, h("h2", {}, name, " ", arm.role && h("small", {}, plugin)), found),
-    arm.status === "unavailable" ? h("p", "muted", prose(arm.reason ?? "")) : caveat(arm),
+    arm.reason && h("p", "muted", prose(arm.reason)),
     rows.length > 0 && h("ol", { tabindex: 0, "aria-label": name, "data-key": `search ${plugin}` }, rows),
   );
 }

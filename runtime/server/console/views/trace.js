@@ -1,7 +1,7 @@
 /** @file One event of a provenance as a box, with what became of it, and the chain of events that it was made from. */
 
 import { h } from "../dom.js";
-import { clip, moment, number, words } from "../format.js";
+import { clip, moment, number, standingWords, words } from "../format.js";
 import { badge, link } from "../parts.js";
 import { there } from "../route.js";
 
@@ -55,21 +55,13 @@ export function box(kind, { id, state, event }, { role, unsigned }, ...notes) {
   );
 }
 
-const standings = new Map([
-  ["user", "A user's statement"],
-  ["tool", "A tool's result"],
-  ["agent", "An agent's report"],
-  ["model", "A model's extraction"],
-  ["approved", "An approved record"],
-]);
-
 /**
  * Keeps what the runtime vouches for apart from what a writer only claims.
  * @param {Evidence} event
  */
 const whoseWord = ({ standing, stamp, source }) =>
   [
-    standings.get(standing) ?? standing,
+    standingWords(standing),
     stamp?.source && `from ${stamp.source}`,
     source?.name && source.name !== stamp?.source && `claims to be from ${source.name}`,
     source?.event_id && `cites ${source.event_id}`,
