@@ -3,6 +3,7 @@
 import { Problem, parse } from "../api.js";
 import { h } from "../dom.js";
 import { words } from "../format.js";
+import { route } from "../route.js";
 import { caller } from "../session.js";
 import { Dialog, place } from "./care_dialog.js";
 import { keyOf, wayBack } from "./care_return.js";
@@ -23,6 +24,12 @@ const field = (label, input) => h("label", "field stored", h("span", {}, label),
 /** @param {string} text */
 const note = (text) => h("p", "muted", text);
 
+/** @param {Memory} memory */
+function effectOfPinning({ project }) {
+  if (route().user) return "Pinned, for an agent's sessions with this user. An application's searches take no account of pins.";
+  return `Pinned. Every session ${project ? "in its project " : ""}now starts with it.`;
+}
+
 /**
  * A pin is easily undone, so it has a dialog only if it fails.
  * @param {Memory} memory
@@ -33,7 +40,7 @@ export async function togglePin(memory, opener) {
   const [back, from, verb] = [wayBack(opener), place(), memory.pinned ? "Unpin" : "Pin"];
   const write = async () => {
     await writePin(memory, !memory.pinned);
-    return { said: memory.pinned ? "Unpinned. It is still remembered." : "Pinned. Every session now starts with it." };
+    return { said: memory.pinned ? "Unpinned. It is still remembered." : effectOfPinning(memory) };
   };
   pinning.add(memory.id);
   try {
