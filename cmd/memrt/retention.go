@@ -102,11 +102,19 @@ func newRetentionRun(a *app) *cobra.Command {
 			if err := a.needStore(); err != nil {
 				return err
 			}
-			return show(cmd.Context(), a, owner.Memory.Expire, request, printForgotten)
+			return show(cmd.Context(), a, owner.Memory.Expire, request, printExpired)
 		},
 	}
 	cmd.Flags().BoolVar(&request.DryRun, "dry-run", false, "show what would go, and erase nothing")
 	return cmd
+}
+
+func printExpired(p *printer, expired runtime.Forgotten) {
+	if len(expired.Types) == 0 {
+		p.linef("No event has outlived a rule, so there is nothing to erase. `memrt retention list` shows the rules.")
+		return
+	}
+	printForgotten(p, expired)
 }
 
 func printRetention(p *printer, retention runtime.Retention) {
