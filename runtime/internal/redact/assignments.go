@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -17,7 +18,7 @@ func assigned(text string, i int) (start, end int) {
 	} else if start, end = members(text, i, vaultOf(name)); end > start {
 		return start, end
 	}
-	if level == plain {
+	if level == plain || isExpansionIfSet(text, i, name) {
 		return 0, 0
 	}
 	start = i + 1
@@ -50,6 +51,19 @@ func assigned(text string, i int) (start, end int) {
 	return bare(text, start, level, func(value, after string) bool {
 		return isLiteral(value, after, name, tight && text[i] == '=', opensLine)
 	})
+}
+
+// isExpansionIfSet reports whether the sign at i is that of a shell's ${NAME:+word $NAME},
+// which gives the name no value. Without the second $NAME, it could be a default that begins with a plus.
+func isExpansionIfSet(text string, i int, name string) bool {
+	rest, opens := strings.CutPrefix(ahead(text, i), ":+")
+	if !opens || !strings.HasSuffix(text[:i], "${"+name) {
+		return false
+	}
+	rest, _, _ = strings.Cut(rest, "}")
+	before, _, usesName := strings.Cut(strings.ReplaceAll(rest, "${", "$"), "$"+name)
+	words := strings.FieldsFunc(before, func(r rune) bool { return strings.ContainsRune(" :=\"'", r) })
+	return usesName && !slices.ContainsFunc(words, func(word string) bool { return lookOf(word) != ordinary })
 }
 
 // isResource tells an entity id or a resource's name, such as node:secret:42, from
