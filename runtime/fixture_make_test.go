@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/memrt/memrt/internal/spool"
 	"github.com/memrt/memrt/runtime"
@@ -26,9 +27,11 @@ func TestMakeFixture(t *testing.T) {
 	if *fixtureDir == "" {
 		t.Skip("docs/internals/testing.md says how to make the fixture of a new format")
 	}
-	s := open(t, embedder(fixtureModel()))
+	s := open(t, embedder(fixtureModel()), fixtureExtractor(t).option)
 	s.writeMemories()
 	s.writeClaims()
+	s.writeCuration()
+	s.writeUsers()
 	s.writePlugins(must(os.ReadFile(*fixturePlugin))(t))
 	f := fixture{Secret: s.writeAccess()}
 	s.sync()
@@ -81,6 +84,45 @@ func (s *store) writeClaims() {
 	s.forget(runtime.ForgetRequest{IDs: []string{"forgotten"}})
 }
 
+// writeCuration leaves one pin that has passed to a correction, and one that was taken away.
+func (s *store) writeCuration() {
+	t, ctx := s.t, s.t.Context()
+	a := s.session("shop", "third")
+	a.Report(a.Observation("rule", capture.Prompt, "Never edit gen/ by hand."))
+	rules := runtime.Document{Name: "AGENTS.md", Path: "AGENTS.md", Text: "# Style\n\nIndent with tabs.\n"}
+	must(s.ImportMarkdown(ctx, runtime.ImportMarkdownRequest{Project: "shop", Documents: []runtime.Document{rules}}))(t)
+	must(s.Remember(ctx, runtime.RememberRequest{ID: "freeze", Text: "Deploys freeze on Fridays.", Project: "shop"}))(t)
+	for _, id := range []string{"freeze", "region"} {
+		must(s.Pin(ctx, runtime.PinRequest{ID: id}))(t)
+	}
+	must(s.Unpin(ctx, runtime.PinRequest{ID: "region"}))(t)
+	must(s.Correct(ctx, runtime.CorrectRequest{ID: "thursdays", Supersedes: "freeze", Value: jsonText("Deploys freeze on Thursdays.")}))(t)
+	must(s.Append(ctx, "", leaseEvent()))(t)
+}
+
+// leaseEvent has each field of the envelope that format 1 lacks.
+func leaseEvent() event.Event {
+	from := time.Date(2024, 5, 1, 0, 0, 0, 0, time.UTC)
+	return event.Event{ID: "lease", Type: "lease.signed", EntityID: "lease:1", ValidFrom: from, ValidTo: from.AddDate(1, 0, 0), ExpectedVersion: new(uint64(0))}
+}
+
+// writeUsers has a memory, a session and a whole user erased.
+func (s *store) writeUsers() {
+	t, ctx := s.t, s.t.Context()
+	ana := s.speaker("ana")
+	must(s.AddMemories(ctx, keyedCall))(t)
+	pet, erased := ana.says("pet=cat"), ana.says("car=red")
+	ana.says(unreadableText)
+	must(s.AddMemories(ctx, runtime.AddMemoriesRequest{UserID: "ana", SessionID: "erased", Messages: runtime.ChatMessages(`"job=baker"`)}))(t)
+	s.speaker("erased").says("city=Lima")
+	s.sync()
+	must(s.CorrectMemory(ctx, runtime.CorrectMemoryRequest{UserID: "ana", ID: pet, Text: "pet=dog"}))(t)
+	must(s.DeleteMemory(ctx, runtime.DeleteMemoryRequest{UserID: "ana", ID: erased}))(t)
+	must(s.DeleteMemories(ctx, runtime.DeleteMemoriesRequest{UserID: "ana", SessionID: "erased"}))(t)
+	must(s.DeleteMemories(ctx, runtime.DeleteMemoriesRequest{UserID: "erased"}))(t)
+	ana.sync()
+}
+
 func (s *store) writePlugins(conformance []byte) {
 	t, ctx := s.t, s.t.Context()
 	for _, eventType := range []string{"trail.noted", "trail.gone"} {
@@ -99,6 +141,7 @@ func (s *store) writePlugins(conformance []byte) {
 	for n := range 2 {
 		must(s.Install(ctx, runtime.InstallRequest{Module: trail(t, n), Tenants: []string{"trail"}, Force: true}))(t)
 	}
+	must(s.Dismiss(ctx, runtime.DeadLetterRequest{Tenant: "trail", Plugin: "trail"}))(t)
 
 	must(s.Install(ctx, runtime.InstallRequest{Module: conformance, Tenants: []string{"sdk"}, Force: true}))(t)
 	for _, e := range [][2]string{

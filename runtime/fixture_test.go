@@ -2,6 +2,7 @@ package runtime_test
 
 import (
 	"bytes"
+	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -14,7 +15,15 @@ import (
 	"github.com/memrt/memrt/runtime/internal/featuretest"
 )
 
-const spooledText = "Left by a hook."
+const (
+	spooledText    = "Left by a hook."
+	unreadableText = "The model cannot read this."
+)
+
+var keyedCall = runtime.AddMemoriesRequest{
+	UserID: "ana", SessionID: "chat", IdempotencyKey: "first", Metadata: runtime.MemoryMetadata{"topic": []byte(`"home"`)},
+	Messages: runtime.ChatMessages(`[{"role":"user","content":"city=Oslo"},{"role":"assistant","content":"Noted."}]`),
+}
 
 // fixture is answers.json: what the build that wrote a store answered from it.
 type fixture struct {
@@ -24,6 +33,12 @@ type fixture struct {
 }
 
 func fixtureModel() *featuretest.Model { return featuretest.NewModel("topics", 16) }
+
+func fixtureExtractor(t *testing.T) *factFinder {
+	return &factFinder{t: t, before: func(_ context.Context, message string) (string, error) {
+		return map[string]string{unreadableText: "not JSON"}[message], nil
+	}}
+}
 
 // fixtureAnswers asks about every kind of stored event. It leaves out what a
 // better built-in plugin may change, such as scores.
@@ -47,6 +62,9 @@ func (s *store) fixtureAnswers(secret string) map[string]any {
 		"by keyword":  s.Hits(runtime.RecallRequest{Query: "stove", Arms: []string{"bm25"}})[0],
 		"by meaning":  s.Means(runtime.RecallRequest{Query: "ship"}, "boat", runtime.OK).Hits[0].ID,
 		"resent":      must(s.Append(ctx, "", trailEvent("forgotten", "shop", "again")))(t).Appended,
+		"users":       s.userAnswers(),
+		"curated":     s.curatedAnswers(),
+		"valid":       must(s.Events(ctx, runtime.EventsRequest{EntityID: leaseEvent().EntityID}))(t).Events,
 		"fates":       []runtime.State{s.why("pending").Subject.State, s.why("region").Subject.State},
 	}
 	for name, q := range map[string]runtime.QueryRequest{
@@ -64,7 +82,31 @@ func (s *store) fixtureAnswers(secret string) map[string]any {
 	return answers
 }
 
-// eventDigests has a line for each event of the default tenant.
+// userAnswers has each user's memories and erasures, and what a retry of keyedCall stores.
+func (s *store) userAnswers() map[string]any {
+	t, ctx, answers := s.t, s.t.Context(), map[string]any{}
+	users := must(s.Users(ctx, runtime.UsersRequest{}))(t).Users
+	for _, user := range users {
+		u := s.speaker(user.UserID)
+		answers[u.id] = map[string]any{
+			"memories": must(s.UserMemories(ctx, runtime.UserMemoriesRequest{UserID: u.id}))(t).Memories,
+			"receipts": must(s.Receipts(u.ctx, ""))(t),
+			"resent":   must(s.AddMemories(ctx, keyedCall))(t),
+		}
+	}
+	answers["all"] = users
+	answers["erased"] = map[string]any{"receipts": must(s.Receipts(s.speaker("erased").ctx, ""))(t)}
+	return answers
+}
+
+// curatedAnswers has the pinned memories, the rules and the imported notes.
+func (s *store) curatedAnswers() []runtime.ListedMemory {
+	return slices.DeleteFunc(must(s.List(s.t.Context(), runtime.ListRequest{}))(s.t).Memories, func(m runtime.ListedMemory) bool {
+		return !m.Pinned && m.Kind != "rule" && m.File == ""
+	})
+}
+
+// eventDigests has a line for each event of the default tenant and its users.
 func (s *store) eventDigests() (lines []string) {
 	for _, e := range s.exported(runtime.ExportRequest{}) {
 		sum := sha256.Sum256(fmt.Appendln(nil, e.EntityID, e.Payload, e.Metadata, e.Timestamp.UnixNano(), e.RecordedAt.UnixNano(),
@@ -106,12 +148,17 @@ func wantAtLeast(t *testing.T, path string, got, want any) {
 	}
 }
 
-func (s *store) wantFixture(dir string, m *featuretest.Model) {
+func (s *store) wantFixture(dir string, m *featuretest.Model, extractor *factFinder) {
 	var f fixture
 	must(0, json.Unmarshal(must(os.ReadFile(filepath.Join(dir, "answers.json")))(s.t), &f))(s.t)
 	wantAtLeast(s.t, "answers", exactJSON(s.t, must(json.Marshal(s.fixtureAnswers(f.Secret)))(s.t)), exactJSON(s.t, f.Answers))
 	if verified := must(s.Verify(s.t.Context()))(s.t); m.Documents.Load() != 0 || !verified.OK {
 		s.t.Errorf("%d texts were embedded again, and verify finds %q", m.Documents.Load(), verified.Problems)
+	}
+	// A sync tries again what the model could not read, and the marks spare it the rest.
+	must(s.Sync(s.speaker("ana").ctx, runtime.StatusRequest{}))(s.t)
+	if again := slices.DeleteFunc(extractor.shown, func(text string) bool { return text == unreadableText }); len(again) > 0 {
+		s.t.Errorf("the model was shown %q again", again)
 	}
 	s.Say("new", "The store still takes writes.")
 	s.forget(runtime.ForgetRequest{IDs: []string{"kitten"}})
@@ -129,14 +176,14 @@ func TestEveryFormatStillOpens(t *testing.T) {
 	}
 	for _, dir := range dirs {
 		t.Run(filepath.Base(dir)+"/data", func(t *testing.T) {
-			m := fixtureModel()
-			s := open(t, embedder(m), func(o *runtime.Options) { must(0, os.CopyFS(o.Dir, os.DirFS(filepath.Join(dir, "data"))))(t) })
+			m, extractor := fixtureModel(), fixtureExtractor(t)
+			s := open(t, embedder(m), extractor.option, func(o *runtime.Options) { must(0, os.CopyFS(o.Dir, os.DirFS(filepath.Join(dir, "data"))))(t) })
 			featuretest.Mentions(t, string(must(s.Event(t.Context(), "hooks", "spooled"))(t).Payload), spooledText)
-			s.wantFixture(dir, m)
+			s.wantFixture(dir, m, extractor)
 		})
 		t.Run(filepath.Base(dir)+"/backup", func(t *testing.T) {
-			m := fixtureModel()
-			restored(t, must(os.ReadFile(filepath.Join(dir, "backup.zst")))(t), nil, embedder(m)).wantFixture(dir, m)
+			m, extractor := fixtureModel(), fixtureExtractor(t)
+			restored(t, must(os.ReadFile(filepath.Join(dir, "backup.zst")))(t), nil, embedder(m), extractor.option).wantFixture(dir, m, extractor)
 		})
 	}
 }

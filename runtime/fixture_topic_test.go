@@ -34,6 +34,7 @@ type fixtureRecord struct {
 	Time   time.Time `json:"time"`
 	Key    string    `json:"key"`
 	Header string    `json:"header"`
+	Clock  string    `json:"clock,omitempty"`
 	// Value is empty in a tombstone.
 	Value string `json:"value"`
 }
@@ -57,6 +58,7 @@ func (s *store) topicAnswers() map[string]any {
 		"events":   s.exported(runtime.ExportRequest{}),
 		"letters":  must(s.SourceDeadLetters(ctx, allLetters))(t),
 		"receipts": receipts,
+		"users":    must(s.Users(ctx, runtime.UsersRequest{}))(t).Users,
 	}
 }
 
@@ -68,6 +70,12 @@ func TestMakeTopicFixture(t *testing.T) {
 	address := f.broker.Topic(t)
 	s := open(t, logIn(address), f.follow("type=tick"))
 	s.syncSource()
+	must(s.RereadSource(t.Context(), runtime.RereadRequest{Source: "in"}))(t)
+	s.syncSource()
+	must(s.Append(t.Context(), "", leaseEvent()))(t)
+	must(s.AddMemories(t.Context(), keyedCall))(t)
+	s.speaker("erased").says("I live in Lima.")
+	must(s.DeleteMemories(t.Context(), runtime.DeleteMemoriesRequest{UserID: "erased"}))(t)
 	for range 2 {
 		s.Say("kitten", "The kitten sleeps by the stove.")
 	}
@@ -90,7 +98,7 @@ func TestMakeTopicFixture(t *testing.T) {
 	s.close()
 	made.Settings = must(client.Settings(t.Context()))(t)
 	for _, r := range brokertest.ReadAll(t, client, 0) {
-		made.Records = append(made.Records, fixtureRecord{r.Time, string(r.Key), string(r.Header("memrt")), string(r.Value)})
+		made.Records = append(made.Records, fixtureRecord{r.Time, string(r.Key), string(r.Header("memrt")), string(r.Header("memrt-clock")), string(r.Value)})
 	}
 	file := must(os.OpenFile(*topicFixtureFile, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600))(t)
 	_, err := file.Write(append(must(json.MarshalIndent(made, "", " "))(t), '\n'))
@@ -123,6 +131,9 @@ func (f *topicFixture) produce(t *testing.T, b *brokertest.Broker) kafka.Address
 	records := make([]broker.Record, len(f.Records))
 	for i, r := range f.Records {
 		records[i] = broker.Record{Time: r.Time, Key: []byte(r.Key), Headers: []broker.Header{{Key: "memrt", Value: []byte(r.Header)}}}
+		if r.Clock != "" {
+			records[i].Headers = append(records[i].Headers, broker.Header{Key: "memrt-clock", Value: []byte(r.Clock)})
+		}
 		if r.Value != "" {
 			records[i].Value = []byte(r.Value)
 		}
