@@ -187,7 +187,7 @@ func TestALessonBecomesARecord(t *testing.T) {
 	s.wantRecalled(runtime.RecallRequest{Query: "drain", Project: "p"}, "lesson", "r2")
 
 	for says, request := range map[string]runtime.ApproveRequest{
-		"expected_revision is 1":     {Name: "migrate", Text: "x", ExpectedRevision: new(1)},
+		"`expected_revision` is 1":   {Name: "migrate", Text: "x", ExpectedRevision: new(1)},
 		"other content":              {ID: "r2", Name: "migrate", Text: "x"},
 		"was corrected or retracted": {Name: "migrate", Lesson: "bad"},
 	} {

@@ -38,7 +38,7 @@ func newContext(a *app) *cobra.Command {
 				return errors.New("the context is unavailable: " + written.Reason)
 			}
 			if written.Status == runtime.Partial && !modelsOff(written.Reason) {
-				a.warn("the context is partial: " + written.Reason)
+				a.warn("the context is partial: " + inFlags(cmd.Flags(), written.Reason))
 			}
 			return nil
 		},

@@ -95,7 +95,7 @@ func (a *app) report(cmd *cobra.Command, err error) int {
 	case errors.Is(err, context.Canceled):
 		a.notes.linef("memrt: interrupted")
 	default:
-		a.notes.labelled(bad("memrt:"), err.Error())
+		a.notes.labelled(bad("memrt:"), inFlags(cmd.Flags(), err.Error()))
 	}
 	if !errors.As(err, new(usageError)) {
 		return exitFailure

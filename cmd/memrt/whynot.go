@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/memrt/memrt/runtime"
 	"github.com/memrt/memrt/runtime/owner"
@@ -38,7 +39,7 @@ func newWhyNot(a *app) *cobra.Command {
 			if diagnosis.Status != runtime.OK {
 				a.warn("the reason may be incomplete: " + diagnosis.Caveat)
 			}
-			return a.print(diagnosis, func(p *printer) { printDiagnosis(p, diagnosis) })
+			return a.print(diagnosis, func(p *printer) { printDiagnosis(p, cmd.Flags(), diagnosis) })
 		},
 	}
 	cmd.Flags().Var(nonEmpty(&request.Expect), "expect", "the `ID` of the missing memory, or a phrase of it")
@@ -47,12 +48,12 @@ func newWhyNot(a *app) *cobra.Command {
 	return cmd
 }
 
-func printDiagnosis(p *printer, d runtime.Diagnosis) {
+func printDiagnosis(p *printer, flags *pflag.FlagSet, d runtime.Diagnosis) {
 	reason := caution(string(d.Reason))
 	if d.Reason == runtime.AbsenceDelivered {
 		reason = good(string(d.Reason))
 	}
-	p.linef("%s: %s", reason, d.Detail)
+	p.linef("%s: %s", reason, inFlags(flags, d.Detail))
 	if d.Memory != nil && d.Memory.Event != nil {
 		p.linef("")
 		printTrace(p, "  ", d.Memory)
@@ -75,7 +76,7 @@ func printDiagnosis(p *printer, d runtime.Diagnosis) {
 		p.linef("")
 		p.table(nil, rows)
 	}
-	p.linef("\n%s", d.Remedy)
+	p.linef("\n%s", inFlags(flags, d.Remedy))
 }
 
 func findingWords(f runtime.ArmFinding) string {

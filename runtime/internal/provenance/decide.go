@@ -97,7 +97,7 @@ func (r *DecideRequest) check() error {
 	case strings.TrimSpace(r.Action) == "":
 		return fault.Invalid("the action is empty: say what was decided")
 	case len(r.MemoryEventIDs) > recall.MaxHits:
-		return fault.TooLarge("memory_event_ids has %d items, past the limit of %d", len(r.MemoryEventIDs), recall.MaxHits)
+		return fault.TooLarge("`memory_event_ids` has %d items, past the limit of %d", len(r.MemoryEventIDs), recall.MaxHits)
 	case fault.CheckText(r.Action, r.Model, r.Project, r.Agent, r.SessionID, cmp.Or(r.Recall, &recall.RecallRequest{}).Query) != nil:
 		return fault.Invalid("the decision is not valid UTF-8")
 	}
@@ -131,7 +131,7 @@ func (s *Service) checkMemories(ctx context.Context, tenant string, request *Dec
 		if _, absence, err := t.Find(ctx, id); err != nil {
 			return err
 		} else if absence == fate.StateUnknown {
-			return fault.Invalid("memory_event_ids has %.200q, but there is no such event: give the id of a hit", id)
+			return fault.Invalid("`memory_event_ids` has %.200q, but there is no such event: give the id of a hit", id)
 		}
 	}
 	return nil

@@ -47,7 +47,7 @@ const (
 // Diagnosis says where a memory was lost, and what to do about it.
 type Diagnosis struct {
 	Reason Absence `json:"reason" enum:"never_captured,spooled,rejected,forgotten,superseded,out_of_scope,not_indexed,not_enriched,no_match,below_relevance,below_limit,over_budget,delivered"`
-	// Detail and Remedy are for people to read.
+	// Detail and Remedy are for people to read. A field of the request is in backticks.
 	Detail string `json:"detail"`
 	Remedy string `json:"remedy"`
 	// Memory is the event that Expect names, if the log has or had one.
@@ -109,7 +109,7 @@ func (s *Service) WhyNot(ctx context.Context, request WhyNotRequest) (Diagnosis,
 	case len(request.Expect) > event.MaxNameBytes:
 		return Diagnosis{}, fault.TooLarge("expect is %d bytes, past the limit of %d: give a shorter phrase", len(request.Expect), event.MaxNameBytes)
 	case request.DeliveredTo != "" && !request.AsOf.IsZero():
-		return Diagnosis{}, fault.Invalid("delivered_to asks about all of a session's deliveries: give it without as_of")
+		return Diagnosis{}, fault.Invalid("`delivered_to` asks about all of a session's deliveries: give it without `as_of`")
 	}
 	tenant, err := fault.Tenant(request.Tenant)
 	if err != nil {

@@ -92,7 +92,7 @@ func (in *inquiry) findDelivery(ctx context.Context, sessionID, memoryID string)
 func (in *inquiry) judgeDelivery(sessionID string) {
 	switch d := in.Delivery; {
 	case d != nil && d.Cut:
-		in.conclude(AbsenceOverBudget, "Raise the delivery's max_tokens, or have the agent recall it.",
+		in.conclude(AbsenceOverBudget, "Have the agent recall it, or give deliveries a larger budget.",
 			"It was chosen for the session %q at %s, and did not fit in %d tokens.", sessionID, d.RecordedAt.Format(time.RFC3339), d.MaxTokens)
 	case d != nil:
 		in.conclude(AbsenceDelivered, "Nothing was lost on the way. It is given again only after a compaction.",

@@ -58,7 +58,7 @@ func (in *inquiry) judgeDisallowed(ctx context.Context, e *event.Event) (err err
 	switch {
 	case e.Offset > in.Offset && !r.AsOf.IsZero():
 		in.Filters = []string{"as_of"}
-		in.conclude(AbsenceOutOfScope, "Ask as of a later point, or without as_of.", "It was recorded at offset %d, and the recall is as of offset %d.", e.Offset, in.Offset)
+		in.conclude(AbsenceOutOfScope, "Ask as of a later point, or without `as_of`.", "It was recorded at offset %d, and the recall is as of offset %d.", e.Offset, in.Offset)
 	case e.Offset > in.Offset:
 		in.conclude(AbsenceNotIndexed, "Ask again.", "It was recorded while the recall ran.")
 	case memory.Event != nil && memory.Event.Text == "":
@@ -72,13 +72,14 @@ func (in *inquiry) judgeDisallowed(ctx context.Context, e *event.Event) (err err
 		in.judgeHidden()
 	default:
 		in.Filters, err = in.excluding(ctx, e.Offset)
-		in.conclude(AbsenceOutOfScope, "Widen or drop "+strings.Join(in.Filters, " and ")+".", "It lies outside the recall's %s.", strings.Join(in.Filters, " and "))
+		fields := "`" + strings.Join(in.Filters, "` and `") + "`"
+		in.conclude(AbsenceOutOfScope, "Widen or drop "+fields+".", "It lies outside the recall's %s.", fields)
 	}
 	return err
 }
 
 func (in *inquiry) judgeHidden() {
-	remedy, by := "To find it all the same, recall with include_hidden", ""
+	remedy, by := "To find it all the same, recall with `include_hidden`", ""
 	if ending := in.Memory.EndedBy; ending != nil {
 		by = fmt.Sprintf(" by %q at offset %d", ending.ID, ending.Offset)
 		remedy += fmt.Sprintf(", or as of offset %d", ending.Offset-1)
@@ -137,7 +138,7 @@ func (in *inquiry) judgeBudget(ctx context.Context) error {
 	for _, hit := range ahead {
 		needed += tokens.Count(hit.Text)
 	}
-	in.conclude(AbsenceOverBudget, fmt.Sprintf("Raise max_tokens to %d.", needed),
+	in.conclude(AbsenceOverBudget, fmt.Sprintf("Raise `max_tokens` to %d.", needed),
 		"It is at rank %d, but its %d tokens did not fit in what better hits had left of %d.", in.Rank, in.Tokens, in.q.Request.MaxTokens)
 	return err
 }
@@ -163,10 +164,10 @@ func (in *inquiry) judgeRanking() {
 			"No other search finds it, and it cannot be found by meaning yet: %s", unembedded)
 	case in.Rank > 0 && in.q.Cuts[in.q.Ranked[in.Rank-1].Offset] == recall.CutByRelevance:
 		relevance := in.q.Ranked[in.Rank-1].Relevance
-		in.conclude(AbsenceBelowRelevance, fmt.Sprintf("Use more of its words, or lower min_relevance to %.2f.", math.Floor(100*relevance)/100),
+		in.conclude(AbsenceBelowRelevance, fmt.Sprintf("Use more of its words, or lower `min_relevance` to %.2f.", math.Floor(100*relevance)/100),
 			"Its relevance is %.2f, and hits need %.2f.", relevance, in.q.LeastRelevance)
 	case in.Rank > 0 && in.Rank <= recall.MaxHits:
-		in.conclude(AbsenceBelowLimit, fmt.Sprintf("Raise limit to %d, narrow the scope, or use more of its words.", in.Rank),
+		in.conclude(AbsenceBelowLimit, fmt.Sprintf("Raise `limit` to %d, narrow the scope, or use more of its words.", in.Rank),
 			"It is at rank %d of %d, and the limit is %d.", in.Rank, in.Candidates, in.q.Limit())
 	case in.Rank > 0 || matched:
 		in.conclude(AbsenceBelowLimit, "Narrow the scope, or use more of its words.",

@@ -73,7 +73,7 @@ func TestWhyNotNamesRelevanceAndCopies(t *testing.T) {
 	s.lostAt("delivered", "first", recall.RecallRequest{Query: "otter"}, "same text")
 	request := recall.RecallRequest{Query: "otter habitat and diet", MinRelevance: new(0.9)}
 	d := s.lostAt("below_relevance", "copy", request)
-	featuretest.Must(fmt.Sscanf(strings.TrimSuffix(d.Remedy, "."), "Use more of its words, or lower min_relevance to %f", request.MinRelevance))(t)
+	featuretest.Must(fmt.Sscanf(strings.TrimSuffix(d.Remedy, "."), "Use more of its words, or lower `min_relevance` to %f", request.MinRelevance))(t)
 	s.lostAt("delivered", "copy", request)
 }
 
@@ -83,12 +83,12 @@ func TestTheRemediesForLimitAndBudgetWork(t *testing.T) {
 	s.Say("best", "otter otter")
 	s.Say("long", "otter "+strings.Repeat("swims ", 20))
 	s.Say("last", "otter "+strings.Repeat("dives ", 60))
-	if d := s.lostAt("below_limit", "last", recall.RecallRequest{Query: "otter", Limit: 2}, "Raise limit to 3"); d.Arms["bm25"].Rank != 3 {
+	if d := s.lostAt("below_limit", "last", recall.RecallRequest{Query: "otter", Limit: 2}, "Raise `limit` to 3"); d.Arms["bm25"].Rank != 3 {
 		t.Errorf("got %+v", d.Arms)
 	}
 	var needed int
 	d := s.lostAt("over_budget", "last", recall.RecallRequest{Query: "otter", Limit: 3, MaxTokens: 10})
-	featuretest.Must(fmt.Sscanf(d.Remedy, "Raise max_tokens to %d", &needed))(t)
+	featuretest.Must(fmt.Sscanf(d.Remedy, "Raise `max_tokens` to %d", &needed))(t)
 	s.lostAt("over_budget", "last", recall.RecallRequest{Query: "otter", Limit: 3, MaxTokens: needed - 1})
 	s.lostAt("delivered", "last", recall.RecallRequest{Query: "otter", Limit: 3, MaxTokens: needed})
 

@@ -120,7 +120,7 @@ func (s *Service) Context(ctx context.Context, request ContextRequest) (Context,
 		return Context{}, err
 	}
 	if c.Text == "" && coverage.Status != health.Unavailable && (!request.NoIndex || c.Tier != L2 || c.OverBudget > 0) {
-		coverage = coverage.LimitedBy(reads.Answer{Status: health.Partial, Reason: fmt.Sprintf("nothing fits in a max_tokens of %d", request.MaxTokens)})
+		coverage = coverage.LimitedBy(reads.Answer{Status: health.Partial, Reason: fmt.Sprintf("nothing fits in a `max_tokens` of %d", request.MaxTokens)})
 	}
 	c.Tokens, c.Status, c.Reason = tokens.Count(c.Text), coverage.Status, coverage.Reason
 	return c, nil

@@ -171,7 +171,7 @@ func (s *Service) approval(ctx context.Context, r ApproveRequest, last Record) (
 	var payload event.Payload = event.MemoryRetracted{Key: r.Name, Supersedes: current.EventID, Reason: metadata.sanitised(r.Reason)}
 	switch {
 	case r.ExpectedRevision != nil && *r.ExpectedRevision != current.Revision:
-		err = fault.Conflict("expected_revision is %d, but that of %.200q is %d: read it again", *r.ExpectedRevision, r.Name, current.Revision)
+		err = fault.Conflict("`expected_revision` is %d, but that of %.200q is %d: read it again", *r.ExpectedRevision, r.Name, current.Revision)
 	case r.Withdraw && current.EventID == "":
 		err = fault.NotFound("there is no current record %.200q to withdraw: memrt records lists them", r.Name)
 	case !r.Withdraw:
