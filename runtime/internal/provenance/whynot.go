@@ -47,7 +47,7 @@ const (
 // Diagnosis says where a memory was lost, and what to do about it.
 type Diagnosis struct {
 	Reason Absence `json:"reason" enum:"never_captured,spooled,rejected,forgotten,superseded,out_of_scope,not_indexed,not_enriched,no_match,below_relevance,below_limit,over_budget,delivered"`
-	// Detail and Remedy are for people to read. A field of the request is in backticks.
+	// Detail and Remedy are for people to read.
 	Detail string `json:"detail"`
 	Remedy string `json:"remedy"`
 	// Memory is the event that Expect names, if the log has or had one.
@@ -83,6 +83,7 @@ type ArmFinding struct {
 	Lacks string `json:"lacks,omitempty"`
 }
 
+// conclude takes sentences in which a field of the request is in backticks, so that a command can name its flag.
 func (d *Diagnosis) conclude(reason Absence, remedy, format string, args ...any) {
 	d.Reason, d.Remedy, d.Detail = reason, remedy, fmt.Sprintf(format, args...)
 }
