@@ -138,6 +138,21 @@ func TestAListSearchesWithinItsFilters(t *testing.T) {
 	s.wantListed(runtime.ListRequest{Project: "none", Query: "deploy"})
 }
 
+func TestAListFindsFactsByWhatTheyAreAbout(t *testing.T) {
+	t.Parallel()
+	s := open(t)
+	s.stateFact("old", "shop", "port", `80`)
+	s.stateFact("both", "shop", "name", `"the api service"`)
+	s.stateFact("elsewhere", "blog", "port", `81`)
+	must(s.Remember(t.Context(), runtime.RememberRequest{ID: "note", Project: "shop", Text: "Restart service:api after a deploy"}))(t)
+	before := runtime.AsOfOffset(s.lastOffset())
+	s.replace("old", "new", `443`)
+	s.wantListed(runtime.ListRequest{Project: "shop", Query: " service:api "}, "new", "both", "note")
+	s.wantListed(runtime.ListRequest{Project: "shop", Query: "service:api", AsOf: before}, "both", "old", "note")
+	s.wantListed(runtime.ListRequest{Project: "shop", Query: "service:api", Kinds: []string{"note"}}, "note")
+	s.wantListed(runtime.ListRequest{Project: "shop", Query: strings.Repeat("zebra ", event.MaxNameBytes)})
+}
+
 func TestAListSaysWhatWasReplacedAndWhatIsDisputed(t *testing.T) {
 	t.Parallel()
 	s := open(t)

@@ -16,6 +16,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/captured"
 	"github.com/memrt/memrt/runtime/internal/fault"
 	"github.com/memrt/memrt/runtime/internal/health"
+	"github.com/memrt/memrt/runtime/internal/log"
 	"github.com/memrt/memrt/runtime/internal/reads"
 	"github.com/memrt/memrt/runtime/internal/scope"
 	"github.com/memrt/memrt/runtime/internal/timeline"
@@ -37,6 +38,7 @@ type ListRequest struct {
 	// Kinds keeps to some of [MemoryKind]. Messages and lessons are listed only if it names them.
 	Kinds []string
 	// Query keeps to the memories that have any of its words, the best match first.
+	// If it is an entity's id, the facts about that come before them.
 	Query string
 	// Details adds what takes more reading: [ListedMemory.Disputed] and [ListedMemory.Replaces].
 	Details bool
@@ -124,6 +126,10 @@ func (l *listing) newestFirst(yield func(offset, cursor uint64) bool) {
 
 // bestFirst is newestFirst for a search, whose cursor is a place in the ranking.
 func (l *listing) bestFirst(ctx context.Context) (func(yield func(offset, cursor uint64) bool), error) {
+	ranked, err := l.factsAbout(ctx, strings.TrimSpace(l.request.Query))
+	if err != nil {
+		return nil, err
+	}
 	var ranking struct{ Hits []struct{ Offset uint64 } }
 	if !l.allowed.Offsets.IsEmpty() {
 		within, err := l.allowed.Offsets.ToBytes()
@@ -137,14 +143,31 @@ func (l *listing) bestFirst(ctx context.Context) (func(yield func(offset, cursor
 		}
 		l.allowed.Answer = answer.LimitedBy(l.allowed.Answer)
 	}
+	for _, hit := range ranking.Hits {
+		if !slices.Contains(ranked, hit.Offset) {
+			ranked = append(ranked, hit.Offset)
+		}
+	}
 	return func(yield func(offset, cursor uint64) bool) {
-		for place := l.request.Cursor; place < uint64(len(ranking.Hits)); place++ {
-			offset := ranking.Hits[place].Offset
+		for place := l.request.Cursor; place < uint64(len(ranked)); place++ {
+			offset := ranked[place]
 			if l.allowed.Offsets.Contains(offset) && !yield(offset, place) {
 				return
 			}
 		}
 	}, nil
+}
+
+// factsAbout returns the offsets of an entity's latest claims. A fact is listed with its entity, which the keyword index lacks.
+func (l *listing) factsAbout(ctx context.Context, entityID string) (offsets []uint64, _ error) {
+	claims := []string{event.TypeMemoryObserved, event.TypeMemoryCorrected}
+	for e, err := range l.view.Read(ctx, log.Filter{EntityID: entityID, Types: claims, Through: l.through, Reverse: true}) {
+		if err != nil || len(offsets) == maxMatches {
+			return offsets, err
+		}
+		offsets = append(offsets, e.Offset)
+	}
+	return offsets, nil
 }
 
 func (l *listing) page(ctx context.Context, order iter.Seq2[uint64, uint64]) (Listed, error) {
