@@ -307,3 +307,29 @@ func TestMarkupStaysTextInEveryDialog(t *testing.T) {
 	p.visit("user=" + url.QueryEscape(markup))
 	inert(".tabs", "Forget this user")
 }
+
+func TestControlsOutlastALinkToTheSameList(t *testing.T) {
+	d := newDaemon(t)
+	d.remember("n", "Deploy before noon")
+	p := openTab(t, d.url)
+	p.sees(rowOf("n"), "Deploy before noon")
+	p.choose(".sidebar a", "Memories")
+	p.await(`location.hash.includes("view=memories")`)
+	p.begin(rowOf("n"), "Correct")
+	p.visit("view=timeline&tenant=default")
+	p.counts("dialog", 0)
+}
+
+func TestACorrectionIsNotPutDownToTheAgentOfWhatItReplaces(t *testing.T) {
+	d := newDaemon(t)
+	d.turn("checkout", "s1", 0, "Make the webhook safe to retry. Never log card numbers.", "It is now.")
+	p := openTab(t, d.url)
+	for _, row := range []string{".memory.rule", ".memory.session"} {
+		p.sees(row+" .origin", "a session with claude-code")
+		p.begin(row, "Correct")
+		p.rewrite("value", "Never log secrets.")
+		p.finish("Corrected")
+		p.sees(row+" .replaced", "Replaces")
+		p.sees(row+" .origin", "Said by the user ·")
+	}
+}

@@ -25,7 +25,7 @@ import { wayBack } from "./care_return.js";
 const reviewAgainMs = 2000;
 
 /** Who writes, and where. A control or a dialog is good for one place alone. */
-export const place = () => JSON.stringify([token(), route().tenant, route().user, route().at, route().view]);
+export const place = () => JSON.stringify([token(), route().tenant, route().user, route().at]);
 
 /**
  * Drops the second click of a double click, and a held key. By then the first has put another button in that place.
@@ -55,6 +55,7 @@ export class Dialog {
   #task;
   #back;
   #place = place();
+  #view = route().view;
   #open = new AbortController();
   #reviews = 0;
   #writing = false;
@@ -83,7 +84,7 @@ export class Dialog {
     fill(this.#form, title, this.#body, h("footer", {}, this.#notice, this.#cancel, this.#confirm));
     document.body.append(this.#element);
     this.#element.showModal();
-    addEventListener("hashchange", () => this.#place === place() || this.#close(), { signal: this.signal });
+    addEventListener("hashchange", () => this.#isLeft() && this.#close(), { signal: this.signal });
     watch(({ erased, lost }) => {
       if (lost?.problem.status === 401) this.#close();
       else if (erased) void this.review();
@@ -160,7 +161,7 @@ export class Dialog {
   async #submit(event) {
     event.preventDefault();
     // The URL changes a moment before the page hears of it.
-    if (this.#place !== place()) return this.#close();
+    if (this.#isLeft()) return this.#close();
     if (this.#writing || this.#confirm.disabled) return;
     this.#setWriting(true);
     fill(this.#notice);
@@ -186,6 +187,8 @@ export class Dialog {
     this.#confirm.ariaDisabled = String(writing);
     if (writing) this.#cancel.textContent = "Close";
   }
+
+  #isLeft = () => this.#place !== place() || this.#view !== route().view;
 
   /** The shell asks for a token when it is refused itself. */
   #leaveToShell() {

@@ -94,8 +94,11 @@ function author({ kind, standing, speaker, revision, stamp, file }) {
  * @param {Memory} memory
  */
 function source(memory) {
-  const { stamp, agent, file, kind } = memory;
-  const inSession = stamp?.route === "hook" || kind === "session";
+  const { stamp, file, kind } = memory;
+  // A correction is filed under the agent and the session of what it replaces, whoever makes it.
+  const isInherited = Boolean(memory.replaces?.length) && stamp?.route !== "hook";
+  const agent = !isInherited && memory.agent;
+  const inSession = stamp?.route === "hook" || (kind === "session" && !isInherited);
   const parts = [
     inSession ? `${kind === "session" ? "from" : "in"} a session${agent ? ` with ${agent}` : ""}` : agent && `as ${agent}`,
     stamp?.route === "mcp" && "through MCP",
