@@ -112,3 +112,21 @@ func TestADaemonThatFallsSilentIsNotLive(t *testing.T) {
 	silent.Store(false)
 	p.sees(".reading strong", "Live")
 }
+
+func TestAClickAndASelectionOutlastNews(t *testing.T) {
+	d := newDaemon(t)
+	d.remember("n", "Deploy before noon")
+	p := openTab(t, d.url)
+	for view, row := range map[string]string{"memories": rowOf("n"), "timeline": ".event[data-key=n]"} {
+		p.visit("view=" + view)
+		p.sees(row, "Deploy before noon")
+		// A click counts only if its element is still in the page when the button comes up.
+		p.await(`(getSelection().selectAllChildren(document.querySelector(%q)), window.pressed = [...document.querySelectorAll(%q)])`,
+			row, row+", .sidebar a, .chips a")
+		d.remember("while-"+view, "written under "+view)
+		p.sees(".memory:first-child, .day + .event", "written under "+view)
+		if !eval[bool](p, `pressed.every((e) => e.isConnected) && String(getSelection()).includes("Deploy before noon")`) {
+			t.Errorf("news replaced what had not changed in the %s view", view)
+		}
+	}
+}

@@ -46,21 +46,59 @@ export function svg(tag, attributes = {}, ...children) {
 }
 
 /**
- * Replaces an element's content. The keyboard's focus, and how far a box is scrolled, pass to whatever has the same `data-key`.
+ * Changes an element's content. The keyboard's focus, and how far a box is scrolled, pass to whatever has the same `data-key`.
  * @param {Element} element
- * @param {(Child | Child[])[]} children
+ * @param {() => void} change
  */
-export function fill(element, ...children) {
+function keepPlace(element, change) {
   /** @param {Element} old */
   const heirOf = (old) => element.querySelector(`[data-key="${CSS.escape(old.getAttribute("data-key") ?? "")}"]`);
   const focused = element.contains(document.activeElement) && document.activeElement;
   const scrolled = [...element.querySelectorAll("[data-key]")]
     .map((box) => ({ box, left: box.scrollLeft, top: box.scrollTop }))
     .filter(({ left, top }) => left || top);
-  element.replaceChildren(...present(children));
+  change();
   for (const { box, left, top } of scrolled) heirOf(box)?.scrollTo(left, top);
-  const heir = focused && heirOf(focused);
+  const heir = focused && focused !== document.activeElement && heirOf(focused);
   if (heir instanceof HTMLElement || heir instanceof SVGElement) heir.focus({ preventScroll: true });
+}
+
+/**
+ * Replaces an element's content.
+ * @param {Element} element
+ * @param {(Child | Child[])[]} children
+ */
+export const fill = (element, ...children) => keepPlace(element, () => element.replaceChildren(...present(children)));
+
+/**
+ * A list, and each element around it, has `data-rows`. Its rows that have not changed then stay in the page when others
+ * come, and with them a click that has begun, a selection and the reader's place.
+ * @param {unknown} old
+ * @param {unknown} next
+ */
+const isSameList = (old, next) =>
+  old instanceof Element &&
+  next instanceof Element &&
+  old.hasAttribute("data-rows") &&
+  old.cloneNode().isEqualNode(next.cloneNode());
+
+/**
+ * @param {Node} list
+ * @param {Node} next What it is to hold.
+ */
+function patch(list, next) {
+  const old = [...list.childNodes];
+  for (const row of [...next.childNodes]) {
+    const place = old.findIndex((other) => isSameList(other, row) || other.isEqualNode(row));
+    if (place < 0) {
+      list.insertBefore(row, old[0] ?? null);
+      continue;
+    }
+    for (const gone of old.splice(0, place)) gone.remove();
+    const kept = /** @type {Node} */ (old.shift());
+    if (isSameList(kept, row)) patch(kept, row);
+  }
+  for (const gone of old) gone.remove();
 }
 
 /**
@@ -73,8 +111,15 @@ export function refresh(element, content) {
   const same =
     next.length === element.childNodes.length &&
     next.every((node, i) => node instanceof Node && node.isEqualNode(element.childNodes.item(i)));
-  if (!same) fill(element, next);
+  if (same) return;
+  const [shown, list] = /** @type {[Node, Node]} */ ([element.firstChild, next[0]]);
+  if (next.length === 1 && element.childNodes.length === 1 && isSameList(shown, list))
+    keepPlace(element, () => patch(shown, list));
+  else fill(element, next);
 }
+
+/** @param {string} name A class. */
+export const rowsOf = (name) => ({ class: name, "data-rows": true });
 
 /** @param {string} path Strokes on a grid of 20 by 20. */
 export const icon = (path) =>

@@ -1,6 +1,6 @@
 /** @file The list of views, with the tenant, the user, the caller and the theme. */
 
-import { fill, h, icon } from "./dom.js";
+import { h, icon, refresh } from "./dom.js";
 import { offer, typed } from "./parts.js";
 import { go, route, there } from "./route.js";
 import { caller } from "./session.js";
@@ -71,7 +71,7 @@ export function sidebar() {
   let place = "";
   const draw = () => {
     const identity = caller();
-    fill(nav, views.map(viewLink));
+    refresh(nav, views.map(viewLink));
     // A field must not name another tenant than the page shows, so a new address also undoes what was typed.
     if (place !== location.hash) for (const form of element.querySelectorAll("form")) form.reset();
     place = location.hash;
@@ -79,7 +79,7 @@ export function sidebar() {
     offer(user, route().user);
     tenant.readOnly = Boolean(identity?.tenant);
     const name = identity && [identity.name ?? "Owner", ...(identity.projects ?? [])].join(" · ");
-    fill(who, h("span", "muted", name), token() && !isRelayed() && leave, theme);
+    refresh(who, [h("span", "muted", name), token() && !isRelayed() && leave, theme]);
   };
   return { element, draw };
 }

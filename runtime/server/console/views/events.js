@@ -1,7 +1,7 @@
 /** @file A page of events and one event in full, which the timeline and an entity's history share. */
 
 import { events, get, Problem, refusal, segment } from "../api.js";
-import { fill, h } from "../dom.js";
+import { fill, h, rowsOf } from "../dom.js";
 import { clock, day, moment, number, summary } from "../format.js";
 import { card, caveat, json, link, load, properties } from "../parts.js";
 import { firstPages, here, there } from "../route.js";
@@ -81,7 +81,7 @@ function turn(text, place) {
 export async function eventList(filters, now, signal) {
   const { page, newer, older } = await readPage(filters, now, signal);
   if (page.events.length === 0) return caveat(page) || undefined;
-  const list = h("div", "card events");
+  const list = h("div", rowsOf("card events"));
   let lastDay = "";
   for (const event of page.events) {
     if (day(event.timestamp) !== lastDay) {

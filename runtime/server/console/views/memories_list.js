@@ -1,7 +1,7 @@
 /** @file A page of memories, or why there are none. */
 
 import { Problem, request } from "../api.js";
-import { h } from "../dom.js";
+import { h, rowsOf } from "../dom.js";
 import { caveat, empty, link } from "../parts.js";
 import { there } from "../route.js";
 import { cursor, pager } from "./memories_pages.js";
@@ -64,12 +64,12 @@ export async function memoryList(now, preview, signal) {
   const rows = page.memories.map((memory) => row(memory, told, now));
   return h(
     "div",
-    "stack",
+    rowsOf("stack"),
     caveat(page),
     h(
       "div",
-      "card listed",
-      rows.length > 0 ? h("ol", "memories", rows) : nothing(now, Boolean(page.cursor)),
+      rowsOf("card listed"),
+      rows.length > 0 ? h("ol", rowsOf("memories"), rows) : nothing(now, Boolean(page.cursor)),
       pager(now, page.cursor, now.q ? ["Better matches", "More matches"] : ["Newer", "Older"]),
     ),
     now.q &&

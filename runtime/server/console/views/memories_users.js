@@ -1,7 +1,7 @@
 /** @file The users of a tenant, each of whom leads to their own memories. */
 
 import { Problem, request } from "../api.js";
-import { h } from "../dom.js";
+import { h, rowsOf } from "../dom.js";
 import { day } from "../format.js";
 import { empty, link } from "../parts.js";
 import { there } from "../route.js";
@@ -47,8 +47,13 @@ export async function userList(now, signal) {
     : empty("No user fits", "Try a shorter part of the id.");
   return h(
     "div",
-    "stack",
+    rowsOf("stack"),
     now.at && h("p", "notice warn", "These are today's users. Each has a past of their own: open one, and then move the slider."),
-    h("div", "card listed", rows.length > 0 ? h("ul", "users", rows) : none, pager(now, page.cursor, ["Previous", "Next"])),
+    h(
+      "div",
+      rowsOf("card listed"),
+      rows.length > 0 ? h("ul", rowsOf("users"), rows) : none,
+      pager(now, page.cursor, ["Previous", "Next"]),
+    ),
   );
 }

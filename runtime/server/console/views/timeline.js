@@ -1,6 +1,6 @@
 /** @file The log, newest first. */
 
-import { fill, h } from "../dom.js";
+import { h, refresh } from "../dom.js";
 import { empty, filters, link, load, page } from "../parts.js";
 import { firstPages, here } from "../route.js";
 import { eventList, inspect } from "./events.js";
@@ -41,7 +41,10 @@ export function timelineView() {
     ),
     draw(now, signal) {
       form.show(now);
-      fill(chips, ...Object.entries(kinds).map(([name, type]) => chip(name, type, now.type)));
+      refresh(
+        chips,
+        Object.entries(kinds).map(([name, type]) => chip(name, type, now.type)),
+      );
       const scope = {
         event_type: now.type?.split(/[\s,]+/),
         entity_id: now.entity,
