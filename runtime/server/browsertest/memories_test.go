@@ -198,3 +198,13 @@ func TestAProjectThatTheChooserLacksIsTyped(t *testing.T) {
 	p.counts(".memory", 1)
 	p.sees("#project :checked", "project-0")
 }
+
+func TestTheSlidersStartDoesNotTurnToTheUsers(t *testing.T) {
+	d := newDaemon(t)
+	d.noteIn("shop", "n", "Deploy before noon")
+	d.converse("ana", `"Hello"`)
+	p := openTab(t, d.url)
+	p.sees(rowOf("n"), "Deploy before noon")
+	p.visit("tenant=default&at=0")
+	p.sees(".empty", "looking at the past")
+}

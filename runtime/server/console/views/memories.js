@@ -76,7 +76,7 @@ async function survey(now, signal) {
     !now.user && hasUsers(now, signal),
   ]);
   if (status === "unavailable") throw new Problem(503, `The memories cannot be listed: ${reason}`);
-  const isUndecided = anyUsers && projects.length === 0 && !(now.show || now.project || now.kind || now.q);
+  const isUndecided = anyUsers && projects.length === 0 && !(now.show || now.project || now.kind || now.q || now.at);
   const showsUsers = (anyUsers && now.show === "users") || (isUndecided && (await isEmpty(now, signal)));
   return { names: projects.map(({ name }) => name), more, status, reason, anyUsers, showsUsers };
 }
