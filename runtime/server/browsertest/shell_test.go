@@ -110,3 +110,26 @@ func TestACommandInAMessageIsShownAsCode(t *testing.T) {
 	p.lacks("body", "`")
 	p.fitsAPhone("token")
 }
+
+func TestADamagedLinkIsNoBug(t *testing.T) {
+	d := newDaemon(t)
+	d.story()
+	secret := d.token("reader")
+	p := openTab(t, d.url+"#token="+url.QueryEscape(secret[:12]+"…"))
+	p.expectLog("401")
+	p.sees("h1", "needs a token")
+	p.enter("#token", secret)
+	p.sees(".memory", "Deploy after dusk")
+	p.visit("tenant=default&at=&project=")
+	p.sees(".reading strong", "Live")
+	p.counts("body.past", 0)
+}
+
+func TestAPhoneShowsTheTenantsName(t *testing.T) {
+	d := newDaemon(t)
+	p := openTab(t, d.url+"#token="+d.token("reader"))
+	p.sees("#sign-out", "Sign out")
+	p.do(chromedp.EmulateViewport(360, 780))
+	p.await(`tenant.value === "default" && tenant.scrollWidth <= tenant.clientWidth`)
+	p.fitsAPhone("signed-in")
+}

@@ -62,21 +62,26 @@ export function parse(text) {
 /**
  * @param {string} path
  * @param {Query} query
- * @param {{method?: string, body?: string, signal?: AbortSignal, user?: string}} [options] An empty user means the tenant itself.
+ * @param {{method?: string, body?: string, signal?: AbortSignal, user?: string, patienceMs?: number}} [options] An empty user
+ *   means the tenant itself. A call that outlasts its patience has had no answer.
  */
-export async function request(path, query, { body, method = body ? "POST" : "GET", signal, user = route().user } = {}) {
+export async function request(path, query, options = {}) {
+  const { body, method = body ? "POST" : "GET", signal, user = route().user, patienceMs } = options;
+  const ended = AbortSignal.any([signal ?? [], patienceMs ? AbortSignal.timeout(patienceMs) : []].flat());
   const search = new URLSearchParams();
   for (const [name, values] of Object.entries(query)) {
     for (const value of [values].flat()) if (value !== undefined && value !== "") search.append(name, String(value));
   }
   // The fuller answer to a read of events would count all that match.
   const headers = new Headers({ Prefer: "return=minimal" });
-  if (token()) headers.set("Authorization", `Bearer ${token()}`);
+  // A damaged link may hold a token that no header can. It is then refused like any other wrong one.
+  const secret = token()?.replace(/[^!-~]/g, "?");
+  if (secret) headers.set("Authorization", `Bearer ${secret}`);
   if (user) headers.set("Memrt-User", encodeURIComponent(user));
   let response;
   let text;
   try {
-    response = await fetch(`api/v1/${path}?${search}`, { method, headers, body, signal });
+    response = await fetch(`api/v1/${path}?${search}`, { method, headers, body, signal: ended });
     text = await response.text();
   } catch {
     signal?.throwIfAborted();

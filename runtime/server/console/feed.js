@@ -34,15 +34,11 @@ export function watch(listener, signal) {
  * @param {string} [cursor]
  * @returns {Promise<Api["Feed"]>}
  */
-export async function poll(signal, cursor) {
+export function poll(signal, cursor) {
   // A browser has few connections to one server, so a hidden tab must not hold one.
   const wait = cursor && !document.hidden ? holdSeconds : undefined;
-  const silence = AbortSignal.timeout(((wait ?? 0) + patienceSeconds) * 1000);
-  try {
-    return await request("feed", { tenant_id: route().tenant, cursor, wait }, { signal: AbortSignal.any([signal, silence]) });
-  } catch (error) {
-    throw silence.aborted ? new Problem(0, "memrt does not answer.") : error;
-  }
+  const patienceMs = ((wait ?? 0) + patienceSeconds) * 1000;
+  return request("feed", { tenant_id: route().tenant, cursor, wait }, { signal, patienceMs });
 }
 
 /**

@@ -2,8 +2,8 @@
 
 /** @typedef {Record<string, string | undefined>} Route */
 
-/** @returns {Route} */
-export const route = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+/** @returns {Route} An empty parameter is as good as none. */
+export const route = () => Object.fromEntries([...new URLSearchParams(location.hash.slice(1))].filter(([, value]) => value));
 
 /** @param {Route} next */
 function fragment(next) {

@@ -110,6 +110,7 @@ export class Slider {
     this.#state = news && !news.lost && news.feed.status === "ok" ? "Live" : "Not live";
     this.element.classList.toggle("live", this.#state === "Live");
     if (!news || news.erased) this.#readAt = "";
+    if (!news) fill(this.#detail);
     if (!this.#timer && !Number.isNaN(this.#at())) this.#place(this.#at());
   }
 

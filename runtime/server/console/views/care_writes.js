@@ -1,6 +1,6 @@
 /** @file Which call of the public API makes each change. Every one is safe to make twice. */
 
-import { Problem, request, segment } from "../api.js";
+import { request, segment } from "../api.js";
 import { route } from "../route.js";
 import { caller } from "../session.js";
 
@@ -22,14 +22,8 @@ const origin = () => (speaksAsUser() ? "user" : undefined);
  * @param {Json} body
  * @param {string} [method]
  */
-async function write(path, body, method) {
-  const signal = AbortSignal.timeout(patienceMs);
-  try {
-    return await request(path, { tenant_id: route().tenant }, { method, body: JSON.stringify(body), signal });
-  } catch (error) {
-    throw signal.aborted ? new Problem(0, "memrt does not answer.") : error;
-  }
-}
+const write = (path, body, method) =>
+  request(path, { tenant_id: route().tenant }, { method, body: JSON.stringify(body), patienceMs });
 
 /**
  * @param {Memory} memory
