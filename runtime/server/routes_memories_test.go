@@ -96,6 +96,24 @@ func TestDeletingAUsersMemoriesCanBeTriedFirst(t *testing.T) {
 	}
 }
 
+func TestATokenThatOnlyWritesIsToldNothingThatOthersStored(t *testing.T) {
+	d := newDaemon(t)
+	app, blind := d.bearer("shop", rights(runtime.RightRead, runtime.RightWrite)), d.bearer("shop", rights(runtime.RightWrite))
+	d.send("POST /api/v1/observe", `{"id": "f", "entity_id": "plover:1", "key": "plover", "value": "a plover", "source": "plover"}`, app...).has(200, `{}`)
+	added := d.send("POST /api/v1/memories",
+		`{"user_id": "ana", "session_id": "plover", "metadata": {"bird": "plover"}, "messages": [{"role": "user", "content": "a plover"}]}`, app...).has(200, `{}`)
+	for _, call := range [][3]string{
+		{"POST /api/v1/pin", `{"id": "f"}`, `{"id": "f", "pinned": true}`},
+		{"POST /api/v1/unpin", `{"id": "f"}`, `{"id": "f", "pinned": false}`},
+		{"PATCH /api/v1/memories/" + pick(added.json, "ids").([]any)[0].(string), `{"user_id": "ana", "text": "a wren"}`, `{"text": "a wren"}`},
+	} {
+		if told := d.send(call[0], call[1], blind...).has(200, call[2]); strings.Contains(told.text, "plover") {
+			t.Errorf("%s told it %s", call[0], told.text)
+		}
+		d.send(call[0], call[1], app...).has(200, call[2]).says("plover")
+	}
+}
+
 func TestAUsersMemoryIsCorrectedOnlyFromTheVersionThatWasRead(t *testing.T) {
 	d := newDaemon(t)
 	added := d.send("POST /api/v1/memories", `{"user_id": "ana", "messages": [{"role": "assistant", "content": "You keep bees"}]}`).has(200, `{}`)

@@ -96,5 +96,11 @@ func TokenOf(ctx context.Context) Token {
 	return Token{Grant: Grant{AllTenants: true, Rights: []Right{RightAdmin}, Origins: owner.Origins, Sources: owner.Sources}}
 }
 
+// MayRead reports whether a call may be told what is stored. The right to write does not include that.
+func MayRead(ctx context.Context) bool {
+	token := TokenOf(ctx)
+	return token.Has(RightRead)
+}
+
 // WhoAmI says who a call is made for, as [TokenOf] does.
 func (s *Service) WhoAmI(ctx context.Context) (Token, error) { return TokenOf(ctx), nil }

@@ -64,6 +64,11 @@ func (s *Service) setPin(ctx context.Context, request PinRequest, pinned bool) (
 	// A write that another has overtaken is dropped, so the pins are read again until none is due.
 	for range maxPinWrites {
 		memory, due, err := s.pinsOf(at.Tenant).nextWrite(ctx, request.ID, pinned)
+		if !access.MayRead(ctx) {
+			memory = ListedMemory{
+				ID: memory.ID, Kind: memory.Kind, Pinned: memory.Pinned, Timestamp: memory.Timestamp, Standing: memory.Standing, Project: memory.Project,
+			}
+		}
 		if err != nil || due == nil {
 			return memory, err
 		}

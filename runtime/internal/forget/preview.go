@@ -33,7 +33,7 @@ func (s *Service) eraseAsExpected(ctx context.Context, request eraser.Request, e
 	}
 	forgotten.Plan = plan.Digest()
 	// The right to write is enough to delete a user's memories.
-	if token := access.TokenOf(ctx); !token.Has(access.RightRead) {
+	if !access.MayRead(ctx) {
 		return forgotten, nil
 	}
 	for _, derived := range []bool{false, true} {

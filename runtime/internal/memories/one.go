@@ -130,11 +130,20 @@ func (s *Service) CorrectMemory(ctx context.Context, request CorrectMemoryReques
 			_, err = s.Trust.CorrectWith(ctx, correction, carriedOver(old))
 		}
 		if err == nil {
-			return s.Memory(ctx, lookup)
+			return s.corrected(ctx, lookup, text)
 		} else if !s.wasOvertaken(ctx, request.Tenant, head, err) {
 			return UserMemory{}, err
 		}
 	}
+}
+
+// corrected tells a caller that may not read only the text that it gave.
+func (s *Service) corrected(ctx context.Context, lookup MemoryLookup, text string) (UserMemory, error) {
+	m, err := s.Memory(ctx, lookup)
+	if err == nil && !access.MayRead(ctx) {
+		m.Text, m.SessionID, m.Metadata, m.DerivedFrom = text, "", nil, nil
+	}
+	return m, err
 }
 
 // carriedOver returns what a correction keeps of a memory's metadata, so that the same filters find it.

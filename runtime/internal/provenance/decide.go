@@ -57,7 +57,7 @@ func (s *Service) Decide(ctx context.Context, request DecideRequest) (d Decided,
 	if err := request.check(); err != nil {
 		return d, err
 	}
-	if token := access.TokenOf(ctx); request.Recall != nil && !token.Has(access.RightRead) {
+	if request.Recall != nil && !access.MayRead(ctx) {
 		return d, fault.Forbidden("a decision with a recall also needs the right %q: name its memories by id instead", access.RightRead)
 	}
 	tenant, err := fault.Tenant(request.Tenant)

@@ -51,7 +51,7 @@ func (s *Service) ResolveID(ctx context.Context, tenant, given string, purpose P
 // Events that the caller may not read do not count.
 func (s *Service) ResolveIDs(ctx context.Context, tenant string, given []string, purpose Purpose) ([]string, error) {
 	tenant, err := fault.Tenant(tenant)
-	if token := access.TokenOf(ctx); err != nil || !token.Has(access.RightRead) {
+	if err != nil || !access.MayRead(ctx) {
 		return given, err
 	}
 	r := resolver{s, access.View(ctx, s.Log, tenant), tenant, purpose}
