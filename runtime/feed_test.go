@@ -40,6 +40,19 @@ func TestTheFeedTellsOfEachKindOfNews(t *testing.T) {
 	}
 }
 
+func TestTheFeedTellsOfAUsersErasureBeforeARestart(t *testing.T) {
+	t.Parallel()
+	s, ctx := open(t), t.Context()
+	must(s.AddMemories(ctx, runtime.AddMemoriesRequest{UserID: "ana", Messages: runtime.ChatMessages(`"hello"`)}))(t)
+	s.restart()
+	before := must(s.Feed(ctx, runtime.FeedRequest{}))(t)
+	must(s.DeleteMemories(ctx, runtime.DeleteMemoriesRequest{UserID: "ana"}))(t)
+	s.restart()
+	if after := must(s.Feed(ctx, runtime.FeedRequest{}))(t); after.Cursor == before.Cursor || after.Erasures == before.Erasures {
+		t.Errorf("the feed went from %+v to %+v", before, after)
+	}
+}
+
 func TestTheFeedWaitsForNews(t *testing.T) {
 	t.Parallel()
 	s := open(t)

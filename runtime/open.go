@@ -119,6 +119,7 @@ func openEngine(ctx context.Context, o *Options, erased func(tenant string)) (*S
 // joinWriters makes the features that change the log, and those that follow it.
 // A feature is handed those below it, and a function for whatever it tells one above.
 func joinWriters(ctx context.Context, s *Store, o *Options) (err error) {
+	s.userNews = status.NewUserNews()
 	fold, grown := func(string) {}, s.userNews.Grown
 	if !o.Lazy {
 		fold = s.engine.Follow(s.setup.PluginsFor).Notify
@@ -202,7 +203,7 @@ func joinReaders(s *Store, o *Options) wire.Services {
 	s.status = &status.Service{
 		Log: s.log, Engine: s.engine, Setup: s.setup, Plugins: installer, Eraser: s.eraser, Ingest: s.ingest, Reads: s.reads, Vectors: s.vectors,
 		Agent: s.agent, Extract: s.extract, Spool: s.spooler, Sources: s.sources, Sinks: s.sinks, Cluster: s.cluster, Background: s.background,
-		UserNews: &s.userNews,
+		UserNews: s.userNews,
 	}
 	importer := &imports.Service{Log: s.log, Ingest: s.ingest, Spool: s.spooler, Curation: curator}
 	evaluator := &evaluate.Service{Recall: recaller, Reads: s.reads, Status: s.status, Background: s.background}

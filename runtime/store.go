@@ -69,7 +69,7 @@ type Store struct {
 	forget  *forget.Service
 	status  *status.Service
 
-	userNews status.UserNews
+	userNews *status.UserNews
 }
 
 // Close checkpoints the projections, makes the log durable and lets go of the

@@ -23,6 +23,9 @@ import (
 // nothing while nobody waits, which telling of each step would not.
 const feedInterval = 250 * time.Millisecond
 
+// feedSpoolWait bounds one look's wait for what hooks have spooled, so that a backlog is not taken for a loss of contact.
+const feedSpoolWait = time.Second
+
 // FeedRequest asks whether anything has changed in a tenant.
 type FeedRequest struct {
 	Tenant string
@@ -62,7 +65,7 @@ func (s *Service) Feed(ctx context.Context, request FeedRequest) (Feed, error) {
 
 func (s *Service) feed(ctx context.Context, name string) (Feed, error) {
 	feed := Feed{Tenant: users.Tenant(name)}
-	at, err := s.Reads.Point(ctx, name, timeline.AsOf{}, 0)
+	at, err := s.Reads.Point(ctx, name, timeline.AsOf{}, feedSpoolWait)
 	if eraser.IsHeldUp(err) {
 		feed.Cursor, feed.Erasures, feed.Status = "held", "unfinished", health.Unavailable
 		feed.Reason = access.WithCause(ctx, "an erasure is not finished", err)
@@ -75,7 +78,7 @@ func (s *Service) feed(ctx context.Context, name string) (Feed, error) {
 		return Feed{}, err
 	}
 	userWrites, userErasures := s.UserNews.of(name)
-	feed.Erasures = fmt.Sprintf("%d.%d", lastReceipt, userErasures)
+	feed.Erasures = fmt.Sprintf("%d.%s", lastReceipt, userErasures)
 	at.Exact = true // Only the log's own caveat holds for every answer.
 	feed.Reason = s.Reads.Caveat(ctx, at)
 	feed.Status = health.Of(true, feed.Reason)

@@ -1,6 +1,8 @@
 package status
 
 import (
+	"math/rand/v2"
+	"strconv"
 	"sync"
 	"sync/atomic"
 
@@ -11,7 +13,11 @@ import (
 type UserNews struct {
 	// tenants holds a *userCounts by name.
 	tenants sync.Map
+	opening uint64
 }
+
+// NewUserNews returns the counts for one opening of a store.
+func NewUserNews() *UserNews { return &UserNews{opening: rand.Uint64()} }
 
 type userCounts struct{ writes, erasures atomic.Uint64 }
 
@@ -34,9 +40,15 @@ func (n *UserNews) countsFor(space string) *userCounts {
 	return counts.(*userCounts)
 }
 
-func (n *UserNews) of(tenant string) (writes, erasures uint64) {
-	if counts, found := n.tenants.Load(tenant); found {
-		return counts.(*userCounts).writes.Load(), counts.(*userCounts).erasures.Load()
+// of counts the writes for a tenant's users, and names their erasures. The counts begin anew
+// with each opening of the store, so no name is that of another opening.
+func (n *UserNews) of(tenant string) (writes uint64, erasures string) {
+	if users.IsSpace(tenant) {
+		return 0, ""
 	}
-	return 0, 0
+	counts := new(userCounts)
+	if known, found := n.tenants.Load(tenant); found {
+		counts = known.(*userCounts)
+	}
+	return counts.writes.Load(), strconv.FormatUint(n.opening+counts.erasures.Load(), 36)
 }
