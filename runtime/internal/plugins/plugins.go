@@ -141,7 +141,7 @@ func (s *Service) PluginLog(ctx context.Context, request setup.ProjectionRequest
 }
 
 func (s *Service) report(ctx context.Context, request setup.ProjectionRequest) (*setup.Installed, projection.Report, error) {
-	return s.Setup.Report(ctx, request, time.Now().Add(cmp.Or(request.Wait, s.Reads.Wait)))
+	return s.Setup.Report(ctx, request, s.Reads.DeadlineAfter(request.Wait))
 }
 
 func arrivals(binder *bind.Binder, state *projection.State) []Arrivals {

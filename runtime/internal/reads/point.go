@@ -67,7 +67,7 @@ func (s *Service) WakeNamed(name string, at projection.Point) {
 
 // Point resolves which state of a tenant a request is about.
 func (s *Service) Point(ctx context.Context, tenant string, asOf timeline.AsOf, wait time.Duration) (at projection.Point, err error) {
-	at.Exact, at.Deadline = !asOf.IsZero(), s.deadlineAfter(wait)
+	at.Exact, at.Deadline = !asOf.IsZero(), s.DeadlineAfter(wait)
 	if at.Tenant, err = fault.Tenant(tenant); err != nil {
 		return at, err
 	}

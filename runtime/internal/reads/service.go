@@ -63,9 +63,10 @@ func (s *Service) DropIndexes(tenant string) {
 }
 
 // Deadline is that of a read which begins now.
-func (s *Service) Deadline() time.Time { return s.deadlineAfter(0) }
+func (s *Service) Deadline() time.Time { return s.DeadlineAfter(0) }
 
-func (s *Service) deadlineAfter(wait time.Duration) time.Time {
+// DeadlineAfter is Deadline, unless the read has a wait of its own.
+func (s *Service) DeadlineAfter(wait time.Duration) time.Time {
 	return time.Now().Add(cmp.Or(wait, time.Duration(s.longerWait.Load()), s.Wait))
 }
 
