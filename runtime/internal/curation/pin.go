@@ -147,7 +147,7 @@ func (r *pinReader) target(ctx context.Context, id string) (e event.Event, memor
 	view := access.View(ctx, r.Log, r.replay.Tenant)
 	e, err = view.ByID(ctx, id)
 	if errors.Is(err, fault.ErrNotFound) {
-		return e, memory, fault.NotFound("the tenant %q has no memory %.200q: 'memrt list' shows the ids", r.replay.Tenant, id)
+		return e, memory, fault.NotFound("the tenant %q has no memory %.200q: `memrt list` shows the ids", r.replay.Tenant, id)
 	} else if err != nil {
 		return e, memory, err
 	}

@@ -165,7 +165,7 @@ func (p *plan) remove(ctx context.Context, n *note) error {
 		}
 	}
 	if p.pinned[entityOf(n.id)] {
-		p.warnf("%s: the section of the pinned note %s has gone or moved, and its pin with it: 'memrt pin' sets another", n.File, n.id)
+		p.warnf("%s: the section of the pinned note %s has gone or moved, and its pin with it: `memrt pin` sets another", n.File, n.id)
 	}
 	n.live = false
 	p.result.Removed++

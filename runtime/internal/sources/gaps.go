@@ -17,7 +17,7 @@ const (
 	lostToRetention  = "the broker deleted these offsets, by retention or on request, before they were known to be admitted"
 	lostToTruncation = "the partition lost these offsets after they were read, so records that it stores there anew are not admitted"
 	lostToCompaction = "the topic went unread for longer than its delete.retention.ms, and compaction may have removed deletes meanwhile: " +
-		"'memrt source retry %s' finds the keys that are gone, and admits their deletes"
+		"`memrt source retry %s` finds the keys that are gone, and admits their deletes"
 	// settingsLast is how long a topic's settings are taken to stay the same.
 	settingsLast = time.Minute
 )

@@ -15,7 +15,7 @@ import (
 // A source that is passed over, added or read again by itself stores its backlog after the others'
 // records. Where that puts a record after a newer one of its entity, a dead letter says so.
 
-const storedLate = "these records, and perhaps later ones, were stored after newer events of their entities: 'memrt source reread %s' puts them in order"
+const storedLate = "these records, and perhaps later ones, were stored after newer events of their entities: `memrt source reread %s` puts them in order"
 
 // markSuspects picks the records that are worth a look at their entity: those of a
 // delayed source that are older than something which their tenant may have.

@@ -67,11 +67,11 @@ func (f *sourceFollower) planReread(ctx context.Context) (entry source.Entry, _ 
 	}
 	present := f.presentReading()
 	if present.reread.Unfinished {
-		return entry, fault.Conflict("the source %s is being read again already: wait for that with 'memrt sync'", f.name)
+		return entry, fault.Conflict("the source %s is being read again already: wait for that with `memrt sync`", f.name)
 	}
 	topic, partitions, err := f.identify(ctx)
 	if err == nil && topic.ID != present.topic.ID {
-		err = errors.New("it has yet to begin on this topic: try again after 'memrt sync'")
+		err = errors.New("it has yet to begin on this topic: try again after `memrt sync`")
 	}
 	reread := &source.Reread{Number: present.reread.Number + 1, From: make([]int64, partitions)}
 	if err == nil {

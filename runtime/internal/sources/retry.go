@@ -13,7 +13,7 @@ import (
 const maxSourceRefusals = 20
 
 var overtaken = &source.Refusal{Reason: "held back, since its entity has a later event, which it would undo: " +
-	"dismiss it, store the events again in order with 'memrt source reread', or retry with --force to store it last"}
+	"dismiss it, store the events again in order with `memrt source reread`, or retry with --force to store it last"}
 
 // SourceRefusal explains why one record is not admitted. It is never stored.
 type SourceRefusal struct {

@@ -151,7 +151,7 @@ func (s *Service) Rereads(tenant string) (begun int, unfinished, stuck bool) {
 func (f *sourceFollower) status(ctx context.Context, v *sourceView) SourceStatus {
 	status := SourceStatus{Name: f.name, Topic: f.client.Address().Topic, Reason: f.caveat(ctx), Lag: v.lag, HeldBack: v.heldBack, CurrentAt: v.currentAt.UTC()}
 	if v.failure != nil {
-		status.Reason = cmp.Or(status.Reason, "the source "+f.name+" cannot be followed just now: 'memrt source list' says why")
+		status.Reason = cmp.Or(status.Reason, "the source "+f.name+" cannot be followed just now: `memrt source list` says why")
 	}
 	status.Behind = v.failure != nil || f.behind(v) != ""
 	status.Status = health.Of(v.failure == nil, status.Reason)
@@ -190,7 +190,7 @@ func (s *Service) sourceNamed(name string) (*sourceFollower, error) {
 		names = append(names, f.name)
 	}
 	if len(names) == 0 {
-		return nil, fault.NotFound("there is no source %.80q: only a running 'memrt serve --source' has any", name)
+		return nil, fault.NotFound("there is no source %.80q: only a running `memrt serve --source` has any", name)
 	}
 	return nil, fault.NotFound("there is no source %.80q: there are %s", name, strings.Join(names, ", "))
 }

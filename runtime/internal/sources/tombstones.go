@@ -56,7 +56,7 @@ func (r *sourceRetry) findDeletes(ctx context.Context, letters []source.Letter) 
 		return false, err
 	}
 	if r.follower.view.Load().currentAt.Before(began) {
-		return false, fault.Unavailable("the source %s must catch up before its missed deletes can be found: see 'memrt source list'", r.name)
+		return false, fault.Unavailable("the source %s must catch up before its missed deletes can be found: see `memrt source list`", r.name)
 	}
 	for _, other := range r.follower.ledger.letters() {
 		if _, scanned := partitions[other.Partition]; scanned && other.Kind == source.KindRefused {

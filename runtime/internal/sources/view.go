@@ -132,9 +132,9 @@ func (f *sourceFollower) behind(v *sourceView) string {
 	case errors.Is(v.failure, errSourceFull):
 		return fmt.Sprintf("is %d records behind, and %v", v.lag, errSourceFull)
 	case v.failure != nil && v.currentAt.IsZero():
-		return "cannot be followed: 'memrt source list' says why"
+		return "cannot be followed: `memrt source list` says why"
 	case v.failure != nil:
-		return "cannot be followed, and is current only to " + since + ": 'memrt source list' says why"
+		return "cannot be followed, and is current only to " + since + ": `memrt source list` says why"
 	case v.heldBack > 0 && v.lag <= v.heldBack:
 		return fmt.Sprintf("is %d records behind, which wait for a producer's open transaction to end", v.lag)
 	case v.lag > 0:
@@ -165,9 +165,9 @@ func (f *sourceFollower) caveat(ctx context.Context, reads ...abi.Read) (caveat 
 
 func (f *sourceFollower) explainLetters(state *source.Ledger) string {
 	if state.MayLackDeletes() {
-		return fmt.Sprintf("the source %s has dead letters, and may lack deletes that compaction removed: run 'memrt source retry %[1]s'", f.name)
+		return fmt.Sprintf("the source %s has dead letters, and may lack deletes that compaction removed: run `memrt source retry %[1]s`", f.name)
 	}
-	return fmt.Sprintf("the source %s has dead letters: see 'memrt source dead-letters %[1]s'", f.name)
+	return fmt.Sprintf("the source %s has dead letters: see `memrt source dead-letters %[1]s`", f.name)
 }
 
 // lettersMatter reports whether a dead letter may be of a type that a plugin reads. With no reads, all do.

@@ -43,6 +43,7 @@ func TestPluginsShowKafkaSourcesAndSinks(t *testing.T) {
 
 	produce("no event")
 	p.sees(".sources", "orderspartial01", "has dead letters")
+	p.sees(".sources code", "memrt source dead-letters orders")
 	p.choose(".sources a", "orders")
 	p.sees(".letters", "Partition 0, offset 2", "refused")
 	toSource.SetDown(true)

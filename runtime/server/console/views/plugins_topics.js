@@ -3,7 +3,7 @@
 import { request, segment } from "../api.js";
 import { h } from "../dom.js";
 import { count, moment, number, words } from "../format.js";
-import { badge, command, link, properties, table } from "../parts.js";
+import { badge, command, link, properties, prose, table } from "../parts.js";
 import { here, there } from "../route.js";
 import { caller } from "../session.js";
 import { alarm, warnings } from "./plugins_health.js";
@@ -77,7 +77,9 @@ function sourceCard({ name, address, current_at, held_back, partitions }, { dead
     .slice(0, maxLetters)
     .map(({ partition, offset, last_offset, kind, reason }) => {
       const span = last_offset > offset ? `offsets ${number(offset)} to ${number(last_offset)}` : `offset ${number(offset)}`;
-      return h("li", {}, `Partition ${partition}, ${span}`, h("span", "badge bad", words(kind)), h("p", {}, reason));
+      // A refusal may quote its record.
+      const why = h("p", {}, kind === "refused" ? reason : prose(reason));
+      return h("li", {}, `Partition ${partition}, ${span}`, h("span", "badge bad", words(kind)), why);
     });
   const behind = (partitions ?? [])
     .filter(({ lag, end }) => lag > 0 || end < 0)
@@ -96,7 +98,7 @@ function sourceCard({ name, address, current_at, held_back, partitions }, { dead
         letters.length > rows.length ? `The latest ${rows.length} of ${number(letters.length)}` : !rows.length && "None",
       ],
     ]),
-    rows.length > 0 && [h("ul", "rows letters", rows), command(`memrt source retry ${name}`, {})],
+    rows.length > 0 && [h("ul", "rows letters", rows), command(`memrt source retry ${name}`)],
   );
 }
 
