@@ -46,6 +46,9 @@ func newStatus(a *app) *cobra.Command {
 				if e := status.Extraction; e != nil {
 					rows = append(rows, []any{dim("Facts"), cmp.Or(e.Reason, "every user's message is read")})
 				}
+				if status.Installing != nil {
+					rows = append(rows, []any{dim("Installing"), describeInstalling(*status.Installing)})
+				}
 				if status.Sandbox != "" {
 					rows = append(rows, []any{dim("Sandbox"), status.Sandbox})
 				}
@@ -128,6 +131,20 @@ func describeLog(status runtime.Status) string {
 		return "no events"
 	}
 	return fmt.Sprintf("%s, up to offset %d", count(status.Events, "event"), status.Offset)
+}
+
+func describeInstalling(i runtime.Installing) string {
+	name := i.Plugin + " " + i.Version
+	switch i.Stage {
+	case "compiling":
+		return "a plugin, whose module is being compiled"
+	case "waiting":
+		return name + ", which has yet to start on this tenant"
+	case "folding":
+		return fmt.Sprintf("%s, with %s to read and %s so far", name, count(i.Lag, "event"), count(i.DeadLetters, "dead letter"))
+	default:
+		return fmt.Sprintf("%s, which has read this tenant's log, with %s", name, count(i.DeadLetters, "dead letter"))
+	}
 }
 
 func printProjections(p *printer, projections ...runtime.ProjectionStatus) {

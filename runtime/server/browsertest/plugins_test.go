@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -106,6 +107,11 @@ func TestAPluginShowsWhileItIsInstalled(t *testing.T) {
 	p.sees(".installing", "slow 1.0.0", "installing")
 	p.follows(".installing")
 	p.fitsAPhone("plugins-installing")
+	printed, err := program(t, d.dir, "status", "--wait", "1ms").Output()
+	check(t, err)
+	if !regexp.MustCompile(`Installing +slow 1.0.0, with \d+ events to read and \d+ dead letters so far`).Match(printed) {
+		t.Errorf("memrt status printed:\n%s", printed)
+	}
 	cancel()
 	if err := <-ended; !errors.Is(err, context.Canceled) {
 		t.Fatal(err)
@@ -175,4 +181,16 @@ func TestPluginsShowWhatWaitsForAModel(t *testing.T) {
 	p.sees(".backlogs", "0 messages waiting")
 	model.Down.Store(false)
 	p.sees(".backlogs", "0 events waiting")
+}
+
+func TestALongAnswerKeepsItsPlaceUnderWrites(t *testing.T) {
+	d := newDaemon(t)
+	d.hub(30)
+	p := openTab(t, d.url+`#view=plugins&plugin=graph&query=overview&args={}`)
+	p.sees(".answer", "The answer at offset 62")
+	const text = `document.querySelector(".answer pre")`
+	p.await(`(%[1]s.focus(), %[1]s.scrollTop = 200)`, text)
+	d.remember("news", "Something else")
+	p.sees(".answer", "The answer at offset 63")
+	p.await(`document.activeElement === %[1]s && %[1]s.scrollTop === 200`, text)
 }

@@ -43,9 +43,18 @@ export function overview(status, now) {
     rows.length === 0 &&
       status.status === "ok" &&
       empty("No plugin serves this tenant", "Install one.", "memrt plugin install FILE"),
-    ...warnings([general, status.disk, status.sandbox, ...(status.log?.warnings ?? []), ...remarks]),
+    ...warnings([general, ...troublesOfStore(status), ...remarks]),
   ];
 }
+
+/** @param {Api["Status"]} status */
+const troublesOfStore = ({ unfinished_erasures: erasures, disk, sandbox, cluster, log }) => [
+  ...(erasures ?? []).map(({ reason }) => reason),
+  disk,
+  sandbox,
+  cluster?.reason,
+  ...(log?.warnings ?? []),
+];
 
 /**
  * @param {Api["ProjectionStatus"]} p

@@ -43,7 +43,9 @@ export function queryForm() {
     result.show([key, plugin.hash, now.at], version, async (signal) => {
       /** @type {Answer<unknown>} */
       const answer = await ask(plugin.name, query.name, args, signal);
-      return [h("h3", {}, `The answer at offset ${number(answer.offset)}`), caveat(answer), json(answer.result)];
+      const text = json(answer.result);
+      text.dataset.key = "answer"; // A later answer keeps the focus and the scroll.
+      return [h("h3", {}, `The answer at offset ${number(answer.offset)}`), caveat(answer), text];
     });
   }
   return { element, draw };
