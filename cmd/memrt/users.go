@@ -13,8 +13,8 @@ import (
 
 // takeUser are the commands outside groupMemory that can be pointed at a user's space.
 var takeUser = []string{
-	"authority", "export", "import", "mcp", "plugin dead-letters", "plugin diff", "plugin inspect", "plugin logs", "plugin retry", "plugin skip",
-	"receipts", "retention list", "retention run", "status", "sync",
+	"authority", "export", "import", "mcp", "plugin dead-letters", "plugin diff", "plugin dismiss", "plugin inspect", "plugin logs",
+	"plugin retry", "plugin skip", "receipts", "retention list", "retention run", "status", "sync",
 }
 
 // enterUser has a command's calls work in the space that --user names. It refuses one that would ignore that.
