@@ -3,6 +3,7 @@ package browsertest_test
 import (
 	"fmt"
 	"net/url"
+	"slices"
 	"testing"
 	"time"
 
@@ -25,6 +26,7 @@ func TestRecallShowsItsCutsAndWhyNot(t *testing.T) {
 	p.sees(".verdict .badge", "below limit")
 	p.enter("[name=expect]", "Tuesday")
 	p.sees(".verdict", "superseded", "Thursday")
+	p.lacks(".verdict", "does not rank it")
 	p.enter("[name=limit]", "5")
 	p.enter("[name=budget]", "5")
 	p.sees(".cut-line", "Over the budget of 5 tokens")
@@ -128,4 +130,25 @@ func TestWhyNotIsInViewAndAnswersWhatIsTyped(t *testing.T) {
 	p.enter("[name=expect]", " called Miso ")
 	p.sees(".verdict", "no match", "Questioninvoice", "The cat is called Miso")
 	p.lacks("main", "`")
+}
+
+func TestWhyNotTellsOfARetractionAndOfOtherMatches(t *testing.T) {
+	d := newDaemon(t)
+	d.observe("day", "team:ops", "deploy_day", "Tuesday")
+	d.withdraw("day", "it was a guess")
+	d.remember("lunch", "Lunch is at noon")
+	d.remember("window", "Deploy at noon")
+	p := openTab(t, d.url+"#view=recall&q=deploy&expect=day")
+	p.sees(".verdict", "Ended byA retraction. Reason: it was a guess")
+	p.enter("[name=expect]", "at noon")
+	p.sees(".verdict", "Deploy at noon", "Of 2 events with that phrase", "ranks it 1 of")
+}
+
+func TestHintsNameAUserOnlyToCommandsThatTakeOne(t *testing.T) {
+	d := newDaemon(t)
+	p := openTab(t, d.url+"#view=recall&tenant=acme&user=ana&q=deploy&expect=nothing")
+	p.sees(".verdict", "never captured")
+	if got, want := p.texts(".verdict code"), []string{"memrt status --tenant acme --user ana", "memrt doctor --tenant acme"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
 }

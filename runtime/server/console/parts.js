@@ -50,15 +50,18 @@ export const card = (title, aside, ...content) =>
 /** @param {string} word */
 const forShell = (word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
+/** The commands in hints that are about a whole tenant or store. They refuse --user. */
+const takesNoUser = /^memrt (connect|contract|doctor|limits|plugin (install|list|rebuild)|provider|repair|token)\b/;
+
 /**
  * Points a memrt command at a tenant and a user.
  * @param {string} line
  * @param {Route} scope
  */
 function scoped(line, { tenant, user }) {
-  const flags = Object.entries({ "--tenant": tenant === "default" ? undefined : tenant, "--user": user });
+  const flags = Object.entries({ "--tenant": tenant !== "default" && tenant, "--user": !takesNoUser.test(line) && user });
   const lacking = flags.flatMap(([flag, name]) => (name && !line.includes(flag) ? [flag, forShell(name)] : []));
-  return /^memrt (?!serve|console)/.test(line) ? [line, ...lacking].join(" ") : line;
+  return /^memrt (?!serve|console|source)/.test(line) ? [line, ...lacking].join(" ") : line;
 }
 
 /**
