@@ -129,6 +129,8 @@ func TestEveryDecisionOnAMemoryCanBeReached(t *testing.T) {
 	p.choose("[aria-label='Last page']", "")
 	p.counts(".action", 5)
 	p.sees(".action", "deploy 5.", "deploy 1.")
+	p.press("[")
+	p.sees(".pager span", "1–30 of 64")
 }
 
 func TestAChainOfDerivationIsDrawnAsAChain(t *testing.T) {
@@ -180,4 +182,14 @@ func TestProvenanceShowsAForgottenMemoryWithNoText(t *testing.T) {
 		p.erasedFromThePage("zqxj")
 	}
 	memory.fitsAPhone("provenance-forgotten")
+}
+
+func TestProvenanceNamesTheTokenThatWrote(t *testing.T) {
+	d := newDaemon(t)
+	made, err := d.CreateToken(t.Context(), runtime.TokenRequest{Name: "support-bot", Grant: runtime.Grant{Rights: []runtime.Right{"read", "write"}}})
+	check(t, err)
+	remember := program(t, d.dir, "remember", "--global", "--id", "note", "--server", d.url, "Refunds take a week")
+	remember.Env = append(remember.Env, "MEMRT_TOKEN="+made.Secret)
+	check(t, remember.Run())
+	openTab(t, d.url+"#view=provenance&id=note&token="+made.Secret).sees(".source", "by support-bot")
 }

@@ -18,7 +18,7 @@ function fragment(next) {
 export const here = (changes) => fragment({ ...route(), ...changes });
 
 /** Undoes all paging. A page's place means nothing at another moment, or under another filter. */
-export const firstPages = { before: undefined, above: undefined, after: undefined, ended: undefined };
+export const firstPages = { before: undefined, above: undefined, after: undefined, ended: undefined, page: undefined };
 
 /**
  * Links to another view of the same tenant, user and moment.

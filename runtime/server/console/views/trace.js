@@ -63,6 +63,7 @@ const whoseWord = ({ standing, stamp, source }) =>
   [
     standingWords(standing),
     stamp?.source && `from ${stamp.source}`,
+    stamp?.writer && `by ${stamp.writer}`,
     source?.name && source.name !== stamp?.source && `claims to be from ${source.name}`,
     source?.event_id && `cites ${source.event_id}`,
     source?.version && `version ${source.version}`,
