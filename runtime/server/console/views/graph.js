@@ -24,7 +24,8 @@ export function graphView() {
   const chosen = nodeCard();
   const caption = h("div");
   const domains = h("div");
-  const body = h("div", "atlas", h("div", "card canvas", caption, network.element), h("div", "stack", chosen.element, domains));
+  const side = h("div", "stack", chosen.element, domains);
+  const body = h("div", "atlas", h("div", "card canvas", caption, network.element), side);
   /** @type {Route | undefined} */
   let before;
   return {
@@ -49,6 +50,8 @@ export function graphView() {
       });
       await Promise.all([mapped, captioned, chosen.draw(now, signal, mapped)]);
       signal.throwIfAborted();
+      // A graph that answers nothing says why once.
+      side.hidden = [caption, domains].every((box) => box.querySelector("[role=alert]"));
       network.draw(JSON.stringify([now.tenant, now.user, asked]), part, now.node);
       if (before && now.node && now.node !== before.node) chosen.reveal();
       before = now;
