@@ -134,7 +134,7 @@ function report(error, signal) {
     lock(tokenGate(error));
   } else {
     // A view that failed in the same way has said so already.
-    drawBanner(session?.news, stage.textContent.includes(error.message) ? undefined : error);
+    drawBanner(session?.news, stage.textContent.includes(error.message.replaceAll("`", "")) ? undefined : error);
     // With no feed yet, nothing else would tell that the server is back.
     if (!session && (error.status === 0 || error.status >= 429)) setTimeout(() => signal.aborted || draw(), retryMs);
   }

@@ -169,7 +169,7 @@ export function approve(lesson, opener) {
       try {
         return { said: "Approved.", heir: keyOf(correct.name, (await writeApproval(lesson, record, target.eventId)).event_id) };
       } catch (error) {
-        if (!(error instanceof Problem && error.message.startsWith("expected_revision"))) return target.meet(error, dialog);
+        if (!(error instanceof Problem && error.message.includes("expected_revision"))) return target.meet(error, dialog);
         name.select();
         return void dialog.tell("bad", h("p", {}, "An approved record has that name already. Choose another."));
       }
