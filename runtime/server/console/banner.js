@@ -33,4 +33,5 @@ const lostNotice = ({ problem, since }) =>
   );
 
 /** @param {string} reason */
-const doubt = (reason) => h("div", { class: "notice warn", role: "status" }, h("p", {}, h("strong", {}, "Not live: "), prose(reason)));
+const doubt = (reason) =>
+  h("div", { class: "notice warn", role: "status" }, h("p", {}, h("strong", {}, "Not live: "), prose(reason)));
