@@ -152,3 +152,21 @@ func TestHintsNameAUserOnlyToCommandsThatTakeOne(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+// A click is lost if news replaces its target between the press and the release.
+func TestButtonsAndLinksOutlastNews(t *testing.T) {
+	d := newDaemon(t)
+	for i := range 3 {
+		d.remember(fmt.Sprint("note", i), fmt.Sprint("Invoice number ", 100+i))
+	}
+	for i, view := range [][4]string{
+		{"view=recall&q=invoice&limit=1", ".cut .why-not", ".ranking header", "of 4 candidates"},
+		{"view=plugins", ".projections a", ".projections", "ok 005"},
+	} {
+		p := openTab(t, d.url+"#"+view[0])
+		p.await(`(window.pressed = document.querySelector(%q), pressed?.focus(), pressed)`, view[1])
+		d.remember(fmt.Sprint("news", i), "Another invoice came in the post, and it is not paid yet")
+		p.sees(view[2], view[3])
+		p.await(`pressed.isConnected`)
+	}
+}

@@ -118,7 +118,7 @@ export function refresh(element, content) {
   else fill(element, next);
 }
 
-/** @param {string} name A class. */
+/** @param {string} [name] A class. */
 export const rowsOf = (name) => ({ class: name, "data-rows": true });
 
 /** @param {string} path Strokes on a grid of 20 by 20. */

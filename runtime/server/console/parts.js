@@ -1,7 +1,7 @@
 /** @file The small pieces that every view is made of. */
 
 import { Problem } from "./api.js";
-import { h, refresh } from "./dom.js";
+import { h, refresh, rowsOf } from "./dom.js";
 import { words } from "./format.js";
 import { go, here, route } from "./route.js";
 import { isRelayed } from "./token.js";
@@ -188,7 +188,8 @@ export const json = (value) => h("pre", { tabindex: 0 }, JSON.stringify(value, n
  */
 export function table(headings, rows) {
   const head = h("tr", {}, ...headings.map((text) => h("th", { scope: "col" }, text)));
-  return h("div", { class: "scroll", "data-key": headings.join() }, h("table", {}, h("thead", {}, head), h("tbody", {}, rows)));
+  const body = h("table", rowsOf(), h("thead", {}, head), h("tbody", rowsOf(), rows));
+  return h("div", { ...rowsOf("scroll"), "data-key": headings.join() }, body);
 }
 
 /** @param {number} share From 0 to 1. */

@@ -1,7 +1,7 @@
 /** @file The Plugins view: the health of all that follows or feeds the log, and the inside of one plugin. */
 
 import { request, segment } from "../api.js";
-import { fill, h } from "../dom.js";
+import { fill, h, rowsOf } from "../dom.js";
 import { load, page, reveal } from "../parts.js";
 import { route } from "../route.js";
 import { backlogs, overview } from "./plugins_health.js";
@@ -32,7 +32,7 @@ function versionOf({ offset, lag, halted }, now) {
 
 /** @returns {import("../parts.js").View} */
 export function pluginsView() {
-  const health = h("div", "stack");
+  const health = h("div");
   const inside = insideOfOne();
   const lead = "Every index is a plugin that folds the log. Choose one to look inside.";
   const element = page("Plugins", lead, health, inside.element);
@@ -56,7 +56,7 @@ export function pluginsView() {
 async function healthOfAll(now, signal) {
   /** @type {Api["Status"]} */
   const status = await glance("status", signal, { brief: true });
-  return [...overview(status, now), backlogs(status), ...(await topics(status, now, signal))];
+  return h("div", rowsOf("stack"), ...overview(status, now), backlogs(status), ...(await topics(status, now, signal)));
 }
 
 function insideOfOne() {

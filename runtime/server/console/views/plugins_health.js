@@ -1,6 +1,6 @@
 /** @file How far each plugin has got, and what waits for a model. */
 
-import { h } from "../dom.js";
+import { h, rowsOf } from "../dom.js";
 import { count, number, roughly, size } from "../format.js";
 import { badge, card, empty, link, prose, table } from "../parts.js";
 import { there } from "../route.js";
@@ -39,7 +39,7 @@ export function overview(status, now) {
   const general = status.sources?.some(({ reason }) => reason === status.reason) ? undefined : status.reason;
   return [
     now.at && h("p", "notice", "Queries and dead letters follow the slider. The rest is as it is now."),
-    rows.length > 0 && h("div", "card projections", table(headings, rows), h("small", {}, key)),
+    rows.length > 0 && h("div", rowsOf("card projections"), table(headings, rows), h("small", {}, key)),
     rows.length === 0 &&
       status.status === "ok" &&
       empty("No plugin serves this tenant", "Install one.", "memrt plugin install FILE"),
@@ -63,7 +63,7 @@ const troublesOfStore = ({ unfinished_erasures: erasures, disk, sandbox, cluster
 function projectionRow(p, now) {
   return h(
     "tr",
-    { "aria-current": p.plugin === now.plugin && "true" },
+    { ...rowsOf(), "aria-current": p.plugin === now.plugin && "true" },
     h("th", { scope: "row" }, link(there("plugins", { plugin: p.plugin }), p.plugin), " ", h("small", {}, p.version)),
     h("td", {}, badge(p.halted ? "halted" : p.status), " ", p.drift && h("span", "badge warn", "drift")),
     alarm(p.lag),

@@ -1,7 +1,7 @@
 /** @file The Recall view: a question, what an agent would be given for it, and why. */
 
 import { parse, post } from "../api.js";
-import { fill, h, refresh } from "../dom.js";
+import { fill, h, refresh, rowsOf } from "../dom.js";
 import { empty, filters, link, load, page, reveal } from "../parts.js";
 import { here } from "../route.js";
 import { leftOut } from "./recall_left_out.js";
@@ -30,7 +30,14 @@ export function recallView() {
   const form = questionForm();
   const options = h("div");
   const verdict = h("div", { tabindex: -1, class: "verdicts" });
-  const results = h("div", { class: "stack", pointerover: trace, focusin: trace });
+  /** @type {string | null | undefined} The event under the pointer or the focus. */
+  let traced;
+  /** @param {Event} event */
+  const trace = ({ target }) => {
+    traced = target instanceof Element ? target.closest("[data-id]")?.getAttribute("data-id") : undefined;
+    lightUp(results, traced);
+  };
+  const results = h("div", { pointerover: trace, focusin: trace });
   /** @type {import("./recall_ranking.js").Rows} */
   const rows = { opened: new Map(), askWhyNot: form.askWhyNot };
   const lead = "What an agent would be given for a question, and why.";
@@ -46,7 +53,9 @@ export function recallView() {
       }
       const request = requestOf(now);
       await Promise.all([
-        load(results, async () => workbench(await post("recall", { ...request, explain: true }, signal), now, rows)),
+        load(results, async () =>
+          lightUp(workbench(await post("recall", { ...request, explain: true }, signal), now, rows), traced),
+        ),
         load(verdict, async () => now.expect && whyNot(await post("why-not", { ...request, expect: now.expect }, signal), now)),
       ]);
       const asked = form.takeAsked();
@@ -100,14 +109,13 @@ function questionForm() {
 }
 
 /**
- * Lights up the event under the pointer or the focus in every ranking.
- * @param {Event} event
+ * Lights up one event in every ranking.
+ * @param {Element} rankings
+ * @param {string | null} [id]
  */
-function trace({ target, currentTarget }) {
-  if (!(target instanceof Element && currentTarget instanceof Element)) return;
-  const id = target.closest("[data-id]")?.getAttribute("data-id");
-  for (const row of currentTarget.querySelectorAll("[data-id]"))
-    row.classList.toggle("traced", row.getAttribute("data-id") === id);
+function lightUp(rankings, id) {
+  for (const row of rankings.querySelectorAll("[data-id]")) row.classList.toggle("traced", row.getAttribute("data-id") === id);
+  return rankings;
 }
 
 /**
@@ -117,7 +125,8 @@ function trace({ target, currentTarget }) {
  */
 function workbench(recalled, now, rows) {
   const { explanation } = recalled;
-  if (!explanation) return undefined;
-  const side = h("div", "stack", leftOut(explanation, now, rows), searches(recalled, explanation));
-  return [...shortfalls(recalled), h("div", "workbench", ranking(recalled, explanation, now, rows), side)];
+  if (!explanation) return h("div");
+  const side = h("div", rowsOf("stack"), leftOut(explanation, now, rows), searches(recalled, explanation));
+  const bench = h("div", rowsOf("workbench"), ranking(recalled, explanation, now, rows), side);
+  return h("div", rowsOf("stack"), shortfalls(recalled), bench);
 }

@@ -1,6 +1,6 @@
 /** @file The relevant memories in their order: those that an agent is given, and those that just miss. */
 
-import { h } from "../dom.js";
+import { h, rowsOf } from "../dom.js";
 import { count, day, number, standingWords } from "../format.js";
 import { badge, empty, link, meter } from "../parts.js";
 import { there } from "../route.js";
@@ -34,9 +34,9 @@ export function ranking(recalled, explanation, now, rows) {
   const key = "Points give the order. Relevance, from 0 to 1, says whether a memory bears on the question at all.";
   return h(
     "section",
-    "card ranking",
+    rowsOf("card ranking"),
     h("header", {}, h("h2", {}, "What an agent is given"), h("span", "muted", total)),
-    lines.length > 0 ? [h("small", {}, key), h("ol", {}, lines)] : nothing(recalled, explanation),
+    lines.length > 0 ? [h("small", {}, key), h("ol", rowsOf(), lines)] : nothing(recalled, explanation),
   );
 }
 
@@ -80,14 +80,14 @@ export function row(entry, rows, hit) {
   const shown = entry.cut === "relevance" ? Math.floor(100 * relevance) / 100 : relevance;
   return h(
     "li",
-    { class: hit ? "hit" : "cut", "data-id": entry.id },
+    { ...rowsOf(hit ? "hit" : "cut"), "data-id": entry.id },
     h("span", "rank", String(entry.rank)),
     h(
       "div",
-      "about",
+      rowsOf("about"),
       h("p", "text", link(there("provenance", { id: entry.id }), hit?.text ?? entry.preview)),
       hit && changes(hit),
-      h("p", "facts", h("span", "relevance", meter(relevance), `relevance ${shown.toFixed(2)}`), hit ? origin(hit) : ask),
+      h("p", rowsOf("facts"), h("span", "relevance", meter(relevance), `relevance ${shown.toFixed(2)}`), hit ? origin(hit) : ask),
       points(entry, rows.opened, Boolean(hit) && entry.rank === 1),
     ),
   );
