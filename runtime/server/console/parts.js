@@ -17,7 +17,17 @@ import { isRelayed } from "./token.js";
 const tones = new Map(
   Object.entries({
     good: ["ok", "current", "delivered", "approved"],
-    warn: ["partial", "disputed", "superseded", "overruled", "below_limit", "over_budget", "out_of_scope", "no_match"],
+    warn: [
+      "partial",
+      "disputed",
+      "superseded",
+      "overruled",
+      "below_limit",
+      "below_relevance",
+      "over_budget",
+      "out_of_scope",
+      "no_match",
+    ],
     bad: ["unavailable", "halted", "retracted", "ended", "deleted", "forgotten", "rejected", "never_captured", "not_indexed"],
   }).flatMap(([tone, states]) => states.map((state) => /** @type {const} */ ([state, tone]))),
 );
