@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -56,6 +57,35 @@ func TestTheFirstScreenFollowsUsersComingAndGoing(t *testing.T) {
 	p.loses("user-4711")
 }
 
+func TestAnErasedUserLeavesTheListThoughTheFeedMissesIt(t *testing.T) {
+	d := newDaemon(t)
+	_, err := d.AddMemories(t.Context(), runtime.AddMemoriesRequest{UserID: "user-4711", Messages: runtime.ChatMessages(`"I keep bees"`)})
+	check(t, err)
+	p := openTab(t, d.behind(func(r *http.Request) {
+		if r.URL.Path == "/api/v1/feed" {
+			r.URL.RawQuery = strings.Replace(r.URL.RawQuery, "tenant_id=default", "tenant_id=quiet", 1)
+		}
+	}))
+	p.sees("main", "user-4711")
+	_, err = d.DeleteMemories(t.Context(), runtime.DeleteMemoriesRequest{UserID: "user-4711"})
+	check(t, err)
+	p.loses("user-4711")
+}
+
+// behind returns the URL of a proxy that has its way with each request, and then passes it to the daemon.
+func (d *daemon) behind(meddle func(*http.Request)) string {
+	target, err := url.Parse(d.url)
+	check(d.t, err)
+	pass := httputil.NewSingleHostReverseProxy(target)
+	pass.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) }
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		meddle(r)
+		pass.ServeHTTP(w, r)
+	}))
+	d.t.Cleanup(proxy.Close)
+	return proxy.URL
+}
+
 // saysItIsOutOfDate looks for that in the window itself, and not just in the page.
 func (p *tab) saysItIsOutOfDate(advice string) {
 	p.t.Helper()
@@ -93,19 +123,12 @@ func TestAStoppedDaemonIsToldOfOnAScrolledPage(t *testing.T) {
 
 func TestADaemonThatFallsSilentIsNotLive(t *testing.T) {
 	d := newDaemon(t)
-	target, err := url.Parse(d.url)
-	check(t, err)
 	var silent atomic.Bool
-	pass := httputil.NewSingleHostReverseProxy(target)
-	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	p := openTab(t, d.behind(func(r *http.Request) {
 		if silent.Load() {
 			<-r.Context().Done()
-			return
 		}
-		pass.ServeHTTP(w, r)
-	}))
-	t.Cleanup(proxy.Close)
-	p := openTab(t, proxy.URL+"#view=timeline")
+	})+"#view=timeline")
 	p.sees(".reading strong", "Live")
 	silent.Store(true)
 	p.saysItIsOutOfDate("does not answer")

@@ -4,13 +4,15 @@ import { Problem, request } from "../api.js";
 import { h, rowsOf } from "../dom.js";
 import { day } from "../format.js";
 import { empty, link } from "../parts.js";
-import { there } from "../route.js";
+import { go, here, there } from "../route.js";
 import { caller } from "../session.js";
 import { cursor, pager } from "./memories_pages.js";
 
 /** @import {Route} from "../route.js" */
 
 const pageUsers = 50;
+/** Among several daemons, the feed is slow to tell of users that another one owns. So the list is also read by the clock. */
+const rereadMs = 4000;
 
 /**
  * A caller that is bound to projects may not list users. If the list fails, it is offered all the same, and says why.
@@ -37,6 +39,7 @@ export async function userList(now, signal) {
   const query = { tenant_id: now.tenant, contains: now.who, cursor: cursor(now), limit: pageUsers };
   /** @type {Api["Users"]} */
   const page = await request("users", query, { signal });
+  setTimeout(() => signal.aborted || go(here({})), rereadMs);
   // Pages come in no order, so to sort one of several would suggest that a user is missing.
   if (!page.cursor && !now.before) page.users.sort((a, b) => a.user_id.localeCompare(b.user_id, "en", { numeric: true }));
   const rows = page.users.map(({ user_id: user, created_at: since }) =>
