@@ -11,7 +11,7 @@ import (
 	"github.com/memrt/memrt/runtime/internal/fault"
 )
 
-//go:embed console/index.html console/icon.svg console/*.js console/views/*.js console/style/*.css
+//go:embed console/index.html console/icon.svg console/*.js console/views/*/*.js console/style/*.css
 var consoleFiles embed.FS
 
 // consolePolicy lets the page run its own files and call its own server. With

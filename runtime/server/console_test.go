@@ -30,7 +30,7 @@ func fetch(t *testing.T, address, call string, headers ...string) (status int, h
 
 func TestTheConsoleIsServedUnderItsPolicy(t *testing.T) {
 	address := start(t, server.Config{Listen: "127.0.0.1:0", Mounts: []server.Mount{server.Console()}}).Address()
-	for path, kind := range map[string]string{"/": "text/html", "/views/graph.js": "text/javascript", "/style/base.css": "text/css"} {
+	for path, kind := range map[string]string{"/": "text/html", "/views/graph/view.js": "text/javascript", "/style/base.css": "text/css"} {
 		status, header, _ := fetch(t, address, "GET "+path)
 		policy := header.Get("Content-Security-Policy")
 		if status != http.StatusOK || !strings.HasPrefix(header.Get("Content-Type"), kind) ||

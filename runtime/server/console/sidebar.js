@@ -5,13 +5,13 @@ import { offer, typed } from "./parts.js";
 import { go, route, there } from "./route.js";
 import { caller } from "./session.js";
 import { isRelayed, signOut, token } from "./token.js";
-import { entityView } from "./views/entity.js";
-import { graphView } from "./views/graph.js";
-import { memoriesView } from "./views/memories.js";
-import { pluginsView } from "./views/plugins.js";
-import { provenanceView } from "./views/provenance.js";
-import { recallView } from "./views/recall.js";
-import { timelineView } from "./views/timeline.js";
+import { entityView } from "./views/entity/view.js";
+import { graphView } from "./views/graph/view.js";
+import { memoriesView } from "./views/memories/view.js";
+import { pluginsView } from "./views/plugins/view.js";
+import { provenanceView } from "./views/provenance/view.js";
+import { recallView } from "./views/recall/view.js";
+import { timelineView } from "./views/timeline/view.js";
 
 const memories = { name: "Memories", build: memoriesView, path: "M5 3h10v14l-5-3.5L5 17z" };
 
