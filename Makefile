@@ -27,12 +27,14 @@ demo: build
 test:
 	$(GO) test -vet=off -count=1 -timeout 20m ./...
 
-# The race detector, which needs a C compiler, on the packages that start goroutines.
+# The race detector, which needs a C compiler, on the packages that start goroutines, and on the
+# hook as a process of its own, since some races come only at a first use.
 RACY = agent broker delivery extract forget group inflight ingest log/kafka log/segment projection recall sources spooler tables vectors
 race:
 	CGO_ENABLED=1 $(GO) test -race -vet=off -count=1 -timeout 20m $(RACY:%=./runtime/internal/%) \
 		./runtime/mcpserver ./runtime/owner ./runtime/provider/local ./runtime/provider/process ./runtime/server
 	CGO_ENABLED=1 $(GO) test -race -vet=off -count=1 -timeout 20m ./runtime -run 'Soak|Concurrent|During|While|KafkaDaemons|KafkaAStandby|SinkWithTwoOwners|SinkIsPublishedBy'
+	GORACE=atexit_sleep_ms=0 CGO_ENABLED=1 $(GO) test -race -vet=off -count=1 -timeout 20m ./cmd/memrt -run 'TestScripts/connect$$'
 
 # Each fuzz target in turn. FUZZ narrows them, as in: make fuzz FUZZTIME=3m FUZZ=Rewritten
 fuzz:

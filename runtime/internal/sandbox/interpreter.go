@@ -15,6 +15,8 @@ var Interpreted = sync.OnceValue(func() bool { return interprets(wazero.NewRunti
 
 // interprets looks at the engine that wazero chose, which its API does not tell.
 func interprets(config wazero.RuntimeConfig) bool {
+	wazeroStart.Lock()
+	defer wazeroStart.Unlock()
 	ctx := context.Background()
 	runtime := wazero.NewRuntimeWithConfig(ctx, config)
 	defer runtime.Close(ctx)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/tetratelabs/wazero"
 
@@ -19,10 +20,13 @@ type program struct {
 	compiled wazero.CompiledModule
 }
 
-// compileProgram validates and compiles wasm, which is source's Wasm or its
-// Outline. wazero looks for the code in codeDir and puts it there, unless that
-// is empty.
-func compileProgram(ctx context.Context, source *rewrite.Module, wasm []byte, codeDir string) (_ *program, err error) {
+// wazeroStart is held while a cache or a runtime is made. wazero then notes its own version in a
+// variable with no lock, and another goroutine that reads half of that string ends the process.
+var wazeroStart sync.Mutex
+
+func newProgram(ctx context.Context, source *rewrite.Module, codeDir string) (_ *program, err error) {
+	wazeroStart.Lock()
+	defer wazeroStart.Unlock()
 	p := &program{source: source, code: wazero.NewCompilationCache()}
 	if codeDir != "" {
 		if p.code, err = wazero.NewCompilationCacheWithDir(codeDir); err != nil {
@@ -31,6 +35,17 @@ func compileProgram(ctx context.Context, source *rewrite.Module, wasm []byte, co
 	}
 	config := wazero.NewRuntimeConfig().WithCompilationCache(p.code).WithDebugInfoEnabled(false)
 	p.runtime = wazero.NewRuntimeWithConfig(ctx, config)
+	return p, nil
+}
+
+// compileProgram validates and compiles wasm, which is source's Wasm or its
+// Outline. wazero looks for the code in codeDir and puts it there, unless that
+// is empty.
+func compileProgram(ctx context.Context, source *rewrite.Module, wasm []byte, codeDir string) (_ *program, err error) {
+	p, err := newProgram(ctx, source, codeDir)
+	if err != nil {
+		return nil, err
+	}
 	// With no workers wazero does not heed the context, so it is left to finish alone.
 	done := make(chan error)
 	go func() {
